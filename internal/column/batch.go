@@ -1,0 +1,50 @@
+package column
+
+// BatchRows is the most records in a Batch: few enough that a batch and its
+// input stay in the processor's cache.
+const BatchRows = 1024
+
+// FieldKind is a way to ask for part of a record.
+type FieldKind uint8
+
+const (
+	// Position is field(N).
+	Position FieldKind = iota
+	// Name is a header's name, a JSON path, a logfmt key or a pattern's group.
+	Name
+	// Line is the record without its line end.
+	Line
+	// Record is the record as it is to be written, with a line end.
+	Record
+	// File is the name of the input.
+	File
+	// Offset is where the record starts in its input, as a Number.
+	Offset
+	// Ordinal is a Number that grows in input order. It is never shown.
+	Ordinal
+)
+
+// Field is a part of a record that a job reads.
+type Field struct {
+	Kind     FieldKind
+	Position int    // from 1
+	Name     string // as written: price, unit price, req.bytes, tags[0]
+}
+
+// Fault is why one record of a batch is bad.
+type Fault struct {
+	Row int
+	Err error // names the value and the fix, but not the place
+}
+
+// Batch is a stretch of records, cut into the fields that a job reads.
+type Batch struct {
+	Len int
+	// Starts and Ends bound each record, line end included, in the scanned data.
+	Starts, Ends []uint32
+	// Columns has one Vector of Len rows for each field asked for.
+	Columns []Vector
+	// Faults lists the bad records in row order, each once. Their rows are
+	// present in Columns, with any harmless value.
+	Faults []Fault
+}

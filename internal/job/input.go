@@ -1,0 +1,77 @@
+package job
+
+// Format is a way to read or write records.
+type Format string
+
+// The formats. Those that users can name have the names that they use.
+const (
+	CSV    Format = "csv"
+	TSV    Format = "tsv"
+	JSONL  Format = "jsonl"
+	Text   Format = "text"
+	Access Format = "access"
+	Logfmt Format = "logfmt"
+	// Table is aligned columns, for output only.
+	Table Format = "table"
+	// Lines is GNU sort's input: every byte but the line end is data.
+	Lines Format = "lines"
+	// Tera is TeraSort's 100-byte records.
+	Tera Format = "tera"
+)
+
+// Delimited reports whether the format is a table of rows and columns.
+func (f Format) Delimited() bool { return f == CSV || f == TSV }
+
+// Choice is a pair of opposite flags.
+type Choice uint8
+
+// The states of a Choice.
+const (
+	Unset Choice = iota
+	Yes
+	No
+)
+
+// Reading is what the user said about the input. What is left unset is found
+// from each file.
+type Reading struct {
+	Format      Format
+	Sep         byte
+	Header      Choice
+	Pattern     string
+	RecordStart string
+	Comment     string
+	SkipLines   int
+	KeepTotal   Choice // --total-row keep or skip
+	ZeroEnded   bool   // sort -z
+}
+
+// Layout is how the bytes of one input become records.
+type Layout struct {
+	Format Format
+	// Newline is the byte that ends a line: LF, CR in a file that has only
+	// those, or NUL.
+	Newline byte
+	// LineEnd is what a last record without one gains: "\n", "\r\n" and so on.
+	LineEnd string
+	// Start is the offset of the first record, and StartLines the number of
+	// lines before it: skipped lines, titles and the header.
+	Start, StartLines int64
+
+	Sep           byte // of a table
+	SpaceAfterSep bool // one space follows every separator and is not data
+	Width         int  // the cells in each row of a table
+
+	// Names are a table's header cells without outer spaces (nil if it has no
+	// header), the fields of an access log or a pattern, or the top-level keys
+	// of the first JSON or logfmt records in order of appearance.
+	Names []string
+	// Paths are the names, nested ones included, that the first JSON records
+	// have, to offer in place of a mistyped one.
+	Paths []string
+	// Titles is what stands above the header and Header is the header row, as
+	// read, with their line ends and without a byte order mark.
+	Titles, Header string
+	// TitleRows is the number of filled rows in Titles, a sep= line aside.
+	TitleRows int
+}

@@ -1,0 +1,50 @@
+// Package memory divides --memory among a process's users and gives them
+// buffers outside the Go heap, whose cost is exact and ends when they are freed.
+package memory
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/edsrzf/mmap-go"
+)
+
+const (
+	cacheLine = 64
+	hugePage  = 2 << 20
+)
+
+// Region is zeroed memory outside the Go heap. A page becomes resident when it
+// is first touched.
+type Region struct {
+	mapping mmap.MMap
+	used    int
+}
+
+// NewRegion reserves size bytes.
+func NewRegion(size int) (*Region, error) {
+	mapping, err := mmap.MapRegion(nil, max(size, 1), mmap.COPY, mmap.ANON, 0)
+	if err != nil {
+		return nil, fmt.Errorf("reserving %s of memory: %w", Size(size), err)
+	}
+	return &Region{mapping: mapping}, nil
+}
+
+// Left is the number of bytes not yet handed out.
+func (r *Region) Left() int { return len(r.mapping) - r.used }
+
+// Free returns the region to the system. Its slices must not be used again.
+func (r *Region) Free() {
+	_ = r.mapping.Unmap() // fails only if it was freed before
+}
+
+// Slice hands out n zeroed values of a type that holds no pointers. Beyond the
+// values it takes less than a cache line from the region.
+func Slice[T any](r *Region, n int) []T {
+	var value T
+	size := n * int(unsafe.Sizeof(value))
+	room := r.mapping[r.used : r.used+size]
+	r.used = min(len(r.mapping), r.used+(size+cacheLine-1)&^(cacheLine-1))
+	preferHugePages(room)
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(room))), n)
+}

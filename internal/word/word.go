@@ -1,0 +1,48 @@
+// Package word views bytes as strings and as machine words without copying
+// them. It holds the unsafe tricks that the hot loops share.
+package word
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unsafe"
+)
+
+// String views b as a string, which changes if b does.
+func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Bytes views s as bytes, which must not be written to.
+func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+const smallestPage = 4096
+
+// Load returns the first eight bytes of s as a little-endian word, padded with
+// zeros. It may read past a short string, but never into another page.
+//
+//go:nocheckptr
+func Load(s string) uint64 {
+	p := unsafe.Pointer(unsafe.StringData(s))
+	if len(s) == 0 || uintptr(p)%smallestPage > smallestPage-8 {
+		return loadPortable(s)
+	}
+	return *(*uint64)(p) & lowBytes[min(len(s), 8)]
+}
+
+var lowBytes = [9]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}
+
+func loadPortable(s string) uint64 {
+	var padded [8]byte
+	copy(padded[:], s)
+	return binary.LittleEndian.Uint64(padded[:])
+}
+
+// CommonPrefix is the number of leading bytes that a and b share.
+func CommonPrefix(a, b string) int {
+	n, i := min(len(a), len(b)), 0
+	for ; i+8 <= n; i += 8 {
+		if diff := binary.LittleEndian.Uint64(Bytes(a[i:])) ^ binary.LittleEndian.Uint64(Bytes(b[i:])); diff != 0 {
+			return i + bits.TrailingZeros64(diff)/8
+		}
+	}
+	return min(n, i+bits.TrailingZeros64(Load(a[i:])^Load(b[i:]))/8)
+}
