@@ -1,0 +1,162 @@
+package jsonscan
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+
+	"mrx/internal/word"
+)
+
+// The scanning functions take a position in s and return the position after
+// what they read. A negative result is ^position of the byte that is wrong.
+
+const (
+	ones  = 0x0101010101010101
+	highs = 0x8080808080808080
+)
+
+// at is s[i], or past the end a zero, which is valid nowhere in JSON.
+func at(s string, i int) byte {
+	if uint(i) < uint(len(s)) {
+		return s[i]
+	}
+	return 0
+}
+
+// load is the eight bytes from s[i], which must exist.
+func load(s string, i int) uint64 {
+	return binary.LittleEndian.Uint64(word.Bytes(s)[i : i+8])
+}
+
+// specials marks the first quote, backslash or control character in w with its
+// high bit. Marks above the first mean nothing.
+func specials(w uint64) uint64 {
+	// Flipping one bit puts the quote right after the control characters.
+	return ((w ^ ones*0x02 - ones*0x21) | (w ^ ones*'\\' - ones)) &^ w & highs
+}
+
+// nonDigits marks the first byte of w that is not a digit with its high bit.
+func nonDigits(w uint64) uint64 {
+	w ^= ones * '0'
+	return (w + ones*(0x80-10) | w) & highs
+}
+
+func firstMark(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
+
+func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n') }
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func skipSpace(s string, i int) int {
+	for uint(i) < uint(len(s)) && isSpace(s[i]) {
+		i++
+	}
+	return i
+}
+
+// plainEnd finds the first quote, backslash or control character from i on.
+func plainEnd(s string, i int) int {
+	for ; i+8 <= len(s); i += 8 {
+		if marks := specials(load(s, i)); marks != 0 {
+			return i + firstMark(marks)
+		}
+	}
+	for i < len(s) && s[i] >= ' ' && s[i] != '"' && s[i] != '\\' {
+		i++
+	}
+	return i
+}
+
+// skipString reads the rest of a string, from a position inside its quotes.
+func skipString(s string, i int) int {
+	for {
+		i = plainEnd(s, i)
+		if c := at(s, i); c == '"' {
+			return i + 1
+		} else if c != '\\' {
+			return ^i
+		}
+		switch at(s, i+1) {
+		case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+			i += 2
+		case 'u':
+			if hex4(s, i+2) < 0 {
+				return ^i
+			}
+			i += 6
+		default:
+			return ^i
+		}
+	}
+}
+
+// hex4 is the value of four hexadecimal digits, or -1.
+func hex4(s string, i int) rune {
+	var r rune
+	for end := i + 4; i < end; i++ {
+		switch c := at(s, i); {
+		case isDigit(c):
+			r = r<<4 | rune(c-'0')
+		case c|0x20-'a' < 6:
+			r = r<<4 | rune(c|0x20-'a'+10)
+		default:
+			return -1
+		}
+	}
+	return r
+}
+
+// skipDigits reads one digit or more.
+func skipDigits(s string, i int) int {
+	if !isDigit(at(s, i)) {
+		return ^i
+	}
+	for ; i+8 <= len(s); i += 8 {
+		if marks := nonDigits(load(s, i)); marks != 0 {
+			return i + firstMark(marks)
+		}
+	}
+	for isDigit(at(s, i)) {
+		i++
+	}
+	return i
+}
+
+func skipNumber(s string, i int) int {
+	if at(s, i) == '-' {
+		i++
+	}
+	if at(s, i) == '0' {
+		i++
+	} else if i = skipDigits(s, i); i < 0 {
+		return i
+	}
+	if at(s, i) == '.' {
+		if i = skipDigits(s, i+1); i < 0 {
+			return i
+		}
+	}
+	if at(s, i)|0x20 == 'e' {
+		if i++; at(s, i) == '+' || at(s, i) == '-' {
+			i++
+		}
+		return skipDigits(s, i)
+	}
+	return i
+}
+
+// skipScalar reads any value but an array or an object.
+func skipScalar(s string, i int) int {
+	switch c := at(s, i); {
+	case c == '"':
+		return skipString(s, i+1)
+	case c <= '9':
+		return skipNumber(s, i)
+	case strings.HasPrefix(s[i:], "true"), strings.HasPrefix(s[i:], "null"):
+		return i + 4
+	case strings.HasPrefix(s[i:], "false"):
+		return i + 5
+	}
+	return ^i
+}
