@@ -1,0 +1,162 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+type tokenKind uint8
+
+const (
+	tokenEnd tokenKind = iota
+	tokenWord
+	tokenNumber
+	tokenString
+	tokenDollar
+	tokenSymbol
+)
+
+type token struct {
+	kind       tokenKind
+	value      string // a string unescaped, a symbol in its usual spelling
+	start, end int
+}
+
+// symbols pairs each spelling with its meaning, the longer ones first.
+var symbols = [...][2]string{
+	{"==", "=="}, {"!=", "!="}, {"<=", "<="}, {">=", ">="}, {"!~", "!~"},
+	{"&&", "and"}, {"||", "or"}, {"!", "not"},
+}
+
+// lex returns the first token at or after src[at].
+func lex(src string, at int) token {
+	at = len(src) - len(strings.TrimLeftFunc(src[at:], unicode.IsSpace))
+	rest := src[at:]
+	take := func(kind tokenKind, n int) token { return token{kind, rest[:n], at, at + n} }
+	switch {
+	case rest == "":
+		return take(tokenEnd, 0)
+	case rest[0] == '"' || rest[0] == '\'':
+		return lexString(src, at)
+	case isDigit(rest[0]) || rest[0] == '.' && digitRun(rest[1:]) > 0:
+		n := numberLen(rest)
+		if tail := wordLen(rest[n:]); tail > 0 {
+			fail(src, at, "%[1]s is not a number; for text write %[1]q, for a column field(%[1]q)", clip(rest[:n+tail]))
+		}
+		return take(tokenNumber, n)
+	case rest[0] == '$':
+		return take(tokenDollar, 1+wordLen(rest[1:]))
+	case rest[0] != '.' && wordLen(rest) > 0:
+		t := take(tokenWord, wordLen(rest))
+		if lower := strings.ToLower(t.value); lower == "and" || lower == "or" || lower == "not" {
+			t.kind, t.value = tokenSymbol, lower
+		}
+		return t
+	}
+	for _, s := range symbols {
+		if strings.HasPrefix(rest, s[0]) {
+			return token{tokenSymbol, s[1], at, at + len(s[0])}
+		}
+	}
+	if strings.IndexByte("+-*/%<>~=(),", rest[0]) < 0 {
+		r, _ := utf8.DecodeRuneInString(rest)
+		fail(src, at, `unexpected %q; text goes in straight quotes, and such a column's name in field("...")`, r)
+	}
+	return take(tokenSymbol, 1)
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func digitRun(s string) int {
+	n := 0
+	for n < len(s) && isDigit(s[n]) {
+		n++
+	}
+	return n
+}
+
+func numberLen(s string) int {
+	n := digitRun(s)
+	if n < len(s) && s[n] == '.' {
+		n += 1 + digitRun(s[n+1:])
+	}
+	if n+1 < len(s) && s[n]|0x20 == 'e' {
+		exponent := n + 1
+		if s[exponent] == '+' || s[exponent] == '-' {
+			exponent++
+		}
+		if digits := digitRun(s[exponent:]); digits > 0 {
+			return exponent + digits
+		}
+	}
+	return n
+}
+
+// wordLen measures a name such as größe, @timestamp or req.tags[0].
+func wordLen(s string) int {
+	n := 0
+	for n < len(s) {
+		r, size := utf8.DecodeRuneInString(s[n:])
+		switch {
+		case r == '[':
+			size = 2 + digitRun(s[n+1:])
+			if size == 2 || n+size > len(s) || s[n+size-1] != ']' {
+				return n
+			}
+		case r != '_' && r != '@' && r != '.' && !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
+			return n
+		}
+		n += size
+	}
+	return n
+}
+
+func lexString(src string, start int) token {
+	const escapes, meanings = `\"'ntr`, "\\\"'\n\t\r"
+	var value []byte
+	for i := start + 1; i < len(src); i++ {
+		c := src[i]
+		if c == src[start] {
+			return token{tokenString, string(value), start, i + 1}
+		}
+		if c == '\\' && i+1 < len(src) {
+			if known := strings.IndexByte(escapes, src[i+1]); known >= 0 {
+				c = meanings[known]
+				i++
+			}
+		}
+		value = append(value, c)
+	}
+	panic(syntaxError(src, start, "this quote is never closed"))
+}
+
+// clip shortens source text for a message.
+func clip(s string) string {
+	const longest = 60
+	if len(s) > longest {
+		s = strings.ToValidUTF8(s[:longest], "") + "..."
+	}
+	return printable(s)
+}
+
+func syntaxError(src string, at int, format string, args ...any) *Error {
+	return &Error{Err: fmt.Errorf(format, args...), Source: src, Offset: at}
+}
+
+// fail unwinds to the nearest catch.
+func fail(src string, at int, format string, args ...any) {
+	panic(syntaxError(src, at, format, args...))
+}
+
+// catch, deferred, ends the unwinding that a mistake in an expression starts.
+func catch(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case *Error:
+		*err = cause
+	default:
+		panic(cause)
+	}
+}
