@@ -1,0 +1,99 @@
+package decimal
+
+import (
+	"encoding/binary"
+	"math/big"
+	"math/bits"
+	"slices"
+	"strconv"
+)
+
+// String returns what Append appends.
+func (n Num) String() string { return string(n.Append(nil)) }
+
+// Append appends n, settled, as a plain decimal without an exponent or trailing
+// zeros. A missing number appends nothing.
+func (n Num) Append(dst []byte) []byte {
+	if n.Missing() {
+		return dst
+	}
+	n = n.Settle()
+	dst = n.appendScaled(dst)
+	if n.scale == 0 {
+		return dst
+	}
+	end := len(dst)
+	for dst[end-1] == '0' {
+		end--
+	}
+	if dst[end-1] == '.' {
+		end--
+	}
+	return dst[:end]
+}
+
+// AppendFixed appends n rounded as by Round, with trailing zeros.
+func (n Num) AppendFixed(dst []byte, digits int) []byte {
+	if n.Missing() {
+		return dst
+	}
+	n = n.Round(digits)
+	dst = n.appendScaled(dst)
+	if n.scale == 0 && digits > 0 {
+		dst = append(dst, '.')
+	}
+	for i := int(n.scale); i < min(digits, maxPlaces); i++ {
+		dst = append(dst, '0')
+	}
+	return dst
+}
+
+// appendScaled appends a decimal with as many digits after the point as its scale.
+func (n Num) appendScaled(dst []byte) []byte {
+	if n.Sign() < 0 {
+		dst = append(dst, '-')
+	}
+	start, scale := len(dst), int(n.scale)
+	switch m := magnitude(n.coef); {
+	case n.form == formWide:
+		dst = append(dst, new(big.Int).Abs(n.wide.coef).Text(10)...)
+	case m < 1e8 && scale < 8 && cap(dst)-len(dst) >= 16:
+		return appendShort(dst, m, scale)
+	default:
+		dst = strconv.AppendUint(dst, m, 10)
+	}
+	if scale == 0 {
+		return dst
+	}
+	digits := len(dst) - start
+	added := 1 + max(0, scale+1-digits)
+	dst = slices.Grow(dst, added)[:len(dst)+added]
+	point, moved := len(dst)-scale-1, min(digits, scale)
+	copy(dst[len(dst)-moved:], dst[start+digits-moved:start+digits])
+	for i := start + digits - moved; i < len(dst)-moved; i++ {
+		dst[i] = '0'
+	}
+	dst[point] = '.'
+	return dst
+}
+
+// appendShort prints up to eight digits a word at a time. It may write to any of
+// the 16 bytes after dst.
+func appendShort(dst []byte, m uint64, scale int) []byte {
+	fours := m/1e4 | m%1e4<<32
+	hundreds := fours * 10486 >> 20 & 0x7f_0000_007f
+	twos := hundreds | (fours-100*hundreds)<<16
+	tens := twos * 103 >> 10 & 0x000f_000f_000f_000f
+	digits := tens | (twos-10*tens)<<8
+
+	skipped := min(bits.TrailingZeros64(digits)/8, 7-scale)
+	digits |= '0' * eachByte
+	room := dst[len(dst) : len(dst)+16]
+	binary.LittleEndian.PutUint64(room, digits>>(8*skipped&63))
+	whole := 8 - skipped - scale
+	if scale == 0 {
+		return dst[:len(dst)+whole]
+	}
+	binary.LittleEndian.PutUint64(room[whole:], digits>>(8*(8-scale)&63)<<8|'.')
+	return dst[:len(dst)+whole+1+scale]
+}
