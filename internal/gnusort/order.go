@@ -1,0 +1,121 @@
+// Package gnusort orders lines exactly as GNU sort 9.1 does under LC_ALL=C.
+//
+// Rather than compare two lines, it turns each into a key whose bytes compare
+// the same way, which a radix sort can use. No key is a prefix of another.
+package gnusort
+
+import (
+	"mrx/internal/sortkey"
+	"mrx/internal/word"
+)
+
+// largestKept is the most buffer that outlives the long line it grew for.
+const largestKept = 1 << 20
+
+// An Order is a compiled set of Options, for use on one goroutine.
+type Order struct {
+	keys       []key
+	separator  separator
+	lineEnd    byte
+	unique     bool
+	lastResort bool
+	reverse    bool
+
+	arena    []byte
+	results  []string
+	filtered []byte // a key's text after -d, -f and -i
+}
+
+// Compile checks the options. Its errors are the user's.
+func Compile(options Options) (*Order, error) {
+	separator, err := parseTab(options.Tab)
+	if err != nil {
+		return nil, err
+	}
+	global := key{start: position{field: 1, char: 1}}
+	if err := global.setLetters(&global.start, options.Flags); err != nil {
+		return nil, err
+	}
+	o := &Order{separator: separator, lineEnd: '\n', unique: options.Unique, reverse: global.reverse, results: []string{}}
+	if options.ZeroEnded {
+		o.lineEnd = 0
+	}
+	for _, spec := range options.Keys {
+		k, err := parseKey(spec)
+		if err != nil {
+			return nil, err
+		}
+		k.inherit(&global)
+		o.keys = append(o.keys, k)
+	}
+	forward := global
+	forward.reverse = false
+	if len(o.keys) == 0 && forward.hasLetters() {
+		o.keys = []key{global}
+	}
+	for _, k := range o.keys {
+		if err := k.check(); err != nil {
+			return nil, err
+		}
+	}
+	o.lastResort = len(o.keys) == 0 || !options.Stable && !options.Unique
+	return o, nil
+}
+
+// LastResort reports whether the bytes of the whole line decide between equal
+// keys, and in which direction. They always do in an order without keys.
+func (o *Order) LastResort() (use, reversed bool) { return o.lastResort, o.reverse }
+
+// Keys returns the key of each line, given without its line end, or nil if the
+// order has no keys. The result is valid until the next call.
+func (o *Order) Keys(lines []string) []string {
+	if len(o.keys) == 0 {
+		return nil
+	}
+	clear(o.results)
+	arena, results := emptied(o.arena), o.results[:0]
+	for _, line := range lines {
+		start := len(arena)
+		arena = o.appendKey(arena, line)
+		results = append(results, word.String(arena[start:]))
+	}
+	o.arena, o.results = arena, results
+	return results
+}
+
+// emptied returns a buffer to use again, unless it is better freed.
+func emptied(buffer []byte) []byte {
+	if cap(buffer) > largestKept && len(buffer) < cap(buffer)/4 {
+		return nil
+	}
+	return buffer[:0]
+}
+
+func (o *Order) appendKey(dst []byte, line string) []byte {
+	for i := range o.keys {
+		k, start := &o.keys[i], len(dst)
+		text := o.separator.cut(line, k)
+		if k.dictionary || k.printable || k.fold {
+			o.filtered = k.appendFiltered(emptied(o.filtered), text)
+			text = word.String(o.filtered)
+		}
+		switch {
+		case k.numeric:
+			dst = readNumber(text).appendKey(dst)
+		case k.human:
+			dst = appendHuman(dst, text)
+		case k.general:
+			dst = appendGeneral(dst, text)
+		case k.month:
+			dst = append(dst, monthOf(text))
+		case k.version:
+			dst = appendVersion(dst, text)
+		default:
+			dst = sortkey.AppendBytes(dst, text)
+		}
+		if k.reverse {
+			sortkey.Invert(dst[start:])
+		}
+	}
+	return dst
+}

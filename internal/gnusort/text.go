@@ -1,0 +1,87 @@
+package gnusort
+
+import (
+	"slices"
+	"strings"
+)
+
+// whiteSpace is what C's number parsers pass over.
+const whiteSpace = " \t\n\v\f\r"
+
+// isBlank includes the newline, which a line can hold under -z.
+func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+
+func upper(c byte) byte {
+	if c-'a' < 26 {
+		return c - 'a' + 'A'
+	}
+	return c
+}
+
+// hasFoldedPrefix reports whether s starts with an upper-case prefix, in either case.
+func hasFoldedPrefix(s, prefix string) bool {
+	for i := range len(prefix) {
+		if i == len(s) || upper(s[i]) != prefix[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func skipBlanks(s string, i int) int {
+	for i < len(s) && isBlank(s[i]) {
+		i++
+	}
+	return i
+}
+
+func cutDigits(s string) (digits, rest string) {
+	i := 0
+	for i < len(s) && isDigit(s[i]) {
+		i++
+	}
+	return s[:i], s[i:]
+}
+
+func trimLeadingZeros(s string) string {
+	for s != "" && s[0] == '0' {
+		s = s[1:]
+	}
+	return s
+}
+
+// appendFiltered applies -d, -i and -f. Given both, -d overrides -i.
+func (m *modifiers) appendFiltered(dst []byte, s string) []byte {
+	dst = slices.Grow(dst, len(s))
+	for _, c := range []byte(s) {
+		if m.dictionary {
+			if !isLetter(c) && !isDigit(c) && !isBlank(c) {
+				continue
+			}
+		} else if m.printable && (c < ' ' || c > '~') {
+			continue
+		}
+		if m.fold {
+			c = upper(c)
+		}
+		dst = append(dst, c)
+	}
+	return dst
+}
+
+// monthOf is 1 to 12 for text that starts like the name of a month, or else 0.
+func monthOf(s string) byte {
+	const names = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"
+	if s = s[skipBlanks(s, 0):]; len(s) < 3 {
+		return 0
+	}
+	name := [3]byte{upper(s[0]), upper(s[1]), upper(s[2])}
+	if i := strings.Index(names, string(name[:])); i%3 == 0 {
+		return byte(i/3 + 1)
+	}
+	return 0
+}
