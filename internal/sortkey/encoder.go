@@ -1,0 +1,190 @@
+package sortkey
+
+import (
+	"fmt"
+	"strings"
+
+	"mrx/internal/column"
+	"mrx/internal/decimal"
+	"mrx/internal/hint"
+	"mrx/internal/timestamp"
+	"mrx/internal/word"
+)
+
+// In a Group key, a number read from text is followed by one of these, which says
+// how that text compares with the number's plain form. Unless it is that form,
+// the text follows.
+const (
+	belowPlain = iota
+	plain
+	abovePlain
+)
+
+// Encoder makes the keys of whole vectors. Its results are valid until its next call.
+type Encoder struct {
+	// Mark applies to all text but JSON's own numbers, which always have a point.
+	Mark decimal.Mark
+
+	buffer  []byte
+	printed []byte
+	keys    []string
+	faults  []column.Fault
+}
+
+// start sizes the keys for v, and returns an empty buffer that is likely to hold
+// them. If it does not, the earlier keys stay valid in the outgrown one.
+func (e *Encoder) start(v *column.Vector) []byte {
+	e.keys = column.Resize(e.keys, v.Len())
+	size := 12 * (len(e.keys) + 1)
+	if !v.Type.Numeric() {
+		for _, s := range v.Text {
+			size += len(s)
+		}
+	}
+	if size > cap(e.buffer) {
+		return make([]byte, 0, size+min(size/4, 64<<10))
+	}
+	return e.buffer[:0]
+}
+
+// Order returns the keys of an order that the user asked for, in which equal
+// values have equal keys. A doubtful number or date is a fault, and is keyed as text.
+func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []column.Fault) {
+	if v.Type.Numeric() {
+		return e.numbers(v, desc), nil
+	}
+	buffer := e.start(v)
+	e.faults = e.faults[:0]
+	readsNumbers := v.Type == column.Text || v.Type == column.Mixed
+	for row, s := range v.Text {
+		start := len(buffer)
+		var n decimal.Num
+		if readsNumbers && s != "" {
+			status := decimal.NotNumber
+			if decimal.CanStart(s[0]) {
+				n, status = decimal.Parse(s, e.markOf(v, row))
+			} else if s == "null" && isLiteral(v, row) {
+				s = ""
+			}
+			if status >= decimal.Doubtful || status == decimal.NotNumber && timestamp.Doubtful(s) {
+				e.faults = append(e.faults, column.Fault{Row: row, Err: doubt(s, status)})
+			}
+		}
+		switch {
+		case !n.Missing():
+			if desc {
+				n = n.Neg()
+			}
+			buffer = AppendNumber(buffer, n)
+		case s == "":
+			buffer = append(buffer, classEmpty)
+		default:
+			if buffer = append(buffer, classText); v.Type == column.Natural {
+				buffer = appendNatural(buffer, s)
+			} else {
+				buffer = AppendBytes(buffer, s)
+			}
+			if desc {
+				Invert(buffer[start+1:])
+			}
+		}
+		e.keys[row] = word.String(buffer[start:])
+	}
+	e.buffer = buffer
+	return e.keys, e.faults
+}
+
+func doubt(s string, status decimal.Status) error {
+	switch status {
+	case decimal.Doubtful:
+		return fmt.Errorf("%w, or order by bytes with text(x)", decimal.Explain(s, status))
+	case decimal.TooLarge:
+		return decimal.Explain(s, status)
+	}
+	return fmt.Errorf(`the date %s does not sort by time as it is written; order by time(x), `+
+		`with a format such as time(x, "%%m/%%d/%%Y") if need be, or by bytes with text(x)`, hint.Value(s))
+}
+
+// Group returns keys in the same order that are equal only for the same bytes,
+// and the same tag if v is Mixed. What is doubtful is text. A Decoder reads them.
+func (e *Encoder) Group(v *column.Vector) []string {
+	if v.Type.Numeric() {
+		return e.numbers(v, false)
+	}
+	buffer := e.start(v)
+	for row, s := range v.Text {
+		start := len(buffer)
+		switch {
+		case s == "":
+			buffer = append(buffer, classEmpty)
+		case v.Type == column.Natural:
+			buffer = AppendBytes(appendNatural(append(buffer, classText), s), s)
+		case v.Type != column.Bytes && decimal.CanStart(s[0]):
+			buffer = e.appendNumberOrText(buffer, s, e.markOf(v, row))
+		default:
+			buffer = AppendBytes(append(buffer, classText), s)
+		}
+		if v.Type == column.Mixed {
+			buffer = append(buffer, byte(v.Tag(row)))
+		}
+		e.keys[row] = word.String(buffer[start:])
+	}
+	e.buffer = buffer
+	return e.keys
+}
+
+func (e *Encoder) appendNumberOrText(dst []byte, s string, mark decimal.Mark) []byte {
+	n, ok := decimal.ParsePlain(s, mark)
+	if ok && isPlainForm(s, n, mark) {
+		return append(AppendNumber(dst, n), plain)
+	}
+	if !ok {
+		if n, _ = decimal.Parse(s, mark); n.Missing() {
+			return AppendBytes(append(dst, classText), s)
+		}
+	}
+	e.printed = n.Append(e.printed[:0])
+	relation := byte(plain + strings.Compare(s, word.String(e.printed)))
+	if dst = append(AppendNumber(dst, n), relation); relation == plain {
+		return dst
+	}
+	return AppendBytes(dst, s)
+}
+
+// isPlainForm recognises most texts that are just what their number prints as.
+// n is what ParsePlain made of s.
+func isPlainForm(s string, n decimal.Num, mark decimal.Mark) bool {
+	coef, scale, _ := n.Small()
+	if coef < 0 {
+		s = s[1:]
+	}
+	if scale == 0 {
+		return s[0] > '0' && s[len(s)-1] >= '0' || s == "0"
+	}
+	return mark != decimal.Comma && s[len(s)-1] > '0' && (s[0] > '0' || s[0] == '0' && s[1] == '.')
+}
+
+func (e *Encoder) numbers(v *column.Vector, desc bool) []string {
+	buffer := e.start(v)
+	for row, n := range v.Num {
+		if desc {
+			n = n.Neg()
+		}
+		start := len(buffer)
+		buffer = AppendNumber(buffer, n)
+		e.keys[row] = word.String(buffer[start:])
+	}
+	e.buffer = buffer
+	return e.keys
+}
+
+func isLiteral(v *column.Vector, row int) bool {
+	return v.Type == column.Mixed && v.Tag(row) == column.Literal
+}
+
+func (e *Encoder) markOf(v *column.Vector, row int) decimal.Mark {
+	if e.Mark == decimal.Comma && isLiteral(v, row) {
+		return decimal.Point
+	}
+	return e.Mark
+}
