@@ -1,0 +1,145 @@
+package output
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+)
+
+// Target is where the user wants the result.
+type Target struct {
+	Path      string // "" or "-" for standard output
+	Parts     int    // if not zero, Path is a directory for this many files
+	Extension string // of each part, such as ".csv.gz"
+}
+
+// sink is one kind of destination. Only flush may run beside another method.
+type sink interface {
+	// open starts part i.
+	open(i int) (io.Writer, error)
+	// flush puts the current part, if there is one, on the disk.
+	flush() error
+	// publish makes the flushed parts appear under the user's name.
+	publish() error
+	// release closes everything and removes what was not published.
+	release()
+}
+
+var errEnded = errors.New("the output was closed")
+
+// Destination receives a result. Unless it is a stream, nothing shows under
+// the user's name before Commit. Its errors give that name.
+type Destination struct {
+	name  string
+	parts int
+	next  int // the part to be asked for
+	sink  sink
+
+	mu    sync.Mutex
+	ended bool
+}
+
+// Create prepares the target, and refuses one that could not be published.
+// It also removes what killed jobs have left in the same directory.
+func Create(target Target, stdout io.Writer) (*Destination, error) {
+	d := &Destination{name: target.Path, parts: max(target.Parts, 1)}
+	standard := target.Path == "" || target.Path == "-"
+	var err error
+	switch {
+	case standard && target.Parts > 0:
+		return nil, errors.New("--parts needs a directory: name one with -o")
+	case standard:
+		d.name = "standard output"
+		d.sink = &stream{w: stdout}
+	case target.Parts > 0:
+		d.sink, err = newPartSet(target)
+	default:
+		d.sink, err = newSingle(target.Path, stdout)
+	}
+	if err != nil {
+		return nil, d.blame(err)
+	}
+	return d, nil
+}
+
+// Part ends the previous part and returns an unbuffered writer for part i.
+// Parts are asked for in order; Commit adds those that remain as empty files.
+// Output without parts is part 0.
+func (d *Destination) Part(i int) (io.Writer, error) {
+	if i != d.next || i >= d.parts {
+		return nil, d.blame(fmt.Errorf("part %d of %d is out of turn", i, d.parts))
+	}
+	var w io.Writer
+	err := d.afterFlush(func() (err error) {
+		w, err = d.sink.open(i)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.next++
+	return partWriter{w, d}, nil
+}
+
+// Commit publishes the result. If it fails, the target is as it was.
+func (d *Destination) Commit() error {
+	defer d.Abort()
+	for d.next < d.parts {
+		if _, err := d.Part(d.next); err != nil {
+			return err
+		}
+	}
+	return d.afterFlush(d.sink.publish)
+}
+
+// Abort drops whatever has not been published. It may be called from any
+// goroutine, at any time and more than once.
+func (d *Destination) Abort() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.ended {
+		d.ended = true
+		d.sink.release()
+	}
+}
+
+// afterFlush takes a step unless Abort comes first. The flush is outside the
+// lock, so that a job can be stopped while it waits for the disk.
+func (d *Destination) afterFlush(step func() error) error {
+	err := d.sink.flush()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch {
+	case d.ended:
+		err = errEnded
+	case err == nil:
+		err = step()
+	}
+	return d.blame(err)
+}
+
+// blame puts the user's name for the output in place of a temporary one.
+func (d *Destination) blame(err error) error {
+	switch e := err.(type) {
+	case nil:
+		return nil
+	case *fs.PathError:
+		err = e.Err
+	case *os.LinkError:
+		err = e.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", d.name, err)
+}
+
+type partWriter struct {
+	w io.Writer
+	d *Destination
+}
+
+func (p partWriter) Write(b []byte) (int, error) {
+	n, err := p.w.Write(b)
+	return n, p.d.blame(err)
+}

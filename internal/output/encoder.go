@@ -1,0 +1,199 @@
+// Package output turns rows into CSV, TSV, JSON lines or an aligned table,
+// compresses them, and publishes the result all at once or not at all.
+package output
+
+import (
+	"strings"
+
+	"mrx/internal/column"
+	"mrx/internal/decimal"
+	"mrx/internal/job"
+	"mrx/internal/jsonscan"
+	"mrx/internal/timestamp"
+	"mrx/internal/word"
+)
+
+// Style says how rows are written.
+type Style struct {
+	Format   job.Format // CSV, TSV, JSONL or Table
+	Sep      byte       // of CSV; a comma if zero
+	Names    []string   // one for each column
+	LoneText bool       // a lone column made from text input, which TSV does not escape
+}
+
+// Encoder writes rows in one Style. It is safe for concurrent use.
+type Encoder struct {
+	format job.Format
+	names  []string
+	sep    byte
+	// special holds the bytes that make CSV quote a cell or TSV escape it.
+	special byteSet
+	// verbatim is set when no text is escaped.
+	verbatim bool
+	// sepInNumbers is set when a number or a time can hold the separator.
+	sepInNumbers bool
+	// keys holds what precedes each JSON value: {"a": and then ,"b":
+	keys []string
+}
+
+// NewEncoder returns an Encoder for the style.
+func NewEncoder(style Style) *Encoder {
+	e := &Encoder{format: style.Format, names: style.Names, sep: '\t'}
+	switch style.Format {
+	case job.CSV:
+		if e.sep = style.Sep; e.sep == 0 {
+			e.sep = ','
+		}
+		e.special = newByteSet(e.sep, '"')
+		e.sepInNumbers = strings.IndexByte("0123456789+-.:TZ", e.sep) >= 0
+	case job.JSONL:
+		lead := byte('{')
+		for _, name := range style.Names {
+			e.keys = append(e.keys, string(jsonscan.AppendString([]byte{lead}, name))+":")
+			lead = ','
+		}
+	case job.Table:
+	default:
+		e.format = job.TSV
+		e.special = newByteSet('\t', '\t')
+		e.verbatim = style.LoneText && len(style.Names) <= 1
+	}
+	return e
+}
+
+// AppendHeader appends the row of names. JSON lines have none.
+func (e *Encoder) AppendHeader(dst []byte) []byte {
+	if e.format == job.JSONL || len(e.names) == 0 {
+		return dst
+	}
+	cols := make([]*column.Vector, len(e.names))
+	for i := range cols {
+		cols[i] = &column.Vector{Text: e.names[i : i+1]}
+	}
+	return e.AppendRows(dst, cols, 0, 1)
+}
+
+// AppendRows appends the rows from from up to to, each with its line end. It
+// may overwrite dst's spare capacity beyond what it returns.
+func (e *Encoder) AppendRows(dst []byte, cols []*column.Vector, from, to int) []byte {
+	if e.format.Delimited() && !e.sepInNumbers && len(cols) > 0 {
+		return e.appendDelimited(dst, cols, from, to)
+	}
+	for row := from; row < to; row++ {
+		start := len(dst)
+		for i, v := range cols {
+			dst = e.appendCell(e.appendLead(dst, i), v, row)
+		}
+		dst = e.appendEnd(dst, len(dst) == start)
+	}
+	return dst
+}
+
+// appendDelimited is AppendRows for CSV and TSV, with the usual cells in line.
+func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to int) []byte {
+	for row := from; row < to; row++ {
+		start := len(dst)
+		for _, v := range cols {
+			switch v.Type {
+			case column.Number:
+				dst = v.Num[row].Append(dst)
+			case column.Time:
+				dst = timestamp.Append(dst, v.Num[row])
+			default:
+				s := v.Text[row]
+				if w := word.Load(s); len(s) <= 8 && e.special.marks(w) == 0 {
+					dst = appendWord(dst, w, len(s))
+				} else {
+					dst = e.appendText(dst, s)
+				}
+			}
+			dst = append(dst, e.sep)
+		}
+		if last := len(dst) - 1; last > start {
+			dst[last] = '\n'
+		} else {
+			dst = e.appendEnd(dst[:start], true)
+		}
+	}
+	return dst
+}
+
+// appendLead appends what stands before the cell of column i.
+func (e *Encoder) appendLead(dst []byte, i int) []byte {
+	switch {
+	case e.format == job.JSONL:
+		return append(dst, e.keys[i]...)
+	case i > 0:
+		return append(dst, e.sep)
+	}
+	return dst
+}
+
+// appendEnd ends a row, which is blank if it has no bytes so far.
+func (e *Encoder) appendEnd(dst []byte, blank bool) []byte {
+	switch {
+	case e.format == job.JSONL && blank:
+		return append(dst, "{}\n"...)
+	case e.format == job.JSONL:
+		return append(dst, "}\n"...)
+	case e.format == job.CSV && blank:
+		// Readers pass over a blank line.
+		return append(dst, "\"\"\n"...)
+	}
+	return append(dst, '\n')
+}
+
+func (e *Encoder) appendCell(dst []byte, v *column.Vector, row int) []byte {
+	switch {
+	case e.format == job.JSONL:
+		return appendJSON(dst, v, row)
+	case !v.Type.Numeric():
+		return e.appendText(dst, v.Text[row])
+	}
+	start := len(dst)
+	dst = appendNumeric(dst, v.Type, v.Num[row])
+	if e.sepInNumbers {
+		return e.appendText(dst[:start], string(dst[start:]))
+	}
+	return dst
+}
+
+// appendText appends a cell of any format but JSON.
+func (e *Encoder) appendText(dst []byte, s string) []byte {
+	switch {
+	case e.format == job.Table:
+		return appendVisible(dst, s)
+	case e.verbatim || !e.special.occursIn(s):
+		return append(dst, s...)
+	case e.format == job.CSV:
+		return append(appendDoubledQuotes(append(dst, '"'), s), '"')
+	}
+	return appendEscapedTSV(dst, s)
+}
+
+func appendNumeric(dst []byte, t column.Type, n decimal.Num) []byte {
+	if t == column.Time {
+		return timestamp.Append(dst, n)
+	}
+	return n.Append(dst)
+}
+
+func appendJSON(dst []byte, v *column.Vector, row int) []byte {
+	if v.Type.Numeric() {
+		switch n := v.Num[row]; {
+		case n.Missing():
+			return append(dst, "null"...)
+		case v.Type == column.Time:
+			return append(timestamp.Append(append(dst, '"'), n), '"')
+		default:
+			return n.Append(dst)
+		}
+	}
+	switch tag := v.Tag(row); {
+	case tag == column.Absent:
+		return append(dst, "null"...)
+	case tag == column.Literal && v.Type == column.Mixed:
+		return append(dst, v.Text[row]...)
+	}
+	return jsonscan.AppendString(dst, v.Text[row])
+}

@@ -1,0 +1,114 @@
+package output
+
+import (
+	"io"
+	"iter"
+	"unicode/utf8"
+
+	"mrx/internal/column"
+	"mrx/internal/job"
+	"mrx/internal/jsonscan"
+	"mrx/internal/word"
+)
+
+// longStep is how much of a long cell is escaped and written at a time.
+const longStep = 32 << 10
+
+// WriteLongRow writes one row as AppendRows would, without holding its long
+// cells in memory. For the columns in long, the cell is the text that the pieces
+// make up, and the vector is not read. The pieces may be ranged over twice.
+func (e *Encoder) WriteLongRow(w io.Writer, cols []*column.Vector, row int, long map[int]iter.Seq2[string, error]) error {
+	r := longRow{encoder: e, w: w}
+	for i, v := range cols {
+		r.out = e.appendLead(r.out, i)
+		if pieces, ok := long[i]; !ok {
+			r.out = e.appendCell(r.out, v, row)
+		} else if err := r.writeCell(pieces); err != nil {
+			return err
+		}
+	}
+	r.out = e.appendEnd(r.out, !r.begun && len(r.out) == 0)
+	return r.flush()
+}
+
+// longRow is a row on its way out.
+type longRow struct {
+	encoder *Encoder
+	w       io.Writer
+	out     []byte // not yet written
+	begun   bool   // something has been written
+}
+
+func (r *longRow) flush() error {
+	r.begun = r.begun || len(r.out) > 0
+	_, err := r.w.Write(r.out)
+	r.out = r.out[:0]
+	return err
+}
+
+func (r *longRow) writeCell(pieces iter.Seq2[string, error]) error {
+	quote, err := r.encoder.quoteFor(pieces)
+	if err != nil {
+		return err
+	}
+	r.out = append(r.out, quote...)
+	var text []byte
+	for piece, err := range pieces {
+		if err != nil {
+			return err
+		}
+		for len(piece) > 0 {
+			n := min(len(piece), longStep-len(text))
+			text, piece = append(text, piece[:n]...), piece[n:]
+			if len(text) < longStep {
+				break
+			}
+			whole := wholeRunes(text)
+			r.out = r.encoder.appendInside(r.out, word.String(text[:whole]))
+			text = append(text[:0], text[whole:]...)
+			if err := r.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	r.out = append(r.encoder.appendInside(r.out, word.String(text)), quote...)
+	return nil
+}
+
+// quoteFor returns what stands on both sides of a cell.
+func (e *Encoder) quoteFor(pieces iter.Seq2[string, error]) (string, error) {
+	switch e.format {
+	case job.JSONL:
+		return `"`, nil
+	case job.CSV:
+		for piece, err := range pieces {
+			if err != nil || e.special.occursIn(piece) {
+				return `"`, err
+			}
+		}
+	}
+	return "", nil
+}
+
+// appendInside appends a stretch of a cell, escaped but without quotes around it.
+func (e *Encoder) appendInside(dst []byte, s string) []byte {
+	switch e.format {
+	case job.JSONL:
+		start := len(dst)
+		dst = jsonscan.AppendString(dst, s)
+		return append(dst[:start], dst[start+1:len(dst)-1]...)
+	case job.CSV:
+		return appendDoubledQuotes(dst, s)
+	}
+	return e.appendText(dst, s)
+}
+
+// wholeRunes is the length of b without a last character that is cut short.
+func wholeRunes(b []byte) int {
+	for i := max(0, len(b)-utf8.UTFMax+1); i < len(b); i++ {
+		if !utf8.FullRune(b[i:]) {
+			return i
+		}
+	}
+	return len(b)
+}

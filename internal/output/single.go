@@ -1,0 +1,170 @@
+package output
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// mostLinks is where Linux, too, takes a chain of links for a loop.
+const mostLinks = 40
+
+// newSingle returns the sink for output without parts.
+func newSingle(path string, stdout io.Writer) (sink, error) {
+	final, err := followLinks(path)
+	if err != nil {
+		return nil, err
+	}
+	if fd, ok := descriptorNamed(final); ok {
+		return newInherited(fd, stdout)
+	}
+	old, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return newReplacement(final, nil)
+	case err != nil:
+		return nil, err
+	case old.IsDir():
+		return nil, errors.New("it is a directory; name a file, or give --parts")
+	case old.Mode().IsRegular():
+		// A rename would not ask for the file's own permission.
+		if err := unix.Access(final, unix.W_OK); err != nil {
+			return nil, err
+		}
+		return newReplacement(final, old)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|unix.O_NOCTTY, 0)
+	if err != nil {
+		return nil, err
+	}
+	return &stream{w: file, file: file}, nil
+}
+
+// followLinks returns the name at the end of a chain of links, which need not
+// exist. Paths are not cleaned: ".." after a link is not the link's directory.
+func followLinks(path string) (string, error) {
+	for range mostLinks {
+		if _, ok := descriptorNamed(path); ok {
+			return path, nil
+		}
+		next, err := os.Readlink(path)
+		if err != nil {
+			return path, nil // not a link; using it reports any other fault
+		}
+		if !filepath.IsAbs(next) {
+			next = directoryOf(path) + next
+		}
+		path = next
+	}
+	return "", syscall.ELOOP
+}
+
+// directoryOf returns the directory that holds path, with a final slash.
+func directoryOf(path string) string {
+	if dir, _ := filepath.Split(path); dir != "" {
+		return dir
+	}
+	return "./"
+}
+
+// descriptorNamed recognises the names that /dev/stdout and the like lead to.
+func descriptorNamed(path string) (fd int, ok bool) {
+	dir, name := filepath.Split(path)
+	fd, err := strconv.Atoi(name)
+	dir = filepath.Clean(dir)
+	return fd, err == nil && (dir == "/dev/fd" || dir == "/proc/self/fd")
+}
+
+// newInherited writes to a descriptor as the shell set it up. Opening it by
+// name would lose its offset, and replacing its file would undo a >>.
+func newInherited(fd int, stdout io.Writer) (sink, error) {
+	if fd == unix.Stdout {
+		return &stream{w: stdout}, nil
+	}
+	// What this process has opened for itself is closed on exec.
+	if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err != nil || flags&unix.FD_CLOEXEC != 0 {
+		return nil, syscall.EBADF
+	}
+	own, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(own), "")
+	return &stream{w: file, file: file}, nil
+}
+
+// stream is standard output, a pipe or a device: what is written is out.
+type stream struct {
+	w    io.Writer
+	file *os.File // nil if w is not ours to close
+}
+
+func (s *stream) open(int) (io.Writer, error) { return s.w, nil }
+func (s *stream) flush() error                { return nil }
+
+func (s *stream) publish() error {
+	if s.file == nil {
+		return nil
+	}
+	return s.file.Close()
+}
+
+func (s *stream) release() { _ = s.publish() } // too late for errors to matter
+
+// replacement is a regular file that is written aside and renamed.
+type replacement struct {
+	path  string
+	old   fs.FileInfo // nil if the file is new
+	aside *aside
+	file  *diskFile
+}
+
+func newReplacement(path string, old fs.FileInfo) (sink, error) {
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		mode = old.Mode() & 0o600
+	}
+	sweep(directoryOf(path))
+	aside, err := claimAside(directoryOf(path), mode)
+	if err != nil {
+		return nil, err
+	}
+	return &replacement{path: path, old: old, aside: aside, file: &diskFile{file: aside.file}}, nil
+}
+
+func (r *replacement) open(int) (io.Writer, error) { return r.file, nil }
+func (r *replacement) flush() error                { return r.file.sync() }
+func (r *replacement) release()                    { r.aside.release() }
+
+func (r *replacement) publish() error {
+	if r.old != nil {
+		inherit(r.aside.file, r.old)
+	}
+	if err := os.Rename(r.aside.path, r.path); err != nil {
+		return err
+	}
+	r.aside.renamed = true
+	syncDirectory(directoryOf(r.path))
+	return nil
+}
+
+// inherit gives file the group, owner and mode of old, as far as the user and
+// the file system allow.
+func inherit(file *os.File, old fs.FileInfo) {
+	mode := old.Mode()
+	if ids, ok := old.Sys().(*syscall.Stat_t); ok {
+		if file.Chown(-1, int(ids.Gid)) != nil {
+			mode &^= fs.ModeSetgid
+		}
+		if file.Chown(int(ids.Uid), -1) != nil {
+			mode &^= fs.ModeSetuid
+		}
+	}
+	_ = file.Chmod(mode)
+}
