@@ -113,7 +113,7 @@ func (n *node) addKeyed(places []*node, path string, every bool) []*node {
 	}
 	for end := longest; end >= shortest; end-- {
 		rest := path[end:]
-		if _, _, indexed := cutIndex(rest); rest == "" || rest[0] == '.' || indexed {
+		if _, _, indexed := cutIndex(rest); rest == "" || rest[0] == '.' || indexed && end > 0 {
 			places = n.addMember(path[:end]).addSteps(places, rest, every)
 		}
 	}

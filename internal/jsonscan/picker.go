@@ -13,11 +13,18 @@ import (
 	"mrx/internal/word"
 )
 
+// patience is by how many lines a shape's misses must outnumber its hits before
+// another is learned, which costs as much as scanning a few lines.
+const patience = 128
+
 // A Picker takes the same paths from line after line, on one goroutine.
 type Picker struct {
 	scanner scanner
 	root    node
 	places  [][]*node // for each path, where it may be, the best reading first
+
+	shape  shape
+	misses int // lines that lacked the shape, lately
 }
 
 // NewPicker makes a Picker for paths such as a.b and tags[0]. A key that itself
@@ -41,15 +48,31 @@ func NewPicker(paths []string, complete bool) (*Picker, error) {
 // path. The texts are views of line or of arena. A bad line sets nothing.
 func (p *Picker) Pick(line []byte, row int, into []*column.Vector, arena *column.Arena) error {
 	s := word.String(line)
+	if !p.shape.match(s) {
+		return p.pickUnforeseen(s, row, into, arena)
+	}
+	p.misses = max(p.misses-1, 0)
+	for i, span := range p.shape.spans {
+		v := into[i]
+		v.Text[row], v.Tags[row] = decode(p.shape.value(s, span), arena)
+	}
+	return nil
+}
+
+func (p *Picker) pickUnforeseen(s string, row int, into []*column.Vector, arena *column.Arena) error {
 	if err := p.scanner.scan(s, &p.root); err != nil {
 		return err
 	}
 	for i, places := range p.places {
-		text, tag := "", column.Absent
+		value := ""
 		if n := firstCurrent(places); n != nil {
-			text, tag = decode(s[n.start:n.end], arena)
+			value = s[n.start:n.end]
 		}
-		into[i].Text[row], into[i].Tags[row] = text, tag
+		into[i].Text[row], into[i].Tags[row] = decode(value, arena)
+	}
+	if p.misses++; len(s) <= longestLearned && (p.misses >= patience || len(p.shape.steps) == 0) {
+		p.shape.learn(s, p.places)
+		p.misses = 0
 	}
 	return nil
 }

@@ -35,9 +35,11 @@ func AppendString(dst []byte, s string) []byte {
 	}
 }
 
-// decode gives the text and tag of a valid value.
+// decode gives the text and tag of a valid value, or of none.
 func decode(value string, arena *column.Arena) (string, column.Tag) {
-	switch value[0] {
+	switch at(value, 0) {
+	case 0:
+		return "", column.Absent
 	case '"':
 		text := value[1 : len(value)-1]
 		if strings.IndexByte(text, '\\') >= 0 {

@@ -1,0 +1,108 @@
+package jsonscan
+
+import (
+	"slices"
+	"strings"
+
+	"mrx/internal/word"
+)
+
+// longestLearned bounds the lines whose shapes are learned, and so their memory.
+const longestLearned = 16 << 10
+
+// A shape is a valid line less its scalars (strings, numbers, true, false and
+// null). Any line that is the same text around valid scalars is valid too, and
+// has each path in the same place, so its keys need not be read one by one.
+type shape struct {
+	model []byte // the line learned from
+	steps []step
+	spans []span // one for each path
+	// starts[i] is where steps[i] began in the latest line that matched.
+	starts []int
+}
+
+// A step is fixed text, and then a scalar unless it is the last.
+type step struct {
+	text string
+	// The first 16 bytes of text as words, and masks of the bytes that it has.
+	words, masks [2]uint64
+}
+
+// A place is some bytes into a step.
+type place struct{ step, offset int }
+
+// A span bounds a path's value. It is the zero span if the path is absent.
+type span struct{ start, end place }
+
+// learn takes the shape of a valid line that was just scanned for places.
+func (sh *shape) learn(line string, places [][]*node) {
+	sh.model = append(sh.model[:0], line...)
+	line = word.String(sh.model)
+	sh.steps, sh.spans, sh.starts = sh.steps[:0], sh.spans[:0], append(sh.starts[:0], 0)
+	start := 0
+	for i := 0; i < len(line); {
+		if strings.IndexByte("{}[]:, \t\r\n", line[i]) >= 0 {
+			i++
+			continue
+		}
+		end := skipScalar(line, i)
+		if isKey := at(line, skipSpace(line, end)) == ':'; !isKey {
+			sh.steps, sh.starts, start = append(sh.steps, newStep(line[start:i])), append(sh.starts, end), end
+		}
+		i = end
+	}
+	sh.steps = append(sh.steps, newStep(line[start:]))
+	for _, candidates := range places {
+		var s span
+		if n := firstCurrent(candidates); n != nil {
+			s = span{sh.placeOf(n.start), sh.placeOf(n.end)}
+		}
+		sh.spans = append(sh.spans, s)
+	}
+}
+
+func newStep(text string) step {
+	const full = "\xff\xff\xff\xff\xff\xff\xff\xff"
+	s := step{text: text}
+	for i := range s.words {
+		part := text[min(8*i, len(text)):min(8*i+8, len(text))]
+		s.words[i], s.masks[i] = word.Load(part), word.Load(full[:len(part)])
+	}
+	return s
+}
+
+func (sh *shape) placeOf(position int) place {
+	i, exact := slices.BinarySearch(sh.starts, position)
+	if !exact {
+		i--
+	}
+	return place{i, position - sh.starts[i]}
+}
+
+// value is the source of a span in the line that matched.
+func (sh *shape) value(line string, s span) string {
+	return line[sh.starts[s.start.step]+s.start.offset : sh.starts[s.end.step]+s.end.offset]
+}
+
+// match reports whether line has the shape.
+func (sh *shape) match(line string) bool {
+	if len(sh.steps) == 0 {
+		return false
+	}
+	i, last := 0, len(sh.steps)-1
+	for n := range last {
+		s := &sh.steps[n]
+		if i+16 <= len(line) && len(s.text) <= 16 {
+			if (load(line, i)^s.words[0])&s.masks[0]|(load(line, i+8)^s.words[1])&s.masks[1] != 0 {
+				return false
+			}
+		} else if !strings.HasPrefix(line[i:], s.text) {
+			return false
+		}
+		if i = skipScalar(line, i+len(s.text)); i < 0 {
+			return false
+		}
+		sh.starts[n+1] = i
+	}
+	return line[i:] == sh.steps[last].text
+}
