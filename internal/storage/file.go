@@ -1,0 +1,117 @@
+// Package storage turns the inputs named on a command line into a list of
+// files, and notices when one of them is replaced or cut while a job runs.
+package storage
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// Stdin is the name of standard input.
+const Stdin = "-"
+
+// File is one input as it was when listed.
+type File struct {
+	// Name is the path to show and to open.
+	Name string
+	Size int64
+	// Stream marks a pipe, a device or a file such as those in /proc, which
+	// can only be read from front to end. Its Size is 0.
+	Stream bool
+	ID     Identity
+}
+
+// Identity tells a file from any other, and from its own earlier states.
+type Identity struct {
+	Device, Inode uint64
+	// Changed is the inode's change time in nanoseconds since 1970.
+	Changed int64
+}
+
+func (id Identity) sameInode(other Identity) bool {
+	return id.Device == other.Device && id.Inode == other.Inode
+}
+
+// Open opens the file for reading. It fails if the file was replaced or has
+// shrunk since it was listed.
+func (f File) Open() (*os.File, error) {
+	if f.Name == Stdin {
+		return os.Stdin, nil
+	}
+	opened, err := os.Open(f.Name)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.Check(opened); err != nil {
+		_ = opened.Close()
+		return nil, err
+	}
+	return opened, nil
+}
+
+// Check fails if the opened file no longer holds the bytes that were listed.
+// Call it after reading: a mapping of a file that was cut may read as zeros
+// without a fault. A file may grow, as logs do.
+func (f File) Check(opened *os.File) error {
+	if f.Stream {
+		return nil
+	}
+	var now status
+	if err := uninterrupted(func() error { return unix.Fstat(int(opened.Fd()), &now.Stat_t) }); err != nil {
+		return &fs.PathError{Op: "read", Path: f.Name, Err: err}
+	}
+	switch {
+	case !now.identity().sameInode(f.ID):
+		return fmt.Errorf("%s was replaced while the job ran", f.Name)
+	case now.Size < f.Size:
+		return fmt.Errorf("%s shrank from %d to %d bytes while the job ran", f.Name, f.Size, now.Size)
+	}
+	return nil
+}
+
+// status stands in for fs.FileInfo, which hides the change time and costs an
+// allocation for each of very many files.
+type status struct{ unix.Stat_t }
+
+// stat follows links.
+func stat(path string) (status, error) {
+	var s status
+	if err := uninterrupted(func() error { return unix.Stat(path, &s.Stat_t) }); err != nil {
+		return s, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return s, nil
+}
+
+// uninterrupted repeats a system call that a signal broke off, which network
+// file systems allow.
+func uninterrupted(call func() error) error {
+	for {
+		if err := call(); err != unix.EINTR {
+			return err
+		}
+	}
+}
+
+func (s *status) isDir() bool     { return s.Mode&unix.S_IFMT == unix.S_IFDIR }
+func (s *status) isRegular() bool { return s.Mode&unix.S_IFMT == unix.S_IFREG }
+
+func (s *status) identity() Identity {
+	return Identity{Device: uint64(s.Dev), Inode: s.Ino, Changed: s.Ctim.Nano()}
+}
+
+func (s *status) file(path string) File {
+	if !s.isRegular() || s.Blocks == 0 && onVirtualFileSystem(path) {
+		return File{Name: path, Stream: true, ID: s.identity()}
+	}
+	return File{Name: path, Size: s.Size, ID: s.identity()}
+}
+
+// onVirtualFileSystem reports whether path lies on a file system without
+// storage, such as /proc or /sys, where the sizes of files are made up.
+func onVirtualFileSystem(path string) bool {
+	var system unix.Statfs_t
+	return unix.Statfs(path, &system) == nil && system.Blocks == 0
+}

@@ -1,0 +1,164 @@
+package storage
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+const (
+	// IndexMarker is the file that makes the directory holding it an index.
+	IndexMarker = "mrx-index"
+
+	successMarker = "_SUCCESS"
+)
+
+// List returns the files that args stand for, in the order of args and then of
+// names: files, directories with all below them, globs, and standard input for
+// "-" or no args at all. An argument is a glob only if no file has that name.
+//
+// The file at output, if there is one, may be named in args but not found in a
+// directory or by a glob. What is passed over is told to report, a line for
+// each reason.
+func List(args []string, output string, report func(string)) ([]File, error) {
+	if len(args) == 0 {
+		args = []string{Stdin}
+	}
+	l := lister{files: make([]File, 0, len(args))}
+	if old, err := stat(output); output != "-" && err == nil && old.isRegular() {
+		l.output, l.outputID = output, old.identity()
+	}
+	for _, arg := range args {
+		if err := l.addArgument(arg); err != nil {
+			return nil, err
+		}
+	}
+	l.hidden.tell(report, "name starts with . or _")
+	l.indexes.tell(report, "an index")
+	l.loops.tell(report, "a link to a directory above it")
+	l.special.tell(report, "not a regular file")
+	return l.files, nil
+}
+
+type lister struct {
+	files    []File
+	output   string // "" if there is no old output to watch for
+	outputID Identity
+	argument string     // the one being expanded
+	above    []Identity // the directories being read, outermost first
+
+	hidden, indexes, loops, special passedOver
+}
+
+func (l *lister) addArgument(arg string) error {
+	l.argument = arg
+	if arg == Stdin {
+		l.files = append(l.files, File{Name: Stdin, Stream: true})
+		return nil
+	}
+	s, err := stat(arg)
+	switch {
+	case err != nil && isGlob(arg):
+		return l.addGlob(arg)
+	case err != nil:
+		return err
+	case s.isDir():
+		return l.addDirectory(arg, s.identity())
+	}
+	l.files = append(l.files, s.file(arg))
+	return nil
+}
+
+// addFound adds a file that the user did not name.
+func (l *lister) addFound(path string, s *status) error {
+	if l.output != "" && s.identity().sameInode(l.outputID) {
+		return fmt.Errorf("-o %s already lies in the input %s, so it may be input or an old result; "+
+			"remove it, write elsewhere, or name the input files one by one", l.output, l.argument)
+	}
+	l.files = append(l.files, s.file(path))
+	return nil
+}
+
+func (l *lister) addDirectory(dir string, id Identity) error {
+	if slices.ContainsFunc(l.above, id.sameInode) {
+		l.loops.add(dir)
+		return nil
+	}
+	names, err := sortedNames(dir)
+	if err != nil {
+		return err
+	}
+	prefix := strings.TrimRight(dir, "/") + "/"
+	if slices.Contains(names, IndexMarker) {
+		if marker, err := stat(prefix + IndexMarker); err == nil && marker.isRegular() {
+			l.indexes.add(dir)
+			return nil
+		}
+	}
+	l.files = slices.Grow(l.files, len(names))
+	l.above = append(l.above, id)
+	for _, name := range names {
+		if err := l.addEntry(prefix+name, name); err != nil {
+			return err
+		}
+	}
+	l.above = l.above[:len(l.above)-1]
+	return nil
+}
+
+func (l *lister) addEntry(path, name string) error {
+	if name[0] == '.' || name[0] == '_' {
+		if name != successMarker {
+			l.hidden.add(path)
+		}
+		return nil
+	}
+	s, err := stat(path)
+	switch {
+	case err != nil:
+		return err
+	case s.isDir():
+		return l.addDirectory(path, s.identity())
+	case s.isRegular():
+		return l.addFound(path, &s)
+	}
+	// Opening a pipe that nobody asked for could wait for ever.
+	l.special.add(path)
+	return nil
+}
+
+func sortedNames(dir string) ([]string, error) {
+	opened, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = opened.Close() }()
+	names, err := opened.Readdirnames(0)
+	slices.Sort(names)
+	return names, err
+}
+
+// passedOver counts the paths left out for one reason, and keeps the first few.
+type passedOver struct {
+	examples []string
+	count    int
+}
+
+func (p *passedOver) add(path string) {
+	const shown = 3
+	if p.count++; p.count <= shown {
+		p.examples = append(p.examples, fmt.Sprintf("%q", path))
+	}
+}
+
+func (p *passedOver) tell(report func(string), reason string) {
+	if p.count == 0 || report == nil {
+		return
+	}
+	list := strings.Join(p.examples, ", ")
+	if more := p.count - len(p.examples); more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	report(fmt.Sprintf("skipped %s (%s)", list, reason))
+}
