@@ -1,0 +1,50 @@
+package format
+
+import (
+	"fmt"
+	"strings"
+
+	"mrx/internal/hint"
+)
+
+// FindName returns the index of name in names: the exact match, or else the
+// match that ignores case and outer spaces. It fails if there is none, or more
+// than one.
+func FindName(names []string, name string) (index int, err error) {
+	first, second := findTwo(names, func(s string) bool { return s == name })
+	if first < 0 {
+		bare := strings.TrimSpace(name)
+		first, second = findTwo(names, func(s string) bool { return strings.EqualFold(strings.TrimSpace(s), bare) })
+	}
+	switch {
+	case first < 0:
+		return -1, fmt.Errorf("no column is named %s%s", hint.Value(name), hint.DidYouMean(name, names))
+	case second >= 0:
+		return -1, fmt.Errorf("more than one column is named %s; use field(%d) or field(%d)", hint.Value(name), first+1, second+1)
+	}
+	return first, nil
+}
+
+// findTwo returns the indexes of the first two names that fit, or -1 for each
+// that there is not.
+func findTwo(names []string, fits func(string) bool) (first, second int) {
+	first = -1
+	for i, name := range names {
+		if !fits(name) {
+			continue
+		}
+		if first >= 0 {
+			return first, i
+		}
+		first = i
+	}
+	return first, -1
+}
+
+// counted words a number of things for a message.
+func counted(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}

@@ -1,0 +1,129 @@
+package format
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mrx/internal/column"
+	"mrx/internal/hint"
+)
+
+// PatternNames returns the names of a pattern's groups in order, each once.
+func PatternNames(pattern string) ([]string, error) {
+	re, err := compilePattern(pattern)
+	if err != nil {
+		return nil, err
+	}
+	return groupNames(re), nil
+}
+
+func compilePattern(pattern string) (*regexp.Regexp, error) {
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, fmt.Errorf("--pattern: %w", err)
+	}
+	return re, nil
+}
+
+func groupNames(re *regexp.Regexp) []string {
+	var names []string
+	for _, name := range re.SubexpNames() {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// patternFields fills columns from the groups of --pattern.
+type patternFields struct {
+	re     *regexp.Regexp
+	wanted []patternColumn
+	end    lineEnd
+}
+
+// patternColumn takes the first of its groups that has a part in the match:
+// the branches of a pattern may repeat a name.
+type patternColumn struct {
+	column int
+	groups []int
+}
+
+func newPatternFields(request Request, end lineEnd) (*patternFields, error) {
+	re, err := compilePattern(request.Reading.Pattern)
+	if err != nil {
+		return nil, err
+	}
+	p := &patternFields{re: re, end: end}
+	for i, f := range request.Fields {
+		if f.Kind != column.Position && f.Kind != column.Name {
+			continue
+		}
+		groups, err := groupsOf(re, f)
+		if err != nil {
+			return nil, err
+		}
+		p.wanted = append(p.wanted, patternColumn{column: i, groups: groups})
+	}
+	return p, nil
+}
+
+func groupsOf(re *regexp.Regexp, f column.Field) ([]int, error) {
+	if f.Kind == column.Position {
+		if f.Position > re.NumSubexp() {
+			return nil, fmt.Errorf("there is no field(%d): --pattern has %s", f.Position, counted(re.NumSubexp(), "group"))
+		}
+		return []int{f.Position}, nil
+	}
+	names := groupNames(re)
+	if len(names) == 0 {
+		return nil, fmt.Errorf("no column is named %s: --pattern names no group; write one as (?P<name>...)", hint.Value(f.Name))
+	}
+	found, err := FindName(names, f.Name)
+	if err != nil {
+		return nil, err
+	}
+	var groups []int
+	for group, name := range re.SubexpNames() {
+		if name == names[found] {
+			groups = append(groups, group)
+		}
+	}
+	return groups, nil
+}
+
+func (p *patternFields) fill(lines []string, batch *column.Batch, _ *column.Arena) {
+	for row, line := range lines {
+		match := p.match(line)
+		if match == nil && !isBlankLine(line) {
+			addFault(batch, row, fmt.Errorf("%s does not fit --pattern; widen it, or allow bad records with --skip-bad", hint.Value(line)))
+		}
+		for _, w := range p.wanted {
+			v := &batch.Columns[w.column]
+			i := slices.IndexFunc(w.groups, func(group int) bool { return match != nil && match[2*group] >= 0 })
+			if i < 0 {
+				setAbsent(v, row)
+				continue
+			}
+			from, to := match[2*w.groups[i]], match[2*w.groups[i]+1]
+			if to > from && strings.HasPrefix(line[to-1:], "\r\n") {
+				to--
+			}
+			v.Text[row] = line[from:to]
+		}
+	}
+}
+
+// match tries the whole record and then, if it has several lines, the first
+// alone, for a pattern that ends in $ was most likely written for that.
+func (p *patternFields) match(record string) []int {
+	if match := p.re.FindStringSubmatchIndex(record); match != nil {
+		return match
+	}
+	if first := p.end.firstLine(record); len(first) < len(record) {
+		return p.re.FindStringSubmatchIndex(first)
+	}
+	return nil
+}
