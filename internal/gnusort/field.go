@@ -59,6 +59,13 @@ const (
 
 // fieldEnd finds the end of the nth field, of which the first starts at i.
 func (sep separator) fieldEnd(line string, i, n int) int {
+	if rest := line[i:]; canScanWide(rest) {
+		return i + fieldEndWide(rest, n, sep)
+	}
+	return sep.fieldEndPortable(line, i, n)
+}
+
+func (sep separator) fieldEndPortable(line string, i, n int) int {
 	var afterText uint64 // the mark of a word's first byte, if no blank precedes it
 	for ; i < len(line); i += 8 {
 		var w, ends uint64

@@ -74,11 +74,12 @@ func (s *source) size() int { return len(s.reader.buffer) + cap(s.key) }
 
 // A merger merges inputs that are all open.
 type merger struct {
-	order *Order
-	queue []*source // least line first
-	out   *bufio.Writer
-	room  int
-	free  int
+	order  *Order
+	queue  []*source // least line first
+	out    *bufio.Writer
+	inputs int
+	room   int
+	free   int
 
 	last    []byte // under -u, what tells the latest line written from others
 	written bool
@@ -86,7 +87,7 @@ type merger struct {
 
 func (o *Order) mergeFew(w io.Writer, inputs []opener, room int) error {
 	size := min(max(room/(4*mostOpen), 1), bufferSize)
-	m := merger{order: o, out: bufio.NewWriterSize(w, size), room: room, free: room - size}
+	m := merger{order: o, out: bufio.NewWriterSize(w, size), inputs: len(inputs), room: room, free: room - size}
 	for i, open := range inputs {
 		r, err := open()
 		if err != nil {
@@ -119,7 +120,7 @@ func (m *merger) advance() error {
 	}
 	s.line = line{text, m.order.appendKey(emptied(s.key), word.String(text))}
 	if m.free -= s.size(); m.free < 0 && len(text)+len(s.key) > s.size()+m.free {
-		return m.short(len(text) + len(s.key))
+		return m.short(len(text))
 	}
 	others := m.queue[1:]
 	place, _ := slices.BinarySearchFunc(others, s, m.compare)
@@ -141,9 +142,11 @@ func (m *merger) dropFirst(err error) error {
 	return err
 }
 
-// short allows for a line like the one that did not fit in each of the others.
+// short asks for the room that a line of this size would take in every input and
+// in the output, with its keys, in buffers that grow by doubling.
 func (m *merger) short(size int) error {
-	return &memory.ShortError{What: "a merge of long lines", Need: memory.Size(max(size*(len(m.queue)+2), 2*m.room))}
+	need := 2 * size * (1 + len(m.order.keys)) * (m.inputs + 1)
+	return &memory.ShortError{What: "a merge of long lines", Need: memory.Size(max(need, 2*m.room))}
 }
 
 func (m *merger) compare(a, b *source) int {

@@ -2,9 +2,11 @@ package gnusort
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"strings"
 
 	"mrx/internal/sortkey"
+	"mrx/internal/word"
 )
 
 // A number is what -n reads at the front of a key: -?DIGITS[.DIGITS], of any
@@ -12,18 +14,56 @@ import (
 type number struct {
 	negative        bool
 	whole, fraction string // without the zeros that do not count
-	rest            string
+	unit            byte   // what follows, if anything
 }
+
+// groupMark is passed over among whole digits. GNU sort means by this value that
+// the locale has no thousands separator, but on x86 the byte itself matches it.
+const groupMark = 0x80
 
 func readNumber(s string) (n number) {
 	s, n.negative = strings.CutPrefix(s[skipBlanks(s, 0):], "-")
 	n.whole, s = cutDigits(trimLeadingZeros(s))
+	grouped := s != "" && s[0] == groupMark
+	if grouped {
+		n.whole, s = joinGroups(n.whole, s)
+	}
 	if s != "" && s[0] == '.' {
 		n.fraction, s = cutDigits(s[1:])
 		n.fraction = strings.TrimRight(n.fraction, "0")
 	}
-	n.rest = s
+	if s != "" && !grouped {
+		n.unit = s[0]
+	}
 	return n
+}
+
+func joinGroups(first, s string) (whole, rest string) {
+	digits := []byte(first)
+	for ; s != "" && (isDigit(s[0]) || s[0] == groupMark); s = s[1:] {
+		if s[0] != groupMark {
+			digits = append(digits, s[0])
+		}
+	}
+	return trimLeadingZeros(string(digits)), s
+}
+
+// appendNumber writes the key of -n.
+func appendNumber(dst []byte, s string) []byte {
+	s = s[skipBlanks(s, 0):]
+	w := word.Load(s) ^ ones*'0'
+	count := bits.TrailingZeros64((w+ones*(0x80-10)|w)&highs) >> 3
+	if next := byte(w>>(8*count&63)) ^ '0'; count == 0 || count == 8 || byte(w) == 0 || next == '.' || next == groupMark {
+		return readNumber(s).appendKey(dst)
+	}
+	// A short whole number has all its pairs made at once, with no branch on its length.
+	const evenBytes, eachPair = 0x00ff00ff00ff00ff, 0x0001000100010001
+	w &= 1<<(8*count&63) - 1
+	w = w&evenBytes*20 + w>>8&evenBytes*2 + eachPair
+	w = (w | w>>8) & 0x0000ffff0000ffff
+	w = (w|w>>16)<<8 | uint64(shortMark+count)
+	pairs := (count + 1) >> 1
+	return binary.LittleEndian.AppendUint64(dst, w&^(1<<(8*pairs&63)))[:len(dst)+1+pairs]
 }
 
 func (n number) isZero() bool { return n.whole == "" && n.fraction == "" }
@@ -69,8 +109,8 @@ func appendPairs(dst []byte, digits string) []byte {
 // does, so 2000K comes before 1M.
 func appendHuman(dst []byte, s string) []byte {
 	n, unit := readNumber(s), 0
-	if !n.isZero() && n.rest != "" {
-		if unit = strings.IndexByte("KMGTPEZY", n.rest[0]) + 1; n.rest[0] == 'k' {
+	if !n.isZero() {
+		if unit = strings.IndexByte("KMGTPEZY", n.unit) + 1; n.unit == 'k' {
 			unit = 1
 		}
 	}

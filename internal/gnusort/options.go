@@ -39,6 +39,7 @@ type modifiers struct {
 type key struct {
 	start, end position
 	modifiers
+	filter *filter
 }
 
 // parseKey reads the argument of -k: F[.C][LETTERS][,F[.C][LETTERS]].

@@ -53,10 +53,11 @@ func Compile(options Options) (*Order, error) {
 	if len(o.keys) == 0 && forward.hasLetters() {
 		o.keys = []key{global}
 	}
-	for _, k := range o.keys {
+	for i, k := range o.keys {
 		if err := k.check(); err != nil {
 			return nil, err
 		}
+		o.keys[i].filter = newFilter(k.modifiers)
 	}
 	o.lastResort = len(o.keys) == 0 || !options.Stable && !options.Unique
 	return o, nil
@@ -95,13 +96,13 @@ func (o *Order) appendKey(dst []byte, line string) []byte {
 	for i := range o.keys {
 		k, start := &o.keys[i], len(dst)
 		text := o.separator.cut(line, k)
-		if k.dictionary || k.printable || k.fold {
-			o.filtered = k.appendFiltered(emptied(o.filtered), text)
+		if k.filter != nil {
+			o.filtered = k.filter.apply(emptied(o.filtered), text)
 			text = word.String(o.filtered)
 		}
 		switch {
 		case k.numeric:
-			dst = readNumber(text).appendKey(dst)
+			dst = appendNumber(dst, text)
 		case k.human:
 			dst = appendHuman(dst, text)
 		case k.general:

@@ -54,23 +54,45 @@ func trimLeadingZeros(s string) string {
 	return s
 }
 
-// appendFiltered applies -d, -i and -f. Given both, -d overrides -i.
-func (m *modifiers) appendFiltered(dst []byte, s string) []byte {
-	dst = slices.Grow(dst, len(s))
-	for _, c := range []byte(s) {
-		if m.dictionary {
-			if !isLetter(c) && !isDigit(c) && !isBlank(c) {
-				continue
-			}
-		} else if m.printable && (c < ' ' || c > '~') {
-			continue
-		}
+// A filter gives what each byte becomes under -d, -i and -f, and whether it stays.
+type filter [256]struct{ to, kept byte }
+
+// newFilter returns nil if the text is compared as it is.
+func newFilter(m modifiers) *filter {
+	if !m.dictionary && !m.printable && !m.fold {
+		return nil
+	}
+	f := new(filter)
+	for i := range f {
+		c := byte(i)
 		if m.fold {
 			c = upper(c)
 		}
-		dst = append(dst, c)
+		if f[i].to = c; m.keeps(c) {
+			f[i].kept = 1
+		}
 	}
-	return dst
+	return f
+}
+
+// keeps applies -d or else -i.
+func (m modifiers) keeps(c byte) bool {
+	if m.dictionary {
+		return isLetter(c) || isDigit(c) || isBlank(c)
+	}
+	return !m.printable || ' ' <= c && c <= '~'
+}
+
+// apply returns the filtered text, in the storage of buffer if it fits.
+func (f *filter) apply(buffer []byte, s string) []byte {
+	buffer = slices.Grow(buffer[:0], len(s))[:len(s)]
+	n := 0
+	for i := range len(s) {
+		entry := &f[s[i]]
+		buffer[n] = entry.to
+		n += int(entry.kept)
+	}
+	return buffer[:n]
 }
 
 // monthOf is 1 to 12 for text that starts like the name of a month, or else 0.

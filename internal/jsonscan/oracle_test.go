@@ -104,6 +104,13 @@ func randomScalar(r *rand.Rand) string {
 	return s + `"`
 }
 
+func filled(r *rand.Rand, shape string) string {
+	for strings.Contains(shape, "?") {
+		shape = strings.Replace(shape, "?", randomScalar(r), 1)
+	}
+	return shape
+}
+
 // damaged changes, adds or removes one byte, or cuts the line short.
 func damaged(r *rand.Rand, line string) string {
 	const telling = "\"\\{}[]:, \t\x00\x1f\x7f\xa2\xdc\xb0/019.-+eEu"
@@ -120,10 +127,7 @@ func TestAgainstOracles(t *testing.T) {
 			if i%10 == 9 {
 				line = randomShape(r, 0)
 			}
-			for strings.Contains(line, "?") {
-				line = strings.Replace(line, "?", randomScalar(r), 1)
-			}
-			if i > 3 && i%10 != 9 {
+			if line = filled(r, line); i > 3 && i%10 != 9 {
 				line = damaged(r, line)
 			}
 			compareWithOracles(t, h, line)

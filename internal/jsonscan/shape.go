@@ -24,8 +24,8 @@ type shape struct {
 // A step is fixed text, and then a scalar unless it is the last.
 type step struct {
 	text string
-	// The first 16 bytes of text as words, and masks of the bytes that it has.
-	words, masks [2]uint64
+	head [32]byte // the start of text
+	mask uint32   // a bit for each byte of text in head
 }
 
 // A place is some bytes into a step.
@@ -62,12 +62,8 @@ func (sh *shape) learn(line string, places [][]*node) {
 }
 
 func newStep(text string) step {
-	const full = "\xff\xff\xff\xff\xff\xff\xff\xff"
 	s := step{text: text}
-	for i := range s.words {
-		part := text[min(8*i, len(text)):min(8*i+8, len(text))]
-		s.words[i], s.masks[i] = word.Load(part), word.Load(full[:len(part)])
-	}
+	s.mask = 1<<copy(s.head[:], text) - 1
 	return s
 }
 
@@ -86,23 +82,26 @@ func (sh *shape) value(line string, s span) string {
 
 // match reports whether line has the shape.
 func (sh *shape) match(line string) bool {
-	if len(sh.steps) == 0 {
-		return false
-	}
-	i, last := 0, len(sh.steps)-1
-	for n := range last {
-		s := &sh.steps[n]
-		if i+16 <= len(line) && len(s.text) <= 16 {
-			if (load(line, i)^s.words[0])&s.masks[0]|(load(line, i+8)^s.words[1])&s.masks[1] != 0 {
-				return false
+	return len(sh.steps) > 0 && sh.matchSteps(line, canScanWide(line))
+}
+
+// matchSteps leaves the plain steps to matchWide if wide is set.
+func (sh *shape) matchSteps(line string, wide bool) bool {
+	for n := 0; ; n++ {
+		if wide {
+			if n = matchWide(line, sh.steps, sh.starts, n); n == len(sh.steps) {
+				return true
 			}
-		} else if !strings.HasPrefix(line[i:], s.text) {
+		}
+		i, text := sh.starts[n], sh.steps[n].text
+		if n == len(sh.steps)-1 {
+			return line[i:] == text
+		}
+		if !strings.HasPrefix(line[i:], text) {
 			return false
 		}
-		if i = skipScalar(line, i+len(s.text)); i < 0 {
+		if sh.starts[n+1] = skipScalar(line, i+len(text)); sh.starts[n+1] < 0 {
 			return false
 		}
-		sh.starts[n+1] = i
 	}
-	return line[i:] == sh.steps[last].text
 }

@@ -1,0 +1,20 @@
+package gnusort
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+// canScanWide reports whether fieldEndWide may be given s. It reads up to 63
+// bytes past the end, which must not lie in another page.
+func canScanWide(s string) bool {
+	const page = 4096
+	last := uintptr(unsafe.Pointer(unsafe.StringData(s))) + uintptr(len(s)) - 1
+	return s != "" && last%page < page-63 && cpu.X86.HasAVX2 && cpu.X86.HasBMI2
+}
+
+// fieldEndWide finds the end of the nth field of s, 64 bytes at a time.
+//
+//go:noescape
+func fieldEndWide(s string, n int, sep separator) int

@@ -1,0 +1,36 @@
+package gnusort
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"testing"
+)
+
+func TestFieldEndAgreesWithPortable(t *testing.T) {
+	const alphabet = "aaaaaaaa  \t\n:\x00\x10\x89\xa0)*"
+	r := rand.New(rand.NewPCG(1, 1))
+	text := make([]byte, 10000)
+	for i := range text {
+		text[i] = alphabet[r.IntN(len(alphabet))]
+	}
+	all := string(text)
+	for _, sep := range []separator{{blanks: true}, {tab: ':'}, {tab: 0}, {tab: 0xa0}} {
+		for start := range len(all) - 300 {
+			line := all[start : start+r.IntN(300)]
+			i, n := r.IntN(len(line)+1), 1+r.IntN(20)
+			if got, want := sep.fieldEnd(line, i, n), sep.fieldEndPortable(line, i, n); got != want {
+				t.Fatalf("%+v, field %d from %d of %q: got %d, want %d", sep, n, i, line, got, want)
+			}
+		}
+	}
+}
+
+func TestShortNumbersAgreeWithLong(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	for range 20000 {
+		s := strconv.Itoa(r.IntN(1<<r.IntN(31))) + []string{"", ".", ".5", " 7", "\x801", "\xb1", "/", ":"}[r.IntN(8)]
+		if got, want := appendNumber(nil, s), readNumber(s).appendKey(nil); string(got) != string(want) {
+			t.Fatalf("%q: got %x, want %x", s, got, want)
+		}
+	}
+}

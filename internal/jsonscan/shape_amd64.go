@@ -1,0 +1,23 @@
+package jsonscan
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+// canScanWide reports whether matchWide may be given s. It reads up to 32 bytes
+// past the end, which must not lie in another page.
+func canScanWide(s string) bool {
+	const page = 4096
+	last := uintptr(unsafe.Pointer(unsafe.StringData(s))) + uintptr(len(s)) - 1
+	return s != "" && last%page < page-32 && cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+}
+
+// matchWide matches steps from the nth on, 32 bytes at a time, and fills in their
+// starts. It returns len(steps) if the line has the shape, or else the first step
+// that it cannot vouch for: one that is wrong, or whose text is longer than its
+// head, or whose scalar has an escape or an exponent.
+//
+//go:noescape
+func matchWide(line string, steps []step, starts []int, n int) int

@@ -1,0 +1,8 @@
+//go:build !amd64
+
+package jsonscan
+
+func canScanWide(string) bool { return false }
+
+// matchWide vouches for no step.
+func matchWide(_ string, _ []step, _ []int, n int) int { return n }
