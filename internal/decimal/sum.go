@@ -1,10 +1,13 @@
 package decimal
 
-import "math/bits"
+import (
+	"math/big"
+	"math/bits"
+)
 
 // Sum adds up and counts numbers exactly in 128 bits. It holds no pointers, and
-// its zero value is empty. Methods that add return the part that did not fit,
-// usually missing, which the caller must keep and add to Total.
+// its zero value is empty. What does not fit is counted and handed back as
+// excess, which is otherwise missing, for the caller to keep in a WideSum.
 type Sum struct {
 	value int128
 	tally uint64 // count<<scaleBits | scale
@@ -41,17 +44,11 @@ func (s *Sum) Add(n Num, count uint64) (excess Num) {
 	return n
 }
 
-// AddSquare adds n * n, unless n is missing.
-func (s *Sum) AddSquare(n Num) (excess Num) {
-	if n.Missing() {
-		return Num{}
-	}
+// AddSquare adds n * n, and reports whether it fitted. n must not be missing.
+func (s *Sum) AddSquare(n Num) bool {
 	s.tally += countOne
 	hi, lo := bits.Mul64(magnitude(n.coef), magnitude(n.coef))
-	if n.form == formSmall && s.add(int128{lo, int64(hi)}, 2*int(n.scale)) {
-		return Num{}
-	}
-	return Mul(n, n)
+	return n.form == formSmall && s.add(int128{lo, int64(hi)}, 2*int(n.scale))
 }
 
 // add reports whether value / 10^scale fitted. If not, the total is unchanged.
@@ -142,4 +139,49 @@ func (s *Sum) AddEncoded(encoded string, count uint64) (excess Num, rest string)
 		return Num{}, rest
 	}
 	return s.Add(n, count), rest
+}
+
+// WideSum adds up numbers of any size in place. Its zero value is zero.
+type WideSum struct {
+	total, term, factor big.Int
+	scale               int
+}
+
+// Add adds n, settled. It must not be missing.
+func (s *WideSum) Add(n Num) { s.add(s.load(n)) }
+
+// AddSquare adds the square of n, settled. It must not be missing.
+func (s *WideSum) AddSquare(n Num) {
+	scale := s.load(n)
+	s.term.Mul(s.factor.Set(&s.term), &s.factor)
+	s.add(2 * scale)
+}
+
+func (s *WideSum) load(n Num) (scale int) {
+	if n = n.Settle(); n.form == formWide {
+		s.term.Set(n.wide.coef)
+	} else {
+		s.term.SetInt64(n.coef)
+	}
+	return int(n.scale)
+}
+
+// add adds term / 10^scale.
+func (s *WideSum) add(scale int) {
+	coarser := &s.term
+	if scale > s.scale {
+		coarser, scale, s.scale = &s.total, s.scale, scale
+	}
+	for places := s.scale - scale; places > 0; places -= 19 {
+		coarser.Mul(coarser, s.factor.SetUint64(pow10[min(places, 19)]))
+	}
+	s.total.Add(&s.total, &s.term)
+}
+
+// Total is the sum.
+func (s *WideSum) Total() Num { return fromBig(new(big.Int).Set(&s.total), nil, s.scale) }
+
+// Heap is about how many bytes s takes.
+func (s *WideSum) Heap() int {
+	return 112 + bits.UintSize/8*(cap(s.total.Bits())+cap(s.term.Bits())+cap(s.factor.Bits()))
 }

@@ -26,14 +26,22 @@ func Append(dst []byte, v *column.Vector, row int) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(s))<<tagBits|uint64(v.Tag(row))), s...)
 }
 
-// Cut splits the encoded value of type t at the front of row from what follows.
-func Cut(row string, t column.Type) (value, rest string) {
+// AppendMissing appends a missing number or an absent text, as t has it.
+func AppendMissing(dst []byte, t column.Type) []byte {
+	if t.Numeric() {
+		return decimal.Num{}.AppendEncoded(dst)
+	}
+	return append(dst, byte(column.Absent))
+}
+
+// Skip returns what follows the value of type t at the front of row.
+func Skip(row string, t column.Type) (rest string) {
 	if t.Numeric() {
 		_, rest = decimal.Decode(row)
 	} else {
 		_, _, rest = decodeText(row)
 	}
-	return row[:len(row)-len(rest)], rest
+	return rest
 }
 
 // Encoder encodes whole batches.

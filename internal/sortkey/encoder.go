@@ -133,6 +133,14 @@ func (e *Encoder) Group(v *column.Vector) []string {
 	return e.keys
 }
 
+// AppendAbsent appends the Group key of no value of type t.
+func AppendAbsent(dst []byte, t column.Type) []byte {
+	if t == column.Mixed {
+		return append(dst, classEmpty, byte(column.Absent))
+	}
+	return append(dst, classEmpty)
+}
+
 func (e *Encoder) appendNumberOrText(dst []byte, s string, mark decimal.Mark) []byte {
 	n, ok := decimal.ParsePlain(s, mark)
 	if ok && isPlainForm(s, n, mark) {
