@@ -1,0 +1,155 @@
+package expr
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"mrx/internal/column"
+)
+
+// pattern is a regular expression, and what is known of its shape.
+type pattern struct {
+	re      *regexp.Regexp
+	tree    *syntax.Regexp
+	literal string // text that every match holds, perhaps none
+	plain   bool   // the literal is the whole pattern
+}
+
+// pattern compiles a call's second argument.
+func (k call) pattern() *pattern {
+	source := k.quoted(1, "a regular expression")
+	tree, err := syntax.Parse(source, syntax.Perl)
+	if err != nil {
+		reject(k.Args[1], "%w", err)
+	}
+	p := &pattern{re: k.regexp(source), tree: tree, literal: requiredText(tree)}
+	p.plain = p.literal != "" && tree.Op == syntax.OpLiteral
+	return p
+}
+
+func (k call) regexp(source string) *regexp.Regexp {
+	re, err := regexp.Compile(source)
+	if err != nil {
+		reject(k.Args[1], "%w", err)
+	}
+	return re
+}
+
+// requiredText finds a literal that a match cannot do without. Searching for it
+// turns most text away many times faster than the expression would.
+func requiredText(tree *syntax.Regexp) string {
+	var longest string
+	switch tree.Op {
+	case syntax.OpLiteral:
+		if tree.Flags&syntax.FoldCase == 0 && !slices.ContainsFunc(tree.Rune, func(r rune) bool { return r == utf8.RuneError || !utf8.ValidRune(r) }) {
+			return string(tree.Rune)
+		}
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, sub := range tree.Sub {
+			if text := requiredText(sub); len(text) > len(longest) {
+				longest = text
+			}
+		}
+	}
+	return longest
+}
+
+func (p *pattern) matches(s string) bool {
+	return strings.Contains(s, p.literal) && (p.plain || p.re.MatchString(s))
+}
+
+// find returns the first group of the first match, or all of it if the pattern
+// has no groups.
+func (p *pattern) find(s string) (string, column.Tag) {
+	if !strings.Contains(s, p.literal) {
+		return "", column.Absent
+	}
+	if p.plain {
+		return p.literal, column.String
+	}
+	return firstGroup(s, p.re.FindStringSubmatchIndex(s))
+}
+
+func firstGroup(s string, match []int) (string, column.Tag) {
+	if len(match) > 2 {
+		match = match[2:]
+	}
+	if match == nil || match[0] < 0 {
+		return "", column.Absent
+	}
+	return s[match[0]:match[1]], column.String
+}
+
+func buildTilde(c *compiler, k call) *term {
+	x, p, want := c.text(k.args[0]), k.pattern(), k.Func == "~"
+	t := c.derive(truth, &x)
+	t.run = func(s *selection) {
+		out, in := t.truths(), x.Text
+		for _, row := range s.rows {
+			out[row] = p.matches(in[row]) == want
+		}
+	}
+	return t
+}
+
+func buildMatch(c *compiler, k call) *term {
+	x, p := c.text(k.args[0]), k.pattern()
+	t := c.derive(column.Text, &x)
+	t.run = func(s *selection) {
+		out, tags, in := t.texts(), t.tags(), x.Text
+		for _, row := range s.rows {
+			out[row], tags[row] = p.find(in[row])
+		}
+	}
+	return t
+}
+
+func looksBehind(tree *syntax.Regexp) bool {
+	switch tree.Op {
+	case syntax.OpBeginLine, syntax.OpBeginText, syntax.OpWordBoundary, syntax.OpNoWordBoundary:
+		return true
+	}
+	return slices.ContainsFunc(tree.Sub, looksBehind)
+}
+
+// buildMatches finds one match at a time, as the regexp package's own way to
+// find all keeps them all.
+func buildMatches(c *compiler, k call) *term {
+	x, p := c.text(k.args[0]), k.pattern()
+	// To go on in mid-text, ^ and \b have to see the character before.
+	var resume *regexp.Regexp
+	if looksBehind(p.tree) {
+		resume = k.regexp(`(?s:.)(` + p.tree.String() + `)`)
+	}
+	return c.explode(k, column.Text, x, func(e *explosion, record int32) {
+		s := x.Text[record]
+		if !strings.Contains(s, p.literal) {
+			return
+		}
+		for at := 0; at < len(s); {
+			from := at
+			var match []int
+			if at == 0 || resume == nil {
+				match = p.re.FindStringSubmatchIndex(s[from:])
+			} else {
+				_, size := utf8.DecodeLastRuneInString(s[:at])
+				from -= size
+				if match = resume.FindStringSubmatchIndex(s[from:]); match != nil {
+					match = match[2:]
+				}
+			}
+			if match == nil {
+				return
+			}
+			if at = from + match[1]; match[0] == match[1] {
+				_, size := utf8.DecodeRuneInString(s[at:])
+				at += size
+			} else if text, tag := firstGroup(s[from:], match); tag != column.Absent {
+				e.add(text, tag)
+			}
+		}
+	})
+}
