@@ -1,0 +1,179 @@
+// Package inflate reads gzip (RFC 1952) and the DEFLATE data inside it (RFC
+// 1951). It exists for speed, which it gets from a bit buffer that is topped up
+// without a branch, tables that give a code and its extra bits in one lookup,
+// and copies that are wider than the match.
+package inflate
+
+import (
+	"bytes"
+	"hash/crc32"
+	"io"
+)
+
+// damage says how data breaks the format.
+type damage string
+
+func (d damage) Error() string { return "the archive is damaged: " + string(d) }
+
+// cut is an io.ErrUnexpectedEOF in the user's terms.
+type cut struct{}
+
+func (cut) Error() string { return "the archive is cut short" }
+func (cut) Unwrap() error { return io.ErrUnexpectedEOF }
+
+var errCut error = cut{}
+
+const magic = "\x1f\x8b"
+
+// The flags of a member's header.
+const (
+	hasHeaderCRC = 2 << iota
+	hasExtra
+	hasName
+	hasComment
+	reservedFlags = 0xe0
+)
+
+type gzipReader struct {
+	decoder
+	started  bool // a member has been seen
+	inMember bool
+	// crc and size are of the member's header while that is read, then of its data.
+	crc, size uint32
+	pending   []byte
+	err       error
+}
+
+// NewGzipReader returns the data of every gzip member in r, in about 330 KB of
+// memory. Zeros after a member are passed over. A member's checksum and size
+// are checked at its end, so the data can be trusted only once io.EOF is seen.
+// The error for data that is cut short wraps io.ErrUnexpectedEOF.
+func NewGzipReader(r io.Reader) io.Reader {
+	z := new(gzipReader)
+	z.in.r = r
+	return z
+}
+
+func (z *gzipReader) Read(p []byte) (int, error) {
+	for len(z.pending) == 0 {
+		if z.err != nil {
+			return 0, z.err
+		}
+		z.err = z.advance()
+	}
+	n := copy(p, z.pending)
+	z.pending = z.pending[n:]
+	return n, nil
+}
+
+// advance takes one step through the input, and may leave data pending.
+func (z *gzipReader) advance() (err error) {
+	var data []byte
+	switch {
+	case !z.inMember:
+		err = z.readHeader()
+	case z.streamEnded():
+		err = z.readTrailer()
+	default:
+		data, err = z.step()
+	}
+	if z.in.overrun() {
+		err = errCut
+	}
+	if (err == errCut || err == io.EOF) && z.in.err != io.EOF {
+		return z.in.err
+	}
+	if err == nil {
+		z.pending = data
+		z.crc = crc32.Update(z.crc, crc32.IEEETable, data)
+		z.size += uint32(len(data))
+	}
+	return err
+}
+
+func (z *gzipReader) readHeader() error {
+	if z.started && !z.skipZeros() {
+		return io.EOF
+	}
+	start := z.in.bytes()
+	if n := min(len(start), len(magic)); string(start[:n]) != magic[:n] {
+		if z.started {
+			return damage("other bytes follow its end")
+		}
+		return damage("it does not start as gzip does")
+	}
+	const deflate, fixedSize = 8, 10
+	fixed := z.in.peek()
+	method, flags := byte(fixed>>16), byte(fixed>>24)
+	z.crc = 0
+	z.skipHeader(fixedSize)
+	if method != deflate || flags&reservedFlags != 0 {
+		return damage("a header has an unknown method or flag")
+	}
+	if flags&hasExtra != 0 {
+		z.skipHeader(2 + int(uint16(z.in.peek())))
+	}
+	if flags&hasName != 0 {
+		z.skipHeaderText()
+	}
+	if flags&hasComment != 0 {
+		z.skipHeaderText()
+	}
+	if flags&hasHeaderCRC != 0 && z.in.take(16) != z.crc&0xffff {
+		return damage("a header's checksum is wrong")
+	}
+	z.started, z.inMember, z.crc, z.size = true, true, 0, 0
+	z.startStream()
+	return nil
+}
+
+// skipZeros passes over padding, and reports whether anything follows.
+func (z *gzipReader) skipZeros() bool {
+	for {
+		data := z.in.bytes()
+		rest := bytes.TrimLeft(data, "\x00")
+		z.in.bit += 8 * (len(data) - len(rest))
+		if len(rest) > 0 || len(data) == 0 {
+			return len(rest) > 0
+		}
+	}
+}
+
+// skipHeader passes over n bytes of a header, or overruns the input.
+func (z *gzipReader) skipHeader(n int) {
+	for n > 0 {
+		data := z.in.bytes()
+		if len(data) == 0 {
+			z.in.bit += 8
+			return
+		}
+		data = data[:min(n, len(data))]
+		z.crc = crc32.Update(z.crc, crc32.IEEETable, data)
+		z.in.bit += 8 * len(data)
+		n -= len(data)
+	}
+}
+
+// skipHeaderText passes over a text that ends with a zero.
+func (z *gzipReader) skipHeaderText() {
+	for {
+		data := z.in.bytes()
+		if end := bytes.IndexByte(data, 0); end >= 0 || len(data) == 0 {
+			z.skipHeader(max(end, 0) + 1)
+			return
+		}
+		z.skipHeader(len(data))
+	}
+}
+
+func (z *gzipReader) readTrailer() error {
+	z.in.alignToByte()
+	z.inMember = false
+	switch crc, size := z.in.take(32), z.in.take(32); {
+	case crc != z.crc:
+		return damage("its checksum is wrong")
+	case size != z.size:
+		return damage("its length is wrong")
+	}
+	return nil
+}
