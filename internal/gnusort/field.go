@@ -16,21 +16,35 @@ type separator struct {
 
 // cut returns the text of a key. Character counts may run on past their field.
 func (sep separator) cut(line string, k *key) string {
-	field := sep.fieldStart(line, 0, k.start.field-1)
-	start, end := k.start.within(line, field, k.start.char-1), len(line)
-	if k.end.field == 0 {
-		return line[start:]
+	// Count the fields in front of each end, and the last too if it is taken whole.
+	first, last := k.start.field-1, k.end.field
+	if k.end.char > 0 {
+		last--
 	}
-	between := k.end.field - k.start.field
-	if between < 0 {
-		field, between = 0, k.end.field-1
-	}
-	if k.end.char == 0 {
-		end = sep.fieldEnd(line, field, between+1)
+	var start, end int
+	if canScanWide(line) {
+		start, end = fieldEndsWide(line, min(first, last), max(first, last), sep)
 	} else {
-		end = k.end.within(line, sep.fieldStart(line, field, between), k.end.char)
+		start, end = sep.fieldEnd(line, min(first, last)), sep.fieldEnd(line, max(first, last))
+	}
+	if last < first {
+		start, end = end, start
+	}
+	start = k.start.within(line, sep.after(start, first), k.start.char-1)
+	if k.end.field == 0 {
+		end = len(line)
+	} else if k.end.char > 0 {
+		end = k.end.within(line, sep.after(end, last), k.end.char)
 	}
 	return line[start:max(start, end)]
+}
+
+// after is where the field after the nth starts, given where the nth ends.
+func (sep separator) after(end, n int) int {
+	if n > 0 && !sep.blanks {
+		return end + 1
+	}
+	return end
 }
 
 // within is the place some characters into the field that starts at i.
@@ -41,33 +55,15 @@ func (p *position) within(line string, i, chars int) int {
 	return min(i+chars, len(line))
 }
 
-// fieldStart passes over n fields, of which the first starts at i.
-func (sep separator) fieldStart(line string, i, n int) int {
-	if n == 0 {
-		return i
-	}
-	if i = sep.fieldEnd(line, i, n); !sep.blanks && i < len(line) {
-		i++
-	}
-	return i
-}
-
 const (
 	ones  = 0x0101010101010101
 	highs = 0x8080808080808080
 )
 
-// fieldEnd finds the end of the nth field, of which the first starts at i.
-func (sep separator) fieldEnd(line string, i, n int) int {
-	if rest := line[i:]; canScanWide(rest) {
-		return i + fieldEndWide(rest, n, sep)
-	}
-	return sep.fieldEndPortable(line, i, n)
-}
-
-func (sep separator) fieldEndPortable(line string, i, n int) int {
+// fieldEnd finds the end of the nth field. The 0th ends at the line's start.
+func (sep separator) fieldEnd(line string, n int) int {
 	var afterText uint64 // the mark of a word's first byte, if no blank precedes it
-	for ; i < len(line); i += 8 {
+	for i := 0; i < len(line); i += 8 {
 		var w, ends uint64
 		if i+8 <= len(line) {
 			w = binary.LittleEndian.Uint64(word.Bytes(line)[i : i+8])

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// canScanWide reports whether fieldEndWide may be given s. It reads up to 63
+// canScanWide reports whether fieldEndsWide may be given s. It reads up to 63
 // bytes past the end, which must not lie in another page.
 func canScanWide(s string) bool {
 	const page = 4096
@@ -14,7 +14,7 @@ func canScanWide(s string) bool {
 	return s != "" && last%page < page-63 && cpu.X86.HasAVX2 && cpu.X86.HasBMI2
 }
 
-// fieldEndWide finds the end of the nth field of s, 64 bytes at a time.
+// fieldEndsWide is fieldEnd for two fields, m <= n, and 64 bytes at a time.
 //
 //go:noescape
-func fieldEndWide(s string, n int, sep separator) int
+func fieldEndsWide(s string, m, n int, sep separator) (mth, nth int)

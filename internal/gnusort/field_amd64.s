@@ -13,15 +13,38 @@ GLOBL blanks<>(SB), RODATA|NOPTR, $16
 	SHLQ      $32, BX \
 	ORQ       BX, AX
 
-// func fieldEndWide(s string, n int, sep separator) int
-TEXT ·fieldEndWide(SB), NOSPLIT, $0-40
-	MOVQ s_base+0(FP), SI
-	MOVQ s_len+8(FP), DX
-	MOVQ n+16(FP), CX
-	XORL DI, DI
-	CMPB sep_blanks+24(FP), $0
-	JNE  atBlanks
-	MOVBLZX      sep_tab+25(FP), AX
+// LOCATE sets end to the place of set bit number count of AX, from 1, if AX has
+// that many and the place is in the line. It takes R11, the bits set, off count.
+#define LOCATE(count, end) \
+	LEAQ    -1(count), R12 \
+	SHLXQ   R12, R13, BX \
+	PDEPQ   AX, BX, BX \
+	TZCNTQ  BX, BX \
+	ADDQ    DI, BX \
+	CMPQ    BX, DX \
+	CMOVQGT DX, BX \
+	CMPQ    R12, R11 \
+	CMOVQCS BX, end \
+	SUBQ    R11, count
+
+// func fieldEndsWide(s string, m, n int, sep separator) (mth, nth int)
+TEXT ·fieldEndsWide(SB), NOSPLIT, $0-56
+	MOVQ    s_base+0(FP), SI
+	MOVQ    s_len+8(FP), DX
+	MOVQ    m+16(FP), R14
+	MOVQ    n+24(FP), CX
+	XORL    DI, DI
+	MOVL    $1, R13
+	MOVQ    DX, R9
+	TESTQ   R14, R14
+	CMOVQEQ DI, R9
+	MOVQ    DX, R10
+	TESTQ   CX, CX
+	CMOVQEQ DI, R10
+	CMPB    sep_blanks+32(FP), $0
+	JNE     atBlanks
+
+	MOVBLZX      sep_tab+33(FP), AX
 	VMOVD        AX, X0
 	VPBROADCASTB X0, Y0
 
@@ -29,10 +52,10 @@ tabLoop:
 	VPCMPEQB (SI)(DI*1), Y0, Y1
 	VPCMPEQB 32(SI)(DI*1), Y0, Y2
 	MASK
-	POPCNTQ  AX, BX
-	CMPQ     BX, CX
-	JGE      found
-	SUBQ     BX, CX
+	POPCNTQ  AX, R11
+	LOCATE(R14, R9)
+	LOCATE(CX, R10)
+	JLE      done
 	ADDQ     $64, DI
 	CMPQ     DI, DX
 	JLT      tabLoop
@@ -54,27 +77,16 @@ blankLoop:
 	MOVQ     AX, R8
 	SHRQ     $63, R8
 	ANDNQ    AX, BX, AX // blanks that follow something else
-	POPCNTQ  AX, BX
-	CMPQ     BX, CX
-	JGE      found
-	SUBQ     BX, CX
+	POPCNTQ  AX, R11
+	LOCATE(R14, R9)
+	LOCATE(CX, R10)
+	JLE      done
 	ADDQ     $64, DI
 	CMPQ     DI, DX
 	JLT      blankLoop
-	JMP      done
-
-found:
-	// Keep only set bit number CX of AX, counting from 1.
-	DECL    CX
-	XORL    BX, BX
-	BTSQ    CX, BX
-	PDEPQ   AX, BX, AX
-	TZCNTQ  AX, AX
-	ADDQ    AX, DI
-	CMPQ    DI, DX
-	CMOVQLT DI, DX
 
 done:
 	VZEROUPPER
-	MOVQ DX, ret+32(FP)
+	MOVQ R9, mth+40(FP)
+	MOVQ R10, nth+48(FP)
 	RET

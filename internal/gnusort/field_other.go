@@ -4,4 +4,6 @@ package gnusort
 
 func canScanWide(string) bool { return false }
 
-func fieldEndWide(s string, n int, sep separator) int { return sep.fieldEndPortable(s, 0, n) }
+func fieldEndsWide(s string, m, n int, sep separator) (mth, nth int) {
+	return sep.fieldEnd(s, m), sep.fieldEnd(s, n)
+}

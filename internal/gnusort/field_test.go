@@ -17,9 +17,13 @@ func TestFieldEndAgreesWithPortable(t *testing.T) {
 	for _, sep := range []separator{{blanks: true}, {tab: ':'}, {tab: 0}, {tab: 0xa0}} {
 		for start := range len(all) - 300 {
 			line := all[start : start+r.IntN(300)]
-			i, n := r.IntN(len(line)+1), 1+r.IntN(20)
-			if got, want := sep.fieldEnd(line, i, n), sep.fieldEndPortable(line, i, n); got != want {
-				t.Fatalf("%+v, field %d from %d of %q: got %d, want %d", sep, n, i, line, got, want)
+			if !canScanWide(line) {
+				continue
+			}
+			m := r.IntN(12)
+			n := m + r.IntN(12)
+			if mth, nth := fieldEndsWide(line, m, n, sep); mth != sep.fieldEnd(line, m) || nth != sep.fieldEnd(line, n) {
+				t.Fatalf("%+v, fields %d and %d of %q: got %d and %d", sep, m, n, line, mth, nth)
 			}
 		}
 	}
@@ -29,7 +33,9 @@ func TestShortNumbersAgreeWithLong(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for range 20000 {
 		s := strconv.Itoa(r.IntN(1<<r.IntN(31))) + []string{"", ".", ".5", " 7", "\x801", "\xb1", "/", ":"}[r.IntN(8)]
-		if got, want := appendNumber(nil, s), readNumber(s).appendKey(nil); string(got) != string(want) {
+		var n number
+		n.read(s)
+		if got, want := appendNumber(nil, s), n.appendKey(nil); string(got) != string(want) {
 			t.Fatalf("%q: got %x, want %x", s, got, want)
 		}
 	}

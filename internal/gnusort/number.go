@@ -21,7 +21,7 @@ type number struct {
 // the locale has no thousands separator, but on x86 the byte itself matches it.
 const groupMark = 0x80
 
-func readNumber(s string) (n number) {
+func (n *number) read(s string) {
 	s, n.negative = strings.CutPrefix(s[skipBlanks(s, 0):], "-")
 	n.whole, s = cutDigits(trimLeadingZeros(s))
 	grouped := s != "" && s[0] == groupMark
@@ -30,12 +30,13 @@ func readNumber(s string) (n number) {
 	}
 	if s != "" && s[0] == '.' {
 		n.fraction, s = cutDigits(s[1:])
-		n.fraction = strings.TrimRight(n.fraction, "0")
+		for strings.HasSuffix(n.fraction, "0") {
+			n.fraction = n.fraction[:len(n.fraction)-1]
+		}
 	}
 	if s != "" && !grouped {
 		n.unit = s[0]
 	}
-	return n
 }
 
 func joinGroups(first, s string) (whole, rest string) {
@@ -54,7 +55,9 @@ func appendNumber(dst []byte, s string) []byte {
 	w := word.Load(s) ^ ones*'0'
 	count := bits.TrailingZeros64((w+ones*(0x80-10)|w)&highs) >> 3
 	if next := byte(w>>(8*count&63)) ^ '0'; count == 0 || count == 8 || byte(w) == 0 || next == '.' || next == groupMark {
-		return readNumber(s).appendKey(dst)
+		var n number
+		n.read(s)
+		return n.appendKey(dst)
 	}
 	// A short whole number has all its pairs made at once, with no branch on its length.
 	const evenBytes, eachPair = 0x00ff00ff00ff00ff, 0x0001000100010001
@@ -66,7 +69,7 @@ func appendNumber(dst []byte, s string) []byte {
 	return binary.LittleEndian.AppendUint64(dst, w&^(1<<(8*pairs&63)))[:len(dst)+1+pairs]
 }
 
-func (n number) isZero() bool { return n.whole == "" && n.fraction == "" }
+func (n *number) isZero() bool { return n.whole == "" && n.fraction == "" }
 
 // The first byte of a number's key. Negative numbers have their keys inverted.
 const (
@@ -77,7 +80,7 @@ const (
 
 // appendKey writes the count of whole digits, and then two digits a byte: twice
 // their value, plus one if more follow.
-func (n number) appendKey(dst []byte) []byte {
+func (n *number) appendKey(dst []byte) []byte {
 	if n.isZero() {
 		return append(dst, zeroMark)
 	}
@@ -108,7 +111,9 @@ func appendPairs(dst []byte, digits string) []byte {
 // appendHuman writes the key of -h: the sign and unit decide before the number
 // does, so 2000K comes before 1M.
 func appendHuman(dst []byte, s string) []byte {
-	n, unit := readNumber(s), 0
+	var n number
+	n.read(s)
+	unit := 0
 	if !n.isZero() {
 		if unit = strings.IndexByte("KMGTPEZY", n.unit) + 1; n.unit == 'k' {
 			unit = 1

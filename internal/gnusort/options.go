@@ -97,6 +97,8 @@ func (k *key) setLetters(p *position, letters string) error {
 	return nil
 }
 
+func (k *key) wholeLine() bool { return k.end.field == 0 && k.start == position{field: 1, char: 1} }
+
 // hasLetters reports whether the key is more than two positions.
 func (k *key) hasLetters() bool {
 	return k.modifiers != modifiers{} || k.start.skipBlanks || k.end.skipBlanks

@@ -95,7 +95,10 @@ func emptied(buffer []byte) []byte {
 func (o *Order) appendKey(dst []byte, line string) []byte {
 	for i := range o.keys {
 		k, start := &o.keys[i], len(dst)
-		text := o.separator.cut(line, k)
+		text := line
+		if !k.wholeLine() {
+			text = o.separator.cut(line, k)
+		}
 		if k.filter != nil {
 			o.filtered = k.filter.apply(emptied(o.filtered), text)
 			text = word.String(o.filtered)

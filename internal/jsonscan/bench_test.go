@@ -7,8 +7,11 @@ import (
 	"testing"
 )
 
-// events are log lines of one shape, or with varied order, spacing and nesting.
-func events(varied bool) (lines [][]byte, size int) {
+// The ways in which events differ: not in shape, by spacing and an extra member,
+// or by the order of their keys too.
+var varieties = []string{"uniform", "few", "shuffled"}
+
+func events(variety string) (lines [][]byte, size int) {
 	r := rand.New(rand.NewPCG(3, 4))
 	name := func() string { return "abcdefghijklmn"[:3+r.IntN(10)] }
 	for i := range 20000 {
@@ -21,9 +24,11 @@ func events(varied bool) (lines [][]byte, size int) {
 			fmt.Sprintf(`"trace":"%016x"`, r.Uint64()),
 		}
 		comma := ","
-		if varied {
+		if variety != "uniform" {
 			comma = oneOf(r, ",", ", ")
 			members = append(members, oneOf(r, `"note": "a \"quoted\" word\n"`, `"tags":["a", 1.5, {"b":null}]`))
+		}
+		if variety == "shuffled" {
 			r.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
 		}
 		lines = append(lines, []byte("{"+strings.Join(members, comma)+"}"))
@@ -42,19 +47,19 @@ func (h *harness) pickAll(t testing.TB, lines [][]byte) {
 }
 
 func TestPickDoesNotAllocate(t *testing.T) {
-	for _, varied := range []bool{false, true} {
-		lines, _ := events(varied)
+	for _, variety := range varieties {
+		lines, _ := events(variety)
 		h := newHarness(t, false, "service", "req.bytes", "note", "tags")
 		if n := testing.AllocsPerRun(20, func() { h.pickAll(t, lines[:1000]) }); n > 0 {
-			t.Errorf("varied %v: %v allocations", varied, n)
+			t.Errorf("%s: %v allocations", variety, n)
 		}
 	}
 }
 
 func BenchmarkPick(b *testing.B) {
-	for _, varied := range []bool{false, true} {
-		b.Run(fmt.Sprint("varied=", varied), func(b *testing.B) {
-			lines, size := events(varied)
+	for _, variety := range varieties {
+		b.Run(variety, func(b *testing.B) {
+			lines, size := events(variety)
 			h := newHarness(b, false, "service", "req.bytes")
 			b.SetBytes(int64(size))
 			for b.Loop() {

@@ -7,15 +7,20 @@ package jsonscan
 
 import (
 	"fmt"
+	"slices"
 
 	"mrx/internal/column"
 	"mrx/internal/hint"
 	"mrx/internal/word"
 )
 
-// patience is by how many lines a shape's misses must outnumber its hits before
-// another is learned, which costs as much as scanning a few lines.
-const patience = 128
+const (
+	// patience is how many lines are scanned for each shape that is learned,
+	// which costs as much as scanning a few.
+	patience = 256
+	// mostShapes is how many shapes can be tried in less time than a scan takes.
+	mostShapes = 6
+)
 
 // A Picker takes the same paths from line after line, on one goroutine.
 type Picker struct {
@@ -23,8 +28,8 @@ type Picker struct {
 	root    node
 	places  [][]*node // for each path, where it may be, the best reading first
 
-	shape  shape
-	misses int // lines that lacked the shape, lately
+	shapes []*shape // those in use lately, the most used first
+	misses int      // lines that had none of them
 }
 
 // NewPicker makes a Picker for paths such as a.b and tags[0]. A key that itself
@@ -48,15 +53,17 @@ func NewPicker(paths []string, complete bool) (*Picker, error) {
 // path. The texts are views of line or of arena. A bad line sets nothing.
 func (p *Picker) Pick(line []byte, row int, into []*column.Vector, arena *column.Arena) error {
 	s := word.String(line)
-	if !p.shape.match(s) {
-		return p.pickUnforeseen(s, row, into, arena)
+	for _, sh := range p.shapes {
+		if sh.match(s) {
+			sh.hits++
+			for i, span := range sh.spans {
+				v := into[i]
+				v.Text[row], v.Tags[row] = decode(sh.value(s, span), arena)
+			}
+			return nil
+		}
 	}
-	p.misses = max(p.misses-1, 0)
-	for i, span := range p.shape.spans {
-		v := into[i]
-		v.Text[row], v.Tags[row] = decode(p.shape.value(s, span), arena)
-	}
-	return nil
+	return p.pickUnforeseen(s, row, into, arena)
 }
 
 func (p *Picker) pickUnforeseen(s string, row int, into []*column.Vector, arena *column.Arena) error {
@@ -70,11 +77,26 @@ func (p *Picker) pickUnforeseen(s string, row int, into []*column.Vector, arena 
 		}
 		into[i].Text[row], into[i].Tags[row] = decode(value, arena)
 	}
-	if p.misses++; len(s) <= longestLearned && (p.misses >= patience || len(p.shape.steps) == 0) {
-		p.shape.learn(s, p.places)
-		p.misses = 0
+	if p.misses%patience == 0 && len(s) <= longestLearned {
+		p.learn(s)
 	}
+	p.misses++
 	return nil
+}
+
+// learn adds the shape of the line just scanned, in place of those that have
+// not been used since the last time.
+func (p *Picker) learn(line string) {
+	slices.SortFunc(p.shapes, func(a, b *shape) int { return b.hits - a.hits })
+	kept := 0
+	for ; kept < min(len(p.shapes), mostShapes-1) && p.shapes[kept].hits > 0; kept++ {
+		p.shapes[kept].hits = 0
+	}
+	if kept == len(p.shapes) {
+		p.shapes = append(p.shapes, new(shape))
+	}
+	p.shapes = p.shapes[:kept+1]
+	p.shapes[kept].learn(line, p.places)
 }
 
 func firstCurrent(places []*node) *node {

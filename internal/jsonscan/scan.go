@@ -3,6 +3,7 @@ package jsonscan
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"mrx/internal/hint"
 	"mrx/internal/word"
@@ -62,6 +63,8 @@ func (sc *scanner) value(s string, i int, n *node, depth int) int {
 	return i
 }
 
+// object is the hot loop for lines of no known shape. Short keys, strings and
+// whole numbers, with no space in front of their punctuation, take no calls.
 func (sc *scanner) object(s string, i int, n *node, depth int) int {
 	if i = skipSpace(s, i); at(s, i) == '}' {
 		return i + 1
@@ -71,19 +74,17 @@ func (sc *scanner) object(s string, i int, n *node, depth int) int {
 			return ^i
 		}
 		start := i + 1
-		i = plainEnd(s, start)
+		if i = start; i+16 <= len(s) {
+			i += firstOfTwo(specials(load(s, i)), specials(load(s, i+8)))
+		}
 		key := s[start:i]
-		if at(s, i) == '"' {
-			i++
-		} else if i = skipString(s, i); i < 0 {
+		if strings.HasPrefix(s[i:], `":`) {
+			i += 2
+		} else if key, i = sc.unusualKey(s, start, i); i < 0 {
 			return i
-		} else if n != nil {
-			sc.key = appendUnescaped(sc.key[:0], s[start:i-1])
-			key = word.String(sc.key)
 		}
-		if i = skipSpace(s, i); at(s, i) != ':' {
-			return ^i
-		}
+		i = skipSpace(s, i)
+
 		var member *node
 		if n != nil {
 			if member = n.member(key); member == nil && n == sc.closed {
@@ -91,18 +92,53 @@ func (sc *scanner) object(s string, i int, n *node, depth int) int {
 				return ^start
 			}
 		}
-		if i = sc.value(s, skipSpace(s, i+1), member, depth); i < 0 {
+		switch c := at(s, i); {
+		case member != nil || i+17 > len(s):
+			i = sc.value(s, i, member, depth)
+		case c == '"':
+			if i += 1 + firstOfTwo(specials(load(s, i+1)), specials(load(s, i+9))); at(s, i) == '"' {
+				i++
+			} else {
+				i = skipString(s, i)
+			}
+		case c-'1' < 9:
+			if end := i + firstOfTwo(nonDigits(load(s, i)), nonDigits(load(s, i+8))); s[end] == ',' || s[end] == '}' {
+				i = end
+			} else {
+				i = skipNumber(s, i)
+			}
+		default:
+			i = sc.value(s, i, nil, depth)
+		}
+		if i < 0 {
 			return i
 		}
-		switch i = skipSpace(s, i); at(s, i) {
-		case ',':
-			i = skipSpace(s, i+1)
-		case '}':
-			return i + 1
-		default:
-			return ^i
+
+		if at(s, i) != ',' {
+			if i = skipSpace(s, i); at(s, i) == '}' {
+				return i + 1
+			} else if at(s, i) != ',' {
+				return ^i
+			}
 		}
+		i = skipSpace(s, i+1)
 	}
+}
+
+// unusualKey reads the rest of a key that is plain from start to i, and its colon.
+func (sc *scanner) unusualKey(s string, start, i int) (key string, end int) {
+	if i = plainEnd(s, i); at(s, i) == '"' {
+		key, i = s[start:i], i+1
+	} else if i = skipString(s, i); i < 0 {
+		return "", i
+	} else {
+		sc.key = appendUnescaped(sc.key[:0], s[start:i-1])
+		key = word.String(sc.key)
+	}
+	if i = skipSpace(s, i); at(s, i) != ':' {
+		return "", ^i
+	}
+	return key, i + 1
 }
 
 func (sc *scanner) array(s string, i int, n *node, depth int) int {

@@ -8,7 +8,7 @@ import (
 )
 
 // longestLearned bounds the lines whose shapes are learned, and so their memory.
-const longestLearned = 16 << 10
+const longestLearned = 4 << 10
 
 // A shape is a valid line less its scalars (strings, numbers, true, false and
 // null). Any line that is the same text around valid scalars is valid too, and
@@ -19,6 +19,7 @@ type shape struct {
 	spans []span // one for each path
 	// starts[i] is where steps[i] began in the latest line that matched.
 	starts []int
+	hits   int // lines that matched, lately
 }
 
 // A step is fixed text, and then a scalar unless it is the last.
@@ -39,6 +40,7 @@ func (sh *shape) learn(line string, places [][]*node) {
 	sh.model = append(sh.model[:0], line...)
 	line = word.String(sh.model)
 	sh.steps, sh.spans, sh.starts = sh.steps[:0], sh.spans[:0], append(sh.starts[:0], 0)
+	sh.hits = 0
 	start := 0
 	for i := 0; i < len(line); {
 		if strings.IndexByte("{}[]:, \t\r\n", line[i]) >= 0 {
@@ -82,7 +84,7 @@ func (sh *shape) value(line string, s span) string {
 
 // match reports whether line has the shape.
 func (sh *shape) match(line string) bool {
-	return len(sh.steps) > 0 && sh.matchSteps(line, canScanWide(line))
+	return sh.matchSteps(line, canScanWide(line))
 }
 
 // matchSteps leaves the plain steps to matchWide if wide is set.

@@ -4,8 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strings"
-
-	"mrx/internal/word"
+	"unsafe"
 )
 
 // The scanning functions take a position in s and return the position after
@@ -26,7 +25,7 @@ func at(s string, i int) byte {
 
 // load is the eight bytes from s[i], which must exist.
 func load(s string, i int) uint64 {
-	return binary.LittleEndian.Uint64(word.Bytes(s)[i : i+8])
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
 }
 
 // specials marks the first quote, backslash or control character in w with its
@@ -43,6 +42,12 @@ func nonDigits(w uint64) uint64 {
 }
 
 func firstMark(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
+
+// firstOfTwo is the first mark in two words, or 16, found without a branch.
+func firstOfTwo(low, high uint64) int {
+	n := firstMark(low)
+	return n + firstMark(high)&-(n>>3)
+}
 
 func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n') }
 
