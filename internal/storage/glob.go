@@ -63,6 +63,9 @@ func expand(glob string) ([]string, error) {
 	}
 	var matches []string
 	err := doublestar.GlobWalk(root, pattern, func(match string, _ fs.DirEntry) error {
+		if match == "." && prefix != "" {
+			match = "" // ** matches the base too
+		}
 		matches = append(matches, prefix+match)
 		return nil
 	}, doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())

@@ -1,0 +1,167 @@
+// Package detect finds how an input is laid out: its format, line ends,
+// separator, titles and header. It looks only at the first bytes and at what
+// the job needs, so the answer is the same wherever and however often it is
+// asked. Where the evidence allows two readings, it names the flag that
+// settles them instead of guessing.
+package detect
+
+import (
+	"errors"
+	"strings"
+
+	"mrx/internal/job"
+	"mrx/internal/word"
+	"mrx/split/format"
+)
+
+// HeadSize is how much of an input Layout wants to see at first.
+const HeadSize = 64 << 10
+
+const (
+	// patience is the size of head beyond which no more is asked for just to
+	// have more evidence.
+	patience = 16 * HeadSize
+	// sampleRows is the number of rows or lines that count as evidence.
+	sampleRows = 100
+
+	byteOrderMark = "\xef\xbb\xbf"
+)
+
+// ErrShortHead asks for another call with a head twice as long.
+var ErrShortHead = errors.New("the first record is too long to find the format from")
+
+// Needs is what a job reads from its input.
+type Needs struct {
+	// Names are the columns that it names, apart from line, file and offset.
+	Names []string
+	// MaxPosition is the greatest N of its field(N), and Numeric lists the
+	// positions, from 1, that it uses as numbers.
+	MaxPosition int
+	Numeric     []int
+	// PlainSort marks mrx sort without --by.
+	PlainSort bool
+}
+
+// Layout finds the layout of the input called name from head, its first
+// decoded bytes; whole says that there are no more. For every input but a
+// job's first, first is the layout of that one. The result does not refer to
+// the memory of head, and may share its names with first.
+//
+// An empty table has Width 0. So has an empty input of no known format if the
+// job names columns, so that it lacks none of them.
+func Layout(name string, head []byte, whole bool, r job.Reading, needs Needs, first *job.Layout) (job.Layout, error) {
+	known := knownFormat(name, r, needs)
+	if known == job.Tera {
+		return job.Layout{Format: job.Tera}, nil
+	}
+	if first != nil && first.Format.Delimited() && first.Width == 0 {
+		first = nil
+	}
+	in := input{
+		text:  word.String(head),
+		whole: whole, reading: r, needs: needs, first: first,
+	}
+	if known != job.Lines && strings.HasPrefix(in.text, byteOrderMark) {
+		in.start = len(byteOrderMark)
+	}
+	in.newline = in.findNewline(known)
+	if err := in.skipLines(); err != nil {
+		return job.Layout{}, err
+	}
+	if known == "" {
+		return in.infer(!isLogName(name))
+	}
+	return in.layoutAs(known)
+}
+
+// knownFormat returns the format that flags or the name give, or "".
+func knownFormat(name string, r job.Reading, needs Needs) job.Format {
+	known := r.Format
+	switch {
+	case known != "":
+	case r.Pattern != "" || r.RecordStart != "":
+		known = job.Text
+	case r.Sep != 0:
+		known = job.CSV
+	default:
+		known = FormatOfName(name)
+	}
+	switch {
+	case !needs.PlainSort || known == job.Tera || known == job.Lines || known.Delimited() && !r.ZeroEnded:
+		return known
+	case r.RecordStart != "":
+		return job.Text
+	}
+	return job.Lines
+}
+
+// input is a head under examination.
+type input struct {
+	text    string // a view of the caller's bytes: clone what is kept
+	whole   bool
+	reading job.Reading
+	needs   Needs
+	first   *job.Layout
+
+	newline byte
+	start   int // past the byte order mark and --skip-lines
+}
+
+// worthWaiting reports whether to ask for a longer head when this one shows little.
+func (in *input) worthWaiting() bool { return !in.whole && len(in.text) < patience }
+
+func (in *input) layoutAs(f job.Format) (job.Layout, error) {
+	if f.Delimited() {
+		t, err := in.findTable(f)
+		if err != nil {
+			return job.Layout{}, err
+		}
+		return t.layout(t.findTop())
+	}
+	l := in.layoutFrom(f, in.start)
+	var err error
+	switch f {
+	case job.Lines:
+		l.LineEnd = string(in.newline)
+	case job.Text:
+		return in.textLayout()
+	case job.Access:
+		l.Names = format.AccessNames()
+	case job.JSONL, job.Logfmt:
+		l.Names, l.Paths, err = in.findKeys(f)
+	}
+	return l, err
+}
+
+// layoutFrom returns a layout whose first record lies at start.
+func (in *input) layoutFrom(f job.Format, start int) job.Layout {
+	firstLine, _ := in.lineAt(in.start)
+	return job.Layout{
+		Format:     f,
+		Newline:    in.newline,
+		LineEnd:    in.lineEndOf(firstLine),
+		Start:      int64(start),
+		StartLines: int64(strings.Count(in.text[:start], string(in.newline))),
+	}
+}
+
+// textLayout takes the first line for a header only if --header says so. Its
+// words name nothing, since a heading may hold blanks.
+func (in *input) textLayout() (l job.Layout, err error) {
+	start, header := in.start, ""
+	for in.reading.Header == job.Yes && header == "" && start < len(in.text) {
+		line, complete := in.lineAt(start)
+		if !complete {
+			return l, ErrShortHead
+		}
+		if start += len(line); !in.isComment(line) {
+			header = line
+		}
+	}
+	l = in.layoutFrom(job.Text, start)
+	l.Header = in.keepLine(header, l.LineEnd)
+	if in.reading.Pattern != "" {
+		l.Names, err = format.PatternNames(in.reading.Pattern)
+	}
+	return l, err
+}

@@ -1,0 +1,123 @@
+package detect
+
+import (
+	"slices"
+	"strings"
+
+	"mrx/internal/job"
+	"mrx/internal/jsonscan"
+	"mrx/internal/word"
+	"mrx/split/format"
+)
+
+// fewLines is enough to tell one kind of log from another.
+const fewLines = 10
+
+// logFormat returns JSONL, Access or Logfmt if the first line or most of the
+// first few are of that format, or else "".
+func (in *input) logFormat() job.Format {
+	lines := slices.Collect(in.lines(fewLines))
+	for _, f := range [...]job.Format{job.JSONL, job.Access, job.Logfmt} {
+		fitting := 0
+		for i, line := range lines {
+			if !fits(f, line) {
+				continue
+			}
+			if fitting++; i == 0 || 2*fitting > len(lines) {
+				return f
+			}
+		}
+	}
+	return ""
+}
+
+func fits(f job.Format, line string) bool {
+	switch f {
+	case job.JSONL:
+		return startsJSON(line)
+	case job.Access:
+		return format.LooksLikeAccess(word.Bytes(line))
+	}
+	if !strings.Contains(line, "=") {
+		return false // spares cutting the line
+	}
+	_, wellFormed := format.LogfmtKeys(word.Bytes(line))
+	return wellFormed
+}
+
+// startsJSON reports whether s starts as only JSON does. The rest may be
+// broken: that makes a bad record, not another format.
+func startsJSON(s string) bool {
+	s = strings.TrimSpace(s)
+	if s == "" || s[0] != '{' && s[0] != '[' {
+		return false
+	}
+	rest := strings.TrimSpace(s[1:])
+	if s[0] == '[' {
+		// Log lines start with brackets too.
+		return rest == "" || rest[0] == '{' || isJSON(s)
+	}
+	return rest == "" || rest[0] == '"' || rest[0] == '}'
+}
+
+func isJSON(s string) bool {
+	_, _, ok := jsonscan.Keys(word.Bytes(s))
+	return ok
+}
+
+// hasNamedKey reports whether one of the first lines has a key=value that the job names.
+func (in *input) hasNamedKey() bool {
+	for line := range in.lines(sampleRows) {
+		keys, _ := format.LogfmtKeys(word.Bytes(line))
+		for _, name := range in.needs.Names {
+			if slices.Contains(keys, name) && strings.Contains(line, name+"=") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// findKeys returns the keys of the first JSON or logfmt records, and for JSON
+// their paths too.
+func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
+	limit := sampleRows
+	if in.first != nil && in.first.Format == f && len(in.first.Names) > 0 {
+		limit = fewLines // there may be very many such files
+	}
+	var top, nested orderedSet
+	seen := false
+	for line := range in.lines(limit) {
+		seen = true
+		if f == job.Logfmt {
+			keys, _ := format.LogfmtKeys(word.Bytes(line))
+			top.add(keys)
+		} else if keys, paths, ok := jsonscan.Keys(word.Bytes(line)); ok {
+			top.add(keys)
+			nested.add(paths)
+		}
+	}
+	if !seen && !in.whole {
+		return nil, nil, ErrShortHead
+	}
+	return top.list, nested.list, nil
+}
+
+// orderedSet keeps copies of strings, each once, in order of appearance.
+type orderedSet struct {
+	list []string
+	has  map[string]bool
+}
+
+func (s *orderedSet) add(items []string) {
+	if s.has == nil {
+		s.has = make(map[string]bool, len(items))
+	}
+	for _, item := range items {
+		if !s.has[item] {
+			item = strings.Clone(item)
+			s.has[item] = true
+			s.list = append(s.list, item)
+		}
+	}
+}

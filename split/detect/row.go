@@ -1,0 +1,132 @@
+package detect
+
+import (
+	"iter"
+	"strings"
+
+	"mrx/internal/decimal"
+	"mrx/internal/timestamp"
+)
+
+// dialect is one way to cut text into rows and cells.
+type dialect struct {
+	sep, newline byte
+	quotes       bool
+}
+
+// cell is one cell as it stands in the text.
+type cell struct {
+	text   string // without its quotes or outer spaces
+	spaced bool   // a space comes first
+	quoted bool
+	ragged bool // something follows the closing quote
+	open   bool // the quote is never closed
+}
+
+// cut reads the cell at the front of s. It returns the index of the separator
+// or newline after it, or len(s).
+func (d dialect) cut(s string) (c cell, end int) {
+	from := 0
+	if c.spaced = s != "" && s[0] == ' ' && d.sep != ' '; c.spaced {
+		from = 1
+	}
+	if c.quoted = d.quotes && from < len(s) && s[from] == '"'; c.quoted {
+		inside := s[from+1:]
+		n := closingQuote(inside)
+		if n < 0 {
+			c.text, c.open = inside, true
+			return c, len(s)
+		}
+		c.text = strings.TrimSpace(inside[:n])
+		from += n + 2
+	}
+	for end = from; end < len(s) && s[end] != d.sep && s[end] != d.newline; {
+		end++
+	}
+	if rest := strings.TrimSpace(s[from:end]); !c.quoted {
+		c.text = rest
+	} else if rest != "" {
+		c.text, c.ragged = s[:end], true
+	}
+	return c, end
+}
+
+// closingQuote returns the index of the first quote that is not doubled, or -1.
+func closingQuote(s string) int {
+	for at := 0; ; at += 2 {
+		i := strings.IndexByte(s[at:], '"')
+		if i < 0 {
+			return -1
+		}
+		if at += i; at+1 == len(s) || s[at+1] != '"' {
+			return at
+		}
+	}
+}
+
+// cells yields the cells of a row with their indexes.
+func (d dialect) cells(r row) iter.Seq2[int, cell] {
+	return func(yield func(int, cell) bool) {
+		s := r.text
+		for i := 0; ; i++ {
+			c, end := d.cut(s)
+			if !yield(i, c) || end == len(s) || s[end] != d.sep {
+				return
+			}
+			s = s[end+1:]
+		}
+	}
+}
+
+// row is the shape of one row.
+type row struct {
+	text          string // with its line end
+	start         int
+	width, filled int
+	ragged, open  bool // some cell is
+	ended         bool // by a newline, not by the end of the head
+}
+
+func (r row) end() int { return r.start + len(r.text) }
+
+// measure reads the row that starts at an offset of text.
+func (d dialect) measure(text string, start int) row {
+	r := row{start: start}
+	for at := start; ; at++ {
+		c, n := d.cut(text[at:])
+		at += n
+		r.width++
+		if c.text != "" || c.open {
+			r.filled++
+		}
+		r.ragged, r.open = r.ragged || c.ragged, c.open
+		if at == len(text) || text[at] != d.sep {
+			r.ended = at < len(text)
+			r.text = text[start:min(at+1, len(text))]
+			return r
+		}
+	}
+}
+
+// kind is what a cell holds.
+type kind uint8
+
+const (
+	missing kind = iota
+	words
+	number
+	date
+	kinds // how many there are
+)
+
+func kindOf(s string) kind {
+	switch _, status := decimal.Parse(s, decimal.Unknown); {
+	case status == decimal.Missing:
+		return missing
+	case status != decimal.NotNumber:
+		return number
+	case timestamp.LooksLikeDate(s):
+		return date
+	}
+	return words
+}

@@ -1,0 +1,187 @@
+package detect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrx/internal/job"
+)
+
+// table is the head of an input, cut into rows in one dialect.
+type table struct {
+	dialect
+	in     *input
+	format job.Format
+	body   int   // the offset past any sep= line
+	rows   []row // the first that are neither blank nor comments
+	// width is the commonest width of rows, and steady counts those that have it.
+	width, steady int
+	// short says that the head ended before it had shown enough.
+	short bool
+}
+
+// sample cuts the first rows from body on.
+func (in *input) sample(f job.Format, sep byte, body int) *table {
+	// Wide rows say as much as many narrow ones.
+	const leastRows, fewRows, manyBytes = 5, 20, 8 << 10
+	t := &table{dialect: dialect{sep, in.newline, f == job.CSV}, in: in, format: f, body: body}
+	t.rows = make([]row, 0, fewRows)
+	at := body
+	for at < len(in.text) && len(t.rows) < sampleRows && (len(t.rows) < fewRows || at-body < manyBytes) {
+		if in.isComment(in.text[at:]) {
+			line, _ := in.lineAt(at)
+			at += len(line)
+			continue
+		}
+		r := t.measure(in.text, at)
+		if !r.ended && !in.whole {
+			break
+		}
+		if at = r.end(); r.filled > 0 {
+			t.rows = append(t.rows, r)
+		}
+	}
+	t.short = len(t.rows) == 0 && !in.whole || len(t.rows) < leastRows && in.worthWaiting()
+	t.width, t.steady = commonestWidth(t.rows)
+	return t
+}
+
+// commonestWidth gives a tie to the earlier row, unless that is a lone cell.
+func commonestWidth(rows []row) (width, count int) {
+	// Titles must not outvote a short table.
+	lone := func(r row) bool { return r.width == 1 }
+	wide := slices.IndexFunc(rows, func(r row) bool { return !lone(r) })
+	if wide > 0 && len(rows)-wide > 1 && !slices.ContainsFunc(rows[wide:], lone) {
+		rows = rows[wide:]
+	}
+	for i, r := range rows {
+		if len(rows)-i < count {
+			break
+		}
+		n := 0
+		for _, other := range rows[i:] {
+			if other.width == r.width && !other.ragged {
+				n++
+			}
+		}
+		if n > count || n == count && width <= 1 {
+			width, count = r.width, n
+		}
+	}
+	return width, count
+}
+
+// layout describes the table, given what its row at index top is.
+func (t *table) layout(top int, v verdict) (job.Layout, error) {
+	in := t.in
+	switch {
+	case t.short && (len(t.rows) == 0 || !t.namesAll(t.rows[0])):
+		return job.Layout{}, ErrShortHead
+	case len(t.rows) == 0:
+		l := in.layoutFrom(t.format, len(in.text))
+		l.Sep = t.sep
+		return l, nil
+	case v == allText || v == years || v == unlike:
+		return job.Layout{}, t.doubt(t.rows[top], v)
+	case v == isData:
+		l := in.layoutFrom(t.format, t.body)
+		l.Sep, l.Width, l.LineEnd = t.sep, t.width, in.lineEndOf(t.rows[0].text)
+		l.Titles = strings.Clone(in.text[in.start:t.body])
+		return l, nil
+	}
+	header := t.rows[top]
+	if header.open {
+		line := in.layoutFrom(t.format, header.start).StartLines + 1
+		return job.Layout{}, fmt.Errorf("the header on line %d has an unclosed quote", line)
+	}
+	l := in.layoutFrom(t.format, header.end())
+	l.Sep, l.Width, l.LineEnd = t.sep, header.width, in.lineEndOf(header.text)
+	l.SpaceAfterSep = t.spacedOut(header)
+	l.Titles, l.TitleRows = t.titles(header), top
+	if t.repeatsFirstHeader(header) {
+		l.Header, l.Names = in.first.Header, in.first.Names
+	} else {
+		l.Header, l.Names = in.keepLine(header.text, l.LineEnd), t.names(header)
+	}
+	return l, nil
+}
+
+// repeatsFirstHeader reports whether r is, byte for byte, the first input's header.
+func (t *table) repeatsFirstHeader(r row) bool {
+	first := t.in.first
+	return first != nil && first.Format == t.format && first.Sep == t.sep && first.Header == r.text
+}
+
+// titles returns what stands above the header, less comments.
+func (t *table) titles(header row) string {
+	var kept strings.Builder
+	kept.WriteString(t.in.text[t.in.start:t.body])
+	for at := t.body; at < header.start; {
+		line, _ := t.in.lineAt(at)
+		if !t.in.isComment(line) {
+			line = t.measure(t.in.text, at).text
+			kept.WriteString(line)
+		}
+		at += len(line)
+	}
+	return kept.String()
+}
+
+func (t *table) names(r row) []string {
+	names := make([]string, r.width)
+	for i, c := range t.cells(r) {
+		names[i] = strings.Clone(c.name())
+	}
+	return names
+}
+
+// name returns the cell's text with doubled quotes undone.
+func (c cell) name() string {
+	if c.quoted {
+		return strings.ReplaceAll(c.text, `""`, `"`)
+	}
+	return c.text
+}
+
+// spacedOut reports whether a space follows every separator of r. Writers that
+// add one often leave it out before a quote or an empty cell.
+func (t *table) spacedOut(r row) bool {
+	seen := false
+	for i, c := range t.cells(r) {
+		switch {
+		case i == 0:
+		case c.spaced:
+			seen = seen || c.text != ""
+		case !c.quoted && c.text != "":
+			return false
+		}
+	}
+	return seen
+}
+
+// hits counts the names that stand in r, ignoring case and outer spaces.
+func (t *table) hits(r row, names []string) int {
+	if len(names) == 0 {
+		return 0
+	}
+	found, count := make([]bool, len(names)), 0
+	for _, c := range t.cells(r) {
+		text := c.name()
+		for i, name := range names {
+			if !found[i] && text != "" && strings.EqualFold(text, strings.TrimSpace(name)) {
+				found[i] = true
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// namesAll reports whether the job names columns, and r has them all.
+func (t *table) namesAll(r row) bool {
+	names := t.in.needs.Names
+	return len(names) > 0 && t.hits(r, names) == len(names)
+}
+
+func (t *table) wantsNumber(index int) bool { return slices.Contains(t.in.needs.Numeric, index+1) }
