@@ -104,6 +104,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 			{text: "A\nB\nC\nD\n\ncrop;kg\n^rye;4\noat;1\n", want: "csv ;2 crop/kg titles=4"},
 			{text: "crop,kg\n^rye,1\nrye,2,extra\n", want: "csv ,2 crop/kg"},
 			{text: "crop,kg\n^rye,1\nrye,\"2\n", want: "csv ,2 crop/kg"},
+			{text: "crop,kg\n^rye,\"2\noat,1\n", want: "csv ,2 crop/kg"},
 			{text: "^", want: "csv ,0"},
 			{text: "\ufeff\n,,\n \n^", want: "csv ,0"},
 		}

@@ -177,7 +177,7 @@ func (c tally) values() int32 { return c[number] + c[date] }
 func (t *table) tallies(top int) []tally {
 	columns := make([]tally, t.rows[top].width)
 	for _, r := range t.rows[top+1:] {
-		if r.width != len(columns) && r.width != t.width {
+		if r.open || r.width != len(columns) && r.width != t.width {
 			continue
 		}
 		for i, c := range t.cells(r) {

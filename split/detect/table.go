@@ -38,8 +38,16 @@ func (in *input) sample(f job.Format, sep byte, body int) *table {
 		if !r.ended && !in.whole {
 			break
 		}
+		if r.open {
+			// It is one bad record, and the rows below it still count.
+			line, _ := in.lineAt(at)
+			r = t.measure(in.text[:at+len(line)], at)
+		}
 		if at = r.end(); r.filled > 0 {
 			t.rows = append(t.rows, r)
+		}
+		if len(t.rows) == leastRows && t.repeatsFirstHeader(t.rows[0]) {
+			break // there may be very many such files
 		}
 	}
 	t.short = len(t.rows) == 0 && !in.whole || len(t.rows) < leastRows && in.worthWaiting()
