@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestFieldEndAgreesWithPortable(t *testing.T) {
+func TestWideFieldEndsAgreeWithPortable(t *testing.T) {
 	const alphabet = "aaaaaaaa  \t\n:\x00\x10\x89\xa0)*"
 	r := rand.New(rand.NewPCG(1, 1))
 	text := make([]byte, 10000)

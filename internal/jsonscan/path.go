@@ -25,6 +25,7 @@ type node struct {
 	byKey    map[string]*node
 	lengths  uint64 // a bit for the length of each member's key, modulo 64
 	elements map[int]*node
+	wanted   bool // a path may end here
 
 	// The place's latest value, and when it was met.
 	start, end int
@@ -91,7 +92,7 @@ func (n *node) addPath(path string) []*node {
 	every := countCuts(path) <= mostAmbiguous
 	places := n.addKeyed(nil, path, every)
 	if !every {
-		places = append([]*node{n.addMember(path)}, places...)
+		places = append(n.addMember(path).addSteps(nil, "", every), places...)
 	}
 	if strings.HasPrefix(path, "[") {
 		places = n.addSteps(places, path, every)
@@ -123,6 +124,7 @@ func (n *node) addKeyed(places []*node, path string, every bool) []*node {
 // addSteps adds the readings of what follows a key or an index.
 func (n *node) addSteps(places []*node, path string, every bool) []*node {
 	if path == "" {
+		n.wanted = true
 		return append(places, n)
 	}
 	if path[0] == '.' {

@@ -34,7 +34,7 @@ type Picker struct {
 
 // NewPicker makes a Picker for paths such as a.b and tags[0]. A key that itself
 // holds dots or brackets matches too, and wins where a line has both. If
-// complete is set, a top-level key that starts no path makes a line bad.
+// complete is set, a line is bad unless it is an object whose keys are all paths.
 func NewPicker(paths []string, complete bool) (*Picker, error) {
 	p := &Picker{places: make([][]*node, len(paths))}
 	for i, path := range paths {

@@ -78,8 +78,8 @@ func TestPick(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	deep := func(n int) string { return strings.Repeat("[", n) + strings.Repeat("]", n) }
-	h := newHarness(t, true, "a")
-	for _, line := range []string{`{"a":1}`, `{}`, `{"a":{"b":1}}`, deep(MaxDepth)} {
+	h := newHarness(t, true, "a", "b.c")
+	for _, line := range []string{`{"a":1}`, `{}`, `{"a":{"b":1}}`, `{"b.c":` + deep(MaxDepth-1) + `}`} {
 		if _, err := h.pick(line); err != nil {
 			t.Errorf("%s: %v", line, err)
 		}
@@ -92,6 +92,7 @@ func TestErrors(t *testing.T) {
 		`{"a":"\x"}`:       "byte 7",
 		`{"a":1}{"a":1}`:   "byte 8",
 		`{"a":1,"b":2}`:    `the key "b"`,
+		`[1]`:              "not an object",
 		deep(MaxDepth + 1): "more than 300 deep",
 	} {
 		if _, err := h.pick(line); err == nil || !strings.Contains(err.Error(), want) {

@@ -12,11 +12,13 @@ import (
 // MaxDepth is how deep arrays and objects may nest.
 const MaxDepth = 300
 
+const columnsFix = "name the columns with --map, or use --to jsonl"
+
 var errTooDeep = fmt.Errorf("JSON nested more than %d deep", MaxDepth)
 
 // A scanner validates any line, and notes where the values of nodes lie.
 type scanner struct {
-	closed *node // an object that may have no keys but its members
+	closed *node // an object that may have only keys that are wanted
 	visits uint64
 	key    []byte // room to unescape a key
 	err    error  // why the scan failed, unless for its syntax
@@ -26,10 +28,13 @@ func (sc *scanner) scan(s string, root *node) error {
 	sc.err = nil
 	i := sc.value(s, skipSpace(s, 0), root, 0)
 	if i >= 0 {
-		if i = skipSpace(s, i); i == len(s) {
+		if i = skipSpace(s, i); i < len(s) {
+			i = ^i
+		} else if root == sc.closed && s[root.start] != '{' {
+			return fmt.Errorf("%s is not an object, so it has no columns; %s", hint.Value(s), columnsFix)
+		} else {
 			return nil
 		}
-		i = ^i
 	}
 	switch {
 	case sc.err != nil:
@@ -87,8 +92,8 @@ func (sc *scanner) object(s string, i int, n *node, depth int) int {
 
 		var member *node
 		if n != nil {
-			if member = n.member(key); member == nil && n == sc.closed {
-				sc.err = fmt.Errorf("the key %s is not among the columns; name the columns with --map, or use --to jsonl", hint.Value(key))
+			if member = n.member(key); n == sc.closed && (member == nil || !member.wanted) {
+				sc.err = fmt.Errorf("the key %s is not among the columns; %s", hint.Value(key), columnsFix)
 				return ^start
 			}
 		}
