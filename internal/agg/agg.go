@@ -48,8 +48,8 @@ type Streamer interface {
 	Add(key, value string, same bool)
 	// End finishes the group, even one without values.
 	End()
-	// Results returns the results of the groups ended since its last call. They
-	// are valid until the next Begin.
+	// Results returns the results of the groups ended since its last call. It is
+	// called between groups, and they are valid until the next Begin.
 	Results() *column.Vector
 	// Heap is the number of bytes held for the current group and for Results.
 	Heap() int

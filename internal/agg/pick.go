@@ -72,7 +72,11 @@ func (r ranking) at(row int) (string, seen) {
 	switch {
 	case r.by == nil:
 		return "", seenNumber
-	case !hasValue(r.by, row) || r.by.Type == column.Mixed && r.by.Num[row].Missing():
+	case r.by.Type == column.Mixed:
+		if r.by.Num[row].Missing() {
+			return "", 0
+		}
+	case !hasValue(r.by, row):
 		return "", 0
 	}
 	return r.ranks[row], seenIn(r.by, row)
