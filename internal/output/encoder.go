@@ -3,6 +3,7 @@
 package output
 
 import (
+	"math/bits"
 	"strings"
 
 	"mrx/internal/column"
@@ -96,7 +97,12 @@ func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to in
 		for _, v := range cols {
 			switch v.Type {
 			case column.Number:
-				dst = v.Num[row].Append(dst)
+				if n, scale, ok := v.Num[row].Small(); ok && scale == 0 && uint64(n) < 1e8 {
+					digits, count := shortDigits(uint64(n))
+					dst = appendWord(dst, digits, count)
+				} else {
+					dst = v.Num[row].Append(dst)
+				}
 			case column.Time:
 				dst = timestamp.Append(dst, v.Num[row])
 			default:
@@ -116,6 +122,18 @@ func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to in
 		}
 	}
 	return dst
+}
+
+// shortDigits spells n, which is below 10^8, as the first bytes of a word. It
+// halves all the groups of digits at once: four and four, then twos, then ones.
+func shortDigits(n uint64) (digits uint64, count int) {
+	w := n/1e4 | n%1e4<<32
+	hundreds := w * 10486 >> 20 & 0x7f0000007f
+	w = hundreds | (w-hundreds*100)<<16
+	tens := w * 103 >> 10 & 0x000f000f000f000f
+	w = tens | (w-tens*10)<<8
+	zeros := bits.TrailingZeros64(w|1<<56) / 8
+	return (w | '0'*lowBits) >> (zeros * 8 & 63), 8 - zeros
 }
 
 // appendLead appends what stands before the cell of column i.

@@ -110,6 +110,19 @@ func TestTextAgreesWithNaiveEscaping(t *testing.T) {
 	}
 }
 
+func TestIntegersAgreeWithFmt(t *testing.T) {
+	values := []int64{-1, 1e8 - 1, 1e8}
+	for n := range int64(1e4) {
+		values = append(values, n, n*1e4, n*1e4+9999-n)
+	}
+	e := NewEncoder(Style{Format: job.CSV})
+	for _, n := range values {
+		if got := e.AppendRows(nil, []*column.Vector{numbers(column.Number, decimal.Int(n))}, 0, 1); string(got) != fmt.Sprintln(n) {
+			t.Fatalf("%d is written as %q", n, got)
+		}
+	}
+}
+
 func inPieces(s string, size int) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		for rest := s; len(rest) > 0 && yield(rest[:min(size, len(rest))], nil); {

@@ -26,7 +26,8 @@ func TestTablesAlignHoweverTheyAreCut(t *testing.T) {
 		for _, size := range []int{1, 1000, 2 * sampleBytes} {
 			var got strings.Builder
 			w := NewTableWriter(&got)
-			for piece := range inPieces(c.in, size) {
+			for piece, err := range inPieces(c.in, size) {
+				must(t, err)
 				if n, err := io.WriteString(w, piece); n != len(piece) || err != nil {
 					t.Fatal(n, err)
 				}
