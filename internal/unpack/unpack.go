@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
+	"mrx/internal/inflate"
 	"mrx/internal/memory"
 )
 
@@ -127,7 +128,7 @@ func encodingOf(head []byte) encoding.Encoding {
 func (c codec) open(source *bufio.Reader, room int) (io.ReadCloser, error) {
 	switch c {
 	case gzipCodec:
-		return newGzip(source)
+		return io.NopCloser(inflate.NewGzipReader(source)), nil
 	case zstdCodec:
 		return newZstd(source, room)
 	case xzCodec:
