@@ -78,21 +78,13 @@ func (e *explosion) run(s *selection) {
 func (e *explosion) cutRecord() {
 	e.first = e.n
 	e.cut(e, e.record)
-	e.label()
-}
-
-func (e *explosion) label() {
-	records, record := e.records[e.first:e.n], e.record
-	for i := range records {
-		records[i] = record
-	}
 }
 
 func (e *explosion) add(text string, tag column.Tag) {
 	if e.n == mostPieces {
 		e.makeRoom(1)
 	}
-	e.text[e.n], e.tags[e.n] = text, tag
+	e.text[e.n], e.tags[e.n], e.records[e.n] = text, tag, e.record
 	e.n++
 }
 
@@ -102,7 +94,6 @@ func (e *explosion) makeRoom(n int) {
 		e.drain(e.first, true)
 	}
 	if e.n+n > mostPieces {
-		e.label()
 		e.trial = !e.vetted
 		e.drain(e.n, e.vetted)
 	}
@@ -116,6 +107,7 @@ func (e *explosion) drain(n int, emit bool) {
 		e.flush(emit)
 	}
 	copy(e.tags, e.tags[n:e.n])
+	copy(e.records, e.records[n:e.n])
 	e.n, e.first = copy(e.text, e.text[n:e.n]), 0
 }
 

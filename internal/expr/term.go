@@ -138,9 +138,7 @@ func (f *frame) where(s *selection, holds []bool, want bool, into *selection) *s
 	rows, n := column.Resize(into.rows, len(s.rows)), 0
 	for _, row := range s.rows {
 		rows[n] = row
-		if holds[row] == want {
-			n++
-		}
+		n += oneIf(holds[row] == want)
 	}
 	return f.narrowed(s, rows[:n], into)
 }

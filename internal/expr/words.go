@@ -19,28 +19,36 @@ func buildWords(c *compiler, k call) *term {
 	return c.explode(k, column.Text, x, func(e *explosion, record int32) { e.addWords(x.Text[record]) })
 }
 
-// addWords finds the words of a block from a mask of its bytes. Each block
-// starts outside a word or at its first byte, so that none carries over.
 func (e *explosion) addWords(s string) {
 	for s != "" {
 		if e.n > mostPieces-block/2 {
 			e.makeRoom(block / 2)
 		}
-		inWord := wordMask(s)
-		starts, ends := inWord&^(inWord<<1), ^inWord&(inWord<<1)
-		out, n := e.text, e.n
-		for ; ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
-			out[n] = s[bits.TrailingZeros64(starts):bits.TrailingZeros64(ends)]
-			n++
+		n, used := cutBlock(s, (*blockWords)(e.text[e.n:]), (*blockRecords)(e.records[e.n:]), e.record)
+		if used == 0 {
+			n, used = 1, longWordLen(s)
+			e.text[e.n], e.records[e.n] = s[:used], e.record
 		}
-		next := min(bits.TrailingZeros64(starts), len(s))
-		if next == 0 {
-			next = longWordLen(s)
-			out[n] = s[:next]
-			n++
-		}
-		e.n, s = n, s[next:]
+		e.n, s = e.n+n, s[min(used, len(s)):]
 	}
+}
+
+type (
+	blockWords   [block / 2]string
+	blockRecords [block / 2]int32
+)
+
+// cutBlockPortable writes the n words that end within the first block of s, and
+// at least as many copies of record. The next block starts after used bytes: at
+// the word that is cut off, if any, so that nothing carries over.
+func cutBlockPortable(s string, words *blockWords, records *blockRecords, record int32) (n, used int) {
+	inWord := wordMask(s)
+	starts, ends := inWord&^(inWord<<1), ^inWord&(inWord<<1)
+	for ; ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
+		words[n], records[n] = s[bits.TrailingZeros64(starts):bits.TrailingZeros64(ends)], record
+		n++
+	}
+	return n, bits.TrailingZeros64(starts)
 }
 
 func longWordLen(s string) int {
@@ -51,8 +59,8 @@ func longWordLen(s string) int {
 	}
 }
 
-// wordMask has a bit for each of the first 64 bytes of s, set unless the byte
-// is ASCII white space or lies past the end.
+// wordMask has a bit for each of the first 64 bytes of s, set unless the
+// byte is ASCII white space or lies past the end.
 func wordMask(s string) uint64 {
 	var mask uint64
 	n := min(len(s), block)
