@@ -27,8 +27,16 @@ func (c *counter) Add(groups []uint32, args []*column.Vector) {
 		}
 		return
 	}
+	if v := args[0]; v.Type.Numeric() {
+		for row, group := range groups {
+			if !v.Num[row].Missing() {
+				counts[group]++
+			}
+		}
+		return
+	}
 	for row, group := range groups {
-		if isCounted(args[0], row) {
+		if !decimal.IsMissing(args[0].Text[row]) {
 			counts[group]++
 		}
 	}
@@ -68,10 +76,7 @@ func (c *counter) Singles(args []*column.Vector, n int) []string {
 func (c *counter) Merge(groups []uint32, states []string) {
 	counts, states := c.counts, states[:len(groups)]
 	for i, group := range groups {
-		count, rest := uint64(states[i][0]), states[i][1:]
-		if count >= 0x80 {
-			count, rest = uvarint(states[i])
-		}
+		count, rest := uvarint(states[i])
 		counts[group] += count
 		states[i] = rest
 	}

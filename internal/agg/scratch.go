@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"mrx/internal/column"
-	"mrx/internal/word"
 )
 
 // scratch backs what a Combiner returns.
@@ -37,9 +36,15 @@ func (s *scratch) startResults(t column.Type, n int) *column.Vector {
 	return v
 }
 
+// uvarint is binary.Uvarint for trusted bytes, small enough to be inlined.
 func uvarint(s string) (value uint64, rest string) {
-	value, size := binary.Uvarint(word.Bytes(s))
-	return value, s[size:]
+	for shift := 0; ; shift += 7 {
+		b := s[0]
+		value, s = value|uint64(b&0x7f)<<(shift&63), s[1:]
+		if b < 0x80 {
+			return value, s
+		}
+	}
 }
 
 // appendSized appends s after its length.

@@ -44,7 +44,12 @@ type wide struct {
 var pow10 = [20]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 // Int returns i as a number.
-func Int(i int64) Num { return New(i, 0) }
+func Int(i int64) Num {
+	if i == math.MinInt64 {
+		return newUnusual(i, 0)
+	}
+	return Num{coef: i, form: formSmall}
+}
 
 // New returns coef / 10^scale.
 func New(coef int64, scale int) Num {

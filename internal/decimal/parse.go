@@ -46,7 +46,7 @@ const eachByte = 0x0101_0101_0101_0101
 
 // Parse reads s as a number, which is missing unless the status is OK.
 func Parse(s string, mark Mark) (Num, Status) {
-	if n, ok := ParsePlain(s, mark); ok {
+	if n, ok := parsePlain(s, mark); ok {
 		return n, OK
 	}
 	return parseSpelled(s, mark)
@@ -56,7 +56,9 @@ func Parse(s string, mark Mark) (Num, Status) {
 // any status was other than OK or Missing.
 func ParseAll(dst []Num, src []string, mark Mark) (problems bool) {
 	for i := 0; ; i++ {
-		i += parseShortRun(dst[i:], src[i:], mark)
+		if i < len(src) && len(src[i]) <= longestInRun {
+			i += ParseRun(dst[i:], src[i:], mark)
+		}
 		if i == len(src) {
 			return problems
 		}
@@ -66,11 +68,20 @@ func ParseAll(dst []Num, src []string, mark Mark) (problems bool) {
 	}
 }
 
-// parseShortRun parses plain numbers of up to eight bytes, without a branch on
-// their sign, length or scale, and returns how many it met before anything else.
-func parseShortRun(dst []Num, src []string, mark Mark) int {
+const longestInRun = 16
+
+// ParseRun parses short plain numbers from the front of src into dst, without a
+// branch on their sign, length or scale, and returns how many. A plain number is
+// an optional minus, and digits around an optional mark. ParseRun may stop at
+// any text; where it does not, it agrees with Parse.
+func ParseRun(dst []Num, src []string, mark Mark) int {
+	return parseRun(dst[:len(src)], src, mark.char())
+}
+
+// parseRunPortable takes numbers of up to eight bytes.
+func parseRunPortable(dst []Num, src []string, mark byte) int {
 	dst = dst[:len(src)]
-	marks := uint64(mark.char()^'0') * eachByte
+	marks := uint64(mark^'0') * eachByte
 	for i, s := range src {
 		if uint(len(s)-1) >= 8 {
 			return i
@@ -86,7 +97,7 @@ func parseShortRun(dst []Num, src []string, mark Mark) int {
 		marked := (found | -found) >> 63
 		through := (found ^ (found - 1)) & -marked
 		w = w&^through | w<<8&through
-		if !allDigits(w) || uint64(len(s)) == negative+marked {
+		if notDigits(w) != 0 || uint64(len(s)) == negative+marked {
 			return i
 		}
 		scale := int32(63-bits.TrailingZeros64(found|1<<63)) >> 3
@@ -95,8 +106,8 @@ func parseShortRun(dst []Num, src []string, mark Mark) int {
 	return len(src)
 }
 
-// allDigits reports whether every byte of w is below ten.
-func allDigits(w uint64) bool { return (w+0x76*eachByte|w)&(0x80*eachByte) == 0 }
+// notDigits marks the bytes of w that are ten or more, and maybe some after the first.
+func notDigits(w uint64) uint64 { return (w + 0x76*eachByte | w) & (0x80 * eachByte) }
 
 // eightDigits is the value of w's bytes as digits, the lowest byte leading.
 func eightDigits(w uint64) uint64 {
@@ -105,24 +116,31 @@ func eightDigits(w uint64) uint64 {
 	return w * (10000<<32 + 1) >> 32
 }
 
-// ParsePlain reads only an optional minus and digits around an optional mark,
-// of a number that is Small. It agrees with Parse, and gives up sooner.
-func ParsePlain(s string, mark Mark) (n Num, ok bool) {
+// parsePlain reads a plain number of up to 18 significant digits.
+func parsePlain(s string, mark Mark) (n Num, ok bool) {
 	var sign int64
 	if s != "" && s[0] == '-' {
 		sign, s = -1, s[1:]
 	}
-	coef, whole := digitRun(0, s)
-	scale := 0
-	if whole < len(s) {
-		if s[whole] != mark.char() {
-			return Num{}, false
+	var coef uint64
+	digits, scale := len(s), 0
+	for rest := s; rest != ""; {
+		size := min(len(rest), 8)
+		w := (word.Load(rest) ^ '0'*eachByte) << (uint(-8*size) & 63)
+		count := size
+		if stray := notDigits(w); stray != 0 {
+			// Only the mark may be among the digits, once. Those before it move up into its place.
+			after := 7 - bits.TrailingZeros64(stray)/8
+			through := stray ^ (stray - 1)
+			if stray&^through != 0 || digits < len(s) || rest[size-1-after] != mark.char() {
+				return Num{}, false
+			}
+			w, count = w&^through|w<<8&through, size-1
+			digits, scale = len(s)-1, len(rest)-size+after
 		}
-		if coef, scale = digitRun(coef, s[whole+1:]); whole+1+scale < len(s) {
-			return Num{}, false
-		}
+		coef, rest = coef*pow10[count&15]+eightDigits(w), rest[size:]
 	}
-	if digits := whole + scale; digits == 0 || digits > 18 && (digits > MaxDigits || significant(s, whole < len(s)) > 18) {
+	if digits == 0 || digits > 18 && (digits > MaxDigits || significant(s, digits < len(s)) > 18) {
 		return Num{}, false
 	}
 	return small(withSign(coef, sign), int32(scale)), true
@@ -138,16 +156,4 @@ func significant(s string, marked bool) int {
 		return len(s) - 1
 	}
 	return len(s)
-}
-
-// digitRun appends the digits at the front of s to coef, which may wrap, and counts them.
-func digitRun(coef uint64, s string) (uint64, int) {
-	for count := 0; ; count += 8 {
-		w := word.Load(s[count:]) ^ '0'*eachByte
-		run := bits.TrailingZeros64((w+0x76*eachByte|w)&(0x80*eachByte)) / 8
-		coef = coef*pow10[run] + eightDigits(w<<uint(64-8*run))
-		if run < 8 || count+8 == len(s) {
-			return coef, count + run
-		}
-	}
 }

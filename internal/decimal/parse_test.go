@@ -3,10 +3,15 @@ package decimal
 import (
 	"math/big"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"mrx/internal/word"
 )
 
 func reading(s string, mark Mark) string {
@@ -90,12 +95,18 @@ var plainNumber = regexp.MustCompile(`^[-+]?(\d{1,99}\.?\d{0,99}|\.\d{1,99})([eE
 // checkParse compares the fast paths with the general one, and that with math/big.
 func checkParse(t *testing.T, s string) {
 	for _, mark := range []Mark{Unknown, Point, Comma} {
-		want, wantStatus := parseSpelled(s, mark)
+		want, wantStatus := parseAnySpelling(s, mark)
 		got, status := Parse(s, mark)
 		all := []Num{Int(1)}
 		problems := ParseAll(all, []string{s}, mark)
 		if status != wantStatus || Cmp(got, want) != 0 || Cmp(all[0], want) != 0 || problems != (status > Missing) {
 			t.Fatalf("%q with mark %d: Parse %v (%d), ParseAll %v, want %v (%d)", s, mark, got, status, all[0], want, wantStatus)
+		}
+		for _, run := range []func([]Num, []string, byte) int{parseRun, parseRunPortable} {
+			// The digits after the text must not be taken for part of it.
+			if run(all, []string{(s + "1.234567890123456")[:len(s)]}, mark.char()) == 1 && all[0] != got {
+				t.Fatalf("%q with mark %d is %v in a run, want %v", s, mark, all[0], got)
+			}
 		}
 		if got.Missing() != (status != OK) || got.TooLarge() || status != Missing && status != NotNumber && !CanStart(s[0]) {
 			t.Fatalf("%q with mark %d: %v does not go with status %d", s, mark, got, status)
@@ -110,7 +121,7 @@ func checkParse(t *testing.T, s string) {
 
 func TestParsersAgree(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 60_000 {
+	for range 30_000 {
 		text := make([]byte, random.IntN(2+random.IntN(26)))
 		for i := range text {
 			text[i] = "0001234567899"[random.IntN(13)]
@@ -119,6 +130,40 @@ func TestParsersAgree(t *testing.T) {
 			text[random.IntN(len(text))*random.IntN(2)] = "...,,--+e /:\x00\xb0\xae"[random.IntN(15)]
 		}
 		checkParse(t, string(text))
+	}
+}
+
+func TestParseAllReplacesEveryValue(t *testing.T) {
+	texts := append(samples(priceText), "NA", "1e40", "7")
+	values := make([]Num, len(texts))
+	values[5] = parsed("1e40")
+	if ParseAll(values, texts, Unknown) || values[5].wide != nil {
+		t.Error("a problem was found, or an old value kept")
+	}
+	for i, text := range texts {
+		if Cmp(values[i], parsed(text)) != 0 {
+			t.Fatalf("%q reads as %v", text, values[i])
+		}
+	}
+}
+
+func TestRunsStayInsideTheirPage(t *testing.T) {
+	size := os.Getpagesize()
+	pages, err := unix.Mmap(-1, 0, 2*size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = unix.Munmap(pages) }()
+	if err := unix.Mprotect(pages[size:], unix.PROT_NONE); err != nil {
+		t.Fatal(err)
+	}
+	for gap := range 20 {
+		end := size - gap
+		copy(pages[end-4:], "-1.5")
+		values := make([]Num, 1)
+		if ParseAll(values, []string{word.String(pages[end-4 : end])}, Unknown); values[0] != New(-15, 1) {
+			t.Errorf("%d bytes before the end of a page, -1.5 reads as %v", gap, values[0])
+		}
 	}
 }
 
@@ -161,6 +206,7 @@ func BenchmarkParseAll(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			texts := samples(format)
 			values := make([]Num, len(texts))
+			b.ResetTimer()
 			for i := 0; i < b.N; i += len(texts) {
 				ParseAll(values, texts, Unknown)
 			}

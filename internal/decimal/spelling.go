@@ -51,8 +51,34 @@ func Explain(s string, status Status) error {
 	return nil
 }
 
-// parseSpelled reads a number as people write it.
+// parseSpelled reads a number as people write it. It first turns away the texts
+// that start with digits and fill whole columns.
 func parseSpelled(s string, mark Mark) (Num, Status) {
+	if mark != Comma && isDotted(s) || isDated(s) {
+		return Num{}, NotNumber
+	}
+	return parseAnySpelling(s, mark)
+}
+
+// isDated reports whether s starts as a date or a time of day does.
+func isDated(s string) bool {
+	n := countDigits(s)
+	return 0 < n && n < len(s) && (s[n] == '-' || s[n] == '/' || s[n] == ':')
+}
+
+// isDotted reports whether s starts as an address or a version does, and has no comma.
+func isDotted(s string) bool {
+	for range 2 {
+		n := countDigits(s)
+		if n == len(s) || s[n] != '.' {
+			return false
+		}
+		s = s[n+1:]
+	}
+	return strings.IndexByte(s, ',') < 0
+}
+
+func parseAnySpelling(s string, mark Mark) (Num, Status) {
 	if s = trimBlanks(s); isMarker(s) {
 		return Num{}, Missing
 	}

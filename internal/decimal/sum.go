@@ -70,16 +70,6 @@ func (s *Sum) add(value int128, scale int) bool {
 	return true
 }
 
-// addSmall is Add for the usual case, and reports whether n is such a case.
-func (s *Sum) addSmall(coef int64, scale int32) bool {
-	places := s.tally&scaleMask - uint64(scale)
-	if places > 18 || magnitude(coef) > scalable[places] {
-		return false
-	}
-	s.value = s.value.add(widen(coef * int64(pow10[places])))
-	return true
-}
-
 // scalable is, for each power of ten, a coefficient that can be multiplied by it.
 var scalable = [19]uint64{9e18, 9e17, 9e16, 9e15, 9e14, 9e13, 9e12, 9e11, 9e10, 9e9, 9e8, 9e7, 9e6, 9e5, 9e4, 9e3, 9e2, 9e1, 9}
 
@@ -134,8 +124,8 @@ func (s *Sum) AddEncoded(encoded string, count uint64) (excess Num, rest string)
 	if s.tally == 0 && n.scale <= scaleMask {
 		s.tally = uint64(n.scale)
 	}
-	if n.form == formSmall && s.addSmall(n.coef, n.scale) {
-		s.tally += count << scaleBits
+	if places := s.tally&scaleMask - uint64(n.scale); n.form == formSmall && places <= 18 && magnitude(n.coef) <= scalable[places] {
+		s.value, s.tally = s.value.add(widen(n.coef*int64(pow10[places]))), s.tally+count<<scaleBits
 		return Num{}, rest
 	}
 	return s.Add(n, count), rest

@@ -29,12 +29,16 @@ type Encoder struct {
 	printed []byte
 	keys    []string
 	faults  []column.Fault
+
+	// The rows from the current one up to parsedTo are plain numbers, held in parsed.
+	parsed   []decimal.Num
+	parsedTo int
 }
 
 // start sizes the keys for v, and returns an empty buffer that is likely to hold
 // them. If it does not, the earlier keys stay valid in the outgrown one.
 func (e *Encoder) start(v *column.Vector) []byte {
-	e.keys = column.Resize(e.keys, v.Len())
+	e.keys, e.parsedTo = column.Resize(e.keys, v.Len()), 0
 	size := 12 * (len(e.keys) + 1)
 	if !v.Type.Numeric() {
 		for _, s := range v.Text {
@@ -61,10 +65,15 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 		var n decimal.Num
 		if readsNumbers && s != "" {
 			status := decimal.NotNumber
-			if decimal.CanStart(s[0]) {
+			switch {
+			case !decimal.CanStart(s[0]):
+				if s == "null" && isLiteral(v, row) {
+					s = ""
+				}
+			case row < e.parsedTo || e.parseAhead(v, row):
+				n, status = e.parsed[row], decimal.OK
+			default:
 				n, status = decimal.Parse(s, e.markOf(v, row))
-			} else if s == "null" && isLiteral(v, row) {
-				s = ""
 			}
 			if status >= decimal.Doubtful || status == decimal.NotNumber && timestamp.Doubtful(s) {
 				e.faults = append(e.faults, column.Fault{Row: row, Err: doubt(s, status)})
@@ -119,10 +128,12 @@ func (e *Encoder) Group(v *column.Vector) []string {
 			buffer = append(buffer, classEmpty)
 		case v.Type == column.Natural:
 			buffer = AppendBytes(appendNatural(append(buffer, classText), s), s)
-		case v.Type != column.Bytes && decimal.CanStart(s[0]):
-			buffer = e.appendNumberOrText(buffer, s, e.markOf(v, row))
-		default:
+		case v.Type == column.Bytes || !decimal.CanStart(s[0]):
 			buffer = AppendBytes(append(buffer, classText), s)
+		case (row < e.parsedTo || e.parseAhead(v, row)) && isPlainForm(s, e.parsed[row], e.Mark):
+			buffer = append(AppendNumber(buffer, e.parsed[row]), plain)
+		default:
+			buffer = e.appendNumberOrText(buffer, s, e.markOf(v, row))
 		}
 		if v.Type == column.Mixed {
 			buffer = append(buffer, byte(v.Tag(row)))
@@ -142,14 +153,9 @@ func AppendAbsent(dst []byte, t column.Type) []byte {
 }
 
 func (e *Encoder) appendNumberOrText(dst []byte, s string, mark decimal.Mark) []byte {
-	n, ok := decimal.ParsePlain(s, mark)
-	if ok && isPlainForm(s, n, mark) {
-		return append(AppendNumber(dst, n), plain)
-	}
-	if !ok {
-		if n, _ = decimal.Parse(s, mark); n.Missing() {
-			return AppendBytes(append(dst, classText), s)
-		}
+	n, _ := decimal.Parse(s, mark)
+	if n.Missing() {
+		return AppendBytes(append(dst, classText), s)
 	}
 	e.printed = n.Append(e.printed[:0])
 	relation := byte(plain + strings.Compare(s, word.String(e.printed)))
@@ -160,7 +166,7 @@ func (e *Encoder) appendNumberOrText(dst []byte, s string, mark decimal.Mark) []
 }
 
 // isPlainForm recognises most texts that are just what their number prints as.
-// n is what ParsePlain made of s.
+// n is what ParseRun made of s.
 func isPlainForm(s string, n decimal.Num, mark decimal.Mark) bool {
 	coef, scale, _ := n.Small()
 	if coef < 0 {
@@ -184,6 +190,16 @@ func (e *Encoder) numbers(v *column.Vector, desc bool) []string {
 	}
 	e.buffer = buffer
 	return e.keys
+}
+
+// parseAhead parses the run of plain numbers that starts at row, and reports whether there is one.
+func (e *Encoder) parseAhead(v *column.Vector, row int) bool {
+	if e.Mark == decimal.Comma && v.Type == column.Mixed {
+		return false // the mark differs from row to row
+	}
+	e.parsed = column.Resize(e.parsed, len(v.Text))
+	e.parsedTo = row + decimal.ParseRun(e.parsed[row:], v.Text[row:], e.Mark)
+	return e.parsedTo > row
 }
 
 func isLiteral(v *column.Vector, row int) bool {

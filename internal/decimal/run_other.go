@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package decimal
+
+func parseRun(dst []Num, src []string, mark byte) int { return parseRunPortable(dst, src, mark) }
