@@ -59,48 +59,50 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 	}
 	buffer := e.start(v)
 	e.faults = e.faults[:0]
-	readsNumbers := v.Type == column.Text || v.Type == column.Mixed
 	for row, s := range v.Text {
 		start := len(buffer)
-		var n decimal.Num
-		if readsNumbers && s != "" {
-			status := decimal.NotNumber
-			switch {
-			case !decimal.CanStart(s[0]):
-				if s == "null" && isLiteral(v, row) {
-					s = ""
-				}
-			case row < e.parsedTo || e.parseAhead(v, row):
-				n, status = e.parsed[row], decimal.OK
-			default:
-				n, status = decimal.Parse(s, e.markOf(v, row))
-			}
-			if status >= decimal.Doubtful || status == decimal.NotNumber && timestamp.Doubtful(s) {
-				e.faults = append(e.faults, column.Fault{Row: row, Err: doubt(s, status)})
-			}
-		}
 		switch {
-		case !n.Missing():
-			if desc {
-				n = n.Neg()
-			}
-			buffer = AppendNumber(buffer, n)
-		case s == "":
+		case s == "" || s == "null" && isLiteral(v, row):
 			buffer = append(buffer, classEmpty)
+		case v.Type == column.Natural:
+			buffer = appendNatural(append(buffer, classText), s)
+		case v.Type == column.Bytes || !decimal.CanStart(s[0]) && !timestamp.Doubtful(s):
+			buffer = AppendBytes(append(buffer, classText), s)
+		case row < e.parsedTo || e.parseAhead(v, row):
+			buffer = AppendNumber(buffer, e.parsed[row])
 		default:
-			if buffer = append(buffer, classText); v.Type == column.Natural {
-				buffer = appendNatural(buffer, s)
-			} else {
-				buffer = AppendBytes(buffer, s)
-			}
-			if desc {
-				Invert(buffer[start+1:])
-			}
+			buffer = e.appendChecked(buffer, s, row, e.markOf(v, row))
+		}
+		if desc {
+			reverse(buffer[start:])
 		}
 		e.keys[row] = word.String(buffer[start:])
 	}
 	e.buffer = buffer
 	return e.keys, e.faults
+}
+
+// reverse turns a key into that of descending order, within its class.
+func reverse(key []byte) {
+	switch key[0] {
+	case classEmpty, classZero:
+	case classText:
+		Invert(key[1:])
+	default:
+		Invert(key) // gives the key of the number's negative
+	}
+}
+
+// appendChecked appends the Order key of a text that may be a number, or doubtful.
+func (e *Encoder) appendChecked(dst []byte, s string, row int, mark decimal.Mark) []byte {
+	n, status := decimal.Parse(s, mark)
+	if status == decimal.OK {
+		return AppendNumber(dst, n)
+	}
+	if status == decimal.Doubtful || status == decimal.TooLarge || timestamp.Doubtful(s) {
+		e.faults = append(e.faults, column.Fault{Row: row, Err: doubt(s, status)})
+	}
+	return AppendBytes(append(dst, classText), s)
 }
 
 func doubt(s string, status decimal.Status) error {

@@ -132,6 +132,18 @@ func TestTextFollowsTheOneOrder(t *testing.T) {
 	}
 }
 
+func TestTypedNumbersOrderAsTheirText(t *testing.T) {
+	texts := &column.Vector{Text: []string{"-3", "0", "", "2.5", "1e200"}}
+	numbers := &column.Vector{Type: column.Number, Num: make([]decimal.Num, texts.Len())}
+	decimal.ParseAll(numbers.Num, texts.Text, decimal.Point)
+	for _, desc := range []bool{false, true} {
+		got, _ := new(Encoder).Order(numbers, desc)
+		if want, _ := new(Encoder).Order(texts, desc); !slices.Equal(got, want) {
+			t.Errorf("desc %t: keys %x, want %x", desc, got, want)
+		}
+	}
+}
+
 func FuzzText(f *testing.F) {
 	f.Add("0042", "42")
 	f.Add("a\x00b", "-1.50")
