@@ -67,3 +67,11 @@ func fillRecords(dst []string, text string, batch *column.Batch) {
 		dst[row] = text[starts[row]:ends[row]]
 	}
 }
+
+// fillLines sets each of dst to the bytes of its row, less the line end.
+func fillLines(dst []string, text string, batch *column.Batch, end lineEnd) {
+	starts, ends := batch.Starts[:len(dst)], batch.Ends[:len(dst)]
+	for row := range dst {
+		dst[row] = end.trim(text[starts[row]:ends[row]])
+	}
+}

@@ -1,0 +1,21 @@
+package simd
+
+import "golang.org/x/sys/cpu"
+
+// vectorized says that the assembly can run. Tests turn it off to compare.
+var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT && cpu.X86.HasPCLMULQDQ
+
+// lineEndsVector does the whole blocks of LineEnds, and says how far it came.
+//
+//go:noescape
+func lineEndsVector(dst []uint32, want int, data []byte, newline byte) (n, at int)
+
+// indexVector does what indexBlock does, for as long as there are whole blocks.
+//
+//go:noescape
+func indexVector(s *tableState, data []byte, cells, rows []uint32)
+
+// fieldVector may read around a line, but only in pages that hold part of it.
+//
+//go:noescape
+func fieldVector(dst []Span, lines []string, skip int, blanks *Blanks)

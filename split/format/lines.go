@@ -1,0 +1,208 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+
+	"mrx/internal/column"
+	"mrx/internal/hint"
+	"mrx/internal/job"
+	"mrx/internal/simd"
+	"mrx/internal/word"
+)
+
+// lineCutter cuts the formats whose records are single lines.
+type lineCutter struct{ end lineEnd }
+
+func (c lineCutter) Guess(data []byte, _ int64) int { return c.end.next(word.String(data), 0, More) }
+
+func (c lineCutter) Whole(data []byte) int { return c.end.whole(word.String(data)) }
+
+// A filler fills some of a batch's columns from its records, which it is
+// given without their line ends, and adds their faults in row order.
+type filler interface {
+	fill(lines []string, batch *column.Batch, arena *column.Arena)
+}
+
+// lineScanner reads every format whose records are made of whole lines.
+type lineScanner struct {
+	fields    []column.Field
+	end       lineEnd
+	comment   commentPrefix
+	joiner    *joiner // nil if each line is a record
+	skipBlank bool
+
+	fillers                    []filler
+	lineColumns, recordColumns []int
+	lines                      []string
+	arena                      column.Arena
+}
+
+func newLineScanner(layout job.Layout, request Request) (Scanner, error) {
+	s := &lineScanner{
+		fields:        request.Fields,
+		end:           lineEndOf(layout),
+		comment:       commentPrefix(request.Reading.Comment),
+		lineColumns:   columnsOfKind(request.Fields, column.Line),
+		recordColumns: columnsOfKind(request.Fields, column.Record),
+	}
+	if request.Reading.RecordStart != "" {
+		var err error
+		if s.joiner, err = newJoiner(layout, request.Reading); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.chooseFillers(layout.Format, request); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *lineScanner) chooseFillers(format job.Format, request Request) error {
+	names := columnsOfKind(s.fields, column.Name)
+	byName, byPosition := len(names) > 0, len(columnsOfKind(s.fields, column.Position)) > 0
+	var named filler
+	var err error
+	switch {
+	case format == job.JSONL && byPosition:
+		return errors.New("JSON has no field(N); ask for a value by its name, such as user or req.bytes")
+	case format == job.JSONL:
+		named, err = newJSONFields(request)
+		s.skipBlank = true
+	case format == job.Text && request.Reading.Pattern != "":
+		named, err = newPatternFields(request, s.end)
+		s.skipBlank, byPosition = byName || byPosition, false
+	case byName && format == job.Access:
+		named, err = newAccessFields(s.fields, s.joiner != nil, s.end)
+		s.skipBlank = true
+	case byName && format == job.Logfmt:
+		named = newLogfmtFields(request)
+		s.skipBlank = true
+	case byName:
+		return fmt.Errorf("no column is named %s: the input is read as text, which has no names; "+
+			"use field(N), or say how to read it with --format or --pattern", hint.Value(s.fields[names[0]].Name))
+	}
+	if err != nil {
+		return err
+	}
+	if named != nil {
+		s.fillers = append(s.fillers, named)
+	}
+	if byPosition {
+		s.fillers = append(s.fillers, newTextFields(s.fields, request.Complete && !byName, s.joiner != nil))
+	}
+	return nil
+}
+
+func (s *lineScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batch) (int, error) {
+	text, stop := word.String(data), min(len(data), limit, scanSpan)
+	s.arena.Reset()
+	startBatch(batch, s.fields)
+	var used int
+	if s.joiner != nil {
+		used = s.joiner.cut(text, stop, edge, batch)
+	} else {
+		used = s.cut(text, stop, edge, batch)
+	}
+	if s.skipBlank || s.comment != "" {
+		s.passOver(text, batch)
+	}
+	sizeBatch(batch, s.fields, len(batch.Starts))
+	s.fill(text, batch)
+	return used, nil
+}
+
+// cut sets the bounds of the lines that start before stop, and returns the end of the last.
+func (s *lineScanner) cut(text string, stop int, edge Edge, batch *column.Batch) (used int) {
+	ends := column.Resize(batch.Ends, column.BatchRows+simd.Slack)
+	ends = ends[:simd.LineEnds(ends, word.Bytes(text[:stop]), s.end.newline)]
+	if len(ends) > 0 {
+		used = int(ends[len(ends)-1])
+	}
+	if len(ends) < column.BatchRows && used < stop {
+		if end := s.end.next(text, stop, edge); end >= 0 {
+			ends, used = append(ends, uint32(end)), end
+		}
+	}
+	batch.Starts, batch.Ends = column.Resize(batch.Starts, len(ends)), ends
+	if len(ends) > 0 {
+		batch.Starts[0] = 0
+		copy(batch.Starts[1:], ends)
+	}
+	return used
+}
+
+// passOver drops the comments and blank records from the bounds.
+func (s *lineScanner) passOver(text string, batch *column.Batch) {
+	starts, ends, kept := batch.Starts, batch.Ends, 0
+	for row, start := range starts {
+		record := text[start:ends[row]]
+		if s.comment.starts(record) || s.skipBlank && record[0] <= ' ' && isBlankLine(s.end.trim(s.uncommented(record))) {
+			continue
+		}
+		starts[kept], ends[kept] = start, ends[row]
+		kept++
+	}
+	batch.Starts, batch.Ends = starts[:kept], ends[:kept]
+}
+
+func (s *lineScanner) fill(text string, batch *column.Batch) {
+	for _, i := range s.recordColumns {
+		records := batch.Columns[i].Text
+		s.fillRecords(records, text, batch)
+		s.end.endLast(records, &s.arena)
+	}
+	if len(s.lineColumns) == 0 && len(s.fillers) == 0 {
+		return
+	}
+	s.lines = column.Resize(s.lines, batch.Len)
+	if s.joiner != nil {
+		s.fillRecords(s.lines, text, batch)
+		for row, record := range s.lines {
+			s.lines[row] = s.end.trim(record)
+		}
+	} else {
+		fillLines(s.lines, text, batch, s.end)
+	}
+	for _, i := range s.lineColumns {
+		copy(batch.Columns[i].Text, s.lines)
+	}
+	for _, f := range s.fillers {
+		f.fill(s.lines, batch, &s.arena)
+	}
+	if len(s.fillers) > 1 {
+		orderFaults(batch)
+	}
+}
+
+func (s *lineScanner) fillRecords(dst []string, text string, batch *column.Batch) {
+	fillRecords(dst, text, batch)
+	if s.joiner != nil && s.comment != "" {
+		for row, record := range dst {
+			dst[row] = s.uncommented(record)
+		}
+	}
+}
+
+// uncommented returns a record without the comments among its further lines.
+func (s *lineScanner) uncommented(record string) string {
+	if s.comment == "" {
+		return record
+	}
+	var out []byte
+	copied := 0
+	for at := s.end.next(record, 0, End); at < len(record); {
+		end := s.end.next(record, at, End)
+		if s.comment.starts(record[at:end]) {
+			if copied == 0 {
+				out = s.arena.Tail(len(record))
+			}
+			out, copied = append(out, record[copied:at]...), end
+		}
+		at = end
+	}
+	if copied == 0 {
+		return record
+	}
+	return s.arena.Keep(append(out, record[copied:]...))
+}

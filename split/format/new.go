@@ -1,0 +1,55 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+
+	"mrx/internal/job"
+)
+
+// scanSpan is about how much data one Scan takes, so that it stays in cache.
+const scanSpan = 64 << 10
+
+// NewCutter returns the Cutter of an input.
+func NewCutter(layout job.Layout, reading job.Reading) (Cutter, error) {
+	if err := checkReading(layout, reading); err != nil {
+		return nil, err
+	}
+	switch {
+	case layout.Format == job.Tera:
+		return teraCutter{start: layout.Start}, nil
+	case layout.Format.Delimited():
+		return &tableCutter{dialect: dialectOf(layout, reading), watchTotal: reading.KeepTotal != job.Yes}, nil
+	case reading.RecordStart != "":
+		return newJoiner(layout, reading)
+	}
+	return lineCutter{lineEndOf(layout)}, nil
+}
+
+// NewScanner returns a Scanner that fills a column for each of the request's
+// fields. It fails if the input cannot have one of them.
+func NewScanner(layout job.Layout, request Request) (Scanner, error) {
+	if err := checkReading(layout, request.Reading); err != nil {
+		return nil, err
+	}
+	switch {
+	case layout.Format == job.Tera:
+		return newTeraScanner(request)
+	case layout.Format.Delimited():
+		return newTableScanner(layout, request)
+	}
+	return newLineScanner(layout, request)
+}
+
+func checkReading(layout job.Layout, reading job.Reading) error {
+	switch layout.Format {
+	case job.Text, job.Lines, job.Access, job.Logfmt, job.JSONL, job.Tera:
+		return nil
+	case job.CSV, job.TSV:
+		if reading.RecordStart != "" {
+			return errors.New("--record-start joins lines, not the rows of a table; read it with --format text")
+		}
+		return nil
+	}
+	return fmt.Errorf("%q is not a format that can be read", layout.Format)
+}

@@ -1,0 +1,192 @@
+package format
+
+import (
+	"fmt"
+	"strings"
+
+	"mrx/internal/column"
+	"mrx/internal/hint"
+	"mrx/internal/job"
+)
+
+// dialect is how one table is written. Its parser reads any row, a byte at a
+// time, and is the rule that the faster paths keep to.
+type dialect struct {
+	end           lineEnd
+	comment       commentPrefix
+	sep           byte
+	quoting       bool
+	spaceAfterSep bool
+	width         int
+	// named is the width less the header's trailing cells without a name.
+	named int
+}
+
+func dialectOf(layout job.Layout, reading job.Reading) dialect {
+	d := dialect{
+		end:           lineEndOf(layout),
+		comment:       commentPrefix(reading.Comment),
+		sep:           layout.Sep,
+		quoting:       layout.Format == job.CSV,
+		spaceAfterSep: layout.SpaceAfterSep,
+		width:         layout.Width,
+		named:         layout.Width,
+	}
+	if layout.Format == job.TSV {
+		d.sep = '\t'
+	}
+	for d.named > 0 && d.named <= len(layout.Names) && layout.Names[d.named-1] == "" {
+		d.named--
+	}
+	return d
+}
+
+type cell struct {
+	text   string // without outer quotes; inner ones are still doubled
+	quoted bool
+}
+
+func (c cell) value(arena *column.Arena) string {
+	if c.quoted {
+		return undouble(c.text, arena)
+	}
+	return c.text
+}
+
+// undouble turns each pair of quotes in s into one.
+func undouble(s string, arena *column.Arena) string {
+	i := strings.IndexByte(s, '"')
+	if i < 0 {
+		return s
+	}
+	out := arena.Tail(len(s))
+	for ; i >= 0; i = strings.IndexByte(s, '"') {
+		out, s = append(out, s[:i+1]...), s[i+2:]
+	}
+	return arena.Keep(append(out, s...))
+}
+
+// row is one parsed row of a table.
+type row struct {
+	cells    []cell // no more than the table's width
+	width    int
+	size     int    // in bytes, line end included
+	overflow bool   // a cell beyond the table's width is filled
+	bare     bool   // a quote stands in a cell that it did not open
+	unclosed string // from a quote that nothing closes to the end of its line
+	trailing string // the first cell with text after its closing quote
+}
+
+// parse reads the row at the front of text. It reports false if it must see
+// more. A row with an unclosed quote ends with that quote's line, so that
+// allowing for one bad record does not lose all the rows below it.
+func (d *dialect) parse(text string, edge Edge, r *row) bool {
+	*r = row{cells: r.cells[:0]}
+	return d.parseFrom(text, 0, edge, r)
+}
+
+// parseFrom adds the cells from text[at] on to r.
+func (d *dialect) parseFrom(text string, at int, edge Edge, r *row) bool {
+	for {
+		var c cell
+		start := at
+		if d.quoting && at < len(text) && text[at] == '"' {
+			closing := doubledQuoteEnd(text, at+1)
+			if closing < 0 {
+				r.size = d.end.next(text, at, End)
+				r.unclosed = d.end.trim(text[at:r.size])
+				return edge != More
+			}
+			c, at = cell{text: text[at+1 : closing], quoted: true}, closing+1
+		}
+		end := d.cellEnd(text, at, r)
+		last := end == len(text) || text[end] == d.end.newline
+		rest := text[at:end]
+		if last {
+			rest = d.end.trim(rest)
+		}
+		if !c.quoted {
+			c.text = rest
+		} else if r.trailing == "" && !isBlankLine(rest) {
+			r.trailing = text[start : at+len(rest)]
+		}
+		d.add(r, c)
+		if last {
+			r.size = min(end+1, len(text))
+			return end < len(text) || edge != More
+		}
+		if at = end + 1; d.spaceAfterSep && at < len(text) && text[at] == ' ' {
+			at++
+		}
+	}
+}
+
+// cellEnd returns the index of the next separator or newline, or len(text).
+func (d *dialect) cellEnd(text string, at int, r *row) int {
+	sep, newline := d.sep, d.end.newline
+	for ; at < len(text) && text[at] != sep && text[at] != newline; at++ {
+		if text[at] == '"' {
+			r.bare = true
+		}
+	}
+	return at
+}
+
+func (d *dialect) add(r *row, c cell) {
+	if r.width++; r.width <= d.width {
+		r.cells = append(r.cells, c)
+	} else if !isBlankLine(c.text) {
+		r.overflow = true
+	}
+}
+
+// doubledQuoteEnd returns the index of the first quote from at on that is not
+// one of a pair, or -1.
+func doubledQuoteEnd(text string, at int) int {
+	for {
+		i := strings.IndexByte(text[at:], '"')
+		if i < 0 {
+			return -1
+		}
+		if at += i; at+1 == len(text) || text[at+1] != '"' {
+			return at
+		}
+		at += 2
+	}
+}
+
+func (d *dialect) fitsWidth(r *row) bool {
+	return r.width == d.width || d.named < d.width && r.width >= d.named && !r.overflow
+}
+
+func (d *dialect) isGood(r *row) bool { return r.unclosed == "" && r.trailing == "" && d.fitsWidth(r) }
+
+// fault says what is wrong with a row that is not good.
+func (d *dialect) fault(r *row, text string) error {
+	switch {
+	case r.unclosed != "":
+		return fmt.Errorf("unclosed quote at %s; close it, or allow bad records with --skip-bad", hint.Value(r.unclosed))
+	case r.trailing != "":
+		return fmt.Errorf("text follows the closing quote in %s; double each quote inside a quoted cell, or allow bad records with --skip-bad",
+			hint.Value(r.trailing))
+	}
+	return fmt.Errorf("the row %s has %s where the table has %d; mend it, or allow bad records with --skip-bad",
+		hint.Value(d.end.trim(text[:r.size])), counted(r.width, "field"), d.width)
+}
+
+// passesOver reports whether the line at the front of text is a comment, or
+// has nothing but separators, blanks and empty quotes.
+func (d *dialect) passesOver(text string) bool {
+	if d.comment.starts(text) {
+		return true
+	}
+	for i := 0; i < len(text) && text[i] != d.end.newline; i++ {
+		switch c := text[i]; {
+		case c == '"' && d.quoting && strings.HasPrefix(text[i:], `""`) && !strings.HasPrefix(text[i:], `"""`):
+			i++
+		case c != d.sep && !isBlank(c):
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,265 @@
+package format
+
+import (
+	"fmt"
+	"strings"
+
+	"mrx/internal/column"
+	"mrx/internal/hint"
+	"mrx/internal/job"
+	"mrx/internal/simd"
+	"mrx/internal/word"
+)
+
+const (
+	// indexCells is how many cells are indexed at once, unless rows are wider.
+	indexCells = 8 << 10
+	// leastReach is the least data that is worth indexing.
+	leastReach = 256
+)
+
+// tableScanner reads CSV and TSV. It indexes a stretch of cells, takes runs of
+// regular rows a column at a time, and leaves each odd row to dialect.parse.
+type tableScanner struct {
+	dialect
+	fields                     []column.Field
+	wanted                     []binding
+	lineColumns, recordColumns []int
+	rewriter                   *rewriter // nil if records stay as they are
+	keepTotal                  job.Choice
+	// suspect holds the first bytes of the rows that may have to be passed over.
+	suspect [256]bool
+
+	index simd.Table
+	// reach is how much to index next. A quote in a comment spoils the index
+	// after it, so reach follows how much of the last one was of use.
+	reach int
+	row   row
+	arena column.Arena
+}
+
+func newTableScanner(layout job.Layout, request Request) (Scanner, error) {
+	s := &tableScanner{
+		dialect:       dialectOf(layout, request.Reading),
+		fields:        request.Fields,
+		lineColumns:   columnsOfKind(request.Fields, column.Line),
+		recordColumns: columnsOfKind(request.Fields, column.Record),
+		keepTotal:     request.Reading.KeepTotal,
+		reach:         scanSpan,
+	}
+	var err error
+	if s.wanted, err = bindCells(layout, request); err != nil {
+		return nil, err
+	}
+	if len(s.recordColumns) > 0 {
+		if s.rewriter, err = newRewriter(layout, request.First); err != nil {
+			return nil, err
+		}
+	}
+	s.index = simd.NewTable(s.sep, s.end.newline, s.quoting)
+	for _, c := range [...]byte{s.sep, s.end.newline, ' ', '\t', '\r', '\n', '"'} {
+		s.suspect[c] = true
+	}
+	if s.comment != "" {
+		s.suspect[s.comment[0]] = true
+	}
+	return s, nil
+}
+
+func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batch) (int, error) {
+	text, stop := word.String(data), min(len(data), limit, scanSpan)
+	s.arena.Reset()
+	startBatch(batch, s.fields)
+	sizeBatch(batch, s.fields, column.BatchRows)
+	batch.Len = 0
+	used := 0
+	for used < stop && batch.Len < column.BatchRows {
+		used = s.takeIndexed(text, used, stop, batch)
+		if used >= stop || batch.Len == column.BatchRows {
+			break
+		}
+		// Whatever stopped the index lies in this row.
+		size := s.takeOdd(text, used, edge, batch)
+		if size == 0 {
+			break
+		}
+		used += size
+	}
+	used, err := s.settleTotal(text, used, edge, batch)
+	sizeBatch(batch, s.fields, batch.Len)
+	s.fillWhole(text, batch)
+	return used, err
+}
+
+// takeIndexed indexes the text from at on, takes the rows that the index has,
+// and returns where they end.
+func (s *tableScanner) takeIndexed(text string, at, stop int, batch *column.Batch) int {
+	from := at
+	reach := min(s.reach, stop-at+leastReach) &^ 63
+	data := word.Bytes(text[:min(len(text), at+reach)])
+	s.index.Index(data, at, min(max(indexCells, 4*s.width), len(data)), min(column.BatchRows-batch.Len, len(data)))
+	cells, rows := s.index.Cells, s.index.Rows
+	s.reach = min(2*s.reach, scanSpan)
+	for len(rows) > 0 {
+		if n := s.regularRows(text, cells, rows[:min(len(rows), column.BatchRows-batch.Len)], stop); n > 0 {
+			s.takeRegular(text, cells, rows[:n], batch)
+			at, cells, rows = int(rows[n-1]), cells[n*s.width:], rows[n:]
+		}
+		if len(rows) == 0 || at >= stop || batch.Len == column.BatchRows {
+			break
+		}
+		if at += s.takeOdd(text, at, More, batch); at != int(rows[0]) {
+			s.reach = at - from + leastReach
+			break
+		}
+		for cells[0] != rows[0] {
+			cells = cells[1:]
+		}
+		rows = rows[1:]
+	}
+	return at
+}
+
+// regularRows counts the leading rows that start before stop, have the table's
+// width and are not to be passed over.
+func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) int {
+	start, last, width := int(cells[0]), 0, s.width
+	for n, end := range rows {
+		last += width
+		if start >= stop || uint(last) >= uint(len(cells)) || cells[last] != end {
+			return n
+		}
+		if s.suspect[text[start]] && s.passesOver(text[start:end]) {
+			return n
+		}
+		start = int(end)
+	}
+	return len(rows)
+}
+
+// takeRegular adds a run of regular rows to the batch.
+func (s *tableScanner) takeRegular(text string, cells, rows []uint32, batch *column.Batch) {
+	from, to := batch.Len, batch.Len+len(rows)
+	batch.Len = to
+	batch.Starts[from] = cells[0]
+	copy(batch.Starts[from+1:to], rows)
+	copy(batch.Ends[from:], rows)
+	for _, w := range s.wanted {
+		dst := batch.Columns[w.column].Text[from:to]
+		gather(dst, text, cells[w.source:], s.width)
+		if w.source == s.width-1 && s.end.dropCR {
+			for i, value := range dst {
+				if n := len(value) - 1; n >= 0 && value[n] == '\r' {
+					dst[i] = value[:n]
+				}
+			}
+		}
+		switch padded := s.spaceAfterSep && w.source > 0; {
+		case s.index.Quoted():
+			s.unquote(dst, padded)
+		case padded:
+			for i, value := range dst {
+				dst[i] = strings.TrimPrefix(value, " ")
+			}
+		}
+	}
+}
+
+// gather sets dst to every stride'th cell, less its delimiter.
+func gather(dst []string, text string, cells []uint32, stride int) {
+	at := 0
+	for i := range dst {
+		dst[i] = text[cells[at] : cells[at+1]-1]
+		at += stride
+	}
+}
+
+// unquote takes the quotes off indexed cells, and the leading space off
+// others if they are padded.
+func (s *tableScanner) unquote(values []string, padded bool) {
+	escaped := s.index.Escaped()
+	for i, value := range values {
+		switch {
+		case value == "":
+		case value[0] == '"':
+			if value = value[1 : len(value)-1]; escaped {
+				value = undouble(value, &s.arena)
+			}
+			values[i] = value
+		case padded && value[0] == ' ':
+			values[i] = value[1:]
+		}
+	}
+}
+
+// takeOdd takes or passes over the row at text[at], and returns its size, or
+// 0 if it must see more.
+func (s *tableScanner) takeOdd(text string, at int, edge Edge, batch *column.Batch) int {
+	text = text[at:]
+	if s.passesOver(text) {
+		return max(s.end.next(text, 0, edge), 0)
+	}
+	r := &s.row
+	if !s.parse(text, edge, r) {
+		return 0
+	}
+	n := batch.Len
+	batch.Len++
+	batch.Starts[n], batch.Ends[n] = uint32(at), uint32(at+r.size)
+	if !s.isGood(r) {
+		addFault(batch, n, s.fault(r, text))
+		r.cells = r.cells[:0]
+	}
+	for _, w := range s.wanted {
+		value := ""
+		if w.source < len(r.cells) {
+			value = r.cells[w.source].value(&s.arena)
+		}
+		batch.Columns[w.column].Text[n] = value
+	}
+	return r.size
+}
+
+// settleTotal deals with a total row, which only a batch's last can be, and
+// returns how much of text is consumed after all.
+func (s *tableScanner) settleTotal(text string, used int, edge Edge, batch *column.Batch) (int, error) {
+	if batch.Len == 0 || s.keepTotal == job.Yes || edge == Boundary {
+		return used, nil
+	}
+	last := batch.Len - 1
+	start, end := int(batch.Starts[last]), int(batch.Ends[last])
+	if !s.isTotal(text[start:end], &s.row) || s.hasRow(text[end:], edge) {
+		return used, nil
+	}
+	batch.Len = last
+	if n := len(batch.Faults) - 1; n >= 0 && batch.Faults[n].Row == last {
+		batch.Faults = batch.Faults[:n]
+	}
+	switch {
+	case edge == More:
+		return start, nil
+	case s.keepTotal == job.No:
+		return used, nil
+	}
+	return start, fmt.Errorf("the last row, %s, looks like a total of the others; say --total-row skip|keep",
+		hint.Value(s.end.trim(text[start:end])))
+}
+
+// fillWhole fills the columns that hold whole rows.
+func (s *tableScanner) fillWhole(text string, batch *column.Batch) {
+	for _, i := range s.lineColumns {
+		fillLines(batch.Columns[i].Text, text, batch, s.end)
+	}
+	for _, i := range s.recordColumns {
+		records := batch.Columns[i].Text
+		fillRecords(records, text, batch)
+		if s.rewriter == nil {
+			s.end.endLast(records, &s.arena)
+			continue
+		}
+		for n, record := range records {
+			s.parse(record, End, &s.row)
+			records[n] = s.rewriter.rewrite(&s.row, &s.arena)
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+
+	"mrx/internal/column"
+	"mrx/internal/hint"
+	"mrx/internal/job"
+)
+
+// bindCells finds the cell of each field that asks for one.
+func bindCells(layout job.Layout, request Request) ([]binding, error) {
+	var wanted []binding
+	for i, f := range request.Fields {
+		if f.Kind != column.Position && f.Kind != column.Name {
+			continue
+		}
+		source, err := cellOf(layout, f)
+		if err != nil {
+			return nil, err
+		}
+		wanted = append(wanted, binding{column: i, source: source})
+	}
+	if request.Complete && len(wanted) > 0 {
+		return wanted, checkComplete(layout, wanted)
+	}
+	return wanted, nil
+}
+
+func cellOf(layout job.Layout, f column.Field) (int, error) {
+	switch {
+	case layout.Width == 0:
+		return 0, nil // An empty file lacks nothing.
+	case f.Kind == column.Position && f.Position > layout.Width:
+		return 0, fmt.Errorf("there is no field(%d): the table has %s", f.Position, counted(layout.Width, "column"))
+	case f.Kind == column.Position:
+		return f.Position - 1, nil
+	case layout.Names == nil:
+		return 0, fmt.Errorf("no column is named %s: the table is read without a header; use field(N), or --header if its first row is one",
+			hint.Value(f.Name))
+	}
+	return FindName(layout.Names[:min(len(layout.Names), layout.Width)], f.Name)
+}
+
+// checkComplete fails if a column is left out, unless its header cell is empty.
+func checkComplete(layout job.Layout, wanted []binding) error {
+	taken := make([]bool, max(layout.Width, 1))
+	for _, w := range wanted {
+		taken[w.source] = true
+	}
+	for i := range layout.Width {
+		if taken[i] {
+			continue
+		}
+		name := fmt.Sprintf("field(%d)", i+1)
+		if i < len(layout.Names) {
+			if layout.Names[i] == "" {
+				continue
+			}
+			name = hint.Value(layout.Names[i])
+		}
+		return fmt.Errorf("the column %s is not in the first input; name the columns with --map", name)
+	}
+	return nil
+}
+
+// columnOrder returns the cell of layout that stands in each column of first.
+func columnOrder(layout, first job.Layout) ([]int, error) {
+	if layout.Width != first.Width {
+		return nil, fmt.Errorf("the table has %s where the first input has %d; name the columns with --map",
+			counted(layout.Width, "column"), first.Width)
+	}
+	order := make([]int, first.Width)
+	for i := range order {
+		order[i] = i
+	}
+	if len(layout.Names) != layout.Width || len(first.Names) != first.Width || slices.Equal(layout.Names, first.Names) {
+		return order, nil
+	}
+	taken := make([]bool, len(order))
+	for i, name := range first.Names {
+		// Names that repeat can only be paired by their places.
+		if layout.Names[i] != name {
+			var err error
+			if order[i], err = FindName(layout.Names, name); err != nil {
+				return nil, fmt.Errorf("the columns are not those of the first input: %w", err)
+			}
+		}
+		if taken[order[i]] {
+			return nil, fmt.Errorf("the columns are not those of the first input, which has more than one named %s; name the columns with --map",
+				hint.Value(name))
+		}
+		taken[order[i]] = true
+	}
+	return order, nil
+}

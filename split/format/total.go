@@ -1,0 +1,77 @@
+package format
+
+import (
+	"strings"
+
+	"mrx/internal/decimal"
+)
+
+// isTotal reports whether a row is one line with a label such as "Total", a
+// number or more, and no other text.
+func (d *dialect) isTotal(record string, r *row) bool {
+	if !d.parse(record, End, r) || r.overflow || r.unclosed != "" || r.trailing != "" || d.end.next(record, 0, End) < len(record) {
+		return false
+	}
+	labels, numbers := 0, 0
+	for _, c := range r.cells {
+		if isTotalLabel(c.text) {
+			labels++
+		}
+	}
+	if labels != 1 {
+		return false
+	}
+	for _, c := range r.cells {
+		if isTotalLabel(c.text) || isBlankLine(c.text) {
+			continue
+		}
+		switch _, status := decimal.Parse(c.text, decimal.Unknown); status {
+		case decimal.NotNumber:
+			return false
+		case decimal.OK, decimal.Doubtful, decimal.TooLarge:
+			numbers++
+		}
+	}
+	return numbers > 0
+}
+
+func isTotalLabel(text string) bool {
+	text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), ":"))
+	for _, label := range [...]string{"total", "totals", "grand total", "grand totals"} {
+		if strings.EqualFold(text, label) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasRow reports whether text surely has a line that is not passed over.
+func (d *dialect) hasRow(text string, edge Edge) bool {
+	for text != "" {
+		end := d.end.next(text, 0, edge)
+		if end < 0 {
+			return false
+		}
+		if !d.passesOver(text[:end]) {
+			return true
+		}
+		text = text[end:]
+	}
+	return false
+}
+
+// finalTotal returns the start of the last line of text that is not passed
+// over, if it reads as a total row, and otherwise -1.
+func (d *dialect) finalTotal(text string) int {
+	for end := len(text); end > 0; {
+		start := strings.LastIndexByte(text[:end-1], d.end.newline) + 1
+		if line := text[start:end]; !d.passesOver(line) {
+			if d.isTotal(line, new(row)) {
+				return start
+			}
+			break
+		}
+		end = start
+	}
+	return -1
+}
