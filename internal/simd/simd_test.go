@@ -139,3 +139,13 @@ func TestFieldAtTheEdgesOfMemory(t *testing.T) {
 		}
 	})
 }
+
+func TestGather(t *testing.T) {
+	const text = "a,bc\n,d\nefg,\n"
+	cells, got := []uint32{0, 2, 5, 6, 8, 12, 13}, make([]string, 3)
+	for column, want := range [][]string{{"a", "", "efg"}, {"bc", "d", ""}} {
+		if Gather(got, text, cells[column:], cells[column+1:], 2); !slices.Equal(got, want) {
+			t.Errorf("column %d: got %q, want %q", column, got, want)
+		}
+	}
+}

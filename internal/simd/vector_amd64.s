@@ -15,12 +15,14 @@
 	ORQ       AX, mask
 
 // EMIT moves the lowest bit of mask, as the offset after its byte, to slot i
-// at DX. The block starts at CX. With no bit left it writes rubbish, which
-// costs less than a branch and is overwritten by the next block.
+// at DX. R13 is the offset after the block's first byte. With no bit left it
+// writes rubbish, which costs less than a branch and is overwritten by the next
+// block. BLSR would be shorter, but takes twice as long on some processors.
 #define EMIT(mask, i) \
-	TZCNTQ mask, AX         \
-	BLSRQ  mask, mask       \
-	LEAL   1(AX)(CX*1), AX  \
+	TZCNTQ mask, AX      \
+	LEAQ   -1(mask), R14 \
+	ADDL   R13, AX       \
+	ANDQ   R14, mask     \
 	MOVL   AX, (4*i)(DX)
 
 // func lineEndsVector(dst []uint32, want int, data []byte, newline byte) (n, at int)
@@ -46,14 +48,14 @@ block:
 	VMOVDQU    32(SI)(CX*1), Y1
 	EQUAL(Y4, Y4, BX)
 	LEAQ       (DI)(R8*4), DX
+	LEAL       1(CX), R13
 	POPCNTQ    BX, AX
 	ADDQ       AX, R8
 
 ends:
 	EMIT(BX, 0)
 	EMIT(BX, 1)
-	EMIT(BX, 2)
-	ADDQ  $12, DX
+	ADDQ  $8, DX
 	TESTQ BX, BX
 	JNZ   ends
 	ADDQ  $64, CX
@@ -113,6 +115,7 @@ flatten:
 	SHRQ    $63, AX
 	MOVQ    AX, tableState_afterDelimiter(DI)
 	ANDQ    BX, R11
+	LEAL    1(CX), R13
 	MOVQ    cells_base+32(FP), DX
 	LEAQ    (DX)(R8*4), DX
 	POPCNTQ BX, AX

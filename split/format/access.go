@@ -34,99 +34,112 @@ func LooksLikeAccess(line []byte) bool {
 	return entry.parse(strings.TrimRight(word.String(line), "\r\n"))
 }
 
-// accessEntry is one line of a web log, with its values as they were logged:
+// accessEntry holds where the values lie in one line of a web log:
 //
 //	ip ident user [time] "method path protocol" status bytes "referer" "agent"
-type accessEntry struct {
-	values [accessWidth]string
-	absent uint // a bit for each value that the line does not have
+//
+// Escapes stay as they were logged. A value that the line lacks ends at 0.
+type accessEntry [accessWidth]struct{ from, to uint32 }
+
+func (e *accessEntry) set(field, from, to int) {
+	e[field].from, e[field].to = uint32(from), uint32(to)
 }
 
 func (e *accessEntry) parse(line string) bool {
-	e.absent = 0
-	rest, ok := e.parseClient(line)
-	if !ok {
+	at := e.parseClient(line)
+	if at < 0 {
 		return false
 	}
-	end := strings.IndexByte(rest, ']')
-	if end < 0 || !strings.HasPrefix(rest[end:], `] "`) {
-		return false
-	}
-	e.values[accessTime], rest = rest[:end], rest[end+3:]
-	if end = escapedQuoteEnd(rest); end < 0 {
-		return false
-	}
-	e.parseRequest(rest[:end])
-	rest = rest[end+1:]
-	for field := accessStatus; field <= accessBytes; field++ {
-		if end = countEnd(rest); end < 0 {
+	end := at + len("02/Jan/2006:15:04:05 -0700")
+	if !hasAt(line, end, `] "`) {
+		if end = at + strings.IndexByte(line[at:], ']'); end < at || !hasAt(line, end, `] "`) {
 			return false
 		}
-		e.values[field], rest = rest[1:end], rest[end:]
+	}
+	e.set(accessTime, at, end)
+	at = end + len(`] "`)
+	if end = at + escapedQuoteEnd(line[at:]); end < at {
+		return false
+	}
+	e.parseRequest(line[:end], at)
+	at = end + 1
+	for field := accessStatus; field <= accessBytes; field++ {
+		if !hasAt(line, at, " ") {
+			return false
+		}
+		at++
+		if end = countEnd(line, at); end == at {
+			return false
+		}
+		e.set(field, at, end)
+		at = end
 	}
 	for field := accessReferer; field <= accessAgent; field++ {
-		switch {
-		case strings.HasPrefix(rest, ` "-"`):
-			e.values[field], rest = rest[2:3], rest[4:]
-		case strings.HasPrefix(rest, ` "`):
-			if end = escapedQuoteEnd(rest[2:]); end < 0 {
+		if !hasAt(line, at, ` "`) {
+			e.set(field, 0, 0)
+			continue
+		}
+		at += len(` "`)
+		if end = at + 1; !hasAt(line, at, `-"`) {
+			if end = at + escapedQuoteEnd(line[at:]); end < at {
 				return false
 			}
-			e.values[field], rest = rest[2:2+end], rest[3+end:]
-		default:
-			e.lack(field)
 		}
+		e.set(field, at, end)
+		at = end + 1
 	}
-	return rest == "" || isBlank(rest[0])
+	return at == len(line) || isBlank(line[at])
 }
 
-func (e *accessEntry) lack(field int) {
-	e.values[field] = ""
-	e.absent |= 1 << field
+func hasAt(line string, at int, part string) bool {
+	return at+len(part) <= len(line) && line[at:at+len(part)] == part
 }
 
-// parseClient reads up to the time, and returns what follows its bracket.
-func (e *accessEntry) parseClient(line string) (rest string, ok bool) {
+// parseClient reads up to the time, and returns where that starts, or -1.
+func (e *accessEntry) parseClient(line string) int {
 	end := strings.IndexByte(line, ' ')
 	if end <= 0 {
-		return "", false
+		return -1
 	}
-	e.values[accessIP], rest = line[:end], line[end+1:]
-	if strings.HasPrefix(rest, "- - [") {
-		e.values[accessUser] = rest[2:3]
-		return rest[5:], true
+	e.set(accessIP, 0, end)
+	if hasAt(line, end, " - - [") {
+		e.set(accessUser, end+len(" - "), end+len(" - -"))
+		return end + len(" - - [")
 	}
-	_, rest, _ = strings.Cut(rest, " ")
-	user, rest, ok := strings.Cut(rest, " [")
-	e.values[accessUser] = user
+	_, rest, _ := strings.Cut(line[end+1:], " ")
+	user, _, found := strings.Cut(rest, " [")
 	// A user's name may hold spaces, but "- name" means that the line has one
 	// more field in front, which would be taken for the address.
-	return rest, ok && user != "" && !strings.HasPrefix(user, "- ")
+	if !found || user == "" || strings.HasPrefix(user, "- ") {
+		return -1
+	}
+	at := len(line) - len(rest)
+	e.set(accessUser, at, at+len(user))
+	return at + len(user) + len(" [")
 }
 
-// parseRequest takes any request, for servers log whatever they were sent. A
-// single word, such as "-", is the path.
-func (e *accessEntry) parseRequest(request string) {
-	space := 0
-	for space < len(request) && request[space] != ' ' {
+// parseRequest reads line[at:], whatever it is, for servers log what they were
+// sent. A single word, such as "-", is the path.
+func (e *accessEntry) parseRequest(line string, at int) {
+	e.set(accessMethod, 0, 0)
+	e.set(accessProtocol, 0, 0)
+	space := at
+	for space < len(line) && line[space] != ' ' {
 		space++
 	}
-	if space == len(request) {
-		e.values[accessPath] = request
-		e.lack(accessMethod)
-		e.lack(accessProtocol)
-		return
+	if space < len(line) {
+		e.set(accessMethod, at, space)
+		at = space + 1
 	}
-	e.values[accessMethod], request = request[:space], request[space+1:]
-	space = len(request) - len(" HTTP/1.1")
-	if space < 0 || request[space:space+6] != " HTTP/" {
-		if space = strings.LastIndexByte(request, ' '); space < 0 || !isProtocol(request[space+1:]) {
-			e.values[accessPath] = request
-			e.lack(accessProtocol)
+	space = len(line) - len(" HTTP/1.1")
+	if space < at || !hasAt(line, space, " HTTP/") {
+		if space = strings.LastIndexByte(line, ' '); space < at || !isProtocol(line[space+1:]) {
+			e.set(accessPath, at, len(line))
 			return
 		}
 	}
-	e.values[accessPath], e.values[accessProtocol] = request[:space], request[space+1:]
+	e.set(accessPath, at, space)
+	e.set(accessProtocol, space+1, len(line))
 }
 
 // isProtocol reports whether s is like HTTP/2 or RTSP/1.0.
@@ -136,23 +149,15 @@ func isProtocol(s string) bool {
 		strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" && strings.Trim(version, "0123456789.") == ""
 }
 
-// countEnd returns the end of the space and the digits, or the dash, that s
-// starts with, or -1 if it starts otherwise.
-func countEnd(s string) int {
-	if len(s) < 2 || s[0] != ' ' {
-		return -1
+// countEnd returns the end of the digits, or the dash, at line[at].
+func countEnd(line string, at int) int {
+	if hasAt(line, at, "-") {
+		return at + 1
 	}
-	if s[1] == '-' {
-		return 2
+	for at < len(line) && line[at]-'0' <= 9 {
+		at++
 	}
-	end := 1
-	for end < len(s) && s[end]-'0' <= 9 {
-		end++
-	}
-	if end == 1 {
-		return -1
-	}
-	return end
+	return at
 }
 
 // escapedQuoteEnd returns the index of the first quote that no backslash
@@ -206,9 +211,8 @@ func (a *accessFields) fill(lines []string, batch *column.Batch, _ *column.Arena
 			addFault(batch, row, fmt.Errorf("%s is not a common or combined access log line; read other logs with --pattern", hint.Value(line)))
 		}
 		for _, w := range a.wanted {
-			v := &batch.Columns[w.column]
-			v.Text[row] = entry.values[w.source]
-			if entry.absent>>w.source&1 != 0 {
+			v, value := &batch.Columns[w.column], &entry[w.source]
+			if v.Text[row] = line[value.from:value.to]; value.to == 0 {
 				setAbsent(v, row)
 			}
 		}

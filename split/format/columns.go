@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mrx/internal/column"
+	"mrx/internal/simd"
 )
 
 // binding says which cell, group or field of a record fills a batch's column.
@@ -70,8 +71,12 @@ func fillRecords(dst []string, text string, batch *column.Batch) {
 
 // fillLines sets each of dst to the bytes of its row, less the line end.
 func fillLines(dst []string, text string, batch *column.Batch, end lineEnd) {
-	starts, ends := batch.Starts[:len(dst)], batch.Ends[:len(dst)]
-	for row := range dst {
-		dst[row] = end.trim(text[starts[row]:ends[row]])
+	last := len(dst) - 1
+	if last < 0 {
+		return
 	}
+	// Only the last row can lack a newline.
+	simd.Gather(dst[:last], text, batch.Starts, batch.Ends, 1)
+	end.trimCRs(dst[:last])
+	dst[last] = end.trim(text[batch.Starts[last]:batch.Ends[last]])
 }

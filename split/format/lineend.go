@@ -59,6 +59,18 @@ func (e lineEnd) trim(record string) string {
 	return record[:n]
 }
 
+// trimCRs finishes lines that have lost only their newline.
+func (e lineEnd) trimCRs(lines []string) {
+	if !e.dropCR {
+		return
+	}
+	for i, line := range lines {
+		if n := len(line) - 1; n >= 0 && line[n] == '\r' {
+			lines[i] = line[:n]
+		}
+	}
+}
+
 func (e lineEnd) firstLine(record string) string {
 	return e.trim(record[:e.next(record, 0, End)])
 }

@@ -136,8 +136,7 @@ func (s *lineScanner) cut(text string, stop int, edge Edge, batch *column.Batch)
 func (s *lineScanner) passOver(text string, batch *column.Batch) {
 	starts, ends, kept := batch.Starts, batch.Ends, 0
 	for row, start := range starts {
-		record := text[start:ends[row]]
-		if s.comment.starts(record) || s.skipBlank && record[0] <= ' ' && isBlankLine(s.end.trim(s.uncommented(record))) {
+		if (text[start] <= ' ' || s.comment != "") && s.passesOver(text[start:ends[row]]) {
 			continue
 		}
 		starts[kept], ends[kept] = start, ends[row]
@@ -146,32 +145,42 @@ func (s *lineScanner) passOver(text string, batch *column.Batch) {
 	batch.Starts, batch.Ends = starts[:kept], ends[:kept]
 }
 
+func (s *lineScanner) passesOver(record string) bool {
+	return s.comment.starts(record) || s.skipBlank && record[0] <= ' ' && isBlankLine(s.end.trim(s.uncommented(record)))
+}
+
 func (s *lineScanner) fill(text string, batch *column.Batch) {
 	for _, i := range s.recordColumns {
 		records := batch.Columns[i].Text
 		s.fillRecords(records, text, batch)
 		s.end.endLast(records, &s.arena)
 	}
-	if len(s.lineColumns) == 0 && len(s.fillers) == 0 {
-		return
-	}
-	s.lines = column.Resize(s.lines, batch.Len)
-	if s.joiner != nil {
-		s.fillRecords(s.lines, text, batch)
-		for row, record := range s.lines {
-			s.lines[row] = s.end.trim(record)
-		}
-	} else {
-		fillLines(s.lines, text, batch, s.end)
-	}
+	var lines []string
 	for _, i := range s.lineColumns {
-		copy(batch.Columns[i].Text, s.lines)
+		lines = batch.Columns[i].Text
+		s.fillLines(lines, text, batch)
+	}
+	if len(s.lineColumns) == 0 && len(s.fillers) > 0 {
+		s.lines = column.Resize(s.lines, batch.Len)
+		lines = s.lines
+		s.fillLines(lines, text, batch)
 	}
 	for _, f := range s.fillers {
-		f.fill(s.lines, batch, &s.arena)
+		f.fill(lines, batch, &s.arena)
 	}
 	if len(s.fillers) > 1 {
 		orderFaults(batch)
+	}
+}
+
+func (s *lineScanner) fillLines(dst []string, text string, batch *column.Batch) {
+	if s.joiner == nil {
+		fillLines(dst, text, batch, s.end)
+		return
+	}
+	s.fillRecords(dst, text, batch)
+	for row, record := range dst {
+		dst[row] = s.end.trim(record)
 	}
 }
 

@@ -146,13 +146,9 @@ func (s *tableScanner) takeRegular(text string, cells, rows []uint32, batch *col
 	copy(batch.Ends[from:], rows)
 	for _, w := range s.wanted {
 		dst := batch.Columns[w.column].Text[from:to]
-		gather(dst, text, cells[w.source:], s.width)
-		if w.source == s.width-1 && s.end.dropCR {
-			for i, value := range dst {
-				if n := len(value) - 1; n >= 0 && value[n] == '\r' {
-					dst[i] = value[:n]
-				}
-			}
+		simd.Gather(dst, text, cells[w.source:], cells[w.source+1:], s.width)
+		if w.source == s.width-1 {
+			s.end.trimCRs(dst)
 		}
 		switch padded := s.spaceAfterSep && w.source > 0; {
 		case s.index.Quoted():
@@ -162,15 +158,6 @@ func (s *tableScanner) takeRegular(text string, cells, rows []uint32, batch *col
 				dst[i] = strings.TrimPrefix(value, " ")
 			}
 		}
-	}
-}
-
-// gather sets dst to every stride'th cell, less its delimiter.
-func gather(dst []string, text string, cells []uint32, stride int) {
-	at := 0
-	for i := range dst {
-		dst[i] = text[cells[at] : cells[at+1]-1]
-		at += stride
 	}
 }
 
