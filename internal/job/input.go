@@ -22,6 +22,18 @@ const (
 // Delimited reports whether the format is a table of rows and columns.
 func (f Format) Delimited() bool { return f == CSV || f == TSV }
 
+// Family is the same for formats whose records may stand in one file.
+func (f Format) Family() Format {
+	switch f {
+	case CSV, TSV:
+		return CSV
+	case JSONL, Tera:
+		return f
+	default:
+		return Text
+	}
+}
+
 // Choice is a pair of opposite flags.
 type Choice uint8
 
@@ -74,4 +86,22 @@ type Layout struct {
 	Titles, Header string
 	// TitleRows is the number of filled rows in Titles, a sep= line aside.
 	TitleRows int
+}
+
+// A TeraSort record starts with its key.
+const (
+	TeraRecord = 100
+	TeraKey    = 10
+)
+
+// Needs is what a job reads from its input.
+type Needs struct {
+	// Names are the columns that it names, apart from line, file and offset.
+	Names []string
+	// MaxPosition is the greatest N of its field(N), and Numeric lists the
+	// positions, from 1, that it uses as numbers.
+	MaxPosition int
+	Numeric     []int
+	// PlainSort marks mrx sort without --by.
+	PlainSort bool
 }

@@ -11,7 +11,8 @@ import (
 
 const (
 	cacheLine = 64
-	hugePage  = 2 << 20
+	// HugePage is the most memory that one touch can make resident.
+	HugePage = 2 << 20
 )
 
 // Region is zeroed memory outside the Go heap. A page becomes resident when it
@@ -30,9 +31,6 @@ func NewRegion(size int) (*Region, error) {
 	return &Region{mapping: mapping}, nil
 }
 
-// Left is the number of bytes not yet handed out.
-func (r *Region) Left() int { return len(r.mapping) - r.used }
-
 // Free returns the region to the system. Its slices must not be used again.
 func (r *Region) Free() {
 	_ = r.mapping.Unmap() // fails only if it was freed before
@@ -47,4 +45,13 @@ func Slice[T any](r *Region, n int) []T {
 	r.used = min(len(r.mapping), r.used+(size+cacheLine-1)&^(cacheLine-1))
 	preferHugePages(room)
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(room))), n)
+}
+
+// View returns n values of a type that holds no pointers, in the last bytes of b,
+// and the bytes before them.
+func View[T any](b []byte, n int) (values []T, before []byte) {
+	var value T
+	start := len(b) - n*int(unsafe.Sizeof(value))
+	start -= int((uintptr(unsafe.Pointer(unsafe.SliceData(b))) + uintptr(start)) % unsafe.Alignof(value))
+	return unsafe.Slice((*T)(unsafe.Pointer(&b[start])), n), b[:start]
 }

@@ -53,6 +53,8 @@ func (*Size) Type() string { return "SIZE" }
 type ShortError struct {
 	What string // "a record", "the zstd window"
 	Need Size   // its size, as far as it is known
+	// Window says that it is an archive's window, which is held only once.
+	Window bool
 }
 
 func (e *ShortError) Error() string {

@@ -46,3 +46,23 @@ func CommonPrefix(a, b string) int {
 	}
 	return min(n, i+bits.TrailingZeros64(Load(a[i:])^Load(b[i:]))/8)
 }
+
+// LoadPair is Load for the first sixteen bytes of s.
+//
+//go:nocheckptr
+func LoadPair(s string) (first, second uint64) {
+	p := unsafe.Pointer(unsafe.StringData(s))
+	if len(s) == 0 || uintptr(p)%smallestPage > smallestPage-16 {
+		return loadPortable(s), loadPortable(s[min(len(s), 8):])
+	}
+	mask := &lowBytePairs[min(len(s), 16)]
+	return (*[2]uint64)(p)[0] & mask[0], (*[2]uint64)(p)[1] & mask[1]
+}
+
+const allBytes = 1<<64 - 1
+
+var lowBytePairs = [17][2]uint64{
+	{}, {1<<8 - 1}, {1<<16 - 1}, {1<<24 - 1}, {1<<32 - 1}, {1<<40 - 1}, {1<<48 - 1}, {1<<56 - 1}, {allBytes},
+	{allBytes, 1<<8 - 1}, {allBytes, 1<<16 - 1}, {allBytes, 1<<24 - 1}, {allBytes, 1<<32 - 1},
+	{allBytes, 1<<40 - 1}, {allBytes, 1<<48 - 1}, {allBytes, 1<<56 - 1}, {allBytes, allBytes},
+}

@@ -124,6 +124,9 @@ func (e *accessEntry) parseRequest(line string, at int) {
 	e.set(accessMethod, 0, 0)
 	e.set(accessProtocol, 0, 0)
 	space := at
+	if hasAt(line, at, "GET ") {
+		space += len("GET")
+	}
 	for space < len(line) && line[space] != ' ' {
 		space++
 	}

@@ -27,7 +27,8 @@ type Cutter interface {
 	Guess(data []byte, offset int64) int
 	// Whole returns the length of a long prefix of data, which starts with a
 	// record, that can be scanned with Boundary as if the rest were there.
-	// It returns 0 if there is none yet.
+	// It returns 0 if there is none yet. It holds back a record that only
+	// later input can settle: one that may go on, or may be a final total row.
 	Whole(data []byte) int
 }
 
@@ -37,7 +38,7 @@ type Scanner interface {
 	// data that start before limit, and returns the number of bytes consumed.
 	// Blank rows and comments are consumed like records but fill no row. It
 	// returns 0 only if data is empty, or if edge is More and it must see
-	// further to finish one record. An error ends the job whatever --skip-bad
+	// further to settle one record. An error ends the job whatever --skip-bad
 	// says, and belongs to the record at the returned offset; batch then holds
 	// the records before it.
 	Scan(data []byte, limit int, edge Edge, batch *column.Batch) (int, error)

@@ -1,0 +1,137 @@
+// Package emit writes one task's share of a stage's result: in the output's
+// format if the stage is the last, and as records for the next stage if not.
+package emit
+
+import (
+	"errors"
+	"io"
+	"iter"
+
+	"mrx/internal/column"
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/output"
+	"mrx/internal/plan"
+	"mrx/internal/rowcode"
+	"mrx/internal/word"
+)
+
+// ErrFull says that the task has given all the rows that are wanted of it.
+var ErrFull = errors.New("the limit is reached")
+
+// rowsAtOnce bounds the formatted text that is held.
+const rowsAtOnce = 256
+
+// Run is where the result goes. Its errors stick, and are given by Err.
+type Run interface {
+	io.Writer
+	Put(pieces ...string)
+	AppendPair(data string, keyLen int)
+	Err() error
+}
+
+// Emitter writes rows to a Run.
+type Emitter struct {
+	run     Run
+	last    bool
+	rows    int64
+	limit   int64
+	longest memory.Size
+	encoder *output.Encoder
+	member  io.WriteCloser // compresses into run; nil for plain output
+	codes   rowcode.Encoder
+	text    []byte
+}
+
+// New returns an Emitter that takes up to limit rows, of up to longest bytes
+// each if they are to be read again. The compressor may be nil.
+func New(p *plan.Plan, stage *plan.Stage, run Run, limit int64, longest memory.Size, compressor *output.Compressor) *Emitter {
+	e := &Emitter{run: run, last: stage.Last, limit: limit, longest: longest, encoder: output.NewEncoder(p.Style)}
+	if compressor != nil {
+		e.member = compressor.Start(run)
+	}
+	return e
+}
+
+// Count is the number of rows written.
+func (e *Emitter) Count() int64 { return e.rows }
+
+// admit returns how many of n rows are still wanted.
+func (e *Emitter) admit(n int) int {
+	if e.limit != job.NoLimit {
+		n = int(min(int64(n), e.limit-e.rows))
+	}
+	e.rows += int64(n)
+	return n
+}
+
+func (e *Emitter) status() error {
+	if err := e.run.Err(); err != nil {
+		return err
+	}
+	if e.rows == e.limit {
+		return ErrFull
+	}
+	return nil
+}
+
+func (e *Emitter) writer() io.Writer {
+	if e.member != nil {
+		return e.member
+	}
+	return e.run
+}
+
+// Records writes whole records as they are.
+func (e *Emitter) Records(records []string) error {
+	records = records[:e.admit(len(records))]
+	if e.member == nil {
+		e.run.Put(records...)
+		return e.status()
+	}
+	for _, record := range records {
+		if _, err := e.member.Write(word.Bytes(record)); err != nil {
+			return err
+		}
+	}
+	return e.status()
+}
+
+// Rows writes the rows of columns from from up to to.
+func (e *Emitter) Rows(columns []*column.Vector, from, to int) error {
+	to = from + e.admit(to-from)
+	if !e.last {
+		for _, row := range e.codes.Rows(columns, to)[from:] {
+			if len(row) > int(e.longest) {
+				return &memory.ShortError{What: "a row that is used further", Need: memory.Size(len(row))}
+			}
+			e.run.AppendPair(row, 0)
+		}
+		return e.status()
+	}
+	for ; from < to; from += rowsAtOnce {
+		e.text = e.encoder.AppendRows(e.text[:0], columns, from, min(to, from+rowsAtOnce))
+		if _, err := e.writer().Write(e.text); err != nil {
+			return err
+		}
+	}
+	return e.status()
+}
+
+// LongRow writes one row of a last stage whose cells in long come in pieces.
+func (e *Emitter) LongRow(columns []*column.Vector, row int, long map[int]iter.Seq2[string, error]) error {
+	if e.admit(1) == 1 {
+		if err := e.encoder.WriteLongRow(e.writer(), columns, row, long); err != nil {
+			return err
+		}
+	}
+	return e.status()
+}
+
+// Close ends the compressed member, if there is one.
+func (e *Emitter) Close() error {
+	if e.member != nil {
+		return e.member.Close()
+	}
+	return nil
+}

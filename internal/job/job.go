@@ -1,0 +1,83 @@
+// Package job describes what the user asked for, as plain values that can be
+// sent to another process. Expressions are kept as their text.
+package job
+
+import (
+	"mrx/internal/decimal"
+	"mrx/internal/gnusort"
+)
+
+// Job is one command's work. Exactly one of Steps, Sort and Join is set.
+type Job struct {
+	Steps []Step
+	Sort  *Sort
+	Join  *Join
+
+	Reading Reading
+	Writing Writing
+	Mark    decimal.Mark
+	Year    int
+	// SkipBad is the number of bad records that are allowed.
+	SkipBad     int64
+	KeepRejects bool
+	SpillCodec  SpillCodec
+}
+
+// NoLimit is the value of a limit that was not set.
+const NoLimit = -1
+
+// Step is the part of `mrx run` between two `then`s. Each string is a flag's list.
+type Step struct {
+	Where      []string
+	Counters   []string
+	Key        []string
+	Map        []string
+	Reduce     []string
+	SortValues []string
+	Order      []string
+	PerKey     int64
+	Limit      int64
+}
+
+// Sort orders whole records: by expressions, or else as GNU sort does.
+type Sort struct {
+	By  []string
+	GNU gnusort.Options
+}
+
+// JoinKind says which rows without a partner a join keeps.
+type JoinKind string
+
+// The values of --how.
+const (
+	Inner JoinKind = "inner"
+	Left  JoinKind = "left"
+	Full  JoinKind = "full"
+	Anti  JoinKind = "anti"
+)
+
+// Join pairs the rows of two inputs.
+type Join struct {
+	On  [2][]string // left and right
+	How JoinKind
+}
+
+// Writing is what the user said about the output.
+type Writing struct {
+	Format      Format // from --to
+	Named       Format // from the name of -o
+	Header      Choice
+	Compress    string // an output.Codec
+	Parts       int
+	PartitionBy []string
+}
+
+// SpillCodec is the compression of spilled blocks.
+type SpillCodec string
+
+// The values of --spill-codec.
+const (
+	SpillS2   SpillCodec = "s2"
+	SpillZstd SpillCodec = "zstd"
+	SpillNone SpillCodec = "none"
+)

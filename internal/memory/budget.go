@@ -1,0 +1,117 @@
+package memory
+
+import "fmt"
+
+const (
+	// Least is the smallest limit that a process can keep.
+	Least = 32 * MiB
+	// LongestRecord bounds a record whatever the limit, so that offsets fit in 32 bits.
+	LongestRecord = 1 * GiB
+
+	// runtimeReserve is the binary's own pages and the Go runtime.
+	runtimeReserve = 13 * MiB
+	// taskOverhead is a task's batches, blocks and codec state.
+	taskOverhead = 2 * MiB
+	// recordCopies is how often a task may hold its longest record: as read,
+	// three times as computed values, and in its buffer.
+	recordCopies = 5
+	leastLongest = 256 * KiB
+)
+
+// Budget divides one process's limit. The parts do not overlap, and what they
+// leave is for the runtime.
+type Budget struct {
+	Total   Size
+	Threads int
+	Tasks   Size // all running tasks together
+	Streams Size // input read ahead from pipes and large archives
+	Runs    Size // runs kept in memory
+	Index   Size // the block indexes of all runs
+}
+
+// Divide shares total among at most threads tasks at a time, and a reader of
+// streams if there are any.
+func Divide(total Size, threads int, streams bool) Budget {
+	b := Budget{Total: total, Index: total / 64}
+	usable := total - runtimeReserve - 3*b.Index
+	b.Tasks = max(usable/2, min(usable*7/8, 96*MiB))
+	b.Runs = usable - b.Tasks
+	if streams {
+		b.Streams = b.Tasks / 2
+		b.Tasks -= b.Streams
+	}
+	// Many threads with tiny buffers would only make the merge slower.
+	leastShare := min(max(b.Tasks/4, 6*MiB), 16*MiB)
+	b.Threads = max(1, min(threads, int(b.Tasks/leastShare)))
+	return b
+}
+
+// Share is the memory of one task.
+type Share struct {
+	Total   Size
+	Longest Size // the longest record that it can handle
+	Unpack  Size // the largest window of an archive that it can open
+}
+
+// Buffer is what is left for sorting and combining: at least Longest.
+func (s Share) Buffer() Size {
+	return s.Total - taskOverhead - (recordCopies-1)*s.Longest - s.Unpack
+}
+
+// ShareFor returns the share that has the given buffer and handles such records.
+func ShareFor(buffer, longest Size) Share {
+	s := Share{Longest: max(longest, leastLongest)}
+	s.Total = max(buffer, s.Longest) - s.Buffer()
+	return s
+}
+
+// Share is what a task gets when every thread is at work.
+func (b Budget) Share() Share {
+	total := b.Tasks / Size(b.Threads)
+	return Share{
+		Total:   total,
+		Longest: min(max(total/32, leastLongest), 8*MiB),
+		Unpack:  min(max(total/16, 512*KiB), 16*MiB),
+	}
+}
+
+// Longest is the longest record that a task can handle when it runs alone.
+// A merge of two runs must be able to hold such records too.
+func (b Budget) Longest() Size {
+	return min((b.Tasks-taskOverhead-b.Share().Unpack)/(recordCopies+1), LongestRecord)
+}
+
+// Widen returns a share like s in which the thing that was short fits, at the
+// cost of other threads, or false if there is none.
+func (b Budget) Widen(s Share, short *ShortError) (Share, bool) {
+	buffer := s.Buffer()
+	if short.Window {
+		s.Unpack = max(short.Need, s.Unpack+1)
+	} else {
+		if short.Need > b.Longest() || s.Longest >= b.Longest() {
+			return s, false
+		}
+		s.Longest = min(2*max(short.Need, s.Longest), b.Longest())
+	}
+	s.Total = min(b.Tasks, s.Total+max(buffer, s.Longest)-s.Buffer())
+	return s, s.Buffer() >= s.Longest
+}
+
+// Explain turns a shortage that no share cures into the limit that would.
+func (b Budget) Explain(short *ShortError) error {
+	if !short.Window && short.Need > LongestRecord {
+		return fmt.Errorf("%s is longer than %s, the most that mrx handles", short.What, LongestRecord)
+	}
+	fits := func(b Budget) bool {
+		if short.Window {
+			return short.Need <= b.Tasks/4
+		}
+		// A record may be held twice over, as key and as value.
+		return min(2*short.Need+KiB, LongestRecord) <= b.Longest()
+	}
+	total := Least
+	for total <= b.Total || !fits(Divide(total, 1, b.Streams > 0)) {
+		total *= 2
+	}
+	return fmt.Errorf("%w: it needs --memory %s", short, total)
+}

@@ -1,0 +1,197 @@
+package plan
+
+import (
+	"slices"
+
+	"mrx/internal/agg"
+	"mrx/internal/column"
+	"mrx/internal/decimal"
+	"mrx/internal/expr"
+	"mrx/internal/hint"
+)
+
+// MostReducers is the limit of one stage: a reducer's number is one byte of a key.
+const MostReducers = 250
+
+// grouping plans the reducers of one step.
+type grouping struct {
+	step
+	side     *Side
+	finish   *Side
+	keys     []resultColumn // over finish's input
+	reducers []Reducer
+	results  map[string]*expr.Node // of the reducers, by their canonical text
+}
+
+func (b *builder) group(s step) (err error) {
+	g := &grouping{step: s, side: b.side, finish: b.newSide(&Input{names: []string{}}), results: map[string]*expr.Node{}}
+	g.finish.Spec.Exact = true
+	if g.side.Key, err = g.side.addAll(s.key, expr.AsIs); err != nil {
+		return err
+	}
+	if g.side.Order, err = g.side.addAll(s.withAliases(g.side.Input, s.sortValues), expr.AsOrder); err != nil {
+		return err
+	}
+	b.setColumns(g.side.Input, s.key)
+	for i, at := range g.side.Key {
+		b.columns[i].node = g.finish.Input.store(g.side.Types[at])
+	}
+	g.keys = slices.Clone(b.columns)
+	for _, item := range s.reduce {
+		columns, err := g.columnsOf(item)
+		if err != nil {
+			return err
+		}
+		b.columns = append(b.columns, columns...)
+	}
+	results := make([]expr.Item, len(b.columns))
+	for i, c := range b.columns {
+		results[i].Expr = c.node
+	}
+	if s.byAppearance {
+		ordinal, err := b.ordinal()
+		if err != nil {
+			return err
+		}
+		earliest, _ := agg.Lookup("min")
+		results = append(results, expr.Item{Expr: g.add(agg.Call{Def: earliest}, []int{ordinal})})
+	}
+	if g.finish.Values, err = g.finish.addAll(results, expr.AsIs); err != nil {
+		return err
+	}
+	stage := b.newStage(Group)
+	stage.Reducers, stage.Finish = g.reducers, g.finish
+	b.openNamed(g.finish.Types)
+	if !s.byAppearance {
+		return nil
+	}
+	if b.side.Order, err = b.side.addAll([]expr.Item{{Expr: b.side.Input.store(column.Number)}}, expr.AsOrder); err != nil {
+		return err
+	}
+	_, err = b.pass(Sort)
+	return err
+}
+
+// columnsOf plans one item of --reduce. Bare reducers make a column for each
+// value of --map.
+func (g *grouping) columnsOf(item expr.Item) ([]resultColumn, error) {
+	values := g.values
+	if values == nil {
+		values = []expr.Item{{Expr: expr.FieldNode(column.Field{Kind: column.Line})}}
+	}
+	var columns []resultColumn
+	for _, value := range values {
+		bare := false
+		node, err := rewrite(item.Expr, func(n *expr.Node) (*expr.Node, error) {
+			def, isReducer := agg.Lookup(reducerName(n))
+			if !isReducer {
+				return g.keyColumn(n)
+			}
+			args, param, err := splitArguments(n, def)
+			if err != nil {
+				return nil, err
+			}
+			if len(args) == len(def.Args)-1 && !def.Optional {
+				args, bare = slices.Insert(args, 0, value), true
+			}
+			return g.call(n, agg.Call{Def: def, Param: param}, args)
+		})
+		if err != nil {
+			return nil, err
+		}
+		c := resultColumn{item.Name, item.Expr.String(), node}
+		if c.name == "" {
+			c.name = item.Expr.Text
+		}
+		if !bare || len(values) == 1 {
+			return []resultColumn{c}, nil
+		}
+		if value.Name == "" {
+			value.Name = g.side.Input.nameOf(value.Expr)
+		}
+		c.name += "(" + value.Name + ")"
+		c.text = c.name
+		columns = append(columns, c)
+	}
+	return columns, nil
+}
+
+func reducerName(n *expr.Node) string {
+	switch n.Op {
+	case expr.OpCall:
+		return n.Func
+	case expr.OpName:
+		return n.Field.Name
+	default:
+		return ""
+	}
+}
+
+// keyColumn resolves a part of a --reduce item that stands outside any reducer.
+func (g *grouping) keyColumn(n *expr.Node) (*expr.Node, error) {
+	if key := findColumn(g.keys, n); key != nil {
+		return key, nil
+	}
+	switch {
+	case n.Op == expr.OpName && !g.side.Input.Has(n.Text):
+		return nil, n.Errorf("%s is no reducer or key%s", hint.Value(n.Text), hint.DidYouMean(n.Text, agg.Names()))
+	case n.Op == expr.OpName || n.Op == expr.OpField:
+		return nil, n.Errorf("a group has many values of %s: put it in a reducer, as in first(%[1]s), or in --key", n.Text)
+	}
+	return nil, nil
+}
+
+// splitArguments takes the constant, if the reducer has one, off its arguments.
+func splitArguments(n *expr.Node, def *agg.Def) (args []expr.Item, param decimal.Num, err error) {
+	given := n.Args
+	if def.Param {
+		if len(given) == 0 || given[len(given)-1].Op != expr.OpNumber {
+			return nil, param, n.Errorf("%s ends with a constant: write %s", def.Name, def.Usage)
+		}
+		given, param = given[:len(given)-1], given[len(given)-1].Number
+	}
+	if len(given) > len(def.Args) || len(given) < len(def.Args)-1 || len(def.Args) > 1 && len(given) < len(def.Args) {
+		return nil, param, n.Errorf("wrong number of arguments: write %s", def.Usage)
+	}
+	for _, arg := range given {
+		args = append(args, expr.Item{Expr: arg})
+	}
+	return args, param, nil
+}
+
+// call plans a reducer, once however often it is written.
+func (g *grouping) call(n *expr.Node, call agg.Call, args []expr.Item) (*expr.Node, error) {
+	if len(n.Args) >= len(args) {
+		args = g.withAliases(g.side.Input, args)
+	}
+	text := call.Def.Name + "(" + call.Param.String()
+	for _, arg := range args {
+		text += ", " + arg.Expr.String()
+	}
+	if known := g.results[text]; known != nil {
+		return known, nil
+	}
+	indexes := make([]int, len(args))
+	for i, arg := range args {
+		var err error
+		if indexes[i], err = g.side.add(expr.Output{Expr: arg.Expr, Use: call.Def.Args[i]}); err != nil {
+			return nil, err
+		}
+	}
+	call.Sorted = call.Def.Ordered() && len(g.side.Order) > 0
+	g.results[text] = g.add(call, indexes)
+	if len(g.reducers) > MostReducers {
+		return nil, n.Errorf("a stage can have at most %d reducers", MostReducers)
+	}
+	if err := g.reducers[len(g.reducers)-1].Check(); err != nil {
+		return nil, n.Errorf("%w", err)
+	}
+	return g.results[text], nil
+}
+
+// add appends a reducer and returns a node that reads its result.
+func (g *grouping) add(call agg.Call, args []int) *expr.Node {
+	call.Types, call.Mark = g.side.typesOf(args), g.side.Spec.Mark
+	g.reducers = append(g.reducers, Reducer{call, args})
+	return g.finish.Input.store(call.Type())
+}

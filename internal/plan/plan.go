@@ -1,0 +1,219 @@
+// Package plan turns a job into stages for the engine. Every process that is
+// given the same job and first layouts arrives at the same plan.
+package plan
+
+import (
+	"slices"
+
+	"mrx/internal/agg"
+	"mrx/internal/column"
+	"mrx/internal/expr"
+	"mrx/internal/gnusort"
+	"mrx/internal/job"
+	"mrx/internal/output"
+	"mrx/internal/sortkey"
+)
+
+// Plan is a job as a chain of stages, each reading the result of the one before.
+type Plan struct {
+	Job    job.Job
+	Firsts []job.Layout // of each side of the input
+	Stages []*Stage
+	Style  output.Style
+	// Preamble is what every part of the output starts with.
+	Preamble string
+	// Extension is that of a part's name, without compression.
+	Extension string
+}
+
+// Shape is what a stage does between its map and its result.
+type Shape uint8
+
+const (
+	// Map passes rows on in input order.
+	Map Shape = iota
+	// Sort orders rows by part, key and order, and keeps input order among equals.
+	Sort
+	// Group reduces the rows of each key to one.
+	Group
+	// Join pairs the rows of two sides that have the same key.
+	Join
+)
+
+// Raw says how a last stage finds the whole records that it writes as they came.
+type Raw uint8
+
+const (
+	// NotRaw is a stage whose result is typed columns.
+	NotRaw Raw = iota
+	// RawValue has the record as the value.
+	RawValue
+	// RawWhole has a key that is the front of the record, and the rest as the value.
+	RawWhole
+	// RawTail is RawWhole behind a prefix, whose length ends the value as a u32.
+	RawTail
+)
+
+// Stage is one pass of map, and unless its shape is Map, shuffle and reduce.
+type Stage struct {
+	Shape Shape
+	Sides []*Side
+	// Label names the stage's input in messages, if that is not the job's.
+	Label string
+	Last  bool
+	Raw   Raw
+
+	KeyTypes []column.Type
+	Limit    int64 // of the result's rows, or job.NoLimit
+
+	// For Sort:
+	PerKey int64 // rows of each key to keep, or job.NoLimit
+	Unique bool  // keep the first of the rows that order alike
+	Lines  *Lines
+	// Lead is the place of a value that each row takes from the first row of
+	// its key, or None.
+	Lead int
+
+	// For Group:
+	Reducers []Reducer
+	Finish   *Side // computes the result from the key and the reducers' results
+
+	Pairing Pairing // for Join
+}
+
+// None stands for an index that does not apply.
+const None = -1
+
+// Side is the map of one input of a stage. Its index lists point into Spec.Outputs.
+type Side struct {
+	Input *Input
+	Spec  expr.Spec
+	Types []column.Type // of Spec.Outputs
+	// CounterNames go with Spec.Counters.
+	CounterNames []string
+
+	Part   []int // hashed to choose a part
+	Key    []int
+	Order  []int // sort keys; in a Group, those of --sort-values
+	Values []int
+	// Ordinal is an output that the mapper fills with numbers that grow in
+	// input order, or None.
+	Ordinal int
+}
+
+// Lines is a sort by the text of whole records.
+type Lines struct {
+	Options gnusort.Options
+	Format  job.Format
+	Record  int // the output that holds the record
+}
+
+// Reducer is one reducer and the outputs that are its arguments.
+type Reducer struct {
+	agg.Call
+	Args []int
+}
+
+// Pairing is how a join makes its rows from the values of its two sides.
+type Pairing struct {
+	How job.JoinKind
+	// Keys has the places, among the left and the right values, of each key
+	// that is a column on both sides.
+	Keys [][2]int
+	// Shown lists the result's columns, counting the left values and then the right.
+	Shown []int
+}
+
+// PartBytes is the length of the part number that starts a key of a hashed sort.
+const PartBytes = 4
+
+// A join's key ends with one of these, so that the right rows of a key come first.
+const (
+	RightRow byte = iota
+	LeftRow
+	// An empty key matches nothing.
+	LoneLeftRow
+	LoneRightRow
+)
+
+// Streams reports whether some reducer of a Group must see its values sorted.
+// A key is then followed by a section byte: 0 for the reducers' states, or 1
+// plus a reducer's index, and that reducer's own key.
+func (s *Stage) Streams() bool {
+	return slices.ContainsFunc(s.Reducers, func(r Reducer) bool { return r.NewStreamer() != nil })
+}
+
+// Hashed reports whether the stage's keys start with the number of a part.
+func (s *Stage) Hashed() bool { return len(s.Sides[0].Part) > 0 }
+
+// Grouped reports whether the rows of one key must meet in one task.
+func (s *Stage) Grouped() bool {
+	return s.Shape != Sort || s.PerKey != job.NoLimit || s.Lead != None
+}
+
+// GroupLen is the length of the group's key at the front of a sort key, or -1
+// if that stops inside it.
+func (s *Stage) GroupLen(key string) int {
+	total := 0
+	for _, t := range s.KeyTypes {
+		n := sortkey.GroupLen(key[total:], t)
+		if n < 0 {
+			return -1
+		}
+		total += n
+	}
+	return total
+}
+
+// Best is the number of leading rows that alone can reach the result, or job.NoLimit.
+func (s *Stage) Best() int64 {
+	if s.Grouped() || s.Unique {
+		return job.NoLimit
+	}
+	return s.Limit
+}
+
+// Compile returns the side's expressions as a program for one goroutine.
+func (s *Side) Compile() (*expr.Program, error) { return expr.Compile(s.Spec, s.Input) }
+
+// ValueVectors returns empty vectors of the types of the side's values.
+func (s *Side) ValueVectors() []*column.Vector {
+	vectors := make([]*column.Vector, len(s.Values))
+	for i, at := range s.Values {
+		vectors[i] = &column.Vector{Type: s.Types[at]}
+	}
+	return vectors
+}
+
+// add makes n an output, and returns its index.
+func (s *Side) add(out expr.Output) (int, error) {
+	spec := s.Spec
+	spec.Where, spec.Counters, spec.Outputs = nil, nil, []expr.Output{out}
+	program, err := expr.Compile(spec, s.Input)
+	if err != nil {
+		return 0, err
+	}
+	s.Spec.Outputs = append(s.Spec.Outputs, out)
+	s.Types = append(s.Types, program.Types()[0])
+	return len(s.Types) - 1, nil
+}
+
+// addAll makes each item an output, and returns their indexes.
+func (s *Side) addAll(items []expr.Item, use expr.Use) ([]int, error) {
+	indexes := make([]int, len(items))
+	for i, item := range items {
+		var err error
+		if indexes[i], err = s.add(expr.Output{Expr: item.Expr, Use: use, Desc: item.Desc}); err != nil {
+			return nil, err
+		}
+	}
+	return indexes, nil
+}
+
+func (s *Side) typesOf(indexes []int) []column.Type {
+	types := make([]column.Type, len(indexes))
+	for i, at := range indexes {
+		types[i] = s.Types[at]
+	}
+	return types
+}

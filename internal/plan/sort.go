@@ -1,0 +1,51 @@
+package plan
+
+import (
+	"mrx/internal/column"
+	"mrx/internal/expr"
+	"mrx/internal/gnusort"
+	"mrx/internal/job"
+)
+
+func (b *builder) sort(s job.Sort) error {
+	by, err := parseKeys("--by", s.By, expr.ParseOrder)
+	if err != nil {
+		return err
+	}
+	if b.side.Order, err = b.side.addAll(by, expr.AsOrder); err != nil {
+		return err
+	}
+	var lines *Lines
+	if by == nil {
+		if _, err := gnusort.Compile(s.GNU); err != nil {
+			return err
+		}
+		lines = &Lines{Options: s.GNU, Format: b.Firsts[0].Format}
+		if lines.Record, err = b.side.add(expr.Output{Expr: recordNode()}); err != nil {
+			return err
+		}
+	}
+	stage, err := b.pass(Sort)
+	if err == nil {
+		stage.Lines, stage.Unique = lines, s.GNU.Unique
+	}
+	return err
+}
+
+func recordNode() *expr.Node { return expr.FieldNode(column.Field{Kind: column.Record}) }
+
+// rawForm chooses how a last stage holds whole records: once, if the key ends
+// with the record's own text.
+func (s *Stage) rawForm() Raw {
+	if s.Lines == nil {
+		return RawValue
+	}
+	order, _ := gnusort.Compile(s.Lines.Options) // checked when the stage was planned
+	switch use, reversed := order.LastResort(); {
+	case !use || reversed:
+		return RawValue
+	case order.Keys([]string{""}) == nil:
+		return RawWhole
+	}
+	return RawTail
+}

@@ -1,0 +1,138 @@
+package mapstage
+
+import (
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/word"
+	"mrx/spill"
+)
+
+const (
+	// sortRoom is what sorting a record takes: an entry, and a place to move it to.
+	sortRoom = 2 * entrySize
+	// bufferSlack allows for aligning the entries.
+	bufferSlack = 64
+	// firstBest is the size of the first run of a sort with a small limit. It
+	// shows early which records are too bad to keep.
+	firstBest = 256 << 10
+	// leastBlocks keeps a small run divisible among parts and threads.
+	leastBlocks = 64
+)
+
+// buffer gathers records in their final form, and writes them as a sorted run
+// whenever it is full. Equal keys keep their order.
+type buffer struct {
+	task     *Task
+	giveBack func()
+	data     []byte
+	room     int // of data that is in use for this run
+	used     int
+	count    int
+	// shared is the prefix that all the keys have in common.
+	shared string
+	sizes  []uint32
+
+	best int64 // see plan.Stage.Best
+	// bar is a key that best records before it have reached, if barred.
+	bar    []byte
+	barred bool
+
+	sorter sorter
+	runs   []spill.Run
+}
+
+func newBuffer(t *Task, size memory.Size) (*buffer, error) {
+	size = min(size, max(t.RunSize, t.Share.Longest)) + sortRoom + spill.MaxHeader + bufferSlack
+	data, giveBack, err := t.Shelf.Borrow(int(size))
+	if err != nil {
+		return nil, err
+	}
+	b := &buffer{task: t, giveBack: giveBack, data: data, room: len(data), best: t.Stage.Best()}
+	if b.best != job.NoLimit {
+		b.room = min(b.room, firstBest)
+	}
+	return b, nil
+}
+
+// add takes a record for each row of pieces. Its key is its first keyLens bytes.
+func (b *buffer) add(keyLens []uint32, pieces [][]string) error {
+	b.sizes = sumLengths(b.sizes, len(keyLens), pieces)
+	for row, size := range b.sizes {
+		if b.used+int(size)+(b.count+1)*sortRoom+spill.MaxHeader+bufferSlack > b.room || size > uint32(b.task.Share.Longest) {
+			if err := b.makeRoom(memory.Size(size)); err != nil {
+				return err
+			}
+		}
+		keyLen := int(keyLens[row])
+		start := b.used + spill.PutHeader(b.data[b.used:], keyLen, int(size)-keyLen)
+		end := start
+		for _, piece := range pieces {
+			end += copy(b.data[end:], piece[row])
+		}
+		key := word.String(b.data[start : start+keyLen])
+		switch {
+		case b.barred && key >= word.String(b.bar):
+			continue
+		case b.count == 0:
+			b.shared = key
+		case b.shared != "":
+			b.shared = b.shared[:word.CommonPrefix(b.shared, key)]
+		}
+		b.used = end
+		b.count++
+	}
+	return nil
+}
+
+func (b *buffer) makeRoom(size memory.Size) error {
+	if size > b.task.Share.Longest {
+		return &memory.ShortError{What: "a record with its key", Need: size}
+	}
+	b.room = min(len(b.data), 2*b.room+int(size))
+	return b.flush()
+}
+
+func (b *buffer) flush() error {
+	if b.count == 0 {
+		return nil
+	}
+	// The entries stand right behind the records, so a small run touches few pages.
+	entries, _ := memory.View[entry](b.data[:b.used+b.count*sortRoom+bufferSlack], 2*b.count)
+	sorted := b.sorter.sort(b.data[:b.used], len(b.shared), entries[:b.count], entries[b.count:])
+	if b.best != job.NoLimit && int64(len(sorted)) > b.best {
+		b.bar, b.barred = append(b.bar[:0], b.sorter.key(sorted[b.best])...), true
+		sorted = sorted[:b.best]
+	}
+	blockSize := min(spill.RecordBlock, max(b.used/leastBlocks, 1))
+	w := b.task.Store.NewWriter(spill.Options{BlockSize: blockSize, Sorted: true, Keep: b.task.Keep})
+	gather(w, b.data, sorted)
+	b.used, b.count = 0, 0
+	run, err := w.Close()
+	if err == nil {
+		b.runs = append(b.runs, run)
+	}
+	return err
+}
+
+// gatherAhead is the number of records whose cache misses overlap.
+const gatherAhead = 32
+
+// gather writes the records in the order of their entries.
+func gather(w *spill.Writer, data []byte, entries []entry) {
+	for len(entries) > 0 {
+		now := entries[:min(len(entries), gatherAhead)]
+		entries = entries[len(now):]
+		prefetch(data, entries[:min(len(entries), gatherAhead)])
+		for _, e := range now {
+			w.Append(data[e.at : e.at+e.size])
+		}
+	}
+}
+
+func (b *buffer) finish(failed bool) (_ []spill.Run, err error) {
+	defer b.giveBack()
+	if !failed {
+		err = b.flush()
+	}
+	return b.runs, err
+}

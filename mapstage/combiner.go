@@ -1,0 +1,262 @@
+package mapstage
+
+import (
+	"mrx/internal/agg"
+	"mrx/internal/column"
+	"mrx/internal/expr"
+	"mrx/internal/memory"
+	"mrx/spill"
+)
+
+const (
+	largestTable = 256 * memory.MiB
+	// firstReview is the number of groups at which it is first asked whether
+	// combining pays; it is asked again at each doubling.
+	firstReview = 1 << 18
+	// leastHits is the share of rows, as a divisor, that must find their key in
+	// a table that can still grow, and leastHitsWhenFull in one that cannot.
+	leastHits         = 16
+	leastHitsWhenFull = 5
+	// restFactor is how much longer than it lasted a failed try is followed by a rest.
+	restFactor = 64
+)
+
+// combiner makes the records of a Group stage. While keys repeat, it folds
+// their rows into one state for each key in a table; when they do not, each row
+// goes to the buffer as a state of its own. Either way the states of a key
+// reach the buffer in input order.
+type combiner struct {
+	*mapper
+	buffer   *buffer
+	region   *memory.Region
+	table    *table
+	heapRoom int
+	reducers []reducer
+	streams  bool
+	// stateless says that the only state of a group is that it exists.
+	stateless bool
+
+	keys *groupKeys
+	// bareKey says that the table holds the one key column as it is, so that
+	// only distinct keys are encoded.
+	bareKey bool
+	order   joiner
+
+	// Since the last review:
+	rows, groups int
+	nextReview   int
+	rest         int // rows left until the table is tried again
+
+	pieces          [][]string
+	keyLens, ids    []uint32
+	section, picked []string
+	orderKey        column.Vector
+}
+
+type reducer struct {
+	states   agg.Combiner
+	streamer agg.Streamer
+	args     []*column.Vector
+}
+
+func newCombiner(m *mapper) (_ *combiner, err error) {
+	c := &combiner{mapper: m, keys: newGroupKeys(m.side, m.side.Key), streams: m.Stage.Streams(), stateless: true, nextReview: firstReview}
+	if types := m.Stage.KeyTypes; len(types) == 1 {
+		c.bareKey = types[0] != column.Mixed && !types[0].Numeric()
+	}
+	room := min(m.Share.Buffer()/2, m.Share.Buffer()-m.Share.Longest, largestTable)
+	perGroup := groupCost
+	for _, r := range m.Stage.Reducers {
+		perGroup += r.StateSize()
+	}
+	// A quarter is for long keys, and a quarter for what states keep on the heap.
+	capacity, longRoom := max(2, int(room)/2/perGroup), int(room)/4
+	c.heapRoom = int(room) / 8
+	const alignment = 512
+	if c.region, err = memory.NewRegion(capacity*perGroup + longRoom + 4*firstSlots + alignment*(len(m.Stage.Reducers)+1)); err != nil {
+		return nil, err
+	}
+	c.table = newTable(c.region, capacity, longRoom)
+	for _, r := range m.Stage.Reducers {
+		states := r.NewCombiner(c.region, capacity)
+		c.reducers = append(c.reducers, reducer{states: states, streamer: r.NewStreamer()})
+		c.stateless = c.stateless && states == nil
+	}
+	if c.buffer, err = newBuffer(m.Task, m.Share.Buffer()-room); err != nil {
+		c.region.Free()
+	}
+	return c, err
+}
+
+func (c *combiner) add(rows *expr.Rows) error {
+	c.bindArguments(rows)
+	if c.streams {
+		covered, err := c.addStreams(rows)
+		if err != nil || covered && c.stateless {
+			return err
+		}
+	}
+	if c.rest > 0 {
+		c.rest -= rows.Len
+		return c.addSingles(rows)
+	}
+	keys := c.tableKeys(rows)
+	if !c.table.hasRoom(keys) || c.heap() > c.heapRoom {
+		c.review(leastHitsWhenFull)
+		if err := c.flushTable(); err != nil {
+			return err
+		}
+		if c.rest > 0 || !c.table.hasRoom(keys) {
+			return c.addSingles(rows)
+		}
+	}
+	before := c.table.end()
+	groups := c.table.find(keys)
+	if len(c.side.Key) == 0 {
+		c.ids = column.Resize(c.ids, rows.Len)
+		for i := range c.ids {
+			c.ids[i] = groups[0]
+		}
+		groups = c.ids
+	}
+	for i := range c.reducers {
+		if r := &c.reducers[i]; r.states != nil {
+			r.states.Add(groups, r.args)
+		}
+	}
+	c.rows, c.groups = c.rows+rows.Len, c.groups+c.table.end()-before
+	if c.table.end() >= c.nextReview {
+		c.nextReview *= 2
+		if c.review(leastHits); c.rest > 0 {
+			return c.flushTable()
+		}
+	}
+	return nil
+}
+
+func (c *combiner) bindArguments(rows *expr.Rows) {
+	if len(c.side.Order) > 0 {
+		c.pieces = c.pieces[:0]
+		for _, at := range c.side.Order {
+			c.pieces = append(c.pieces, rows.Columns[at].Text)
+		}
+		c.orderKey = column.Vector{Type: column.Bytes, Text: c.order.join(c.pieces, rows.Len)}
+	}
+	for i, planned := range c.Stage.Reducers {
+		r := &c.reducers[i]
+		if r.args = pick(r.args[:0], rows, planned.Args); planned.Sorted {
+			r.args = append(r.args, &c.orderKey)
+		}
+	}
+}
+
+func (c *combiner) tableKeys(rows *expr.Rows) []string {
+	switch {
+	case len(c.side.Key) == 0:
+		c.picked = repeat(c.picked, "", 1)
+		return c.picked
+	case c.bareKey:
+		return rows.Columns[c.side.Key[0]].Text
+	}
+	return c.keys.joined(rows)
+}
+
+func (c *combiner) heap() (size int) {
+	for _, r := range c.reducers {
+		if r.states != nil {
+			size += r.states.Heap()
+		}
+	}
+	return size
+}
+
+// review starts a rest unless one row in every least has found its key.
+func (c *combiner) review(least int) {
+	if (c.rows-c.groups)*least < c.rows {
+		c.rest = restFactor * c.rows
+	}
+	c.rows, c.groups = 0, 0
+}
+
+// addStreams gives each reducer that cannot combine its values, under a section
+// of their key. covered says that every row made a record.
+func (c *combiner) addStreams(rows *expr.Rows) (covered bool, _ error) {
+	groupKeys := c.keys.joined(rows)
+	for i, r := range c.reducers {
+		if r.streamer == nil {
+			continue
+		}
+		keys, values, from := r.streamer.Map(r.args)
+		covered = covered || len(from) == rows.Len
+		c.picked = column.Resize(c.picked, len(from))
+		for j, row := range from {
+			c.picked[j] = groupKeys[row]
+		}
+		c.section = repeat(c.section, oneByte(byte(i+1)), len(from))
+		c.pieces = append(c.pieces[:0], c.picked, c.section, keys)
+		if c.keyLens = sumLengths(c.keyLens, len(from), c.pieces); values != nil {
+			c.pieces = append(c.pieces, values)
+		}
+		if err := c.buffer.add(c.keyLens, c.pieces); err != nil {
+			return false, err
+		}
+	}
+	return covered, nil
+}
+
+func (c *combiner) addSingles(rows *expr.Rows) error {
+	return c.addStates(rows.Len, c.keys.encode(rows), func(r *reducer) []string { return r.states.Singles(r.args, rows.Len) })
+}
+
+func (c *combiner) addStates(n int, key [][]string, states func(*reducer) []string) error {
+	if c.pieces = append(c.pieces[:0], key...); c.streams {
+		c.section = repeat(c.section, "\x00", n)
+		c.pieces = append(c.pieces, c.section)
+	}
+	c.keyLens = sumLengths(c.keyLens, n, c.pieces)
+	for i := range c.reducers {
+		if r := &c.reducers[i]; r.states != nil {
+			c.pieces = append(c.pieces, states(r))
+		}
+	}
+	return c.buffer.add(c.keyLens, c.pieces)
+}
+
+// flushTable moves the table's groups to the buffer.
+func (c *combiner) flushTable() error {
+	var bare column.Vector
+	for next, end := uint32(1), uint32(c.table.end()); next < end; {
+		c.ids, bare.Text = c.ids[:0], bare.Text[:0]
+		for size := 0; next < end && len(c.ids) < column.BatchRows && size < spill.OutputBlock; next++ {
+			key := c.table.key(next)
+			c.ids, bare.Text, size = append(c.ids, next), append(bare.Text, key), size+len(key)
+		}
+		keys := bare.Text
+		if c.bareKey {
+			bare.Type = c.Stage.KeyTypes[0]
+			keys = c.keys.encoders[0].Group(&bare)
+		}
+		if err := c.addStates(len(c.ids), [][]string{keys}, func(r *reducer) []string { return r.states.States(c.ids) }); err != nil {
+			return err
+		}
+	}
+	for _, r := range c.reducers {
+		if r.states != nil {
+			r.states.Reset(c.table.end())
+		}
+	}
+	c.table.reset()
+	c.nextReview = firstReview
+	return nil
+}
+
+func (c *combiner) finish(failed bool) ([]spill.Run, error) {
+	defer c.region.Free()
+	if !failed {
+		if err := c.flushTable(); err != nil {
+			runs, _ := c.buffer.finish(true)
+			return runs, err
+		}
+	}
+	return c.buffer.finish(failed)
+}

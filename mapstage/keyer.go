@@ -1,0 +1,160 @@
+package mapstage
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/twmb/murmur3"
+
+	"mrx/internal/column"
+	"mrx/internal/expr"
+	"mrx/internal/gnusort"
+	"mrx/internal/job"
+	"mrx/internal/plan"
+	"mrx/internal/rowcode"
+	"mrx/internal/sortkey"
+	"mrx/spill"
+)
+
+// keyer lays out the rows of a sort or a join as keys and values.
+type keyer struct {
+	*mapper
+	buffer *buffer
+	keys   *groupKeys
+	parts  *groupKeys
+	order  *gnusort.Order
+	codes  rowcode.Encoder
+	arena  column.Arena
+
+	pieces  [][]string // of each record, one after another
+	keyLens []uint32
+	values  []*column.Vector
+	// Columns made here:
+	partNumbers, sides, lines, tails []string
+}
+
+func newKeyer(m *mapper) (_ *keyer, err error) {
+	k := &keyer{mapper: m, keys: newGroupKeys(m.side, m.side.Key), parts: newGroupKeys(m.side, m.side.Part)}
+	if m.Stage.Lines != nil {
+		if k.order, err = gnusort.Compile(m.Stage.Lines.Options); err != nil {
+			return nil, err
+		}
+	}
+	k.buffer, err = newBuffer(m.Task, m.Share.Buffer())
+	return k, err
+}
+
+func (k *keyer) add(rows *expr.Rows) error {
+	k.arena.Reset()
+	k.pieces = k.pieces[:0]
+	if k.Stage.Hashed() {
+		k.pieces = append(k.pieces, k.hashParts(rows))
+	}
+	k.pieces = append(k.pieces, k.keys.encode(rows)...)
+	for _, at := range k.side.Order {
+		k.pieces = append(k.pieces, rows.Columns[at].Text)
+	}
+	if k.Stage.Shape == plan.Join {
+		k.pieces = append(k.pieces, k.markSides(rows))
+	}
+	if k.order != nil {
+		records := rows.Columns[k.Stage.Lines.Record].Text
+		if k.Stage.Raw == plan.RawWhole || k.Stage.Raw == plan.RawTail {
+			return k.addAsOwnKeys(records)
+		}
+		k.addLineKeys(records)
+	}
+	k.keyLens = sumLengths(k.keyLens, rows.Len, k.pieces)
+	k.values = pick(k.values[:0], rows, k.side.Values)
+	if k.Stage.Raw == plan.RawValue {
+		k.pieces = append(k.pieces, k.values[0].Text)
+	} else {
+		k.pieces = append(k.pieces, k.codes.Rows(k.values, rows.Len))
+	}
+	return k.buffer.add(k.keyLens, k.pieces)
+}
+
+func (k *keyer) finish(failed bool) ([]spill.Run, error) { return k.buffer.finish(failed) }
+
+func (k *keyer) hashParts(rows *expr.Rows) []string {
+	k.partNumbers = column.Resize(k.partNumbers, rows.Len)
+	for row, key := range k.parts.joined(rows) {
+		part := murmur3.StringSum64(key) % uint64(k.Plan.Job.Writing.Parts)
+		k.partNumbers[row] = k.arena.Keep(binary.BigEndian.AppendUint32(k.arena.Tail(plan.PartBytes), uint32(part)))
+	}
+	return k.partNumbers
+}
+
+// markSides tells a join's left rows from its right ones.
+func (k *keyer) markSides(rows *expr.Rows) []string {
+	usual, lone := oneByte(plan.LeftRow), oneByte(plan.LoneLeftRow)
+	if k.Side == 1 {
+		usual, lone = oneByte(plan.RightRow), oneByte(plan.LoneRightRow)
+	}
+	k.sides = repeat(k.sides, usual, rows.Len)
+	for _, at := range k.side.Key {
+		v := rows.Columns[at]
+		for row := range k.sides {
+			if v.Type.Numeric() && v.Num[row].Missing() ||
+				!v.Type.Numeric() && (v.Text[row] == "" || v.Tag(row) == column.Literal && v.Text[row] == "null") {
+				k.sides[row] = lone
+			}
+		}
+	}
+	return k.sides
+}
+
+// sortedText cuts from whole records the text by which they are sorted.
+func (k *keyer) sortedText(records []string) []string {
+	k.lines = column.Resize(k.lines, len(records))
+	lines := k.lines[:len(records)]
+	switch k.Stage.Lines.Format {
+	case job.Lines:
+		for row, record := range records {
+			lines[row] = record[:len(record)-1]
+		}
+	case job.Tera:
+		for row, record := range records {
+			lines[row] = record[:job.TeraKey]
+		}
+	default:
+		for row, record := range records {
+			lines[row] = strings.TrimSuffix(strings.TrimSuffix(record, "\n"), "\r")
+		}
+	}
+	return lines
+}
+
+// addLineKeys adds to the key what GNU sort compares.
+func (k *keyer) addLineKeys(records []string) {
+	lines := k.sortedText(records)
+	if keys := k.order.Keys(lines); keys != nil {
+		k.pieces = append(k.pieces, keys)
+	}
+	use, reversed := k.order.LastResort()
+	if reversed && use {
+		for row, line := range lines {
+			key := sortkey.AppendBytes(k.arena.Tail(len(line)+1), line)
+			sortkey.Invert(key)
+			lines[row] = k.arena.Keep(key)
+		}
+	}
+	if use {
+		k.pieces = append(k.pieces, lines)
+	}
+}
+
+// addAsOwnKeys adds records whose text ends their key, and so is held only once.
+func (k *keyer) addAsOwnKeys(records []string) error {
+	k.addLineKeys(records)
+	k.keyLens = sumLengths(k.keyLens, len(records), k.pieces)
+	k.pieces[len(k.pieces)-1] = records
+	if k.Stage.Raw == plan.RawTail {
+		k.tails = column.Resize(k.tails, len(records))
+		for row, key := range k.pieces[0] {
+			k.tails[row] = k.arena.Keep(binary.LittleEndian.AppendUint32(k.arena.Tail(4), uint32(len(key))))
+		}
+		k.pieces = append(k.pieces, k.tails)
+	}
+	return k.buffer.add(k.keyLens, k.pieces)
+}

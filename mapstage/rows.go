@@ -1,0 +1,92 @@
+package mapstage
+
+import (
+	"mrx/internal/column"
+	"mrx/internal/job"
+	"mrx/internal/output"
+	"mrx/internal/plan"
+	"mrx/internal/rowcode"
+	"mrx/internal/word"
+	"mrx/spill"
+	"mrx/split"
+)
+
+// rowReader reads the result of the stage before as batches.
+type rowReader struct {
+	label   string
+	input   *plan.Input
+	columns column.Batch
+	shown   []*column.Vector // the columns that make up a row's text
+	encoder *output.Encoder
+	rows    []string
+	arena   column.Arena
+	before  int64 // rows
+}
+
+func newRowReader(stage *plan.Stage) *rowReader {
+	r := &rowReader{label: stage.Label, input: stage.Sides[0].Input}
+	r.columns.Columns = make([]column.Vector, len(r.input.Types))
+	for i, t := range r.input.Types {
+		r.columns.Columns[i].Type = t
+		if r.input.Shown == 0 || i < r.input.Shown {
+			r.shown = append(r.shown, &r.columns.Columns[i])
+		}
+	}
+	r.encoder = output.NewEncoder(output.Style{Format: job.TSV, Names: make([]string, len(r.shown)), LoneText: len(r.shown) == 1})
+	return r
+}
+
+func (r *rowReader) read(runs []spill.Run, open func(int) (spill.Reader, error), visit visitor) (extent split.Extent, _ error) {
+	for i, run := range runs {
+		reader, err := open(i)
+		if err != nil {
+			return extent, err
+		}
+		for block, err := range spill.Blocks(reader, run) {
+			for at := 0; at < len(block) && err == nil; {
+				at = r.decode(block, at)
+				err = visit(&r.columns, r)
+				r.before += int64(r.columns.Len)
+			}
+			if err != nil {
+				return extent, err
+			}
+		}
+	}
+	return split.Extent{Lines: r.before}, nil
+}
+
+// decode fills the batch from block[at:], and returns where it stopped.
+func (r *rowReader) decode(block []byte, at int) int {
+	r.rows = r.rows[:0]
+	for at < len(block) && len(r.rows) < column.BatchRows {
+		_, value, end := spill.Bounds(block, at)
+		r.rows, at = append(r.rows, word.String(block[value:end])), end
+	}
+	r.columns.Len = len(r.rows)
+	for i, field := range r.input.Fields {
+		if v := &r.columns.Columns[i]; field.Kind == column.Line && r.input.Shown > 0 {
+			r.fillLines(v)
+		} else {
+			rowcode.Decode(r.rows, v)
+		}
+	}
+	return at
+}
+
+func (r *rowReader) fillLines(v *column.Vector) {
+	r.arena.Reset()
+	v.Text = column.Resize(v.Text, r.columns.Len)
+	for row := range v.Text {
+		line := r.encoder.AppendRows(r.arena.Tail(0), r.shown, row, row+1)
+		v.Text[row] = r.arena.Keep(line[:len(line)-1])
+	}
+}
+
+func (r *rowReader) Raw(row int) string {
+	return string(r.encoder.AppendRows(nil, r.shown, row, row+1))
+}
+
+func (r *rowReader) Blame(row int, err error) error {
+	return &split.Error{File: r.label, Line: r.before + int64(row) + 1, Row: true, Err: err}
+}

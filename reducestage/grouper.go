@@ -1,0 +1,272 @@
+package reducestage
+
+import (
+	"fmt"
+	"strings"
+
+	"mrx/internal/agg"
+	"mrx/internal/column"
+	"mrx/internal/emit"
+	"mrx/internal/expr"
+	"mrx/internal/hint"
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/output"
+	"mrx/internal/sortkey"
+	"mrx/merge"
+)
+
+// groupsAtOnce is the most groups whose rows are computed together.
+const groupsAtOnce = column.BatchRows
+
+// grouper writes a row for each group of a Group stage.
+type grouper struct {
+	*Task
+	emitter  *emit.Emitter
+	program  *expr.Program
+	region   *memory.Region
+	reducers []reducing
+	streams  bool
+
+	// The groups whose rows are not yet written; the last may have more records to come.
+	keys  []string
+	arena column.Arena
+	// heavy says that they hold too much memory to wait for more.
+	heavy bool
+	// begun says that the streamers are at work on the last.
+	begun bool
+	// States not yet merged, and their groups:
+	states []string
+	groups []uint32
+
+	decoders []sortkey.Decoder
+	results  column.Batch
+}
+
+type reducing struct {
+	states   agg.Combiner
+	streamer agg.Streamer
+	long     *spool // the front of the last group's result, if it is too long to hold
+}
+
+func newGrouper(t *Task, emitter *emit.Emitter) (_ *grouper, err error) {
+	g := &grouper{Task: t, emitter: emitter, streams: t.Stage.Streams(), decoders: make([]sortkey.Decoder, len(t.Stage.KeyTypes))}
+	g.results.Columns = make([]column.Vector, len(t.Stage.Finish.Input.Types))
+	if g.program, err = t.Stage.Finish.Compile(); err != nil {
+		return nil, err
+	}
+	size := 0
+	for _, r := range t.Stage.Reducers {
+		size += groupsAtOnce*r.StateSize() + 256
+	}
+	if g.region, err = memory.NewRegion(size); err != nil {
+		return nil, err
+	}
+	for _, r := range t.Stage.Reducers {
+		g.reducers = append(g.reducers, reducing{states: r.NewCombiner(g.region, groupsAtOnce), streamer: r.NewStreamer()})
+	}
+	return g, nil
+}
+
+func (g *grouper) add(records []merge.Record) (err error) {
+	if g.streams {
+		err = g.addSections(records)
+	} else {
+		err = g.addStates(records)
+	}
+	if err != nil {
+		return err
+	}
+	g.mergeStates()
+	held := g.arena.Size()
+	for i := range g.reducers {
+		r := &g.reducers[i]
+		if r.states != nil {
+			held += r.states.Heap()
+		}
+		if r.streamer != nil {
+			held += r.streamer.Heap()
+		}
+	}
+	if g.heavy = g.heavy || held > int(g.Share.Longest)/2; held > int(g.Share.Longest) && g.begun {
+		return g.drain()
+	}
+	return nil
+}
+
+func (g *grouper) addStates(records []merge.Record) error {
+	for i := range records {
+		r := &records[i]
+		if !r.Repeats {
+			if len(g.keys) == groupsAtOnce || g.heavy {
+				if err := g.writeRows(); err != nil {
+					return err
+				}
+			}
+			g.keys = append(g.keys, g.arena.Copy(r.Key()))
+		}
+		g.states, g.groups = append(g.states, r.Value()), append(g.groups, uint32(len(g.keys)-1))
+	}
+	return nil
+}
+
+func (g *grouper) addSections(records []merge.Record) error {
+	for i := range records {
+		r := &records[i]
+		key := r.Key()
+		if !r.Repeats && (len(g.keys) == 0 || !strings.HasPrefix(key, g.keys[len(g.keys)-1])) {
+			if g.endGroup(); len(g.keys) == groupsAtOnce || g.heavy {
+				if err := g.writeRows(); err != nil {
+					return err
+				}
+			}
+			g.keys = append(g.keys, g.arena.Copy(key[:g.Stage.GroupLen(key)]))
+		}
+		key = key[len(g.keys[len(g.keys)-1]):]
+		if section := key[0]; section == 0 {
+			g.states, g.groups = append(g.states, r.Value()), append(g.groups, uint32(len(g.keys)-1))
+		} else {
+			if !g.begun {
+				g.beginGroup()
+			}
+			g.reducers[section-1].streamer.Add(key[1:], r.Value(), r.Repeats)
+		}
+	}
+	return nil
+}
+
+func (g *grouper) mergeStates() {
+	if len(g.states) == 0 {
+		return
+	}
+	for _, r := range g.reducers {
+		if r.states != nil {
+			r.states.Merge(g.groups, g.states)
+		}
+	}
+	g.states, g.groups = g.states[:0], g.groups[:0]
+}
+
+// beginGroup starts the streamers on the last group, whose states have all come.
+func (g *grouper) beginGroup() {
+	g.mergeStates()
+	g.begun = true
+	for _, r := range g.reducers {
+		if r.streamer != nil {
+			r.streamer.Begin(r.states, uint32(len(g.keys)-1))
+		}
+	}
+}
+
+func (g *grouper) endGroup() {
+	if len(g.keys) == 0 || !g.streams {
+		return
+	}
+	if !g.begun {
+		g.beginGroup()
+	}
+	g.begun = false
+	for _, r := range g.reducers {
+		if r.streamer != nil {
+			r.streamer.End()
+		}
+	}
+}
+
+func (g *grouper) finish() error {
+	// Without a key there is one group, even of no records.
+	if len(g.keys) == 0 && len(g.Stage.KeyTypes) == 0 {
+		g.keys = append(g.keys, "")
+	}
+	g.endGroup()
+	return g.writeRows()
+}
+
+// writeRows finishes all the groups held.
+func (g *grouper) writeRows() error {
+	g.mergeStates()
+	n, keyColumns := len(g.keys), len(g.decoders)
+	if n == 0 {
+		return nil
+	}
+	results := &g.results
+	results.Len, results.Faults = n, results.Faults[:0]
+	for i, t := range g.Stage.KeyTypes {
+		results.Columns[i] = *g.decoders[i].Group(g.keys, t)
+	}
+	for i, r := range g.reducers {
+		var v *column.Vector
+		var faults []column.Fault
+		if r.streamer != nil {
+			v = r.streamer.Results()
+		} else {
+			v, faults = r.states.Results(n)
+		}
+		if len(faults) > 0 && (len(results.Faults) == 0 || faults[0].Row < results.Faults[0].Row) {
+			results.Faults = append(results.Faults[:0], faults[0])
+		}
+		results.Columns[keyColumns+i] = *v
+	}
+	if err := g.finishRows(); err != nil {
+		return err
+	}
+	for _, r := range g.reducers {
+		if r.states != nil {
+			r.states.Reset(n)
+		}
+	}
+	g.arena.Reset()
+	g.keys, g.heavy = g.keys[:0], false
+	return nil
+}
+
+// finishRows computes and writes the rows of the groups in results.
+func (g *grouper) finishRows() error {
+	long, err := g.longCells()
+	if err != nil {
+		return err
+	}
+	defer g.dropSpools()
+	var writeErr error
+	before, written := g.emitter.Count(), int32(0) // the groups up to the last that was written
+	found, err := g.program.Run(&g.results, int(2*g.Share.Longest), func(rows *expr.Rows) error {
+		if writeErr != nil {
+			return nil
+		}
+		last := rows.Len
+		if long != nil {
+			last--
+		}
+		if writeErr = g.emitter.Rows(rows.Columns, 0, last); writeErr == nil && long != nil {
+			writeErr = g.emitter.LongRow(rows.Columns, last, long)
+		}
+		if count := g.emitter.Count(); count > before {
+			before, written = count, rows.Records[count-before-1]+1
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case len(found.Faults) > 0 && (writeErr == nil || found.Faults[0].Row < int(written)):
+		return g.blame(found.Faults[0])
+	}
+	return writeErr
+}
+
+func (g *grouper) blame(fault column.Fault) error {
+	if len(g.decoders) == 0 {
+		return fmt.Errorf("--reduce: %w", fault.Err)
+	}
+	key := make([]*column.Vector, len(g.decoders))
+	for i := range key {
+		key[i] = &g.results.Columns[i]
+	}
+	text := output.NewEncoder(output.Style{Format: job.CSV, Names: make([]string, len(key))}).AppendRows(nil, key, fault.Row, fault.Row+1)
+	return fmt.Errorf("--reduce, for the key %s: %w", hint.Value(string(text[:len(text)-1])), fault.Err)
+}
+
+func (g *grouper) release() {
+	g.dropSpools()
+	g.region.Free()
+}

@@ -1,0 +1,96 @@
+package reducestage
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"mrx/internal/column"
+	"mrx/internal/decimal"
+	"mrx/internal/emit"
+	"mrx/internal/job"
+	"mrx/internal/plan"
+	"mrx/internal/rowcode"
+	"mrx/internal/word"
+	"mrx/merge"
+)
+
+// selector writes the records of a Sort stage, or those of them that it keeps.
+type selector struct {
+	stage   *plan.Stage
+	emitter *emit.Emitter
+	columns []*column.Vector
+	values  []string
+
+	group  []byte // the key of the latest group
+	taken  int64  // of its records; 0 before the first group
+	starts []bool // for each kept record, whether it starts a group
+	lead   decimal.Num
+}
+
+func newSelector(stage *plan.Stage, emitter *emit.Emitter) *selector {
+	return &selector{stage: stage, emitter: emitter, columns: stage.Sides[0].ValueVectors()}
+}
+
+func (s *selector) add(records []merge.Record) error {
+	if s.stage.Grouped() || s.stage.Unique {
+		records = s.keep(records)
+	}
+	s.values = column.Resize(s.values, len(records))
+	values := s.values[:len(records)]
+	switch s.stage.Raw {
+	case plan.RawWhole:
+		for i := range records {
+			values[i] = records[i].Data
+		}
+	case plan.RawTail:
+		for i := range records {
+			data := records[i].Data
+			end := len(data) - 4
+			values[i] = data[binary.LittleEndian.Uint32(word.Bytes(data[end:])):end]
+		}
+	default:
+		for i := range records {
+			values[i] = records[i].Value()
+		}
+	}
+	if s.stage.Raw != plan.NotRaw {
+		return s.emitter.Records(values)
+	}
+	for _, v := range s.columns {
+		rowcode.Decode(values, v)
+	}
+	if s.stage.Lead != plan.None {
+		leads := s.columns[s.stage.Lead].Num
+		for i, starts := range s.starts {
+			if starts {
+				s.lead = leads[i]
+			}
+			leads[i] = s.lead
+		}
+	}
+	return s.emitter.Rows(s.columns, 0, len(values))
+}
+
+// keep drops, in place, the records past each group's first few.
+func (s *selector) keep(records []merge.Record) []merge.Record {
+	kept, most := records[:0], s.stage.PerKey
+	s.starts = s.starts[:0]
+	for _, r := range records {
+		if s.stage.Unique {
+			if !r.Repeats {
+				kept = append(kept, r)
+			}
+			continue
+		}
+		if key := r.Key(); s.taken == 0 || !r.Repeats && !strings.HasPrefix(key, word.String(s.group)) {
+			s.group, s.taken = append(s.group[:0], key[:s.stage.GroupLen(key)]...), 0
+		}
+		if s.taken++; s.taken <= most || most == job.NoLimit {
+			kept, s.starts = append(kept, r), append(s.starts, s.taken == 1)
+		}
+	}
+	return kept
+}
+
+func (s *selector) finish() error { return nil }
+func (s *selector) release()      {}

@@ -1,0 +1,56 @@
+package reducestage
+
+import (
+	"iter"
+
+	"mrx/internal/word"
+	"mrx/spill"
+)
+
+// spool holds what one key has too much of for memory. It is written once, and
+// then read any number of times.
+type spool struct {
+	store  *spill.Store
+	writer *spill.Writer // nil once it is closed
+	run    spill.Run
+}
+
+func newSpool(t *Task) *spool {
+	return &spool{store: t.Store, writer: t.Store.NewWriter(spill.Options{BlockSize: spill.RecordBlock, Keep: t.Keep})}
+}
+
+func (s *spool) close() (err error) {
+	if s.writer != nil {
+		s.run, err = s.writer.Close()
+		s.writer = nil
+	}
+	return err
+}
+
+func (s *spool) blocks(yield func([]byte, error) bool) {
+	reader, err := s.store.Open(s.run.ID, spill.Range{})
+	if err != nil {
+		yield(nil, err)
+		return
+	}
+	spill.Blocks(reader, s.run)(yield)
+}
+
+// text ranges over the spool's bytes, and then end.
+func (s *spool) text(end string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for block, err := range s.blocks {
+			if !yield(word.String(block), err) || err != nil {
+				return
+			}
+		}
+		yield(end, nil)
+	}
+}
+
+// drop frees the spool, if there is one.
+func (s *spool) drop() {
+	if s != nil && s.close() == nil {
+		s.store.Release(s.run.ID)
+	}
+}

@@ -1,0 +1,115 @@
+// Package reducestage runs reduce tasks. Each merges one range of keys from a
+// stage's runs, and writes the rows that come of it as one run of the result.
+// No key needs memory in proportion to its records.
+package reducestage
+
+import (
+	"context"
+	"errors"
+
+	"mrx/internal/emit"
+	"mrx/internal/memory"
+	"mrx/internal/output"
+	"mrx/internal/plan"
+	"mrx/merge"
+	"mrx/spill"
+)
+
+// Task is one attempt at a range of keys.
+type Task struct {
+	Plan  *plan.Plan
+	Stage *plan.Stage
+	Limit int64 // of rows
+
+	Share memory.Share
+	Keep  memory.Size // see spill.Options
+	Store *spill.Store
+	// Compressor is for a last stage's result, or nil.
+	Compressor *output.Compressor
+}
+
+// Result is what a task did. If it failed, the counts say how far it got.
+type Result struct {
+	Run     spill.Run
+	Records int64 // merged
+	Rows    int64
+	// Unmatched counts a join's left and right rows that have no partner.
+	Unmatched [2]int64
+}
+
+// reducer makes rows of merged records.
+type reducer interface {
+	// add takes records that are valid only during the call.
+	add(records []merge.Record) error
+	finish() error
+	release()
+}
+
+// Reduce writes the result for the records of sources.
+func (t *Task) Reduce(ctx context.Context, sources []merge.Source) (result Result, err error) {
+	w := t.Store.NewWriter(spill.ResultOptions(t.Stage.Last, t.Keep))
+	emitter := emit.New(t.Plan, t.Stage, w, t.Limit, t.Share.Longest, t.Compressor)
+	r, err := t.newReducer(emitter, &result)
+	if err == nil {
+		defer r.release()
+		if result.Records, err = each(ctx, sources, r.add); err == nil {
+			err = r.finish()
+		}
+	}
+	if result.Rows = emitter.Count(); err == nil || errors.Is(err, emit.ErrFull) {
+		err = emitter.Close()
+	}
+	if err != nil {
+		w.Discard()
+		return result, err
+	}
+	result.Run, err = w.Close()
+	return result, err
+}
+
+func (t *Task) newReducer(emitter *emit.Emitter, result *Result) (reducer, error) {
+	switch t.Stage.Shape {
+	case plan.Group:
+		return newGrouper(t, emitter)
+	case plan.Join:
+		return newJoiner(t, emitter, &result.Unmatched), nil
+	default:
+		return newSelector(t.Stage, emitter), nil
+	}
+}
+
+// Compact merges sources into one sorted run, for a stage that has too many.
+func (t *Task) Compact(ctx context.Context, sources []merge.Source) (result Result, err error) {
+	w := t.Store.NewWriter(spill.Options{BlockSize: spill.RecordBlock, Sorted: true, Keep: t.Keep})
+	result.Records, err = each(ctx, sources, func(records []merge.Record) error {
+		for _, r := range records {
+			w.AppendPair(r.Data, int(r.KeyLen))
+		}
+		return w.Err()
+	})
+	if err != nil {
+		w.Discard()
+		return result, err
+	}
+	result.Run, err = w.Close()
+	return result, err
+}
+
+// each hands the merged records to visit, and counts them.
+func each(ctx context.Context, sources []merge.Source, visit func([]merge.Record) error) (count int64, _ error) {
+	merger, err := merge.New(sources)
+	if err != nil {
+		return 0, err
+	}
+	for ctx.Err() == nil {
+		records, err := merger.Next()
+		if len(records) == 0 {
+			return count, err
+		}
+		count += int64(len(records))
+		if err := visit(records); err != nil {
+			return count, err
+		}
+	}
+	return count, context.Cause(ctx)
+}

@@ -1,0 +1,75 @@
+package spill
+
+import (
+	"math/bits"
+	"sync"
+
+	"mrx/internal/memory"
+)
+
+const (
+	smallestClass = 8 // 256 bytes
+	slabSize      = 256 << 20
+)
+
+// pool hands out blocks in sizes that are powers of two, from regions outside
+// the Go heap. Freed blocks are reused, the most recent first.
+type pool struct {
+	mu      sync.Mutex
+	regions []*memory.Region
+	fresh   []byte // the untouched rest of the newest region
+	touched memory.Size
+	free    [32][][]byte
+}
+
+func sizeClass(n int) int { return max(smallestClass, bits.Len(uint(n-1))) }
+
+// get returns an empty block with room for n bytes, or nil if the pool would
+// then have touched more than limit.
+func (p *pool) get(n int, limit memory.Size) []byte {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	class := sizeClass(n)
+	if free := p.free[class]; len(free) > 0 {
+		p.free[class] = free[:len(free)-1]
+		return free[len(free)-1]
+	}
+	size := 1 << class
+	// A huge page makes memory resident ahead of its use.
+	ahead := min(p.touched*8, memory.HugePage)
+	if p.touched+memory.Size(size)+ahead > limit || size > len(p.fresh) && !p.grow(size, limit) {
+		return nil
+	}
+	block := p.fresh[:0:size]
+	p.fresh = p.fresh[size:]
+	p.touched += memory.Size(size)
+	return block
+}
+
+func (p *pool) grow(size int, limit memory.Size) bool {
+	size = max(size, min(slabSize, int(limit-p.touched)))
+	region, err := memory.NewRegion(size)
+	if err != nil {
+		return false // the run goes to a file instead
+	}
+	p.regions = append(p.regions, region)
+	p.touched += min(memory.Size(len(p.fresh)), memory.HugePage)
+	p.fresh = memory.Slice[byte](region, size)
+	return true
+}
+
+func (p *pool) put(blocks ...[]byte) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, block := range blocks {
+		class := sizeClass(cap(block))
+		p.free[class] = append(p.free[class], block[:0])
+	}
+}
+
+func (p *pool) close() {
+	for _, region := range p.regions {
+		region.Free()
+	}
+	p.regions, p.fresh, p.free = nil, nil, [32][][]byte{}
+}

@@ -1,0 +1,125 @@
+package spill
+
+import (
+	"fmt"
+	"io"
+	"iter"
+)
+
+// Range is the keys from From up to, but without, To. An empty To has no end,
+// so the zero Range is a whole run.
+type Range struct {
+	From, To string
+}
+
+// Reader gives the blocks of one run, wherever it lies.
+type Reader interface {
+	// Next returns the next block, or io.EOF. The block may lie in buffer, which
+	// has room for the run's LongestBlock, and is valid until the next call.
+	Next(buffer []byte) ([]byte, error)
+}
+
+// Blocks ranges over a reader's blocks with a buffer of its own.
+func Blocks(r Reader, run Run) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		var buffer []byte
+		if run.Spilled > 0 {
+			buffer = make([]byte, run.LongestBlock)
+		}
+		for {
+			block, err := r.Next(buffer)
+			if err == io.EOF || !yield(block, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Open returns the blocks that hold the keys of r. The first and last of them
+// may hold other keys too.
+func (s *Store) Open(id RunID, r Range) (Reader, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run := s.runs[id]
+	if run == nil {
+		return nil, fmt.Errorf("there is no run %d", id)
+	}
+	from, to := run.index.span(r)
+	if to == nil {
+		to = &position{len(run.blocks), run.Spilled}
+	}
+	return &storedReader{run: run, at: from, end: *to}, nil
+}
+
+type storedReader struct {
+	run     *storedRun
+	at, end position
+	next    header // of the block at at, if it came with the block before
+}
+
+func (r *storedReader) Next(buffer []byte) ([]byte, error) {
+	if r.at.block < r.end.block {
+		r.at.block++
+		return r.run.blocks[r.at.block-1], nil
+	}
+	if r.at.offset >= r.end.offset {
+		return nil, io.EOF
+	}
+	offset := r.at.offset
+	block, err := r.readBlock(buffer)
+	if err != nil {
+		return nil, fmt.Errorf("reading scratch space (--tmp), run %d at byte %d: %w", r.run.ID, offset, err)
+	}
+	return block, nil
+}
+
+func (r *storedReader) readBlock(buffer []byte) ([]byte, error) {
+	p := packers.Get().(*packer)
+	defer packers.Put(p)
+	h, offset := r.next, r.at.offset
+	if h.stored == 0 {
+		head := p.room(blockHeader)
+		if err := r.readAt(head, offset); err != nil {
+			return nil, err
+		}
+		h = parseHeader(head)
+	}
+	r.next, r.at.offset = header{}, offset+blockHeader+int64(h.stored)
+	if h.raw > r.run.LongestBlock || h.stored > h.raw || h.stored == 0 || r.at.offset > r.run.Spilled {
+		return nil, fmt.Errorf("%w: impossible lengths %d and %d", ErrDamaged, h.stored, h.raw)
+	}
+
+	raw := buffer[:h.raw]
+	stored := raw[:h.stored]
+	ahead := 0
+	if h.codec != storedRaw {
+		// One read brings the next header too.
+		ahead = int(min(blockHeader, r.run.Spilled-r.at.offset))
+		stored = p.room(h.stored + ahead)
+	}
+	if err := r.readAt(stored, offset+blockHeader); err != nil {
+		return nil, err
+	}
+	if ahead == blockHeader {
+		r.next = parseHeader(stored[h.stored:])
+	}
+	stored = stored[:h.stored]
+	if sum := h.checksum(r.run.ID, offset, stored); sum != h.sum {
+		return nil, fmt.Errorf("%w: checksum %08x, not %08x", ErrDamaged, sum, h.sum)
+	}
+	if h.codec == storedRaw {
+		return stored, nil
+	}
+	return raw, p.unpack(raw, stored, h.codec)
+}
+
+func (r *storedReader) readAt(b []byte, offset int64) error {
+	n, err := r.run.file.ReadAt(b, r.run.start+offset)
+	switch {
+	case n == len(b):
+		return nil
+	case err == io.EOF:
+		return fmt.Errorf("%w: the file ends early", ErrDamaged)
+	}
+	return err
+}

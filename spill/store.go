@@ -1,0 +1,139 @@
+package spill
+
+import (
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"mrx/internal/job"
+	"mrx/internal/memory"
+)
+
+// RunID names a run within its Store.
+type RunID uint64
+
+// Run describes a finished run. It is a plain value that can be sent.
+type Run struct {
+	ID      RunID
+	Records int64
+	Bytes   int64 // raw
+	Spilled int64 // stored in a file
+	// LongestBlock is the size of the buffer that a Reader needs.
+	LongestBlock int
+	Samples      []Sample
+}
+
+// File is a scratch file that vanishes when it is closed.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+	Truncate(size int64) error
+}
+
+// Store holds one job's runs in one process. Runs share a few files, one for
+// each writer at work, so that their number is not bound by descriptors.
+type Store struct {
+	codec     job.SpillCodec
+	create    func() (File, error)
+	indexRoom int64
+	lastID    atomic.Uint64
+	pool      pool
+
+	mu        sync.Mutex
+	runs      map[RunID]*storedRun
+	files     []*sharedFile
+	indexSize int64
+}
+
+type storedRun struct {
+	Run
+	blocks [][]byte // its front, in memory
+	file   *sharedFile
+	start  int64 // of its rest, in file
+	index  *index
+}
+
+type sharedFile struct {
+	File
+	end     int64
+	runs    int
+	writing bool
+}
+
+// NewStore returns an empty store whose indexes stay within indexRoom.
+func NewStore(codec job.SpillCodec, indexRoom memory.Size, create func() (File, error)) *Store {
+	return &Store{codec: codec, create: create, indexRoom: int64(indexRoom), runs: map[RunID]*storedRun{}}
+}
+
+// claimFile gives a writer a file to append to, for itself alone.
+func (s *Store) claimFile() (*sharedFile, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range s.files {
+		if !f.writing {
+			f.writing = true
+			f.runs++
+			return f, nil
+		}
+	}
+	file, err := s.create()
+	if err != nil {
+		return nil, err
+	}
+	f := &sharedFile{File: file, runs: 1, writing: true}
+	s.files = append(s.files, f)
+	return f, nil
+}
+
+func (s *Store) add(run *storedRun) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if run.file != nil {
+		run.file.end += run.Spilled
+		run.file.writing = false
+	}
+	s.runs[run.ID] = run
+	if s.indexSize += run.index.size(); s.indexSize > s.indexRoom {
+		s.indexSize = 0
+		for _, r := range s.runs {
+			r.index = r.index.every(2)
+			s.indexSize += r.index.size()
+		}
+	}
+}
+
+// Release drops runs that nobody reads any more. Unknown ones are passed over.
+func (s *Store) Release(ids ...RunID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, id := range ids {
+		run := s.runs[id]
+		if run == nil {
+			continue
+		}
+		delete(s.runs, id)
+		s.indexSize -= run.index.size()
+		s.pool.put(run.blocks...)
+		if f := run.file; f != nil {
+			// Space that cannot be given back now goes when the file is closed.
+			if f.runs--; f.runs == 0 && f.Truncate(0) == nil {
+				f.end = 0
+			} else {
+				punchHole(f.File, run.start, run.Spilled)
+			}
+		}
+	}
+}
+
+// Close drops every run. No reader or writer may be at work.
+func (s *Store) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range s.files {
+		_ = f.Close() // nothing in it is wanted
+	}
+	s.files = nil
+	clear(s.runs)
+	s.pool.close()
+}

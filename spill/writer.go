@@ -1,0 +1,234 @@
+package spill
+
+import (
+	"fmt"
+
+	"mrx/internal/memory"
+	"mrx/internal/word"
+)
+
+// writeSize is how much is gathered for one write to a file.
+const writeSize = 256 << 10
+
+// Options say how a run is written.
+type Options struct {
+	BlockSize int
+	// Sorted says that the run holds records in key order, and gets an index.
+	Sorted bool
+	// Keep is the most memory that all the store's runs may take; beyond it,
+	// this run goes on in a file.
+	Keep memory.Size
+}
+
+// ResultOptions are those of a stage's result: finished output if the stage is
+// the last, and otherwise rows for the next.
+func ResultOptions(last bool, keep memory.Size) Options {
+	if last {
+		return Options{BlockSize: OutputBlock, Keep: keep}
+	}
+	return Options{BlockSize: RecordBlock, Keep: keep}
+}
+
+// Writer writes one run. Its first error sticks, and is given by Err and Close.
+type Writer struct {
+	store *Store
+	Options
+	run     storedRun
+	block   []byte // being filled
+	pooled  bool   // block is the pool's, and becomes part of the run
+	last    int    // where the last record of block starts
+	lastKey []byte // the front of the key before block
+	own     []byte // block's storage once the run is in a file
+	pending []byte // stored blocks not yet written
+	// incompressible counts down the blocks that are stored without a try.
+	incompressible int
+	err            error
+}
+
+// NewWriter starts a run.
+func (s *Store) NewWriter(options Options) *Writer {
+	w := &Writer{store: s, Options: options}
+	w.run.ID, w.run.index = RunID(s.lastID.Add(1)), new(index)
+	return w
+}
+
+// Append adds one encoded record.
+func (w *Writer) Append(record []byte) {
+	if len(record) > cap(w.block)-len(w.block) && !w.nextBlock(len(record)) {
+		w.run.Records++
+		w.last = 0
+		w.seal(record, false)
+		return
+	}
+	w.run.Records++
+	w.last = len(w.block)
+	w.block = append(w.block, record...)
+}
+
+// AppendPair adds a record whose key is data[:keyLen] and whose value is the rest.
+func (w *Writer) AppendPair(data string, keyLen int) {
+	size := MaxHeader + len(data)
+	if size > cap(w.block)-len(w.block) && !w.nextBlock(size) {
+		record := make([]byte, size)
+		w.Append(append(record[:PutHeader(record, keyLen, len(data)-keyLen)], data...))
+		return
+	}
+	w.run.Records++
+	w.last = len(w.block)
+	header := PutHeader(w.block[w.last:w.last+MaxHeader], keyLen, len(data)-keyLen)
+	w.block = append(w.block[:w.last+header], data...)
+}
+
+// Put adds plain bytes, which may be cut anywhere between blocks.
+func (w *Writer) Put(pieces ...string) {
+	block := w.block
+	for _, s := range pieces {
+		for len(s) > cap(block)-len(block) {
+			n := cap(block) - len(block)
+			w.block, s = append(block, s[:n]...), s[n:]
+			w.nextBlock(1)
+			block = w.block
+		}
+		at := len(block)
+		block = block[:at+len(s)]
+		copy(block[at:], s)
+	}
+	w.block = block
+}
+
+// Write is Put for an io.Writer.
+func (w *Writer) Write(b []byte) (int, error) {
+	w.Put(word.String(b))
+	return len(b), w.err
+}
+
+// Err is the first error so far.
+func (w *Writer) Err() error { return w.err }
+
+// nextBlock ends the block and starts one with room for n bytes. It returns
+// false for a long record that goes to the file as a block of its own.
+func (w *Writer) nextBlock(n int) bool {
+	w.endBlock()
+	if w.own == nil {
+		if w.block = w.store.pool.get(max(n, w.BlockSize), w.Keep); w.block != nil {
+			w.pooled = true
+			return true
+		}
+		w.own = make([]byte, 0, w.BlockSize)
+	}
+	w.block = w.own
+	return n <= w.BlockSize
+}
+
+func (w *Writer) endBlock() {
+	if len(w.block) > 0 {
+		w.seal(w.block, w.pooled)
+	}
+	w.block, w.pooled = nil, false
+}
+
+// seal makes a block part of the run.
+func (w *Writer) seal(block []byte, pooled bool) {
+	if w.Sorted {
+		if w.run.Bytes > 0 {
+			key, value, _ := Bounds(block, 0)
+			at := position{len(w.run.blocks), w.run.Spilled}
+			w.run.index.offer(word.String(w.lastKey), word.String(block[key:value]), at, w.run.Bytes)
+		}
+		key, value, _ := Bounds(block, w.last)
+		w.lastKey = append(w.lastKey[:0], block[key:min(value, key+longestMark)]...)
+	}
+	w.run.Bytes += int64(len(block))
+	w.run.LongestBlock = max(w.run.LongestBlock, len(block))
+	if pooled {
+		w.run.blocks = append(w.run.blocks, block)
+	} else if w.err == nil {
+		w.fail(w.spill(block))
+	}
+}
+
+func (w *Writer) fail(err error) {
+	if err != nil {
+		w.err = fmt.Errorf("spilling to scratch space (--tmp): %w", err)
+	}
+}
+
+func (w *Writer) spill(block []byte) (err error) {
+	if w.run.file == nil {
+		if w.run.file, err = w.store.claimFile(); err != nil {
+			return err
+		}
+		w.run.start = w.run.file.end
+	}
+	p := packers.Get().(*packer)
+	defer packers.Put(p)
+	h, stored := header{raw: len(block)}, block
+	if w.incompressible--; w.incompressible < 0 {
+		if stored, h.codec, err = p.pack(w.store.codec, block); err != nil {
+			return err
+		}
+		if h.codec == storedRaw {
+			w.incompressible = 7
+		}
+	}
+	h.stored = len(stored)
+	h.sum = h.checksum(w.run.ID, w.run.Spilled, stored)
+
+	if w.pending == nil {
+		w.pending = make([]byte, 0, writeSize+RecordBlock+blockHeader)
+	}
+	w.pending = w.pending[:len(w.pending)+blockHeader]
+	h.put(w.pending[len(w.pending)-blockHeader:])
+	w.run.Spilled += blockHeader
+	if len(stored) > RecordBlock {
+		if err := w.flush(); err != nil {
+			return err
+		}
+		w.run.Spilled += int64(len(stored))
+		return w.writeEnding(stored)
+	}
+	w.pending = append(w.pending, stored...)
+	if w.run.Spilled += int64(len(stored)); len(w.pending) < writeSize {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *Writer) flush() error {
+	pending := w.pending
+	w.pending = w.pending[:0]
+	return w.writeEnding(pending)
+}
+
+// writeEnding writes the bytes with which the run's stretch of the file now ends.
+func (w *Writer) writeEnding(b []byte) error {
+	_, err := w.run.file.WriteAt(b, w.run.start+w.run.Spilled-int64(len(b)))
+	return err
+}
+
+// Close finishes the run, which is the caller's to release. After an error
+// there is no run.
+func (w *Writer) Close() (Run, error) {
+	w.endBlock()
+	if w.err == nil && len(w.pending) > 0 {
+		w.fail(w.flush())
+	}
+	run := w.run
+	samples := run.index.samples(run.ID)
+	run.index = run.index.every(1)
+	w.store.add(&run)
+	if w.err != nil {
+		w.store.Release(run.ID)
+		return Run{}, w.err
+	}
+	finished := run.Run
+	finished.Samples = samples
+	return finished, nil
+}
+
+// Discard drops the run instead of closing it.
+func (w *Writer) Discard() {
+	if run, err := w.Close(); err == nil {
+		w.store.Release(run.ID)
+	}
+}

@@ -1,0 +1,89 @@
+package split
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/storage"
+	"mrx/internal/unpack"
+	"mrx/split/detect"
+	"mrx/split/format"
+)
+
+// Rules are what settles how each file of one side is read.
+type Rules struct {
+	Reading job.Reading
+	Needs   job.Needs
+	First   *job.Layout // of the side's first file that holds anything
+}
+
+// raw reports whether a byte order mark in the named file is data.
+func (r Rules) raw(name string) bool {
+	if r.Reading.Format != "" {
+		return r.Reading.Format == job.Lines || r.Reading.Format == job.Tera
+	}
+	return r.Needs.PlainSort && r.Reading.Sep == 0 && r.Reading.RecordStart == "" && !detect.FormatOfName(name).Delimited()
+}
+
+// layout decides from the head of an input, which may have to be up to longest bytes.
+func (r Rules) layout(name string, w window, longest memory.Size) (layout job.Layout, empty bool, err error) {
+	for size := detect.HeadSize; ; size *= 2 {
+		head, _, err := w.view(0, size+1)
+		if err != nil {
+			return layout, false, err
+		}
+		whole := len(head) <= size
+		layout, err = detect.Layout(name, head[:min(size, len(head))], whole, r.Reading, detect.Needs(r.Needs), r.First)
+		if !errors.Is(err, detect.ErrShortHead) {
+			blank := whole && layout.Width == 0 && len(bytes.TrimSpace(head[min(layout.Start, int64(len(head))):])) == 0
+			return layout, blank, err
+		}
+		if memory.Size(2*size) > longest {
+			return layout, false, tooLong(w, 0, head, job.Layout{Newline: '\n'})
+		}
+	}
+}
+
+// tooLong describes the record at offset, of which seen is only the front. It
+// reads on to the end of the line, to say how much memory would do.
+func tooLong(w window, offset int64, seen []byte, layout job.Layout) *memory.ShortError {
+	short := &memory.ShortError{What: "a record", Need: memory.Size(len(seen))}
+	if layout.Format == job.CSV && bytes.IndexByte(seen, layout.Newline) >= 0 {
+		short.What = "a record (is a quote left open?)"
+	}
+	for short.Need <= memory.LongestRecord {
+		data, edge, err := w.view(offset+int64(short.Need), viewSize)
+		if end := bytes.IndexByte(data, layout.Newline); end >= 0 {
+			short.Need += memory.Size(end + 1)
+			break
+		}
+		if short.Need += memory.Size(len(data)); edge != format.More || err != nil {
+			break
+		}
+	}
+	return short
+}
+
+// packed reports whether a file has to be decoded from its front.
+func (r Rules) packed(file storage.File, opened *os.File) (bool, error) {
+	var head [unpack.HeadSize]byte
+	n, err := opened.ReadAt(head[:], 0)
+	if err != nil && err != io.EOF {
+		return false, err
+	}
+	return unpack.Needed(head[:n], r.raw(file.Name)), nil
+}
+
+// decode returns the text of a file, up to where it stood when it was listed.
+func (r Rules) decode(file storage.File, opened *os.File, room memory.Size) (io.ReadCloser, error) {
+	var source io.Reader = opened
+	if !file.Stream {
+		source = io.LimitReader(opened, file.Size)
+	}
+	text, err := unpack.NewReader(source, r.raw(file.Name), int(room))
+	return text, asWindowShortage(err)
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package split
+
+import "os"
+
+func widenPipe(*os.File) {}

@@ -1,0 +1,238 @@
+package split
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+
+	"mrx/internal/column"
+	"mrx/internal/decimal"
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/word"
+	"mrx/split/format"
+)
+
+const (
+	// viewSize is what a scanner is shown, until a record turns out longer.
+	viewSize = 96 << 10
+	// leastMapped is the size below which reading is cheaper than mapping.
+	leastMapped = 256 << 10
+	mapStretch  = 4 << 20
+)
+
+// Batch is some records of a split, with what it takes to tell where they stood.
+type Batch struct {
+	column.Batch
+	file   string
+	layout job.Layout
+	data   []byte
+	lines  int64 // before data
+}
+
+// Raw returns a record as it was read, with a line end.
+func (b *Batch) Raw(row int) string {
+	record := word.String(b.data[b.Starts[row]:b.Ends[row]])
+	if record == "" || record[len(record)-1] != b.layout.Newline {
+		return record + b.layout.LineEnd
+	}
+	return record
+}
+
+// Blame returns err as the fault of a record.
+func (b *Batch) Blame(row int, err error) error { return b.blameAt(int(b.Starts[row]), err) }
+
+func (b *Batch) blameAt(at int, err error) error {
+	return &Error{File: b.file, Line: b.lines + b.countLines(at) + 1, Err: err}
+}
+
+func (b *Batch) countLines(n int) int64 {
+	if b.layout.Format == job.Tera {
+		return int64(n / job.TeraRecord)
+	}
+	return int64(bytes.Count(b.data[:n], []byte{b.layout.Newline}))
+}
+
+// Reader reads splits of one side on one goroutine.
+type Reader struct {
+	Rules
+	Fields   []column.Field
+	Complete bool // see format.Request
+	Share    memory.Share
+
+	batch  Batch
+	buffer []byte
+	extent Extent
+}
+
+// Read hands each batch of a split to visit. Its Extent has a Start even if it fails.
+func (r *Reader) Read(s Split, visit func(*Batch) error) (Extent, error) {
+	r.extent = Extent{Start: s.Pieces[0].Start}
+	for _, piece := range s.Pieces {
+		if err := r.readPiece(piece, visit); err != nil {
+			return r.extent, err
+		}
+	}
+	return r.extent, nil
+}
+
+func (r *Reader) readPiece(piece Piece, visit func(*Batch) error) error {
+	if chunk := piece.Chunk; chunk != nil {
+		return r.scan(piece, chunkWindow{chunk, piece.Start}, chunk.Layout, visit)
+	}
+	opened, err := piece.File.Open()
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	err = r.readFile(piece, opened, visit)
+	// A file that was cut is the cause of whatever else went wrong.
+	if shrunk := piece.File.Check(opened); shrunk != nil {
+		return shrunk
+	}
+	return err
+}
+
+func (r *Reader) readFile(piece Piece, opened *os.File, visit func(*Batch) error) (err error) {
+	blame := func(err error) error { return &Error{File: piece.File.Name, Err: err} }
+	packed, err := r.packed(piece.File, opened)
+	if err != nil {
+		return blame(err)
+	}
+	var w window
+	if whole := piece.Start == 0 && piece.End == piece.File.Size; packed || whole && piece.File.Size < leastMapped {
+		read := &readWindow{source: io.LimitReader(opened, piece.File.Size), buffer: r.buffer[:0]}
+		defer func() { r.buffer = read.buffer }()
+		if packed {
+			text, err := r.decode(piece.File, opened, r.Share.Unpack)
+			if err != nil {
+				return blame(err)
+			}
+			defer text.Close()
+			read.source, piece.End = text, 1<<62
+		}
+		w = read
+	} else {
+		mapped := &mappedWindow{file: opened, size: piece.File.Size, stretch: min(mapStretch, int(r.Share.Longest))}
+		defer mapped.close()
+		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+		defer func() {
+			if cause := recover(); cause != nil {
+				if _, fault := cause.(interface{ Addr() uintptr }); !fault {
+					panic(cause)
+				}
+				err = blame(errors.New("the file was cut short or became unreadable while the job ran"))
+			}
+		}()
+		w = mapped
+	}
+	layout, empty, err := r.layout(piece.File.Name, w, r.Share.Longest)
+	if err != nil {
+		return blame(err)
+	}
+	if empty && layout.Format.Delimited() {
+		r.extent.End = piece.End
+		return nil
+	}
+	return r.scan(piece, w, layout, visit)
+}
+
+// start finds a piece's first record.
+func (r *Reader) start(piece Piece, w window, layout job.Layout) (int64, error) {
+	if !piece.Guessed || piece.Start <= layout.Start {
+		return max(piece.Start, layout.Start), nil
+	}
+	cutter, err := format.NewCutter(layout, r.Reading)
+	if err != nil {
+		return 0, err
+	}
+	data, _, err := w.view(piece.Start-1, viewSize)
+	if at := cutter.Guess(data, piece.Start-1); at > 0 {
+		return piece.Start - 1 + int64(at), err
+	}
+	return piece.End, err
+}
+
+func (r *Reader) newScanner(layout job.Layout) (format.Scanner, error) {
+	first := *r.First
+	wantsRecord := slices.Contains(r.Fields, column.Field{Kind: column.Record})
+	if wantsRecord && first.Format.Family() != layout.Format.Family() {
+		return nil, fmt.Errorf("its %s records cannot be written among the %s records of the first input; choose one reading with --format",
+			layout.Format, first.Format)
+	}
+	return format.NewScanner(layout, format.Request{Reading: r.Reading, Fields: r.Fields, First: first, Complete: r.Complete})
+}
+
+func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batch) error) error {
+	b := &r.batch
+	b.file, b.layout, b.lines = piece.File.Name, layout, 0
+	if !piece.Continues {
+		b.lines = layout.StartLines
+		r.extent.TitleRows += int64(layout.TitleRows)
+	}
+	scanner, err := r.newScanner(layout)
+	if err != nil {
+		return &Error{File: b.file, Err: err}
+	}
+	offset, err := r.start(piece, w, layout)
+	if err != nil {
+		return &Error{File: b.file, Err: err}
+	}
+	if piece.Continues {
+		r.extent.Start = offset
+	}
+	for want := viewSize; offset < piece.End; {
+		data, edge, readErr := w.view(offset, want)
+		b.data = data
+		n, scanErr := scanner.Scan(data, int(min(piece.End-offset, int64(len(data)))), edge, &b.Batch)
+		if b.Len > 0 && n > 0 {
+			r.addPlaces(offset)
+			if err := visit(b); err != nil {
+				return err
+			}
+		}
+		switch {
+		case scanErr != nil:
+			return b.blameAt(n, scanErr)
+		case n > 0:
+			b.lines += b.countLines(n)
+			offset += int64(n)
+			r.extent.Bytes += int64(n)
+		case readErr != nil:
+			return &Error{File: b.file, Err: readErr}
+		case edge != format.More:
+			piece.End = offset
+		case want < int(r.Share.Longest):
+			want = min(2*want, int(r.Share.Longest))
+		default:
+			return b.blameAt(0, tooLong(w, offset, data, layout))
+		}
+	}
+	r.extent.End, r.extent.Lines = offset, b.lines
+	return nil
+}
+
+// addPlaces fills the columns that tell where each record lies.
+func (r *Reader) addPlaces(offset int64) {
+	b := &r.batch
+	for i, field := range r.Fields {
+		v := &b.Columns[i]
+		switch field.Kind {
+		case column.File:
+			v.Type, v.Text, v.Tags = column.Text, column.Resize(v.Text, b.Len), nil
+			for row := range v.Text {
+				v.Text[row] = b.file
+			}
+		case column.Offset:
+			v.Type, v.Num = column.Number, column.Resize(v.Num, b.Len)
+			for row := range v.Num {
+				v.Num[row] = decimal.Int(offset + int64(b.Starts[row]))
+			}
+		default:
+		}
+	}
+}

@@ -1,0 +1,86 @@
+// Package split turns input files into splits, the stretches that map tasks
+// read, and reads a split as batches of records. Plain files are mapped, a
+// window at a time, and cut anywhere. Pipes are cut into chunks by one reader.
+// An archive is one split, unless it is most of the input and is cut like a pipe.
+package split
+
+import (
+	"fmt"
+
+	"mrx/internal/job"
+	"mrx/internal/storage"
+)
+
+// Split is a contiguous stretch of one side's input: some whole files, or one
+// part of a large file or stream.
+type Split struct {
+	Side   int // which input of a join
+	Pieces []Piece
+	// Progress is the fraction of the input that comes before it, as far as is known.
+	Progress float64
+}
+
+// Piece is the records of one file that start from Start up to End.
+type Piece struct {
+	File       storage.File
+	Start, End int64
+	// Continues says that the split before holds this file's earlier records.
+	Continues bool
+	// Guessed says that Start may lie inside a record. Where the reader takes
+	// the first record to start must then be proved by the split before.
+	Guessed bool
+	Chunk   *Chunk // the bytes, if they come from a stream
+}
+
+// Chunk is a stretch of a stream that holds whole records.
+type Chunk struct {
+	Data    []byte
+	Layout  job.Layout
+	Last    bool
+	release func()
+}
+
+// Release lets the stream reuse the split's memory.
+func (s Split) Release() {
+	for _, piece := range s.Pieces {
+		if piece.Chunk != nil {
+			piece.Chunk.release()
+		}
+	}
+}
+
+// Extent says what reading a split covered.
+type Extent struct {
+	// Start is where the first piece's first record was taken to start, and End
+	// is where the record after the last piece starts.
+	Start, End int64
+	Lines      int64 // in the last piece
+	Bytes      int64 // decoded
+	TitleRows  int64 // passed over
+}
+
+// Error is a fault at a place in the input.
+type Error struct {
+	File string
+	// Line counts from 1 at the start of the piece; 0 is the file as a whole.
+	Line int64
+	// Row says that File describes an earlier stage's result, whose rows Line counts.
+	Row bool
+	Err error
+}
+
+func (e *Error) Error() string {
+	name := e.File
+	if name == storage.Stdin {
+		name = "standard input"
+	}
+	if e.Row {
+		return fmt.Sprintf("row %d of %s: %v", e.Line, name, e.Err)
+	}
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", name, e.Err)
+	}
+	return fmt.Sprintf("%s:%d: %v", name, e.Line, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }

@@ -1,0 +1,107 @@
+package split
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/storage"
+	"mrx/split/format"
+)
+
+// stream is an input that is read from front to end, with its head decided.
+type stream struct {
+	readWindow
+	file   storage.File
+	opened *os.File
+	text   io.Closer
+	layout job.Layout
+	empty  bool
+}
+
+// openStream reads the head of a file within room bytes.
+func (r Rules) openStream(file storage.File, room memory.Size) (*stream, error) {
+	opened, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	widenPipe(opened)
+	s := &stream{file: file, opened: opened}
+	text, err := r.decode(file, opened, room)
+	if err == nil {
+		s.source, s.text = text, text
+		s.layout, s.empty, err = r.layout(file.Name, s, room/2)
+	}
+	if err != nil {
+		s.close()
+		return nil, &Error{File: file.Name, Err: err}
+	}
+	return s, nil
+}
+
+func (s *stream) close() {
+	if s.text != nil {
+		s.text.Close()
+	}
+	if s.file.Name != storage.Stdin {
+		s.opened.Close()
+	}
+}
+
+// fill reads until buffer is full, starting with what the head left.
+func (s *stream) fill(buffer []byte) (n int) {
+	n = copy(buffer, s.buffer)
+	s.buffer = s.buffer[n:]
+	for n < len(buffer) && s.err == nil {
+		var read int
+		read, s.err = s.source.Read(buffer[n:])
+		n += read
+	}
+	return n
+}
+
+// cut yields the stream in chunks of at most size bytes, or of one long record.
+func (s *stream) cut(ctx context.Context, buffers *ring, reading job.Reading, size int, yield func(Piece) bool) error {
+	cutter, err := format.NewCutter(s.layout, reading)
+	if err != nil {
+		return &Error{File: s.file.Name, Err: err}
+	}
+	offset := s.layout.Start
+	s.buffer = s.buffer[offset:]
+	var carried []byte
+	// Small chunks at first set every thread to work, and show results, early.
+	step := min(size, firstChunk)
+	for continues := false; ; {
+		buffer, err := buffers.take(ctx, len(carried))
+		if err != nil {
+			return err
+		}
+		data := buffer.data[:min(len(carried)+max(step, len(carried)), len(buffer.data))]
+		n := copy(data, carried)
+		data = data[:n+s.fill(data[n:])]
+		drained := len(s.buffer) == 0 && s.err != nil
+		chunk := &Chunk{Data: data, Layout: s.layout, Last: drained && s.err == io.EOF, release: func() { buffers.give(buffer) }}
+		if !chunk.Last {
+			chunk.Data = data[:cutter.Whole(data)]
+		}
+		carried = append(carried[:0], data[len(chunk.Data):]...)
+		// The first chunk goes out even if empty: it checks the header.
+		if len(chunk.Data) == 0 && continues {
+			chunk.release()
+		} else if !yield(Piece{File: s.file, Start: offset, End: offset + int64(len(chunk.Data)), Continues: continues, Chunk: chunk}) {
+			return nil
+		}
+		offset, continues, step = offset+int64(len(chunk.Data)), true, min(2*step, size)
+		switch {
+		case chunk.Last:
+			return nil
+		case drained:
+			return &Error{File: s.file.Name, Err: asWindowShortage(s.err)}
+		case len(carried) >= buffers.longest():
+			s.start = offset + int64(len(carried))
+			return &Error{File: s.file.Name, Line: 1, Err: tooLong(s, offset, carried, s.layout)}
+		}
+	}
+}
