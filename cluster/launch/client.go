@@ -1,0 +1,84 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// sshGrace is short because killing ssh costs nothing: remote.sh sees its peer out.
+const sshGrace = time.Second
+
+// A client is the program that reaches hosts, with its options.
+type client struct {
+	words []string
+	// isSSH is set for a program called ssh. Any other gets just a host and a command, as from rsync.
+	isSSH bool
+}
+
+func newClient(command string) (client, error) {
+	words, err := shellquote.Split(cmp.Or(command, "ssh"))
+	if err == nil && len(words) == 0 {
+		err = errors.New("it names no program")
+	}
+	if err != nil {
+		return client{}, fmt.Errorf("--ssh-command %q: %w", command, err)
+	}
+	if _, err := exec.LookPath(words[0]); err != nil {
+		return client{}, fmt.Errorf("%w: install OpenSSH's client, or name another with --ssh-command", err)
+	}
+	c := client{words: words, isSSH: filepath.Base(words[0]) == "ssh"}
+	if c.isSSH {
+		// ssh keeps the first value of an option, so those in --ssh-command win.
+		c.words = append(c.words, "-T",
+			"-o", "BatchMode=yes", // many hosts cannot share one terminal's prompts
+			"-o", "ConnectTimeout=5",
+			"-o", "ServerAliveInterval=15", // or it would outlive a killed coordinator, if its host is cut off
+			"-o", "ClearAllForwardings=yes",
+			"-o", "RemoteCommand=none")
+	}
+	return c, nil
+}
+
+func (c client) connect(host string) (*process, error) {
+	command := exec.Command(c.words[0], slices.Concat(c.words[1:], []string{host, loginCommand})...)
+	// Without a terminal it misses Ctrl-C, and a jump host's prompt fails instead of hanging.
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return start(command, sshGrace)
+}
+
+// A destination is what the user's ssh configuration makes of a host.
+type destination struct {
+	host  string
+	proxy string // the jump host or ProxyCommand, if any
+}
+
+func (c client) destination(ctx context.Context, host string) destination {
+	to := destination{host: hostName(host)}
+	if !c.isSSH {
+		return to
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	command := exec.CommandContext(ctx, c.words[0], slices.Concat(c.words[1:], []string{"-G", host})...)
+	command.WaitDelay = sshGrace
+	settings, _ := command.Output() // connecting will report a broken configuration
+	for line := range strings.Lines(string(settings)) {
+		switch name, value, _ := strings.Cut(strings.TrimSpace(line), " "); name {
+		case "hostname":
+			to.host = value
+		case "proxyjump", "proxycommand":
+			to.proxy = value
+		}
+	}
+	return to
+}
