@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	starting    = "start" // names the time before the first phase
 	maxCounters = 256
 	maxText     = 1000 // bytes of a name or a message
 )
@@ -137,7 +138,17 @@ func (t *Tracker) phase() *Phase {
 	return &t.job.Phases[len(t.job.Phases)-1]
 }
 
-const starting = "start"
+// current returns the current phase up to now, at less cost than a Snapshot.
+func (t *Tracker) current() Phase {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	p := Phase{Name: starting}
+	if n := len(t.job.Phases); n > 0 {
+		p = t.job.Phases[n-1]
+	}
+	p.To, p.Partitions = t.now(), Partitions{}
+	return p
+}
 
 func clip(text string) string {
 	if len(text) <= maxText {
