@@ -36,21 +36,23 @@ func newClient(command string) (client, error) {
 	if _, err := exec.LookPath(words[0]); err != nil {
 		return client{}, fmt.Errorf("%w: install OpenSSH's client, or name another with --ssh-command", err)
 	}
-	c := client{words: words, isSSH: filepath.Base(words[0]) == "ssh"}
-	if c.isSSH {
-		// ssh keeps the first value of an option, so those in --ssh-command win.
-		c.words = append(c.words, "-T",
-			"-o", "BatchMode=yes", // many hosts cannot share one terminal's prompts
-			"-o", "ConnectTimeout=5",
-			"-o", "ServerAliveInterval=15", // or it would outlive a killed coordinator, if its host is cut off
-			"-o", "ClearAllForwardings=yes",
-			"-o", "RemoteCommand=none")
-	}
-	return c, nil
+	return client{words: words, isSSH: filepath.Base(words[0]) == "ssh"}, nil
 }
 
-func (c client) connect(host string) (*process, error) {
-	command := exec.Command(c.words[0], slices.Concat(c.words[1:], []string{host, loginCommand})...)
+func (c client) connect(host string, to destination) (*process, error) {
+	var options []string
+	if c.isSSH {
+		// ssh keeps the first value of an option, so those in --ssh-command win.
+		options = []string{
+			"-T",
+			"-o", "BatchMode=yes", // many hosts cannot share one terminal's prompts
+			"-o", "ConnectTimeout=" + to.connectSeconds,
+			"-o", "ServerAliveInterval=15", // or it would outlive a killed coordinator, if its host is cut off
+			"-o", "ClearAllForwardings=yes",
+			"-o", "RemoteCommand=none",
+		}
+	}
+	command := exec.Command(c.words[0], slices.Concat(c.words[1:], options, []string{host, loginCommand})...)
 	// Without a terminal it misses Ctrl-C, and a jump host's prompt fails instead of hanging.
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return start(command, sshGrace)
@@ -58,12 +60,13 @@ func (c client) connect(host string) (*process, error) {
 
 // A destination is what the user's ssh configuration makes of a host.
 type destination struct {
-	host  string
-	proxy string // the jump host or ProxyCommand, if any
+	host           string
+	proxy          string // the jump host or ProxyCommand, if any
+	connectSeconds string
 }
 
 func (c client) destination(ctx context.Context, host string) destination {
-	to := destination{host: hostName(host)}
+	to := destination{host: hostName(host), connectSeconds: "5"}
 	if !c.isSSH {
 		return to
 	}
@@ -78,6 +81,10 @@ func (c client) destination(ctx context.Context, host string) destination {
 			to.host = value
 		case "proxyjump", "proxycommand":
 			to.proxy = value
+		case "connecttimeout":
+			if value != "none" {
+				to.connectSeconds = value
+			}
 		}
 	}
 	return to

@@ -93,7 +93,7 @@ func (l *launcher) prepareAll(ctx context.Context, group *Group) ([]route, error
 
 func (l *launcher) prepare(ctx context.Context, peer *Peer) (route, error) {
 	to := l.client.destination(ctx, peer.Name)
-	s, err := l.logIn(ctx, peer, cmp.Or(to.proxy, to.host))
+	s, err := l.logIn(ctx, peer, to)
 	if err != nil {
 		return route{}, fmt.Errorf("cannot reach the host through ssh: %w\n  `ssh %s true` must work without a prompt: "+
 			"check the name, accept the host's key, and add yours with ssh-copy-id or ssh-add", err, peer.Name)
@@ -104,7 +104,8 @@ func (l *launcher) prepare(ctx context.Context, peer *Peer) (route, error) {
 	return findRoute(ctx, to, s.arrival), nil
 }
 
-func (l *launcher) logIn(ctx context.Context, peer *Peer, firstHop string) (s *session, err error) {
+func (l *launcher) logIn(ctx context.Context, peer *Peer, to destination) (s *session, err error) {
+	firstHop := cmp.Or(to.proxy, to.host)
 	l.mutex.Lock()
 	if l.logins[firstHop] == nil {
 		l.logins[firstHop] = make(chan struct{}, loginsAtOnce)
@@ -114,7 +115,7 @@ func (l *launcher) logIn(ctx context.Context, peer *Peer, firstHop string) (s *s
 	logins <- struct{}{}
 	defer func() { <-logins }()
 
-	if peer.process, err = l.client.connect(peer.Name); err != nil {
+	if peer.process, err = l.client.connect(peer.Name, to); err != nil {
 		return nil, err
 	}
 	s = &session{process: peer.process}

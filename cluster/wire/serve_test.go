@@ -1,0 +1,76 @@
+package wire
+
+import (
+	"errors"
+	"net"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+)
+
+// A flaky listener is out of descriptors at first.
+type flaky struct {
+	net.Listener
+	failures int
+}
+
+func (l *flaky) Accept() (net.Conn, error) {
+	if l.failures--; l.failures >= 0 {
+		return nil, syscall.EMFILE
+	}
+	return l.Listener.Accept()
+}
+
+func serveGreetings(t *testing.T, refused func(net.Addr, error)) (address string) {
+	l := listen(t)
+	done := make(chan error)
+	go func() {
+		done <- Serve(&flaky{l, 2}, plaintext, func(c *Conn) { _, _ = c.Send(42), c.Close() }, refused)
+	}()
+	t.Cleanup(func() { check(t, errors.Join(l.Close(), <-done)) })
+	return l.Addr().String()
+}
+
+func expectGreeting(t *testing.T, address string) {
+	conn, err := Dial(t.Context(), address, plaintext)
+	if err != nil {
+		t.Error(err)
+		return
+	}
+	defer conn.Close()
+	if kind, _, err := conn.Receive(nil, 0); kind != 42 {
+		t.Errorf("got kind %d, %v", kind, err)
+	}
+}
+
+func TestIdleStrangersMakeWay(t *testing.T) {
+	var evicted atomic.Int64
+	address := serveGreetings(t, func(_ net.Addr, cause error) {
+		if errors.Is(cause, errEvicted) {
+			evicted.Add(1)
+		}
+	})
+	for i := range 3 * lobbySize {
+		stranger, err := net.Dial("tcp", address)
+		check(t, err)
+		t.Cleanup(func() { _ = stranger.Close() })
+		if i%4 == 0 {
+			_, err = stranger.Write(newHello(Version, false)[:])
+			check(t, err)
+		}
+	}
+	expectGreeting(t, address)
+	if n := evicted.Load(); n < lobbySize {
+		t.Errorf("only %d strangers were dropped", n)
+	}
+}
+
+func TestBurstOfDialersIsServed(t *testing.T) {
+	address := serveGreetings(t, nil)
+	var dialers sync.WaitGroup
+	for range 3 * lobbySize {
+		dialers.Go(func() { expectGreeting(t, address) })
+	}
+	dialers.Wait()
+}
