@@ -15,13 +15,18 @@ const Stdin = "-"
 
 // File is one input as it was when listed.
 type File struct {
-	// Name is the path to show and to open.
+	// Name is the path or URL to show and to open.
 	Name string
 	Size int64
 	// Stream marks a pipe, a device or a file such as those in /proc, which
 	// can only be read from front to end. Its Size is 0.
 	Stream bool
-	ID     Identity
+	// ID is zero for a remote file, which has a Version instead.
+	ID      Identity
+	Version string
+	// Skip is the decoded bytes at the front that a job passes over; it is the
+	// start of a line.
+	Skip int64
 }
 
 // Identity tells a file from any other, and from its own earlier states.
@@ -35,11 +40,14 @@ func (id Identity) sameInode(other Identity) bool {
 	return id.Device == other.Device && id.Inode == other.Inode
 }
 
-// Open opens the file for reading. It fails if the file was replaced or has
+// Open opens a local file for reading. It fails if the file was replaced or has
 // shrunk since it was listed.
 func (f File) Open() (*os.File, error) {
 	if f.Name == Stdin {
 		return os.Stdin, nil
+	}
+	if f.Remote() {
+		return nil, fmt.Errorf("%s: this command needs a local file", f.Name)
 	}
 	opened, err := os.Open(f.Name)
 	if err != nil {

@@ -61,12 +61,17 @@ func expand(glob string) ([]string, error) {
 	if base == "." && !strings.HasPrefix(glob, "./") {
 		prefix = ""
 	}
+	return matchIn(glob, root, prefix, pattern)
+}
+
+// matchIn returns the paths in root that fit pattern, sorted and with prefix before each.
+func matchIn(glob string, root fs.FS, prefix, pattern string) ([]string, error) {
 	var matches []string
-	err := doublestar.GlobWalk(root, pattern, func(match string, _ fs.DirEntry) error {
-		if match == "." && prefix != "" {
-			match = "" // ** matches the base too
+	err := doublestar.GlobWalk(root, pattern, func(name string, _ fs.DirEntry) error {
+		if name == "." && prefix != "" {
+			name = "" // ** matches the base too
 		}
-		matches = append(matches, prefix+match)
+		matches = append(matches, prefix+name)
 		return nil
 	}, doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
 	switch {

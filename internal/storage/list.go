@@ -1,10 +1,13 @@
 package storage
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+
+	"mrx/internal/remote"
 )
 
 const (
@@ -17,6 +20,7 @@ const (
 // List returns the files that args stand for, in the order of args and then of
 // names: files, directories with all below them, globs, and standard input for
 // "-" or no args at all. An argument is a glob only if no file has that name.
+// URLs in HDFS and S3 follow the same rules.
 //
 // The file at output, if there is one, may be named in args but not found in a
 // directory or by a glob. What is passed over is told to report, a line for
@@ -28,6 +32,12 @@ func List(args []string, output string, report func(string)) ([]File, error) {
 	l := lister{files: make([]File, 0, len(args))}
 	if old, err := stat(output); output != "-" && err == nil && old.isRegular() {
 		l.output, l.outputID = output, old.identity()
+	}
+	if remote.IsURL(output) && slices.ContainsFunc(args, remote.IsURL) {
+		// Any fault here is for the writing of the output to report.
+		if old, err := remote.Stat(context.Background(), output); err == nil && !old.Dir {
+			l.output, l.remoteOutput = output, old
+		}
 	}
 	for _, arg := range args {
 		if err := l.addArgument(arg); err != nil {
@@ -42,11 +52,12 @@ func List(args []string, output string, report func(string)) ([]File, error) {
 }
 
 type lister struct {
-	files    []File
-	output   string // "" if there is no old output to watch for
-	outputID Identity
-	argument string     // the one being expanded
-	above    []Identity // the directories being read, outermost first
+	files        []File
+	output       string // "" if there is no old output to watch for
+	outputID     Identity
+	remoteOutput remote.Entry
+	argument     string     // the one being expanded
+	above        []Identity // the directories being read, outermost first
 
 	hidden, indexes, loops, special passedOver
 }
@@ -56,6 +67,9 @@ func (l *lister) addArgument(arg string) error {
 	if arg == Stdin {
 		l.files = append(l.files, File{Name: Stdin, Stream: true})
 		return nil
+	}
+	if remote.IsURL(arg) {
+		return l.addURL(context.Background(), arg)
 	}
 	s, err := stat(arg)
 	switch {
@@ -73,11 +87,24 @@ func (l *lister) addArgument(arg string) error {
 // addFound adds a file that the user did not name.
 func (l *lister) addFound(path string, s *status) error {
 	if l.output != "" && s.identity().sameInode(l.outputID) {
-		return fmt.Errorf("-o %s already lies in the input %s, so it may be input or an old result; "+
-			"remove it, write elsewhere, or name the input files one by one", l.output, l.argument)
+		return l.outputFound()
 	}
 	l.files = append(l.files, s.file(path))
 	return nil
+}
+
+func (l *lister) outputFound() error {
+	return fmt.Errorf("-o %s already lies in the input %s, so it may be input or an old result; "+
+		"remove it, write elsewhere, or name the input files one by one", l.output, l.argument)
+}
+
+// hides reports whether a directory's entry is passed over for its name, and notes it.
+func (l *lister) hides(path, name string) bool {
+	hidden := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
+	if hidden && name != successMarker {
+		l.hidden.add(path)
+	}
+	return hidden
 }
 
 func (l *lister) addDirectory(dir string, id Identity) error {
@@ -108,10 +135,7 @@ func (l *lister) addDirectory(dir string, id Identity) error {
 }
 
 func (l *lister) addEntry(path, name string) error {
-	if name[0] == '.' || name[0] == '_' {
-		if name != successMarker {
-			l.hidden.add(path)
-		}
+	if l.hides(path, name) {
 		return nil
 	}
 	s, err := stat(path)

@@ -1,0 +1,143 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"strconv"
+
+	"github.com/colinmarc/hdfs/v2"
+)
+
+// The library would take the stripes of such a file for plain blocks.
+var errErasureCoded = errors.New("mrx cannot use erasure-coded files; pipe the data through hdfs dfs")
+
+func (at location) hdfsPath() string { return path.Clean("/" + at.path) }
+
+func statusOf(info fs.FileInfo) *hdfs.FileStatus {
+	status, _ := info.Sys().(*hdfs.FileStatus) // always
+	return status
+}
+
+func versionOf(info fs.FileInfo) string {
+	status := statusOf(info)
+	return strconv.FormatUint(status.GetFileId(), 36) + "@" + strconv.FormatUint(status.GetModificationTime(), 36)
+}
+
+func entryOf(at location, info fs.FileInfo) Entry {
+	if info.IsDir() {
+		return Entry{URL: at.asDirectory().url, Dir: true}
+	}
+	return Entry{URL: at.url, Size: info.Size(), Version: versionOf(info)}
+}
+
+func (c *cluster) info(ctx context.Context, name string) (info fs.FileInfo, err error) {
+	err = c.do(ctx, func(client *hdfs.Client) (err error) {
+		info, err = client.Stat(name)
+		return err
+	})
+	return info, err
+}
+
+func (c *cluster) stat(ctx context.Context, at location) (Entry, error) {
+	info, err := c.info(ctx, at.hdfsPath())
+	if err != nil {
+		return Entry{}, err
+	}
+	return entryOf(at, info), nil
+}
+
+func (c *cluster) list(ctx context.Context, dir location, _ bool) (entries []Entry, err error) {
+	err = c.do(ctx, func(client *hdfs.Client) error {
+		entries = nil
+		return eachIn(client, dir.hdfsPath(), func(info fs.FileInfo) bool {
+			entries = append(entries, entryOf(location{url: dir.url + info.Name()}, info))
+			return true
+		})
+	})
+	return entries, err
+}
+
+// eachIn passes on a directory's entries, a page at a time, until visit returns false.
+func eachIn(client *hdfs.Client, dir string, visit func(fs.FileInfo) bool) error {
+	const pageSize = 1000
+	opened, err := client.Open(dir)
+	for err == nil {
+		var page []fs.FileInfo
+		page, err = opened.Readdir(pageSize)
+		// A connection's own EOF comes wrapped.
+		if err == io.EOF {
+			return nil
+		}
+		for _, info := range page {
+			if !visit(info) {
+				return nil
+			}
+		}
+	}
+	return err
+}
+
+func (c *cluster) read(ctx context.Context, at location, file Entry, offset int64) (io.ReadCloser, error) {
+	s, err := c.borrow(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &blockReader{session: s, path: at.hdfsPath(), file: file}
+	if err := explainHDFS(r.open(offset)); err != nil {
+		s.giveBack(!isPassing(err))
+		return nil, err
+	}
+	return r, nil
+}
+
+type blockReader struct {
+	session *session
+	path    string
+	file    Entry
+	opened  *hdfs.FileReader
+	failed  bool
+}
+
+func (r *blockReader) open(offset int64) (err error) {
+	if r.opened, err = r.session.Open(r.path); err != nil {
+		return r.check(nil, err)
+	}
+	if err := r.check(r.opened.Stat(), nil); err != nil {
+		return err
+	}
+	// This fetches the list of blocks, by name: the file may have been replaced since Open.
+	_, readErr := r.opened.Read(nil)
+	if err := cmp.Or(r.check(r.session.Stat(r.path)), readErr); err != nil {
+		return err
+	}
+	_, err = r.opened.Seek(offset, io.SeekStart)
+	return err
+}
+
+// check fails unless the outcome of a look-up shows the file as it was listed.
+func (r *blockReader) check(info fs.FileInfo, err error) error {
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case err != nil || versionOf(info) != r.file.Version || info.Size() < r.file.Size:
+		return lastingError{errChanged}
+	case statusOf(info).GetEcPolicy() != nil:
+		return lastingError{errErasureCoded}
+	}
+	return nil
+}
+
+func (r *blockReader) Read(p []byte) (int, error) {
+	n, err := r.opened.Read(p)
+	r.failed = err != nil
+	return n, explainHDFS(err)
+}
+
+func (r *blockReader) Close() error {
+	defer r.session.giveBack(!r.failed)
+	return r.opened.Close()
+}

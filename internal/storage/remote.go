@@ -1,0 +1,99 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"mrx/internal/remote"
+)
+
+// Remote reports whether the file lies in HDFS or S3. Such a file is read with
+// ReadFrom, by any process that can reach its store.
+func (f File) Remote() bool { return remote.IsURL(f.Name) }
+
+// ReadFrom returns a remote file's bytes from offset up to Size. The reader has
+// no buffer to speak of, so read in large pieces. It resumes after passing
+// errors, and fails if the file has changed since it was listed.
+func (f File) ReadFrom(ctx context.Context, offset int64) (io.ReadCloser, error) {
+	return remote.Open(ctx, remote.Entry{URL: f.Name, Size: f.Size, Version: f.Version}, offset)
+}
+
+func remoteFile(entry remote.Entry) File {
+	return File{Name: entry.URL, Size: entry.Size, Version: entry.Version}
+}
+
+func (l *lister) addURL(ctx context.Context, url string) error {
+	entry, err := remote.Stat(ctx, url)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && isGlob(url):
+		return l.addRemoteGlob(ctx, url)
+	case err != nil:
+		return err
+	case entry.Dir:
+		return l.addRemote(ctx, entry)
+	}
+	l.files = append(l.files, remoteFile(entry))
+	return nil
+}
+
+// addRemote adds a directory, or a file that the user did not name.
+func (l *lister) addRemote(ctx context.Context, found remote.Entry) error {
+	if !found.Dir {
+		if l.remoteOutput.URL != "" && found.Same(l.remoteOutput) {
+			return l.outputFound()
+		}
+		l.files = append(l.files, remoteFile(found))
+		return nil
+	}
+	entries, err := remote.ReadDir(ctx, found, true)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(entries, func(e remote.Entry) bool { return !e.Dir && e.Name() == IndexMarker }) {
+		l.indexes.add(strings.TrimSuffix(found.URL, "/"))
+		return nil
+	}
+	l.files = slices.Grow(l.files, len(entries))
+	for _, entry := range entries {
+		if l.hides(strings.TrimSuffix(entry.URL, "/"), entry.Name()) {
+			continue
+		}
+		if err := l.addRemote(ctx, entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lister) addRemoteGlob(ctx context.Context, glob string) error {
+	tree, pattern := newRemoteTree(ctx, glob)
+	matches, err := matchIn(glob, tree, "", pattern)
+	if err != nil {
+		return err
+	}
+	read := map[string]bool{} // directories, whose files ** matches a second time
+	for _, match := range matches {
+		match = path.Clean(match)
+		if path.Base(match) == successMarker || liesIn(match, read) {
+			continue
+		}
+		entries, err := tree.find(match)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if entry.Dir {
+				read[match] = true
+			}
+			if err := l.addRemote(ctx, entry); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
