@@ -7,13 +7,36 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+
+	"mrx/internal/remote"
+	"mrx/internal/scratch"
 )
 
 // Target is where the user wants the result.
 type Target struct {
-	Path      string // "" or "-" for standard output
+	Path      string // a path or a store's URL; "" or "-" for standard output
 	Parts     int    // if not zero, Path is a directory for this many files
 	Extension string // of each part, such as ".csv.gz"
+	// Scratch holds output on its way to S3. If it is nil, TMPDIR does.
+	Scratch *scratch.Space
+}
+
+// Memory is how many bytes the target's Destination may hold.
+func (t Target) Memory() int64 {
+	if remote.IsURL(t.Path) {
+		return remote.OutputMemory
+	}
+	return 0
+}
+
+// partName is the name of part i, or of the mark of success after the last.
+// All parts' names are of one length, so that they sort in order.
+func (t Target) partName(i int) string {
+	if i == t.Parts {
+		return "_SUCCESS"
+	}
+	digits := max(5, len(fmt.Sprint(t.Parts-1)))
+	return fmt.Sprintf("part-%0*d%s", digits, i, t.Extension)
 }
 
 // sink is one kind of destination. Only flush may run beside another method.
@@ -54,6 +77,10 @@ func Create(target Target, stdout io.Writer) (*Destination, error) {
 	case standard:
 		d.name = "standard output"
 		d.sink = &stream{w: stdout}
+	case remote.IsURL(target.Path):
+		if d.sink, err = newStored(target); errors.Is(err, remote.ErrCredentials) {
+			return nil, err
+		}
 	case target.Parts > 0:
 		d.sink, err = newPartSet(target)
 	default:

@@ -194,9 +194,36 @@ func TestParts(t *testing.T) {
 	wantTree(t, want)
 }
 
-func TestPartsInTheWorkingDirectory(t *testing.T) {
+func TestAnEmptyDirectoryIsReplacedInOneStep(t *testing.T) {
 	t.Chdir(t.TempDir())
-	target := Target{Path: ".", Parts: 2}
+	must(t, os.Mkdir("out", 0o700))
+	if os.Geteuid() == 0 {
+		must(t, os.Chown("out", 12, 34))
+	}
+	must(t, os.Chmod("out", 0o750|fs.ModeSetgid))
+	must(t, os.Symlink("out", "link"))
+	old := stat(t, "out")
+	target := Target{Path: "link", Parts: 2}
+
+	start(t, target, "a").Abort()
+	wantTree(t, tree{"link": "->", "out": "/"})
+
+	must(t, start(t, target, "a", "b").Commit())
+	wantTree(t, tree{"link": "->", "out": "/", "out/part-00000": "a", "out/part-00001": "b", "out/_SUCCESS": ""})
+	now := stat(t, "out")
+	if os.SameFile(old, now) {
+		t.Error("the directory was filled part by part")
+	}
+	was, is := old.Sys().(*syscall.Stat_t), now.Sys().(*syscall.Stat_t)
+	if now.Mode() != old.Mode() || is.Uid != was.Uid || is.Gid != was.Gid {
+		t.Errorf("mode %v, owner %d:%d", now.Mode(), is.Uid, is.Gid)
+	}
+}
+
+func TestPartsInTheWorkingDirectory(t *testing.T) {
+	here := t.TempDir()
+	t.Chdir(here)
+	target := Target{Path: here, Parts: 2}
 	d := start(t, target, "a", "b")
 	must(t, os.WriteFile("part-00001", []byte("the user's"), 0o666))
 	if d.Commit() == nil {
@@ -210,8 +237,8 @@ func TestPartsInTheWorkingDirectory(t *testing.T) {
 }
 
 func TestPartNamesSortInOrder(t *testing.T) {
-	p := partSet{target: Target{Parts: 100_001}}
-	if first, last := p.name(0), p.name(100_000); first != "part-000000" || last != "part-100000" {
+	target := Target{Parts: 100_001}
+	if first, last := target.partName(0), target.partName(100_000); first != "part-000000" || last != "part-100000" {
 		t.Errorf("from %s to %s", first, last)
 	}
 }

@@ -8,15 +8,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"mrx/internal/hint"
 )
 
-const successName = "_SUCCESS"
-
 // partSet is a directory of parts. A new one is built beside its place and
-// renamed. One that exists may be a mount point or someone's working directory,
-// so it stays: the parts are built inside it and moved up, successName last.
+// renamed. If one exists, the new one is built inside it, on its file system and
+// with its defaults, and then takes its place. Where the old one has to stay,
+// the parts are moved up into it, the mark of success last.
 type partSet struct {
 	target  Target
 	dir     string // the target at the end of its links
@@ -80,17 +82,8 @@ func (p *partSet) checkVacant() error {
 	return nil
 }
 
-// name is the name of part i. All are of one length, so that they sort in order.
-func (p *partSet) name(i int) string {
-	if i == p.target.Parts {
-		return successName
-	}
-	digits := max(5, len(fmt.Sprint(p.target.Parts-1)))
-	return fmt.Sprintf("part-%0*d%s", digits, i, p.target.Extension)
-}
-
-func (p *partSet) asidePath(i int) string { return p.aside.partsPath() + "/" + p.name(i) }
-func (p *partSet) finalPath(i int) string { return p.dir + "/" + p.name(i) }
+func (p *partSet) asidePath(i int) string { return p.aside.partsPath() + "/" + p.target.partName(i) }
+func (p *partSet) finalPath(i int) string { return p.dir + "/" + p.target.partName(i) }
 
 func (p *partSet) open(i int) (io.Writer, error) {
 	if p.current != nil {
@@ -118,21 +111,60 @@ func (p *partSet) publish() error {
 	if _, err := p.open(p.target.Parts); err != nil {
 		return err
 	}
-	if p.existed {
-		return p.moveUp()
-	}
 	syncDirectory(p.aside.partsPath())
-	if err := os.Rename(p.aside.partsPath(), p.dir); err != nil {
+	if p.existed {
+		if err := p.checkVacant(); err != nil {
+			return err
+		}
+		if !p.imitateOld() || !p.moveBeside() {
+			return p.moveUp()
+		}
+	}
+	// Unlike os.Rename, this replaces an empty directory.
+	if err := unix.Rename(p.aside.partsPath(), p.dir); err != nil {
 		return err
 	}
 	syncDirectory(directoryOf(p.dir))
 	return nil
 }
 
-func (p *partSet) moveUp() error {
-	if err := p.checkVacant(); err != nil {
-		return err
+// imitateOld gives the new directory the owner and mode of the old one. It
+// reports whether the user could then not tell one from the other.
+func (p *partSet) imitateOld() bool {
+	old, err := os.Lstat(p.dir)
+	if name := filepath.Base(p.dir); err != nil || name == "." || name == ".." {
+		return false
 	}
+	if here, err := os.Stat("."); err != nil || os.SameFile(old, here) {
+		return false // the user's shell would be left in a removed directory
+	}
+	for _, list := range []string{"system.posix_acl_access", "system.posix_acl_default"} {
+		if _, err := unix.Getxattr(p.dir, list, nil); err == nil {
+			return false
+		}
+	}
+	ids, ok := old.Sys().(*syscall.Stat_t)
+	made := p.aside.partsPath()
+	return ok && os.Chown(made, int(ids.Uid), int(ids.Gid)) == nil && os.Chmod(made, old.Mode()) == nil
+}
+
+// moveBeside moves the aside out of the old directory, which leaves that empty.
+// It cannot if the directory is a mount point or its parent is not writable.
+func (p *partSet) moveBeside() bool {
+	beside, err := claimAside(directoryOf(p.dir), 0o600)
+	if err != nil {
+		return false
+	}
+	if os.Rename(p.aside.partsPath(), beside.partsPath()) != nil {
+		beside.release()
+		return false
+	}
+	p.aside.release()
+	p.aside = beside
+	return true
+}
+
+func (p *partSet) moveUp() error {
 	for i := 0; i <= p.target.Parts; i++ {
 		if err := os.Rename(p.asidePath(i), p.finalPath(i)); err != nil {
 			for moved := range i {

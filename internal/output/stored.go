@@ -1,0 +1,45 @@
+package output
+
+import (
+	"io"
+
+	"mrx/internal/remote"
+	"mrx/internal/scratch"
+)
+
+// stored is a file or a directory of parts in HDFS or S3.
+type stored struct {
+	target Target
+	output remote.Output
+}
+
+func newStored(target Target) (sink, error) {
+	if target.Scratch == nil {
+		target.Scratch = scratch.New(nil)
+	}
+	output, err := remote.Create(target.Path, target.Parts > 0, target.Scratch)
+	return &stored{target, output}, err
+}
+
+func (s *stored) open(i int) (io.Writer, error) {
+	if s.target.Parts == 0 {
+		return s.output.Next("")
+	}
+	return s.output.Next(s.target.partName(i))
+}
+
+func (s *stored) flush() error { return s.output.Flush() }
+func (s *stored) release()     { s.output.Release() }
+
+func (s *stored) publish() error {
+	if s.target.Parts > 0 {
+		// The mark of success counts as an empty part after the last.
+		if _, err := s.open(s.target.Parts); err != nil {
+			return err
+		}
+		if err := s.flush(); err != nil {
+			return err
+		}
+	}
+	return s.output.Publish()
+}
