@@ -2,6 +2,7 @@ package output
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -9,8 +10,8 @@ import (
 func drawChart(in string, width int, header bool, writeSize int) (string, error) {
 	var got strings.Builder
 	w := NewChartWriter(&got, width, header)
-	for piece := range inPieces(in, writeSize) {
-		_, _ = io.WriteString(w, piece) // Close repeats the error
+	for piece := range slices.Chunk([]byte(in), writeSize) {
+		_, _ = w.Write(piece) // Close repeats the error
 	}
 	err := w.Close()
 	return got.String(), err

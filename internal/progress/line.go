@@ -30,9 +30,9 @@ func Duration(d time.Duration) string {
 	case seconds < 60:
 		return fmt.Sprintf("%d s", seconds)
 	case seconds < 3600:
-		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+		return strings.TrimSuffix(fmt.Sprintf("%d min %d s", seconds/60, seconds%60), " 0 s")
 	default:
-		return fmt.Sprintf("%d h %d min", seconds/3600, seconds/60%60)
+		return strings.TrimSuffix(fmt.Sprintf("%d h %d min", seconds/3600, seconds/60%60), " 0 min")
 	}
 }
 

@@ -51,11 +51,8 @@ func (p *page) lanes() (first, others []peerLanes) {
 
 func (p *page) attempts(title string, peers []peerLanes) {
 	p.add(`<h2>%s</h2><p class="legend">`, title)
-	for _, mark := range [...]struct{ class, name string }{
-		{"slow", "straggler"}, {"retry", "retry"}, {"backup", "backup"},
-		{"lost", "lost or failed"}, {"dropped", "dropped"},
-	} {
-		p.add(`<span><i class="%s"></i>%s</span>`, mark.class, mark.name)
+	for _, class := range []string{"straggler", "retry", "backup", "lost", "dropped"} {
+		p.add(`<span><i class="%s"></i>%s</span>`, class, class)
 	}
 	p.add(`</p>`)
 	late := stragglers(p.Snapshot)
@@ -83,22 +80,29 @@ func (p *page) peerRow(peer peerLanes, late []straggler) {
 	for i, lane := range peer.lanes {
 		for _, span := range lane {
 			slow := slices.ContainsFunc(late, func(s straggler) bool { return s.Span == span })
-			p.stretch("attempt "+spanClass(span, slow), span.Interval, i*laneHeight, laneHeight, p.spanTip(span))
+			class := spanClass(span, slow)
+			p.stretch("attempt "+class, span.Interval, i*laneHeight, laneHeight, p.spanTip(span))
+			if slow || !span.Plain() {
+				p.caption(class, span.Interval, i*laneHeight, laneHeight, class) // for eyes that colour does not serve
+			}
 		}
 	}
 	if peer.Lost {
 		p.stretch("gone", progress.Interval{From: peer.LostAt, To: p.Elapsed}, 0, height, peer.LostBecause)
-		p.add(`<text x="%.2f%%" dx="8" y="50%%" dy="4">peer lost</text>`, p.x(peer.LostAt))
+		p.add(`<text x="100%%" dx="-6" y="50%%" dy="4" text-anchor="end">peer lost</text>`)
 	}
 	p.endRow()
 }
 
+// spanClass names a span's colour in the style sheet, and what is wrong with it if anything is.
 func spanClass(span progress.Span, slow bool) string {
 	switch {
-	case span.Outcome == progress.Lost || span.Outcome == progress.Failed:
+	case span.Outcome == progress.Lost:
 		return "lost"
+	case span.Outcome == progress.Failed:
+		return "failed"
 	case slow:
-		return "slow"
+		return "straggler"
 	case span.Kind == progress.Retry:
 		return "retry"
 	case span.Kind == progress.Backup:

@@ -117,7 +117,7 @@ func TestAReportMarksTheTroubleInChromium(t *testing.T) {
 		if run(ctx, t, chromedp.Evaluate[bool](`document.documentElement.scrollWidth > innerWidth`)) {
 			t.Errorf("the page is wider than %d", width)
 		}
-		fills := run(ctx, t, chromedp.Evaluate[int](`new Set(["phase0", "phase1", "slow", "retry", "backup", "lost"]
+		fills := run(ctx, t, chromedp.Evaluate[int](`new Set(["phase0", "phase1", "straggler", "retry", "backup", "lost"]
 			.map(name => document.querySelector(".attempt." + name))
 			.filter(mark => mark.getBoundingClientRect().width > 5)
 			.map(mark => getComputedStyle(mark).fill)).size`))

@@ -37,10 +37,18 @@ func (p *page) column(class string, x, width, height float64, tip string) {
 		class, x, width, 100-height, height, tip)
 }
 
-// level draws a named line across a chart.
-func (p *page) level(height float64, name string) {
+// caption writes on a stretch that has room for it. The inner svg clips it on a narrow screen.
+func (p *page) caption(class string, i progress.Interval, y, height int, text string) {
+	const lineHeight = 14
+	if width := p.x(i.Length()); width > float64(len(text)) && height >= lineHeight {
+		p.add(`<svg x="%.2f%%" width="%.2f%%"><text class="caption %s" x="6" y="%d" dy="4">%s</text></svg>`,
+			p.x(i.From), width, class, y+height/2, text)
+	}
+}
+
+// level draws a line across a chart.
+func (p *page) level(height float64) {
 	p.add(`<line class="level" x2="100%%" y1="%.1f%%" y2="%.1f%%"/>`, 100-height, 100-height)
-	p.add(`<text class="halo" x="100%%" dx="-4" y="%.1f%%" dy="-4" text-anchor="end">%s</text>`, 100-height, name)
 }
 
 func (p *page) phases() {
@@ -49,11 +57,7 @@ func (p *page) phases() {
 	for i, phase := range p.Phases {
 		label := phase.Name + " " + progress.Duration(phase.Length())
 		p.stretch(phaseClass(i), phase.Interval, 0, height, label)
-		if width := p.x(phase.Length()); width > float64(len(label)) {
-			// The inner svg clips the label on a narrow screen.
-			p.add(`<svg x="%.2f%%" width="%.2f%%"><text class="inside" x="8" y="16">%s</text></svg>`,
-				p.x(phase.From), width, label)
-		}
+		p.caption(phaseClass(i), phase.Interval, 0, height, label)
 	}
 	p.endRow()
 }
@@ -63,17 +67,22 @@ func (p *page) sampled(i int) progress.Interval {
 	return progress.Interval{From: time.Duration(i) * p.Step, To: min(time.Duration(i+1)*p.Step, p.Elapsed)}
 }
 
-func (p *page) throughput() {
-	rates := func(bytes func(progress.Sample) int64) (rates []int64, peak int64) {
-		for i, sample := range p.Samples {
-			// A sliver of a step would make a spike of the last report.
-			length := max(p.sampled(i).Length(), min(p.Step/2, p.Elapsed), time.Millisecond)
-			rates = append(rates, int64(float64(bytes(sample))/length.Seconds()))
-			peak = max(peak, rates[i])
+// rates gives bytes a second for each sample, blended with its neighbours,
+// since threads report in bursts that would show as a comb.
+func (p *page) rates(bytes func(progress.Sample) int64) (rates []int64, peak int64) {
+	for i, sample := range p.Samples {
+		sum, length := bytes(sample), p.sampled(i).Length()
+		for j := max(i-1, 0); j < min(i+2, len(p.Samples)); j++ {
+			sum, length = sum+bytes(p.Samples[j]), length+p.sampled(j).Length()
 		}
-		return rates, peak
+		rates = append(rates, int64(float64(sum)/max(length, time.Millisecond).Seconds()))
+		peak = max(peak, rates[i])
 	}
-	work, peak := rates(func(s progress.Sample) int64 { return s.Bytes })
+	return rates, peak
+}
+
+func (p *page) throughput() {
+	work, peak := p.rates(func(s progress.Sample) int64 { return s.Bytes })
 	p.row("Throughput", "peak "+progress.Bytes(peak)+"/s", 72)
 	phase := 0
 	for i, rate := range work {
@@ -87,7 +96,7 @@ func (p *page) throughput() {
 	if p.Spilled == 0 {
 		return
 	}
-	spill, peak := rates(func(s progress.Sample) int64 { return s.Spilled })
+	spill, peak := p.rates(func(s progress.Sample) int64 { return s.Spilled })
 	p.row("Spill", "peak "+progress.Bytes(peak)+"/s", 36)
 	for i, rate := range spill {
 		p.sample("spill", i, percent(rate, peak), progress.Bytes(rate)+"/s")
@@ -109,7 +118,8 @@ func (p *page) memory() {
 		}
 		p.sample("memory", i, percent(resident, top), progress.Bytes(resident))
 	}
-	p.level(percent(p.MemoryLimit, top), "limit "+progress.Bytes(p.MemoryLimit))
+	p.level(percent(p.MemoryLimit, top))
+	p.add(`<text x="100%%" dx="-6" y="12" text-anchor="end">limit %s</text>`, progress.Bytes(p.MemoryLimit))
 	p.endRow()
 }
 
@@ -144,10 +154,11 @@ func (p *page) partitions() {
 		if parts.Total == 0 {
 			continue
 		}
-		p.add(`<section><h2>Partition sizes <span>%s: %s, the largest %s</span></h2>`,
-			phase.Name, progress.Quantity(parts.Count, "partition"), progress.Bytes(parts.Largest))
+		mean := parts.Total / int64(parts.Count)
+		p.add(`<section><h2>Partition sizes <span>%d in %s: mean %s, largest %s</span></h2>`,
+			parts.Count, phase.Name, progress.Bytes(mean), progress.Bytes(parts.Largest))
 		p.add(`<svg role="img" aria-label="Partition sizes" height="84">`)
-		width, top := 100/float64(len(parts.Sizes)), parts.Largest*5/4
+		width, top := 100/float64(max(len(parts.Sizes), 8)), parts.Largest*11/10
 		for i, size := range parts.Sizes {
 			class, tip := "partition", fmt.Sprintf("partition %d: %s", i, progress.Bytes(size))
 			if parts.Shift > 0 {
@@ -155,12 +166,11 @@ func (p *page) partitions() {
 				tip = fmt.Sprintf("partitions %d to %d: up to %s", i<<parts.Shift, last, progress.Bytes(size))
 			}
 			if oversized(parts, size) {
-				class = "slow"
+				class = "warn"
 			}
 			p.column(class, (float64(i)+0.1)*width, 0.8*width, percent(size, top), tip)
 		}
-		mean := parts.Total / int64(parts.Count)
-		p.level(percent(mean, top), "mean "+progress.Bytes(mean))
+		p.level(percent(mean, top))
 		p.add(`</svg></section>`)
 	}
 }

@@ -42,7 +42,7 @@ func diagnose(s progress.Snapshot) []finding {
 		}
 	}
 	if s.Spilled > 0 {
-		add("warn", "Spill", fmt.Sprintf("%s went to scratch files. A --memory above %s or a faster --tmp may help.",
+		add("warn", "Spill", fmt.Sprintf("%s went to scratch files. More than %s of --memory, or a faster --tmp, may help.",
 			progress.Bytes(s.Spilled), progress.Bytes(s.MemoryLimit)))
 	}
 	if len(found) == 0 {
