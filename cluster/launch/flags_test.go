@@ -63,11 +63,11 @@ func TestPorts(t *testing.T) {
 func TestListenPassesOverPortsInUse(t *testing.T) {
 	taken, err := Listen("127.0.0.1:0", Ports{})
 	check(t, err)
-	defer taken.Close()
+	defer func() { _ = taken.Close() }()
 	first := netip.MustParseAddrPort(taken.Addr().String()).Port()
 	next, err := Listen("127.0.0.1:0", Ports{first, 65535})
 	check(t, err)
-	defer next.Close()
+	defer func() { _ = next.Close() }()
 	if got := netip.MustParseAddrPort(next.Addr().String()); got.Port() <= first || !got.Addr().IsLoopback() {
 		t.Errorf("listens at %v, with %d taken", got, first)
 	}

@@ -40,7 +40,7 @@ func readHostFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	decoded := transform.NewReader(file, textunicode.BOMOverride(transform.Nop))
 	text, err := io.ReadAll(io.LimitReader(decoded, longestHostFile+1))
 	if len(text) > longestHostFile {

@@ -28,7 +28,7 @@ func start(command *exec.Cmd, grace time.Duration) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer theirs.Close()
+	defer func() { _ = theirs.Close() }()
 	p := &process{command: command, stdin: ours, log: newTranscript(), grace: grace, exited: make(chan struct{})}
 	command.Stdin, command.Stdout, command.Stderr = theirs, p.log, p.log
 	command.WaitDelay = 500 * time.Millisecond // a grandchild may hold the output open

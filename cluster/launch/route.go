@@ -56,7 +56,7 @@ func leaveLoopback(routes []route) {
 	if err != nil {
 		return // there is no way to that host, which dialling it will report
 	}
-	defer probe.Close()
+	defer func() { _ = probe.Close() }()
 	outward := probe.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Unmap()
 	for i, r := range routes {
 		if r.dial.IsLoopback() {

@@ -150,7 +150,7 @@ func TestProxyThatOpensTLSIsRefused(t *testing.T) {
 	near, front := sockets(t)
 	back, far := sockets(t)
 	go func() {
-		defer front.Close()
+		defer func() { _ = front.Close() }()
 		_, _ = io.CopyN(back, front, int64(len(hello{})))
 		_, _ = io.CopyN(front, back, int64(len(hello{})))
 		fromDialer, _, frontErr := encrypt(front, listener)

@@ -68,7 +68,7 @@ func readSecretFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	text, err := io.ReadAll(io.LimitReader(file, 2*longestSecret))
 	if err == nil && len(text) == 0 {
 		err = fmt.Errorf("%s is empty and holds no secret: %s", name, secretHint)

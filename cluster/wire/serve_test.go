@@ -38,7 +38,7 @@ func expectGreeting(t *testing.T, address string) {
 		t.Error(err)
 		return
 	}
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	if kind, _, err := conn.Receive(nil, 0); kind != 42 {
 		t.Errorf("got kind %d, %v", kind, err)
 	}
