@@ -1,0 +1,140 @@
+package logindex
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"mrx/internal/storage"
+	"mrx/internal/unpack"
+)
+
+// comparedWhole is the size up to which a file that has kept its inode is
+// compared in full with what was indexed of it.
+const comparedWhole = 1 << 20
+
+// comparer reads files to tell whether they start with what is indexed.
+type comparer struct {
+	ctx    context.Context
+	room   int // for an archive's window
+	buffer *bufio.Reader
+}
+
+// text is a file's decoded bytes, up to where it stood when it was listed.
+type text struct {
+	*comparer
+	name    string
+	file    *os.File
+	size    int64
+	decoder io.Closer // nil for a plain file
+	head    sum
+	read    sum  // of all before the reader's place
+	more    bool // some text follows that
+}
+
+func (c *comparer) open(file storage.File) (_ *text, err error) {
+	t := &text{comparer: c, name: file.Name, size: file.Size}
+	if t.file, err = file.Open(); err != nil {
+		return nil, err
+	}
+	if c.buffer == nil {
+		c.buffer = bufio.NewReaderSize(nil, 32<<10)
+	}
+	t.seek(sum{})
+	head, err := c.buffer.Peek(headSize)
+	if unpack.Needed(head, false) {
+		var decoded io.ReadCloser
+		if decoded, err = unpack.NewReader(io.NewSectionReader(t.file, 0, t.size), false, c.room); err == nil {
+			t.decoder = decoded
+			c.buffer.Reset(decoded)
+			head, err = c.buffer.Peek(headSize)
+		}
+	}
+	if err = t.explain(err); err != nil {
+		t.close()
+		return nil, err
+	}
+	t.head = headOf(head)
+	return t, nil
+}
+
+func (t *text) close() {
+	if t.decoder != nil {
+		_ = t.decoder.Close()
+	}
+	_ = t.file.Close()
+}
+
+func (t *text) explain(err error) error {
+	if err == nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", t.name, err)
+}
+
+// seek takes the front of a plain file to be what known stands for.
+func (t *text) seek(known sum) {
+	t.buffer.Reset(io.NewSectionReader(t.file, known.size, max(0, t.size-known.size)))
+	t.read = known
+}
+
+// reaches reads on to the end of want, and reports whether the text up to there is the same.
+func (t *text) reaches(want sum) (bool, error) {
+	for t.read.size < want.size {
+		if t.ctx.Err() != nil {
+			return false, context.Cause(t.ctx)
+		}
+		piece, err := t.buffer.Peek(int(min(want.size-t.read.size, int64(t.buffer.Size()))))
+		t.read = t.read.with(piece)
+		_, _ = t.buffer.Discard(len(piece))
+		if err != nil {
+			return false, t.explain(err)
+		}
+	}
+	next, err := t.buffer.Peek(1)
+	t.more = len(next) > 0
+	return t.read == want, t.explain(err)
+}
+
+// verdict is how a file stands to the origin that it was last seen as.
+type verdict struct{ same, more bool }
+
+// holds compares a file with an origin that was last seen in it. Of a large
+// plain file it reads only the first line and the end of what was indexed.
+func (c *comparer) holds(file storage.File, o *origin) (v verdict, err error) {
+	if o.settled && o.id == file.ID && o.size == file.Size {
+		return verdict{same: true}, nil
+	}
+	return c.compare(file, o, comparedWhole)
+}
+
+func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdict, err error) {
+	t, err := c.open(file)
+	if err != nil {
+		return v, err
+	}
+	defer t.close()
+	if o.whole.size > 0 && t.head != o.head {
+		return v, nil
+	}
+	if t.decoder == nil && o.whole.size > inFull {
+		t.seek(o.older)
+	}
+	same, err := t.reaches(o.all)
+	return verdict{same, t.more}, err
+}
+
+// lookAt returns the regular file that is now at path, if there is one.
+func lookAt(path string) (storage.File, bool) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return storage.File{}, false
+	}
+	files, err := storage.List([]string{path}, "", nil)
+	if err != nil || len(files) != 1 {
+		return storage.File{}, false
+	}
+	return files[0], !files[0].Stream
+}

@@ -1,0 +1,163 @@
+package logindex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// contents returns every line, or "none" if there is no index yet.
+func contents(t *testing.T, dir Directory) string {
+	t.Helper()
+	all, err := search(dir, Search{})
+	if err != nil && strings.Contains(err.Error(), "is not an index") {
+		return "none"
+	}
+	must(t, err)
+	must(t, verify(dir))
+	return all
+}
+
+// failEveryCall fails each call of a change in turn, once and for good, and cuts the power there.
+func failEveryCall(t *testing.T, start *fakeDir, change func(Directory) error) {
+	done := start.clone()
+	must(t, change(done))
+	calls, r := done.calls, seeded(1)
+	before, after := contents(t, start), contents(t, done)
+	if before == after {
+		t.Fatal("the change changes nothing")
+	}
+	for n := range 2 * calls {
+		dir := start.clone()
+		dir.failAt, dir.lasting = 1+n/2, n%2 == 1
+		err := change(dir)
+		if err != nil && !errors.Is(err, errInjected) || dir.open != 0 {
+			t.Fatalf("call %d: %v, with %d files left open", dir.failAt, err, dir.open)
+		}
+		if !dir.lasting && contents(t, dir.clone()) == before && !slices.Equal(slices.Sorted(maps.Keys(dir.names)), slices.Sorted(maps.Keys(start.names))) {
+			t.Errorf("call %d left %v", dir.failAt, slices.Sorted(maps.Keys(dir.names)))
+		}
+		for _, next := range []*fakeDir{dir.clone(), dir.cutPower(r), dir.cutPower(r)} {
+			if got := contents(t, next); got != after && (got != before || err == nil) {
+				t.Fatalf("call %d (%v) left neither version: %.200q", dir.failAt, err, got)
+			}
+			if must(t, change(next)); contents(t, next) != after || len(next.names) != len(done.names) {
+				t.Fatalf("call %d: the next run did not mend it", dir.failAt)
+			}
+		}
+	}
+}
+
+func TestEveryCallMayFail(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	update := func(dir Directory) error { _, err := engine{}.index(dir, l.dir); return err }
+	for day := range mergeWidth {
+		l.append("app.log", fmt.Sprintf("ends\n2026-03-0%d %s\ntail ", day+1, strings.Repeat("filler ", day%2*10000)))
+		failEveryCall(t, dir, update)
+		l.index(dir)
+	}
+	failEveryCall(t, dir, func(dir Directory) error {
+		_, err := DropBefore(context.Background(), dir, at(t, "2026-03-03"))
+		return err
+	})
+}
+
+func TestEveryCallOfASearchMayFail(t *testing.T) {
+	l, start := newLogs(t), newFakeDir()
+	text := strings.Repeat("a line of the log\n", 60000)
+	l.put("app.log", text)
+	l.index(start)
+	for n := 1; ; n++ {
+		dir := start.clone()
+		dir.failAt = n
+		got, err := search(dir, find(t, "line"))
+		if err == nil && got != text || err != nil && !errors.Is(err, errInjected) || dir.open != 0 {
+			t.Fatalf("call %d: %d bytes, %v, %d files left open", n, len(got), err, dir.open)
+		}
+		if !dir.struck() {
+			return
+		}
+	}
+}
+
+func TestAllDamageIsNamed(t *testing.T) {
+	l, whole := newLogs(t), newFakeDir()
+	for _, text := range []string{"2026-03-01 one\ntwo\nthr", "ee two\n"} {
+		l.append("app.log", text)
+		l.index(whole)
+	}
+	check := func(name, how string, damage func(dir *fakeDir)) {
+		dir := whole.clone()
+		damage(dir)
+		if err := verify(dir); err == nil || !strings.Contains(err.Error(), "damaged: fake/"+name) {
+			t.Errorf("%s %s: verify gave %v", name, how, err)
+		}
+		got, err := search(dir, find(t, "two"))
+		if _, named := errors.AsType[*DamageError](err); !named && got != "two\nthree two\n" {
+			t.Errorf("%s %s: search gave %q, %v", name, how, got, err)
+		}
+	}
+	for name, f := range whole.names {
+		check(name, "removed", func(dir *fakeDir) { delete(dir.names, name) })
+		check(name, "extended", func(dir *fakeDir) { dir.names[name].data = append(dir.names[name].data, 0) })
+		for i := range f.data {
+			check(name, fmt.Sprint("cut at ", i), func(dir *fakeDir) { dir.names[name].data = f.data[:i] })
+			check(name, fmt.Sprint("flipped at ", i), func(dir *fakeDir) { dir.names[name].data[i] ^= 1 << (i % 8) })
+		}
+	}
+}
+
+func TestASearchSeesOneVersion(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	l.put("app.log", "old\n")
+	l.index(dir)
+	ix, err := Open(dir)
+	must(t, err)
+	defer ix.Close()
+	dir.before = func(name string) {
+		if name != manifestName {
+			dir.before = nil
+			for range mergeWidth {
+				l.append("app.log", "new\n")
+				l.index(dir)
+			}
+		}
+	}
+	expect(t, dir, Search{}, l.read("app.log")+strings.Repeat("new\n", mergeWidth))
+	if n, err := ix.Search(context.Background(), Search{Limit: -1}, nil); n != 1 || err != nil {
+		t.Errorf("the old version gave %d lines, %v", n, err)
+	}
+}
+
+func TestOnDisk(t *testing.T) {
+	l, dir := newLogs(t), Disk(filepath.Join(t.TempDir(), "idx"))
+	l.put("app.log", "one\n")
+	refused := func(dir Disk, why string) {
+		t.Helper()
+		if _, err := (engine{}).index(dir, l.dir); err == nil || !strings.Contains(err.Error(), why) {
+			t.Errorf("got %v, want %q", err, why)
+		}
+	}
+	refused(Disk(l.dir), "other files")
+	refused(Disk(l.path("app.log")), "not a directory")
+	first, err := Begin(context.Background(), dir, nil, 0)
+	must(t, err)
+	refused(dir, "another mrx index")
+	first.Close()
+	if _, err := os.Stat(string(dir)); err == nil {
+		t.Error("an update that was given up left its directory")
+	}
+	l.index(dir)
+	expect(t, dir, Search{}, "one\n")
+	for _, name := range []string{"", manifestName} {
+		if info, err := os.Stat(dir.Path(name)); err != nil || info.Mode()&0o077 != 0 {
+			t.Errorf("%q is open to others: %v", name, err)
+		}
+	}
+}

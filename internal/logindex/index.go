@@ -1,0 +1,147 @@
+package logindex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"mrx/internal/logindex/linetime"
+	"mrx/internal/logindex/words"
+)
+
+// Index is one version of an index. Its files are held open, so updates do not disturb it.
+type Index struct {
+	manifest manifest
+	origins  checkedFile
+	segments []*segment
+}
+
+func errUnborn(dir Directory) error {
+	return fmt.Errorf("%s is not an index yet: its first mrx index has not finished", dir.Path(""))
+}
+
+// Open opens the newest version of the index in dir.
+func Open(dir Directory) (*Index, error) {
+	var failure error
+	for tried := ""; ; {
+		m, _, err := readManifest(dir)
+		switch {
+		case err != nil:
+			return nil, err
+		case m.origins == 0:
+			return nil, errUnborn(dir)
+		case string(m.encode()) == tried:
+			return nil, failure
+		}
+		ix := &Index{manifest: m}
+		if failure = ix.open(dir); failure == nil {
+			return ix, nil
+		}
+		// An update may have removed a file since the manifest was read.
+		if damage, ok := errors.AsType[*DamageError](failure); !ok || !errors.Is(damage.Problem, errMissing) {
+			return nil, failure
+		}
+		tried = string(m.encode())
+	}
+}
+
+func (ix *Index) open(dir Directory) (err error) {
+	if ix.origins, err = openOrigins(dir, &ix.manifest); err != nil {
+		return err
+	}
+	for _, ref := range ix.manifest.segments {
+		s, err := openSegment(dir, ref)
+		if err != nil {
+			ix.Close()
+			return err
+		}
+		ix.segments = append(ix.segments, s)
+	}
+	return nil
+}
+
+// Close closes the index's files.
+func (ix *Index) Close() {
+	ix.origins.close()
+	for _, s := range ix.segments {
+		s.close()
+	}
+}
+
+// Info describes an index.
+type Info struct {
+	Sources        []Source
+	Lines, Untimed int64
+	// First and Last are the earliest and the latest time, if any line has one.
+	First, Last linetime.Time
+	// Bytes is the size of the lines, and Size that of the index.
+	Bytes, Size int64
+	Segments    int
+}
+
+// Source is a log that was indexed.
+type Source struct {
+	Path  string // where it was last seen
+	Lines int64  // read from it, dropped ones included
+}
+
+// Info reads the index's tables, but not its lines.
+func (ix *Index) Info() (Info, error) {
+	origins, err := readOrigins(&ix.origins, &ix.manifest)
+	if err != nil {
+		return Info{}, err
+	}
+	info := Info{Size: int64(len(ix.manifest.encode())) + ix.origins.size, Segments: len(ix.segments)}
+	for _, o := range origins {
+		info.Sources = append(info.Sources, Source{o.path, o.lineCount()})
+	}
+	var all span
+	err = ix.eachSegment(func(p *pager) error {
+		info.Size += p.size
+		return p.eachEntry(func(entry blockEntry) error {
+			if !ix.manifest.isStruck(entry) {
+				all.add(entry.span)
+			}
+			return nil
+		})
+	})
+	info.Lines, info.Untimed, info.Bytes, info.First, info.Last = all.lines, all.untimed, all.bytes, all.first, all.last
+	return info, err
+}
+
+func (ix *Index) eachSegment(visit func(*pager) error) error {
+	var p pager
+	for _, s := range ix.segments {
+		if err := p.turnTo(s); err != nil {
+			return err
+		}
+		if err := visit(&p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Verify reads every byte of the index, and decodes every block and list.
+func (ix *Index) Verify(ctx context.Context) error {
+	if _, err := readOrigins(&ix.origins, &ix.manifest); err != nil {
+		return err
+	}
+	var blocks blockDecoder
+	return ix.eachSegment(func(p *pager) error {
+		var all span
+		err := p.eachEntry(func(entry blockEntry) error {
+			if all.add(entry.span); ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return blocks.read(p.segment, entry)
+		})
+		if err != nil {
+			return err
+		}
+		if all != p.span {
+			return p.damaged(errors.New("its blocks do not add up to what the manifest says"))
+		}
+		return p.eachWord(allKeys, func(words.Key, []uint16) error { return nil })
+	})
+}

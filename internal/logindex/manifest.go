@@ -1,0 +1,168 @@
+// Package logindex keeps log lines in compressed blocks, with lists that lead
+// from words to blocks. A Packer runs in each map task, an Update takes what
+// the packers wrote, and an Index answers searches. Files never change once
+// written; renaming a new manifest into place is what makes a new version.
+// docs/index-format.md draws the files.
+package logindex
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"mrx/internal/logindex/words"
+	"mrx/internal/storage"
+)
+
+// Version is that of the format which is written, and the newest that is read.
+const Version = 1
+
+const (
+	manifestName    = storage.IndexMarker
+	newManifestName = manifestName + ".new"
+	magic           = "mrx index "
+	largestManifest = 64 << 20
+
+	segmentSuffix = ".lines"
+	originsSuffix = ".sources"
+	spoolSuffix   = ".words"
+)
+
+func fileName(number uint64, suffix string) string { return fmt.Sprintf("%08d%s", number, suffix) }
+
+// isNumbered reports whether name is one that fileName gives.
+func isNumbered(name string) bool {
+	digits, _, _ := strings.Cut(name, ".")
+	number, err := strconv.ParseUint(digits, 10, 64)
+	return err == nil && slices.ContainsFunc([]string{segmentSuffix, originsSuffix, spoolSuffix},
+		func(suffix string) bool { return name == fileName(number, suffix) })
+}
+
+// manifest is one version of an index.
+type manifest struct {
+	// next is the first number that no file or tail has had.
+	next uint64
+	// origins is the number of the file of sources, or 0 until the first update ends.
+	origins       uint64
+	originsExtent extent
+	segments      []segmentRef
+	// struck lists, in order, the tails that longer lines have replaced.
+	struck []uint64
+}
+
+// segmentRef is what the manifest says of a segment.
+type segmentRef struct {
+	number                uint64
+	footer                extent // which ends the file
+	blocks, wordPageCount int
+	span
+}
+
+func (r *segmentRef) fileSize() int64 { return r.footer.offset + r.footer.size }
+
+func (m *manifest) isStruck(b blockEntry) bool {
+	_, found := slices.BinarySearch(m.struck, b.tail)
+	return found
+}
+
+func (m *manifest) files() []string {
+	names := []string{fileName(m.origins, originsSuffix)}
+	for _, s := range m.segments {
+		names = append(names, fileName(s.number, segmentSuffix))
+	}
+	return names
+}
+
+func (m *manifest) encode() []byte {
+	e := encoder(fmt.Sprintf("%s%d\n", magic, Version))
+	e.uint(m.next)
+	e.uint(m.origins)
+	e.extent(m.originsExtent)
+	e.count(int64(len(m.segments)))
+	for _, s := range m.segments {
+		e.uint(s.number)
+		e.extent(s.footer)
+		e.count(int64(s.blocks))
+		e.count(int64(s.wordPageCount))
+		e.span(s.span)
+	}
+	e.count(int64(len(m.struck)))
+	for _, tail := range m.struck {
+		e.uint(tail)
+	}
+	return binary.LittleEndian.AppendUint32(e, checksum(e))
+}
+
+func decodeManifest(data []byte, path string) (manifest, error) {
+	line, _, _ := bytes.Cut(data, []byte{'\n'})
+	digits, marked := bytes.CutPrefix(line, []byte(magic))
+	version, _ := strconv.ParseUint(string(digits), 10, 16)
+	end := len(data) - 4
+	intact := end > len(line) && checksum(data[:end]) == binary.LittleEndian.Uint32(data[end:])
+	switch {
+	case marked && version > Version && intact:
+		return manifest{}, fmt.Errorf("%s has index format version %d, and this mrx reads up to version %d; use a newer mrx", path, version, Version)
+	case marked && version > Version:
+		return manifest{}, &DamageError{path, fmt.Errorf("it claims the newer format version %d, but its checksum is wrong", version)}
+	case !marked || version == 0 || !intact:
+		return manifest{}, &DamageError{path, errors.New("its checksum is wrong")}
+	}
+	d := decoder{rest: data[len(line)+1 : end]}
+	m := manifest{next: d.uint(), origins: d.uint(), originsExtent: d.extent()}
+	for n := d.length(); n > 0 && !d.failed; n-- {
+		s := segmentRef{number: d.uint(), footer: d.extent(), blocks: int(d.upTo(words.MostBlocks)), wordPageCount: int(d.upTo(1 << 30)), span: d.span()}
+		d.require(s.footer.size == int64(s.wordPageCount+s.tablePages())*pageRefSize)
+		m.segments = append(m.segments, s)
+	}
+	for n := d.length(); n > 0 && !d.failed; n-- {
+		m.struck = append(m.struck, d.uint())
+	}
+	if err := d.end(); err != nil {
+		return manifest{}, &DamageError{path, err}
+	}
+	return m, nil
+}
+
+// errEmpty is a directory that holds nothing, or only the start of a first manifest.
+var errEmpty = errors.New("it is empty")
+
+func readManifest(dir Directory) (manifest, fs.FileMode, error) {
+	f, err := dir.Open(manifestName)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return manifest{}, 0, explainNoManifest(dir)
+	} else if err != nil {
+		return manifest{}, 0, err
+	}
+	defer func() { _ = f.Close() }()
+	info, err := f.Stat()
+	if err != nil {
+		return manifest{}, 0, err
+	}
+	data := make([]byte, min(info.Size(), largestManifest))
+	if _, err := f.ReadAt(data, 0); err != nil && len(data) > 0 {
+		return manifest{}, 0, err
+	}
+	m, err := decodeManifest(data, dir.Path(manifestName))
+	return m, info.Mode().Perm(), err
+}
+
+func explainNoManifest(dir Directory) error {
+	names, err := dir.List()
+	names = slices.DeleteFunc(names, func(name string) bool { return name == newManifestName })
+	switch {
+	case err != nil:
+	case slices.ContainsFunc(names, isNumbered):
+		return &DamageError{dir.Path(manifestName), errMissing}
+	case len(names) == 0:
+		err = errEmpty
+	default:
+		err = fmt.Errorf("it is not empty, but holds other files such as %q; name an index, or a new directory for one", slices.Min(names))
+	}
+	return fmt.Errorf("%s is not an index: %w", dir.Path(""), err)
+}

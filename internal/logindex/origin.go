@@ -1,0 +1,108 @@
+package logindex
+
+import (
+	"hash/crc32"
+	"io"
+
+	"mrx/internal/logindex/linetime"
+	"mrx/internal/storage"
+)
+
+// window is the least that is compared at the end of a large file that has grown.
+const window = 64 << 10
+
+// origin is one log through all its names and forms: what has been indexed of
+// it, and the file in which that was last seen.
+type origin struct {
+	path string // absolute
+	id   storage.Identity
+	born int64 // the file's birth time, or 0 if that is not kept
+	size int64
+
+	// All sums but head are of the text from its first byte on.
+	head  sum
+	whole sum // up to the last LF
+	all   sum // with the tail, an unterminated last line
+	// older and newer are earlier values of whole, a window or more apart.
+	older, newer sum
+	tail         uint64
+	lines        int64         // in whole
+	time         linetime.Time // of the last line in whole
+
+	stream bool // it cannot be known again
+	packed bool
+	// settled says that any later write to the file changes id.
+	settled bool
+}
+
+// advance notes the next stretch that was indexed.
+func (o *origin) advance(s stretch) {
+	if o.whole.size == 0 {
+		o.head = s.head
+	}
+	if o.all = o.whole.join(s.sum); s.tail {
+		return
+	}
+	o.whole, o.lines = o.all, o.lines+s.lines
+	if s.last.Known() {
+		o.time = s.last
+	}
+	if o.whole.size-o.newer.size >= window {
+		o.older, o.newer = o.newer, o.whole
+	}
+}
+
+func (e *encoder) origin(o *origin) {
+	e.string(o.path)
+	e.uint(o.id.Device)
+	e.uint(o.id.Inode)
+	e.int(o.id.Changed)
+	e.int(o.born)
+	e.count(o.size)
+	for _, s := range [...]sum{o.head, o.whole, o.all, o.older, o.newer} {
+		e.sum(s)
+	}
+	e.uint(o.tail)
+	e.count(o.lines)
+	e.time(o.time)
+	e.bool(o.stream)
+	e.bool(o.packed)
+	e.bool(o.settled)
+}
+
+func (d *decoder) origin() *origin {
+	return &origin{
+		path: d.string(), id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, born: d.int(), size: d.count(),
+		head: d.sum(), whole: d.sum(), all: d.sum(), older: d.sum(), newer: d.sum(),
+		tail: d.uint(), lines: d.count(), time: d.time(), stream: d.bool(), packed: d.bool(), settled: d.bool(),
+	}
+}
+
+func openOrigins(dir Directory, m *manifest) (checkedFile, error) {
+	return openChecked(dir, fileName(m.origins, originsSuffix), m.originsExtent.size)
+}
+
+func readOrigins(f *checkedFile, m *manifest) ([]*origin, error) {
+	data, err := f.read(nil, m.originsExtent)
+	if err != nil {
+		return nil, err
+	}
+	var origins []*origin
+	d := decoder{rest: data}
+	for len(d.rest) > 0 {
+		origins = append(origins, d.origin())
+	}
+	return origins, f.damaged(d.end())
+}
+
+// encodeOrigins writes origins, and returns the extent of what it wrote.
+func encodeOrigins(w io.Writer, origins []*origin) (x extent, err error) {
+	var e encoder
+	for i := 0; i < len(origins) && err == nil; i++ {
+		e = e[:0]
+		e.origin(origins[i])
+		x.size, x.crc = x.size+int64(len(e)), crc32.Update(x.crc, castagnoli(), e)
+		_, err = w.Write(e)
+	}
+	return x, err
+}

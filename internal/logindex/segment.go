@@ -1,0 +1,184 @@
+package logindex
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"sort"
+
+	"mrx/internal/logindex/words"
+)
+
+// A segment is a file of blocks and what leads to them:
+//
+//	| blocks | pages of words | pages of the block table | footer |
+//
+// The footer has | first key u64 | offset u64 | size u32 | CRC u32 | for each
+// page. So every checksum is held by what points to the bytes, up to the manifest.
+const (
+	pageRefSize = 24
+	// tablePage is the number of entries in a page of the block table.
+	tablePage = 64
+)
+
+func (r *segmentRef) tablePages() int { return (r.blocks + tablePage - 1) / tablePage }
+
+// checkedFile gives out only bytes that have the right checksum.
+type checkedFile struct {
+	file File
+	path string
+	size int64
+}
+
+var errMissing = errors.New("the file is missing")
+
+func openChecked(dir Directory, name string, size int64) (checkedFile, error) {
+	c := checkedFile{path: dir.Path(name), size: size}
+	f, err := dir.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return c, c.damaged(errMissing)
+	} else if err != nil {
+		return c, err
+	}
+	info, err := f.Stat()
+	if err == nil && info.Size() != size {
+		err = c.damaged(fmt.Errorf("it has %d bytes, not %d", info.Size(), size))
+	}
+	if c.file = f; err != nil {
+		c.close()
+	}
+	return c, err
+}
+
+func (c *checkedFile) close() { _ = c.file.Close() }
+
+func (c *checkedFile) damaged(problem error) error {
+	if problem == nil {
+		return nil
+	}
+	return &DamageError{c.path, problem}
+}
+
+// read returns the bytes of x, in buffer if they fit.
+func (c *checkedFile) read(buffer []byte, x extent) ([]byte, error) {
+	if x.offset < 0 || x.size > c.size-x.offset {
+		return nil, c.damaged(errMalformed)
+	}
+	buffer = slices.Grow(buffer[:0], int(x.size))[:x.size]
+	if _, err := c.file.ReadAt(buffer, x.offset); errors.Is(err, io.EOF) {
+		return nil, c.damaged(errors.New("it was truncated"))
+	} else if err != nil {
+		return nil, err
+	}
+	if crc := checksum(buffer); crc != x.crc {
+		return nil, c.damaged(fmt.Errorf("the %d bytes at offset %d have the checksum %08x, not %08x", x.size, x.offset, crc, x.crc))
+	}
+	return buffer, nil
+}
+
+// segment is an open segment. Its read may be called from any goroutine.
+type segment struct {
+	segmentRef
+	checkedFile
+}
+
+func openSegment(dir Directory, ref segmentRef) (*segment, error) {
+	f, err := openChecked(dir, fileName(ref.number, segmentSuffix), ref.fileSize())
+	return &segment{ref, f}, err
+}
+
+// pager reads the pages of one segment after another, in the same memory.
+type pager struct {
+	*segment
+	refs, page []byte
+	pageAt     int // the number of page, or -1
+	entries    []blockEntry
+	entriesAt  int
+	numbers    []uint16
+}
+
+func (p *pager) turnTo(s *segment) (err error) {
+	p.segment, p.pageAt, p.entriesAt = s, -1, -1
+	p.refs, err = s.read(p.refs, s.footer)
+	return err
+}
+
+func (p *pager) firstKey(page int) words.Key {
+	return words.Key(binary.LittleEndian.Uint64(p.refs[page*pageRefSize:]))
+}
+
+// load reads a page, counting those of words and then those of the table.
+func (p *pager) load(page int) (err error) {
+	if p.pageAt == page {
+		return nil
+	}
+	ref, le := p.refs[page*pageRefSize:], binary.LittleEndian
+	p.pageAt = -1
+	if p.page, err = p.read(p.page, extent{int64(le.Uint64(ref[8:])), int64(le.Uint32(ref[16:])), le.Uint32(ref[20:])}); err == nil {
+		p.pageAt = page
+	}
+	return err
+}
+
+func (p *pager) entry(block int) (blockEntry, error) {
+	if page := block / tablePage; page != p.entriesAt {
+		if err := p.load(p.wordPageCount + page); err != nil {
+			return blockEntry{}, err
+		}
+		d := decoder{rest: p.page}
+		p.entries, p.entriesAt = p.entries[:0], -1
+		for range min(tablePage, p.blocks-page*tablePage) {
+			p.entries = append(p.entries, d.entry())
+		}
+		if err := d.end(); err != nil {
+			return blockEntry{}, p.damaged(err)
+		}
+		p.entriesAt = page
+	}
+	return p.entries[block%tablePage], nil
+}
+
+// eachEntry visits the entries of all blocks.
+func (p *pager) eachEntry(visit func(blockEntry) error) error {
+	for i := range p.blocks {
+		entry, err := p.entry(i)
+		if err == nil {
+			err = visit(entry)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachWord visits the keys in a range with their blocks, which visit may change.
+func (p *pager) eachWord(keys words.Range, visit func(words.Key, []uint16) error) error {
+	page := sort.Search(p.wordPageCount, func(i int) bool { return p.firstKey(i) > keys.First })
+	for page = max(page-1, 0); page < p.wordPageCount && p.firstKey(page) <= keys.Last; page++ {
+		if err := p.load(page); err != nil {
+			return err
+		}
+		for c := words.NewCursor(p.page); !c.Done(); {
+			err := c.Next()
+			if err != nil || c.Key > keys.Last {
+				return p.damaged(err)
+			}
+			if c.Key < keys.First {
+				continue
+			}
+			if p.numbers, err = c.Blocks(p.numbers[:0], p.blocks); err != nil {
+				return p.damaged(err)
+			}
+			if err := visit(c.Key, p.numbers); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+var allKeys = words.Range{Last: ^words.Key(0)}

@@ -1,0 +1,34 @@
+package logindex
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"testing"
+)
+
+var benchLog = flag.String("log", "", "the log that benchmarks read, in place of a made-up one")
+
+func BenchmarkPack(b *testing.B) {
+	text := bytes.ReplaceAll([]byte(randomText(seeded(1), 1<<20)), []byte{'\r'}, []byte{'\n'})
+	if *benchLog != "" {
+		var err error
+		text, err = os.ReadFile(*benchLog)
+		must(b, err)
+	}
+	b.SetBytes(int64(len(text)))
+	var stream bytes.Buffer
+	for b.Loop() {
+		stream.Reset()
+		p, err := NewPacker(&stream, 16<<20, 0)
+		must(b, err)
+		for at, end := 0, 0; at < len(text); at = end {
+			for end = min(len(text), at+96<<10); end < len(text) && text[end-1] != '\n'; {
+				end++
+			}
+			must(b, p.Add(Lines{Source: "log", Offset: int64(at), Text: text[at:end]}))
+		}
+		must(b, p.Close())
+	}
+	b.ReportMetric(float64(stream.Len())/float64(len(text)), "packed/byte")
+}

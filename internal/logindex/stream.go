@@ -1,0 +1,122 @@
+package logindex
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"mrx/internal/logindex/linetime"
+)
+
+// A packer's stream is a series of frames: | kind | length u32 | content |.
+const (
+	stretchFrame = 'S' // comes before the blocks that hold its lines
+	dataFrame    = 'D' // a block's stored bytes
+	entryFrame   = 'B' // the entry of that block
+	pageFrame    = 'W'
+	endFrame     = 'E' // of a run
+
+	frameHeader = 5
+	// largestFrame bounds all frames but data, which is not held.
+	largestFrame = 1 << 20
+	// unnumberedTail marks a tail until the update gives it a number.
+	unnumberedTail = 1
+)
+
+var errStream = errors.New("a task's packed lines are malformed")
+
+// stretch tells an update what a packer has read.
+type stretch struct {
+	source            string
+	offset            int64
+	sum, head         sum
+	lines, unreadable int64
+	last              linetime.Time // the last that a line has of its own
+	inherits          bool          // the first line has the time that the source had reached
+	tail              bool          // it is one line without an LF
+}
+
+type streamWriter struct {
+	w       io.Writer
+	content encoder
+	header  [frameHeader]byte
+}
+
+func (w *streamWriter) frame(kind byte, content []byte) error {
+	w.header[0] = kind
+	binary.LittleEndian.PutUint32(w.header[1:], uint32(len(content)))
+	if _, err := w.w.Write(w.header[:]); err != nil {
+		return err
+	}
+	_, err := w.w.Write(content)
+	return err
+}
+
+func (w *streamWriter) stretch(s stretch) error {
+	e := &w.content
+	*e = (*e)[:0]
+	e.string(s.source)
+	e.count(s.offset)
+	e.sum(s.sum)
+	e.sum(s.head)
+	e.count(s.lines)
+	e.count(s.unreadable)
+	e.time(s.last)
+	e.bool(s.inherits)
+	e.bool(s.tail)
+	return w.frame(stretchFrame, *e)
+}
+
+func (d *decoder) stretch() stretch {
+	return stretch{
+		source: d.string(), offset: d.count(), sum: d.sum(), head: d.sum(), lines: d.count(), unreadable: d.count(),
+		last: d.time(), inherits: d.bool(), tail: d.bool(),
+	}
+}
+
+func (w *streamWriter) block(stored []byte, entry blockEntry, heirs int64) error {
+	if err := w.frame(dataFrame, stored); err != nil {
+		return err
+	}
+	w.content = w.content[:0]
+	w.content.entry(entry)
+	w.content.count(heirs)
+	return w.frame(entryFrame, w.content)
+}
+
+func (w *streamWriter) page(page []byte) error { return w.frame(pageFrame, page) }
+func (w *streamWriter) endRun() error          { return w.frame(endFrame, nil) }
+
+// streamReader finds the frames in bytes that are cut anywhere.
+type streamReader struct {
+	held    []byte // the frame so far; of data, only the header
+	missing int    // from the content
+}
+
+// feed gives visit each whole frame, and data in pieces as it comes.
+func (r *streamReader) feed(p []byte, visit func(kind byte, content []byte) error) error {
+	for len(p) > 0 {
+		if n := min(frameHeader-len(r.held), len(p)); n > 0 {
+			if r.held, p = append(r.held, p[:n]...), p[n:]; len(r.held) < frameHeader {
+				return nil
+			}
+			if r.missing = int(binary.LittleEndian.Uint32(r.held[1:])); r.held[0] != dataFrame && r.missing > largestFrame {
+				return errStream
+			}
+		}
+		kind, content := r.held[0], p[:min(r.missing, len(p))]
+		if p, r.missing = p[len(content):], r.missing-len(content); kind != dataFrame {
+			r.held = append(r.held, content...)
+			content = r.held[frameHeader:]
+		}
+		if r.missing == 0 {
+			r.held = r.held[:0]
+		}
+		if r.missing == 0 || kind == dataFrame {
+			if err := visit(kind, content); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

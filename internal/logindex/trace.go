@@ -1,0 +1,216 @@
+package logindex
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mrx/internal/logindex/linetime"
+	"mrx/internal/storage"
+)
+
+// distinctive is the size from which two logs are not alike by chance.
+const distinctive = 4 << 10
+
+// source is an input of an update.
+type source struct {
+	file   *storage.File
+	origin *origin
+	more   bool  // it has something new
+	next   int64 // the offset of the stretch that is to come
+}
+
+type inode struct{ device, number uint64 }
+
+func inodeOf(id storage.Identity) inode { return inode{id.Device, id.Inode} }
+
+// tracer finds the origin of each input. An origin goes to one file at most,
+// so equal lines in two files both count.
+type tracer struct {
+	comparer
+	origins []*origin
+	taken   map[*origin]bool
+	byHead  map[sum][]*origin // those that their own inode did not take
+	cwd     string
+	started time.Time
+}
+
+// trace returns the files as sources, each once however many names it has.
+func (t *tracer) trace(files []storage.File) ([]source, error) {
+	t.taken = map[*origin]bool{}
+	byInode := make(map[inode]*origin, len(t.origins))
+	for _, o := range t.origins {
+		// Of the logs that have been in one inode, the latest may still be.
+		if other := byInode[inodeOf(o.id)]; !o.stream && (other == nil || other.id.Changed <= o.id.Changed) {
+			byInode[inodeOf(o.id)] = o
+		}
+	}
+	sources, seen := make([]source, 0, len(files)), make(map[inode]bool, len(files))
+	for i := range files {
+		s := source{file: &files[i]}
+		key := inodeOf(s.file.ID)
+		if seen[key] || s.file.Size == 0 && !s.file.Stream {
+			continue
+		}
+		seen[key] = true
+		if o := byInode[key]; o != nil && !s.file.Stream && o.isIn(*s.file) {
+			v, err := t.holds(*s.file, o)
+			if err != nil {
+				return nil, err
+			}
+			if v.same {
+				t.take(&s, o, v.more)
+			}
+		}
+		sources = append(sources, s)
+	}
+	t.listLeftOver()
+	for i := range sources {
+		if s := &sources[i]; s.origin == nil {
+			if err := t.traceContent(s); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return sources, nil
+}
+
+// isIn reports whether file is the one in which the origin was last seen.
+func (o *origin) isIn(file storage.File) bool {
+	return o.id == file.ID || inodeOf(o.id) == inodeOf(file.ID) && o.born == birthTime(file.Name)
+}
+
+func (t *tracer) listLeftOver() {
+	t.byHead = map[sum][]*origin{}
+	for _, o := range t.origins {
+		if !o.stream && !t.taken[o] {
+			head := o.head
+			if o.whole.size == 0 {
+				head = sum{} // the first line may have grown
+			}
+			t.byHead[head] = append(t.byHead[head], o)
+		}
+	}
+}
+
+func (t *tracer) pathOf(file *storage.File) string {
+	if filepath.IsAbs(file.Name) || file.Name == storage.Stdin {
+		return file.Name
+	}
+	return filepath.Join(t.cwd, file.Name)
+}
+
+func (t *tracer) take(s *source, o *origin, more bool) {
+	s.origin, s.more, s.next = o, more, o.whole.size
+	if t.taken[o] = true; o.id != s.file.ID {
+		o.born = birthTime(s.file.Name)
+	}
+	o.path, o.id, o.size = t.pathOf(s.file), s.file.ID, s.file.Size
+	// A write within the same tick of the file system's clock would go unseen.
+	tick := 20 * time.Millisecond
+	if o.id.Changed%1e9 == 0 {
+		tick = 2 * time.Second
+	}
+	o.settled = t.started.Sub(time.Unix(0, o.id.Changed)) > tick
+}
+
+// traceContent gives a source the longest origin that it starts with and may
+// have come from, or else a new one.
+func (t *tracer) traceContent(s *source) error {
+	if s.file.Stream {
+		t.traceStream(s)
+		return nil
+	}
+	text, err := t.open(*s.file)
+	if err != nil {
+		return err
+	}
+	packed := text.decoder != nil
+	matches, err := t.prefixesOf(text)
+	if text.close(); err != nil {
+		return err
+	}
+	found, more := &origin{time: linetime.None}, true
+	for _, o := range slices.Backward(matches) {
+		if t.mayHaveBecome(o, s.file, packed) {
+			found, more = o, text.read.size > o.all.size || text.more
+			break
+		}
+	}
+	if found.all.size == 0 {
+		t.origins = append(t.origins, found)
+	}
+	found.packed = packed
+	t.take(s, found, more)
+	return nil
+}
+
+// traceStream counts all that comes through one name as one source, but never as the same lines.
+func (t *tracer) traceStream(s *source) {
+	o := &origin{path: t.pathOf(s.file), stream: true, time: linetime.None}
+	if at := slices.IndexFunc(t.origins, func(old *origin) bool { return old.stream && old.path == o.path }); at >= 0 {
+		o.lines, t.origins[at] = t.origins[at].lineCount(), o
+	} else {
+		t.origins = append(t.origins, o)
+	}
+	s.origin, s.more = o, true
+}
+
+// prefixesOf returns the free origins that a text starts with, shortest first.
+func (t *tracer) prefixesOf(text *text) (matches []*origin, err error) {
+	candidates := slices.DeleteFunc(slices.Concat(t.byHead[text.head], t.byHead[sum{}]), func(o *origin) bool {
+		return t.taken[o] || text.decoder == nil && o.all.size > text.size
+	})
+	slices.SortStableFunc(candidates, func(a, b *origin) int { return cmp.Compare(a.all.size, b.all.size) })
+	for _, o := range candidates {
+		same, err := text.reaches(o.all)
+		if err != nil {
+			return nil, err
+		}
+		if same {
+			matches = append(matches, o)
+		}
+	}
+	return matches, nil
+}
+
+// mayHaveBecome reports whether a file that starts with all of an origin is
+// that log in a new place, not another log that says the same.
+func (t *tracer) mayHaveBecome(o *origin, file *storage.File, packed bool) bool {
+	old, occupied := lookAt(o.path)
+	if occupied && o.isIn(old) {
+		if v, err := t.holds(old, o); v.same || err != nil {
+			return false
+		}
+	}
+	switch path := t.pathOf(file); {
+	case o.all.size >= distinctive || o.time.Known():
+		return true
+	case path == o.path:
+		return packed != o.packed
+	default:
+		rotated := strings.HasPrefix(filepath.Base(path), stem(o.path)) && filepath.Base(path) != filepath.Base(o.path)
+		return rotated || occupied || packed && !o.packed
+	}
+}
+
+// stem is a file's name without the suffixes that rotation adds.
+func stem(path string) string {
+	name := filepath.Base(path)
+	for _, suffix := range [...]string{".gz", ".zst", ".bz2", ".xz"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	if bare, numbered := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "."); numbered {
+		return bare
+	}
+	return name
+}
+
+func (o *origin) lineCount() int64 {
+	if o.all.size > o.whole.size {
+		return o.lines + 1
+	}
+	return o.lines
+}

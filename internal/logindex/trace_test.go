@@ -1,0 +1,172 @@
+package logindex
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"mrx/internal/logindex/linetime"
+)
+
+func TestRotation(t *testing.T) {
+	const dated = "2026-03-01 10:00:00 a\n"
+	for _, c := range []struct {
+		name, first string // the first is indexed as app.log
+		then        func(l logs)
+		want        string
+	}{
+		{"grown", "a\n", func(l logs) { l.append("app.log", "a\n") }, "a\na\n"},
+		{"renamed", "a\n", func(l logs) { l.append("app.log", "b\n"); l.move("app.log", "x"); l.put("app.log", "a\n") }, "a\na\nb\n"},
+		{"copied and cut", "a\n", func(l logs) { l.put("saved", "a\nb\n"); l.put("app.log", "") }, "a\nb\n"},
+		{"copied and cut, starting alike", "a\n", func(l logs) { l.put("app.log.1", "a\nb\n"); l.put("app.log", "a\nc\n") }, "a\na\nb\nc\n"},
+		{"compressed", "a\n", func(l logs) { l.append("app.log", "b\n"); l.compress("app.log", "old.gz") }, "a\nb\n"},
+		{"compressed twice over", "a\n", func(l logs) { l.put("b", "a\n"); l.compress("b", "b.gz"); l.compress("app.log", "a.gz") }, "a\na\n"},
+		{"rewritten at the same size", "a\nb\n", func(l logs) { l.put("app.log", "a\nc\n") }, "a\na\nb\nc\n"},
+		{"a twin", dated, func(l logs) { l.put("twin", dated) }, dated + dated},
+		{"a link", "a\n", func(l logs) { must(l, os.Link(l.path("app.log"), l.path("link"))) }, "a\n"},
+		{"another with the same banner", "a\n", func(l logs) { l.put("other", "a\nb\n"); l.remove("app.log") }, "a\na\nb\n"},
+		{"replaced by a longer copy", dated, func(l logs) { l.put("new", dated+"b\n"); l.move("new", "app.log") }, dated + "b\n"},
+		{"tail grown", "a\nb", func(l logs) { l.append("app.log", "c\nd") }, "a\nbc\nd\n"},
+		{"tail ended", "b", func(l logs) { l.append("app.log", "\n") }, "b\n"},
+		{"tail grown and compressed", "b", func(l logs) { l.append("app.log", "c"); l.compress("app.log", "app.log.gz") }, "bc\n"},
+		{"tail overwritten", "a\nb", func(l logs) { l.put("app.log", "a\nc\n") }, "a\na\nb\nc\n"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			l, dir := newLogs(t), newFakeDir()
+			l.put("app.log", c.first)
+			l.index(dir)
+			c.then(l)
+			l.index(dir)
+			if again := l.index(dir); again.Lines > 0 {
+				t.Errorf("a further run added %d lines", again.Lines)
+			}
+			got, err := search(dir, Search{})
+			if must(t, err); sortedLines(got) != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestATwinOfALogOutsideTheInputCounts(t *testing.T) {
+	dir, text := newFakeDir(), strings.Repeat("same\n", 2000)
+	for _, l := range []logs{newLogs(t), newLogs(t)} {
+		l.put("app.log", text)
+		l.index(dir)
+	}
+	expect(t, dir, Search{}, text+text)
+}
+
+func TestALogRewrittenAfterTheDecision(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	old, fresh := strings.Repeat("old\n", 300000), strings.Repeat("new\n", 300002)
+	l.put("app.log", old)
+	l.index(dir)
+	l.append("app.log", "old\n")
+	_, err := engine{meanwhile: func() { l.put("app.log.1", old+"old\n"); l.put("app.log", fresh) }}.index(dir, l.dir)
+	if err == nil || !strings.Contains(err.Error(), "rewritten") {
+		t.Fatalf("got %v", err)
+	}
+	l.index(dir)
+	expect(t, dir, Search{}, old+fresh+"old\n")
+}
+
+func TestDroppedLinesStayDropped(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	l.put("app.log", "banner\n2026-01-01 old\n trace\n2026-03-01 new\n")
+	l.index(dir)
+	_, err := DropBefore(context.Background(), dir, at(t, "2026-03-01"))
+	must(t, err)
+	l.append("app.log", " its trace\n")
+	l.compress("app.log", "app.log.gz")
+	l.index(dir)
+	expect(t, dir, Search{}, "banner\n2026-03-01 new\n its trace\n")
+	expect(t, dir, Search{Period: &Period{linetime.Earliest, linetime.Latest}}, "2026-03-01 new\n its trace\n")
+}
+
+// history is a log that is written and rotated at random.
+type history struct {
+	logs
+	written strings.Builder
+	open    bool // its last line has no LF yet
+	serial  int
+	plain   []string
+}
+
+func (h *history) write(text string) {
+	h.append("app.log", text)
+	h.written.WriteString(text)
+	h.open = !strings.HasSuffix(text, "\n")
+}
+
+func (h *history) rotate(byCopy bool) {
+	h.serial++
+	name := fmt.Sprintf("app.log.%d", h.serial)
+	if h.plain = append(h.plain, name); byCopy {
+		h.put(name, h.read("app.log"))
+	} else {
+		h.move("app.log", name)
+	}
+	if h.open {
+		h.written.WriteByte('\n')
+	}
+	h.put("app.log", "")
+	h.write("started\n")
+}
+
+func TestRandomHistoriesKeepEachLineOnce(t *testing.T) {
+	for seed := range 25 {
+		r, dir, h := seeded(seed), newFakeDir(), &history{logs: newLogs(t)}
+		h.write("started\n")
+		for step := range 60 {
+			switch n := r.IntN(10); {
+			case n < 3:
+				text := fmt.Sprintf("line%d\n%s", step, strings.Repeat("again\n", r.IntN(3)<<r.IntN(12)))
+				h.write(text[:len(text)-r.IntN(2)*r.IntN(3)])
+			case n == 3:
+				h.rotate(r.IntN(2) == 0)
+			case n == 4 && len(h.plain) > 0:
+				h.compress(h.plain[0], h.plain[0]+".gz")
+				h.plain = h.plain[1:]
+			case n < 7:
+				dir.calls, dir.failAt, dir.lasting = 0, 1+r.IntN(50), true
+				_, _ = engine{r: r}.index(dir, h.dir)
+				dir = dir.cutPower(r)
+			default:
+				_, err := engine{r: r}.index(dir, h.dir)
+				must(t, err)
+				got, err := search(dir, Search{})
+				want := strings.TrimSuffix(h.written.String(), "\n") + "\n"
+				if must(t, err); sortedLines(got) != sortedLines(want) {
+					t.Fatalf("seed %d, step %d: the index has %d bytes, not %d", seed, step, len(got), len(want))
+				}
+				must(t, verify(dir))
+			}
+		}
+	}
+}
+
+func TestFrequentRunsLeaveFewSegments(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	for i := range 400 {
+		l.append("app.log", fmt.Sprintf(" ends\nrun%d", i))
+		if l.index(dir); len(dir.names) > 14 {
+			t.Fatalf("%d files after %d runs", len(dir.names), i)
+		}
+	}
+	expect(t, dir, Search{}, l.read("app.log")+"\n")
+	if m, _, _ := readManifest(dir); len(m.struck) > 12 {
+		t.Errorf("%d struck tails are still listed", len(m.struck))
+	}
+}
+
+func TestSumsJoin(t *testing.T) {
+	text := []byte(randomText(seeded(1), 3000))
+	for cut := 0; cut <= len(text); cut += 1 + cut/3 {
+		if got, want := (sum{}).with(text[:cut]).join(sum{}.with(text[cut:])), (sum{}).with(text); got != want {
+			t.Fatalf("cut at %d: %v, not %v", cut, got, want)
+		}
+	}
+}

@@ -1,0 +1,236 @@
+package logindex
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"mrx/internal/logindex/linetime"
+	"mrx/internal/storage"
+)
+
+// Update adds lines to an index. Its Write takes the streams of the packers
+// that read its Work, joined in input order.
+type Update struct {
+	*change
+	comparer comparer
+	origins  []*origin
+	// sources are those that have something new, and current is the one being read.
+	sources []source
+	current int
+
+	frames    streamReader
+	inherited linetime.Time
+	failure   error
+	added     Added
+}
+
+// Work is an input that has something new.
+type Work struct {
+	File *storage.File
+	// Skip is the number of decoded bytes that are indexed already. A line starts there.
+	Skip int64
+}
+
+// Added is what an update did.
+type Added struct {
+	Lines int64
+	// Unreadable counts the lines whose time could not be read.
+	Unreadable int64
+	// FirstUnreadable is the first input that has such a line.
+	FirstUnreadable string
+}
+
+// Begin locks the index in dir, which it makes if need be, and finds what is
+// new in files. It may take room bytes for an archive's window. The Update must be closed.
+func Begin(ctx context.Context, dir Directory, files []storage.File, room int) (*Update, error) {
+	c, err := beginChange(dir, true)
+	if err != nil {
+		return nil, err
+	}
+	u := &Update{change: c, comparer: comparer{ctx: ctx, room: room}, inherited: linetime.None}
+	if err := u.trace(files); err != nil {
+		u.Close()
+		return nil, err
+	}
+	return u, nil
+}
+
+func (u *Update) trace(files []storage.File) (err error) {
+	t := tracer{comparer: u.comparer, started: time.Now()}
+	if t.cwd, err = os.Getwd(); err != nil {
+		return err
+	}
+	if !u.unborn {
+		f, err := openOrigins(u.dir, &u.manifest)
+		if err != nil {
+			return err
+		}
+		defer f.close()
+		if t.origins, err = readOrigins(&f, &u.manifest); err != nil {
+			return err
+		}
+	}
+	sources, err := t.trace(files)
+	u.origins, u.sources = t.origins, slices.DeleteFunc(sources, func(s source) bool { return !s.more })
+	return err
+}
+
+// Work lists what is to be read, in order. Call it before the first Write.
+func (u *Update) Work() []Work {
+	work := make([]Work, len(u.sources))
+	for i, s := range u.sources {
+		work[i] = Work{s.file, s.next}
+	}
+	return work
+}
+
+func (u *Update) Write(p []byte) (int, error) {
+	if u.failure == nil {
+		u.failure = u.frames.feed(p, u.receive)
+	}
+	if u.failure != nil {
+		return 0, u.failure
+	}
+	return len(p), nil
+}
+
+func (u *Update) receive(kind byte, content []byte) error {
+	d := decoder{rest: content}
+	switch kind {
+	case dataFrame:
+		return u.builder.data(content)
+	case pageFrame:
+		return u.builder.page(content)
+	case endFrame:
+		return u.builder.endRun()
+	case stretchFrame:
+		if s := d.stretch(); d.end() == nil {
+			return u.receiveStretch(s)
+		}
+	case entryFrame:
+		if entry, heirs := d.entry(), d.count(); d.end() == nil && u.added.Lines > 0 {
+			return u.receiveEntry(entry, heirs)
+		}
+	}
+	return errStream
+}
+
+func (u *Update) receiveStretch(s stretch) error {
+	ahead := slices.IndexFunc(u.sources[u.current:], func(from source) bool { return from.file.Name == s.source })
+	if ahead < 0 {
+		return errStream
+	}
+	u.current += ahead
+	from := &u.sources[u.current]
+	if s.offset != from.next || s.offset != from.origin.whole.size {
+		return errChanged(from.file)
+	}
+	o := from.origin
+	if from.next += s.sum.size; s.inherits {
+		u.inherited = o.time
+	}
+	if o.tail != 0 {
+		at, _ := slices.BinarySearch(u.manifest.struck, o.tail)
+		u.manifest.struck, o.tail = slices.Insert(u.manifest.struck, at, o.tail), 0
+	}
+	if o.advance(s); s.tail {
+		o.tail = u.number()
+	}
+	if u.added.Unreadable == 0 && s.unreadable > 0 {
+		u.added.FirstUnreadable = from.file.Name
+	}
+	u.added.Lines += s.lines
+	u.added.Unreadable += s.unreadable
+	return nil
+}
+
+func (u *Update) receiveEntry(entry blockEntry, heirs int64) error {
+	if heirs > 0 {
+		entry.inherited = u.inherited
+		entry.add(spanAt(u.inherited, heirs))
+	}
+	if entry.tail != 0 {
+		entry.tail = u.sources[u.current].origin.tail
+	}
+	return u.builder.entry(entry)
+}
+
+func errChanged(file *storage.File) error {
+	return fmt.Errorf("%s was rewritten while it was indexed; nothing was added, so run again", file.Name)
+}
+
+// checkSources fails unless each file was read to its end, and is still what was read.
+func (u *Update) checkSources() error {
+	for _, s := range u.sources {
+		o := s.origin
+		if o.stream || o.packed {
+			continue
+		}
+		if s.next != s.file.Size {
+			return errChanged(s.file)
+		}
+		// A log that was cut and has grown past its old size shows only in its
+		// contents. One that has moved or is shorter now was still whole when read.
+		now, found := lookAt(s.file.Name)
+		if !found || now.ID == s.file.ID || inodeOf(now.ID) != inodeOf(s.file.ID) || now.Size < s.file.Size {
+			continue
+		}
+		if v, err := u.comparer.compare(now, o, 0); err != nil {
+			return err
+		} else if !v.same {
+			return errChanged(s.file)
+		}
+	}
+	return nil
+}
+
+// Commit publishes the new version. When it returns nil, that is on the disk.
+func (u *Update) Commit() (Added, error) {
+	if u.failure != nil {
+		return Added{}, u.failure
+	}
+	segments, err := u.builder.finish()
+	if err != nil {
+		return Added{}, err
+	}
+	var stored span
+	for _, s := range segments {
+		stored.add(s.span)
+	}
+	if stored.lines != u.added.Lines || len(u.frames.held) > 0 {
+		return Added{}, errStream
+	}
+	if err := u.checkSources(); err != nil {
+		return Added{}, err
+	}
+	u.origins = slices.DeleteFunc(u.origins, func(o *origin) bool { return o.lineCount() == 0 })
+	if x, _ := encodeOrigins(io.Discard, u.origins); !u.unborn && stored.lines == 0 && x == u.manifest.originsExtent {
+		// The change that wrote this version may have died before it synced.
+		return Added{}, u.dir.Sync()
+	}
+	u.manifest.segments = append(u.manifest.segments, segments...)
+	if err := u.mergeNewest(u.comparer.ctx); err != nil {
+		return Added{}, err
+	}
+	if err := u.writeOrigins(); err != nil {
+		return Added{}, err
+	}
+	return u.added, u.writeManifest()
+}
+
+func (u *Update) writeOrigins() error {
+	u.manifest.origins = u.number()
+	f, err := u.create(fileName(u.manifest.origins, originsSuffix))
+	if err != nil {
+		return err
+	}
+	u.manifest.originsExtent, _ = encodeOrigins(f.buffer, u.origins) // finish reports a failure
+	return f.finish()
+}
+
+// Close unlocks the index. Without a Commit, it leaves the directory as it was.
+func (u *Update) Close() { u.end() }
