@@ -73,6 +73,9 @@ func awsProfile() (map[string]string, error) {
 }
 
 func awsCredentials() (*credentials.Credentials, error) {
+	if (os.Getenv("AWS_ACCESS_KEY_ID") == "") != (os.Getenv("AWS_SECRET_ACCESS_KEY") == "") {
+		return nil, errors.New("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither")
+	}
 	keys := credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}})
 	if value, err := keys.GetWithContext(nil); err == nil && !value.SignerType.IsAnonymous() {
 		return keys, nil
