@@ -2,6 +2,7 @@ package logindex
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -26,30 +27,27 @@ type comparer struct {
 // text is a file's decoded bytes, up to where it stood when it was listed.
 type text struct {
 	*comparer
-	name    string
-	file    *os.File
-	size    int64
-	decoder io.Closer // nil for a plain file
+	file    storage.File
+	content io.ReadCloser
+	decoder io.ReadCloser // nil for a plain file
 	head    sum
 	read    sum  // of all before the reader's place
 	more    bool // some text follows that
 }
 
 func (c *comparer) open(file storage.File) (_ *text, err error) {
-	t := &text{comparer: c, name: file.Name, size: file.Size}
-	if t.file, err = file.Open(); err != nil {
+	if c.buffer == nil {
+		c.buffer = bufio.NewReaderSize(nil, 16<<10)
+	}
+	t := &text{comparer: c, file: file}
+	if err := t.seek(sum{}); err != nil {
 		return nil, err
 	}
-	if c.buffer == nil {
-		c.buffer = bufio.NewReaderSize(nil, 32<<10)
-	}
-	t.seek(sum{})
 	head, err := c.buffer.Peek(headSize)
 	if unpack.Needed(head, false) {
-		var decoded io.ReadCloser
-		if decoded, err = unpack.NewReader(io.NewSectionReader(t.file, 0, t.size), false, c.room); err == nil {
-			t.decoder = decoded
-			c.buffer.Reset(decoded)
+		head, _ = c.buffer.Peek(c.buffer.Buffered())
+		if t.decoder, err = unpack.NewReader(io.MultiReader(bytes.NewReader(bytes.Clone(head)), t.content), false, c.room); err == nil {
+			c.buffer.Reset(t.decoder)
 			head, err = c.buffer.Peek(headSize)
 		}
 	}
@@ -62,23 +60,44 @@ func (c *comparer) open(file storage.File) (_ *text, err error) {
 }
 
 func (t *text) close() {
-	if t.decoder != nil {
-		_ = t.decoder.Close()
+	for _, opened := range [...]io.ReadCloser{t.decoder, t.content} {
+		if opened != nil {
+			_ = opened.Close()
+		}
 	}
-	_ = t.file.Close()
+	t.decoder, t.content = nil, nil
 }
 
 func (t *text) explain(err error) error {
 	if err == nil || errors.Is(err, io.EOF) {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", t.name, err)
+	return fmt.Errorf("%s: %w", t.file.Name, err)
 }
 
 // seek takes the front of a plain file to be what known stands for.
-func (t *text) seek(known sum) {
-	t.buffer.Reset(io.NewSectionReader(t.file, known.size, max(0, t.size-known.size)))
-	t.read = known
+func (t *text) seek(known sum) error {
+	t.close()
+	content, err := contentFrom(t.ctx, t.file, known.size)
+	if err == nil {
+		t.content, t.read = content, known
+		t.buffer.Reset(content)
+	}
+	return err
+}
+
+func contentFrom(ctx context.Context, file storage.File, offset int64) (io.ReadCloser, error) {
+	if file.Remote() {
+		return file.ReadFrom(ctx, offset)
+	}
+	f, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.NewSectionReader(f, offset, file.Size-offset), f}, nil
 }
 
 // reaches reads on to the end of want, and reports whether the text up to there is the same.
@@ -105,7 +124,7 @@ type verdict struct{ same, more bool }
 // holds compares a file with an origin that was last seen in it. Of a large
 // plain file it reads only the first line and the end of what was indexed.
 func (c *comparer) holds(file storage.File, o *origin) (v verdict, err error) {
-	if o.settled && o.id == file.ID && o.size == file.Size {
+	if o.settled && o.id == file.ID && o.version == file.Version && o.size == file.Size {
 		return verdict{same: true}, nil
 	}
 	return c.compare(file, o, comparedWhole)
@@ -117,11 +136,13 @@ func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdic
 		return v, err
 	}
 	defer t.close()
-	if o.whole.size > 0 && t.head != o.head {
+	if o.whole.size > 0 && t.head != o.head || t.decoder == nil && file.Size < o.all.size {
 		return v, nil
 	}
 	if t.decoder == nil && o.whole.size > inFull {
-		t.seek(o.older)
+		if err := t.seek(o.older); err != nil {
+			return v, err
+		}
 	}
 	same, err := t.reaches(o.all)
 	return verdict{same, t.more}, err

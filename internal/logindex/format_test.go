@@ -92,7 +92,7 @@ func FuzzStream(f *testing.F) {
 	l.put("a.log", "one\n2026-03-01 two\nthree")
 	files, err := storage.List([]string{l.dir}, "", nil)
 	must(f, err)
-	stream, err := engine{}.pack([]Work{{File: &files[0]}})
+	stream, err := engine{}.pack(files)
 	must(f, err)
 	f.Add(stream)
 	f.Add(stream[:len(stream)-frameHeader])

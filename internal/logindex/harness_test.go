@@ -71,10 +71,10 @@ func (e engine) index(dir Directory, inputs ...string) (Added, error) {
 	return u.Commit()
 }
 
-func (e engine) pack(work []Work) ([]byte, error) {
+func (e engine) pack(work []storage.File) ([]byte, error) {
 	var batches []Lines
 	for _, w := range work {
-		text, err := readDecoded(*w.File)
+		text, err := readDecoded(w)
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +83,7 @@ func (e engine) pack(work []Work) ([]byte, error) {
 			for end < len(text) && text[end-1] != '\n' {
 				end++
 			}
-			batches, at = append(batches, Lines{Source: w.File.Name, Offset: int64(at), Text: text[at:end]}), end
+			batches, at = append(batches, Lines{Source: w.Name, Offset: int64(at), Text: text[at:end]}), end
 		}
 	}
 	var stream bytes.Buffer

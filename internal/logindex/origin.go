@@ -14,10 +14,11 @@ const window = 64 << 10
 // origin is one log through all its names and forms: what has been indexed of
 // it, and the file in which that was last seen.
 type origin struct {
-	path string // absolute
-	id   storage.Identity
-	born int64 // the file's birth time, or 0 if that is not kept
-	size int64
+	path    string // absolute, or a URL
+	version string // of a remote file
+	id      storage.Identity
+	born    int64 // the file's birth time, or 0 if that is not kept
+	size    int64
 
 	// All sums but head are of the text from its first byte on.
 	head  sum
@@ -33,6 +34,15 @@ type origin struct {
 	packed bool
 	// settled says that any later write to the file changes id.
 	settled bool
+}
+
+func (o *origin) file() storage.File { return storage.File{Name: o.path, ID: o.id} }
+
+func (o *origin) lineCount() int64 {
+	if o.all.size > o.whole.size {
+		return o.lines + 1
+	}
+	return o.lines
 }
 
 // advance notes the next stretch that was indexed.
@@ -54,6 +64,7 @@ func (o *origin) advance(s stretch) {
 
 func (e *encoder) origin(o *origin) {
 	e.string(o.path)
+	e.string(o.version)
 	e.uint(o.id.Device)
 	e.uint(o.id.Inode)
 	e.int(o.id.Changed)
@@ -72,7 +83,8 @@ func (e *encoder) origin(o *origin) {
 
 func (d *decoder) origin() *origin {
 	return &origin{
-		path: d.string(), id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, born: d.int(), size: d.count(),
+		path: d.string(), version: d.string(),
+		id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, born: d.int(), size: d.count(),
 		head: d.sum(), whole: d.sum(), all: d.sum(), older: d.sum(), newer: d.sum(),
 		tail: d.uint(), lines: d.count(), time: d.time(), stream: d.bool(), packed: d.bool(), settled: d.bool(),
 	}

@@ -2,6 +2,8 @@ package logindex
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,9 +24,18 @@ type source struct {
 	next   int64 // the offset of the stretch that is to come
 }
 
-type inode struct{ device, number uint64 }
+// inode is what a file stays while it is written to. For a remote one that is its name.
+type inode struct {
+	device, number uint64
+	url            string
+}
 
-func inodeOf(id storage.Identity) inode { return inode{id.Device, id.Inode} }
+func inodeOf(file storage.File) inode {
+	if file.Remote() {
+		return inode{url: file.Name}
+	}
+	return inode{device: file.ID.Device, number: file.ID.Inode}
+}
 
 // tracer finds the origin of each input. An origin goes to one file at most,
 // so equal lines in two files both count.
@@ -43,14 +54,14 @@ func (t *tracer) trace(files []storage.File) ([]source, error) {
 	byInode := make(map[inode]*origin, len(t.origins))
 	for _, o := range t.origins {
 		// Of the logs that have been in one inode, the latest may still be.
-		if other := byInode[inodeOf(o.id)]; !o.stream && (other == nil || other.id.Changed <= o.id.Changed) {
-			byInode[inodeOf(o.id)] = o
+		if other := byInode[inodeOf(o.file())]; !o.stream && (other == nil || other.id.Changed <= o.id.Changed) {
+			byInode[inodeOf(o.file())] = o
 		}
 	}
 	sources, seen := make([]source, 0, len(files)), make(map[inode]bool, len(files))
 	for i := range files {
 		s := source{file: &files[i]}
-		key := inodeOf(s.file.ID)
+		key := inodeOf(*s.file)
 		if seen[key] || s.file.Size == 0 && !s.file.Stream {
 			continue
 		}
@@ -79,7 +90,7 @@ func (t *tracer) trace(files []storage.File) ([]source, error) {
 
 // isIn reports whether file is the one in which the origin was last seen.
 func (o *origin) isIn(file storage.File) bool {
-	return o.id == file.ID || inodeOf(o.id) == inodeOf(file.ID) && o.born == birthTime(file.Name)
+	return inodeOf(o.file()) == inodeOf(file) && (o.id == file.ID || o.born == birthTime(file.Name))
 }
 
 func (t *tracer) listLeftOver() {
@@ -96,7 +107,7 @@ func (t *tracer) listLeftOver() {
 }
 
 func (t *tracer) pathOf(file *storage.File) string {
-	if filepath.IsAbs(file.Name) || file.Name == storage.Stdin {
+	if filepath.IsAbs(file.Name) || file.Remote() || file.Name == storage.Stdin {
 		return file.Name
 	}
 	return filepath.Join(t.cwd, file.Name)
@@ -107,7 +118,7 @@ func (t *tracer) take(s *source, o *origin, more bool) {
 	if t.taken[o] = true; o.id != s.file.ID {
 		o.born = birthTime(s.file.Name)
 	}
-	o.path, o.id, o.size = t.pathOf(s.file), s.file.ID, s.file.Size
+	o.path, o.version, o.id, o.size = t.pathOf(s.file), s.file.Version, s.file.ID, s.file.Size
 	// A write within the same tick of the file system's clock would go unseen.
 	tick := 20 * time.Millisecond
 	if o.id.Changed%1e9 == 0 {
@@ -161,7 +172,7 @@ func (t *tracer) traceStream(s *source) {
 // prefixesOf returns the free origins that a text starts with, shortest first.
 func (t *tracer) prefixesOf(text *text) (matches []*origin, err error) {
 	candidates := slices.DeleteFunc(slices.Concat(t.byHead[text.head], t.byHead[sum{}]), func(o *origin) bool {
-		return t.taken[o] || text.decoder == nil && o.all.size > text.size
+		return t.taken[o] || text.decoder == nil && o.all.size > text.file.Size
 	})
 	slices.SortStableFunc(candidates, func(a, b *origin) int { return cmp.Compare(a.all.size, b.all.size) })
 	for _, o := range candidates {
@@ -180,6 +191,13 @@ func (t *tracer) prefixesOf(text *text) (matches []*origin, err error) {
 // that log in a new place, not another log that says the same.
 func (t *tracer) mayHaveBecome(o *origin, file *storage.File, packed bool) bool {
 	old, occupied := lookAt(o.path)
+	if o.file().Remote() {
+		if listed, err := storage.List([]string{o.path}, "", nil); err == nil && len(listed) == 1 {
+			old, occupied = listed[0], true
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return false
+		}
+	}
 	if occupied && o.isIn(old) {
 		if v, err := t.holds(old, o); v.same || err != nil {
 			return false
@@ -206,11 +224,4 @@ func stem(path string) string {
 		return bare
 	}
 	return name
-}
-
-func (o *origin) lineCount() int64 {
-	if o.all.size > o.whole.size {
-		return o.lines + 1
-	}
-	return o.lines
 }

@@ -21,6 +21,7 @@ type Update struct {
 	// sources are those that have something new, and current is the one being read.
 	sources []source
 	current int
+	work    []storage.File
 
 	frames    streamReader
 	inherited linetime.Time
@@ -28,16 +29,9 @@ type Update struct {
 	added     Added
 }
 
-// Work is an input that has something new.
-type Work struct {
-	File *storage.File
-	// Skip is the number of decoded bytes that are indexed already. A line starts there.
-	Skip int64
-}
-
 // Added is what an update did.
 type Added struct {
-	Lines int64
+	Lines, Untimed int64
 	// Unreadable counts the lines whose time could not be read.
 	Unreadable int64
 	// FirstUnreadable is the first input that has such a line.
@@ -45,7 +39,8 @@ type Added struct {
 }
 
 // Begin locks the index in dir, which it makes if need be, and finds what is
-// new in files. It may take room bytes for an archive's window. The Update must be closed.
+// new in files, which it keeps and changes. It may take room bytes for an
+// archive's window. The Update must be closed.
 func Begin(ctx context.Context, dir Directory, files []storage.File, room int) (*Update, error) {
 	c, err := beginChange(dir, true)
 	if err != nil {
@@ -76,17 +71,17 @@ func (u *Update) trace(files []storage.File) (err error) {
 	}
 	sources, err := t.trace(files)
 	u.origins, u.sources = t.origins, slices.DeleteFunc(sources, func(s source) bool { return !s.more })
+	u.work = files[:len(u.sources)]
+	for i := range u.sources {
+		s := &u.sources[i]
+		u.work[i], s.file = *s.file, &u.work[i]
+		s.file.Skip = s.next
+	}
 	return err
 }
 
-// Work lists what is to be read, in order. Call it before the first Write.
-func (u *Update) Work() []Work {
-	work := make([]Work, len(u.sources))
-	for i, s := range u.sources {
-		work[i] = Work{s.file, s.next}
-	}
-	return work
-}
+// Work returns the files that have something new, with Skip set to what has not.
+func (u *Update) Work() []storage.File { return u.work }
 
 func (u *Update) Write(p []byte) (int, error) {
 	if u.failure == nil {
@@ -176,7 +171,7 @@ func (u *Update) checkSources() error {
 		// A log that was cut and has grown past its old size shows only in its
 		// contents. One that has moved or is shorter now was still whole when read.
 		now, found := lookAt(s.file.Name)
-		if !found || now.ID == s.file.ID || inodeOf(now.ID) != inodeOf(s.file.ID) || now.Size < s.file.Size {
+		if !found || now.ID == s.file.ID || inodeOf(now) != inodeOf(*s.file) || now.Size < s.file.Size {
 			continue
 		}
 		if v, err := u.comparer.compare(now, o, 0); err != nil {
@@ -219,6 +214,7 @@ func (u *Update) Commit() (Added, error) {
 	if err := u.writeOrigins(); err != nil {
 		return Added{}, err
 	}
+	u.added.Untimed = stored.untimed
 	return u.added, u.writeManifest()
 }
 
