@@ -17,6 +17,8 @@ const (
 	firstBest = 256 << 10
 	// leastBlocks keeps a small run divisible among parts and threads.
 	leastBlocks = 64
+	// wellSampled is the number of runs after which a task keeps few samples of each.
+	wellSampled = 64
 )
 
 // buffer gathers records in their final form, and writes them as a sorted run
@@ -108,6 +110,9 @@ func (b *buffer) flush() error {
 	gather(w, b.data, sorted)
 	b.used, b.count = 0, 0
 	run, err := w.Close()
+	if len(b.runs) >= wellSampled {
+		run.Samples = spill.Thin(run.Samples, len(b.runs), 2)
+	}
 	if err == nil {
 		b.runs = append(b.runs, run)
 	}

@@ -1,6 +1,8 @@
 package mapstage
 
 import (
+	"sync/atomic"
+
 	"mrx/internal/column"
 	"mrx/internal/job"
 	"mrx/internal/output"
@@ -36,9 +38,9 @@ func newRowReader(stage *plan.Stage) *rowReader {
 	return r
 }
 
-func (r *rowReader) read(runs []spill.Run, open func(int) (spill.Reader, error), visit visitor) (extent split.Extent, _ error) {
-	for i, run := range runs {
-		reader, err := open(i)
+func (r *rowReader) read(store *spill.Store, runs []spill.Run, done *atomic.Int64, visit visitor) (extent split.Extent, _ error) {
+	for _, run := range runs {
+		reader, err := store.Open(run.ID, spill.Range{})
 		if err != nil {
 			return extent, err
 		}
@@ -51,6 +53,7 @@ func (r *rowReader) read(runs []spill.Run, open func(int) (spill.Reader, error),
 			if err != nil {
 				return extent, err
 			}
+			done.Add(int64(len(block)))
 		}
 	}
 	return split.Extent{Lines: r.before}, nil

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"mrx/internal/column"
 	"mrx/internal/decimal"
@@ -40,6 +41,8 @@ type Task struct {
 	Shelf   *memory.Shelf
 	// Compressor is for a last stage's result, or nil.
 	Compressor *output.Compressor
+	// Done grows by the bytes of input as they are read.
+	Done *atomic.Int64
 }
 
 // Result is what a task did. If it failed, the counts say how far it got, and
@@ -50,8 +53,10 @@ type Result struct {
 	Extent  split.Extent
 	Records int64 // read, bad ones included
 	Skipped int64
-	Rows    int64 // written by a stage that only maps
-	Counts  []int64
+	Rows    int64   // written by a stage that only maps
+	Counts  []int64 // of the side's counters
+	// Counters are those that commands have reported, by name.
+	Counters map[string]int64
 	// Seen says for each field whether any record had it.
 	Seen []bool
 }
@@ -74,18 +79,18 @@ type sink interface {
 }
 
 // MapSplit maps a stretch of the job's input.
-func (t *Task) MapSplit(ctx context.Context, s split.Split, rules split.Rules) (Result, error) {
+func (t *Task) MapSplit(ctx context.Context, s split.Split, rules split.Rules, open split.Opener) (Result, error) {
 	in := t.Stage.Sides[t.Side].Input
-	reader := split.Reader{Rules: rules, Fields: in.Fields, Complete: in.Complete, Share: t.Share}
+	reader := split.Reader{Rules: rules, Fields: in.Fields, Complete: in.Complete, Share: t.Share, Open: open, Done: t.Done}
 	return t.run(ctx, func(visit visitor) (split.Extent, error) {
-		return reader.Read(s, func(b *split.Batch) error { return visit(&b.Batch, b) })
+		return reader.Read(ctx, s, func(b *split.Batch) error { return visit(&b.Batch, b) })
 	})
 }
 
 // MapRows maps the rows that the stage before has written.
-func (t *Task) MapRows(ctx context.Context, runs []spill.Run, open func(i int) (spill.Reader, error)) (Result, error) {
+func (t *Task) MapRows(ctx context.Context, runs []spill.Run) (Result, error) {
 	return t.run(ctx, func(visit visitor) (split.Extent, error) {
-		return newRowReader(t.Stage).read(runs, open, visit)
+		return newRowReader(t.Stage).read(t.Store, runs, t.Done, visit)
 	})
 }
 

@@ -6,6 +6,7 @@ package reducestage
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"mrx/internal/emit"
 	"mrx/internal/memory"
@@ -19,6 +20,7 @@ import (
 type Task struct {
 	Plan  *plan.Plan
 	Stage *plan.Stage
+	Part  int   // of the output, to which the rows go
 	Limit int64 // of rows
 
 	Share memory.Share
@@ -26,6 +28,8 @@ type Task struct {
 	Store *spill.Store
 	// Compressor is for a last stage's result, or nil.
 	Compressor *output.Compressor
+	// Done grows by the records as they are merged.
+	Done *atomic.Int64
 }
 
 // Result is what a task did. If it failed, the counts say how far it got.
@@ -52,7 +56,7 @@ func (t *Task) Reduce(ctx context.Context, sources []merge.Source) (result Resul
 	r, err := t.newReducer(emitter, &result)
 	if err == nil {
 		defer r.release()
-		if result.Records, err = each(ctx, sources, r.add); err == nil {
+		if result.Records, err = t.each(ctx, sources, r.add); err == nil {
 			err = r.finish()
 		}
 	}
@@ -81,7 +85,7 @@ func (t *Task) newReducer(emitter *emit.Emitter, result *Result) (reducer, error
 // Compact merges sources into one sorted run, for a stage that has too many.
 func (t *Task) Compact(ctx context.Context, sources []merge.Source) (result Result, err error) {
 	w := t.Store.NewWriter(spill.Options{BlockSize: spill.RecordBlock, Sorted: true, Keep: t.Keep})
-	result.Records, err = each(ctx, sources, func(records []merge.Record) error {
+	result.Records, err = t.each(ctx, sources, func(records []merge.Record) error {
 		for _, r := range records {
 			w.AppendPair(r.Data, int(r.KeyLen))
 		}
@@ -96,7 +100,7 @@ func (t *Task) Compact(ctx context.Context, sources []merge.Source) (result Resu
 }
 
 // each hands the merged records to visit, and counts them.
-func each(ctx context.Context, sources []merge.Source, visit func([]merge.Record) error) (count int64, _ error) {
+func (t *Task) each(ctx context.Context, sources []merge.Source, visit func([]merge.Record) error) (count int64, _ error) {
 	merger, err := merge.New(sources)
 	if err != nil {
 		return 0, err
@@ -107,6 +111,7 @@ func each(ctx context.Context, sources []merge.Source, visit func([]merge.Record
 			return count, err
 		}
 		count += int64(len(records))
+		t.Done.Add(int64(len(records)))
 		if err := visit(records); err != nil {
 			return count, err
 		}

@@ -73,6 +73,14 @@ func (h header) checksum(run RunID, offset int64, stored []byte) uint32 {
 	return crc32.Update(uint32(seed>>32), crc32.MakeTable(crc32.Castagnoli), stored)
 }
 
+// possible bounds a header's lengths before anything is allocated for them.
+func (h header) possible(run Run) error {
+	if h.raw > run.LongestBlock || h.stored > h.raw || h.stored == 0 || h.codec != storedRaw && h.raw > largestPacked {
+		return fmt.Errorf("%w: impossible lengths %d and %d", ErrDamaged, h.stored, h.raw)
+	}
+	return nil
+}
+
 // packer holds what one goroutine needs to compress or expand a block.
 type packer struct {
 	buffer  []byte
@@ -111,6 +119,17 @@ func (p *packer) pack(codec job.SpillCodec, raw []byte) (stored []byte, tag byte
 		return raw, storedRaw, nil
 	}
 	return stored, tag, nil
+}
+
+// verify checks a block's stored bytes, and expands them into raw if they are compressed.
+func (p *packer) verify(h header, run RunID, offset int64, raw, stored []byte) error {
+	if sum := h.checksum(run, offset, stored); sum != h.sum {
+		return fmt.Errorf("%w: checksum %08x, not %08x", ErrDamaged, sum, h.sum)
+	}
+	if h.codec == storedRaw {
+		return nil
+	}
+	return p.unpack(raw, stored, h.codec)
 }
 
 // unpack expands a compressed block into raw, which has its stated length.

@@ -110,3 +110,20 @@ func (x *index) samples(run RunID) []Sample {
 	}
 	return samples
 }
+
+// Thin returns about most of the samples, which stand for the bytes of the
+// others too. Different phases pick different ones.
+func Thin(samples []Sample, phase, most int) []Sample {
+	step := (len(samples) + most - 1) / most
+	if step <= 1 {
+		return samples
+	}
+	thin := make([]Sample, 0, most+1)
+	var bytes int64
+	for i, sample := range samples {
+		if bytes += sample.Bytes; (i+phase)%step == 0 {
+			thin, bytes = append(thin, Sample{sample.Key, bytes}), 0
+		}
+	}
+	return thin
+}

@@ -38,11 +38,19 @@ func Blocks(r Reader, run Run) iter.Seq2[[]byte, error] {
 // Open returns the blocks that hold the keys of r. The first and last of them
 // may hold other keys too.
 func (s *Store) Open(id RunID, r Range) (Reader, error) {
+	reader, err := s.open(id, r)
+	if err != nil {
+		return nil, err
+	}
+	return reader, nil
+}
+
+func (s *Store) open(id RunID, r Range) (*storedReader, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	run := s.runs[id]
 	if run == nil {
-		return nil, fmt.Errorf("there is no run %d", id)
+		return nil, missing(id)
 	}
 	from, to := run.index.span(r)
 	if to == nil {
@@ -85,8 +93,8 @@ func (r *storedReader) readBlock(buffer []byte) ([]byte, error) {
 		h = parseHeader(head)
 	}
 	r.next, r.at.offset = header{}, offset+blockHeader+int64(h.stored)
-	if h.raw > r.run.LongestBlock || h.stored > h.raw || h.stored == 0 || r.at.offset > r.run.Spilled {
-		return nil, fmt.Errorf("%w: impossible lengths %d and %d", ErrDamaged, h.stored, h.raw)
+	if err := h.possible(r.run.Run); err != nil {
+		return nil, err
 	}
 
 	raw := buffer[:h.raw]
@@ -94,7 +102,7 @@ func (r *storedReader) readBlock(buffer []byte) ([]byte, error) {
 	ahead := 0
 	if h.codec != storedRaw {
 		// One read brings the next header too.
-		ahead = int(min(blockHeader, r.run.Spilled-r.at.offset))
+		ahead = int(min(blockHeader, max(0, r.run.Spilled-r.at.offset)))
 		stored = p.room(h.stored + ahead)
 	}
 	if err := r.readAt(stored, offset+blockHeader); err != nil {
@@ -103,14 +111,7 @@ func (r *storedReader) readBlock(buffer []byte) ([]byte, error) {
 	if ahead == blockHeader {
 		r.next = parseHeader(stored[h.stored:])
 	}
-	stored = stored[:h.stored]
-	if sum := h.checksum(r.run.ID, offset, stored); sum != h.sum {
-		return nil, fmt.Errorf("%w: checksum %08x, not %08x", ErrDamaged, sum, h.sum)
-	}
-	if h.codec == storedRaw {
-		return stored, nil
-	}
-	return raw, p.unpack(raw, stored, h.codec)
+	return raw, p.verify(h, r.run.ID, offset, raw, stored[:h.stored])
 }
 
 func (r *storedReader) readAt(b []byte, offset int64) error {
@@ -122,4 +123,21 @@ func (r *storedReader) readAt(b []byte, offset int64) error {
 		return fmt.Errorf("%w: the file ends early", ErrDamaged)
 	}
 	return err
+}
+
+// Copy writes the bytes of a whole run to w.
+func (s *Store) Copy(w io.Writer, run Run) error {
+	reader, err := s.Open(run.ID, Range{})
+	if err != nil {
+		return err
+	}
+	for block, err := range Blocks(reader, run) {
+		if err == nil {
+			_, err = w.Write(block)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

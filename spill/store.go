@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -52,6 +53,7 @@ type storedRun struct {
 	file   *sharedFile
 	start  int64 // of its rest, in file
 	index  *index
+	holds  int
 }
 
 type sharedFile struct {
@@ -103,25 +105,49 @@ func (s *Store) add(run *storedRun) {
 	}
 }
 
-// Release drops runs that nobody reads any more. Unknown ones are passed over.
+// Release drops runs, at once or when their last Hold ends. Unknown ones are passed over.
 func (s *Store) Release(ids ...RunID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, id := range ids {
-		run := s.runs[id]
-		if run == nil {
-			continue
+		if run := s.runs[id]; run != nil {
+			delete(s.runs, id)
+			s.indexSize -= run.index.size()
+			s.letGo(run)
 		}
-		delete(s.runs, id)
-		s.indexSize -= run.index.size()
-		s.pool.put(run.blocks...)
-		if f := run.file; f != nil {
-			// Space that cannot be given back now goes when the file is closed.
-			if f.runs--; f.runs == 0 && f.Truncate(0) == nil {
-				f.end = 0
-			} else {
-				punchHole(f.File, run.start, run.Spilled)
-			}
+	}
+}
+
+// Hold keeps a run whole for a reader that may outlast its release, as an
+// attempt that has been beaten does, until letGo is called.
+func (s *Store) Hold(id RunID) (letGo func(), err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run := s.runs[id]
+	if run == nil {
+		return nil, missing(id)
+	}
+	run.holds++
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.letGo(run)
+	}, nil
+}
+
+func missing(id RunID) error { return fmt.Errorf("%w: there is no run %d", ErrDamaged, id) }
+
+func (s *Store) letGo(run *storedRun) {
+	if run.holds--; run.holds >= 0 {
+		return
+	}
+	s.pool.put(run.blocks...)
+	if f := run.file; f != nil {
+		// Space that cannot be given back now goes when the file is closed.
+		if f.runs--; f.runs == 0 && f.Truncate(0) == nil {
+			f.end = 0
+		} else {
+			punchHole(f.File, run.start, run.Spilled)
 		}
 	}
 }

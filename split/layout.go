@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 
 	"mrx/internal/job"
 	"mrx/internal/memory"
-	"mrx/internal/storage"
 	"mrx/internal/unpack"
 	"mrx/split/detect"
 	"mrx/split/format"
@@ -37,7 +35,7 @@ func (r Rules) layout(name string, w window, longest memory.Size) (layout job.La
 			return layout, false, err
 		}
 		whole := len(head) <= size
-		layout, err = detect.Layout(name, head[:min(size, len(head))], whole, r.Reading, detect.Needs(r.Needs), r.First)
+		layout, err = detect.Layout(name, head[:min(size, len(head))], whole, r.Reading, r.Needs, r.First)
 		if !errors.Is(err, detect.ErrShortHead) {
 			blank := whole && layout.Width == 0 && len(bytes.TrimSpace(head[min(layout.Start, int64(len(head))):])) == 0
 			return layout, blank, err
@@ -69,21 +67,25 @@ func tooLong(w window, offset int64, seen []byte, layout job.Layout) *memory.Sho
 }
 
 // packed reports whether a file has to be decoded from its front.
-func (r Rules) packed(file storage.File, opened *os.File) (bool, error) {
+func (r Rules) packed(file File, opened Bytes) (bool, error) {
 	var head [unpack.HeadSize]byte
-	n, err := opened.ReadAt(head[:], 0)
+	n, err := opened.ReadAt(head[:min(file.Size, unpack.HeadSize)], 0)
 	if err != nil && err != io.EOF {
 		return false, err
 	}
 	return unpack.Needed(head[:n], r.raw(file.Name)), nil
 }
 
-// decode returns the text of a file, up to where it stood when it was listed.
-func (r Rules) decode(file storage.File, opened *os.File, room memory.Size) (io.ReadCloser, error) {
-	var source io.Reader = opened
-	if !file.Stream {
-		source = io.LimitReader(opened, file.Size)
+// content returns a file's bytes, up to where it stood when it was listed.
+func content(file File, opened Bytes) io.Reader {
+	if pipe, ok := opened.(io.Reader); ok && file.Stream {
+		return pipe
 	}
-	text, err := unpack.NewReader(source, r.raw(file.Name), int(room))
+	return io.NewSectionReader(opened, 0, file.Size)
+}
+
+// decode returns the text of a file's content.
+func (r Rules) decode(file File, content io.Reader, room memory.Size) (io.ReadCloser, error) {
+	text, err := unpack.NewReader(content, r.raw(file.Name), int(room))
 	return text, asWindowShortage(err)
 }

@@ -2,12 +2,14 @@ package split
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 
 	"mrx/internal/column"
 	"mrx/internal/decimal"
@@ -63,52 +65,75 @@ type Reader struct {
 	Fields   []column.Field
 	Complete bool // see format.Request
 	Share    memory.Share
+	Open     Opener
+	// Done grows by the bytes of the split's files as they are read.
+	Done *atomic.Int64
 
 	batch  Batch
 	buffer []byte
 	extent Extent
+	// unpacking says that the file being read is an archive.
+	unpacking bool
 }
 
 // Read hands each batch of a split to visit. Its Extent has a Start even if it fails.
-func (r *Reader) Read(s Split, visit func(*Batch) error) (Extent, error) {
+func (r *Reader) Read(ctx context.Context, s Split, visit func(*Batch) error) (Extent, error) {
 	r.extent = Extent{Start: s.Pieces[0].Start}
 	for _, piece := range s.Pieces {
-		if err := r.readPiece(piece, visit); err != nil {
+		if err := r.readPiece(ctx, piece, visit); err != nil {
 			return r.extent, err
 		}
 	}
 	return r.extent, nil
 }
 
-func (r *Reader) readPiece(piece Piece, visit func(*Batch) error) error {
-	if chunk := piece.Chunk; chunk != nil {
+func (r *Reader) readPiece(ctx context.Context, piece Piece, visit func(*Batch) error) error {
+	chunk := piece.Chunk
+	r.unpacking = false
+	if chunk != nil && chunk.Spool == 0 {
 		return r.scan(piece, chunkWindow{chunk, piece.Start}, chunk.Layout, visit)
 	}
-	opened, err := piece.File.Open()
+	opened, err := r.Open(ctx, piece)
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
+	if chunk != nil {
+		spooled := &readWindow{source: io.NewSectionReader(opened, 0, piece.End), goesOn: !chunk.Last}
+		return r.scan(piece, spooled, chunk.Layout, visit)
+	}
 	err = r.readFile(piece, opened, visit)
 	// A file that was cut is the cause of whatever else went wrong.
-	if shrunk := piece.File.Check(opened); shrunk != nil {
+	if shrunk := piece.File.check(opened); shrunk != nil {
 		return shrunk
 	}
 	return err
 }
 
-func (r *Reader) readFile(piece Piece, opened *os.File, visit func(*Batch) error) (err error) {
+// counting adds what is read through it to done.
+type counting struct {
+	io.Reader
+	done *atomic.Int64
+}
+
+func (c counting) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.done.Add(int64(n))
+	return n, err
+}
+
+func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (err error) {
 	blame := func(err error) error { return &Error{File: piece.File.Name, Err: err} }
-	packed, err := r.packed(piece.File, opened)
-	if err != nil {
+	if r.unpacking, err = r.packed(piece.File, opened); err != nil {
 		return blame(err)
 	}
 	var w window
-	if whole := piece.Start == 0 && piece.End == piece.File.Size; packed || whole && piece.File.Size < leastMapped {
-		read := &readWindow{source: io.LimitReader(opened, piece.File.Size), buffer: r.buffer[:0]}
+	local, _ := opened.(*os.File)
+	if whole := piece.Start == 0 && piece.End == piece.File.Size; local == nil || r.unpacking || whole && piece.File.Size < leastMapped {
+		read := &readWindow{source: content(piece.File, opened), buffer: r.buffer[:0]}
 		defer func() { r.buffer = read.buffer }()
-		if packed {
-			text, err := r.decode(piece.File, opened, r.Share.Unpack)
+		if r.unpacking {
+			text, err := r.decode(piece.File, counting{read.source, r.Done}, r.Share.Unpack)
 			if err != nil {
 				return blame(err)
 			}
@@ -117,7 +142,7 @@ func (r *Reader) readFile(piece Piece, opened *os.File, visit func(*Batch) error
 		}
 		w = read
 	} else {
-		mapped := &mappedWindow{file: opened, size: piece.File.Size, stretch: min(mapStretch, int(r.Share.Longest))}
+		mapped := &mappedWindow{file: local, size: piece.File.Size, stretch: min(mapStretch, int(r.Share.Longest))}
 		defer mapped.close()
 		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 		defer func() {
@@ -201,7 +226,9 @@ func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batc
 		case n > 0:
 			b.lines += b.countLines(n)
 			offset += int64(n)
-			r.extent.Bytes += int64(n)
+			if r.extent.Bytes += int64(n); !r.unpacking {
+				r.Done.Add(int64(n))
+			}
 		case readErr != nil:
 			return &Error{File: b.file, Err: readErr}
 		case edge != format.More:

@@ -1,18 +1,22 @@
 package split
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"os"
+	"sync"
+
+	"golang.org/x/term"
 
 	"mrx/internal/job"
 	"mrx/internal/memory"
-	"mrx/internal/storage"
 )
 
 const (
 	// fileWeight is the input that takes as long as opening a file does.
 	fileWeight = 32 << 10
-	mostPieces   = 1024
+	mostPieces = 1024
 	// leastSharedArchive and leastSharingMemory are where it starts to pay to
 	// unpack on one thread and map on the others.
 	leastSharedArchive = 256 << 10
@@ -22,54 +26,69 @@ const (
 // Side is one list of inputs: a job has one, a join two.
 type Side struct {
 	Rules
-	Files []storage.File
+	Files []File
 }
 
 // Source is a job's input.
 type Source struct {
 	sides   []Side
+	opener  Opener
 	total   int64
-	shared  storage.File // the archive that is cut like a pipe, if any
+	files   int
+	pinned  bool
+	shared  File // the archive that is cut like a pipe, if any
 	budget  memory.Budget
-	open    map[*storage.File]*stream // whose head has been read
+	open    map[*File]*stream // whose head has been read
 	buffers *ring
+
+	createSpool func() (*os.File, error)
+	mu          sync.Mutex
+	spools      []*os.File
 }
 
 // NewSource looks at the inputs, and divides the memory to suit them.
-func NewSource(sides []Side, limit memory.Size, threads int) *Source {
-	s := &Source{sides: sides, open: map[*storage.File]*stream{}}
+func NewSource(ctx context.Context, sides []Side, opener Opener, limit memory.Size, others memory.Others, threads int) *Source {
+	s := &Source{sides: sides, opener: opener, open: map[*File]*stream{}}
 	var streams bool
-	var largest storage.File
+	var largest File
 	var rules Rules
 	for _, side := range sides {
 		for _, file := range side.Files {
-			s.total += file.Size + fileWeight
-			streams = streams || file.Stream
+			s.total += file.unread() + fileWeight
+			s.files++
+			streams, s.pinned = streams || file.Stream, s.pinned || file.Peer > 0
 			if file.Size > largest.Size {
 				largest, rules = file, side.Rules
 			}
 		}
 	}
-	if largest.Size >= max(leastSharedArchive, s.total*3/5) && limit >= leastSharingMemory && rules.isPacked(largest) {
+	if largest.Size >= max(leastSharedArchive, s.total*3/5) && limit >= leastSharingMemory && threads > 1 && s.isPacked(ctx, largest, rules) {
 		s.shared, streams = largest, true
 	}
-	s.budget = memory.Divide(limit, threads, streams)
+	others.Streams = streams
+	s.budget = memory.Divide(limit, others, threads)
 	if streams {
 		s.buffers = newRing(s.budget.Streams/2, s.budget.Threads+2)
 	}
 	return s
 }
 
+// unread is exact for a plain file, and a guess for an archive with a part to skip.
+func (f File) unread() int64 { return max(0, f.Size-f.Skip) }
+
 // isPacked leaves it to the task to report a file that cannot be read.
-func (r Rules) isPacked(file storage.File) bool {
-	opened, err := file.Open()
+func (s *Source) isPacked(ctx context.Context, file File, rules Rules) bool {
+	opened, err := s.opener(ctx, Piece{File: file})
 	if err != nil {
-		return false
+		return true
 	}
 	defer opened.Close()
-	packed, _ := r.packed(file, opened)
-	return packed
+	packed, err := rules.packed(file, opened)
+	return packed || err != nil
 }
+
+// Streams reports whether some input is read from front to end, so that Size tells little.
+func (s *Source) Streams() bool { return s.buffers != nil }
 
 // Budget is the division of memory that the input calls for.
 func (s *Source) Budget() memory.Budget { return s.budget }
@@ -77,12 +96,28 @@ func (s *Source) Budget() memory.Budget { return s.budget }
 // Size is the input's length, as far as it is known, with an allowance for each file.
 func (s *Source) Size() int64 { return s.total }
 
+// Unread is the input's length, as far as it is known.
+func (s *Source) Unread() int64 { return s.total - fileWeight*int64(s.files) }
+
+// Typed reports whether some of the input comes from a terminal.
+func (s *Source) Typed() bool {
+	for _, head := range s.open {
+		if file, ok := head.opened.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+			return true
+		}
+	}
+	return false
+}
+
+// Pinned reports whether the input lies on the peers' own disks.
+func (s *Source) Pinned() bool { return s.pinned }
+
 // unpackRoom is what one open stream may take for its head and its archive's window.
 func (s *Source) unpackRoom() memory.Size { return s.budget.Streams / 2 / memory.Size(len(s.sides)) }
 
 // Firsts returns for each side the layout of its first file that holds
 // anything. That layout shapes the job's plan and its output.
-func (s *Source) Firsts() ([]job.Layout, error) {
+func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 	firsts := make([]job.Layout, len(s.sides))
 	for i := range s.sides {
 		side := &s.sides[i]
@@ -92,7 +127,7 @@ func (s *Source) Firsts() ([]job.Layout, error) {
 			if file.Stream {
 				room = s.unpackRoom()
 			}
-			head, err := side.openStream(*file, room)
+			head, err := s.openStream(ctx, *file, side.Rules, room)
 			if err != nil {
 				return nil, err
 			}
@@ -132,10 +167,20 @@ func (s *Source) Splits(ctx context.Context, sizeAt func(left int64) int64) iter
 	}
 }
 
-// Close frees the memory that was read ahead into.
-func (s *Source) Close() {
+// Drained frees the memory that was read ahead into.
+func (s *Source) Drained() {
 	if s.buffers != nil {
 		s.buffers.close()
+	}
+}
+
+// Close frees all that the source holds.
+func (s *Source) Close() {
+	s.Drained()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, spool := range s.spools {
+		spool.Close()
 	}
 }
 
@@ -168,51 +213,56 @@ func (c *cutting) alone(piece Piece, weight int64) bool {
 	return !c.stopped
 }
 
-func (c *cutting) add(ctx context.Context, file *storage.File) error {
+func (c *cutting) add(ctx context.Context, file *File) error {
 	rules := c.sides[c.next.Side].Rules
+	if n := len(c.next.Pieces); n > 0 && c.next.Pieces[n-1].File.Peer != file.Peer {
+		c.flush()
+	}
 	switch size := c.size(); {
 	case file.Stream || *file == c.shared:
 		return c.addStream(ctx, file, rules)
-	case file.Size > size+size/4 && !rules.isPacked(*file):
-		for start := int64(0); start < file.Size && !c.stopped; {
+	case file.unread() > size+size/4 && !c.isPacked(ctx, *file, rules):
+		for start := file.Skip; start < file.Size && !c.stopped; {
 			size := c.size()
 			end := start + size
 			if end+size/4 >= file.Size {
 				end = file.Size
 			}
-			c.alone(Piece{File: *file, Start: start, End: end, Continues: start > 0, Guessed: start > 0}, end-start)
+			c.alone(Piece{File: *file, Start: start, End: end, Continues: start > file.Skip, Guessed: start > file.Skip}, end-start)
 			start = end
 		}
 		c.done += fileWeight
 	default:
-		if c.weight+file.Size/2 > size || len(c.next.Pieces) == mostPieces {
+		if c.weight+file.unread()/2 > size || len(c.next.Pieces) == mostPieces {
 			c.flush()
 		}
-		c.next.Pieces = append(c.next.Pieces, Piece{File: *file, End: file.Size})
-		c.weight += file.Size + fileWeight
+		c.next.Pieces = append(c.next.Pieces, Piece{File: *file, Start: file.Skip, End: file.Size})
+		c.weight += file.unread() + fileWeight
 	}
 	return nil
 }
 
-func (c *cutting) addStream(ctx context.Context, file *storage.File, rules Rules) (err error) {
+func (c *cutting) addStream(ctx context.Context, file *File, rules Rules) (err error) {
 	c.flush()
 	s := c.open[file]
 	if s == nil {
-		if s, err = rules.openStream(*file, c.unpackRoom()); err != nil {
+		if s, err = c.openStream(ctx, *file, rules, c.unpackRoom()); err != nil {
 			return err
 		}
 	}
 	defer s.close()
-	defer func() { c.done += file.Size + fileWeight }()
+	defer func() { c.done += file.unread() + fileWeight }()
 	if s.empty && s.layout.Format.Delimited() {
 		return nil
 	}
-	size := int(min(c.sizeAt(Unknown), largestChunk))
-	err = s.cut(ctx, c.buffers, rules.Reading, size, func(piece Piece) bool { return c.alone(piece, 0) })
-	if shrunk := file.Check(s.opened); shrunk != nil {
-		return shrunk
-	}
-	return err
+	var spoolErr error
+	err = s.cut(ctx, c.buffers, rules.Reading, int(min(c.sizeAt(Unknown), largestChunk)), func(piece Piece) bool {
+		if c.createSpool != nil {
+			piece, spoolErr = c.spool(piece)
+		}
+		return spoolErr == nil && c.alone(piece, 0)
+	})
+	return cmp.Or(spoolErr, file.check(s.opened), err)
 }
 
 // Unknown is the number of bytes left in a stream.

@@ -20,9 +20,17 @@ type Split struct {
 	Progress float64
 }
 
+// Size is the number of bytes that the split takes in its files.
+func (s Split) Size() (size int64) {
+	for _, piece := range s.Pieces {
+		size += max(0, piece.End-piece.Start)
+	}
+	return size
+}
+
 // Piece is the records of one file that start from Start up to End.
 type Piece struct {
-	File       storage.File
+	File       File
 	Start, End int64
 	// Continues says that the split before holds this file's earlier records.
 	Continues bool
@@ -34,16 +42,18 @@ type Piece struct {
 
 // Chunk is a stretch of a stream that holds whole records.
 type Chunk struct {
-	Data    []byte
-	Layout  job.Layout
-	Last    bool
+	Data   []byte
+	Layout job.Layout
+	Last   bool
+	// Spool, if not 0, says that Data is empty and an Opener has the bytes.
+	Spool   int
 	release func()
 }
 
 // Release lets the stream reuse the split's memory.
 func (s Split) Release() {
 	for _, piece := range s.Pieces {
-		if piece.Chunk != nil {
+		if piece.Chunk != nil && piece.Chunk.Spool == 0 {
 			piece.Chunk.release()
 		}
 	}

@@ -14,31 +14,33 @@ import (
 // stream is an input that is read from front to end, with its head decided.
 type stream struct {
 	readWindow
-	file   storage.File
-	opened *os.File
+	file   File
+	opened Bytes
 	text   io.Closer
 	layout job.Layout
 	empty  bool
 }
 
 // openStream reads the head of a file within room bytes.
-func (r Rules) openStream(file storage.File, room memory.Size) (*stream, error) {
-	opened, err := file.Open()
+func (s *Source) openStream(ctx context.Context, file File, rules Rules, room memory.Size) (*stream, error) {
+	opened, err := s.opener(ctx, Piece{File: file})
 	if err != nil {
 		return nil, err
 	}
-	widenPipe(opened)
-	s := &stream{file: file, opened: opened}
-	text, err := r.decode(file, opened, room)
+	if pipe, ok := opened.(*os.File); ok && file.Stream {
+		widenPipe(pipe)
+	}
+	head := &stream{file: file, opened: opened}
+	text, err := rules.decode(file, content(file, opened), room)
 	if err == nil {
-		s.source, s.text = text, text
-		s.layout, s.empty, err = r.layout(file.Name, s, room/2)
+		head.source, head.text = text, text
+		head.layout, head.empty, err = rules.layout(file.Name, head, room/2)
 	}
 	if err != nil {
-		s.close()
+		head.close()
 		return nil, &Error{File: file.Name, Err: err}
 	}
-	return s, nil
+	return head, nil
 }
 
 func (s *stream) close() {
@@ -68,8 +70,12 @@ func (s *stream) cut(ctx context.Context, buffers *ring, reading job.Reading, si
 	if err != nil {
 		return &Error{File: s.file.Name, Err: err}
 	}
-	offset := s.layout.Start
-	s.buffer = s.buffer[offset:]
+	offset := max(s.layout.Start, s.file.Skip)
+	if offset > int64(len(s.buffer)) {
+		s.skipTo(offset)
+	} else {
+		s.buffer = s.buffer[offset:]
+	}
 	var carried []byte
 	// Small chunks at first set every thread to work, and show results, early.
 	step := min(size, firstChunk)

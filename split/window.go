@@ -66,9 +66,12 @@ func (w *mappedWindow) close() {
 	}
 }
 
-// readAhead is the room that a readWindow has beyond one view, so that it
-// seldom has to move what it holds.
-const readAhead = 256 << 10
+const (
+	// readAhead is the room that a readWindow has beyond one view, so that it
+	// seldom has to move what it holds.
+	readAhead = 256 << 10
+	leastRead = 64 << 10
+)
 
 // readWindow reads an input from front to end. Offsets must not go back.
 type readWindow struct {
@@ -76,9 +79,14 @@ type readWindow struct {
 	buffer []byte
 	start  int64 // the offset of buffer[0]
 	err    error
+	// goesOn says that the source is a chunk of an input that does not end with it.
+	goesOn bool
 }
 
 func (w *readWindow) view(offset int64, want int) ([]byte, format.Edge, error) {
+	if offset > w.start+int64(len(w.buffer)) {
+		w.skipTo(offset)
+	}
 	at := int(offset - w.start)
 	// One byte more tells whether the input ends with the view.
 	for len(w.buffer)-at <= want && w.err == nil {
@@ -90,13 +98,26 @@ func (w *readWindow) view(offset int64, want int) ([]byte, format.Edge, error) {
 			w.buffer, w.start, at = append(room, w.buffer[at:]...), offset, 0
 		}
 		var n int
-		n, w.err = w.source.Read(w.buffer[len(w.buffer):cap(w.buffer)])
+		n, w.err = w.source.Read(w.buffer[len(w.buffer):min(cap(w.buffer), max(at+want+1, len(w.buffer)+leastRead))])
 		w.buffer = w.buffer[:len(w.buffer)+n]
 	}
 	if data := w.buffer[at:]; len(data) <= want && w.err != io.EOF {
 		return data, format.More, asWindowShortage(w.err)
 	}
+	if w.goesOn {
+		return clip(w.buffer[at:], want, format.Boundary)
+	}
 	return clip(w.buffer[at:], want, format.End)
+}
+
+func (w *readWindow) skipTo(offset int64) {
+	gap := offset - w.start - int64(len(w.buffer))
+	w.buffer, w.start = w.buffer[:0], offset
+	if seeker, ok := w.source.(*io.SectionReader); ok && w.err == nil {
+		_, w.err = seeker.Seek(gap, io.SeekCurrent)
+	} else if w.err == nil {
+		_, w.err = io.CopyN(io.Discard, w.source, gap)
+	}
 }
 
 // asWindowShortage marks a decompressor's lack of memory as such.

@@ -20,8 +20,6 @@ const (
 	File
 	// Offset is where the record starts in its input, as a Number.
 	Offset
-	// Ordinal is a Number that grows in input order. It is never shown.
-	Ordinal
 )
 
 // Field is a part of a record that a job reads.

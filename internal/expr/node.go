@@ -130,8 +130,6 @@ func appendField(b []byte, f column.Field) []byte {
 		return fmt.Appendf(b, "field(%q)", f.Name)
 	case column.Record:
 		return append(b, "#record"...)
-	case column.Ordinal:
-		return append(b, "#ordinal"...)
 	}
 	return append(append(b, recordParts[f.Kind]...), "()"...)
 }

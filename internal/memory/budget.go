@@ -10,6 +10,8 @@ const (
 
 	// runtimeReserve is the binary's own pages and the Go runtime.
 	runtimeReserve = 13 * MiB
+	networkReserve = 5 * MiB
+	leastUsable    = 8 * MiB
 	// taskOverhead is a task's batches, blocks and codec state.
 	taskOverhead = 2 * MiB
 	// recordCopies is how often a task may hold its longest record: as read,
@@ -27,16 +29,27 @@ type Budget struct {
 	Streams Size // input read ahead from pipes and large archives
 	Runs    Size // runs kept in memory
 	Index   Size // the block indexes of all runs
+	Others  Others
 }
 
-// Divide shares total among at most threads tasks at a time, and a reader of
-// streams if there are any.
-func Divide(total Size, threads int, streams bool) Budget {
-	b := Budget{Total: total, Index: total / 64}
-	usable := total - runtimeReserve - 3*b.Index
+// Others is what a process needs memory for besides its tasks and runs.
+type Others struct {
+	Streams bool // a reader of pipes
+	Network bool // connections, and the code that runs them
+	Held    Size // such as the list of its files
+}
+
+// Divide shares total among at most threads tasks at a time, and the others.
+func Divide(total Size, others Others, threads int) Budget {
+	b := Budget{Total: total, Index: total / 64, Others: others}
+	usable := total - runtimeReserve - 3*b.Index - others.Held
+	if others.Network {
+		usable -= networkReserve
+	}
+	usable = max(usable, leastUsable)
 	b.Tasks = max(usable/2, min(usable*7/8, 96*MiB))
 	b.Runs = usable - b.Tasks
-	if streams {
+	if others.Streams {
 		b.Streams = b.Tasks / 2
 		b.Tasks -= b.Streams
 	}
@@ -110,7 +123,7 @@ func (b Budget) Explain(short *ShortError) error {
 		return min(2*short.Need+KiB, LongestRecord) <= b.Longest()
 	}
 	total := Least
-	for total <= b.Total || !fits(Divide(total, 1, b.Streams > 0)) {
+	for total <= b.Total || !fits(Divide(total, b.Others, 1)) {
 		total *= 2
 	}
 	return fmt.Errorf("%w: it needs --memory %s", short, total)

@@ -146,6 +146,9 @@ func (s *Stage) Streams() bool {
 // Hashed reports whether the stage's keys start with the number of a part.
 func (s *Stage) Hashed() bool { return len(s.Sides[0].Part) > 0 }
 
+// WholeParts reports whether all the rows of a part must meet in one task.
+func (s *Stage) WholeParts() bool { return s.Shape == Group && len(s.KeyTypes) == 0 }
+
 // Grouped reports whether the rows of one key must meet in one task.
 func (s *Stage) Grouped() bool {
 	return s.Shape != Sort || s.PerKey != job.NoLimit || s.Lead != None

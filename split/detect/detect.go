@@ -30,18 +30,6 @@ const (
 // ErrShortHead asks for another call with a head twice as long.
 var ErrShortHead = errors.New("the first record is too long to find the format from")
 
-// Needs is what a job reads from its input.
-type Needs struct {
-	// Names are the columns that it names, apart from line, file and offset.
-	Names []string
-	// MaxPosition is the greatest N of its field(N), and Numeric lists the
-	// positions, from 1, that it uses as numbers.
-	MaxPosition int
-	Numeric     []int
-	// PlainSort marks mrx sort without --by.
-	PlainSort bool
-}
-
 // Layout finds the layout of the input called name from head, its first
 // decoded bytes; whole says that there are no more. For every input but a
 // job's first, first is the layout of that one. The result does not refer to
@@ -49,7 +37,7 @@ type Needs struct {
 //
 // An empty table has Width 0. So has an empty input of no known format if the
 // job names columns, so that it lacks none of them.
-func Layout(name string, head []byte, whole bool, r job.Reading, needs Needs, first *job.Layout) (job.Layout, error) {
+func Layout(name string, head []byte, whole bool, r job.Reading, needs job.Needs, first *job.Layout) (job.Layout, error) {
 	known := knownFormat(name, r, needs)
 	if known == job.Tera {
 		return job.Layout{Format: job.Tera}, nil
@@ -75,7 +63,7 @@ func Layout(name string, head []byte, whole bool, r job.Reading, needs Needs, fi
 }
 
 // knownFormat returns the format that flags or the name give, or "".
-func knownFormat(name string, r job.Reading, needs Needs) job.Format {
+func knownFormat(name string, r job.Reading, needs job.Needs) job.Format {
 	known := r.Format
 	switch {
 	case known != "":
@@ -100,7 +88,7 @@ type input struct {
 	text    string // a view of the caller's bytes: clone what is kept
 	whole   bool
 	reading job.Reading
-	needs   Needs
+	needs   job.Needs
 	first   *job.Layout
 
 	newline byte

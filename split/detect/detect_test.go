@@ -16,13 +16,13 @@ const accessLine = `198.18.0.7 - - [01/Mar/2024:10:00:00 +0000] "GET /a,b HTTP/1
 // it: a summary, or ! and a part of the error.
 type example struct {
 	text, want string
-	needs      Needs
+	needs      job.Needs
 	reading    job.Reading
 }
 
-func names(names ...string) Needs { return Needs{Names: names} }
-func field(n int) Needs           { return Needs{MaxPosition: n} }
-func sumOf(n int) Needs           { return Needs{MaxPosition: n, Numeric: []int{n}} }
+func names(names ...string) job.Needs { return job.Needs{Names: names} }
+func field(n int) job.Needs           { return job.Needs{MaxPosition: n} }
+func sumOf(n int) job.Needs           { return job.Needs{MaxPosition: n, Numeric: []int{n}} }
 
 func summary(l job.Layout) string {
 	s := string(l.Format)
@@ -75,7 +75,7 @@ func TestFormatOfName(t *testing.T) {
 
 // Whether the job names columns, counts them or reads none, the table is the same.
 func TestTablesAsPeopleSaveThem(t *testing.T) {
-	for _, needs := range []Needs{{}, names("CROP", "kg"), names("kg"), sumOf(2), {PlainSort: true}} {
+	for _, needs := range []job.Needs{{}, names("CROP", "kg"), names("kg"), sumOf(2), {PlainSort: true}} {
 		examples := []example{
 			{text: "crop,kg\n^rye,4\noat,1\n", want: "csv ,2 crop/kg"},
 			{text: "\ufeff\"crop\",\"kg\"\r\n^\"rye\",\"4\"\r\n\"oat\",\"1\"", want: `csv ,2 crop/kg "\r\n"`},
@@ -168,7 +168,7 @@ func TestHeaders(t *testing.T) {
 func TestEveryFieldOfATable(t *testing.T) {
 	const above = "\ufeffskipped\r\nsep=;\r\n#\"note\r\nHarvest;\r\n\r\n\"crop\nname\"; kg\r\n"
 	head := []byte(above + "#more\r\nrye; 4\r\n")
-	got, err := Layout("-", head, true, job.Reading{SkipLines: 1, Comment: "#"}, Needs{}, nil)
+	got, err := Layout("-", head, true, job.Reading{SkipLines: 1, Comment: "#"}, job.Needs{}, nil)
 	clear(head)
 	want := job.Layout{
 		Format: job.CSV, Newline: '\n', LineEnd: "\r\n", Start: int64(len(above)), StartLines: 7,
@@ -231,7 +231,7 @@ func TestUnnamedInput(t *testing.T) {
 }
 
 func TestLaterInputs(t *testing.T) {
-	layout := func(name, text string, r job.Reading, needs Needs) *job.Layout {
+	layout := func(name, text string, r job.Reading, needs job.Needs) *job.Layout {
 		l, err := Layout(name, []byte(text), true, r, needs, nil)
 		if err != nil {
 			t.Fatal(err)
@@ -239,24 +239,24 @@ func TestLaterInputs(t *testing.T) {
 		return &l
 	}
 	for _, name := range []string{"b.csv", "part-00001"} {
-		check(t, name, layout("a.csv", "crop,kg\nrye,4\n", job.Reading{}, Needs{}), []example{
+		check(t, name, layout("a.csv", "crop,kg\nrye,4\n", job.Reading{}, job.Needs{}), []example{
 			{text: "crop,kg\n^", want: "csv ,2 crop/kg"},
 			{text: "KG;Crop\n^NA;rye\n", want: "csv ;2 KG/Crop"},
 			{text: "oat,1\n", want: "csv ,2"},
 			{text: "ann,red\n", want: "!--no-header"},
 		})
-		check(t, name, layout("a.csv", "rye,4\n", job.Reading{}, Needs{}), []example{
+		check(t, name, layout("a.csv", "rye,4\n", job.Reading{}, job.Needs{}), []example{
 			{text: "oat,NA\n", want: "csv ,2"},
 			{text: "crop,kg\n^oat,1\n", want: "csv ,2 crop/kg"},
 		})
 	}
-	check(t, "b", layout("a", "one fish\n", job.Reading{}, Needs{}), []example{{text: "crop,kg\nrye,4\n", want: "text"}})
-	check(t, "b", layout("a.jsonl", "{}\n", job.Reading{}, Needs{}), []example{{text: `{"a":1}`, want: "jsonl a"}})
+	check(t, "b", layout("a", "one fish\n", job.Reading{}, job.Needs{}), []example{{text: "crop,kg\nrye,4\n", want: "text"}})
+	check(t, "b", layout("a.jsonl", "{}\n", job.Reading{}, job.Needs{}), []example{{text: `{"a":1}`, want: "jsonl a"}})
 	check(t, "b.log", layout("a.log", accessLine, job.Reading{}, names("ip")), []example{{text: "noise\n", needs: names("ip"), want: "access"}})
 }
 
 func TestPlainSort(t *testing.T) {
-	plain := Needs{PlainSort: true}
+	plain := job.Needs{PlainSort: true}
 	check(t, "a.jsonl", nil, []example{
 		{text: "\ufeffcrop,kg\r\nrye,4\r\n", needs: plain, want: "lines"},
 		{text: "a\rb\r", needs: plain, want: "lines"},
@@ -284,7 +284,7 @@ func TestLongRecordsAskForMore(t *testing.T) {
 		{"a.csv", example{text: long + "\nx,1\n", reading: job.Reading{SkipLines: 1}, want: "csv ,2"}, 3},
 		{"-", example{text: `{"a":"` + long + `"}`, needs: names("a"), want: "jsonl a"}, 3},
 		{"-", example{text: strings.Repeat(long, 20), want: "text"}, 5},
-		{"-", example{text: long, needs: Needs{PlainSort: true}, want: "lines"}, 1},
+		{"-", example{text: long, needs: job.Needs{PlainSort: true}, want: "lines"}, 1},
 	} {
 		l, err, calls := job.Layout{}, ErrShortHead, 0
 		for size := HeadSize; errors.Is(err, ErrShortHead); size *= 2 {
@@ -303,7 +303,7 @@ func FuzzLayout(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
 		name := []string{"-", "a.csv", "a.tsv", "a.log"}[choice&3]
-		needs := []Needs{{}, names("a"), field(1), sumOf(2)}[choice>>2&3]
+		needs := []job.Needs{{}, names("a"), field(1), sumOf(2)}[choice>>2&3]
 		reading := []job.Reading{{}, {Header: job.Yes}, {Comment: "#"}, {SkipLines: 1}}[choice>>4&3]
 		whole := choice>>6 != 3
 		l, err := Layout(name, []byte(text), whole, reading, needs, nil)
@@ -330,11 +330,11 @@ func BenchmarkLayout(b *testing.B) {
 	table := "day,symbol,price,volume,account\n" + strings.Repeat("2024-03-01,ACME,170.52,25643,acct-00417\n", 1500)
 	for label, c := range map[string]struct {
 		name, text string
-		needs      Needs
+		needs      job.Needs
 	}{
 		"csv by name":     {"a.csv", table, names("price")},
 		"csv by position": {"a.csv", table, sumOf(3)},
-		"unnamed csv":     {"-", table, Needs{}},
+		"unnamed csv":     {"-", table, job.Needs{}},
 		"access":          {"a.log", strings.Repeat(accessLine, 700), names("ip")},
 		"jsonl":           {"a.jsonl", strings.Repeat(`{"user":"ann","req":{"bytes":5,"path":"/a"}}`+"\n", 1400), names("user")},
 	} {

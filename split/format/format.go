@@ -48,7 +48,7 @@ type Scanner interface {
 type Request struct {
 	Reading job.Reading
 	// Fields gives the columns of each batch. A scanner leaves alone those of
-	// kind File, Offset and Ordinal.
+	// kind File and Offset.
 	Fields []column.Field
 	// First is the layout of the job's first input. A table's Record is
 	// rewritten to its column order and separator where they differ.

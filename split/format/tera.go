@@ -5,24 +5,20 @@ import (
 	"fmt"
 
 	"mrx/internal/column"
+	"mrx/internal/job"
 	"mrx/internal/word"
-)
-
-const (
-	teraSize    = 100
-	teraKeySize = 10
 )
 
 type teraCutter struct{ start int64 }
 
 func (c teraCutter) Guess(data []byte, offset int64) int {
-	if next := teraSize - int((offset-c.start)%teraSize+teraSize)%teraSize; next <= len(data) {
+	if next := job.TeraRecord - int((offset-c.start)%job.TeraRecord+job.TeraRecord)%job.TeraRecord; next <= len(data) {
 		return next
 	}
 	return -1
 }
 
-func (teraCutter) Whole(data []byte) int { return len(data) - len(data)%teraSize }
+func (teraCutter) Whole(data []byte) int { return len(data) - len(data)%job.TeraRecord }
 
 // teraScanner reads TeraSort's records, of which it touches no byte.
 type teraScanner struct {
@@ -37,11 +33,11 @@ func newTeraScanner(request Request) (Scanner, error) {
 	for i, f := range request.Fields {
 		switch {
 		case f.Kind == column.Line || f.Kind == column.Record:
-			s.parts = append(s.parts, teraPart{i, 0, teraSize})
+			s.parts = append(s.parts, teraPart{i, 0, job.TeraRecord})
 		case f.Kind == column.Position && f.Position == 1:
-			s.parts = append(s.parts, teraPart{i, 0, teraKeySize})
+			s.parts = append(s.parts, teraPart{i, 0, job.TeraKey})
 		case f.Kind == column.Position && f.Position == 2:
-			s.parts = append(s.parts, teraPart{i, teraKeySize, teraSize})
+			s.parts = append(s.parts, teraPart{i, job.TeraKey, job.TeraRecord})
 		case f.Kind == column.Position || f.Kind == column.Name:
 			return nil, errors.New("a TeraSort record has only field(1), its key, and field(2), the rest")
 		}
@@ -51,22 +47,22 @@ func newTeraScanner(request Request) (Scanner, error) {
 
 func (s *teraScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batch) (int, error) {
 	stop := min(len(data), limit, scanSpan)
-	rows := min(len(data)/teraSize, (stop+teraSize-1)/teraSize)
+	rows := min(len(data)/job.TeraRecord, (stop+job.TeraRecord-1)/job.TeraRecord)
 	startBatch(batch, s.fields)
 	sizeBatch(batch, s.fields, rows)
 	for row := range rows {
-		batch.Starts[row], batch.Ends[row] = uint32(row*teraSize), uint32((row+1)*teraSize)
+		batch.Starts[row], batch.Ends[row] = uint32(row*job.TeraRecord), uint32((row+1)*job.TeraRecord)
 	}
 	text := word.String(data)
 	for _, part := range s.parts {
 		dst := batch.Columns[part.column].Text
 		for row := range dst {
-			dst[row] = text[row*teraSize+part.from : row*teraSize+part.to]
+			dst[row] = text[row*job.TeraRecord+part.from : row*job.TeraRecord+part.to]
 		}
 	}
-	used := rows * teraSize
+	used := rows * job.TeraRecord
 	if used < stop && edge != More {
-		return used, fmt.Errorf("the last record has only %d of its %d bytes: the input is cut short, or is not TeraSort data", len(data)-used, teraSize)
+		return used, fmt.Errorf("the last record has only %d of its %d bytes: the input is cut short, or is not TeraSort data", len(data)-used, job.TeraRecord)
 	}
 	return used, nil
 }

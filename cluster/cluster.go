@@ -1,0 +1,242 @@
+// Package cluster schedules a job's tasks on workers: one in this process, or
+// many on peers. Tasks run in any order and any number of times, but they are
+// accepted in input order and once each, which is what makes the answer one.
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"mrx/cluster/worker"
+	"mrx/internal/memory"
+	"mrx/internal/plan"
+	"mrx/internal/progress"
+	"mrx/spill"
+	"mrx/split"
+)
+
+// Output takes a job's result.
+type Output interface {
+	// Part returns the writer of a part. Parts are asked for in order, each any
+	// number of times.
+	Part(i int) (io.Writer, error)
+}
+
+// Job is a planned job and the means to run it.
+type Job struct {
+	Plan   *plan.Plan
+	Source *split.Source
+	// SplitSize is the size of a map task, or 0 to leave it to the scheduler.
+	SplitSize int64
+
+	Workers []worker.Worker
+	// Peers names the workers, unless there is only the one in this process.
+	Peers []string
+	// Store is where finished output arrives, and Room its memory for that.
+	Store *spill.Store
+	Room  memory.Size
+
+	Output  Output
+	Rejects io.Writer
+	// Held, if set, is told of the output in order instead, as it stays with the workers.
+	Held    func(worker int, run spill.Run)
+	Tracker *progress.Tracker
+}
+
+// Stats is what a job did. Records and counters come from accepted attempts only.
+type Stats struct {
+	RecordsIn      int64            `json:"records_in"`
+	RecordsOut     int64            `json:"records_out"`
+	RecordsSkipped int64            `json:"records_skipped"`
+	BytesIn        int64            `json:"bytes_in"`
+	BytesOut       int64            `json:"bytes_out"`
+	TitleRows      int64            `json:"title_rows"`
+	UnmatchedLeft  int64            `json:"unmatched_left"`
+	UnmatchedRight int64            `json:"unmatched_right"`
+	SpillRuns      int64            `json:"spill_runs"`
+	SpillBytes     int64            `json:"spill_bytes"`
+	ShuffleBytes   int64            `json:"shuffle_bytes"`
+	ShippedBytes   int64            `json:"input_bytes_shipped"`
+	TasksRetried   int64            `json:"tasks_retried"`
+	BackupTasks    int64            `json:"backup_tasks"`
+	Counters       map[string]int64 `json:"counters"`
+	Peers          []PeerStats      `json:"peers"`
+}
+
+// PeerStats is one worker's part in a job.
+type PeerStats struct {
+	Name        string `json:"name"`
+	MapTasks    int64  `json:"map_tasks"`
+	ReduceTasks int64  `json:"reduce_tasks"`
+	// Lost is why the peer dropped out, if it did.
+	Lost string `json:"lost,omitempty"`
+}
+
+type scheduler struct {
+	Job
+	slots *slots
+	// budget is that of the worker with the least memory for each thread.
+	budget  memory.Budget
+	threads int // of all the workers
+	running sync.WaitGroup
+	tasks   int // made so far
+
+	stats            Stats
+	retried, backups atomic.Int64
+	// redone says that some task's runs have been made a second time.
+	redone atomic.Bool
+}
+
+// Run runs the job to its end. When it returns, no attempt is at work.
+func Run(ctx context.Context, j Job) (Stats, error) {
+	s := &scheduler{Job: j, slots: newSlots(j.Workers), budget: j.Workers[0].Budget()}
+	s.stats.Counters, s.stats.Peers = map[string]int64{}, make([]PeerStats, len(j.Workers))
+	for i, w := range j.Workers {
+		if w.Budget().Share().Total < s.budget.Share().Total {
+			s.budget = w.Budget()
+		}
+		s.threads += w.Budget().Threads
+		s.stats.Peers[i].Name = s.name(i)
+		defer context.AfterFunc(w.Life(), func() {
+			s.Tracker.PeerLost(i, context.Cause(w.Life()).Error())
+			s.slots.retire(i)
+		})()
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	err := s.runStages(ctx)
+	cancel()
+	s.running.Wait()
+	s.stats.TasksRetried, s.stats.BackupTasks = s.retried.Load(), s.backups.Load()
+	for i, w := range j.Workers {
+		if cause := context.Cause(w.Life()); cause != nil {
+			s.stats.Peers[i].Lost = cause.Error()
+		}
+	}
+	return s.stats, err
+}
+
+func (s *scheduler) runStages(ctx context.Context) error {
+	var results []*task
+	for i, stage := range s.Plan.Stages {
+		mapped, err := s.mapStage(ctx, i, results)
+		s.Source.Drained()
+		if err != nil {
+			return err
+		}
+		s.release(results)
+		if results = mapped; stage.Shape == plan.Map {
+			continue
+		}
+		if results, err = s.reduceStage(ctx, i, mapped); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// local reports whether the only worker is this process, which loses nothing.
+func (s *scheduler) local() bool { return s.Peers == nil }
+
+func (s *scheduler) name(w int) string {
+	if s.local() {
+		return "local"
+	}
+	return s.Peers[w]
+}
+
+func (s *scheduler) beginPhase(stage int, name string, total int64) {
+	if stage > 0 {
+		name = fmt.Sprintf("stage %d %s", stage+1, name)
+	}
+	s.Tracker.Phase(name, total)
+}
+
+// account adds an accepted attempt to the statistics.
+func (s *scheduler) account(t *task, o *outcome) {
+	t.accept(o)
+	if peer := &s.stats.Peers[o.worker]; t.Kind == worker.MapSplit || t.Kind == worker.MapRows {
+		peer.MapTasks++
+	} else {
+		peer.ReduceTasks++
+	}
+	s.stats.ShuffleBytes += o.Fetched
+	s.stats.ShippedBytes += o.Shipped
+	for name, n := range o.Counters {
+		s.count(name, n)
+	}
+	for _, run := range o.Runs {
+		if run.Spilled > 0 && !s.writesOutput(t) {
+			s.stats.SpillRuns++
+			s.stats.SpillBytes += run.Spilled
+			s.Tracker.Spilled(run.Spilled)
+		}
+	}
+}
+
+func (s *scheduler) count(name string, n int64) {
+	s.stats.Counters[name] += n
+	s.Tracker.Count(name, n)
+}
+
+func (s *scheduler) writesOutput(t *task) bool {
+	return worker.WritesOutput(s.Plan.Stages[t.Stage], t.Kind)
+}
+
+// deliver writes what an accepted attempt has brought to the coordinator.
+func (s *scheduler) deliver(t *task, o *outcome) error {
+	for _, run := range o.Rejects {
+		if err := s.Store.Copy(s.Rejects, run); err != nil {
+			return err
+		}
+		s.Store.Release(run.ID)
+	}
+	if !s.writesOutput(t) {
+		return nil
+	}
+	s.stats.RecordsOut += o.Rows
+	for _, run := range o.Runs {
+		if s.stats.BytesOut += run.Bytes; s.Held != nil {
+			s.Held(o.worker, run)
+			continue
+		}
+		w, err := s.Output.Part(t.Part)
+		if err == nil {
+			err = s.Store.Copy(w, run)
+		}
+		if err != nil {
+			return err
+		}
+		s.Store.Release(run.ID)
+	}
+	return nil
+}
+
+// discard frees what an attempt that does not count has made.
+func (s *scheduler) discard(t *task, o *outcome) {
+	here := o.Rejects
+	if s.writesOutput(t) && s.Held == nil {
+		here = append(here, o.Runs...)
+	} else {
+		s.Workers[o.worker].Release(o.Runs)
+	}
+	for _, run := range here {
+		s.Store.Release(run.ID)
+	}
+}
+
+// release frees the runs of tasks whose readers have all been accepted. Should
+// a reader have to run again, so must they.
+func (s *scheduler) release(tasks []*task) {
+	runs := map[int][]spill.Run{}
+	for _, t := range tasks {
+		if p := t.placed.Swap(nil); p != nil {
+			runs[p.worker] = append(runs[p.worker], p.runs...)
+		}
+	}
+	for w, held := range runs {
+		s.Workers[w].Release(held)
+	}
+}

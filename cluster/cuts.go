@@ -1,0 +1,99 @@
+package cluster
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"mrx/internal/plan"
+)
+
+// cut is a place in the order of all a stage's records: before the given key in
+// the given map task and those after it, and past that key in earlier ones. So a
+// sort can split a hot key, and a task that is run again fills the same ranges.
+// The zero cut is the start of the first range and the end of the last.
+type cut struct {
+	key  string
+	task int
+}
+
+func (c cut) keyIn(task int) string {
+	if task < c.task {
+		return c.key + "\x00"
+	}
+	return c.key
+}
+
+func (c cut) compare(d cut) int { return cmp.Or(strings.Compare(c.key, d.key), c.task-d.task) }
+
+// keyRange starts at a cut and holds about so many bytes.
+type keyRange struct {
+	cut
+	bytes int64
+	part  int
+}
+
+// cutRanges divides the records of tasks into at most count ranges of like
+// size, and among the given number of parts, which may be 0.
+func cutRanges(stage *plan.Stage, tasks []*task, total int64, count, parts int) []keyRange {
+	var samples []keyRange
+	var sampled int64
+	for i, t := range tasks {
+		for _, sample := range t.samples {
+			samples = append(samples, keyRange{cut: allowedCut(stage, cut{sample.Key, i}), bytes: sample.Bytes})
+			sampled += sample.Bytes
+		}
+		t.samples = nil
+	}
+	slices.SortFunc(samples, func(a, b keyRange) int { return a.compare(b.cut) })
+
+	ranges := []keyRange{{}}
+	var before int64
+	reached := 0 // the number of the ideal range that the last of ranges starts
+	for _, sample := range samples {
+		last := &ranges[len(ranges)-1]
+		before += sample.bytes
+		last.bytes += int64(float64(sample.bytes) * float64(total) / float64(sampled))
+		at := min(int(float64(before)/float64(sampled+1)*float64(count)), count-1)
+		if at > reached && sample.key != "" && sample.cut != last.cut {
+			ranges, reached = append(ranges, keyRange{cut: sample.cut, part: at * parts / count}), at
+		}
+	}
+	if stage.Hashed() {
+		return cutAtParts(ranges, parts, total)
+	}
+	return ranges
+}
+
+// allowedCut moves a cut back so that it parts no records that must meet.
+func allowedCut(stage *plan.Stage, c cut) cut {
+	switch {
+	case stage.WholeParts() || stage.Hashed() && len(c.key) <= plan.PartBytes:
+		return cut{}
+	case stage.Grouped():
+		if n := stage.GroupLen(c.key); n >= 0 {
+			c.key = c.key[:n]
+		}
+		c.task = 0
+	case stage.Unique:
+		c.task = 0
+	}
+	return c
+}
+
+// cutAtParts adds the starts of hashed parts, whose numbers lead the keys.
+func cutAtParts(ranges []keyRange, parts int, total int64) []keyRange {
+	for part := 1; part < parts; part++ {
+		ranges = append(ranges, keyRange{cut: cut{key: string(binary.BigEndian.AppendUint32(nil, uint32(part)))}})
+	}
+	slices.SortFunc(ranges, func(a, b keyRange) int { return a.compare(b.cut) })
+	ranges = slices.CompactFunc(ranges, func(a, b keyRange) bool { return a.cut == b.cut })
+	for i := range ranges {
+		r := &ranges[i]
+		if r.part, r.bytes = 0, total/int64(len(ranges)); i > 0 {
+			r.part = int(binary.BigEndian.Uint32([]byte(r.key[:plan.PartBytes])))
+		}
+	}
+	return ranges
+}

@@ -1,0 +1,127 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"iter"
+)
+
+// errEnough is an accept's way to end a phase early and well.
+var errEnough = errors.New("no more tasks are needed")
+
+// phase is a sequence of tasks that run side by side and are accepted in order.
+type phase struct {
+	// tasks runs on a goroutine of its own, since it may block on a pipe. Its
+	// error takes its turn behind the tasks before it.
+	tasks iter.Seq2[*task, error]
+	// ahead is the most tasks that are started and not yet accepted.
+	ahead int
+	// prepare, if set, sees each task just before it starts.
+	prepare func(*task)
+	accept  func(context.Context, *task, *outcome) error
+	// quiet keeps the tasks out of the progress of the phase that they interrupt.
+	quiet bool
+}
+
+// future is a started task, or the error that stands in its place.
+type future struct {
+	*task
+	ending
+	ended chan struct{}
+}
+
+func (s *scheduler) runPhase(ctx context.Context, p phase) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var window []*future
+	defer func() {
+		cancel()
+		for _, f := range window {
+			if <-f.ended; f.outcome != nil {
+				s.discard(f.task, f.outcome)
+			}
+		}
+	}()
+	pace := new(pace)
+	for coming := feed(ctx, p.tasks); coming != nil || len(window) > 0; {
+		var next <-chan *future
+		var ended <-chan struct{}
+		if len(window) < p.ahead {
+			next = coming
+		}
+		if len(window) > 0 {
+			ended = window[0].ended
+		}
+		select {
+		case f, more := <-next:
+			if !more {
+				coming = nil
+				continue
+			}
+			window = append(window, f)
+			s.launch(ctx, f, p, pace)
+		case <-ended:
+			f := window[0]
+			if window[0], window = nil, window[1:]; f.err == nil {
+				f.err = p.accept(ctx, f.task, f.outcome)
+			}
+			if errors.Is(f.err, errEnough) {
+				return nil
+			} else if f.err != nil {
+				return f.err
+			}
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	// The feed also ends when the job is cancelled.
+	return context.Cause(ctx)
+}
+
+func feed(ctx context.Context, tasks iter.Seq2[*task, error]) <-chan *future {
+	coming := make(chan *future)
+	go func() {
+		defer close(coming)
+		for t, err := range tasks {
+			select {
+			case coming <- &future{task: t, ending: ending{err: err}, ended: make(chan struct{})}:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return coming
+}
+
+func (s *scheduler) launch(ctx context.Context, f *future, p phase, pace *pace) {
+	if f.err != nil {
+		close(f.ended)
+		return
+	}
+	s.tasks++
+	if f.number, f.pace, f.quiet = s.tasks, pace, p.quiet; p.prepare != nil {
+		p.prepare(f.task)
+	}
+	// Asking here, not on the goroutine, starts the tasks in their order.
+	slot := s.request(f.task, anyWorker)
+	go func() {
+		defer close(f.ended)
+		f.outcome, f.err = s.produce(ctx, f.task, slot, false)
+	}()
+}
+
+// redo replaces an attempt that was made on a wrong assumption, which the
+// caller has put right in the task.
+func (s *scheduler) redo(ctx context.Context, t *task, o *outcome) (*outcome, error) {
+	s.discard(t, o)
+	return s.produce(ctx, t, s.request(t, anyWorker), true)
+}
+
+func each(tasks []*task) iter.Seq2[*task, error] {
+	return func(yield func(*task, error) bool) {
+		for _, t := range tasks {
+			if !yield(t, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"mrx/cluster/wire"
+)
+
+// Network is how a process reaches peers.
+type Network struct {
+	wire.Security
+	// Dial, if set, replaces TCP.
+	Dial func(ctx context.Context, address string) (net.Conn, error)
+}
+
+// caller makes one job's requests, and keeps some connections for the next.
+type caller struct {
+	Network
+	job      string
+	peers    []Address
+	timeout  time.Duration
+	mostIdle int
+
+	mu     sync.Mutex
+	idle   []idleLink // the most recently used last
+	closed bool
+}
+
+type idleLink struct {
+	*link
+	peer int
+}
+
+func (c *caller) dial(ctx context.Context, peer int) (*link, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, os.ErrDeadlineExceeded)
+	defer cancel()
+	dial := c.Dial
+	if dial == nil {
+		dial = func(ctx context.Context, address string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "tcp", address)
+		}
+	}
+	raw, err := dial(ctx, c.peers[peer].Dial)
+	if err != nil {
+		return nil, &unreachedError{err}
+	}
+	conn, err := wire.Handshake(ctx, raw, c.Security)
+	if err != nil {
+		return nil, err
+	}
+	conn.SetIdleTimeout(c.timeout)
+	return &link{Conn: conn}, nil
+}
+
+// unreachedError is a connection that was never made.
+type unreachedError struct{ error }
+
+func (e *unreachedError) Unwrap() error { return e.error }
+
+func (c *caller) take(ctx context.Context, peer int) (*link, error) {
+	c.mu.Lock()
+	for i, idle := range slices.Backward(c.idle) {
+		if idle.peer == peer {
+			c.idle = slices.Delete(c.idle, i, i+1)
+			c.mu.Unlock()
+			return idle.link, nil
+		}
+	}
+	c.mu.Unlock()
+	return c.dial(ctx, peer)
+}
+
+func (c *caller) giveBack(peer int, l *link) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.idle = append(c.idle, idleLink{l, peer})
+	if len(c.idle) > c.mostIdle || c.closed {
+		c.idle[0].Close()
+		c.idle = c.idle[1:]
+	}
+}
+
+func (c *caller) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, idle := range c.idle {
+		idle.Close()
+	}
+	c.idle, c.closed = nil, true
+}
+
+// call sends a request, and leaves it to read what comes back.
+func (c *caller) call(ctx context.Context, peer int, r request, read func(*link) error) error {
+	l, err := c.take(ctx, peer)
+	if err != nil {
+		return err
+	}
+	stop := context.AfterFunc(ctx, func() { l.Close() })
+	r.Job, l.progress, l.received = c.job, nil, 0
+	if err = send(l, kindRequest, r); err == nil {
+		err = read(l)
+	}
+	if stop() && err == nil {
+		c.giveBack(peer, l)
+		return nil
+	}
+	l.Close()
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	return c.inWords(err)
+}
+
+// ask is call for a request whose answer is one message.
+func (c *caller) ask(ctx context.Context, peer int, r request) (a answer, err error) {
+	err = c.call(ctx, peer, r, func(l *link) (err error) {
+		a, err = receive[answer](l, kindAnswer)
+		return err
+	})
+	return a, err
+}
+
+func (c *caller) inWords(err error) error {
+	if _, unreached := errors.AsType[*unreachedError](err); !unreached && errors.Is(err, os.ErrDeadlineExceeded) {
+		return fmt.Errorf("silent for %s (--peer-timeout)", c.timeout)
+	}
+	return err
+}

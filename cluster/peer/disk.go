@@ -1,0 +1,176 @@
+package peer
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sys/unix"
+
+	"mrx/internal/storage"
+)
+
+// Disk is the files that a peer may read. The zero Disk has none.
+type Disk struct {
+	root *os.Root
+	// paths are the names under which the root may appear in an absolute path.
+	paths []string
+	whole bool
+}
+
+// WholeDisk is for a peer that its user has just started for one job.
+func WholeDisk() Disk { return Disk{whole: true} }
+
+// RootedDisk allows what lies inside dir, whatever ".." and links say.
+func RootedDisk(dir string) (Disk, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return Disk{}, err
+	}
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return Disk{}, err
+	}
+	root, err := os.OpenRoot(resolved)
+	return Disk{root: root, paths: []string{resolved, absolute}}, err
+}
+
+var errNoRoot = errors.New("it was started without --root, so it reads no files of its own")
+
+func outside(name string) error {
+	return fmt.Errorf("%s lies outside its --root, or behind a link that leads there", name)
+}
+
+// inside returns a name as it counts from the root.
+func (d Disk) inside(name string) (string, error) {
+	if d.root == nil {
+		return "", errNoRoot
+	}
+	for _, path := range d.paths {
+		relative := name
+		if filepath.IsAbs(name) {
+			relative, _ = filepath.Rel(path, name)
+		}
+		if filepath.IsLocal(relative) {
+			return relative, nil
+		}
+	}
+	return "", outside(name)
+}
+
+// open does not wait for the writer of a pipe.
+func (d Disk) open(name string) (*os.File, error) {
+	const flags = os.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY
+	if d.whole {
+		return os.OpenFile(name, flags, 0)
+	}
+	relative, err := d.inside(name)
+	if err != nil {
+		return nil, err
+	}
+	return d.root.OpenFile(relative, flags, 0)
+}
+
+// openOwn opens a file that this peer has listed.
+func (d Disk) openOwn(file storage.File) (*os.File, error) {
+	opened, err := d.open(file.Name)
+	if err != nil {
+		return nil, err
+	}
+	var stat unix.Stat_t
+	if err := unix.Fstat(int(opened.Fd()), &stat); err != nil || stat.Ino != file.ID.Inode {
+		opened.Close()
+		return nil, fmt.Errorf("%s was replaced while the job ran", file.Name)
+	}
+	return opened, nil
+}
+
+// openSame opens the coordinator's file, if this peer surely sees the very same one.
+func (d Disk) openSame(dir string, file storage.File) *os.File {
+	name := file.Name
+	if !filepath.IsAbs(name) {
+		name = dir + "/" + name
+	}
+	opened, err := d.open(name)
+	if err != nil {
+		return nil
+	}
+	var stat unix.Stat_t
+	if unix.Fstat(int(opened.Fd()), &stat) != nil || stat.Ino != file.ID.Inode || stat.Size != file.Size || stat.Ctim.Nano() != file.ID.Changed {
+		opened.Close()
+		return nil
+	}
+	return opened
+}
+
+// list returns the files that a pattern of --peer-input names.
+func (d Disk) list(pattern string, report func(string)) (files []storage.File, err error) {
+	if d.whole {
+		if rest, atHome := strings.CutPrefix(pattern, "~/"); atHome {
+			pattern = filepath.Join(os.Getenv("HOME"), rest)
+		}
+		files, err = storage.List([]string{pattern}, "", report)
+	} else {
+		files, err = d.listInside(pattern, report)
+	}
+	for _, file := range files {
+		if file.Stream || file.Remote() {
+			return nil, fmt.Errorf("%s is not a plain file on its disk", file.Name)
+		}
+	}
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("no file matches %s", pattern)
+	}
+	return files, err
+}
+
+var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`)
+
+func (d Disk) listInside(pattern string, report func(string)) ([]storage.File, error) {
+	relative, err := d.inside(pattern)
+	if err != nil {
+		return nil, err
+	}
+	path := d.paths[0] + "/" + relative
+	if _, err := d.root.Stat(relative); err != nil {
+		base, _ := doublestar.SplitPattern(relative)
+		if _, err := d.root.Lstat(relative); err == nil || d.escapes(base) {
+			return nil, outside(pattern)
+		}
+		path = escapeGlob.Replace(d.paths[0]) + "/" + relative
+	}
+	// What the listing has to say may name what lies outside, so it waits for the check.
+	var notes []string
+	files, err := storage.List([]string{path}, "", func(note string) { notes = append(notes, note) })
+	if err != nil {
+		return nil, fmt.Errorf("%s matches no readable file inside its --root", pattern)
+	}
+	for i, file := range files {
+		name, err := d.inside(file.Name)
+		if err != nil || d.escapes(name) {
+			return nil, outside("some of " + pattern)
+		}
+		if !filepath.IsAbs(pattern) {
+			files[i].Name = name
+		}
+	}
+	for _, note := range notes {
+		report(note)
+	}
+	return files, nil
+}
+
+func (d Disk) escapes(name string) bool {
+	_, err := d.root.Stat(name)
+	return err != nil && !errors.Is(err, fs.ErrNotExist)
+}
+
+// machineID tells one running system from all others, or is empty.
+func machineID() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // only Linux has one
+	return string(id)
+}

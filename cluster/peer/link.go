@@ -1,0 +1,189 @@
+package peer
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mrx/cluster/wire"
+)
+
+// refusal is the other end's own error. It leaves the link usable.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// link is a connection that carries messages and streams of data.
+type link struct {
+	*wire.Conn
+	// progress, if set, follows the other end's progress frames.
+	progress *atomic.Int64
+	received int64 // bytes of data
+}
+
+var (
+	frameBuffers = sync.Pool{New: func() any { return new([dataFrame]byte) }}
+	frameWriters = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, dataFrame) }}
+)
+
+func send[M message](l *link, kind byte, m M) error {
+	payload, err := encode(m)
+	if err != nil {
+		return err
+	}
+	return l.Send(kind, payload)
+}
+
+// next returns the next frame that is not about progress, and a refusal as an error.
+func (l *link) next(buffer []byte, longest int) (byte, []byte, error) {
+	for {
+		kind, payload, err := l.Receive(buffer, longest)
+		switch {
+		case err == io.EOF:
+			return 0, nil, errors.New("the connection was closed")
+		case err != nil:
+			return 0, nil, err
+		case kind == kindRefusal:
+			return 0, nil, refusal(payload)
+		case kind != kindProgress:
+			return kind, payload, nil
+		case l.progress != nil && len(payload) == 8:
+			l.progress.Store(int64(binary.LittleEndian.Uint64(payload)))
+		}
+	}
+}
+
+func unexpected(kind byte) error { return fmt.Errorf("an unexpected frame of kind %d", kind) }
+
+func receive[M message](l *link, want byte) (m M, err error) {
+	kind, payload, err := l.next(nil, longestMessage)
+	if err != nil {
+		return m, err
+	}
+	if kind != want {
+		return m, unexpected(kind)
+	}
+	return decode[M](payload)
+}
+
+// beat sends count at every interval until ctx ends or a frame cannot be sent.
+func (l *link) beat(ctx context.Context, interval time.Duration, count func() int64) error {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+			if err := l.Send(kindProgress, binary.LittleEndian.AppendUint64(nil, uint64(count()))); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// sendData sends what write gives as a stream. If write fails, the other end is
+// told why; the error is only ever the link's own.
+func (l *link) sendData(write func(io.Writer) error) error {
+	w := frameWriters.Get().(*bufio.Writer)
+	defer frameWriters.Put(w)
+	w.Reset(dataWriter{l})
+	err := write(w)
+	if err == nil {
+		err = w.Flush()
+	}
+	if err != nil {
+		return l.refuse(err)
+	}
+	return l.Send(kindEnd)
+}
+
+func (l *link) refuse(cause error) error {
+	text := cause.Error()
+	return l.Send(kindRefusal, []byte(text[:min(len(text), dataFrame)]))
+}
+
+type dataWriter struct{ *link }
+
+func (w dataWriter) Write(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		frame := p[n:min(len(p), n+dataFrame)]
+		if err = w.Send(kindData, frame); err == nil {
+			n += len(frame)
+		}
+	}
+	return n, err
+}
+
+// receiveData hands a stream to read, which must take all of it.
+func (l *link) receiveData(read func(io.Reader) error) error {
+	buffer := frameBuffers.Get().(*[dataFrame]byte)
+	defer frameBuffers.Put(buffer)
+	r := &dataReader{link: l, buffer: buffer[:]}
+	if err := read(r); err != nil {
+		return err
+	}
+	switch n, err := r.Read(make([]byte, 1)); {
+	case n > 0:
+		return errors.New("more data than was asked for")
+	case err != io.EOF:
+		return err
+	}
+	return nil
+}
+
+type dataReader struct {
+	*link
+	buffer, unread []byte
+	ended          bool
+}
+
+func (r *dataReader) Read(p []byte) (int, error) {
+	for len(r.unread) == 0 {
+		if r.ended {
+			return 0, io.EOF
+		}
+		direct, into := len(p) >= dataFrame, r.buffer
+		if direct {
+			into = p
+		}
+		kind, payload, err := r.next(into, dataFrame)
+		if r.received += int64(len(payload)); err != nil {
+			return 0, err
+		}
+		switch r.ended = kind == kindEnd; {
+		case !r.ended && kind != kindData:
+			return 0, unexpected(kind)
+		case direct && len(payload) > 0:
+			return len(payload), nil
+		}
+		r.unread = payload
+	}
+	n := copy(p, r.unread)
+	r.unread = r.unread[n:]
+	return n, nil
+}
+
+// sendStretch sends bytes of a file, which must have them all.
+func (l *link) sendStretch(name string, file io.ReaderAt, s stretch) error {
+	return l.sendData(func(w io.Writer) error {
+		n, err := io.Copy(w, io.NewSectionReader(file, s.Offset, s.Length))
+		if err == nil && n < s.Length {
+			return fmt.Errorf("%s was cut short while the job ran", name)
+		}
+		return err
+	})
+}
+
+func (l *link) receiveStretch(p []byte) error {
+	return l.receiveData(func(r io.Reader) error {
+		_, err := io.ReadFull(r, p)
+		return err
+	})
+}

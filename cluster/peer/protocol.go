@@ -1,0 +1,116 @@
+// Package peer runs a job's tasks in other processes. Server is the peer's end,
+// and Team the coordinator's.
+//
+// A coordinator joins a peer with one connection, which then carries heartbeats
+// and releases; the job lives on the peer as long as that connection does. All
+// else is a request and its answer, on connections that are used again and that
+// peers also open to each other. While an answer is awaited, progress frames
+// show that it is still coming.
+package peer
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"time"
+
+	"mrx/bench"
+	"mrx/cluster/worker"
+	"mrx/internal/memory"
+	"mrx/spill"
+	"mrx/split"
+)
+
+// The kinds of frame. A change to them or to the types below needs a new wire.Version.
+const (
+	kindRequest byte = iota + 1
+	kindAnswer
+	kindRefusal  // text, in place of an answer or of more data
+	kindProgress // a count, u64
+	kindData
+	kindEnd     // of data
+	kindWant    // a stretch of a task's input, from the coordinator
+	kindRelease // run identities, u64 each
+)
+
+const (
+	// longestMessage is far above the largest task, which names 1,024 files or runs.
+	longestMessage = 64 << 20
+	dataFrame      = 64 << 10
+)
+
+// request has one of its pointers set.
+type request struct {
+	Job      string
+	Join     *joining
+	List     *listing
+	Read     *stretch
+	Start    *starting
+	Run      *worker.Task
+	Fetch    *fetching
+	Generate *generating
+	Validate *validating
+	// Probe only asks for an answer.
+	Probe bool
+}
+
+// answer has the fields that its request calls for.
+type answer struct {
+	Budget    memory.Budget
+	Machine   string
+	Files     []split.File
+	Notes     []string
+	Result    worker.Result
+	Missing   *worker.MissingError
+	Checksum  bench.Checksum
+	Summaries []bench.Summary
+}
+
+type joining struct {
+	Index   int
+	Peers   []Address
+	Timeout time.Duration
+}
+
+type listing struct{ Patterns []string }
+
+// stretch is some bytes of a file on the peer, or of a piece of the running task.
+type stretch struct {
+	File           split.File
+	Piece          int
+	Offset, Length int64
+}
+
+type starting struct {
+	Setup worker.Setup
+	Dir   string // from which the names of inputs count
+}
+
+type fetching struct{ Inputs []worker.Input }
+
+type generating struct {
+	Generator   bench.Generator
+	First, Rows uint64
+}
+
+type validating struct{ Runs []spill.Run }
+
+// Address says where a peer listens, and what to call it.
+type Address struct {
+	Name, Dial string
+}
+
+type message interface{ request | answer | stretch }
+
+func encode[M message](m M) ([]byte, error) {
+	var b bytes.Buffer
+	err := gob.NewEncoder(&b).Encode(m)
+	return b.Bytes(), err
+}
+
+func decode[M message](payload []byte) (m M, err error) {
+	if err := gob.NewDecoder(bytes.NewReader(payload)).Decode(&m); err != nil {
+		return m, fmt.Errorf("an unreadable message: %w", err)
+	}
+	return m, nil
+}

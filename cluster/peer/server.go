@@ -1,0 +1,137 @@
+package peer
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"net"
+	"os"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"mrx/cluster/wire"
+	"mrx/internal/memory"
+	"mrx/internal/progress"
+	"mrx/spill"
+)
+
+const (
+	// firstRequestWait is how long a new connection may say nothing.
+	firstRequestWait = 30 * time.Second
+	// coordinatorPatience is the number of timeouts after which a silent
+	// coordinator has gone. Nothing is gained by giving up on it sooner.
+	coordinatorPatience = 3
+)
+
+// Server is a peer. It takes one job at a time, which may use all its memory.
+type Server struct {
+	Network
+	Budget        memory.Budget
+	Disk          Disk
+	Scratch       func() (*os.File, error)
+	AllowCommands bool
+	// Log, if set, is told of connections that are turned away.
+	Log func(from net.Addr, cause error)
+
+	vacancy chan struct{}
+	mu      sync.Mutex
+	job     *session
+}
+
+// Serve takes jobs until ctx ends, and returns when the last has been dropped.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	s.vacancy = make(chan struct{}, 1)
+	defer context.AfterFunc(ctx, func() { listener.Close() })()
+	err := wire.Serve(listener, s.Security, func(conn *wire.Conn) { s.handle(ctx, &link{Conn: conn}) }, s.Log)
+	s.vacancy <- struct{}{}
+	return err
+}
+
+func (s *Server) handle(ctx context.Context, l *link) {
+	defer l.Close()
+	defer context.AfterFunc(ctx, func() { l.Close() })()
+	l.SetIdleTimeout(firstRequestWait)
+	r, err := receive[request](l, kindRequest)
+	if err != nil {
+		return
+	}
+	if r.Join != nil {
+		s.host(ctx, l, r.Job, *r.Join)
+		return
+	}
+	job := s.enter(r.Job)
+	if job == nil {
+		_ = l.refuse(errors.New("it has dropped the job")) // the link ends either way
+		return
+	}
+	defer job.guests.Done()
+	defer context.AfterFunc(job.ctx, func() { l.Close() })()
+	l.SetIdleTimeout(0)
+	for err == nil {
+		if err = job.serve(l, r); err == nil {
+			r, err = receive[request](l, kindRequest)
+		}
+	}
+}
+
+// enter returns the running job, if it is the one named, and keeps it from being dropped.
+func (s *Server) enter(id string) *session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.job == nil || s.job.job != id {
+		return nil
+	}
+	s.job.guests.Add(1)
+	return s.job
+}
+
+// host keeps a job for as long as its coordinator shows on the control link.
+func (s *Server) host(ctx context.Context, control *link, id string, j joining) {
+	if j.Timeout < beatsInTimeout || j.Index < 0 || j.Index >= len(j.Peers) {
+		return
+	}
+	select {
+	case s.vacancy <- struct{}{}:
+		defer func() { <-s.vacancy }()
+	case <-time.After(j.Timeout / 2):
+		cause := errors.New("it is busy with another job")
+		if same := s.enter(id); same != nil {
+			same.guests.Done()
+			cause = errors.New("it is named twice")
+		}
+		_ = control.refuse(cause) // the link ends either way
+		return
+	}
+	job := s.newSession(ctx, id, j)
+	s.setJob(job)
+	defer func() {
+		s.setJob(nil)
+		job.drop()
+		debug.FreeOSMemory()
+	}()
+	control.SetIdleTimeout(coordinatorPatience * j.Timeout)
+	if send(control, kindAnswer, answer{Budget: s.Budget, Machine: machineID()}) != nil {
+		return
+	}
+	go func() {
+		if control.beat(job.ctx, min(j.Timeout/beatsInTimeout, time.Second), progress.OwnResident) != nil {
+			control.Close()
+		}
+	}()
+	for {
+		kind, ids, err := control.next(nil, longestMessage)
+		if err != nil || kind != kindRelease {
+			return
+		}
+		for started := job.started.Load(); started != nil && len(ids) >= 8; ids = ids[8:] {
+			started.store.Release(spill.RunID(binary.LittleEndian.Uint64(ids)))
+		}
+	}
+}
+
+func (s *Server) setJob(job *session) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.job = job
+}

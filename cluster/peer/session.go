@@ -1,0 +1,159 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mrx/cluster/worker"
+	"mrx/internal/plan"
+	"mrx/spill"
+	"mrx/split"
+)
+
+const (
+	progressInterval = 100 * time.Millisecond
+	// idleLinks is how many connections to other peers are kept.
+	idleLinks = 32
+)
+
+// session is one job on a peer.
+type session struct {
+	caller
+	server *Server
+	index  int
+	ctx    context.Context
+	cancel context.CancelFunc
+	guests sync.WaitGroup // the links that work for the job
+
+	started   atomic.Pointer[startedJob]
+	generated atomic.Pointer[os.File]
+}
+
+type startedJob struct {
+	starting
+	plan   *plan.Plan
+	store  *spill.Store
+	worker *worker.Local
+}
+
+func (s *Server) newSession(ctx context.Context, id string, j joining) *session {
+	job := &session{server: s, index: j.Index}
+	job.Network, job.job, job.peers, job.timeout, job.mostIdle = s.Network, id, j.Peers, j.Timeout, idleLinks
+	job.ctx, job.cancel = context.WithCancel(ctx)
+	return job
+}
+
+// drop ends the job's work and frees all that it has.
+func (s *session) drop() {
+	s.cancel()
+	s.guests.Wait()
+	s.close()
+	if job := s.started.Load(); job != nil {
+		job.worker.Close()
+		job.store.Close()
+	}
+	if file := s.generated.Load(); file != nil {
+		file.Close()
+	}
+}
+
+// serve answers one request. An error ends the link.
+func (s *session) serve(l *link, r request) error {
+	// The work stops when whoever asked for it no longer listens.
+	ctx, cancel := context.WithCancel(s.ctx)
+	var done atomic.Int64
+	var beating sync.WaitGroup
+	defer beating.Wait()
+	defer cancel()
+	beating.Go(func() {
+		if l.beat(ctx, min(progressInterval, s.timeout/beatsInTimeout), done.Load) != nil {
+			cancel()
+		}
+	})
+
+	var a answer
+	var err error
+	switch job := s.started.Load(); {
+	case r.Probe:
+	case r.List != nil:
+		a, err = s.list(r.List.Patterns)
+	case r.Read != nil:
+		return s.read(l, *r.Read)
+	case r.Generate != nil:
+		a, err = s.generate(ctx, *r.Generate)
+	case r.Start != nil && job == nil:
+		err = s.start(ctx, *r.Start)
+	case job == nil:
+		err = errors.New("the job has not started")
+	case r.Run != nil:
+		return s.run(ctx, l, job, worker.Attempt{Task: *r.Run, Done: &done})
+	case r.Fetch != nil:
+		return l.sendData(func(w io.Writer) error { return export(w, job.store, r.Fetch.Inputs) })
+	case r.Validate != nil:
+		a, err = validate(ctx, job.store, r.Validate.Runs, s.server.Budget.Threads)
+	default:
+		err = errors.New("an unknown request")
+	}
+	if err != nil {
+		return l.refuse(err)
+	}
+	return send(l, kindAnswer, a)
+}
+
+func (s *session) list(patterns []string) (a answer, err error) {
+	for _, pattern := range patterns {
+		files, err := s.server.Disk.list(pattern, func(note string) { a.Notes = append(a.Notes, note) })
+		if err != nil {
+			return a, err
+		}
+		for _, file := range files {
+			a.Files = append(a.Files, split.File{File: file, Peer: s.index + 1})
+		}
+	}
+	return a, nil
+}
+
+func (s *session) openOwn(file split.File) (*os.File, error) {
+	if generated := s.generated.Load(); generated != nil {
+		return reopen(generated)
+	}
+	return s.server.Disk.openOwn(file.File)
+}
+
+func (s *session) read(l *link, want stretch) error {
+	opened, err := s.openOwn(want.File)
+	if err != nil {
+		return l.refuse(err)
+	}
+	defer opened.Close()
+	return l.sendStretch(want.File.Name, opened, want)
+}
+
+func (s *session) start(ctx context.Context, r starting) (err error) {
+	if r.Setup.Job.RunsCommands() && !s.server.AllowCommands {
+		return errors.New("it runs a job's own commands only if it was started with --allow-commands")
+	}
+	job := &startedJob{starting: r}
+	if job.plan, err = plan.New(r.Setup.Job, r.Setup.Firsts); err != nil {
+		return err
+	}
+	// A firewall between the peers shows now, not when the map is done. A peer
+	// that has stopped answering is the coordinator's to notice.
+	if next := (s.index + 1) % len(s.peers); next != s.index {
+		if _, err := s.ask(ctx, next, request{Probe: true}); errors.As(err, new(*unreachedError)) {
+			return fmt.Errorf("it cannot reach peer %s: %w; peers must reach each other's ports (--peer-port picks them)", s.peers[next].Name, err)
+		}
+	}
+	budget := s.server.Budget
+	job.store = spill.NewStore(r.Setup.Job.SpillCodec, budget.Index, func() (spill.File, error) { return s.server.Scratch() })
+	job.worker = worker.NewLocal(r.Setup, job.plan, budget, job.store)
+	job.worker.Index, job.worker.Fetch = s.index, s.fetch
+	s.started.Store(job)
+	return nil
+}

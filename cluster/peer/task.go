@@ -1,0 +1,149 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"mrx/cluster/worker"
+	"mrx/internal/memory"
+	"mrx/spill"
+	"mrx/split"
+)
+
+const (
+	// shipMargin covers the record that reaches over a split's end.
+	shipMargin = 128 << 10
+	// largestShipment is the most input that is asked for at once.
+	largestShipment = 2 * memory.MiB
+)
+
+// run makes an attempt, and sends its result with the runs that are the coordinator's.
+func (s *session) run(ctx context.Context, l *link, job *startedJob, attempt worker.Attempt) error {
+	if attempt.Stage < 0 || attempt.Stage >= len(job.plan.Stages) {
+		return l.refuse(errors.New("the job has no such stage"))
+	}
+	input := &taskInput{session: s, link: l, dir: job.Dir, pieces: attempt.Split.Pieces}
+	attempt.Open, l.received = input.open, 0
+	result, err := job.worker.Run(ctx, attempt)
+	missing, _ := errors.AsType[*worker.MissingError](err)
+	if missing != nil {
+		err = nil
+	}
+	result.Shipped = l.received
+	var sent []worker.Input
+	for _, run := range deliverables(&result, worker.WritesOutput(job.plan.Stages[attempt.Stage], attempt.Kind) && !job.Setup.HoldOutput) {
+		sent = append(sent, worker.Input{Run: *run})
+		defer job.store.Release(run.ID)
+	}
+	if err = errors.Join(err, input.broken); err == nil {
+		err = send(l, kindAnswer, answer{Result: result, Missing: missing})
+	}
+	if err == nil {
+		err = l.sendData(func(w io.Writer) error { return export(w, job.store, sent) })
+	}
+	if err != nil {
+		job.worker.Release(result.Runs)
+	}
+	return err
+}
+
+func export(w io.Writer, store *spill.Store, inputs []worker.Input) error {
+	buffer := frameBuffers.Get().(*[dataFrame]byte)
+	defer frameBuffers.Put(buffer)
+	for _, in := range inputs {
+		if err := store.Export(w, in.Run.ID, in.Range, buffer[:]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fetch is the session's worker.Fetcher.
+func (s *session) fetch(ctx context.Context, inputs []worker.Input, keep memory.Size) (copies []spill.Run, received int64, err error) {
+	store, holder := s.started.Load().store, inputs[0].Worker
+	err = s.call(ctx, holder, request{Fetch: &fetching{inputs}}, func(l *link) error {
+		defer func() { received = l.received }()
+		return l.receiveData(func(data io.Reader) error {
+			for _, in := range inputs {
+				copied, err := importRun(store, spill.Options{BlockSize: spill.RecordBlock, Keep: keep}, data, in.Run)
+				if err != nil {
+					return err
+				}
+				copies = append(copies, copied)
+			}
+			return nil
+		})
+	})
+	if _, own := errors.AsType[storeError](err); err != nil && !own {
+		err = &worker.MissingError{Worker: holder, Cause: fmt.Sprintf("fetching from peer %s: %v", s.peers[holder].Name, err)}
+	}
+	return copies, received, err
+}
+
+// taskInput opens a task's files where they lie, or else has them shipped.
+type taskInput struct {
+	*session
+	link   *link
+	dir    string
+	pieces []split.Piece
+	ahead  []byte
+	// broken is the link's failure, which loses the attempt and does not fail the job.
+	broken error
+}
+
+func (t *taskInput) open(ctx context.Context, piece split.Piece) (split.Bytes, error) {
+	file := piece.File
+	switch {
+	case file.Peer != 0:
+		opened, err := t.openOwn(file)
+		if err != nil {
+			return nil, err
+		}
+		return opened, nil
+	case piece.Chunk != nil:
+		return t.shipped(piece, piece.End), nil
+	case file.Remote():
+		if opened := reachStore(ctx, piece); opened != nil {
+			return opened, nil
+		}
+	default:
+		if opened := t.server.Disk.openSame(t.dir, file.File); opened != nil {
+			return opened, nil
+		}
+	}
+	return t.shipped(piece, file.Size), nil
+}
+
+// reachStore returns nil if this peer cannot read the object for itself.
+func reachStore(ctx context.Context, piece split.Piece) split.Bytes {
+	opened, err := split.Open(ctx, piece)
+	if err != nil {
+		return nil
+	}
+	if err := split.Touch(opened); err != nil {
+		opened.Close()
+		return nil
+	}
+	return opened
+}
+
+func (t *taskInput) shipped(piece split.Piece, size int64) split.Bytes {
+	if t.ahead == nil {
+		// It takes the place of the mapped window.
+		t.ahead = make([]byte, 0, min(t.server.Budget.Share().Longest, largestShipment))
+	}
+	at := slices.IndexFunc(t.pieces, func(p split.Piece) bool { return p.File == piece.File })
+	return &farFile{size: size, from: piece.Start - 1, to: piece.End + shipMargin, ahead: t.ahead, read: func(p []byte, offset int64) error {
+		err := send(t.link, kindWant, stretch{Piece: at, Offset: offset, Length: int64(len(p))})
+		if err == nil {
+			err = t.link.receiveStretch(p)
+		}
+		if _, refused := errors.AsType[refusal](err); err != nil && !refused {
+			t.broken = err
+		}
+		return err
+	}}
+}

@@ -1,0 +1,126 @@
+package peer
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"mrx/cluster/worker"
+	"mrx/internal/memory"
+	"mrx/internal/plan"
+	"mrx/spill"
+)
+
+const (
+	// beatsInTimeout is how many heartbeats must go missing.
+	beatsInTimeout = 4
+	// atOnce bounds the peers that are asked at the same time.
+	atOnce = 64
+	// mostNamed bounds the peers that one message names.
+	mostNamed = 10
+)
+
+// Team is the coordinator's hold on a job's peers.
+type Team struct {
+	caller
+	remotes []*remote
+
+	// From Start on:
+	setup worker.Setup
+	plan  *plan.Plan
+	store *spill.Store
+	room  memory.Size
+}
+
+// Join takes all the peers for one job, or names those that it cannot.
+// A peer that is silent for timeout is lost.
+func Join(ctx context.Context, peers []Address, network Network, timeout time.Duration) (*Team, error) {
+	t := &Team{remotes: make([]*remote, len(peers))}
+	t.Network, t.job, t.peers, t.timeout = network, rand.Text(), peers, timeout
+	err := t.eachPeer(func(i int) (err error) {
+		t.remotes[i], err = t.join(ctx, i)
+		if _, unreached := errors.AsType[*unreachedError](err); unreached {
+			return fmt.Errorf("%w; check that it runs and that no firewall blocks its port (--peer-port picks one)", err)
+		}
+		return t.inWords(err)
+	})
+	if err != nil {
+		t.Close()
+		return nil, err
+	}
+	for _, r := range t.remotes {
+		t.mostIdle += r.budget.Threads
+	}
+	return t, nil
+}
+
+// eachPeer calls ask for all the peers side by side, and names those for which it fails.
+func (t *Team) eachPeer(ask func(i int) error) error {
+	errs := make([]error, len(t.peers))
+	turns := make(chan struct{}, atOnce)
+	var asking sync.WaitGroup
+	for i := range t.peers {
+		turns <- struct{}{}
+		asking.Go(func() {
+			errs[i] = ask(i)
+			<-turns
+		})
+	}
+	asking.Wait()
+	var named []error
+	for i, err := range errs {
+		if err != nil {
+			named = append(named, fmt.Errorf("peer %s: %w", t.peers[i].Name, err))
+		}
+	}
+	if len(named) > mostNamed {
+		named = append(named[:mostNamed], fmt.Errorf("and %d more", len(named)-mostNamed))
+	}
+	return errors.Join(named...)
+}
+
+// Start gives every peer the job. Its finished output will arrive in store,
+// which may hold room bytes of it in memory.
+func (t *Team) Start(ctx context.Context, setup worker.Setup, p *plan.Plan, store *spill.Store, room memory.Size) error {
+	t.setup, t.plan, t.store, t.room = setup, p, store, room
+	dir, _ := os.Getwd() // without one, inputs with relative names are shipped
+	return t.eachPeer(func(i int) error {
+		_, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir}})
+		return err
+	})
+}
+
+// Workers returns the peers in their order.
+func (t *Team) Workers() []worker.Worker {
+	workers := make([]worker.Worker, len(t.remotes))
+	for i, r := range t.remotes {
+		workers[i] = r
+	}
+	return workers
+}
+
+// Names returns what the peers are called.
+func (t *Team) Names() []string {
+	names := make([]string, len(t.peers))
+	for i, address := range t.peers {
+		names[i] = address.Name
+	}
+	return names
+}
+
+// Resident returns the memory that a peer's process last said it has.
+func (t *Team) Resident(peer int) int64 { return t.remotes[peer].resident.Load() }
+
+// Close lets the peers go, and they drop the job.
+func (t *Team) Close() {
+	for _, r := range t.remotes {
+		if r != nil {
+			r.lose(errors.New("the job has ended"))
+		}
+	}
+	t.close()
+}

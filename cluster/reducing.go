@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+
+	"mrx/cluster/worker"
+	"mrx/internal/job"
+	"mrx/spill"
+)
+
+// reducing is the reduce phase of one stage.
+type reducing struct {
+	*scheduler
+	left    int64 // rows that may still be written
+	merged  int64
+	results []*task
+}
+
+// reduceStage returns the tasks that hold a stage's result, in order.
+func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task) ([]*task, error) {
+	stage := s.Plan.Stages[index]
+	r := &reducing{scheduler: s, left: stage.Limit}
+	if r.left == 0 {
+		return nil, nil
+	}
+	set := runSet{scheduler: s, stage: index, tasks: mapped}
+	for _, t := range mapped {
+		set.runs += t.runs
+	}
+	if err := set.shrink(ctx, worker.FanIn(s.budget), false); err != nil {
+		return nil, err
+	}
+	all := newTask(worker.Reduce, index, set.tasks)
+	var runs []worker.Input
+	if places, complete := s.locate(all); complete {
+		runs = all.spec(places).Inputs
+	}
+	count, ahead := s.sizeRanges(stage, runs, all.size)
+	parts := 0
+	if stage.Last {
+		parts = s.Plan.Job.Writing.Parts
+	}
+	ranges := cutRanges(stage, set.tasks, all.size, count, parts)
+
+	s.beginPhase(index, "reduce", all.size)
+	tasks := make([]*task, len(ranges))
+	for i, keys := range ranges {
+		t := newTask(worker.Reduce, index, nil)
+		t.inputs, t.Index, t.Part, t.from, t.size = set.tasks, i, keys.part, keys.cut, keys.bytes
+		if t.units = int64(float64(all.units) * float64(keys.bytes) / float64(all.size+1)); i > 0 {
+			tasks[i-1].to = keys.cut
+		}
+		tasks[i] = t
+		s.Tracker.Partition(keys.bytes)
+	}
+	err := s.runPhase(ctx, phase{tasks: each(tasks), ahead: ahead, prepare: func(t *task) { t.Limit = r.left }, accept: r.accept})
+	if err != nil {
+		return nil, err
+	}
+	// A task that was done again may have combined its records otherwise.
+	if r.merged != all.units && r.left != 0 && !s.redone.Load() {
+		return nil, fmt.Errorf("%w: %d records were written and %d read back", spill.ErrDamaged, all.units, r.merged)
+	}
+	if !stage.Last {
+		s.release(set.tasks)
+	}
+	return r.results, nil
+}
+
+func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) {
+	if t.Limit != r.left && o.Rows >= r.left {
+		t.Limit = r.left
+		if o, err = r.redo(ctx, t, o); err != nil {
+			return err
+		}
+	}
+	if o.Failure != nil {
+		return o.Failure.Err(0, 0)
+	}
+	r.account(t, o)
+	r.merged += o.Records
+	r.stats.UnmatchedLeft += o.Unmatched[0]
+	r.stats.UnmatchedRight += o.Unmatched[1]
+	if err := r.deliver(t, o); err != nil {
+		return err
+	}
+	if !r.writesOutput(t) {
+		r.results = append(r.results, t)
+	}
+	if r.left != job.NoLimit {
+		if r.left -= o.Rows; r.left == 0 {
+			return errEnough
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"math"
+
+	"mrx/cluster/worker"
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/plan"
+	"mrx/spill"
+	"mrx/split"
+)
+
+const (
+	// leastSplit and leastRange are the work for which a task of its own pays.
+	leastSplit = int64(512 * memory.KiB)
+	leastRange = int64(128 * memory.KiB)
+	// largestSplit bounds the work that is lost with a task.
+	largestSplit     = int64(1 * memory.GiB)
+	largestPeerSplit = int64(256 * memory.MiB)
+	// mostSplits keeps a tiny --split-size from drowning a large job in tasks.
+	mostSplits = 1 << 14
+
+	// A task that writes output is small, so that its result waits in memory.
+	largestOutputSplit = int64(4 * memory.MiB)
+	largestRange       = int64(16 * memory.MiB)
+
+	// leastRun is what the processor's cache holds while it is sorted. Runs grow
+	// beyond it to keep their number down to usualRuns.
+	leastRun   = 24 * memory.MiB
+	largestRun = 1 * memory.GiB
+	usualRuns  = 256
+)
+
+// mapSizes says how a stage's input is cut.
+type mapSizes struct {
+	// at gives the size of a task from the bytes that are left.
+	at    func(left int64) int64
+	run   memory.Size
+	ahead int
+}
+
+func clamp[T ~int | ~int64](n, least, most T) T { return max(least, min(n, most)) }
+
+func (s *scheduler) sizeMaps(stage *plan.Stage, total int64) mapSizes {
+	sizes := mapSizes{run: clamp(memory.Size(total/usualRuns), leastRun, largestRun), ahead: 8 * s.threads}
+	shares, largest := int64(2*s.threads), largestSplit
+	if !s.local() {
+		shares, largest = 2*shares, largestPeerSplit
+	}
+	switch {
+	case stage.Shape == plan.Map:
+		sizes.ahead = 2*s.threads + 1
+		size := clamp(min(total/shares, int64(s.Room)/int64(2*sizes.ahead)), leastSplit, largestOutputSplit)
+		if parts := s.Plan.Job.Writing.Parts; parts > 0 && !s.Source.Streams() {
+			size = min(size, max(1, total/int64(parts)))
+		}
+		sizes.at = func(int64) int64 { return size }
+	case stage.Shape == plan.Group && !stage.Streams() || stage.Best() != job.NoLimit:
+		// Each task writes its groups once, so there are few and none is small.
+		rounds := (total + shares*largest - 1) / (shares * largest)
+		size := max(total/(shares*max(rounds, 1))+1, leastSplit)
+		sizes.at = func(int64) int64 { return size }
+	default:
+		// Tasks shrink towards the end, so that the threads finish together.
+		least := clamp(total/(4*shares), leastSplit, int64(leastRun/4))
+		sizes.at = func(left int64) int64 { return clamp(left/shares, least, largest) }
+	}
+	if s.Source.Pinned() {
+		// The peers' files come one peer after another, and all must be at work.
+		sizes.ahead = math.MaxInt
+	}
+	planned := sizes.at
+	sizes.at = func(left int64) int64 {
+		switch {
+		case s.SplitSize > 0:
+			return max(s.SplitSize, total/mostSplits)
+		case left == split.Unknown && stage.Shape == plan.Map:
+			return clamp(int64(s.Room)/int64(4*s.threads+2), leastSplit, largestOutputSplit)
+		case left == split.Unknown:
+			return largest
+		}
+		return planned(left)
+	}
+	return sizes
+}
+
+// sizeRanges returns how many ranges a stage's runs are cut into, and how many
+// of them may be started and not yet accepted.
+func (s *scheduler) sizeRanges(stage *plan.Stage, runs []worker.Input, total int64) (count, ahead int) {
+	threads := int64(s.threads)
+	size, ahead := total/(4*threads), 8*s.threads
+	if stage.Last {
+		ahead = s.threads + 1 + s.threads/2
+		window := int64(worker.Window(s.budget, stage, runs)) + max(0, int64(s.budget.Runs)-total/int64(len(s.Workers)))
+		if s.local() {
+			window /= int64(ahead + 1)
+		} else {
+			// A peer holds a range as fetched and as finished, and the coordinator many finished ones.
+			ahead *= 2
+			window = min(window/int64(2*s.budget.Threads+1), int64(s.Room)/int64(ahead+1))
+		}
+		size = min(total/(8*threads), largestRange, window)
+	}
+	// A range reads a block too many from each run.
+	if size = max(size, leastRange); total > leastRange*8*threads {
+		size = max(size, min(4*int64(len(runs))*spill.RecordBlock, total/(2*threads)))
+	}
+	count = int(total/size) + 1
+	if parts := s.Plan.Job.Writing.Parts; stage.Last && parts > 0 && !stage.Hashed() {
+		count = (count + parts - 1) / parts * parts
+	}
+	return count, ahead
+}

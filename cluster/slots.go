@@ -1,0 +1,214 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"mrx/cluster/worker"
+)
+
+// errNoWorker says that every worker that could run a task has been lost.
+var errNoWorker = errors.New("no worker is left")
+
+// slots hands the workers' threads to tasks, those that are needed soonest first.
+type slots struct {
+	mu      sync.Mutex
+	workers []workerSlots
+	alive   int
+	// free has a worker's index for each of its idle threads, longest idle first.
+	free    []int
+	waiting []*ticket // for any worker, by number
+}
+
+type workerSlots struct {
+	life    context.Context
+	retired bool
+	// benched is the time until which it gets only tasks that nobody else can run.
+	benched time.Time
+	waiting []*ticket
+}
+
+// wish is where a task wants to run. Each worker in it may be anyWorker.
+type wish struct {
+	number                int
+	pinned, prefer, avoid int
+}
+
+// ticket is a place in the queue for a slot.
+type ticket struct {
+	wish
+	slots   *slots
+	granted chan int // a worker, or anyWorker if there is none
+}
+
+func newSlots(workers []worker.Worker) *slots {
+	s := &slots{workers: make([]workerSlots, len(workers)), alive: len(workers)}
+	// Going round gives every worker a task before any has two.
+	for thread, more := 0, true; more; thread++ {
+		more = false
+		for i, w := range workers {
+			if s.workers[i].life = w.Life(); thread < w.Budget().Threads {
+				s.free, more = append(s.free, i), true
+			}
+		}
+	}
+	return s
+}
+
+func (s *slots) queueOf(w wish) *[]*ticket {
+	if w.pinned != anyWorker {
+		return &s.workers[w.pinned].waiting
+	}
+	return &s.waiting
+}
+
+func (s *slots) request(w wish) *ticket {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := &ticket{wish: w, slots: s, granted: make(chan int, 1)}
+	if s.alive == 0 || w.pinned != anyWorker && s.workers[w.pinned].retired {
+		t.granted <- anyWorker
+	} else if at := s.choose(w); at >= 0 {
+		t.granted <- s.take(at)
+	} else {
+		queue := s.queueOf(w)
+		at, _ := slices.BinarySearchFunc(*queue, w.number, func(t *ticket, number int) int { return t.number - number })
+		*queue = slices.Insert(*queue, at, t)
+	}
+	return t
+}
+
+// choose returns the place in free of the slot that suits a wish, or -1.
+func (s *slots) choose(w wish) int {
+	if w.pinned != anyWorker {
+		return slices.Index(s.free, w.pinned)
+	}
+	if w.prefer != anyWorker && s.fit(w.prefer) {
+		if at := slices.Index(s.free, w.prefer); at >= 0 {
+			return at
+		}
+	}
+	if at := slices.IndexFunc(s.free, func(i int) bool { return i != w.avoid && s.fit(i) }); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(s.free, s.usable)
+}
+
+func (s *slots) take(at int) int {
+	w := s.free[at]
+	copy(s.free[1:], s.free[:at])
+	s.free = s.free[1:]
+	return w
+}
+
+func (s *slots) fit(w int) bool {
+	return s.workers[w].benched.IsZero() || time.Now().After(s.workers[w].benched)
+}
+
+// usable reports whether a worker is fit, or no other is.
+func (s *slots) usable(w int) bool {
+	for other := range s.workers {
+		if s.fit(w) {
+			return true
+		}
+		if !s.workers[other].retired && s.fit(other) {
+			return false
+		}
+	}
+	return true
+}
+
+// wait returns the worker whose slot the caller now holds.
+func (t *ticket) wait(ctx context.Context) (int, error) {
+	select {
+	case w := <-t.granted:
+		if w == anyWorker {
+			return w, errNoWorker
+		}
+		return w, nil
+	case <-ctx.Done():
+	}
+	s := t.slots
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	queue := s.queueOf(t.wish)
+	if at := slices.Index(*queue, t); at >= 0 {
+		*queue = slices.Delete(*queue, at, at+1)
+	} else if w := <-t.granted; w != anyWorker {
+		s.offer(w)
+	}
+	return anyWorker, context.Cause(ctx)
+}
+
+// spare takes an idle slot of another worker, for a backup.
+func (s *slots) spare(avoid int) (int, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if at := slices.IndexFunc(s.free, func(i int) bool { return i != avoid && s.fit(i) }); at >= 0 {
+		return s.take(at), true
+	}
+	return anyWorker, false
+}
+
+func (s *slots) release(w int) {
+	if s.workers[w].life.Err() != nil {
+		s.retire(w)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.offer(w)
+}
+
+func (s *slots) offer(w int) {
+	queue := &s.workers[w].waiting
+	if len(*queue) == 0 && s.usable(w) {
+		queue = &s.waiting
+	}
+	switch {
+	case s.workers[w].retired:
+	case len(*queue) == 0:
+		s.free = append(s.free, w)
+	default:
+		(*queue)[0].granted <- w
+		*queue = (*queue)[1:]
+	}
+}
+
+// reoffer gives the idle slots to tasks that may have been refused them.
+func (s *slots) reoffer() {
+	idle := s.free
+	s.free = nil
+	for _, w := range idle {
+		s.offer(w)
+	}
+}
+
+// bench passes a slow worker over for a while.
+func (s *slots) bench(w int, period time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.workers[w].benched = time.Now().Add(period)
+	s.reoffer()
+}
+
+// retire takes a lost worker's slots away, and turns down those who waited for them in vain.
+func (s *slots) retire(w int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lost := &s.workers[w]
+	if lost.retired {
+		return
+	}
+	refused := lost.waiting
+	lost.retired, lost.waiting = true, nil
+	if s.alive--; s.alive == 0 {
+		refused, s.waiting = append(refused, s.waiting...), nil
+	}
+	for _, t := range refused {
+		t.granted <- anyWorker
+	}
+	s.reoffer()
+}

@@ -1,0 +1,168 @@
+package cluster
+
+import (
+	"context"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"mrx/cluster/worker"
+	"mrx/internal/job"
+	"mrx/spill"
+)
+
+const (
+	anyWorker = -1
+	// redoneAtOnce bounds the goroutines with which one task recovers its inputs.
+	redoneAtOnce = 64
+)
+
+// task is a piece of work, and all that it takes to do it again.
+type task struct {
+	worker.Task
+	number int // among the job's tasks: the lower, the sooner it is needed
+	pinned int // the only worker that has its input, or anyWorker
+	inputs []*task
+	// from and to bound the keys that a reduce takes from its inputs.
+	from, to cut
+	// size is its bytes of input, and units what its attempts count up to, if known.
+	size, units int64
+	pace        *pace
+	quiet       bool // see phase
+
+	// Once it has been accepted:
+	placed  atomic.Pointer[placement]
+	redoing chan struct{} // a lock
+	samples []spill.Sample
+	runs    int
+	bytes   int64
+	records int64
+}
+
+// placement is where a task's runs lie.
+type placement struct {
+	worker int
+	runs   []spill.Run
+}
+
+// outcome is an attempt that came to its end.
+type outcome struct {
+	worker.Result
+	worker int
+}
+
+func newTask(kind worker.Kind, stage int, inputs []*task) *task {
+	t := &task{Task: worker.Task{Kind: kind, Stage: stage, Limit: job.NoLimit}, pinned: anyWorker, inputs: inputs, redoing: make(chan struct{}, 1)}
+	for _, in := range inputs {
+		t.size += in.bytes
+		t.units += in.records
+	}
+	return t
+}
+
+// accept makes an attempt's runs the task's.
+func (t *task) accept(o *outcome) {
+	t.runs = len(o.Runs)
+	for _, run := range o.Runs {
+		t.samples = append(t.samples, run.Samples...)
+		t.bytes += run.Bytes
+		t.records += run.Records
+	}
+	t.place(o)
+}
+
+func (t *task) place(o *outcome) {
+	for i := range o.Runs {
+		o.Runs[i].Samples = nil
+	}
+	t.placed.Store(&placement{o.worker, o.Runs})
+}
+
+// whereabouts returns nil if the task's runs are lost or released.
+func (s *scheduler) whereabouts(t *task) *placement {
+	if p := t.placed.Load(); p != nil && s.Workers[p.worker].Life().Err() == nil {
+		return p
+	}
+	return nil
+}
+
+// locate returns where each of a task's inputs lies, or false if one is gone.
+func (s *scheduler) locate(t *task) ([]*placement, bool) {
+	places := make([]*placement, len(t.inputs))
+	for i, in := range t.inputs {
+		if places[i] = s.whereabouts(in); places[i] == nil {
+			return nil, false
+		}
+	}
+	return places, true
+}
+
+// spec returns the task as a worker takes it.
+func (t *task) spec(places []*placement) worker.Task {
+	spec := t.Task
+	for i, p := range places {
+		keys := spill.Range{From: t.from.keyIn(i), To: t.to.keyIn(i)}
+		for _, run := range p.runs {
+			spec.Inputs = append(spec.Inputs, worker.Input{Worker: p.worker, Run: run, Range: keys})
+		}
+	}
+	return spec
+}
+
+// recoverInputs makes again those of a task's inputs that are gone.
+func (s *scheduler) recoverInputs(ctx context.Context, t *task) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(redoneAtOnce)
+	for _, in := range t.inputs {
+		if s.whereabouts(in) == nil {
+			group.Go(func() error { return s.recover(ctx, in) })
+		}
+	}
+	return group.Wait()
+}
+
+func (s *scheduler) recover(ctx context.Context, t *task) error {
+	select {
+	case t.redoing <- struct{}{}:
+		defer func() { <-t.redoing }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if s.whereabouts(t) != nil {
+		return nil
+	}
+	s.redone.Store(true)
+	s.retried.Add(1)
+	o, err := s.produce(ctx, t, s.request(t, anyWorker), true)
+	switch {
+	case err != nil:
+		return err
+	case o.Failure != nil:
+		// Its line is not known any more, and it is not the data's fault: that passed once.
+		o.Failure.Line = 0
+		return o.Failure.Err(0, s.Plan.Job.SkipBad)
+	}
+	for _, run := range o.Rejects {
+		s.Store.Release(run.ID)
+	}
+	t.place(o)
+	return nil
+}
+
+// blame forgets the inputs that a worker could not give.
+func blame(t *task, places []*placement, holder int) {
+	for i, p := range places {
+		if p.worker == holder {
+			t.inputs[i].placed.CompareAndSwap(p, nil)
+		}
+	}
+}
+
+// frozen returns a copy of an accepted task, which later changes do not touch.
+func (t *task) frozen() *task {
+	c := newTask(t.Kind, t.Stage, t.inputs)
+	c.Task, c.number, c.pinned, c.size, c.units, c.pace = t.Task, t.number, t.pinned, t.size, t.units, t.pace
+	c.runs, c.bytes, c.records = t.runs, t.bytes, t.records
+	c.placed.Store(t.placed.Load())
+	return c
+}

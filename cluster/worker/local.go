@@ -1,0 +1,223 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/output"
+	"mrx/internal/plan"
+	"mrx/mapstage"
+	"mrx/spill"
+	"mrx/split"
+)
+
+// Fetcher copies inputs that one other worker holds into the local store, and
+// returns the copies and the bytes that crossed the network.
+type Fetcher func(ctx context.Context, inputs []Input, keep memory.Size) ([]spill.Run, int64, error)
+
+// Local runs tasks in this process, each within a share of one budget.
+type Local struct {
+	// Index is this worker's place among the job's, and Fetch reaches the others.
+	Index int
+	Fetch Fetcher
+
+	setup  Setup
+	plan   *plan.Plan
+	budget memory.Budget
+	store  *spill.Store
+	shelf  memory.Shelf
+	memory *semaphore.Weighted
+
+	mu sync.Mutex
+	// widened has the shares that long records have called for, by stage, so
+	// that later tasks need not fail first.
+	widened     map[int]memory.Share
+	compressors []*output.Compressor
+
+	lending sync.Once
+	lent    memory.Size // from the tasks' memory to the runs'
+}
+
+// NewLocal returns a worker that keeps its runs in store.
+func NewLocal(setup Setup, p *plan.Plan, budget memory.Budget, store *spill.Store) *Local {
+	return &Local{
+		setup: setup, plan: p, budget: budget, store: store,
+		memory: semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
+	}
+}
+
+// Budget is the division of this process's memory.
+func (l *Local) Budget() memory.Budget { return l.budget }
+
+// Life never ends: the coordinator cannot outlive its own process.
+func (l *Local) Life() context.Context { return context.Background() }
+
+// Release drops runs.
+func (l *Local) Release(runs []spill.Run) {
+	for _, run := range runs {
+		l.store.Release(run.ID)
+	}
+}
+
+// Close frees the buffers that were kept for later tasks.
+func (l *Local) Close() { l.shelf.Clear() }
+
+// Run makes one attempt.
+func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
+	stage := l.plan.Stages[a.Stage]
+	if a.Kind == Reduce && stage.Last {
+		l.lending.Do(func() { l.lend(a.Inputs, stage) })
+	}
+	inputs, err := l.gather(ctx, a.Inputs, l.keep(a, stage))
+	defer inputs.release()
+	if err == nil {
+		result, err = l.runWidening(ctx, a, stage, inputs.local)
+	}
+	result.Fetched = inputs.fetched
+	missing, isMissing := errors.AsType[*MissingError](err)
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return Result{}, context.Cause(ctx)
+	case isMissing:
+		return Result{}, missing
+	case l.Fetch != nil && errors.Is(err, spill.ErrDamaged):
+		return Result{}, &MissingError{l.Index, err.Error()}
+	default:
+		result.Failure = NewFailure(err, l.budget)
+	}
+	return result, nil
+}
+
+// keep is the most memory that the store's runs may take when a task adds to them.
+func (l *Local) keep(a Attempt, stage *plan.Stage) memory.Size {
+	if a.Kind == Reduce && stage.Last {
+		return l.budget.Runs + l.lent
+	}
+	return l.budget.Runs
+}
+
+// lend gives finished output the memory that the last merges do not need.
+func (l *Local) lend(inputs []Input, stage *plan.Stage) {
+	l.shelf.Clear()
+	if spare := Window(l.budget, stage, inputs); l.memory.TryAcquire(int64(spare)) {
+		l.lent = spare
+	}
+}
+
+// runWidening tries again with a larger share while something does not fit.
+func (l *Local) runWidening(ctx context.Context, a Attempt, stage *plan.Stage, inputs []Input) (Result, error) {
+	budget := l.budget
+	if a.Kind == Reduce && stage.Last {
+		budget.Tasks -= l.lent
+	}
+	share := l.firstShare(a, budget, inputs)
+	for {
+		if err := l.memory.Acquire(ctx, int64(share.Total)); err != nil {
+			return Result{}, err
+		}
+		a.Done.Store(0)
+		result, err := l.runWithin(ctx, a, stage, inputs, share)
+		l.memory.Release(int64(share.Total))
+		short, isShort := errors.AsType[*memory.ShortError](err)
+		if !isShort {
+			return result, err
+		}
+		var fits bool
+		if share, fits = budget.Widen(share, short); !fits {
+			return result, err
+		}
+		if a.Kind == MapSplit || a.Kind == MapRows {
+			l.mu.Lock()
+			l.widened[a.Stage] = share
+			l.mu.Unlock()
+		}
+	}
+}
+
+func (l *Local) firstShare(a Attempt, budget memory.Budget, inputs []Input) memory.Share {
+	if a.Kind == Compact || a.Kind == Reduce {
+		return mergeShare(budget, inputs)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	share, widened := l.widened[a.Stage]
+	if !widened {
+		share = budget.Share()
+	}
+	if longest := longestBlock(inputs); longest > share.Longest {
+		share, _ = budget.Widen(share, &memory.ShortError{Need: min(longest, budget.Longest())})
+	}
+	return share
+}
+
+func (l *Local) runWithin(ctx context.Context, a Attempt, stage *plan.Stage, inputs []Input, share memory.Share) (Result, error) {
+	keep := l.keep(a, stage)
+	var compressor *output.Compressor
+	if WritesOutput(stage, a.Kind) {
+		if l.setup.HoldOutput {
+			keep = 0
+		}
+		var err error
+		if compressor, err = l.takeCompressor(); err != nil {
+			return Result{}, err
+		}
+		defer l.returnCompressor(compressor)
+	}
+	if a.Kind == Compact || a.Kind == Reduce || stage.Shape == plan.Map {
+		l.shelf.Clear()
+	}
+	if a.Kind == Compact || a.Kind == Reduce {
+		return l.merge(ctx, a, stage, inputs, share, keep, compressor)
+	}
+	task := mapstage.Task{
+		Plan: l.plan, Stage: stage, Side: a.Split.Side, Index: a.Index, Allowed: a.Allowed, Limit: a.Limit,
+		Share: share, RunSize: a.RunSize, Keep: keep, Store: l.store, Shelf: &l.shelf, Compressor: compressor, Done: a.Done,
+	}
+	if a.Kind == MapSplit {
+		side := a.Split.Side
+		rules := split.Rules{Reading: l.setup.Job.Reading, Needs: l.setup.Needs[side], First: &l.setup.Firsts[side]}
+		result, err := task.MapSplit(ctx, a.Split, rules, a.Open)
+		return Result{Result: result}, err
+	}
+	runs := make([]spill.Run, len(inputs))
+	for i, in := range inputs {
+		runs[i] = in.Run
+	}
+	result, err := task.MapRows(ctx, runs)
+	return Result{Result: result}, err
+}
+
+// WritesOutput reports whether a task's run is finished output.
+func WritesOutput(stage *plan.Stage, kind Kind) bool {
+	return stage.Last && (kind == Reduce || stage.Shape == plan.Map)
+}
+
+// takeCompressor returns nil for plain output, and for what the coordinator has yet to lay out.
+func (l *Local) takeCompressor() (*output.Compressor, error) {
+	codec := output.Codec(l.setup.Job.Writing.Compress)
+	if codec == output.Plain || l.plan.Style.Format == job.Table {
+		return nil, nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if n := len(l.compressors); n > 0 {
+		compressor := l.compressors[n-1]
+		l.compressors = l.compressors[:n-1]
+		return compressor, nil
+	}
+	return output.NewCompressor(codec)
+}
+
+func (l *Local) returnCompressor(compressor *output.Compressor) {
+	if compressor != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.compressors = append(l.compressors, compressor)
+	}
+}

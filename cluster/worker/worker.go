@@ -1,0 +1,143 @@
+// Package worker is what the scheduler asks of a process that runs tasks, and
+// the one implementation that does the work. Tasks and results are plain values,
+// so the same ones cross a network.
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/mapstage"
+	"mrx/spill"
+	"mrx/split"
+)
+
+// Worker runs one job's tasks, as many at a time as its Budget has threads.
+type Worker interface {
+	Budget() memory.Budget
+	// Run makes one attempt. An error means that the attempt was lost and another
+	// may succeed; a fault of the job itself is the Result's Failure. Finished
+	// output and rejects arrive in the coordinator's store, other runs stay here.
+	Run(ctx context.Context, attempt Attempt) (Result, error)
+	Release(runs []spill.Run)
+	// Life ends, with the cause, when the worker and its runs are lost.
+	Life() context.Context
+}
+
+// Setup is what every worker needs to know of a job.
+type Setup struct {
+	Job    job.Job
+	Firsts []job.Layout
+	Needs  []job.Needs
+	// HoldOutput leaves finished output on the disk of the worker that made it.
+	HoldOutput bool
+}
+
+// Kind is what a task does.
+type Kind uint8
+
+const (
+	// MapSplit maps a stretch of the job's input.
+	MapSplit Kind = iota
+	// MapRows maps some of the result of the stage before.
+	MapRows
+	// Compact merges sorted runs into one.
+	Compact
+	// Reduce merges one range of keys and writes its rows.
+	Reduce
+)
+
+// Task is a piece of work that gives the same rows wherever it runs.
+type Task struct {
+	Kind   Kind
+	Stage  int
+	Index  int // among the stage's map tasks, or its ranges
+	Part   int // of the output, to which the result goes
+	Split  split.Split
+	Inputs []Input
+	// Allowed is the number of bad records to pass over, Limit that of rows to write.
+	Allowed, Limit int64
+	RunSize        memory.Size
+}
+
+// Input is one run, or a range of it, that a task reads.
+type Input struct {
+	Worker int // that holds it
+	Run    spill.Run
+	Range  spill.Range
+}
+
+// Attempt is a task and what ties one attempt at it to the coordinator.
+type Attempt struct {
+	Task
+	Open split.Opener
+	// Done grows as the work goes on: by bytes in a map, and by records in a merge.
+	Done *atomic.Int64
+}
+
+// Result is what an attempt did. With a Failure, the counts say how far it got.
+type Result struct {
+	mapstage.Result
+	Unmatched [2]int64
+	// Fetched counts the bytes that came from other workers, and Shipped those
+	// of the input that came from the coordinator.
+	Fetched, Shipped int64
+	Failure          *Failure
+}
+
+// MissingError is an attempt that was lost because another worker's runs, or
+// its own, could not be read.
+type MissingError struct {
+	Worker int
+	Cause  string
+}
+
+func (e *MissingError) Error() string { return e.Cause }
+
+// Failure is an error that no other attempt would cure.
+type Failure struct {
+	Message string
+	// File, Line and Row are those of a split.Error, if File is not empty.
+	File string
+	Line int64
+	Row  bool
+	// BadRecord says that --skip-bad could have passed over it.
+	BadRecord bool
+}
+
+// NewFailure puts an error into words, for a process with the given budget.
+func NewFailure(err error, budget memory.Budget) *Failure {
+	f := new(Failure)
+	if place, ok := errors.AsType[*split.Error](err); ok {
+		f.File, f.Line, f.Row, err = place.File, place.Line, place.Row, place.Err
+	}
+	if short, ok := errors.AsType[*memory.ShortError](err); ok {
+		err = budget.Explain(short)
+	}
+	_, f.BadRecord = errors.AsType[*mapstage.BadRecord](err)
+	f.Message = err.Error()
+	return f
+}
+
+// Err returns the failure of a task that began after the given number of lines,
+// in a job that allows so many bad records.
+func (f *Failure) Err(linesBefore, allowed int64) error {
+	err := errors.New(f.Message)
+	switch {
+	case f.BadRecord && allowed > 0:
+		err = fmt.Errorf("%w (--skip-bad allows %d bad records, and this is one more)", err, allowed)
+	case f.BadRecord:
+		err = fmt.Errorf("%w (--skip-bad N passes over bad records)", err)
+	}
+	if f.File == "" {
+		return err
+	}
+	if f.Line == 0 {
+		linesBefore = 0
+	}
+	return &split.Error{File: f.File, Line: linesBefore + f.Line, Row: f.Row, Err: err}
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/term"
+
+	"mrx/cluster"
+	"mrx/internal/job"
+	"mrx/internal/output"
+	"mrx/internal/plan"
+	"mrx/split"
+)
+
+// results is where a job's rows and bad records go.
+type results struct {
+	output     *output.Framed
+	rejects    io.Writer
+	rejectFile *output.Framed
+}
+
+// create opens a destination that is dropped if the command ends before its commit.
+func (c *console) create(target output.Target) (*output.Destination, error) {
+	destination, err := output.Create(target, c.stdout)
+	if err == nil {
+		c.atEnd(destination.Abort)
+	}
+	return destination, err
+}
+
+func (e *engine) createResults(c *console, p *plan.Plan, inputs [][]split.File) (*results, error) {
+	if err := e.checkSideFiles(inputs); err != nil {
+		return nil, asUsage(err)
+	}
+	w := e.job.Writing
+	frame := output.Frame{Preamble: p.Preamble, Codec: output.Codec(w.Compress), Parts: w.Parts}
+	switch {
+	case e.chart:
+		frame.Layout = func(w io.Writer) io.WriteCloser { return output.NewChartWriter(w, terminalWidth(), p.Preamble != "") }
+	case p.Style.Format == job.Table:
+		frame.Layout = output.NewTableWriter
+	default:
+		frame.Packed = true
+	}
+	destination, err := c.create(output.Target{Path: e.output, Parts: w.Parts, Extension: p.Extension + frame.Codec.Extension()})
+	if err != nil {
+		return nil, err
+	}
+	r := &results{output: output.NewFramed(destination, frame)}
+	if e.rejects == "" {
+		return r, nil
+	}
+	if destination, err = c.create(output.Target{Path: e.rejects}); err != nil {
+		return nil, err
+	}
+	r.rejectFile = output.NewFramed(destination, output.Frame{Codec: output.CodecOfName(e.rejects)})
+	r.rejects, err = r.rejectFile.Part(0)
+	return r, err
+}
+
+// checkSideFiles refuses a report that would take the place of data.
+func (e *engine) checkSideFiles(inputs [][]split.File) error {
+	taken := map[string]string{}
+	for _, side := range [][2]string{{"-o", e.output}, {"--rejects", e.rejects}, {"--stats", e.watching.stats}, {"--report", e.watching.report}} {
+		flag, name := side[0], side[1]
+		info, err := os.Stat(name)
+		if name == "" || name == "-" || err == nil && !info.Mode().IsRegular() {
+			continue
+		}
+		path, _ := filepath.Abs(name)
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			path = resolved
+		}
+		if taken[path] != "" {
+			return fmt.Errorf("%s and %s name the same file, %s", taken[path], flag, name)
+		}
+		taken[path] = flag
+		for _, files := range inputs {
+			if flag != "-o" && err == nil && slices.ContainsFunc(files, func(f split.File) bool { return f.Peer == 0 && f.Is(info) }) {
+				return fmt.Errorf("%s would replace %s, which is an input", flag, name)
+			}
+		}
+	}
+	return nil
+}
+
+func terminalWidth() int {
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// commit publishes the result last, so that a failure leaves it as it was.
+func (r *results) commit() error {
+	if r.rejectFile != nil {
+		if err := r.rejectFile.Commit(); err != nil {
+			return err
+		}
+	}
+	return r.output.Commit()
+}
+
+func plural(n int64, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// reportCounts tells what a job has passed over, and its counters.
+func reportCounts(c *console, j job.Job, stats cluster.Stats) {
+	for _, p := range stats.Peers {
+		if p.Lost != "" {
+			c.reportf("peer %s was lost, and the others did its work: %s", p.Name, p.Lost)
+		}
+	}
+	if stats.TitleRows > 0 {
+		c.reportf("passed over %s above the header", plural(stats.TitleRows, "title row"))
+	}
+	if stats.RecordsSkipped > 0 {
+		c.reportf("skipped %s", plural(stats.RecordsSkipped, "bad record"))
+	}
+	if j.Join != nil && stats.UnmatchedLeft+stats.UnmatchedRight > 0 {
+		c.reportf("unmatched: %s and %s", plural(stats.UnmatchedLeft, "left row"), plural(stats.UnmatchedRight, "right row"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(stats.Counters)) {
+		c.reportf("counter %s = %d", name, stats.Counters[name])
+	}
+}

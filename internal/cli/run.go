@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"math"
+
+	"mrx/internal/job"
+)
+
+func runCommand() command {
+	return command{
+		name: "run", summary: "filter, group and reduce records", define: defineRun,
+		help: `  mrx run --map 'field(3)' --reduce max trades.csv
+  mrx run --key symbol --reduce 'days = count, swing = max(high - low)' stocks.csv
+  mrx run --key path --where 'status >= 500' --reduce 'n = count' --order 'n desc' --limit 10 logs/
+  mrx run --key user --reduce 'n = count' then --where 'n > 100' events.jsonl
+
+Reads files, directories, globs, hdfs:// and s3://, or standard input. The word
+"then" starts a further stage, which reads the columns of the one before.
+See also: mrx help expressions, mrx help reducers, mrx help formats.`,
+	}
+}
+
+// builtInJobs are the values of --job.
+var builtInJobs = map[string]struct{ key, reduce string }{
+	"wordcount":      {"words(line())", "count"},
+	"uniq":           {"line()", "count"},
+	"inverted-index": {"words(line())", "set(file())"},
+}
+
+func defineRun(f *flagSet) action {
+	e := new(engine)
+	j := &e.job
+	addStep := func() { j.Steps = append(j.Steps, job.Step{PerKey: job.NoLimit, Limit: job.NoLimit}) }
+	step := func() *job.Step { return &j.Steps[len(j.Steps)-1] }
+	addStep()
+	f.keyword = func(word string) bool {
+		if word == "then" {
+			addStep()
+		}
+		return word == "then"
+	}
+	limit := func(name, usage string, field func() *int64) {
+		f.value(name, "N", usage, func(text string) (err error) {
+			*field(), err = parseCount(text, 0, math.MaxInt64)
+			return err
+		})
+	}
+	f.list(func() *[]string { return &step().Where }, "where", "E", "keep the records for which E is true")
+	f.list(func() *[]string { return &step().Key }, "key", "E,...", "group by these; without it there is one group")
+	f.list(func() *[]string { return &step().Map }, "map", "E,...", "the values; without it, the record as it was read")
+	f.list(func() *[]string { return &step().Reduce }, "reduce", "R,...", "as in 'max(price), n = count'; a bare reducer takes the --map value")
+	f.list(func() *[]string { return &step().SortValues }, "sort-values", "'E [desc],...'", "the order inside a group; by default that of the input")
+	limit("per-key", "without --reduce, keep each group's first N", func() *int64 { return &step().PerKey })
+	f.list(func() *[]string { return &step().Order }, "order", "'COLUMN [desc],...'", "order the result; by default by key; \"input\" by first appearance")
+	limit("limit", "keep the first N rows of the result", func() *int64 { return &step().Limit })
+	f.list(func() *[]string { return &step().Counters }, "counter", "'NAME = E'", "count the input records for which E is true")
+
+	var builtIn string
+	choiceFlag(f, &builtIn, "job", "a built-in job", "wordcount", "uniq", "inverted-index")
+	choose := f.Lookup("job").Value.(*funcValue)
+	checkName := choose.set
+	choose.set = func(text string) error {
+		err := checkName(text)
+		step().Key, step().Reduce = append(step().Key, builtInJobs[builtIn].key), append(step().Reduce, builtInJobs[builtIn].reduce)
+		return err
+	}
+	e.inputFlags(f)
+	e.outputFlags(f)
+	e.resourceFlags(f)
+	return func(ctx context.Context, c *console, args []string) error { return e.execute(ctx, c, args) }
+}

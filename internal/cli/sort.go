@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"mrx/internal/job"
+	"mrx/internal/memory"
+)
+
+func sortCommand() command {
+	return command{
+		name: "sort", summary: "sort records, or lines as GNU sort does", define: defineSort,
+		help: `  mrx sort --by 'price desc' --memory 1G -o sorted.csv.zst huge.csv.gz
+  mrx sort -t, -k2,2n -u data.txt
+
+With --by, whole records are sorted in their format and the header stays on top.
+A .csv or .tsv without --by is sorted by its records' bytes. Anything else, and
+anything with -t or an ordering flag, is sorted as by LC_ALL=C sort.`,
+	}
+}
+
+// orderingFlags are those of GNU sort that may also end a -k.
+var orderingFlags = [][2]string{
+	{"ignore-leading-blanks,b", "pass over blanks at the start of a key"},
+	{"dictionary-order,d", "compare only blanks, letters and digits"},
+	{"ignore-case,f", "fold lower case to upper"},
+	{"general-numeric-sort,g", "compare as floating-point numbers"},
+	{"human-numeric-sort,h", "compare sizes such as 2K and 1G"},
+	{"ignore-nonprinting,i", "compare only printable characters"},
+	{"month-sort,M", "compare month names"},
+	{"numeric-sort,n", "compare as decimal numbers"},
+	{"reverse,r", "reverse the order"},
+	{"version-sort,V", "compare version numbers within text"},
+}
+
+type sortOptions struct {
+	engine
+	job.Sort
+	merge bool
+	check string // how -c reports
+}
+
+func defineSort(f *flagSet) action {
+	o := new(sortOptions)
+	o.job.Sort = &o.Sort
+	f.texts(&o.By, "by", "'E [desc],...'", "sort by these expressions; equal keys keep their order")
+	f.texts(&o.GNU.Keys, "key,k", "F[.C][OPTS][,F[.C][OPTS]]", "sort by this stretch of each line")
+	f.value("field-separator,t", "CHAR", "what parts the fields of -k; by default blanks do", o.setTab)
+	for _, flag := range orderingFlags {
+		f.toggle(flag[0], flag[1], func() error {
+			o.GNU.Flags += flag[0][len(flag[0])-1:]
+			return nil
+		})
+	}
+	f.BoolVarP(&o.GNU.Stable, "stable", "s", false, "keep the input order of lines with equal keys")
+	f.BoolVarP(&o.GNU.Unique, "unique", "u", false, "keep the first of equal keys")
+	f.BoolVarP(&o.GNU.ZeroEnded, "zero-terminated", "z", false, "lines end with NUL")
+	f.BoolVarP(&o.merge, "merge", "m", false, "merge inputs that are sorted")
+	choiceFlag(f, &o.check, "check,c", "only check the order; exit 1 on disorder", checkAloud, "quiet", "silent")
+	f.Lookup("check").NoOptDefVal = checkAloud
+	f.toggle("check-quietly,C", "the same without a message", func() error { return f.Set("check", "quiet") })
+	f.value("buffer-size,S", "SIZE", "as --memory, in KiB unless it has a unit; less than 32M means 32M", o.setBufferSize)
+	f.texts(&o.tmp, "temporary-directory,T", "DIR", "as --tmp")
+	countFlag(f, &o.threads, 1, mostThreads, "parallel", "as --threads")
+	o.inputFlags(f)
+	o.outputFlags(f)
+	o.resourceFlags(f)
+	return o.run
+}
+
+func (o *sortOptions) setTab(text string) error {
+	switch {
+	case text == "":
+		return errors.New("it is empty")
+	case o.GNU.Tab != "" && o.GNU.Tab != text:
+		return errors.New("there are two different separators")
+	}
+	o.GNU.Tab = text
+	return nil
+}
+
+func (o *sortOptions) setBufferSize(text string) error {
+	if percent, ok := strings.CutSuffix(text, "%"); ok {
+		n, err := parseCount(percent, 0, 100)
+		o.memory = max(memory.Least, machineMemory()/100*memory.Size(n))
+		return err
+	}
+	if _, err := strconv.ParseUint(text, 10, 64); err == nil {
+		text += "K"
+	}
+	err := o.memory.Set(text)
+	o.memory = max(o.memory, memory.Least)
+	return err
+}
+
+func (o *sortOptions) run(ctx context.Context, c *console, args []string) error {
+	gnu, reading := o.GNU, &o.job.Reading
+	asLines := gnu.Keys != nil || gnu.Tab != "" || gnu.Flags != "" || gnu.ZeroEnded || o.check != ""
+	switch {
+	case asLines && o.By != nil:
+		return usageErrorf("--by does not go with -k, -t, -z, -c or an ordering flag; for a reverse order, write --by 'E desc'")
+	case asLines && *reading != job.Reading{} && *reading != job.Reading{Format: job.Text}:
+		return usageErrorf("with -k, -t, -z, -c or an ordering flag, every line is sorted as GNU sort would; to keep a header or read a format, use --by")
+	case asLines:
+		reading.Format, reading.ZeroEnded = job.Lines, gnu.ZeroEnded
+	}
+	switch {
+	case o.check != "":
+		return o.runCheck(c, args)
+	// Tables that are sorted already come out of a sort as they would out of a merge.
+	case o.merge && (asLines || o.By == nil && *reading == job.Reading{} && !namesTable(args)):
+		return o.runMerge(c, args)
+	}
+	return o.execute(ctx, c, args)
+}
+
+func (o *sortOptions) refuseBeyondLines(flag string) error {
+	if w := o.job.Writing; o.peers.wanted() || w.Parts > 0 || w.Format != "" || o.explain || o.watching.stats != "" {
+		return fmt.Errorf("sort %s reads its input once, in this process; leave out peers, --parts, --to, --explain and --stats", flag)
+	}
+	return nil
+}

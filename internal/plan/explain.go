@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"mrx/internal/job"
+)
+
+// Explain describes what was found of the input, and the stages that will run.
+func (p *Plan) Explain() string {
+	var b strings.Builder
+	for i, layout := range p.Firsts {
+		if len(p.Firsts) > 1 {
+			b.WriteString([]string{"left\n", "right\n"}[i])
+		}
+		explainLayout(&b, layout)
+	}
+	for i, stage := range p.Stages {
+		fmt.Fprintf(&b, "stage %d:   %s\n", i+1, stage.explain())
+	}
+	if p.Stages[len(p.Stages)-1].Raw != NotRaw {
+		b.WriteString("output:    whole records, as they were read\n")
+	} else {
+		fmt.Fprintf(&b, "output:    %s: %s\n", p.Style.Format, strings.Join(p.Style.Names, ", "))
+	}
+	return b.String()
+}
+
+func explainLayout(b *strings.Builder, layout job.Layout) {
+	fmt.Fprintf(b, "format:    %s\n", layout.Format)
+	if layout.Format.Delimited() {
+		header := "none"
+		if layout.Header != "" {
+			header = fmt.Sprintf("line %d", layout.StartLines)
+		}
+		fmt.Fprintf(b, "separator: %q\nheader:    %s\n", layout.Sep, header)
+	}
+	switch {
+	case layout.Names != nil:
+		fmt.Fprintf(b, "columns:   %s\n", strings.Join(layout.Names, ", "))
+	case layout.Format.Delimited() && layout.Width > 0:
+		fmt.Fprintf(b, "columns:   field(1) to field(%d)\n", layout.Width)
+	}
+}
+
+func (s *Stage) explain() string {
+	var steps []string
+	add := func(format string, args ...any) { steps = append(steps, fmt.Sprintf(format, args...)) }
+	side := s.Sides[0]
+	if side.Spec.Where != nil {
+		add("keep where %s", side.Spec.Where.Text)
+	}
+	if s.Hashed() {
+		add("hash %s to a part", side.explain(side.Part))
+	}
+	switch key := side.explain(side.Key); {
+	case s.Shape == Join:
+		add("%s join on %s", s.Pairing.How, key)
+	case key != "":
+		add("group by %s", key)
+	case s.Shape == Map:
+		add("pass rows on in input order")
+	case s.Lines != nil:
+		add("sort lines")
+	}
+	if len(side.Order) > 0 {
+		add("sort by %s", side.explain(side.Order))
+	}
+	for _, r := range s.Reducers {
+		how := "combined in the map"
+		if r.NewStreamer() != nil {
+			how = "from sorted values"
+		}
+		add("%s(%s), %s", r.Def.Name, side.explain(r.Args), how)
+	}
+	if s.PerKey != job.NoLimit {
+		add("keep %d of each key", s.PerKey)
+	}
+	if s.Limit != job.NoLimit {
+		add("keep the first %d", s.Limit)
+	}
+	return strings.Join(steps, "; ")
+}
+
+func (s *Side) explain(outputs []int) string {
+	texts := make([]string, len(outputs))
+	for i, at := range outputs {
+		out := s.Spec.Outputs[at]
+		if texts[i] = out.Expr.Text; texts[i] == "" {
+			texts[i] = "a column of the stage before"
+		}
+		if out.Desc {
+			texts[i] += " desc"
+		}
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,146 @@
+package split
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"syscall"
+
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/storage"
+	"mrx/internal/unpack"
+)
+
+// File is one input and where it lies.
+type File struct {
+	storage.File
+	// Peer, from 1, is the peer on whose own disk it lies, or 0 for a file that
+	// the coordinator reaches.
+	Peer int
+}
+
+// Bytes is an opened input. An *os.File is mapped; anything else is read from
+// front to end, with a jump now and then.
+type Bytes interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// Opener reaches the bytes of a piece's file.
+type Opener func(context.Context, Piece) (Bytes, error)
+
+// Open is the Opener for local files and remote stores.
+func Open(ctx context.Context, piece Piece) (Bytes, error) {
+	file := piece.File
+	if file.Remote() {
+		return Sequential(func(offset int64) (io.ReadCloser, error) { return file.ReadFrom(ctx, offset) }), nil
+	}
+	opened, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	return opened, nil
+}
+
+// check fails if a local file was cut while it was read.
+func (f File) check(opened Bytes) error {
+	if local, ok := opened.(*os.File); ok {
+		return f.Check(local)
+	}
+	return nil
+}
+
+// Sequential reads through streams, starting a new one wherever a read does not
+// follow the one before.
+func Sequential(from func(offset int64) (io.ReadCloser, error)) Bytes { return &sequential{from: from} }
+
+type sequential struct {
+	from   func(offset int64) (io.ReadCloser, error)
+	stream io.ReadCloser
+	offset int64
+	// head is kept because it is read twice: to know an archive, and as data.
+	head []byte
+}
+
+func (s *sequential) ReadAt(p []byte, offset int64) (n int, err error) {
+	if offset < int64(len(s.head)) {
+		if n = copy(p, s.head[offset:]); n == len(p) {
+			return n, nil
+		}
+	}
+	if offset += int64(n); s.stream == nil || offset != s.offset {
+		if err := s.Close(); err != nil {
+			return n, err
+		}
+		stream, err := s.from(offset)
+		if err != nil {
+			return n, err
+		}
+		s.stream, s.offset = stream, offset
+	}
+	for n < len(p) && err == nil {
+		var read int
+		read, err = s.stream.Read(p[n:])
+		n, s.offset = n+read, s.offset+int64(read)
+	}
+	if offset == 0 {
+		s.head = append(s.head, p[:min(n, unpack.HeadSize)]...)
+	}
+	return n, err
+}
+
+func (s *sequential) Close() error {
+	stream := s.stream
+	if s.stream = nil; stream == nil {
+		return nil
+	}
+	return stream.Close()
+}
+
+// Touch reads the head of an input, which shows whether it can be read at all.
+func Touch(opened Bytes) error {
+	if _, err := opened.ReadAt(make([]byte, unpack.HeadSize), 0); err != io.EOF {
+		return err
+	}
+	return nil
+}
+
+// Is reports whether the file is the one that info describes.
+func (f File) Is(info os.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && !f.Remote() && f.ID.Inode == stat.Ino && f.ID.Device == uint64(stat.Dev) //nolint:unconvert // it is narrower on macOS
+}
+
+// OpenText returns the lines of a whole file, unpacked within room bytes.
+func OpenText(ctx context.Context, file storage.File, room memory.Size) (io.ReadCloser, error) {
+	in := File{File: file}
+	opened, err := Open(ctx, Piece{File: in})
+	if err != nil {
+		return nil, err
+	}
+	text, err := Rules{Reading: job.Reading{Format: job.Lines}}.decode(in, content(in, opened), room)
+	if err != nil {
+		opened.Close()
+		return nil, err
+	}
+	return &wholeText{text, in, opened}, nil
+}
+
+type wholeText struct {
+	io.ReadCloser
+	file   File
+	opened Bytes
+}
+
+func (t *wholeText) Read(p []byte) (int, error) {
+	n, err := t.ReadCloser.Read(p)
+	if err == io.EOF {
+		return n, cmp.Or(t.file.check(t.opened), err)
+	}
+	return n, asWindowShortage(err)
+}
+
+func (t *wholeText) Close() error { return errors.Join(t.ReadCloser.Close(), t.opened.Close()) }
