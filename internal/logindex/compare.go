@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"mrx/internal/storage"
 	"mrx/internal/unpack"
@@ -146,16 +145,4 @@ func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdic
 	}
 	same, err := t.reaches(o.all)
 	return verdict{same, t.more}, err
-}
-
-// lookAt returns the regular file that is now at path, if there is one.
-func lookAt(path string) (storage.File, bool) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return storage.File{}, false
-	}
-	files, err := storage.List([]string{path}, "", nil)
-	if err != nil || len(files) != 1 {
-		return storage.File{}, false
-	}
-	return files[0], !files[0].Stream
 }

@@ -19,6 +19,8 @@ type origin struct {
 	id      storage.Identity
 	born    int64 // the file's birth time, or 0 if that is not kept
 	size    int64
+	// missed is when an update first found it gone, or 0.
+	missed int64
 
 	// All sums but head are of the text from its first byte on.
 	head  sum
@@ -34,6 +36,8 @@ type origin struct {
 	packed bool
 	// settled says that any later write to the file changes id.
 	settled bool
+	// taken says that a file of this update continues it. It is not stored.
+	taken bool
 }
 
 func (o *origin) file() storage.File { return storage.File{Name: o.path, ID: o.id} }
@@ -70,6 +74,7 @@ func (e *encoder) origin(o *origin) {
 	e.int(o.id.Changed)
 	e.int(o.born)
 	e.count(o.size)
+	e.int(o.missed)
 	for _, s := range [...]sum{o.head, o.whole, o.all, o.older, o.newer} {
 		e.sum(s)
 	}
@@ -84,7 +89,7 @@ func (e *encoder) origin(o *origin) {
 func (d *decoder) origin() *origin {
 	return &origin{
 		path: d.string(), version: d.string(),
-		id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, born: d.int(), size: d.count(),
+		id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, born: d.int(), size: d.count(), missed: d.int(),
 		head: d.sum(), whole: d.sum(), all: d.sum(), older: d.sum(), newer: d.sum(),
 		tail: d.uint(), lines: d.count(), time: d.time(), stream: d.bool(), packed: d.bool(), settled: d.bool(),
 	}

@@ -144,7 +144,10 @@ func newBlockPacker(sink runSink, room int) (*blockPacker, error) {
 	return &blockPacker{sink: sink, collector: collector, pages: pages}, err
 }
 
-func (p *blockPacker) free() { p.collector.Free() }
+func (p *blockPacker) free() {
+	p.collector.Free()
+	p.encoder.free()
+}
 
 // inheritsFor reports whether the open block ends with lines of source whose time is inherited.
 func (p *blockPacker) inheritsFor(source string) bool {

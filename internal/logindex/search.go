@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
@@ -43,7 +44,7 @@ func (ix *Index) Search(ctx context.Context, s Search, w io.Writer) (int64, erro
 		return 0, nil
 	}
 	r := &searcher{Search: s, printer: printer{w: w}, scans: make([]*scan, 2*max(1, s.Threads))}
-	defer r.wait()
+	defer r.running.Wait()
 	var p pager
 	var err error
 	for i := 0; i < len(ix.segments) && err == nil; i++ {
@@ -67,6 +68,7 @@ type searcher struct {
 	// scans is a ring, in which those from written up to started are under way.
 	scans            []*scan
 	written, started int
+	running          sync.WaitGroup
 	idle             []*scan
 	printer          printer
 }
@@ -110,7 +112,7 @@ func (r *searcher) start(s *segment, entry blockEntry) error {
 	r.scans[r.started%len(r.scans)] = sc
 	r.started++
 	if width > 1 {
-		go func() { sc.done <- sc.run(s, entry) }()
+		r.running.Go(func() { sc.done <- sc.run(s, entry) })
 		return nil
 	}
 	sc.done <- sc.run(s, entry)
@@ -161,13 +163,6 @@ func (r *searcher) write(sc *scan) error {
 		return errEnough
 	}
 	return nil
-}
-
-// wait lets no scan outlive the search.
-func (r *searcher) wait() {
-	for ; r.written < r.started; r.written++ {
-		<-r.scans[r.written%len(r.scans)].done
-	}
 }
 
 // scan finds the matching lines of one block at a time.

@@ -2,19 +2,13 @@ package logindex
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/storage"
 )
-
-// distinctive is the size from which two logs are not alike by chance.
-const distinctive = 4 << 10
 
 // source is an input of an update.
 type source struct {
@@ -42,7 +36,6 @@ func inodeOf(file storage.File) inode {
 type tracer struct {
 	comparer
 	origins []*origin
-	taken   map[*origin]bool
 	byHead  map[sum][]*origin // those that their own inode did not take
 	cwd     string
 	started time.Time
@@ -50,7 +43,6 @@ type tracer struct {
 
 // trace returns the files as sources, each once however many names it has.
 func (t *tracer) trace(files []storage.File) ([]source, error) {
-	t.taken = map[*origin]bool{}
 	byInode := make(map[inode]*origin, len(t.origins))
 	for _, o := range t.origins {
 		// Of the logs that have been in one inode, the latest may still be.
@@ -85,6 +77,7 @@ func (t *tracer) trace(files []storage.File) ([]source, error) {
 			}
 		}
 	}
+	t.noteMissing()
 	return sources, nil
 }
 
@@ -96,7 +89,7 @@ func (o *origin) isIn(file storage.File) bool {
 func (t *tracer) listLeftOver() {
 	t.byHead = map[sum][]*origin{}
 	for _, o := range t.origins {
-		if !o.stream && !t.taken[o] {
+		if !o.stream && !o.taken {
 			head := o.head
 			if o.whole.size == 0 {
 				head = sum{} // the first line may have grown
@@ -115,7 +108,7 @@ func (t *tracer) pathOf(file *storage.File) string {
 
 func (t *tracer) take(s *source, o *origin, more bool) {
 	s.origin, s.more, s.next = o, more, o.whole.size
-	if t.taken[o] = true; o.id != s.file.ID {
+	if o.taken, o.missed = true, 0; o.id != s.file.ID {
 		o.born = birthTime(s.file.Name)
 	}
 	o.path, o.version, o.id, o.size = t.pathOf(s.file), s.file.Version, s.file.ID, s.file.Size
@@ -172,7 +165,7 @@ func (t *tracer) traceStream(s *source) {
 // prefixesOf returns the free origins that a text starts with, shortest first.
 func (t *tracer) prefixesOf(text *text) (matches []*origin, err error) {
 	candidates := slices.DeleteFunc(slices.Concat(t.byHead[text.head], t.byHead[sum{}]), func(o *origin) bool {
-		return t.taken[o] || text.decoder == nil && o.all.size > text.file.Size
+		return o.taken || text.decoder == nil && o.all.size > text.file.Size
 	})
 	slices.SortStableFunc(candidates, func(a, b *origin) int { return cmp.Compare(a.all.size, b.all.size) })
 	for _, o := range candidates {
@@ -185,43 +178,4 @@ func (t *tracer) prefixesOf(text *text) (matches []*origin, err error) {
 		}
 	}
 	return matches, nil
-}
-
-// mayHaveBecome reports whether a file that starts with all of an origin is
-// that log in a new place, not another log that says the same.
-func (t *tracer) mayHaveBecome(o *origin, file *storage.File, packed bool) bool {
-	old, occupied := lookAt(o.path)
-	if o.file().Remote() {
-		if listed, err := storage.List([]string{o.path}, "", nil); err == nil && len(listed) == 1 {
-			old, occupied = listed[0], true
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return false
-		}
-	}
-	if occupied && o.isIn(old) {
-		if v, err := t.holds(old, o); v.same || err != nil {
-			return false
-		}
-	}
-	switch path := t.pathOf(file); {
-	case o.all.size >= distinctive || o.time.Known():
-		return true
-	case path == o.path:
-		return packed != o.packed
-	default:
-		rotated := strings.HasPrefix(filepath.Base(path), stem(o.path)) && filepath.Base(path) != filepath.Base(o.path)
-		return rotated || occupied || packed && !o.packed
-	}
-}
-
-// stem is a file's name without the suffixes that rotation adds.
-func stem(path string) string {
-	name := filepath.Base(path)
-	for _, suffix := range [...]string{".gz", ".zst", ".bz2", ".xz"} {
-		name = strings.TrimSuffix(name, suffix)
-	}
-	if bare, numbered := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "."); numbered {
-		return bare
-	}
-	return name
 }

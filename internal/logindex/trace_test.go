@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"mrx/internal/logindex/linetime"
 )
@@ -48,6 +49,28 @@ func TestRotation(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALaterLogDoesNotPassForAShortOneThatHasGone(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	l.put("app.log.1", "started\n")
+	l.index(dir)
+	l.remove("app.log.1")
+	l.put("app.log", "started\na\n")
+	l.index(dir)
+	time.Sleep(20 * time.Millisecond) // a tick of the file system's clock
+	l.put("app.log.2", "started\nb\n")
+	l.index(dir)
+	expect(t, dir, Search{}, "started\nstarted\na\nstarted\nb\n")
+}
+
+func TestALogThatWasSeenEmptyStartsAnew(t *testing.T) {
+	l, dir, text := newLogs(t), newFakeDir(), strings.Repeat("same\n", 2000)
+	for _, state := range []string{text, "", text} {
+		l.put("app.log", state)
+		l.index(dir)
+	}
+	expect(t, dir, Search{}, text+text)
 }
 
 func TestATwinOfALogOutsideTheInputCounts(t *testing.T) {

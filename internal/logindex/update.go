@@ -168,10 +168,13 @@ func (u *Update) checkSources() error {
 		if s.next != s.file.Size {
 			return errChanged(s.file)
 		}
+		if s.file.Remote() {
+			continue // reading it has checked its version
+		}
 		// A log that was cut and has grown past its old size shows only in its
 		// contents. One that has moved or is shorter now was still whole when read.
-		now, found := lookAt(s.file.Name)
-		if !found || now.ID == s.file.ID || inodeOf(now) != inodeOf(*s.file) || now.Size < s.file.Size {
+		now, err := lookAt(*s.file)
+		if err != nil || now.ID == s.file.ID || inodeOf(now) != inodeOf(*s.file) || now.Size < s.file.Size {
 			continue
 		}
 		if v, err := u.comparer.compare(now, o, 0); err != nil {

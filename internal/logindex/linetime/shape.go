@@ -151,7 +151,11 @@ func mayStart(text string) bool {
 		return len(text) >= len("1.1.2024") && isDigit(text[0])
 	}
 	if !isDigit(text[0]) {
-		return monthInitials>>((text[0]|0x20)-'a')&1 != 0
+		switch text[0] | 0x20 {
+		case 'j', 'f', 'm', 'a', 's', 'o', 'n', 'd':
+			return true
+		}
+		return false
 	}
 	// A date does not start with three digits, and its year has four.
 	for i := 1; i < 3; i++ {
@@ -161,8 +165,6 @@ func mayStart(text string) bool {
 	}
 	return isDigit(text[3])
 }
-
-const monthInitials uint32 = 1<<('j'-'a') | 1<<('f'-'a') | 1<<('m'-'a') | 1<<('a'-'a') | 1<<('s'-'a') | 1<<('o'-'a') | 1<<('n'-'a') | 1<<('d'-'a')
 
 // measure returns the length of the time at the front of text, or 0, and
 // whether it has a time of day.
