@@ -2,6 +2,7 @@ package remote
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -28,5 +29,17 @@ func TestNameNodes(t *testing.T) {
 		if got := fmt.Sprint(nameNodes(c.conf, c.host)); !strings.Contains(got, c.want) {
 			t.Errorf("%q in %v: got %s, want %s", c.host, c.conf, got, c.want)
 		}
+	}
+}
+
+func TestKerberosIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("HADOOP_CONF_DIR", dir)
+	const site = "<configuration><property><name>hadoop.security.authentication</name><value>kerberos</value></property></configuration>"
+	if err := os.WriteFile(dir+"/core-site.xml", []byte(site), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := newCluster("127.0.0.1"); !strings.Contains(fmt.Sprint(err), "Kerberos") {
+		t.Errorf("got %v", err)
 	}
 }
