@@ -99,22 +99,22 @@ func contentFrom(ctx context.Context, file storage.File, offset int64) (io.ReadC
 	}{io.NewSectionReader(f, offset, file.Size-offset), f}, nil
 }
 
-// reaches reads on to the end of want, and reports whether the text up to there is the same.
-func (t *text) reaches(want sum) (bool, error) {
-	for t.read.size < want.size {
+// readTo reads on to an offset, or to the end if that comes first.
+func (t *text) readTo(offset int64) error {
+	for t.read.size < offset {
 		if t.ctx.Err() != nil {
-			return false, context.Cause(t.ctx)
+			return context.Cause(t.ctx)
 		}
-		piece, err := t.buffer.Peek(int(min(want.size-t.read.size, int64(t.buffer.Size()))))
+		piece, err := t.buffer.Peek(int(min(offset-t.read.size, int64(t.buffer.Size()))))
 		t.read = t.read.with(piece)
-		_, _ = t.buffer.Discard(len(piece))
-		if err != nil {
-			return false, t.explain(err)
+		if _, _ = t.buffer.Discard(len(piece)); err != nil {
+			t.more = false
+			return t.explain(err)
 		}
 	}
 	next, err := t.buffer.Peek(1)
 	t.more = len(next) > 0
-	return t.read == want, t.explain(err)
+	return t.explain(err)
 }
 
 // verdict is how a file stands to the origin that it was last seen as.
@@ -143,6 +143,6 @@ func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdic
 			return v, err
 		}
 	}
-	same, err := t.reaches(o.all)
-	return verdict{same, t.more}, err
+	err = t.readTo(o.all.size)
+	return verdict{t.read == o.all, t.more}, err
 }

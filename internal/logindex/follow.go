@@ -18,13 +18,21 @@ func (o *origin) isDistinctive() bool { return o.all.size >= 4<<10 || o.time.Kno
 type place uint8
 
 const (
+	unseen place = iota
 	// kept is a file that still holds the origin, or may.
-	kept place = iota
+	kept
 	truncated
 	left
 )
 
 func (t *tracer) placeOf(o *origin) place {
+	if o.place == unseen {
+		o.place = t.lookFor(o)
+	}
+	return o.place
+}
+
+func (t *tracer) lookFor(o *origin) place {
 	now, err := lookAt(o.file())
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !o.isIn(now) {
 		return left
@@ -84,7 +92,7 @@ func (t *tracer) noteMissing() {
 			o.missed, o.id = t.started.UnixNano(), storage.Identity{}
 		case left:
 			o.missed = t.started.UnixNano()
-		case kept:
+		default:
 		}
 	}
 }

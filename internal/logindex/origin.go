@@ -36,8 +36,10 @@ type origin struct {
 	packed bool
 	// settled says that any later write to the file changes id.
 	settled bool
-	// taken says that a file of this update continues it. It is not stored.
-	taken bool
+
+	// These hold for one update, and are not stored.
+	taken bool // one of its files continues the origin
+	place place
 }
 
 func (o *origin) file() storage.File { return storage.File{Name: o.path, ID: o.id} }

@@ -1,7 +1,6 @@
 package logindex
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"time"
@@ -36,9 +35,11 @@ func inodeOf(file storage.File) inode {
 type tracer struct {
 	comparer
 	origins []*origin
-	byHead  map[sum][]*origin // those that their own inode did not take
-	cwd     string
-	started time.Time
+	// The left-over origins' sizes by their head, and the origins by their contents.
+	sizes     map[sum][]int64
+	byContent map[sum][]*origin
+	cwd       string
+	started   time.Time
 }
 
 // trace returns the files as sources, each once however many names it has.
@@ -86,16 +87,22 @@ func (o *origin) isIn(file storage.File) bool {
 	return inodeOf(o.file()) == inodeOf(file) && (o.id == file.ID || o.born == birthTime(file.Name))
 }
 
+// listLeftOver lists the origins that their own inode did not take.
 func (t *tracer) listLeftOver() {
-	t.byHead = map[sum][]*origin{}
+	t.sizes, t.byContent = map[sum][]int64{}, map[sum][]*origin{}
 	for _, o := range t.origins {
-		if !o.stream && !o.taken {
-			head := o.head
-			if o.whole.size == 0 {
-				head = sum{} // the first line may have grown
-			}
-			t.byHead[head] = append(t.byHead[head], o)
+		if o.stream || o.taken {
+			continue
 		}
+		head := o.head
+		if o.whole.size == 0 {
+			head = sum{} // the first line may have grown
+		}
+		t.sizes[head], t.byContent[o.all] = append(t.sizes[head], o.all.size), append(t.byContent[o.all], o)
+	}
+	for head, sizes := range t.sizes {
+		slices.Sort(sizes)
+		t.sizes[head] = slices.Compact(sizes)
 	}
 }
 
@@ -132,13 +139,13 @@ func (t *tracer) traceContent(s *source) error {
 		return err
 	}
 	packed := text.decoder != nil
-	matches, err := t.prefixesOf(text)
+	prefixes, err := t.prefixesOf(text)
 	if text.close(); err != nil {
 		return err
 	}
 	found, more := &origin{time: linetime.None}, true
-	for _, o := range slices.Backward(matches) {
-		if t.mayHaveBecome(o, s.file, packed) {
+	for _, prefix := range slices.Backward(prefixes) {
+		if o := t.claim(prefix, s.file, packed); o != nil {
 			found, more = o, text.read.size > o.all.size || text.more
 			break
 		}
@@ -162,20 +169,35 @@ func (t *tracer) traceStream(s *source) {
 	s.origin, s.more = o, true
 }
 
-// prefixesOf returns the free origins that a text starts with, shortest first.
-func (t *tracer) prefixesOf(text *text) (matches []*origin, err error) {
-	candidates := slices.DeleteFunc(slices.Concat(t.byHead[text.head], t.byHead[sum{}]), func(o *origin) bool {
-		return o.taken || text.decoder == nil && o.all.size > text.file.Size
-	})
-	slices.SortStableFunc(candidates, func(a, b *origin) int { return cmp.Compare(a.all.size, b.all.size) })
-	for _, o := range candidates {
-		same, err := text.reaches(o.all)
-		if err != nil {
-			return nil, err
+// prefixesOf returns the sums of the left-over origins that a text starts with, shortest first.
+func (t *tracer) prefixesOf(text *text) (prefixes []sum, err error) {
+	sizes := slices.Concat(t.sizes[text.head], t.sizes[sum{}])
+	slices.Sort(sizes)
+	for _, size := range slices.Compact(sizes) {
+		if text.decoder == nil && size > text.file.Size {
+			break
 		}
-		if same {
-			matches = append(matches, o)
+		if err := text.readTo(size); err != nil || text.read.size < size {
+			return prefixes, err
+		}
+		if len(t.byContent[text.read]) > 0 {
+			prefixes = append(prefixes, text.read)
 		}
 	}
-	return matches, nil
+	return prefixes, nil
+}
+
+// claim returns an origin with the given contents that file may have come from, or nil.
+func (t *tracer) claim(contents sum, file *storage.File, packed bool) *origin {
+	// Among more logs than this that are all alike, origin is in doubt.
+	const mostTried = 64
+	alike := t.byContent[contents]
+	for i, o := range alike[:min(len(alike), mostTried)] {
+		if t.mayHaveBecome(o, file, packed) {
+			copy(alike[1:], alike[:i])
+			t.byContent[contents] = alike[1:]
+			return o
+		}
+	}
+	return nil
 }

@@ -6,9 +6,13 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 	"time"
+	"unsafe"
 
 	"mrx/internal/logindex/linetime"
+	"mrx/internal/logindex/words"
+	"mrx/internal/memory"
 	"mrx/internal/storage"
 )
 
@@ -16,6 +20,8 @@ import (
 // that read its Work, joined in input order.
 type Update struct {
 	*change
+	// busy lets Close come from another goroutine, as it does on a signal.
+	busy     sync.Mutex
 	comparer comparer
 	origins  []*origin
 	// sources are those that have something new, and current is the one being read.
@@ -83,7 +89,18 @@ func (u *Update) trace(files []storage.File) (err error) {
 // Work returns the files that have something new, with Skip set to what has not.
 func (u *Update) Work() []storage.File { return u.work }
 
+// Held is the memory that the Update takes beside that of the tasks.
+func (u *Update) Held() memory.Size {
+	held := memory.Size(segmentRuns*words.PageSize) + memory.MiB
+	for _, o := range u.origins {
+		held += memory.Size(unsafe.Sizeof(*o)+unsafe.Sizeof(source{})+unsafe.Sizeof(storage.File{})) + memory.Size(len(o.path))
+	}
+	return held
+}
+
 func (u *Update) Write(p []byte) (int, error) {
+	u.busy.Lock()
+	defer u.busy.Unlock()
 	if u.failure == nil {
 		u.failure = u.frames.feed(p, u.receive)
 	}
@@ -188,6 +205,8 @@ func (u *Update) checkSources() error {
 
 // Commit publishes the new version. When it returns nil, that is on the disk.
 func (u *Update) Commit() (Added, error) {
+	u.busy.Lock()
+	defer u.busy.Unlock()
 	if u.failure != nil {
 		return Added{}, u.failure
 	}
@@ -232,4 +251,9 @@ func (u *Update) writeOrigins() error {
 }
 
 // Close unlocks the index. Without a Commit, it leaves the directory as it was.
-func (u *Update) Close() { u.end() }
+func (u *Update) Close() {
+	u.busy.Lock()
+	defer u.busy.Unlock()
+	u.failure = os.ErrClosed
+	u.end()
+}
