@@ -4,6 +4,8 @@ package output
 
 import (
 	"math/bits"
+	"slices"
+	"strconv"
 	"strings"
 
 	"mrx/internal/column"
@@ -20,6 +22,9 @@ type Style struct {
 	Sep      byte       // of CSV; a comma if zero
 	Names    []string   // one for each column
 	LoneText bool       // a lone column made from text input, which TSV does not escape
+	// Keys is the number of leading columns that are a group's key. JSON's null
+	// is its own text there; as a value it is missing, and prints as nothing.
+	Keys int
 }
 
 // Encoder writes rows in one Style. It is safe for concurrent use.
@@ -27,6 +32,8 @@ type Encoder struct {
 	format job.Format
 	names  []string
 	sep    byte
+	// firstValue is the first column that is not part of a key.
+	firstValue int
 	// special holds the bytes that make CSV quote a cell or TSV escape it.
 	special byteSet
 	// verbatim is set when no text is escaped.
@@ -39,7 +46,7 @@ type Encoder struct {
 
 // NewEncoder returns an Encoder for the style.
 func NewEncoder(style Style) *Encoder {
-	e := &Encoder{format: style.Format, names: style.Names, sep: '\t'}
+	e := &Encoder{format: style.Format, names: style.Names, sep: '\t', firstValue: style.Keys}
 	switch style.Format {
 	case job.CSV:
 		if e.sep = style.Sep; e.sep == 0 {
@@ -49,7 +56,7 @@ func NewEncoder(style Style) *Encoder {
 		e.sepInNumbers = strings.IndexByte("0123456789+-.:TZ", e.sep) >= 0
 	case job.JSONL:
 		lead := byte('{')
-		for _, name := range style.Names {
+		for _, name := range distinctNames(style.Names) {
 			e.keys = append(e.keys, string(jsonscan.AppendString([]byte{lead}, name))+":")
 			lead = ','
 		}
@@ -60,6 +67,28 @@ func NewEncoder(style Style) *Encoder {
 		e.verbatim = style.LoneText && len(style.Names) <= 1
 	}
 	return e
+}
+
+// distinctNames numbers the repeats of a name, since a reader of JSON keeps only
+// one value of each: a, a_2, a_3.
+func distinctNames(names []string) []string {
+	uses := map[string]int{}
+	for _, name := range names {
+		uses[name] = 0
+	}
+	distinct := slices.Clone(names)
+	for i, name := range names {
+		if uses[name]++; uses[name] == 1 {
+			continue
+		}
+		for ; ; uses[name]++ {
+			distinct[i] = name + "_" + strconv.Itoa(uses[name])
+			if _, taken := uses[distinct[i]]; !taken {
+				break
+			}
+		}
+	}
+	return distinct
 }
 
 // AppendHeader appends the row of names. JSON lines have none.
@@ -83,7 +112,7 @@ func (e *Encoder) AppendRows(dst []byte, cols []*column.Vector, from, to int) []
 	for row := from; row < to; row++ {
 		start := len(dst)
 		for i, v := range cols {
-			dst = e.appendCell(e.appendLead(dst, i), v, row)
+			dst = e.appendCell(e.appendLead(dst, i), i, v, row)
 		}
 		dst = e.appendEnd(dst, len(dst) == start)
 	}
@@ -94,7 +123,7 @@ func (e *Encoder) AppendRows(dst []byte, cols []*column.Vector, from, to int) []
 func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to int) []byte {
 	for row := from; row < to; row++ {
 		start := len(dst)
-		for _, v := range cols {
+		for i, v := range cols {
 			switch v.Type {
 			case column.Number:
 				if n, scale, ok := v.Num[row].Small(); ok && scale == 0 && uint64(n) < 1e8 {
@@ -105,6 +134,8 @@ func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to in
 				}
 			case column.Time:
 				dst = timestamp.Append(dst, v.Num[row])
+			case column.Mixed:
+				dst = e.appendText(dst, e.cellText(i, v, row))
 			default:
 				s := v.Text[row]
 				if w := word.Load(s); len(s) <= 8 && e.special.marks(w) == 0 {
@@ -161,12 +192,12 @@ func (e *Encoder) appendEnd(dst []byte, blank bool) []byte {
 	return append(dst, '\n')
 }
 
-func (e *Encoder) appendCell(dst []byte, v *column.Vector, row int) []byte {
+func (e *Encoder) appendCell(dst []byte, i int, v *column.Vector, row int) []byte {
 	switch {
 	case e.format == job.JSONL:
 		return appendJSON(dst, v, row)
 	case !v.Type.Numeric():
-		return e.appendText(dst, v.Text[row])
+		return e.appendText(dst, e.cellText(i, v, row))
 	}
 	start := len(dst)
 	dst = appendNumeric(dst, v.Type, v.Num[row])
@@ -174,6 +205,14 @@ func (e *Encoder) appendCell(dst []byte, v *column.Vector, row int) []byte {
 		return e.appendText(dst[:start], string(dst[start:]))
 	}
 	return dst
+}
+
+// cellText is a text value of column i, for any format but JSON.
+func (e *Encoder) cellText(i int, v *column.Vector, row int) string {
+	if s := v.Text[row]; s != "null" || i < e.firstValue || v.Tag(row) != column.Literal {
+		return s
+	}
+	return ""
 }
 
 // appendText appends a cell of any format but JSON.

@@ -3,6 +3,7 @@ package output
 import (
 	"encoding/binary"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"mrx/internal/word"
@@ -89,8 +90,8 @@ func appendVisible(dst []byte, s string) []byte {
 			dst = append(dst, '\\', escapeLetter(r))
 		case size == 1:
 			dst = append(dst, '\\', 'x', hex[s[0]>>4], hex[s[0]&15])
-		case r < 0xa0:
-			dst = append(dst, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
+		case r < 0xa0 || unicode.Is(unicode.Bidi_Control, r):
+			dst = append(dst, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
 		default:
 			dst = append(dst, s[:size]...)
 		}

@@ -22,7 +22,7 @@ func (e *Encoder) WriteLongRow(w io.Writer, cols []*column.Vector, row int, long
 	for i, v := range cols {
 		r.out = e.appendLead(r.out, i)
 		if pieces, ok := long[i]; !ok {
-			r.out = e.appendCell(r.out, v, row)
+			r.out = e.appendCell(r.out, i, v, row)
 		} else if err := r.writeCell(pieces); err != nil {
 			return err
 		}

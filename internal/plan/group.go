@@ -36,7 +36,7 @@ func (b *builder) group(s step) (err error) {
 	for i, at := range g.side.Key {
 		b.columns[i].node = g.finish.Input.store(g.side.Types[at])
 	}
-	g.keys = slices.Clone(b.columns)
+	g.keys, b.Style.Keys = slices.Clone(b.columns), len(s.key)
 	for _, item := range s.reduce {
 		columns, err := g.columnsOf(item)
 		if err != nil {

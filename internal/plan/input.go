@@ -27,6 +27,9 @@ type Input struct {
 	layout job.Layout // of the first file
 	from   *Side      // that passes on whole records
 	names  []string   // of the named columns
+	// bareParts are the words line, file and offset, as written, where they
+	// stand for a part of the record only because no column has their name.
+	bareParts []string
 }
 
 // Has reports whether there is a column of this name.
@@ -51,6 +54,9 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 			return 0, 0, n.Errorf("%w", err)
 		}
 		return i, in.Types[i], nil
+	}
+	if source := in.source(); n.Op == expr.OpName && f.Kind != column.Name && !slices.Contains(source.bareParts, n.Field.Name) {
+		source.bareParts = append(source.bareParts, n.Field.Name)
 	}
 	if i := slices.Index(in.Fields, f); i >= 0 {
 		return i, in.Types[i], nil
