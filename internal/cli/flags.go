@@ -24,8 +24,11 @@ func (e *engine) inputFlags(f *flagSet) {
 	j := &e.job
 	r := &j.Reading
 	f.group("input", func(f *flagSet) {
-		choiceFlag(f, &r.Format, "format", "how to read the input; by default its name or first lines decide",
-			job.CSV, job.TSV, job.JSONL, job.Text, job.Access, job.Logfmt)
+		var formats []job.Format
+		for _, def := range job.InputFormats() {
+			formats = append(formats, def.Format)
+		}
+		choiceFlag(f, &r.Format, "format", "how to read the input; by default its name or first lines decide", formats...)
 		f.value("sep", "CHAR", "the separator of CSV input", func(text string) (err error) {
 			r.Sep, err = parseSeparator(text)
 			return err

@@ -1,0 +1,19 @@
+package job
+
+// FormatDef describes a format that users can name.
+type FormatDef struct {
+	Format Format
+	Help   string
+}
+
+// InputFormats lists the values of --format, in the order in which help shows them.
+func InputFormats() []FormatDef {
+	return []FormatDef{
+		{CSV, "rows as in RFC 4180; the separator (, ; tab or |) is found from the file, or given by --sep"},
+		{TSV, "lines cut at tabs; a quote is an ordinary byte"},
+		{JSONL, "one JSON value a line; fields go by path, as in req.bytes or tags[0]"},
+		{Text, "lines cut at runs of blanks, as by awk, or into the named groups of --pattern"},
+		{Access, "a web log, common or combined, with the fields ip user time method path protocol status bytes referer agent"},
+		{Logfmt, "lines of key=value; fields go by key"},
+	}
+}
