@@ -22,11 +22,13 @@ func BenchmarkPack(b *testing.B) {
 		stream.Reset()
 		p, err := NewPacker(&stream, 16<<20, 0)
 		must(b, err)
-		for at, end := 0, 0; at < len(text); at = end {
-			for end = min(len(text), at+96<<10); end < len(text) && text[end-1] != '\n'; {
+		for at := 0; at < len(text); {
+			end := min(len(text), at+96<<10)
+			for end < len(text) && text[end-1] != '\n' {
 				end++
 			}
 			must(b, p.Add(Lines{Source: "log", Offset: int64(at), Text: text[at:end]}))
+			at = end
 		}
 		must(b, p.Close())
 	}
