@@ -1,6 +1,7 @@
 package mapstage
 
 import (
+	"mrx/internal/column"
 	"mrx/internal/job"
 	"mrx/internal/memory"
 	"mrx/internal/word"
@@ -30,9 +31,7 @@ type buffer struct {
 	room     int // of data that is in use for this run
 	used     int
 	count    int
-	// shared is the prefix that all the keys have in common.
-	shared string
-	sizes  []uint32
+	ends     []uint32
 
 	best int64 // see plan.Stage.Best
 	// bar is a key that best records before it have reached, if barred.
@@ -58,28 +57,54 @@ func newBuffer(t *Task, size memory.Size) (*buffer, error) {
 
 // add takes a record for each row of pieces. Its key is its first keyLens bytes.
 func (b *buffer) add(keyLens []uint32, pieces [][]string) error {
-	b.sizes = sumLengths(b.sizes, len(keyLens), pieces)
-	for row, size := range b.sizes {
-		if b.used+int(size)+(b.count+1)*sortRoom+spill.MaxHeader+bufferSlack > b.room || size > uint32(b.task.Share.Longest) {
-			if err := b.makeRoom(memory.Size(size)); err != nil {
-				return err
+	b.ends = column.Resize(b.ends, len(keyLens))
+	for row := 0; row < len(keyLens); row++ {
+		if !b.barred {
+			if row += b.addShort(keyLens[row:], pieces, row); row == len(keyLens) {
+				break
 			}
 		}
 		keyLen := int(keyLens[row])
-		start := b.used + spill.PutHeader(b.data[b.used:], keyLen, int(size)-keyLen)
-		end := start
-		for _, piece := range pieces {
-			end += copy(b.data[end:], piece[row])
-		}
-		key := word.String(b.data[start : start+keyLen])
-		switch {
-		case b.barred && key >= word.String(b.bar):
+		if front := pieces[0][row]; b.barred && front[:min(len(front), keyLen)] > word.String(b.bar) {
 			continue
-		case b.count == 0:
-			b.shared = key
-		case b.shared != "":
-			b.shared = b.shared[:word.CommonPrefix(b.shared, key)]
 		}
+		if err := b.addOne(keyLen, pieces, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addShort adds records until one is long or the buffer is nearly full.
+func (b *buffer) addShort(keyLens []uint32, pieces [][]string, from int) int {
+	room := b.room - (b.count+len(keyLens))*sortRoom - bufferSlack
+	ends := b.ends[:concat(b.data[:max(0, room)], b.used, spill.ShortHeader, pieces, from, b.ends[:len(keyLens)])]
+	start := b.used
+	for i, end := range ends {
+		keyLen := int(keyLens[i])
+		spill.PutHeader(b.data[start:], keyLen, int(end)-start-spill.ShortHeader-keyLen)
+		start = int(end)
+	}
+	b.used, b.count = start, b.count+len(ends)
+	return len(ends)
+}
+
+func (b *buffer) addOne(keyLen int, pieces [][]string, row int) error {
+	size := 0
+	for _, piece := range pieces {
+		size += len(piece[row])
+	}
+	if b.used+size+(b.count+1)*sortRoom+spill.MaxHeader+bufferSlack > b.room || size > int(b.task.Share.Longest) {
+		if err := b.makeRoom(memory.Size(size)); err != nil {
+			return err
+		}
+	}
+	start := b.used + spill.PutHeader(b.data[b.used:], keyLen, size-keyLen)
+	end := start
+	for _, piece := range pieces {
+		end += copy(b.data[end:], piece[row])
+	}
+	if !b.barred || word.String(b.data[start:start+keyLen]) < word.String(b.bar) {
 		b.used = end
 		b.count++
 	}
@@ -100,7 +125,7 @@ func (b *buffer) flush() error {
 	}
 	// The entries stand right behind the records, so a small run touches few pages.
 	entries, _ := memory.View[entry](b.data[:b.used+b.count*sortRoom+bufferSlack], 2*b.count)
-	sorted := b.sorter.sort(b.data[:b.used], len(b.shared), entries[:b.count], entries[b.count:])
+	sorted := b.sorter.sort(b.data[:b.used], entries[:b.count], entries[b.count:])
 	if b.best != job.NoLimit && int64(len(sorted)) > b.best {
 		b.bar, b.barred = append(b.bar[:0], b.sorter.key(sorted[b.best])...), true
 		sorted = sorted[:b.best]

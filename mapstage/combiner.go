@@ -36,11 +36,9 @@ type combiner struct {
 	// stateless says that the only state of a group is that it exists.
 	stateless bool
 
-	keys *groupKeys
-	// bareKey says that the table holds the one key column as it is, so that
-	// only distinct keys are encoded.
-	bareKey bool
-	order   joiner
+	keys  *groupKeys
+	held  *tableKeys
+	order joiner
 
 	// Since the last review:
 	rows, groups int
@@ -61,9 +59,7 @@ type reducer struct {
 
 func newCombiner(m *mapper) (_ *combiner, err error) {
 	c := &combiner{mapper: m, keys: newGroupKeys(m.side, m.side.Key), streams: m.Stage.Streams(), stateless: true, nextReview: firstReview}
-	if types := m.Stage.KeyTypes; len(types) == 1 {
-		c.bareKey = types[0] != column.Mixed && !types[0].Numeric()
-	}
+	c.held = newTableKeys(c.keys, m.Stage.KeyTypes)
 	room := min(m.Share.Buffer()/2, m.Share.Buffer()-m.Share.Longest, largestTable)
 	perGroup := groupCost
 	for _, r := range m.Stage.Reducers {
@@ -109,6 +105,7 @@ func (c *combiner) add(rows *expr.Rows) error {
 		if c.rest > 0 || !c.table.hasRoom(keys) {
 			return c.addSingles(rows)
 		}
+		keys = c.tableKeys(rows) // the flush has used their encoders
 	}
 	before := c.table.end()
 	groups := c.table.find(keys)
@@ -151,14 +148,11 @@ func (c *combiner) bindArguments(rows *expr.Rows) {
 }
 
 func (c *combiner) tableKeys(rows *expr.Rows) []string {
-	switch {
-	case len(c.side.Key) == 0:
+	if len(c.side.Key) == 0 {
 		c.picked = repeat(c.picked, "", 1)
 		return c.picked
-	case c.bareKey:
-		return rows.Columns[c.side.Key[0]].Text
 	}
-	return c.keys.joined(rows)
+	return c.held.pack(rows)
 }
 
 func (c *combiner) heap() (size int) {
@@ -224,19 +218,18 @@ func (c *combiner) addStates(n int, key [][]string, states func(*reducer) []stri
 
 // flushTable moves the table's groups to the buffer.
 func (c *combiner) flushTable() error {
-	var bare column.Vector
+	var keys []string
 	for next, end := uint32(1), uint32(c.table.end()); next < end; {
-		c.ids, bare.Text = c.ids[:0], bare.Text[:0]
+		c.ids, keys = c.ids[:0], keys[:0]
 		for size := 0; next < end && len(c.ids) < column.BatchRows && size < spill.OutputBlock; next++ {
 			key := c.table.key(next)
-			c.ids, bare.Text, size = append(c.ids, next), append(bare.Text, key), size+len(key)
+			c.ids, keys, size = append(c.ids, next), append(keys, key), size+len(key)
 		}
-		keys := bare.Text
-		if c.bareKey {
-			bare.Type = c.Stage.KeyTypes[0]
-			keys = c.keys.encoders[0].Group(&bare)
+		pieces := [][]string{keys}
+		if len(c.side.Key) > 0 {
+			pieces = c.held.sortKeys(keys)
 		}
-		if err := c.addStates(len(c.ids), [][]string{keys}, func(r *reducer) []string { return r.states.States(c.ids) }); err != nil {
+		if err := c.addStates(len(c.ids), pieces, func(r *reducer) []string { return r.states.States(c.ids) }); err != nil {
 			return err
 		}
 	}

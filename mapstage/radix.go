@@ -24,6 +24,10 @@ const (
 	fewEntries  = 24
 	widestDigit = 12
 	narrowDigit = 6
+
+	// The keys of more than manyEntries are not in the cache, and are asked for fetchAhead early.
+	manyEntries = 1 << 10
+	fetchAhead  = 16
 )
 
 func prefixOf(key string) uint64 {
@@ -43,23 +47,39 @@ func (s *sorter) key(e entry) string {
 	return word.String(s.data[key:value])
 }
 
-// sort returns entries, filled and ordered for the records in data, whose keys
-// agree in their first shared bytes.
-func (s *sorter) sort(data []byte, shared int, entries, spare []entry) []entry {
+// sort returns entries, filled and ordered for the records in data.
+func (s *sorter) sort(data []byte, entries, spare []entry) []entry {
 	s.data = data
-	at := 0
-	for i := range entries {
-		key, value, end := spill.Bounds(data, at)
-		entries[i] = entry{prefixOf(word.String(data[key+shared : value])), uint32(at), uint32(end - at)}
-		at = end
+	first := s.key(entry{})
+	// The first keys tell how much all are likely to share, and a pass proves it.
+	shared := s.fill(entries[:min(len(entries), fewEntries)], first)
+	for proved := s.fill(entries, first[:shared]); proved < shared; proved = s.fill(entries, first[:shared]) {
+		shared = proved
 	}
 	s.sortFrom(shared, entries, spare)
 	return entries
 }
 
+// fill gives the entries the prefixes that follow front, and returns how much of
+// front all their keys do have. The prefixes are of use only if that is all of it.
+func (s *sorter) fill(entries []entry, front string) (shared int) {
+	data, at := s.data, 0
+	for i := range entries {
+		start, value, end := spill.Bounds(data, at)
+		key := word.String(data[start:value])
+		if front != "" && (len(key) < len(front) || len(front) > 8 || word.Load(key[:len(front)]) != word.Load(front)) {
+			front = front[:word.CommonPrefix(front, key)]
+		}
+		entries[i] = entry{prefixOf(key[len(front):]), uint32(at), uint32(end - at)}
+		at = end
+	}
+	return len(front)
+}
+
 // sortFrom orders entries whose prefixes start at depth.
 func (s *sorter) sortFrom(depth int, entries, spare []entry) {
 	s.sortPrefixes(entries, spare, true)
+	fetched := 0
 	for i := 0; i+1 < len(entries); i++ {
 		prefix := entries[i].prefix
 		if prefix != entries[i+1].prefix || prefix&0xff != goesOn {
@@ -69,10 +89,24 @@ func (s *sorter) sortFrom(depth int, entries, spare []entry) {
 		for end < len(entries) && entries[end].prefix == prefix {
 			end++
 		}
+		// Where there is one tie, the next is near.
+		if len(entries) > manyEntries && fetched < end+fetchAhead {
+			from := max(fetched, end)
+			fetched = min(len(entries), end+2*fetchAhead)
+			s.prefetchKeys(entries[from:fetched], depth)
+		}
 		tied := entries[i:end]
 		s.sortFrom(s.reload(depth+prefixBytes, tied), tied, spare[i:end])
 		i = end - 1
 	}
+}
+
+func (s *sorter) prefetchKeys(entries []entry, depth int) {
+	var offsets [2 * fetchAhead]uint32
+	for i, e := range entries {
+		offsets[i] = e.at + min(uint32(depth), e.size-1)
+	}
+	prefetchAt(s.data, offsets[:len(entries)])
 }
 
 // reload gives tied entries new prefixes, from depth or from further on if
@@ -94,6 +128,9 @@ func (s *sorter) reload(depth int, tied []entry) int {
 func (s *sorter) load(depth int, entries []entry) (differ bool) {
 	var some, all uint64 = 0, 1<<64 - 1
 	for i := range entries {
+		if next := i + fetchAhead; i%fetchAhead == 0 && next < len(entries) {
+			s.prefetchKeys(entries[next:min(len(entries), next+fetchAhead)], depth)
+		}
 		prefix := prefixOf(s.key(entries[i])[depth:])
 		entries[i].prefix, some, all = prefix, some|prefix, all&prefix
 	}
@@ -141,35 +178,40 @@ func (s *sorter) sortPrefixes(from, other []entry, stay bool) {
 	s.counts = s.counts[:base]
 }
 
-// digit picks the leading bits in which prefixes vary, as two stretches, since
+// digit picks the leading bits in which prefixes vary, as three stretches, since
 // text leaves the top bits of each byte alike.
 type digit struct {
-	highShift, lowShift uint8
-	highMask, lowMask   uint32
-	buckets             int
+	shifts  [3]uint8
+	masks   [3]uint32
+	buckets int
 }
 
-func chooseDigit(varying uint64, width int) digit {
-	top := bits.Len64(varying)
-	// The high stretch ends with its byte, or before that with the varying bits.
-	bottom := (top - 1) &^ 7
-	bottom = max(bottom+bits.TrailingZeros64(varying>>bottom), top-width)
-	lowTop := bits.Len64(varying & (1<<bottom - 1))
-	lowWidth := min(width-(top-bottom), lowTop)
-	return digit{
-		highShift: uint8(bottom - lowWidth), highMask: (1<<(top-bottom) - 1) << lowWidth,
-		lowShift: uint8(lowTop - lowWidth), lowMask: 1<<lowWidth - 1,
-		buckets: 1 << (top - bottom + lowWidth),
+func chooseDigit(varying uint64, width int) (d digit) {
+	var bottoms, widths [len(d.shifts)]int
+	taken := 0
+	for i := 0; i < len(widths) && varying != 0 && taken < width; i++ {
+		// A stretch ends with its byte, or before that with the varying bits.
+		top := bits.Len64(varying)
+		bottom := (top - 1) &^ 7
+		bottom = max(bottom+bits.TrailingZeros64(varying>>bottom), top-(width-taken))
+		bottoms[i], widths[i], varying = bottom, top-bottom, varying&(1<<bottom-1)
+		taken += top - bottom
 	}
-}
-
-func (d digit) of(prefix uint64) uint32 {
-	return uint32(prefix>>(d.highShift&63))&d.highMask | uint32(prefix>>(d.lowShift&63))&d.lowMask
+	d.buckets = 1 << taken
+	for i, stretch := range widths {
+		taken -= stretch
+		d.shifts[i], d.masks[i] = uint8(bottoms[i]-taken), (1<<stretch-1)<<taken
+	}
+	return d
 }
 
 // scatter moves from into to in the order of the digit. ends, which is zero,
 // receives where each bucket ends.
 func (d digit) scatter(to, from []entry, ends []uint32) {
+	if vectorized {
+		scatterVector(&d, to, from, ends)
+		return
+	}
 	for i := range from {
 		ends[d.of(from[i].prefix)]++
 	}
@@ -182,6 +224,10 @@ func (d digit) scatter(to, from []entry, ends []uint32) {
 		to[*end] = e
 		*end++
 	}
+}
+
+func (d digit) of(prefix uint64) uint32 {
+	return uint32(prefix>>(d.shifts[0]&63))&d.masks[0] | uint32(prefix>>(d.shifts[1]&63))&d.masks[1] | uint32(prefix>>(d.shifts[2]&63))&d.masks[2]
 }
 
 // insert sorts from into to, which may be the same.

@@ -32,34 +32,40 @@ const (
 // frequent ones, and their states, lie close together.
 type table struct {
 	slots []uint32 // open addressing; 0 is empty
-	shift uint8    // of a hash, to give a slot
 	keys  []tableKey
 	// places has where each long key starts in long.
 	places []uint32
 	long   []byte
+	hasher
+	seed maphash.Seed
 
-	seed     maphash.Seed
-	mixers   [2]uint64
-	probes   []probe
-	groups   []uint32
-	unsolved []int32
+	// For each key of a batch:
+	probes                []tableKey
+	homes, groups, starts []uint32
+	others, unsolved      []int32
 }
 
-type probe struct {
-	key  tableKey
-	slot uint64
+// hasher finds the slot at which the search for a key starts.
+type hasher struct {
+	mixers [3]uint64
+	shift  uint64
+}
+
+func (h *hasher) home(k tableKey) uint32 {
+	high, low := bits.Mul64(k.low^h.mixers[0], k.high^h.mixers[1])
+	return uint32((high ^ low) * h.mixers[2] >> (h.shift & 63))
 }
 
 // newTable takes capacity*groupCost+longRoom bytes and a little more from r.
 func newTable(r *memory.Region, capacity, longRoom int) *table {
+	const golden = 0x9e3779b97f4a7c15
 	t := &table{
 		slots:  memory.Slice[uint32](r, max(firstSlots, 4*capacity))[:firstSlots],
-		shift:  uint8(64 - bits.TrailingZeros(firstSlots)),
 		keys:   memory.Slice[tableKey](r, capacity)[:1],
 		places: memory.Slice[uint32](r, capacity),
 		long:   memory.Slice[byte](r, longRoom)[:0],
+		hasher: hasher{[3]uint64{rand.Uint64(), rand.Uint64(), golden}, uint64(64 - bits.TrailingZeros(firstSlots))},
 		seed:   maphash.MakeSeed(),
-		mixers: [2]uint64{rand.Uint64(), rand.Uint64()},
 	}
 	t.keys[0].high = longKey // equal to no key
 	return t
@@ -70,71 +76,96 @@ func (t *table) end() int { return len(t.keys) }
 
 // hasRoom reports whether all the keys would fit if they were new.
 func (t *table) hasRoom(keys []string) bool {
+	if len(t.keys)+len(keys) > cap(t.keys) {
+		return false
+	}
 	size := 0
 	for _, key := range keys {
 		size += len(key)
 	}
-	return len(t.keys)+len(keys) <= cap(t.keys) && len(t.long)+size <= cap(t.long)
-}
-
-func (t *table) slotOf(k tableKey) uint64 {
-	high, low := bits.Mul64(k.low^t.mixers[0], k.high^t.mixers[1])
-	return (high ^ low) * 0x9e3779b97f4a7c15 >> (t.shift & 63)
+	return len(t.long)+size <= cap(t.long)
 }
 
 // find returns the group of each key, adding those that are new. It works in
 // passes, whose cache misses do not wait for one another.
 func (t *table) find(keys []string) []uint32 {
-	t.reserve(len(keys))
-	t.probes, t.groups, t.unsolved = column.Resize(t.probes, len(keys)), column.Resize(t.groups, len(keys)), column.Resize(t.unsolved, len(keys))
-	probes, groups := t.probes[:len(keys)], t.groups[:len(keys)]
-	anyLong := false
-	for i, key := range keys {
-		var k tableKey
+	n := len(keys)
+	t.reserve(n)
+	t.probes, t.homes, t.groups = column.Resize(t.probes, n), column.Resize(t.homes, n), column.Resize(t.groups, n)
+	t.others, t.unsolved = column.Resize(t.others, n), column.Resize(t.unsolved, n)
+	long := t.hash(keys)
+	for _, i := range t.unsolved[:t.match()] {
+		t.groups[i] = t.findOne(i, keys[i])
+	}
+	// A long key has matched only by its hash and length so far.
+	t.starts = column.Resize(t.starts, len(long))
+	for at, i := range long {
+		t.starts[at] = t.places[t.groups[i]]
+	}
+	prefetchAt(t.long, t.starts)
+	for at, i := range long {
+		if key := keys[i]; word.String(t.long[t.starts[at]:][:len(key)]) != key {
+			t.groups[i] = t.findOne(i, key)
+		}
+	}
+	return t.groups
+}
+
+// hash fills probes and homes, and lists the long keys.
+func (t *table) hash(keys []string) (long []int32) {
+	others := t.others
+	if vectorized {
+		others = others[:hashVector(&t.hasher, t.slots, keys, t.probes, t.homes, others)]
+	} else {
+		for i := range others {
+			others[i] = int32(i)
+		}
+	}
+	long = others[:0]
+	for _, i := range others {
+		key, k := keys[i], tableKey{}
 		if len(key) <= inlineKey {
 			k.low, k.high = word.LoadPair(key)
 			k.high |= uint64(len(key)) << 56
 		} else {
-			k, anyLong = tableKey{maphash.String(t.seed, key), longKey | uint64(len(key))}, true
+			k, long = tableKey{maphash.String(t.seed, key), longKey | uint64(len(key))}, append(long, i)
 		}
-		probes[i] = probe{k, t.slotOf(k)}
+		t.probes[i], t.homes[i] = k, t.home(k)
 	}
-	slots, known := t.slots, t.keys
-	for i := range probes {
-		groups[i] = slots[probes[i].slot]
-	}
-	unsolved := 0
-	for i, group := range groups {
-		have, want := known[group], probes[i].key
-		t.unsolved[unsolved] = int32(i)
-		differ := (have.low ^ want.low) | (have.high ^ want.high)
-		unsolved += int((differ | -differ) >> 63)
-	}
-	for _, i := range t.unsolved[:unsolved] {
-		groups[i] = t.findOne(probes[i], keys[i])
-	}
-	if anyLong {
-		for i, key := range keys {
-			if len(key) > inlineKey && t.key(groups[i]) != key {
-				groups[i] = t.findOne(probes[i], key)
-			}
-		}
-	}
-	return groups
+	return long
 }
 
-func (t *table) findOne(p probe, key string) uint32 {
-	for slot := p.slot; ; slot = (slot + 1) & uint64(len(t.slots)-1) {
+// match gives each probe the group in its home slot, and lists as unsolved
+// those whose key that group does not have.
+func (t *table) match() (unsolved int) {
+	if vectorized {
+		return matchVector(t.slots, t.keys, t.probes, t.homes, t.groups, t.unsolved)
+	}
+	for i, home := range t.homes {
+		t.groups[i] = t.slots[home]
+	}
+	for i, group := range t.groups {
+		if t.keys[group] != t.probes[i] {
+			t.unsolved[unsolved] = int32(i)
+			unsolved++
+		}
+	}
+	return unsolved
+}
+
+func (t *table) findOne(i int32, key string) uint32 {
+	probe := t.probes[i]
+	for slot := t.homes[i]; ; slot = (slot + 1) & uint32(len(t.slots)-1) {
 		group := t.slots[slot]
 		if group == 0 {
 			group = uint32(len(t.keys))
-			t.slots[slot], t.keys = group, append(t.keys, p.key)
+			t.slots[slot], t.keys = group, append(t.keys, probe)
 			if len(key) > inlineKey {
 				t.places[group], t.long = uint32(len(t.long)), append(t.long, key...)
 			}
 			return group
 		}
-		if t.keys[group] == p.key && (len(key) <= inlineKey || t.key(group) == key) {
+		if t.keys[group] == probe && (len(key) <= inlineKey || t.key(group) == key) {
 			return group
 		}
 	}
@@ -160,11 +191,11 @@ func (t *table) reserve(n int) {
 		return
 	}
 	clear(t.slots)
-	t.slots, t.shift = t.slots[:size], uint8(64-bits.TrailingZeros(uint(size)))
+	t.slots, t.shift = t.slots[:size], uint64(64-bits.TrailingZeros(uint(size)))
 	for group := 1; group < len(t.keys); group++ {
-		slot := t.slotOf(t.keys[group])
+		slot := t.home(t.keys[group])
 		for t.slots[slot] != 0 {
-			slot = (slot + 1) & uint64(size-1)
+			slot = (slot + 1) & uint32(size-1)
 		}
 		t.slots[slot] = uint32(group)
 	}

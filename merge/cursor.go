@@ -61,11 +61,15 @@ func (c *cursor) nextBlock() (more bool, err error) {
 // returns that record's code.
 func (c *cursor) decode(previous string) code {
 	block, at, n := c.block, c.decoded, 0
-	for ; n < lookahead && at < len(block); n++ {
+	for n < lookahead && at < len(block) {
 		start, value, end := spill.Bounds(block, at)
 		key := word.String(block[start:value])
 		c.heads[n] = head{codeOf(key, word.CommonPrefix(previous, key)) | c.run, uint32(start), uint32(value), uint32(end)}
-		previous, at = key, end
+		if n++; vectorized {
+			n = decodeVector(&c.heads, n, block, c.run)
+		}
+		last := &c.heads[n-1]
+		previous, at = word.String(block[last.key:last.value]), int(last.end)
 	}
 	c.at, c.count, c.decoded = 0, n, at
 	return c.heads[0].code

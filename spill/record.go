@@ -14,7 +14,8 @@ package spill
 import "encoding/binary"
 
 const (
-	shortHeader = 4
+	// ShortHeader starts a record whose key and value are each below 32 KiB.
+	ShortHeader = 4
 	longHeader  = 12
 	longMark    = 1<<32 - 1
 
@@ -26,10 +27,10 @@ const (
 func PutHeader(dst []byte, keyLen, valueLen int) int {
 	if keyLen|valueLen < 1<<15 {
 		binary.LittleEndian.PutUint32(dst, uint32(keyLen|valueLen<<16))
-		return shortHeader
+		return ShortHeader
 	}
 	binary.LittleEndian.PutUint32(dst, longMark)
-	binary.LittleEndian.PutUint64(dst[shortHeader:], uint64(keyLen)|uint64(valueLen)<<32)
+	binary.LittleEndian.PutUint64(dst[ShortHeader:], uint64(keyLen)|uint64(valueLen)<<32)
 	return longHeader
 }
 
@@ -37,7 +38,7 @@ func PutHeader(dst []byte, keyLen, valueLen int) int {
 // the record at block[at:].
 func Bounds(block []byte, at int) (key, value, end int) {
 	lengths := binary.LittleEndian.Uint32(block[at:])
-	key, value, end = at+shortHeader, int(lengths&0xffff), int(lengths>>16)
+	key, value, end = at+ShortHeader, int(lengths&0xffff), int(lengths>>16)
 	if lengths == longMark {
 		long := binary.LittleEndian.Uint64(block[key:])
 		key, value, end = at+longHeader, int(uint32(long)), int(long>>32)

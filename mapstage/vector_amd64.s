@@ -1,0 +1,298 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// func prefetch(data []byte, entries []entry)
+TEXT ·prefetch(SB), NOSPLIT, $0-48
+	MOVQ data_base+0(FP), DI
+	MOVQ entries_base+24(FP), SI
+	MOVQ entries_len+32(FP), CX
+	JMP  test
+
+next:
+	MOVL 8(SI), AX  // entry.at
+	MOVL 12(SI), BX // entry.size
+	ADDQ DI, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 -1(AX)(BX*1)
+	SHRL $1, BX
+	PREFETCHT0 (AX)(BX*1)
+	ADDQ $16, SI
+
+test:
+	DECQ CX
+	JGE  next
+	RET
+
+// func prefetchAt(data []byte, offsets []uint32)
+TEXT ·prefetchAt(SB), NOSPLIT, $0-48
+	MOVQ data_base+0(FP), DI
+	MOVQ offsets_base+24(FP), SI
+	MOVQ offsets_len+32(FP), CX
+	JMP  test
+
+next:
+	MOVL (SI), AX
+	PREFETCHT0 (DI)(AX*1)
+	PREFETCHT0 31(DI)(AX*1)
+	ADDQ $4, SI
+
+test:
+	DECQ CX
+	JGE  next
+	RET
+
+// func concatVector(dst []byte, at, gap int, pieces [][]string, from int, ends []uint32) int
+TEXT ·concatVector(SB), NOSPLIT, $0-104
+	MOVQ dst_base+0(FP), R8
+	MOVQ dst_len+8(FP), R9
+	LEAQ -32(R8)(R9*1), R9      // no piece may end beyond this
+	MOVQ at+24(FP), DI
+	ADDQ R8, DI
+	MOVQ pieces_base+40(FP), R10
+	MOVQ pieces_len+48(FP), R11
+	LEAQ (R11)(R11*2), R11
+	LEAQ (R10)(R11*8), R11      // the end of pieces
+	MOVQ from+64(FP), R12
+	SHLQ $4, R12                // the row, as an offset into a piece
+	MOVQ ends_base+72(FP), R13
+	XORL R14, R14               // rows done
+
+row:
+	CMPQ R14, ends_len+80(FP)
+	JGE  done
+	LEAQ const_longestJoined(DI), R15
+	CMPQ R15, R9
+	CMOVQHI R9, R15             // nor may this row end beyond this
+	ADDQ gap+32(FP), DI
+	MOVQ R10, BX
+
+piece:
+	MOVQ (BX), AX
+	MOVQ (AX)(R12*1), SI
+	MOVQ 8(AX)(R12*1), CX
+	LEAQ (DI)(CX*1), DX
+	CMPQ DX, R15
+	JHI  done
+	LEAQ -1(CX), AX
+	CMPQ AX, $32
+	JCC  emptyOrLong
+	MOVL SI, AX
+	ANDL $4095, AX
+	CMPL AX, $4064
+	JHI  pageEnd
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (DI)
+
+copied:
+	MOVQ DX, DI
+	ADDQ $24, BX
+	CMPQ BX, R11
+	JCS  piece
+	SUBQ R8, DX
+	MOVL DX, (R13)(R14*4)
+	ADDQ $16, R12
+	INCQ R14
+	JMP  row
+
+emptyOrLong:
+	TESTQ CX, CX
+	JEQ   copied
+	VMOVDQU -32(SI)(CX*1), Y1
+	SUBQ  $32, CX
+	XORL  AX, AX
+
+stretch:
+	VMOVDQU (SI)(AX*1), Y0
+	VMOVDQU Y0, (DI)(AX*1)
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT  stretch
+	VMOVDQU Y1, -32(DX)
+	JMP  copied
+
+pageEnd:
+	MOVB -1(SI)(CX*1), AX
+	MOVB AX, -1(DI)(CX*1)
+	DECQ CX
+	JNE  pageEnd
+	JMP  copied
+
+done:
+	VZEROUPPER
+	MOVQ R14, ret+96(FP)
+	RET
+
+// Sixteen bytes from offset 16-n have n bytes set.
+DATA leadingBytes<>+0(SB)/8, $-1
+DATA leadingBytes<>+8(SB)/8, $-1
+DATA leadingBytes<>+16(SB)/8, $0
+DATA leadingBytes<>+24(SB)/8, $0
+GLOBL leadingBytes<>(SB), RODATA|NOPTR, $32
+
+// func hashVector(h *hasher, slots []uint32, keys []string, probes []tableKey, homes []uint32, others []int32) int
+TEXT ·hashVector(SB), NOSPLIT, $0-136
+	MOVQ h+0(FP), R15
+	MOVQ slots_base+8(FP), R8
+	MOVQ keys_base+32(FP), R9
+	MOVQ probes_base+56(FP), R10
+	MOVQ homes_base+80(FP), R11
+	MOVQ others_base+104(FP), R12
+	LEAQ leadingBytes<>+16(SB), R13
+	MOVQ hasher_shift(R15), R14
+	XORL DI, DI
+
+next:
+	CMPQ DI, keys_len+40(FP)
+	JGE  done
+	MOVQ (R9), SI
+	MOVQ 8(R9), CX
+	LEAQ -1(CX), AX
+	CMPQ AX, $const_inlineKey
+	JCC  other
+	MOVL SI, AX
+	ANDL $4095, AX
+	CMPL AX, $4080
+	JHI  other
+	MOVQ R13, BX
+	SUBQ CX, BX
+	MOVQ (SI), DX
+	MOVQ 8(SI), AX
+	ANDQ (BX), DX
+	ANDQ 8(BX), AX
+	SHLQ $56, CX
+	ORQ  CX, AX
+	MOVQ DX, (R10)
+	MOVQ AX, 8(R10)
+	XORQ hasher_mixers(R15), DX
+	XORQ hasher_mixers+8(R15), AX
+	MULXQ AX, AX, DX
+	XORQ DX, AX
+	IMULQ hasher_mixers+16(R15), AX
+	SHRXQ R14, AX, AX
+	MOVL AX, (R11)(DI*4)
+	PREFETCHT0 (R8)(AX*4)
+
+step:
+	ADDQ $16, R9
+	ADDQ $16, R10
+	INCQ DI
+	JMP  next
+
+other:
+	MOVL DI, (R12)
+	ADDQ $4, R12
+	JMP  step
+
+done:
+	SUBQ others_base+104(FP), R12
+	SHRQ $2, R12
+	MOVQ R12, ret+128(FP)
+	RET
+
+// func matchVector(slots []uint32, known, probes []tableKey, homes, groups []uint32, unsolved []int32) int
+TEXT ·matchVector(SB), NOSPLIT, $0-152
+	MOVQ slots_base+0(FP), R8
+	MOVQ known_base+24(FP), R9
+	MOVQ probes_base+48(FP), R10
+	MOVQ homes_base+72(FP), R11
+	MOVQ homes_len+80(FP), CX
+	MOVQ groups_base+96(FP), R12
+	MOVQ unsolved_base+120(FP), R13
+	XORL DI, DI
+	XORL SI, SI
+	XORL BX, BX
+	TESTQ CX, CX
+	JEQ  done
+
+look:
+	MOVL (R11)(DI*4), AX
+	MOVL (R8)(AX*4), AX
+	MOVL AX, (R12)(DI*4)
+	SHLQ $4, AX
+	PREFETCHT0 (R9)(AX*1)
+	INCQ DI
+	CMPQ DI, CX
+	JLT  look
+
+compare:
+	MOVL (R12)(SI*4), AX
+	SHLQ $4, AX
+	MOVQ (R9)(AX*1), DX
+	MOVQ 8(R9)(AX*1), AX
+	XORQ (R10), DX
+	XORQ 8(R10), AX
+	ORQ  DX, AX
+	MOVL SI, (R13)(BX*4)
+	NEGQ AX
+	ADCQ $0, BX                 // keeps the row if the keys differ
+	ADDQ $16, R10
+	INCQ SI
+	CMPQ SI, CX
+	JLT  compare
+
+done:
+	MOVQ BX, ret+144(FP)
+	RET
+
+// DIGIT turns the prefix in AX into its digit.
+#define DIGIT \
+	SHRXQ R8, AX, BX  \
+	SHRXQ R9, AX, DX  \
+	SHRXQ R10, AX, AX \
+	ANDL  R11, BX     \
+	ANDL  R12, DX     \
+	ANDL  R13, AX     \
+	ORL   BX, DX      \
+	ORL   DX, AX
+
+// func scatterVector(d *digit, to, from []entry, ends []uint32)
+TEXT ·scatterVector(SB), NOSPLIT, $0-80
+	MOVQ    d+0(FP), AX
+	MOVBLZX digit_shifts(AX), R8
+	MOVBLZX digit_shifts+1(AX), R9
+	MOVBLZX digit_shifts+2(AX), R10
+	MOVL    digit_masks(AX), R11
+	MOVL    digit_masks+4(AX), R12
+	MOVL    digit_masks+8(AX), R13
+	MOVQ    to_base+8(FP), DI
+	MOVQ    from_base+32(FP), SI
+	MOVQ    from_len+40(FP), CX
+	SHLQ    $4, CX
+	ADDQ    SI, CX
+	MOVQ    ends_base+56(FP), R14
+
+count:
+	MOVQ (SI), AX
+	DIGIT
+	INCL (R14)(AX*4)
+	ADDQ $16, SI
+	CMPQ SI, CX
+	JCS  count
+
+	XORL AX, AX
+	XORL BX, BX
+
+sum:
+	MOVL (R14)(BX*4), DX
+	MOVL AX, (R14)(BX*4)
+	ADDL DX, AX
+	INCQ BX
+	CMPQ BX, ends_len+64(FP)
+	JLT  sum
+
+	MOVQ from_base+32(FP), SI
+
+move:
+	MOVQ  (SI), AX
+	MOVOU (SI), X0
+	DIGIT
+	MOVL  (R14)(AX*4), BX
+	LEAL  1(BX), DX
+	MOVL  DX, (R14)(AX*4)
+	SHLQ  $4, BX
+	MOVOU X0, (DI)(BX*1)
+	PREFETCHT0 64(DI)(BX*1)     // the bucket's next line
+	ADDQ  $16, SI
+	CMPQ  SI, CX
+	JCS   move
+	RET
