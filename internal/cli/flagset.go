@@ -46,6 +46,16 @@ func (f *flagSet) group(topic string, define func(*flagSet)) {
 	f.groups = append(f.groups, g)
 }
 
+// visible lists the flags that help shows, in the order of their declaration.
+func (f *flagSet) visible() (flags []*pflag.Flag) {
+	f.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			flags = append(flags, flag)
+		}
+	})
+	return flags
+}
+
 // parse reads flags wherever they stand, and returns the other words.
 func (f *flagSet) parse(args []string) (words []string, _ error) {
 	if f.verbatim {
@@ -77,23 +87,32 @@ func (f *flagSet) explain(err error) error {
 	if !ok {
 		return err
 	}
-	var names []string
-	f.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
 	given := "--" + unknown.GetSpecifiedName()
 	if letters := unknown.GetSpecifiedShortnames(); letters != "" {
 		if given = "-" + letters; len(letters) == 1 {
 			return fmt.Errorf("mrx %s has no flag %s; see mrx %[1]s --help", f.Name(), given)
 		}
 	}
-	return fmt.Errorf("mrx %s has no flag %s%s", f.Name(), given, hint.DidYouMean(given, names))
+	names := []string{"--help"}
+	for _, flag := range f.visible() {
+		names = append(names, "--"+flag.Name)
+	}
+	return fmt.Errorf("mrx %s has no flag %s%s", f.Name(), given, offerNearest(given, names))
+}
+
+// offerNearest ends a message with the name most like the one given, which may be cut short.
+func offerNearest(given string, names []string) string {
+	longer := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, given) })
+	if len(longer) > 0 {
+		names = longer
+	}
+	return hint.DidYouMean(given, names)
 }
 
 // funcValue is a flag that hands its value to a function.
 type funcValue struct {
 	kind string
 	set  func(string) error
-	// choices are the values that it takes, if they can be listed.
-	choices []string
 }
 
 func (v *funcValue) Set(text string) error { return v.set(text) }
@@ -167,7 +186,7 @@ func choiceFlag[T ~string](f *flagSet, p *T, name, usage string, choices ...T) {
 			return fmt.Errorf("%s is not one of %s", hint.Value(text), strings.Join(names, ", "))
 		}
 		return nil
-	}).Value.(*funcValue).choices = names
+	})
 }
 
 // oppositeFlags declares two flags that set p, which starts as zero, each its own way.
