@@ -21,6 +21,9 @@ const (
 	Number
 	// Time is held in Num, as seconds since 1970 in UTC.
 	Time
+	// Pointed is Text that was computed from numbers, and so has a decimal point
+	// although the job's input has a decimal comma.
+	Pointed
 )
 
 // Numeric reports whether values of the type are held in Vector.Num.

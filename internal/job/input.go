@@ -1,5 +1,7 @@
 package job
 
+import "mrx/internal/decimal"
+
 // Format is a way to read or write records.
 type Format string
 
@@ -72,7 +74,7 @@ type Layout struct {
 
 	Sep           byte // of a table
 	SpaceAfterSep bool // one space follows every separator and is not data
-	Width         int  // the cells in each row of a table
+	Width         int  // the cells in each row of a table; for Needs.AllFields, the fields of text too
 
 	// Names are a table's header cells without outer spaces (nil if it has no
 	// header), the fields of an access log or a pattern, or the top-level keys
@@ -98,6 +100,13 @@ const (
 type Needs struct {
 	// Names are the columns that it names, apart from line, file and offset.
 	Names []string
+	// Optional are those three, where they are written without brackets: they
+	// name columns only if the input has such.
+	Optional []string
+	// AllFields says that it turns whole records into columns.
+	AllFields bool
+	// Mark is the decimal mark that the user gave.
+	Mark decimal.Mark
 	// MaxPosition is the greatest N of its field(N), and Numeric lists the
 	// positions, from 1, that it uses as numbers.
 	MaxPosition int

@@ -40,7 +40,7 @@ func (sc *scanner) scan(s string, root *node) error {
 	case sc.err != nil:
 		return sc.err
 	case ^i >= len(s):
-		return errors.New("invalid JSON: the line ends before its value does: " + hint.Value(s))
+		return errors.New("invalid JSON: the line ends before its value does: " + hint.Value(s) + "; jq -c rewrites JSON with one value on each line")
 	}
 	return fmt.Errorf("invalid JSON at byte %d: %s", ^i+1, hint.Value(s[^i:]))
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -52,6 +53,7 @@ func Needs(j job.Job) ([]job.Needs, error) {
 	if j.Join != nil {
 		firsts = append(firsts, firsts[0])
 	}
+	written := cmp.Or(j.Writing.Format, j.Writing.Named, job.TSV)
 	j.Writing.Format, j.Writing.Named = "", ""
 	p, err := New(j, firsts)
 	if err != nil {
@@ -61,6 +63,8 @@ func Needs(j job.Job) ([]job.Needs, error) {
 	for i, side := range p.Stages[0].Sides {
 		need := &needs[i]
 		need.PlainSort = j.Sort != nil && j.Sort.By == nil
+		need.Optional, need.Mark = side.Input.bareParts, j.Mark
+		need.AllFields = j.Join != nil || written != job.TSV && p.Stages[len(p.Stages)-1].Raw != NotRaw
 		for _, f := range side.Input.Fields {
 			if f.Kind == column.Name {
 				need.Names = append(need.Names, f.Name)
@@ -118,7 +122,7 @@ func (b *builder) lastStage() *Stage { return b.Stages[len(b.Stages)-1] }
 
 // setColumns makes items the result.
 func (b *builder) setColumns(in *Input, items []expr.Item) {
-	b.columns = make([]resultColumn, len(items))
+	b.columns, b.Style.Keys = make([]resultColumn, len(items)), 0
 	for i, item := range items {
 		b.columns[i] = resultColumn{item.Name, item.Expr.String(), item.Expr}
 		if item.Name == "" {

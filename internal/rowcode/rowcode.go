@@ -1,7 +1,7 @@
 // Package rowcode writes typed values as bytes, for rows between stages and for
 // the values in runs. The reader must know each value's type. A number is
-// settled and then encoded by package decimal. A text is a uvarint, holding its
-// length above two bits of tag, and then its bytes.
+// encoded exactly, by package decimal. A text is a uvarint, holding its length
+// above two bits of tag, and then its bytes.
 package rowcode
 
 import (
@@ -20,7 +20,7 @@ const (
 // Append appends one value of v. It may write to dst's spare capacity beyond it.
 func Append(dst []byte, v *column.Vector, row int) []byte {
 	if v.Type.Numeric() {
-		return v.Num[row].Settle().AppendEncoded(dst)
+		return v.Num[row].AppendEncoded(dst)
 	}
 	s := v.Text[row]
 	return append(binary.AppendUvarint(dst, uint64(len(s))<<tagBits|uint64(v.Tag(row))), s...)

@@ -27,8 +27,8 @@ func TestRoundTrip(t *testing.T) {
 		}
 		got.Type = want.Type
 		Decode(rows, &got)
-		settled := func(got, want decimal.Num) bool { return decimal.Cmp(got, want.Settle()) == 0 }
-		if !slices.Equal(got.Text, want.Text) || !slices.Equal(got.Tags, want.Tags) || !slices.EqualFunc(got.Num, want.Num, settled) {
+		same := func(got, want decimal.Num) bool { return decimal.Cmp(got, want) == 0 }
+		if !slices.Equal(got.Text, want.Text) || !slices.Equal(got.Tags, want.Tags) || !slices.EqualFunc(got.Num, want.Num, same) {
 			t.Errorf("column %d changed", i)
 		}
 		if !slices.Equal(rows, skipped) {

@@ -196,8 +196,8 @@ func (e *Encoder) numbers(v *column.Vector, desc bool) []string {
 
 // parseAhead parses the run of plain numbers that starts at row, and reports whether there is one.
 func (e *Encoder) parseAhead(v *column.Vector, row int) bool {
-	if e.Mark == decimal.Comma && v.Type == column.Mixed {
-		return false // the mark differs from row to row
+	if e.Mark == decimal.Comma && (v.Type == column.Mixed || v.Type == column.Pointed) {
+		return false // markOf knows the mark
 	}
 	e.parsed = column.Resize(e.parsed, len(v.Text))
 	e.parsedTo = row + decimal.ParseRun(e.parsed[row:], v.Text[row:], e.Mark)
@@ -209,7 +209,7 @@ func isLiteral(v *column.Vector, row int) bool {
 }
 
 func (e *Encoder) markOf(v *column.Vector, row int) decimal.Mark {
-	if e.Mark == decimal.Comma && isLiteral(v, row) {
+	if e.Mark == decimal.Comma && (v.Type == column.Pointed || isLiteral(v, row)) {
 		return decimal.Point
 	}
 	return e.Mark
