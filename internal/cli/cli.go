@@ -44,7 +44,7 @@ func commands() []command {
 	return []command{
 		runCommand(), sortCommand(), joinCommand(),
 		teragenCommand(), terasortCommand(), teravalidateCommand(), benchCommand(),
-		peerCommand(), helpCommand(),
+		peerCommand(), helpCommand(), completionCommand(), manCommand(), versionCommand(),
 	}
 }
 
