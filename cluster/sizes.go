@@ -49,6 +49,11 @@ func (s *scheduler) sizeMaps(stage *plan.Stage, total int64) mapSizes {
 		shares, largest = 2*shares, largestPeerSplit
 	}
 	switch {
+	case s.Plan.Job.Index != nil:
+		// Packed lines are a quarter of their size, and each task lists its words anew.
+		sizes.ahead = 2*s.threads + 1
+		most := 4 * clamp(int64(s.Room)/int64(2*sizes.ahead), 2*leastSplit, largestOutputSplit)
+		sizes.at = func(left int64) int64 { return clamp(left/shares, 2*leastSplit, most) }
 	case stage.Shape == plan.Map:
 		sizes.ahead = 2*s.threads + 1
 		size := clamp(min(total/shares, int64(s.Room)/int64(2*sizes.ahead)), leastSplit, largestOutputSplit)

@@ -82,6 +82,9 @@ type sink interface {
 func (t *Task) MapSplit(ctx context.Context, s split.Split, rules split.Rules, open split.Opener) (Result, error) {
 	in := t.Stage.Sides[t.Side].Input
 	reader := split.Reader{Rules: rules, Fields: in.Fields, Complete: in.Complete, Share: t.Share, Open: open, Done: t.Done}
+	if t.Plan.Job.Index != nil {
+		return t.index(ctx, &reader, s)
+	}
 	return t.run(ctx, func(visit visitor) (split.Extent, error) {
 		return reader.Read(ctx, s, func(b *split.Batch) error { return visit(&b.Batch, b) })
 	})

@@ -35,7 +35,7 @@ func (r Rules) layout(name string, w window, longest memory.Size) (layout job.La
 			return layout, false, err
 		}
 		whole := len(head) <= size
-		layout, err = detect.Layout(name, head[:min(size, len(head))], whole, r.Reading, r.Needs, r.First)
+		layout, err = r.detect(name, head[:min(size, len(head))], whole)
 		if !errors.Is(err, detect.ErrShortHead) {
 			blank := whole && layout.Width == 0 && len(bytes.TrimSpace(head[min(layout.Start, int64(len(head))):])) == 0
 			return layout, blank, err

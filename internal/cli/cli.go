@@ -42,7 +42,7 @@ type action func(ctx context.Context, c *console, args []string) error
 
 func commands() []command {
 	return []command{
-		runCommand(), sortCommand(), joinCommand(),
+		runCommand(), sortCommand(), joinCommand(), indexCommand(), searchCommand(),
 		teragenCommand(), terasortCommand(), teravalidateCommand(), benchCommand(),
 		peerCommand(), helpCommand(), completionCommand(), manCommand(), versionCommand(),
 	}

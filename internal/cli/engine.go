@@ -30,7 +30,8 @@ type engine struct {
 	totalRow        string
 	explain, chart  bool
 
-	team *peer.Team // nil for a job in this process
+	held memory.Size // what the command itself keeps while the job runs
+	team *peer.Team  // nil for a job in this process
 }
 
 // resourceFlags declares what a job may use, where it runs, and how it is watched.
@@ -146,7 +147,7 @@ func (e *engine) prepare(ctx context.Context, c *console, inputs [][]split.File)
 
 // others is what the coordinator needs memory for beside the job's tasks.
 func (e *engine) others(inputs [][]split.File) memory.Others {
-	others := memory.Others{Network: e.peers.wanted() || e.watching.status != ""}
+	others := memory.Others{Held: e.held, Network: e.peers.wanted() || e.watching.status != ""}
 	for _, files := range inputs {
 		for _, file := range files {
 			others.Held += memory.Size(unsafe.Sizeof(file)) + memory.Size(len(file.Name))

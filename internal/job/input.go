@@ -58,6 +58,8 @@ type Reading struct {
 	SkipLines   int
 	KeepTotal   Choice // --total-row keep or skip
 	ZeroEnded   bool   // sort -z
+	// EveryLine reads the input as Lines. The rest then only settles Layout.Fields.
+	EveryLine bool
 }
 
 // Layout is how the bytes of one input become records.
@@ -88,6 +90,8 @@ type Layout struct {
 	Titles, Header string
 	// TitleRows is the number of filled rows in Titles, a sep= line aside.
 	TitleRows int
+	// Fields, for Reading.EveryLine, is how the lines would be cut, or nil if that is not clear.
+	Fields *Layout
 }
 
 // A TeraSort record starts with its key.

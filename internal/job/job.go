@@ -7,11 +7,14 @@ import (
 	"mrx/internal/gnusort"
 )
 
-// Job is one command's work. Exactly one of Steps, Sort and Join is set.
+// Job is one command's work. Exactly one of Steps, Sort, Join, Index and Streaming is set.
 type Job struct {
-	Steps []Step
-	Sort  *Sort
-	Join  *Join
+	Steps     []Step
+	Sort      *Sort
+	Join      *Join
+	Index     *Index
+	Streaming *Pipeline
+	Files     []File
 
 	Reading Reading
 	Writing Writing
@@ -26,7 +29,7 @@ type Job struct {
 // NoLimit is the value of a limit that was not set.
 const NoLimit = -1
 
-// Step is the part of `mrx run` between two `then`s. Each string is a flag's list.
+// Step is the part of `mrx run` between two `then`s. Each string is a flag's value.
 type Step struct {
 	Where      []string
 	Counters   []string
@@ -37,6 +40,8 @@ type Step struct {
 	Order      []string
 	PerKey     int64
 	Limit      int64
+
+	MapCmd, CombineCmd, ReduceCmd string
 }
 
 // Sort orders whole records: by expressions, or else as GNU sort does.

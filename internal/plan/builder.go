@@ -19,6 +19,8 @@ func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 	b.idle = false
 	var err error
 	switch {
+	case j.Index != nil:
+		return b.Plan, b.index()
 	case j.Join != nil:
 		err = b.join(*j.Join)
 	case j.Sort != nil:

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"runtime"
+
+	"golang.org/x/term"
+
+	"mrx/internal/job"
+	"mrx/internal/logindex"
+	"mrx/internal/logindex/linetime"
+	"mrx/internal/logindex/query"
+	"mrx/internal/memory"
+	"mrx/internal/timestamp"
+)
+
+// Like grep, search keeps status 1 for finding nothing.
+const exitNoMatch, exitSearchFailed = 1, 2
+
+func searchCommand() command {
+	return command{
+		name: "search", summary: "find lines in an index of logs", define: defineSearch,
+		help: `  mrx search logs.idx timeout 198.18.0.7
+  mrx search logs.idx 404 OR 410 NOT 'bot*' --since 2026-12-01
+  mrx search logs.idx 500 | mrx run --format access --key path --reduce count
+
+A word matches where grep -iwF finds it, and a line must have all the words.
+NOT word, a OR b and prefix* work. The exit status is 1 if no line matches.`,
+	}
+}
+
+// searching is the flags of mrx search.
+type searching struct {
+	logindex.Search
+	all, count   bool
+	since, until *linetime.Time
+	resources
+}
+
+func timeFlag(f *flagSet, p **linetime.Time, name, usage string) {
+	f.value(name, "TIME", usage, func(text string) error {
+		seconds, err := timestamp.Parse(text, 0)
+		if err != nil {
+			return fmt.Errorf("%q is not a time such as 2026-03-01 or 2026-03-01T12:00:00+01:00", text)
+		}
+		*p = new(linetime.Clamp(seconds))
+		return nil
+	})
+}
+
+func defineSearch(f *flagSet) action {
+	s := &searching{Search: logindex.Search{Limit: job.NoLimit}}
+	f.BoolVar(&s.all, "all", false, "every line, in place of a query")
+	f.BoolVar(&s.count, "count", false, "print only the number of lines")
+	countFlag(f, &s.Limit, 0, math.MaxInt64, "limit", "stop after N lines")
+	f.BoolVar(&s.WithFile, "with-file", false, "put the name of its file before each line")
+	timeFlag(f, &s.since, "since", "only lines from TIME on")
+	timeFlag(f, &s.until, "until", "only lines before TIME")
+	f.group("resources", s.define)
+	return func(ctx context.Context, c *console, args []string) error {
+		found, err := s.run(ctx, c, args)
+		switch {
+		case err != nil:
+			return &exitError{exitSearchFailed, err}
+		case found == 0:
+			return &exitError{status: exitNoMatch}
+		}
+		return nil
+	}
+}
+
+func (s *searching) run(ctx context.Context, c *console, args []string) (found int64, err error) {
+	s.settlePeriod()
+	switch {
+	case len(args) == 0 || len(args) == 1 && !s.all && s.Period == nil:
+		return 0, errors.New("write mrx search DIR WORD..., or mrx search DIR --all for every line")
+	case len(args) > 1 && s.all:
+		return 0, errors.New("--all gives every line; leave out either it or the words")
+	}
+	if s.Query, err = query.Parse(args[1:]); err != nil {
+		return 0, err
+	}
+	index, err := logindex.Open(logindex.Disk(args[0]))
+	if err != nil {
+		return 0, err
+	}
+	defer index.Close()
+	s.settleThreads()
+	var lines io.Writer
+	if !s.count {
+		lines, s.Terminal = c.stdout, term.IsTerminal(int(os.Stdout.Fd()))
+		s.Colour = s.Terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	if found, err = index.Search(ctx, s.Search, lines); err == nil && s.count {
+		err = c.print(fmt.Sprintln(found))
+	}
+	return found, err
+}
+
+func (s *searching) settlePeriod() {
+	if s.since == nil && s.until == nil {
+		return
+	}
+	s.Period = &logindex.Period{Since: linetime.Earliest, Until: linetime.Latest}
+	if s.since != nil {
+		s.Period.Since = *s.since
+	}
+	if s.until != nil {
+		s.Period.Until = *s.until
+	}
+}
+
+func (s *searching) settleThreads() {
+	// More than this would only wait for the one that writes.
+	const mostUseful = 16
+	if s.Threads = min(runtime.GOMAXPROCS(0), mostUseful); s.threads != 0 {
+		s.Threads = min(s.threads, mostUseful)
+	}
+	if s.memory != 0 {
+		s.Threads = min(s.Threads, int((s.settle(1).memory-memory.Least*3/4)/logindex.ThreadMemory))
+	}
+}
