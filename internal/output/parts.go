@@ -71,7 +71,7 @@ func (p *partSet) checkVacant() error {
 	defer func() { _ = dir.Close() }() // only read
 	const asideEntries = 2
 	names, err := dir.Readdirnames(asideEntries + 1)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	for _, name := range names {

@@ -68,8 +68,7 @@ func eachIn(client *hdfs.Client, dir string, visit func(fs.FileInfo) bool) error
 	for err == nil {
 		var page []fs.FileInfo
 		page, err = opened.Readdir(pageSize)
-		// A connection's own EOF comes wrapped.
-		if err == io.EOF {
+		if err == io.EOF { //nolint:errorlint // a wrapped one is a broken connection
 			return nil
 		}
 		for _, info := range page {

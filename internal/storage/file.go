@@ -3,6 +3,7 @@
 package storage
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -97,7 +98,7 @@ func stat(path string) (status, error) {
 // file systems allow.
 func uninterrupted(call func() error) error {
 	for {
-		if err := call(); err != unix.EINTR {
+		if err := call(); !errors.Is(err, unix.EINTR) {
 			return err
 		}
 	}
@@ -107,7 +108,7 @@ func (s *status) isDir() bool     { return s.Mode&unix.S_IFMT == unix.S_IFDIR }
 func (s *status) isRegular() bool { return s.Mode&unix.S_IFMT == unix.S_IFREG }
 
 func (s *status) identity() Identity {
-	return Identity{Device: uint64(s.Dev), Inode: s.Ino, Changed: s.Ctim.Nano()}
+	return Identity{Device: uint64(s.Dev), Inode: s.Ino, Changed: s.Ctim.Nano()} //nolint:unconvert // it is narrower on macOS
 }
 
 func (s *status) file(path string) File {
