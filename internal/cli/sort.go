@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -85,8 +86,8 @@ func (o *sortOptions) setTab(text string) error {
 
 func (o *sortOptions) setBufferSize(text string) error {
 	if percent, ok := strings.CutSuffix(text, "%"); ok {
-		n, err := parseCount(percent, 0, 100)
-		o.memory = max(memory.Least, machineMemory()/100*memory.Size(n))
+		n, err := parseCount(percent, 0, math.MaxInt64)
+		o.memory = max(memory.Least, machineMemory()/100*memory.Size(min(n, 100)))
 		return err
 	}
 	if _, err := strconv.ParseUint(text, 10, 64); err == nil {
@@ -99,21 +100,22 @@ func (o *sortOptions) setBufferSize(text string) error {
 
 func (o *sortOptions) run(ctx context.Context, c *console, args []string) error {
 	gnu, reading := o.GNU, &o.job.Reading
-	asLines := gnu.Keys != nil || gnu.Tab != "" || gnu.Flags != "" || gnu.ZeroEnded || o.check != ""
+	asLines := gnu.Keys != nil || gnu.Tab != "" || gnu.Flags != "" || gnu.ZeroEnded
 	switch {
 	case asLines && o.By != nil:
-		return usageErrorf("--by does not go with -k, -t, -z, -c or an ordering flag; for a reverse order, write --by 'E desc'")
+		return usageErrorf("--by does not go with -k, -t, -z or an ordering flag; for a reverse order, write --by 'E desc'")
 	case asLines && *reading != job.Reading{} && *reading != job.Reading{Format: job.Text}:
-		return usageErrorf("with -k, -t, -z, -c or an ordering flag, every line is sorted as GNU sort would; to keep a header or read a format, use --by")
+		return usageErrorf("with -k, -t, -z or an ordering flag, every line is sorted as GNU sort would; to keep a header or read a format, use --by")
 	case asLines:
 		reading.Format, reading.ZeroEnded = job.Lines, gnu.ZeroEnded
 	}
+	asLines = asLines || o.By == nil && *reading == job.Reading{} && !namesTable(args)
 	switch {
 	case o.check != "":
-		return o.runCheck(c, args)
+		return o.runCheck(ctx, c, args, asLines)
 	// Tables that are sorted already come out of a sort as they would out of a merge.
-	case o.merge && (asLines || o.By == nil && *reading == job.Reading{} && !namesTable(args)):
-		return o.runMerge(c, args)
+	case o.merge && asLines:
+		return o.runMerge(ctx, c, args)
 	}
 	return o.execute(ctx, c, args)
 }

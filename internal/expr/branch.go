@@ -68,7 +68,7 @@ func buildIf(c *compiler, k call) *term {
 	typ, arms := c.unify(k.args[1:])
 	yes, no := arms[0], arms[1]
 	t := c.derive(typ, &test, &yes, &no)
-	t.needs = t.needs[:1]
+	t.needs, t.mark = t.needs[:1], c.markOf(arms...)
 	var part selection
 	t.run = func(s *selection) {
 		t.take(yes, t.frame.where(s, test.holds, true, &part))
@@ -83,7 +83,7 @@ func buildCoalesce(c *compiler, k call) *term {
 		return arms[0]
 	}
 	t := c.deriveAll(typ, arms)
-	t.needs = nil
+	t.needs, t.mark = nil, c.markOf(arms...)
 	open := make([]selection, len(arms))
 	var missing []bool
 	t.run = func(s *selection) {

@@ -7,7 +7,6 @@ import (
 
 	"mrx/internal/column"
 	"mrx/internal/decimal"
-	"mrx/internal/hint"
 )
 
 // compiler turns nodes into terms. Equal expressions become one term, so that a
@@ -46,12 +45,8 @@ func (c *compiler) compile(n *Node) *term {
 }
 
 func (c *compiler) lookup(n *Node) Function {
-	var names []string
 	for _, f := range slices.Concat(Operators(), Functions()) {
 		if f.Name != n.Func {
-			if n.Op == OpCall && f.Name[0] >= 'a' && f.Name[0] <= 'z' {
-				names = append(names, f.Name)
-			}
 			continue
 		}
 		if len(n.Args) < f.fewest || len(n.Args) > f.most {
@@ -62,8 +57,7 @@ func (c *compiler) lookup(n *Node) Function {
 	if slices.Contains(c.Reducers, n.Func) {
 		reject(n, "%s is a reducer: it belongs in --reduce, outside other reducers; to use its result, name it and add a stage with `then`", n.Func)
 	}
-	names = append(append(names, c.Reducers...), "field", "line", "file", "offset")
-	panic(n.Errorf("there is no function %s%s", clip(n.Func), hint.DidYouMean(n.Func, names)))
+	panic(noFunction(n, c.Reducers))
 }
 
 // once builds the term that does op to args, unless there is one.
@@ -101,6 +95,21 @@ func (c *compiler) derive(typ column.Type, args ...**term) *term {
 	return t
 }
 
+// markOf is the decimal mark of text that is made of the given parts.
+func (c *compiler) markOf(parts ...*term) decimal.Mark {
+	mark := c.Mark
+	for _, part := range parts {
+		switch {
+		case part.constant && !strings.Contains(part.node.Value, ","):
+		case part.mark == c.Mark:
+			return c.Mark
+		default:
+			mark = part.mark
+		}
+	}
+	return mark
+}
+
 // deriveAll is derive for a list of arguments.
 func (c *compiler) deriveAll(typ column.Type, args []*term) *term {
 	places := make([]**term, len(args))
@@ -115,6 +124,9 @@ func (c *compiler) field(n *Node) *term {
 	if part, ok := recordPart(f.Name); ok && n.Op == OpName && !c.scope.Has(f.Name) {
 		f = part
 	}
+	if n.Op == OpName && strings.EqualFold(f.Name, "null") {
+		reject(n, `null is not a value to compare with; x == "" holds where x is null, absent or empty, and a column of this name is field(%q)`, f.Name)
+	}
 	index, typ, err := c.scope.Bind(n, f)
 	if _, placed := err.(*Error); placed {
 		panic(err)
@@ -127,7 +139,9 @@ func (c *compiler) field(n *Node) *term {
 func (c *compiler) input(n *Node, index int, typ column.Type) *term {
 	t := c.once("#"+strconv.Itoa(index), nil, func() *term {
 		t := c.leaf(n, typ, &c.state.records)
-		t.input = true
+		if t.input = true; typ == column.Pointed {
+			t.Type, t.mark = column.Text, decimal.Point
+		}
 		t.run = func(*selection) {
 			if v := &t.frame.state.batch.Columns[index]; typ.Numeric() {
 				t.Num = v.Num[:t.frame.len()]

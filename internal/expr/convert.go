@@ -92,11 +92,18 @@ func (c *compiler) checked(x *term, allowed decimal.Status) *term {
 				continue
 			}
 			if _, status := x.parse(row); status != decimal.Missing && status != allowed {
-				t.frame.fault(row, decimal.Explain(x.Text[row], status))
+				t.frame.fault(row, notANumber(x.Text[row], status))
 			}
 		}
 	}
 	return t
+}
+
+func notANumber(text string, status decimal.Status) error {
+	if status == decimal.NotNumber && timestamp.LooksLikeDate(text) {
+		return fmt.Errorf("%s is a date, not a number; time(x) reads it, and num(x) takes it as missing", hint.Value(text))
+	}
+	return decimal.Explain(text, status)
 }
 
 // bit is 1 where x is true, 0 where it is false, and missing where it is missing.

@@ -45,6 +45,7 @@ func (c *compiler) explode(k call, typ column.Type, source *term, cut func(*expl
 		reject(k.Node, "a stage can turn a record into many in only one way, and this one has %s; put the other in a further stage, after `then`", clip(c.explosion.term.node.Text))
 	}
 	e := &explosion{term: c.leaf(k.Node, typ, &c.state.pieces), sources: []*term{source}, cut: cut}
+	e.term.mark = source.mark
 	e.term.run = func(*selection) {
 		e.term.Text = e.text[:e.term.frame.len()]
 		if typ == column.Mixed {

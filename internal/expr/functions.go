@@ -2,10 +2,12 @@ package expr
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"mrx/internal/column"
 	"mrx/internal/decimal"
+	"mrx/internal/hint"
 )
 
 // Function is a function or an operator of the language.
@@ -16,6 +18,34 @@ type Function struct {
 }
 
 type builder func(*compiler, call) *term
+
+// CheckCall fails if n calls something that is neither a function nor one of the reducers.
+func CheckCall(n *Node, reducers []string) error {
+	if n.Op != OpCall || slices.Contains(reducers, n.Func) || slices.ContainsFunc(Functions(), func(f Function) bool { return f.Name == n.Func }) {
+		return nil
+	}
+	return noFunction(n, reducers)
+}
+
+// elsewhere has what other tools call some of the functions and reducers.
+var elsewhere = [...][2]string{
+	{"avg", "mean"}, {"average", "mean"}, {"stdev", "stddev"}, {"std", "stddev"}, {"var", "variance"},
+	{"percentile", "quantile"}, {"count_distinct", "distinct"}, {"nunique", "distinct"}, {"group_concat", "list"},
+	{"length", "len"}, {"tolower", "lower"}, {"toupper", "upper"}, {"gsub", "replace"}, {"strptime", "time"},
+}
+
+func noFunction(n *Node, reducers []string) error {
+	names := slices.Concat(reducers, []string{"field", "line", "file", "offset"})
+	for _, f := range Functions() {
+		names = append(names, f.Name)
+	}
+	for _, pair := range elsewhere {
+		if pair[0] == n.Func {
+			names = pair[1:]
+		}
+	}
+	return n.Errorf("there is no function %s%s", clip(n.Func), hint.DidYouMean(n.Func, names))
+}
 
 // Operators lists the operators, from the loosest to the tightest.
 func Operators() []Function {

@@ -42,6 +42,9 @@ func lex(src string, at int) token {
 		return lexString(src, at)
 	case isDigit(rest[0]) || rest[0] == '.' && digitRun(rest[1:]) > 0:
 		n := numberLen(rest)
+		if startsISODate(rest) {
+			fail(src, at, "a date goes in quotes, as in %q; unquoted it would be a subtraction", rest[:len(isoDate)])
+		}
 		if tail := wordLen(rest[n:]); tail > 0 {
 			fail(src, at, "%[1]s is not a number; for text write %[1]q, for a column field(%[1]q)", clip(rest[:n+tail]))
 		}
@@ -65,6 +68,12 @@ func lex(src string, at int) token {
 		fail(src, at, `unexpected %q; text goes in straight quotes, and such a column's name in field("...")`, r)
 	}
 	return take(tokenSymbol, 1)
+}
+
+const isoDate = "0000-00-00"
+
+func startsISODate(s string) bool {
+	return len(s) >= len(isoDate) && digitRun(s) == 4 && s[4] == '-' && digitRun(s[5:]) == 2 && s[7] == '-' && digitRun(s[8:]) == 2
 }
 
 func isDigit(c byte) bool { return c-'0' < 10 }

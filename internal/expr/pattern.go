@@ -98,6 +98,7 @@ func buildTilde(c *compiler, k call) *term {
 func buildMatch(c *compiler, k call) *term {
 	x, p := c.text(k.args[0]), k.pattern()
 	t := c.derive(column.Text, &x)
+	t.mark = x.mark
 	t.run = func(s *selection) {
 		out, tags, in := t.texts(), t.tags(), x.Text
 		for _, row := range s.rows {

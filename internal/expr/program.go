@@ -2,6 +2,7 @@ package expr
 
 import (
 	"mrx/internal/column"
+	"mrx/internal/decimal"
 	"mrx/internal/sortkey"
 )
 
@@ -77,6 +78,9 @@ func (c *compiler) output(o Output) output {
 	}
 	if o.Use == AsOrder {
 		return output{term: t, order: &sortkey.Encoder{Mark: t.mark}, desc: o.Desc}
+	}
+	if o.Use == AsIs && t.Type == column.Text && t.mark != c.Mark && c.Mark == decimal.Comma {
+		t = c.retyped(t, column.Pointed)
 	}
 	return output{term: t}
 }

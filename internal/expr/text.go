@@ -122,6 +122,7 @@ func buildConcat(c *compiler, k call) *term {
 		parts[i] = c.text(arg)
 	}
 	t := c.deriveAll(column.Text, parts)
+	t.mark = c.markOf(parts...)
 	t.run = func(s *selection) {
 		out, f := t.texts(), t.frame
 		for _, row := range s.rows {
@@ -144,6 +145,7 @@ func buildConcat(c *compiler, k call) *term {
 func buildReplace(c *compiler, k call) *term {
 	x, old, with := c.text(k.args[0]), c.text(k.args[1]), c.text(k.args[2])
 	t := c.derive(column.Text, &x, &old, &with)
+	t.mark = c.markOf(x, with)
 	t.run = func(s *selection) {
 		out := t.texts()
 		t.Tags = x.Tags

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mrx/internal/expr"
 	"mrx/internal/job"
 )
 
@@ -35,11 +36,14 @@ func explainLayout(b *strings.Builder, layout job.Layout) {
 			header = fmt.Sprintf("line %d", layout.StartLines)
 		}
 		fmt.Fprintf(b, "separator: %q\nheader:    %s\n", layout.Sep, header)
+		if layout.TitleRows > 0 {
+			fmt.Fprintf(b, "titles:    %d above the header\n", layout.TitleRows)
+		}
 	}
 	switch {
 	case layout.Names != nil:
 		fmt.Fprintf(b, "columns:   %s\n", strings.Join(layout.Names, ", "))
-	case layout.Format.Delimited() && layout.Width > 0:
+	case layout.Width > 0:
 		fmt.Fprintf(b, "columns:   field(1) to field(%d)\n", layout.Width)
 	}
 }
@@ -72,7 +76,11 @@ func (s *Stage) explain() string {
 		if r.NewStreamer() != nil {
 			how = "from sorted values"
 		}
-		add("%s(%s), %s", r.Def.Name, side.explain(r.Args), how)
+		if len(r.Args) == 0 {
+			add("%s, %s", r.Def.Name, how)
+		} else {
+			add("%s(%s), %s", r.Def.Name, side.explain(r.Args), how)
+		}
 	}
 	if s.PerKey != job.NoLimit {
 		add("keep %d of each key", s.PerKey)
@@ -87,8 +95,13 @@ func (s *Side) explain(outputs []int) string {
 	texts := make([]string, len(outputs))
 	for i, at := range outputs {
 		out := s.Spec.Outputs[at]
-		if texts[i] = out.Expr.Text; texts[i] == "" {
-			texts[i] = "a column of the stage before"
+		switch n := out.Expr; {
+		case n.Text != "":
+			texts[i] = n.Text
+		case n.Op == expr.OpInput && n.Index < len(s.Input.names):
+			texts[i] = s.Input.names[n.Index]
+		default:
+			texts[i] = "the place in the input"
 		}
 		if out.Desc {
 			texts[i] += " desc"

@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"mrx/internal/agg"
 	"mrx/internal/column"
@@ -19,6 +21,7 @@ type grouping struct {
 	side     *Side
 	finish   *Side
 	keys     []resultColumn // over finish's input
+	named    []resultColumn // the items of --reduce so far that have names
 	reducers []Reducer
 	results  map[string]*expr.Node // of the reducers, by their canonical text
 }
@@ -26,6 +29,9 @@ type grouping struct {
 func (b *builder) group(s step) (err error) {
 	g := &grouping{step: s, side: b.side, finish: b.newSide(&Input{names: []string{}}), results: map[string]*expr.Node{}}
 	g.finish.Spec.Exact = true
+	if err := errors.Join(g.side.Input.checkKeys(s.key), g.checkWhere()); err != nil {
+		return err
+	}
 	if g.side.Key, err = g.side.addAll(s.key, expr.AsIs); err != nil {
 		return err
 	}
@@ -42,7 +48,13 @@ func (b *builder) group(s step) (err error) {
 		if err != nil {
 			return err
 		}
-		b.columns = append(b.columns, columns...)
+		if b.columns = append(b.columns, columns...); item.Name != "" {
+			g.named = append(g.named, columns...)
+		}
+	}
+	// A value that no reducer reads must still exist, and may turn a record into many.
+	if _, err := g.side.addAll(slices.DeleteFunc(slices.Clone(s.values), g.computes), expr.AsIs); err != nil {
+		return err
 	}
 	results := make([]expr.Item, len(b.columns))
 	for i, c := range b.columns {
@@ -70,6 +82,41 @@ func (b *builder) group(s step) (err error) {
 	}
 	_, err = b.pass(Sort)
 	return err
+}
+
+// computes reports whether a value of --map is part of some output.
+func (g *grouping) computes(value expr.Item) bool {
+	return slices.ContainsFunc(g.side.Spec.Outputs, func(out expr.Output) bool {
+		return findNode(out.Expr, func(n *expr.Node) bool { return n == value.Expr }) != nil
+	})
+}
+
+// checkWhere refuses a --where that is meant for the groups, as SQL's HAVING is.
+func (g *grouping) checkWhere() error {
+	in := g.side.Input
+	if g.side.Spec.Where == nil || in.names == nil && (!in.layout.Format.Delimited() || in.layout.Names == nil) {
+		return nil
+	}
+	n := findNode(g.side.Spec.Where, func(n *expr.Node) bool {
+		return n.Op == expr.OpName && !in.Has(n.Text) && slices.ContainsFunc(g.reduce, func(r expr.Item) bool { return r.Name == n.Text })
+	})
+	if n == nil {
+		return nil
+	}
+	return n.Errorf("--where sees the records, before --reduce makes %s; to filter the groups, write `then --where ...`", n.Text)
+}
+
+// findNode returns the first part of n that passes the test, or nil.
+func findNode(n *expr.Node, test func(*expr.Node) bool) *expr.Node {
+	if test(n) {
+		return n
+	}
+	for _, arg := range n.Args {
+		if found := findNode(arg, test); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // columnsOf plans one item of --reduce. Bare reducers make a column for each
@@ -121,7 +168,7 @@ func reducerName(n *expr.Node) string {
 	case expr.OpCall:
 		return n.Func
 	case expr.OpName:
-		return n.Field.Name
+		return strings.ToLower(n.Field.Name)
 	default:
 		return ""
 	}
@@ -132,13 +179,17 @@ func (g *grouping) keyColumn(n *expr.Node) (*expr.Node, error) {
 	if key := findColumn(g.keys, n); key != nil {
 		return key, nil
 	}
+	if earlier := findColumn(g.named, n); earlier != nil && n.Op == expr.OpName {
+		return earlier, nil
+	}
 	switch {
 	case n.Op == expr.OpName && !g.side.Input.Has(n.Text):
-		return nil, n.Errorf("%s is no reducer or key%s", hint.Value(n.Text), hint.DidYouMean(n.Text, agg.Names()))
+		return nil, n.Errorf("%s is no reducer or key, and a column goes inside a reducer, as in sum(%s)%s",
+			hint.Value(n.Text), n.Text, hint.DidYouMean(n.Text, agg.Names()))
 	case n.Op == expr.OpName || n.Op == expr.OpField:
 		return nil, n.Errorf("a group has many values of %s: put it in a reducer, as in first(%[1]s), or in --key", n.Text)
 	}
-	return nil, nil
+	return nil, expr.CheckCall(n, agg.Names())
 }
 
 // splitArguments takes the constant, if the reducer has one, off its arguments.

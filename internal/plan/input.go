@@ -45,6 +45,16 @@ func (in *Input) knownNames() []string {
 	return in.layout.Names
 }
 
+// checkKeys refuses a column's name in quotes, which would be one constant key.
+func (in *Input) checkKeys(keys []expr.Item) error {
+	for _, key := range keys {
+		if n := key.Expr; n.Op == expr.OpString && key.Name == "" && in.Has(n.Value) {
+			return n.Errorf("%s is a constant; for the column, write field(%[1]s)", n.Text)
+		}
+	}
+	return nil
+}
+
 // Bind finds or adds the column that holds f. Once the plan is made, every
 // column is there and Bind only reads.
 func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {

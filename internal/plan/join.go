@@ -18,6 +18,9 @@ func (b *builder) join(j job.Join) (err error) {
 		if on[i], err = parseKeys(flag, j.On[i], expr.ParseList); err != nil {
 			return err
 		}
+		if err := side.Input.checkKeys(on[i]); err != nil {
+			return err
+		}
 		if side.Key, err = side.addAll(on[i], expr.AsIs); err != nil {
 			return err
 		}

@@ -12,6 +12,9 @@ func (b *builder) sort(s job.Sort) error {
 	if err != nil {
 		return err
 	}
+	if err := b.side.Input.checkKeys(by); err != nil {
+		return err
+	}
 	if b.side.Order, err = b.side.addAll(by, expr.AsOrder); err != nil {
 		return err
 	}

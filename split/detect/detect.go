@@ -56,6 +56,7 @@ func Layout(name string, head []byte, whole bool, r job.Reading, needs job.Needs
 	if err := in.skipLines(); err != nil {
 		return job.Layout{}, err
 	}
+	in.adoptOptionalNames(known, !isLogName(name))
 	if known == "" {
 		return in.infer(!isLogName(name))
 	}
@@ -150,6 +151,20 @@ func (in *input) textLayout() (l job.Layout, err error) {
 	l.Header = in.keepLine(header, l.LineEnd)
 	if in.reading.Pattern != "" {
 		l.Names, err = format.PatternNames(in.reading.Pattern)
+	} else if in.needs.AllFields && in.first == nil {
+		l.Width = in.mostFields()
 	}
 	return l, err
+}
+
+// mostFields is the greatest number of blank-cut fields in a line of the head.
+func (in *input) mostFields() (most int) {
+	for line := range in.lines(len(in.text)) {
+		n := 0
+		for range strings.FieldsFuncSeq(line, isBlank) {
+			n++
+		}
+		most = max(most, n)
+	}
+	return most
 }

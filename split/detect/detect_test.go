@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"mrx/internal/decimal"
 	"mrx/internal/job"
 )
 
@@ -228,6 +229,50 @@ func TestUnnamedInput(t *testing.T) {
 		{text: json, needs: names("a"), want: "jsonl a/b/d"},
 	})
 	check(t, "a.jsonl", nil, []example{{text: "\ufeff^" + json, want: "jsonl a/b/d"}})
+}
+
+func TestBareWordsNameColumnsThatExist(t *testing.T) {
+	file := job.Needs{Optional: []string{"file"}}
+	check(t, "-", nil, []example{
+		{text: "File,fault\n^a.c,leak\nb.c,race\n", needs: file, want: "csv ,2 File/fault"},
+		{text: `{"file":"a.c"}`, needs: file, want: "jsonl file"},
+		{text: "file=a.c at=7\n", needs: file, want: "logfmt file/at"},
+		{text: `{"path":"a.c"}`, needs: file, want: "text"},
+		{text: "file\nfolder\n", needs: file, want: "text"},
+		{text: "saw, file\nand then a rasp\nand a plane\n", needs: file, want: "text"},
+	})
+	check(t, "a.csv", nil, []example{
+		{text: "file\n^a.c\n", needs: file, want: "csv ,1 file"},
+		{text: "file,3\nsaw,4\n", needs: file, want: "csv ,2"},
+		{text: "path,fault\na.c,leak\n", needs: file, want: "!--no-header"},
+	})
+}
+
+func TestAllFields(t *testing.T) {
+	all := job.Needs{AllFields: true}
+	check(t, "a.log", nil, []example{
+		{text: `{"a":1}`, needs: all, want: "jsonl a"},
+		{text: accessLine, needs: all, want: "access"},
+		{text: "a=1 b=2\n", needs: all, want: "logfmt a/b"},
+		{text: "a,b\n1,2\n", needs: all, want: "text"},
+	})
+	if l, err := Layout("a.txt", []byte("1 al\n2 bo  x\n"), true, job.Reading{}, all, nil); l.Width != 3 || err != nil {
+		t.Errorf("got %d fields, %v; want 3", l.Width, err)
+	}
+}
+
+func TestDecimalCommaIsNoSeparator(t *testing.T) {
+	comma := func(n int) job.Needs { return job.Needs{MaxPosition: n, Numeric: []int{n}, Mark: decimal.Comma} }
+	check(t, "a.csv", nil, []example{
+		{text: "1,5\n3\n2,25\n", needs: comma(1), want: "csv ;1"},
+		{text: "1,5\n2,25\n", needs: comma(2), want: "csv ,2"},
+		{text: "\"1,5\",7\n", needs: comma(1), want: "csv ,2"},
+	})
+	check(t, "-", nil, []example{
+		{text: "1,5\n2,25\n", needs: comma(1), want: "text"},
+		{text: "rye 1,5\noat 2,25\n", needs: comma(2), want: "text"},
+		{text: "rye,\"1,5\"\noat,2\n", needs: comma(2), want: "csv ,2"},
+	})
 }
 
 func TestLaterInputs(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrx/internal/decimal"
 	"mrx/internal/job"
 )
 
@@ -15,7 +16,9 @@ func (in *input) infer(mayBeTable bool) (job.Layout, error) {
 	if in.first != nil {
 		firstFormat = in.first.Format
 	}
-	if !named && (firstFormat == job.Text || !mayBeTable && firstFormat != job.JSONL) {
+	// A log is read by its names also for a job that turns them into columns.
+	logByName := named || in.needs.AllFields && in.needs.MaxPosition == 0
+	if !named && firstFormat == job.Text || !logByName && !mayBeTable && firstFormat != job.JSONL {
 		return in.textLayout()
 	}
 	switch shown := len(slices.Collect(in.lines(2))); {
@@ -34,10 +37,10 @@ func (in *input) infer(mayBeTable bool) (job.Layout, error) {
 		return in.layoutAs(job.CSV)
 	}
 	log := in.logFormat()
-	if log != "" && log == firstFormat || named && (log == job.JSONL || log == job.Access) {
+	if log != "" && log == firstFormat || logByName && (log == job.JSONL || log == job.Access) {
 		return in.layoutAs(log)
 	}
-	if log != "" && !named {
+	if log != "" && !logByName {
 		return in.textLayout()
 	}
 	if mayBeTable {
@@ -46,7 +49,7 @@ func (in *input) infer(mayBeTable bool) (job.Layout, error) {
 		}
 	}
 	switch {
-	case !named:
+	case !logByName:
 	case log == job.Logfmt || in.hasNamedKey():
 		return in.layoutAs(job.Logfmt)
 	case firstFormat == job.JSONL || firstFormat == job.Access || firstFormat == job.Logfmt:
@@ -105,6 +108,8 @@ func (t *table) beatsBlanks(top int) (bool, error) {
 	case c.longEnough == 0:
 		return 2*t.steady > c.rows, nil
 	case !t.isSteady(top) || t.width < t.in.needs.MaxPosition || c.prose:
+		return false, nil
+	case t.sep == ',' && t.in.needs.Mark == decimal.Comma && c.blankFaults == 0 && c.longEnough == c.rows:
 		return false, nil
 	case c.cellFaults > c.blankFaults:
 		return false, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"mrx/internal/decimal"
 	"mrx/internal/job"
 )
 
@@ -104,15 +105,19 @@ func (in *input) oneColumn() *table {
 	return t
 }
 
-// isColumnOfCommaNumbers reports whether the table is a lone heading above
-// numbers such as 1,5, as it is saved where semicolons separate columns.
+// isColumnOfCommaNumbers reports whether the table is one column of numbers such
+// as 1,5, as it is saved where semicolons separate columns. A lone heading shows
+// it, or else --decimal-comma.
 func (t *table) isColumnOfCommaNumbers() bool {
-	if t.sep != ',' || len(t.rows) == 0 || t.rows[0].width > 1 || t.in.needs.MaxPosition > 1 ||
-		kindOf(strings.TrimSpace(t.rows[0].text)) != words {
+	if t.sep != ',' || len(t.rows) == 0 || t.in.needs.MaxPosition > 1 {
+		return false
+	}
+	headed := t.rows[0].width == 1 && kindOf(strings.TrimSpace(t.rows[0].text)) == words
+	if !headed && t.in.needs.Mark != decimal.Comma {
 		return false
 	}
 	found := false
-	for _, r := range t.rows[1:] {
+	for _, r := range t.rows {
 		if r.width > 1 {
 			if found = kindOf(strings.TrimSpace(r.text)) == number; !found {
 				break
