@@ -114,10 +114,10 @@ func (x *index) samples(run RunID) []Sample {
 // Thin returns about most of the samples, which stand for the bytes of the
 // others too. Different phases pick different ones.
 func Thin(samples []Sample, phase, most int) []Sample {
-	step := (len(samples) + most - 1) / most
-	if step <= 1 {
+	if len(samples) <= most {
 		return samples
 	}
+	step := (len(samples) + most - 1) / most
 	thin := make([]Sample, 0, most+1)
 	var bytes int64
 	for i, sample := range samples {
