@@ -54,6 +54,7 @@ func Needs(j job.Job) ([]job.Needs, error) {
 	firsts := []job.Layout{{Format: job.Text}}
 	if j.Join != nil {
 		firsts = append(firsts, firsts[0])
+		j.Writing.PartitionBy = nil // it reads the result, whose columns only the layouts tell
 	}
 	written := cmp.Or(j.Writing.Format, j.Writing.Named, job.TSV)
 	j.Writing.Format, j.Writing.Named = "", ""
