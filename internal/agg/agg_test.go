@@ -118,7 +118,9 @@ func naive(call Call, records []record) string {
 	if len(call.Types) == 0 {
 		return strconv.Itoa(len(records))
 	}
-	records = slices.DeleteFunc(records, func(r record) bool { return r.x == "" })
+	if !strings.HasPrefix(call.Def.Name, "arg") {
+		records = slices.DeleteFunc(records, func(r record) bool { return r.x == "" })
+	}
 	if call.Sorted {
 		slices.SortStableFunc(records, func(a, b record) int { return strings.Compare(a.by, b.by) })
 	}

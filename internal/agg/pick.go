@@ -22,6 +22,7 @@ type picker struct {
 	rankArg   int  // the argument that ranks the rows, or unranked
 	better    int  // how a better rank compares
 	latest    bool // a tie goes to the later row
+	filled    bool // only rows that have a value take part
 
 	encoder sortkey.Encoder
 	state   []byte
@@ -36,7 +37,7 @@ func newPicker(c Call, slots []slot) *picker {
 		p.better = -1
 	}
 	if c.Def.Ordered() {
-		p.rankArg, p.latest = unranked, c.Def.kind == kindLast
+		p.rankArg, p.latest, p.filled = unranked, c.Def.kind == kindLast, true
 		if c.Sorted {
 			p.rankArg = len(c.Def.Args)
 		}
@@ -103,7 +104,7 @@ func (p *picker) Add(groups []uint32, args []*column.Vector) {
 	ranking := p.rank(args)
 	for row, group := range groups {
 		rank, kind := ranking.at(row)
-		if kind == 0 || !hasValue(args[0], row) {
+		if kind == 0 || p.filled && !hasValue(args[0], row) {
 			continue
 		}
 		if kind, wins := p.challenge(&p.slots[group], kind, rank); wins {
@@ -132,7 +133,7 @@ func (p *picker) Singles(args []*column.Vector, n int) []string {
 	states, buffer := p.startStates(n)
 	for row := range states {
 		states[row] = stateOfNone
-		if rank, kind := ranking.at(row); kind != 0 && hasValue(args[0], row) {
+		if rank, kind := ranking.at(row); kind != 0 && (!p.filled || hasValue(args[0], row)) {
 			start := len(buffer)
 			buffer = appendPick(buffer, kind, rank, args[0], row)
 			states[row] = word.String(buffer[start:])
