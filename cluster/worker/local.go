@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"mrx/internal/command"
 	"mrx/internal/job"
 	"mrx/internal/memory"
 	"mrx/internal/output"
@@ -25,6 +26,8 @@ type Local struct {
 	// Index is this worker's place among the job's, and Fetch reaches the others.
 	Index int
 	Fetch Fetcher
+	// Workspace is where the job's commands run.
+	Workspace command.Workspace
 
 	setup  Setup
 	plan   *plan.Plan
@@ -40,13 +43,14 @@ type Local struct {
 	compressors []*output.Compressor
 
 	lending sync.Once
+	working int         // tasks that count on the memory as it is divided now
 	lent    memory.Size // from the tasks' memory to the runs'
 }
 
 // NewLocal returns a worker that keeps its runs in store.
 func NewLocal(setup Setup, p *plan.Plan, budget memory.Budget, store *spill.Store) *Local {
 	return &Local{
-		setup: setup, plan: p, budget: budget, store: store,
+		setup: setup, plan: p, budget: budget, store: store, Workspace: command.Workspace{Files: setup.Job.Files},
 		memory: semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
 	}
 }
@@ -64,8 +68,11 @@ func (l *Local) Release(runs []spill.Run) {
 	}
 }
 
-// Close frees the buffers that were kept for later tasks.
-func (l *Local) Close() { l.shelf.Clear() }
+// Close frees the buffers that were kept for later tasks, and removes shipped files.
+func (l *Local) Close() {
+	l.shelf.Clear()
+	l.Workspace.Close()
+}
 
 // Run makes one attempt.
 func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
@@ -105,17 +112,28 @@ func (l *Local) keep(a Attempt, stage *plan.Stage) memory.Size {
 // lend gives finished output the memory that the last merges do not need.
 func (l *Local) lend(inputs []Input, stage *plan.Stage) {
 	l.shelf.Clear()
-	if spare := Window(l.budget, stage, inputs); l.memory.TryAcquire(int64(spare)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if spare := Window(l.budget, stage, inputs); l.working == 0 && l.memory.TryAcquire(int64(spare)) {
 		l.lent = spare
 	}
 }
 
+// addWorking counts tasks in or out, and returns the budget less what is lent.
+// That binds every task, since a map may have to run again among the last merges.
+func (l *Local) addWorking(n int) memory.Budget {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.working += n
+	budget := l.budget
+	budget.Tasks -= l.lent
+	return budget
+}
+
 // runWidening tries again with a larger share while something does not fit.
 func (l *Local) runWidening(ctx context.Context, a Attempt, stage *plan.Stage, inputs []Input) (Result, error) {
-	budget := l.budget
-	if a.Kind == Reduce && stage.Last {
-		budget.Tasks -= l.lent
-	}
+	budget := l.addWorking(1)
+	defer l.addWorking(-1)
 	share := l.firstShare(a, budget, inputs)
 	for {
 		if err := l.memory.Acquire(ctx, int64(share.Total)); err != nil {
@@ -147,7 +165,7 @@ func (l *Local) firstShare(a Attempt, budget memory.Budget, inputs []Input) memo
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	share, widened := l.widened[a.Stage]
-	if !widened {
+	if !widened || share.Total > budget.Tasks {
 		share = budget.Share()
 	}
 	if longest := longestBlock(inputs); longest > share.Longest {
@@ -178,6 +196,7 @@ func (l *Local) runWithin(ctx context.Context, a Attempt, stage *plan.Stage, inp
 	task := mapstage.Task{
 		Plan: l.plan, Stage: stage, Side: a.Split.Side, Index: a.Index, Allowed: a.Allowed, Limit: a.Limit,
 		Share: share, RunSize: a.RunSize, Keep: keep, Store: l.store, Shelf: &l.shelf, Compressor: compressor, Done: a.Done,
+		Workspace: &l.Workspace,
 	}
 	if a.Kind == MapSplit {
 		side := a.Split.Side
