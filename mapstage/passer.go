@@ -42,6 +42,12 @@ func (p *passer) add(rows *expr.Rows) (err error) {
 	return err
 }
 
+func (p *passer) addLines(lines []string) error {
+	err := p.emitter.Lines(lines)
+	p.result.Rows = p.emitter.Count()
+	return err
+}
+
 func (p *passer) finish(bool) ([]spill.Run, error) {
 	err := p.emitter.Close()
 	run, closeErr := p.run.Close()

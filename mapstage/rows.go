@@ -17,6 +17,7 @@ import (
 type rowReader struct {
 	label   string
 	input   *plan.Input
+	piped   bool // the rows are a command's lines
 	columns column.Batch
 	shown   []*column.Vector // the columns that make up a row's text
 	encoder *output.Encoder
@@ -26,7 +27,7 @@ type rowReader struct {
 }
 
 func newRowReader(stage *plan.Stage) *rowReader {
-	r := &rowReader{label: stage.Label, input: stage.Sides[0].Input}
+	r := &rowReader{label: stage.Label, input: stage.Sides[0].Input, piped: stage.Sides[0].Piped}
 	r.columns.Columns = make([]column.Vector, len(r.input.Types))
 	for i, t := range r.input.Types {
 		r.columns.Columns[i].Type = t
@@ -66,7 +67,10 @@ func (r *rowReader) decode(block []byte, at int) int {
 		_, value, end := spill.Bounds(block, at)
 		r.rows, at = append(r.rows, word.String(block[value:end])), end
 	}
-	r.columns.Len = len(r.rows)
+	if r.columns.Len = len(r.rows); r.piped {
+		cutFields(&r.columns, r.input, r.rows)
+		return at
+	}
 	for i, field := range r.input.Fields {
 		if v := &r.columns.Columns[i]; field.Kind == column.Line && r.input.Shown > 0 {
 			r.fillLines(v)
@@ -87,6 +91,9 @@ func (r *rowReader) fillLines(v *column.Vector) {
 }
 
 func (r *rowReader) Raw(row int) string {
+	if r.piped {
+		return r.rows[row]
+	}
 	return string(r.encoder.AppendRows(nil, r.shown, row, row+1))
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"mrx/internal/command"
 	"mrx/internal/emit"
 	"mrx/internal/memory"
 	"mrx/internal/output"
@@ -23,9 +24,10 @@ type Task struct {
 	Part  int   // of the output, to which the rows go
 	Limit int64 // of rows
 
-	Share memory.Share
-	Keep  memory.Size // see spill.Options
-	Store *spill.Store
+	Share     memory.Share
+	Keep      memory.Size // see spill.Options
+	Store     *spill.Store
+	Workspace *command.Workspace
 	// Compressor is for a last stage's result, or nil.
 	Compressor *output.Compressor
 	// Done grows by the records as they are merged.
@@ -39,6 +41,7 @@ type Result struct {
 	Rows    int64
 	// Unmatched counts a join's left and right rows that have no partner.
 	Unmatched [2]int64
+	command.Report
 }
 
 // reducer makes rows of merged records.
@@ -53,12 +56,10 @@ type reducer interface {
 func (t *Task) Reduce(ctx context.Context, sources []merge.Source) (result Result, err error) {
 	w := t.Store.NewWriter(spill.ResultOptions(t.Stage.Last, t.Keep))
 	emitter := emit.New(t.Plan, t.Stage, w, t.Limit, t.Share.Longest, t.Compressor)
-	r, err := t.newReducer(emitter, &result)
-	if err == nil {
-		defer r.release()
-		if result.Records, err = t.each(ctx, sources, r.add); err == nil {
-			err = r.finish()
-		}
+	if t.Stage.Piping != nil {
+		err = t.pipe(ctx, sources, emitter, &result)
+	} else {
+		err = t.reduce(ctx, sources, emitter, &result)
 	}
 	if result.Rows = emitter.Count(); err == nil || errors.Is(err, emit.ErrFull) {
 		err = emitter.Close()
@@ -69,6 +70,18 @@ func (t *Task) Reduce(ctx context.Context, sources []merge.Source) (result Resul
 	}
 	result.Run, err = w.Close()
 	return result, err
+}
+
+func (t *Task) reduce(ctx context.Context, sources []merge.Source, emitter *emit.Emitter, result *Result) error {
+	r, err := t.newReducer(emitter, result)
+	if err != nil {
+		return err
+	}
+	defer r.release()
+	if result.Records, err = t.each(ctx, sources, r.add); err != nil {
+		return err
+	}
+	return r.finish()
 }
 
 func (t *Task) newReducer(emitter *emit.Emitter, result *Result) (reducer, error) {

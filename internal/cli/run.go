@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"math"
+	"path/filepath"
+	"strings"
 
 	"mrx/internal/job"
 )
@@ -14,6 +17,7 @@ func runCommand() command {
   mrx run --key symbol --reduce 'days = count, swing = max(high - low)' stocks.csv
   mrx run --key path --where 'status >= 500' --reduce 'n = count' --order 'n desc' --limit 10 logs/
   mrx run --key user --reduce 'n = count' then --where 'n > 100' events.jsonl
+  mrx run --map-cmd 'python3 map.py' --reduce-cmd 'python3 sum.py' --file map.py --file sum.py books/
 
 Reads files, directories, globs, hdfs:// and s3://, or standard input. The word
 "then" starts a further stage, which reads the columns of the one before.
@@ -56,6 +60,24 @@ func defineRun(f *flagSet) action {
 	limit("limit", "keep the first N rows of the result", func() *int64 { return &step().Limit })
 	f.list(func() *[]string { return &step().Counters }, "counter", "'NAME = E'", "count the input records for which E is true")
 
+	program := func(name, usage string, field func() *string) {
+		f.value(name, "COMMAND", usage, func(text string) error {
+			if *field() != "" || strings.TrimSpace(text) == "" {
+				return errors.New("a stage takes one such command, which is not empty")
+			}
+			*field() = text
+			return nil
+		})
+	}
+	program("map-cmd", "a shell command that reads a split's records, and writes lines of key TAB value", func() *string { return &step().MapCmd })
+	program("combine-cmd", "one that shortens such lines, sorted by key, any number of times", func() *string { return &step().CombineCmd })
+	program("reduce-cmd", "one that reads all of a part's lines, sorted by key", func() *string { return &step().ReduceCmd })
+	var files []job.File
+	f.value("file", "PATH", "put this file or directory where the commands run, on peers too", func(path string) error {
+		files = append(files, job.File{Name: filepath.Base(path), Path: path})
+		return nil
+	})
+
 	var builtIn string
 	choiceFlag(f, &builtIn, "job", "a built-in job", "wordcount", "uniq", "inverted-index")
 	choose := f.Lookup("job").Value.(*funcValue)
@@ -68,5 +90,13 @@ func defineRun(f *flagSet) action {
 	e.inputFlags(f)
 	e.outputFlags(f)
 	e.resourceFlags(f)
-	return func(ctx context.Context, c *console, args []string) error { return e.execute(ctx, c, args) }
+	return func(ctx context.Context, c *console, args []string) error {
+		if files != nil && !j.RunsCommands() {
+			return usageErrorf("--file ships a file for --map-cmd, --combine-cmd or --reduce-cmd; name an input without a flag")
+		}
+		if err := e.ship(ctx, files); err != nil {
+			return err
+		}
+		return e.execute(ctx, c, args)
+	}
 }

@@ -97,6 +97,17 @@ func (e *Emitter) Records(records []string) error {
 	return e.status()
 }
 
+// Lines writes a command's lines, which the next stage takes as they are.
+func (e *Emitter) Lines(lines []string) error {
+	if e.last {
+		return e.Records(lines)
+	}
+	for _, line := range lines[:e.admit(len(lines))] {
+		e.run.AppendPair(line, 0)
+	}
+	return e.status()
+}
+
 // Rows writes the rows of columns from from up to to.
 func (e *Emitter) Rows(columns []*column.Vector, from, to int) error {
 	to = from + e.admit(to-from)

@@ -23,12 +23,14 @@ func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 		return b.Plan, b.index()
 	case j.Join != nil:
 		err = b.join(*j.Join)
+	case j.Streaming != nil:
+		b.streaming(*j.Streaming)
 	case j.Sort != nil:
 		err = b.sort(*j.Sort)
 	default:
 		for i := 0; i < len(j.Steps) && err == nil; i++ {
 			b.label = fmt.Sprintf("the input of stage %d", i+1)
-			err = b.step(j.Steps[i])
+			err = b.step(j.Steps[i], i == len(j.Steps)-1)
 		}
 	}
 	if err == nil {
@@ -40,7 +42,10 @@ func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 	// A mistake such as two exploding functions shows only in the whole.
 	for _, stage := range b.Stages {
 		for _, side := range stage.Sides {
-			if _, err := side.Compile(); err != nil {
+			if _, err = side.Compile(); err == nil && side.Piped {
+				err = checkLineFields(side.Input)
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -96,6 +101,10 @@ type builder struct {
 	// started says that a step has been planned.
 	started bool
 	label   string
+	// lines reads the latest command's lines.
+	lines *Input
+	// partitioned says that --partition-by has been planned.
+	partitioned bool
 }
 
 type resultColumn struct {

@@ -79,6 +79,7 @@ type Stage struct {
 	Finish   *Side // computes the result from the key and the reducers' results
 
 	Pairing Pairing // for Join
+	Piping  *Piping // for a Map or Sort with commands
 }
 
 // None stands for an index that does not apply.
@@ -87,6 +88,8 @@ const None = -1
 // Side is the map of one input of a stage. Its index lists point into Spec.Outputs.
 type Side struct {
 	Input *Input
+	// Piped says that the Input is a command's lines.
+	Piped bool
 	Spec  expr.Spec
 	Types []column.Type // of Spec.Outputs
 	// CounterNames go with Spec.Counters.
@@ -144,19 +147,26 @@ func (s *Stage) Streams() bool {
 }
 
 // Hashed reports whether the stage's keys start with the number of a part.
-func (s *Stage) Hashed() bool { return len(s.Sides[0].Part) > 0 }
+func (s *Stage) Hashed() bool {
+	return len(s.Sides[0].Part) > 0 || s.Piping != nil && s.Piping.Layout.PartBytes > 0
+}
 
 // WholeParts reports whether all the rows of a part must meet in one task.
-func (s *Stage) WholeParts() bool { return s.Shape == Group && len(s.KeyTypes) == 0 }
+func (s *Stage) WholeParts() bool {
+	return s.Shape == Group && len(s.KeyTypes) == 0 || s.TaskPerPart() && s.Hashed()
+}
 
 // Grouped reports whether the rows of one key must meet in one task.
 func (s *Stage) Grouped() bool {
-	return s.Shape != Sort || s.PerKey != job.NoLimit || s.Lead != None
+	return s.Shape != Sort || s.PerKey != job.NoLimit || s.Lead != None || s.Piping != nil
 }
 
 // GroupLen is the length of the group's key at the front of a sort key, or -1
 // if that stops inside it.
 func (s *Stage) GroupLen(key string) int {
+	if s.Piping != nil {
+		return s.Piping.Layout.GroupLen(key)
+	}
 	total := 0
 	for _, t := range s.KeyTypes {
 		n := sortkey.GroupLen(key[total:], t)

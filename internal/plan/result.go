@@ -15,7 +15,7 @@ func (b *builder) finish() error {
 	if err != nil {
 		return err
 	}
-	if partitionBy != nil {
+	if partitionBy != nil && !b.partitioned {
 		if b.side.Part, err = b.overResult(partitionBy, expr.AsIs); err != nil {
 			return err
 		}
@@ -23,17 +23,24 @@ func (b *builder) finish() error {
 			return err
 		}
 	}
+	keepsLines := b.holdsLines() && b.keepsLines()
+	if b.side.Piped && !keepsLines {
+		b.idle = false
+	}
 	if err := b.settle(); err != nil {
 		return err
 	}
 	last, first := b.lastStage(), b.Firsts[0]
 	last.Last = true
+	if keepsLines {
+		return b.finishLines()
+	}
 	b.chooseStyle()
 
 	if b.columns == nil {
 		// Binding a field is what makes the last stage pass it on.
 		items := []expr.Item{{Expr: recordNode()}}
-		if b.keepsRecords() {
+		if !b.holdsLines() && b.keepsRecords() {
 			last.Raw = last.rawForm()
 		} else {
 			items = b.side.Input.spread(false)
@@ -49,6 +56,19 @@ func (b *builder) finish() error {
 	b.Style.LoneText = len(b.columns) == 1 && first.Format.Family() == job.Text
 	b.Preamble = b.preamble(last.Raw != NotRaw)
 	return nil
+}
+
+// finishLines has a command's lines leave as it wrote them.
+func (b *builder) finishLines() error {
+	b.Style.Format, b.lastStage().Raw = job.TSV, RawValue
+	if b.Job.Writing.Header == job.Yes {
+		b.Preamble = KeyName + "\t" + ValueName + "\n"
+	}
+	if b.Job.Writing.Format == job.TSV {
+		b.Extension = ".tsv"
+	}
+	_, err := b.side.add(expr.Output{Expr: recordNode()})
+	return err
 }
 
 func (b *builder) chooseStyle() {

@@ -34,7 +34,7 @@ func parseStep(s job.Step) (step, error) {
 	return parsed, errors.Join(errs[:]...)
 }
 
-func (b *builder) step(s job.Step) error {
+func (b *builder) step(s job.Step, last bool) error {
 	parsed, err := parseStep(s)
 	if err != nil {
 		return err
@@ -51,6 +51,14 @@ func (b *builder) step(s job.Step) error {
 		return err
 	}
 	stages := len(b.Stages)
+	if s.RunsCommands() {
+		if parsed, err = b.commands(s, parsed, last); err != nil {
+			return err
+		}
+		if len(s.Counters) > 0 && b.lastStage().Shape == Map {
+			stages = len(b.Stages)
+		}
+	}
 	switch {
 	case parsed.reduce != nil:
 		err = b.group(parsed)

@@ -1,0 +1,141 @@
+package streaming
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"mrx/internal/remote"
+	"mrx/internal/storage"
+)
+
+// The block sizes of Hadoop's local file system, which S3 shares, and of HDFS.
+const (
+	localBlock = 32 << 20
+	hdfsBlock  = 128 << 20
+)
+
+// plainPath turns Hadoop's names for local files and for S3 into those of mrx.
+func plainPath(name string) string {
+	switch scheme, rest, _ := strings.Cut(name, ":"); scheme {
+	case "file":
+		return strings.TrimPrefix(rest, "//")
+	case "s3a", "s3n":
+		return "s3:" + rest
+	}
+	return name
+}
+
+// locate returns the URL or absolute path that a name stands for.
+func (p *parser) locate(name string) string {
+	plain, system := plainPath(name), plainPath(p.values["fs.defaultFS"])
+	switch {
+	case remote.IsURL(plain):
+		return plain
+	case strings.Contains(plain, "://"):
+		p.fail(fmt.Errorf("%s: mrx reaches only local files, hdfs:// and s3://", name))
+	case remote.IsURL(system) && plain == name:
+		if !path.IsAbs(name) {
+			name = path.Join("/user", cmp.Or(os.Getenv("HADOOP_USER_NAME"), os.Getenv("USER")), name)
+		}
+		return strings.TrimSuffix(system, "/") + name
+	}
+	absolute, err := filepath.Abs(plain)
+	p.fail(err)
+	return absolute
+}
+
+func uriOf(name string) string {
+	if remote.IsURL(name) {
+		return name
+	}
+	return "file:" + name
+}
+
+// Input is where a job reads, and how that is divided among its map tasks.
+type Input struct {
+	Paths []string
+	// A directory inside an input directory is an error, unless one of these is set.
+	Recursive, SkipNested bool
+	// Maps is the number of tasks that is wished for, and LeastSplit their least size.
+	Maps, LeastSplit int64
+}
+
+func hidden(name string) bool { return strings.IndexAny(path.Base(name), "._") == 0 }
+
+// List finds the files that Hadoop would read.
+func (in Input) List() (files []storage.File, _ error) {
+	for _, pattern := range in.Paths {
+		if pattern = strings.TrimRight(pattern, "/"); hidden(pattern) {
+			return nil, fmt.Errorf("%s: Hadoop reads no input whose name starts with . or _", pattern)
+		}
+		found, err := storage.List([]string{cmp.Or(pattern, "/")}, "", nil)
+		if err != nil {
+			return nil, fmt.Errorf("the input does not exist or cannot be read: %w", err)
+		}
+		visible := len(found) == 0
+		for _, file := range found {
+			match, depth := matchOf(pattern, file.Name)
+			switch visible = visible || !hidden(match); {
+			case hidden(match) || depth > 1 && in.SkipNested && !in.Recursive:
+			case depth > 1 && !in.Recursive:
+				return nil, fmt.Errorf("%s is a directory, not a file; -D mapreduce.input.fileinputformat.input.dir.recursive=true reads it",
+					path.Dir(file.Name))
+			default:
+				files = append(files, file)
+			}
+		}
+		if !visible {
+			return nil, fmt.Errorf("%s: no file matches but those whose names start with . or _", pattern)
+		}
+	}
+	return files, nil
+}
+
+// matchOf returns the front of a file's name that pattern stands for, and how far below that the file lies.
+func matchOf(pattern, name string) (match string, depth int) {
+	for match = name; strings.Contains(match, "/"); depth++ {
+		if match == pattern || doublestar.MatchUnvalidated(pattern, match) {
+			return match, depth
+		}
+		match = match[:strings.LastIndexByte(match, '/')]
+	}
+	return name, 0
+}
+
+// Split is the input of one map task: the lines that start after Start and not
+// after End, and the first line of all if Start is 0.
+type Split struct {
+	File       int
+	Start, End int64
+}
+
+// Splits divides files as Hadoop does, and numbers the tasks as it does, the
+// largest first. A size above 0 takes the place of Hadoop's.
+func (in Input) Splits(files []storage.File, size int64) (splits []Split) {
+	var total int64
+	for _, file := range files {
+		total += file.Size
+	}
+	for i, file := range files {
+		block := int64(localBlock)
+		if strings.HasPrefix(file.Name, "hdfs:") {
+			block = hdfsBlock
+		}
+		step := cmp.Or(size, max(in.LeastSplit, min(total/max(in.Maps, 1), block)))
+		step = max(step, total/(MostParts/2)+1)
+		var start int64
+		for ; !compressed(file.Name) && float64(file.Size-start)/float64(step) > 1.1; start += step {
+			splits = append(splits, Split{i, start, start + step})
+		}
+		splits = append(splits, Split{i, start, file.Size})
+	}
+	slices.SortStableFunc(splits, func(a, b Split) int { return cmp.Compare(b.End-b.Start, a.End-a.Start) })
+	return splits
+}

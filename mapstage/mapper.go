@@ -1,0 +1,188 @@
+package mapstage
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"mrx/internal/column"
+	"mrx/internal/decimal"
+	"mrx/internal/emit"
+	"mrx/internal/expr"
+	"mrx/internal/memory"
+	"mrx/internal/plan"
+	"mrx/spill"
+	"mrx/split"
+)
+
+// mapper is a running Task.
+type mapper struct {
+	*Task
+	side    *plan.Side
+	program *expr.Program
+	sink    sink
+	rejects *spill.Writer
+	result  Result
+	// input and env tell a command's error, and the command, what it reads.
+	input string
+	env   []string
+
+	ordinal  int64
+	numbered expr.Rows
+	ordinals column.Vector
+	// lastRecord is the record of the batch whose row reached the limit, if one has.
+	lastRecord int
+}
+
+func (m *mapper) run(ctx context.Context, read func(visitor) (split.Extent, error)) (_ Result, err error) {
+	m.side, m.ordinal, m.lastRecord = m.Stage.Sides[m.Side], int64(m.Index)<<ordinalBits, plan.None
+	m.result.Counts, m.result.Seen = make([]int64, len(m.side.Spec.Counters)), make([]bool, len(m.side.Input.Fields))
+	if m.program, err = m.side.Compile(); err != nil {
+		return Result{}, err
+	}
+	if m.sink, err = m.newSink(ctx); err != nil {
+		return Result{}, err
+	}
+	add := m.add
+	readAll := func() (err error) {
+		m.result.Extent, err = read(func(columns *column.Batch, b batch) error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return m.visit(columns, b, add)
+		})
+		return err
+	}
+	if piper, pipes := m.sink.(*piper); pipes {
+		err = piper.around(readAll)
+	} else {
+		err = readAll()
+	}
+	if errors.Is(err, emit.ErrFull) {
+		err = nil
+	}
+	return m.finish(err)
+}
+
+func (m *mapper) newSink(ctx context.Context) (sink, error) {
+	if m.Stage.Piping != nil {
+		return newPiper(ctx, m)
+	}
+	switch m.Stage.Shape {
+	case plan.Map:
+		return newPasser(m), nil
+	case plan.Group:
+		return newCombiner(m)
+	default:
+		return newKeyer(m)
+	}
+}
+
+func (m *mapper) visit(columns *column.Batch, b batch, add func(*expr.Rows) error) error {
+	m.noteSeen(columns)
+	found, err := m.program.Run(columns, int(2*m.Share.Longest), add)
+	if _, short := errors.AsType[*memory.ShortError](err); short {
+		return b.Blame(longestRecord(columns), err)
+	} else if err != nil {
+		return err
+	}
+	records := columns.Len
+	if m.lastRecord != plan.None {
+		records = m.lastRecord + 1
+	}
+	m.result.Records += int64(records)
+	for i, n := range found.Counts {
+		m.result.Counts[i] += n
+	}
+	for _, fault := range found.Faults {
+		if fault.Row >= records {
+			break
+		}
+		if m.result.Skipped++; m.result.Skipped > m.Allowed {
+			return b.Blame(fault.Row, &BadRecord{fault.Err})
+		}
+		m.reject(b, fault.Row)
+	}
+	if m.lastRecord != plan.None {
+		return emit.ErrFull
+	}
+	return nil
+}
+
+// BadRecord is a fault that --skip-bad could have passed over.
+type BadRecord struct{ Err error }
+
+func (e *BadRecord) Error() string { return e.Err.Error() }
+func (e *BadRecord) Unwrap() error { return e.Err }
+
+func longestRecord(b *column.Batch) (longest int) {
+	for row := range b.Starts {
+		if b.Ends[row]-b.Starts[row] > b.Ends[longest]-b.Starts[longest] {
+			longest = row
+		}
+	}
+	return longest
+}
+
+func (m *mapper) noteSeen(b *column.Batch) {
+	for i, seen := range m.result.Seen {
+		if !seen {
+			tags := b.Columns[i].Tags
+			m.result.Seen[i] = len(tags) == 0 || slices.ContainsFunc(tags, func(t column.Tag) bool { return t != column.Absent })
+		}
+	}
+}
+
+func (m *mapper) reject(b batch, row int) {
+	if !m.Plan.Job.KeepRejects {
+		return
+	}
+	if m.rejects == nil {
+		m.rejects = m.Store.NewWriter(spill.Options{BlockSize: spill.RecordBlock, Keep: m.Keep})
+	}
+	m.rejects.Put(b.Raw(row))
+}
+
+func (m *mapper) add(rows *expr.Rows) error {
+	if m.side.Ordinal == plan.None {
+		return m.sink.add(rows)
+	}
+	m.ordinals = column.Vector{Type: column.Number, Num: column.Resize(m.ordinals.Num, rows.Len)}
+	for i := range m.ordinals.Num {
+		m.ordinals.Num[i] = decimal.Int(m.ordinal)
+		m.ordinal++
+	}
+	m.numbered = expr.Rows{Len: rows.Len, Records: rows.Records, Columns: append(m.numbered.Columns[:0], rows.Columns...)}
+	m.numbered.Columns[m.side.Ordinal] = &m.ordinals
+	return m.sink.add(&m.numbered)
+}
+
+func (m *mapper) finish(err error) (Result, error) {
+	runs, sinkErr := m.sink.finish(err != nil)
+	if err == nil {
+		err = sinkErr
+	}
+	var rejects []spill.Run
+	if m.rejects != nil {
+		run, closeErr := m.rejects.Close()
+		if rejects = []spill.Run{run}; err == nil {
+			err = closeErr
+		}
+	}
+	if err != nil {
+		for _, run := range append(runs, rejects...) {
+			m.Store.Release(run.ID)
+		}
+		return m.result, err
+	}
+	m.result.Runs, m.result.Rejects = runs, rejects
+	return m.result, nil
+}
+
+// pick appends the chosen columns of rows to into.
+func pick(into []*column.Vector, rows *expr.Rows, chosen []int) []*column.Vector {
+	for _, at := range chosen {
+		into = append(into, rows.Columns[at])
+	}
+	return into
+}
