@@ -78,6 +78,9 @@ type PeerStats struct {
 type scheduler struct {
 	Job
 	slots *slots
+	// lives end when the workers' own do, or when dismiss gives one up.
+	lives      []life
+	dismissing sync.Mutex
 	// budget is that of the worker with the least memory for each thread.
 	budget  memory.Budget
 	threads int // of all the workers
@@ -92,7 +95,8 @@ type scheduler struct {
 
 // Run runs the job to its end. When it returns, no attempt is at work.
 func Run(ctx context.Context, j Job) (Stats, error) {
-	s := &scheduler{Job: j, slots: newSlots(j.Workers), budget: j.Workers[0].Budget()}
+	s := &scheduler{Job: j, lives: newLives(j.Workers), budget: j.Workers[0].Budget()}
+	s.slots = newSlots(j.Workers, s.lives)
 	s.stats.Counters, s.stats.Peers = map[string]int64{}, make([]PeerStats, len(j.Workers))
 	for i, w := range j.Workers {
 		if w.Budget().Share().Total < s.budget.Share().Total {
@@ -100,8 +104,9 @@ func Run(ctx context.Context, j Job) (Stats, error) {
 		}
 		s.threads += w.Budget().Threads
 		s.stats.Peers[i].Name = s.name(i)
-		defer context.AfterFunc(w.Life(), func() {
-			s.Tracker.PeerLost(i, context.Cause(w.Life()).Error())
+		defer s.lives[i].end(nil)
+		defer context.AfterFunc(s.lives[i], func() {
+			s.Tracker.PeerLost(i, context.Cause(s.lives[i]).Error())
 			s.slots.retire(i)
 		})()
 	}
@@ -110,8 +115,8 @@ func Run(ctx context.Context, j Job) (Stats, error) {
 	cancel()
 	s.running.Wait()
 	s.stats.TasksRetried, s.stats.BackupTasks = s.retried.Load(), s.backups.Load()
-	for i, w := range j.Workers {
-		if cause := context.Cause(w.Life()); cause != nil {
+	for i, life := range s.lives {
+		if cause := context.Cause(life); cause != nil {
 			s.stats.Peers[i].Lost = cause.Error()
 		}
 	}

@@ -174,7 +174,7 @@ func (m *mapping) accept(ctx context.Context, t *task, o *outcome) (err error) {
 	}
 	if m.probing {
 		m.discard(t, o)
-	} else if err := m.take(t, o); err != nil {
+	} else if err := m.take(ctx, t, o); err != nil {
 		return err
 	}
 	switch {
@@ -183,20 +183,22 @@ func (m *mapping) accept(ctx context.Context, t *task, o *outcome) (err error) {
 	case m.left == 0 && !m.probing:
 		// The task stopped at the limit, so its rest is still to be looked at.
 		m.probing = true
-		return m.accept(ctx, t, &outcome{Result: worker.Result{}, worker: o.worker})
+		rest := &task{recipe: t.recipe}
+		rest.Limit, rest.Allowed = m.limits()
+		if o, err = m.produce(ctx, rest, m.request(rest, anyWorker), true); err != nil {
+			return err
+		}
+		return m.accept(ctx, rest, o)
 	}
 	m.end, m.lines = o.Extent.End, m.lines+o.Extent.Lines
 	if t.Split.Release(); m.local() {
 		t.Split, t.inputs = split.Split{}, nil
 	}
-	if m.probing || m.writesOutput(t) {
-		return nil
-	}
-	return m.accepted.add(ctx, t)
+	return nil
 }
 
 // take makes an attempt count.
-func (m *mapping) take(t *task, o *outcome) error {
+func (m *mapping) take(ctx context.Context, t *task, o *outcome) error {
 	m.account(t, o)
 	if m.index == 0 {
 		m.stats.RecordsIn += o.Records
@@ -209,11 +211,12 @@ func (m *mapping) take(t *task, o *outcome) error {
 		m.count(name, o.Counts[i])
 	}
 	if m.left != job.NoLimit {
-		if m.left -= o.Rows; m.left == 0 && !m.writesOutput(t) {
-			m.accepted.tasks = append(m.accepted.tasks, t.frozen())
-		}
+		m.left -= o.Rows
 	}
-	return m.deliver(t, o)
+	if err := m.deliver(t, o); err != nil || m.writesOutput(t) {
+		return err
+	}
+	return m.accepted.add(ctx, t)
 }
 
 // unknownName fails if the job reads a name that no JSON or logfmt record has had.

@@ -44,13 +44,13 @@ type ticket struct {
 	granted chan int // a worker, or anyWorker if there is none
 }
 
-func newSlots(workers []worker.Worker) *slots {
+func newSlots(workers []worker.Worker, lives []life) *slots {
 	s := &slots{workers: make([]workerSlots, len(workers)), alive: len(workers)}
 	// Going round gives every worker a task before any has two.
 	for thread, more := 0, true; more; thread++ {
 		more = false
 		for i, w := range workers {
-			if s.workers[i].life = w.Life(); thread < w.Budget().Threads {
+			if s.workers[i].life = lives[i]; thread < w.Budget().Threads {
 				s.free, more = append(s.free, i), true
 			}
 		}
@@ -110,10 +110,10 @@ func (s *slots) fit(w int) bool {
 
 // usable reports whether a worker is fit, or no other is.
 func (s *slots) usable(w int) bool {
+	if s.fit(w) {
+		return true
+	}
 	for other := range s.workers {
-		if s.fit(w) {
-			return true
-		}
 		if !s.workers[other].retired && s.fit(other) {
 			return false
 		}

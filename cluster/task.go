@@ -19,6 +19,19 @@ const (
 
 // task is a piece of work, and all that it takes to do it again.
 type task struct {
+	recipe
+
+	// Once it has been accepted:
+	placed  atomic.Pointer[placement]
+	redoing chan struct{} // a lock
+	samples []spill.Sample
+	runs    int
+	bytes   int64
+	records int64
+}
+
+// recipe is what a task's attempts are made from.
+type recipe struct {
 	worker.Task
 	number int // among the job's tasks: the lower, the sooner it is needed
 	pinned int // the only worker that has its input, or anyWorker
@@ -29,14 +42,6 @@ type task struct {
 	size, units int64
 	pace        *pace
 	quiet       bool // see phase
-
-	// Once it has been accepted:
-	placed  atomic.Pointer[placement]
-	redoing chan struct{} // a lock
-	samples []spill.Sample
-	runs    int
-	bytes   int64
-	records int64
 }
 
 // placement is where a task's runs lie.
@@ -52,7 +57,8 @@ type outcome struct {
 }
 
 func newTask(kind worker.Kind, stage int, inputs []*task) *task {
-	t := &task{Task: worker.Task{Kind: kind, Stage: stage, Limit: job.NoLimit}, pinned: anyWorker, inputs: inputs, redoing: make(chan struct{}, 1)}
+	t := &task{redoing: make(chan struct{}, 1)}
+	t.recipe = recipe{Task: worker.Task{Kind: kind, Stage: stage, Limit: job.NoLimit}, pinned: anyWorker, inputs: inputs}
 	for _, in := range inputs {
 		t.size += in.bytes
 		t.units += in.records
@@ -80,7 +86,7 @@ func (t *task) place(o *outcome) {
 
 // whereabouts returns nil if the task's runs are lost or released.
 func (s *scheduler) whereabouts(t *task) *placement {
-	if p := t.placed.Load(); p != nil && s.Workers[p.worker].Life().Err() == nil {
+	if p := t.placed.Load(); p != nil && s.lives[p.worker].Err() == nil {
 		return p
 	}
 	return nil
@@ -156,13 +162,4 @@ func blame(t *task, places []*placement, holder int) {
 			t.inputs[i].placed.CompareAndSwap(p, nil)
 		}
 	}
-}
-
-// frozen returns a copy of an accepted task, which later changes do not touch.
-func (t *task) frozen() *task {
-	c := newTask(t.Kind, t.Stage, t.inputs)
-	c.Task, c.number, c.pinned, c.size, c.units, c.pace = t.Task, t.number, t.pinned, t.size, t.units, t.pace
-	c.runs, c.bytes, c.records = t.runs, t.bytes, t.records
-	c.placed.Store(t.placed.Load())
-	return c
 }

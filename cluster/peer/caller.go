@@ -13,6 +13,9 @@ import (
 	"mrx/cluster/wire"
 )
 
+// longestConnect is how long a port that drops every packet takes to be named.
+const longestConnect = 5 * time.Second
+
 // Network is how a process reaches peers.
 type Network struct {
 	wire.Security
@@ -44,7 +47,7 @@ func (c *caller) dial(ctx context.Context, peer int) (*link, error) {
 	dial := c.Dial
 	if dial == nil {
 		dial = func(ctx context.Context, address string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "tcp", address)
+			return (&net.Dialer{Timeout: longestConnect}).DialContext(ctx, "tcp", address)
 		}
 	}
 	raw, err := dial(ctx, c.peers[peer].Dial)
@@ -56,7 +59,7 @@ func (c *caller) dial(ctx context.Context, peer int) (*link, error) {
 		return nil, err
 	}
 	conn.SetIdleTimeout(c.timeout)
-	return &link{Conn: conn}, nil
+	return newLink(conn), nil
 }
 
 // unreachedError is a connection that was never made.
@@ -64,17 +67,17 @@ type unreachedError struct{ error }
 
 func (e *unreachedError) Unwrap() error { return e.error }
 
-func (c *caller) take(ctx context.Context, peer int) (*link, error) {
+// takeIdle returns nil if no connection to the peer has been kept.
+func (c *caller) takeIdle(peer int) *link {
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	for i, idle := range slices.Backward(c.idle) {
 		if idle.peer == peer {
 			c.idle = slices.Delete(c.idle, i, i+1)
-			c.mu.Unlock()
-			return idle.link, nil
+			return idle.link
 		}
 	}
-	c.mu.Unlock()
-	return c.dial(ctx, peer)
+	return nil
 }
 
 func (c *caller) giveBack(peer int, l *link) {
@@ -98,27 +101,39 @@ func (c *caller) close() {
 
 // call sends a request, and leaves it to read what comes back.
 func (c *caller) call(ctx context.Context, peer int, r request, read func(*link) error) error {
-	l, err := c.take(ctx, peer)
-	if err != nil {
-		return err
+	if l := c.takeIdle(peer); l != nil {
+		// A firewall may have ended it while it lay idle. Silence is the peer's own fault.
+		if err := c.exchange(ctx, peer, l, r, read); err == nil || l.heard || errors.Is(err, os.ErrDeadlineExceeded) {
+			return c.inWords(err)
+		}
 	}
-	stop := context.AfterFunc(ctx, func() { l.Close() })
-	r.Job, l.progress, l.received = c.job, nil, 0
-	if err = send(l, kindRequest, r); err == nil {
-		err = read(l)
+	l, err := c.dial(ctx, peer)
+	if err == nil {
+		err = c.exchange(ctx, peer, l, r, read)
 	}
-	if stop() && err == nil {
-		c.giveBack(peer, l)
-		return nil
-	}
-	l.Close()
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
+	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return c.inWords(err)
+}
+
+// exchange keeps the link for the next request if all goes well, and closes it if not.
+func (c *caller) exchange(ctx context.Context, peer int, l *link, r request, read func(*link) error) error {
+	stop := context.AfterFunc(ctx, func() { l.Close() })
+	r.Job, l.progress, l.received, l.heard = c.job, nil, 0, false
+	err := send(l, kindRequest, r)
+	if err == nil {
+		err = read(l)
+	}
+	switch open := stop(); {
+	case open && err == nil:
+		c.giveBack(peer, l)
+		return nil
+	case !open && err != nil:
+		err = context.Cause(ctx)
+	}
+	l.Close()
+	return err
 }
 
 // ask is call for a request whose answer is one message.

@@ -2,8 +2,10 @@ package peer
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/binary"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +27,19 @@ type link struct {
 	// progress, if set, follows the other end's progress frames.
 	progress *atomic.Int64
 	received int64 // bytes of data
+	heard    bool  // a frame has come since the last request
+
+	// Each direction is one gob stream, so that types are described only once.
+	encoder *gob.Encoder
+	decoder *gob.Decoder
+	out     bytes.Buffer
+	in      bytes.Reader
+}
+
+func newLink(conn *wire.Conn) *link {
+	l := &link{Conn: conn}
+	l.encoder, l.decoder = gob.NewEncoder(&l.out), gob.NewDecoder(&l.in)
+	return l
 }
 
 var (
@@ -33,18 +48,27 @@ var (
 )
 
 func send[M message](l *link, kind byte, m M) error {
-	payload, err := encode(m)
-	if err != nil {
+	defer func() { l.out = bytes.Buffer{} }()
+	if err := l.encoder.Encode(m); err != nil {
 		return err
 	}
-	return l.Send(kind, payload)
+	return l.Send(kind, l.out.Bytes())
+}
+
+func decode[M message](l *link, payload []byte) (m M, err error) {
+	l.in.Reset(payload)
+	defer l.in.Reset(nil)
+	if err := l.decoder.Decode(&m); err != nil {
+		return m, fmt.Errorf("an unreadable message: %w", err)
+	}
+	return m, nil
 }
 
 // next returns the next frame that is not about progress, and a refusal as an error.
 func (l *link) next(buffer []byte, longest int) (byte, []byte, error) {
 	for {
 		kind, payload, err := l.Receive(buffer, longest)
-		switch {
+		switch l.heard = l.heard || err == nil; {
 		case err == io.EOF:
 			return 0, nil, errors.New("the connection was closed")
 		case err != nil:
@@ -61,6 +85,15 @@ func (l *link) next(buffer []byte, longest int) (byte, []byte, error) {
 
 func unexpected(kind byte) error { return fmt.Errorf("an unexpected frame of kind %d", kind) }
 
+// expect waits for a frame that says nothing but its kind.
+func (l *link) expect(want byte) error {
+	kind, _, err := l.next(make([]byte, 8), dataFrame)
+	if err == nil && kind != want {
+		return unexpected(kind)
+	}
+	return err
+}
+
 func receive[M message](l *link, want byte) (m M, err error) {
 	kind, payload, err := l.next(nil, longestMessage)
 	if err != nil {
@@ -69,7 +102,7 @@ func receive[M message](l *link, want byte) (m M, err error) {
 	if kind != want {
 		return m, unexpected(kind)
 	}
-	return decode[M](payload)
+	return decode[M](l, payload)
 }
 
 // beat sends count at every interval until ctx ends or a frame cannot be sent.

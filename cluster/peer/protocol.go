@@ -1,17 +1,14 @@
 // Package peer runs a job's tasks in other processes. Server is the peer's end,
 // and Team the coordinator's.
 //
-// A coordinator joins a peer with one connection, which then carries heartbeats
-// and releases; the job lives on the peer as long as that connection does. All
+// A coordinator joins and claims a peer on one connection, which then carries
+// heartbeats and releases; the job lives on the peer as long as that does. All
 // else is a request and its answer, on connections that are used again and that
 // peers also open to each other. While an answer is awaited, progress frames
 // show that it is still coming.
 package peer
 
 import (
-	"bytes"
-	"encoding/gob"
-	"fmt"
 	"time"
 
 	"mrx/bench"
@@ -31,6 +28,7 @@ const (
 	kindEnd     // of data
 	kindWant    // a stretch of a task's input, from the coordinator
 	kindRelease // run identities, u64 each
+	kindClaim   // from the coordinator, and back when the peer is its own
 )
 
 const (
@@ -50,14 +48,14 @@ type request struct {
 	Fetch    *fetching
 	Generate *generating
 	Validate *validating
-	// Probe only asks for an answer.
-	Probe bool
+	Probe    *probing
 }
 
 // answer has the fields that its request calls for.
 type answer struct {
 	Budget    memory.Budget
 	Machine   string
+	Process   string // tells one peer from all others
 	Files     []split.File
 	Notes     []string
 	Result    worker.Result
@@ -71,6 +69,9 @@ type joining struct {
 	Peers   []Address
 	Timeout time.Duration
 }
+
+// probing asks a peer to reach another, or itself.
+type probing struct{ Peer int }
 
 type listing struct{ Patterns []string }
 
@@ -101,16 +102,3 @@ type Address struct {
 }
 
 type message interface{ request | answer | stretch }
-
-func encode[M message](m M) ([]byte, error) {
-	var b bytes.Buffer
-	err := gob.NewEncoder(&b).Encode(m)
-	return b.Bytes(), err
-}
-
-func decode[M message](payload []byte) (m M, err error) {
-	if err := gob.NewDecoder(bytes.NewReader(payload)).Decode(&m); err != nil {
-		return m, fmt.Errorf("an unreadable message: %w", err)
-	}
-	return m, nil
-}

@@ -2,6 +2,7 @@ package peer
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"net"
@@ -24,7 +25,8 @@ const (
 	coordinatorPatience = 3
 )
 
-// Server is a peer. It takes one job at a time, which may use all its memory.
+// Server is a peer. It takes one job at a time, which may use all its memory;
+// others wait their turn.
 type Server struct {
 	Network
 	Budget        memory.Budget
@@ -34,6 +36,7 @@ type Server struct {
 	// Log, if set, is told of connections that are turned away.
 	Log func(from net.Addr, cause error)
 
+	process string
 	vacancy chan struct{}
 	mu      sync.Mutex
 	job     *session
@@ -41,9 +44,9 @@ type Server struct {
 
 // Serve takes jobs until ctx ends, and returns when the last has been dropped.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	s.vacancy = make(chan struct{}, 1)
+	s.process, s.vacancy = rand.Text(), make(chan struct{}, 1)
 	defer context.AfterFunc(ctx, func() { listener.Close() })()
-	err := wire.Serve(listener, s.Security, func(conn *wire.Conn) { s.handle(ctx, &link{Conn: conn}) }, s.Log)
+	err := wire.Serve(listener, s.Security, func(conn *wire.Conn) { s.handle(ctx, newLink(conn)) }, s.Log)
 	s.vacancy <- struct{}{}
 	return err
 }
@@ -67,7 +70,6 @@ func (s *Server) handle(ctx context.Context, l *link) {
 	}
 	defer job.guests.Done()
 	defer context.AfterFunc(job.ctx, func() { l.Close() })()
-	l.SetIdleTimeout(0)
 	for err == nil {
 		if err = job.serve(l, r); err == nil {
 			r, err = receive[request](l, kindRequest)
@@ -91,16 +93,24 @@ func (s *Server) host(ctx context.Context, control *link, id string, j joining) 
 	if j.Timeout < beatsInTimeout || j.Index < 0 || j.Index >= len(j.Peers) {
 		return
 	}
+	control.SetIdleTimeout(coordinatorPatience * j.Timeout)
+	if send(control, kindAnswer, answer{Budget: s.Budget, Machine: machineID(), Process: s.process}) != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		_ = control.beat(ctx, min(j.Timeout/beatsInTimeout, time.Second), progress.OwnResident) // it is over either way
+		control.Close()
+		cancel()
+	}()
+	if control.expect(kindClaim) != nil {
+		return
+	}
 	select {
 	case s.vacancy <- struct{}{}:
 		defer func() { <-s.vacancy }()
-	case <-time.After(j.Timeout / 2):
-		cause := errors.New("it is busy with another job")
-		if same := s.enter(id); same != nil {
-			same.guests.Done()
-			cause = errors.New("it is named twice")
-		}
-		_ = control.refuse(cause) // the link ends either way
+	case <-ctx.Done():
 		return
 	}
 	job := s.newSession(ctx, id, j)
@@ -110,15 +120,9 @@ func (s *Server) host(ctx context.Context, control *link, id string, j joining) 
 		job.drop()
 		debug.FreeOSMemory()
 	}()
-	control.SetIdleTimeout(coordinatorPatience * j.Timeout)
-	if send(control, kindAnswer, answer{Budget: s.Budget, Machine: machineID()}) != nil {
+	if control.Send(kindClaim) != nil {
 		return
 	}
-	go func() {
-		if control.beat(job.ctx, min(j.Timeout/beatsInTimeout, time.Second), progress.OwnResident) != nil {
-			control.Close()
-		}
-	}()
 	for {
 		kind, ids, err := control.next(nil, longestMessage)
 		if err != nil || kind != kindRelease {

@@ -3,7 +3,6 @@ package peer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -67,6 +66,8 @@ func (s *session) drop() {
 func (s *session) serve(l *link, r request) error {
 	// The work stops when whoever asked for it no longer listens.
 	ctx, cancel := context.WithCancel(s.ctx)
+	l.SetIdleTimeout(coordinatorPatience * s.timeout)
+	defer l.SetIdleTimeout(0)
 	var done atomic.Int64
 	var beating sync.WaitGroup
 	defer beating.Wait()
@@ -74,21 +75,23 @@ func (s *session) serve(l *link, r request) error {
 	beating.Go(func() {
 		if l.beat(ctx, min(progressInterval, s.timeout/beatsInTimeout), done.Load) != nil {
 			cancel()
+			l.Close()
 		}
 	})
 
 	var a answer
 	var err error
 	switch job := s.started.Load(); {
-	case r.Probe:
+	case r.Probe != nil:
+		err = s.probe(ctx, r.Probe.Peer)
 	case r.List != nil:
 		a, err = s.list(r.List.Patterns)
 	case r.Read != nil:
 		return s.read(l, *r.Read)
 	case r.Generate != nil:
 		a, err = s.generate(ctx, *r.Generate)
-	case r.Start != nil && job == nil:
-		err = s.start(ctx, *r.Start)
+	case r.Start != nil:
+		err = s.start(*r.Start)
 	case job == nil:
 		err = errors.New("the job has not started")
 	case r.Run != nil:
@@ -104,6 +107,18 @@ func (s *session) serve(l *link, r request) error {
 		return l.refuse(err)
 	}
 	return send(l, kindAnswer, a)
+}
+
+// probe fails if no connection can be made. A peer that has stopped answering
+// is the coordinator's to notice.
+func (s *session) probe(ctx context.Context, peer int) error {
+	if peer == s.index || peer < 0 || peer >= len(s.peers) {
+		return nil
+	}
+	if _, err := s.ask(ctx, peer, request{Probe: &probing{peer}}); errors.As(err, new(*unreachedError)) {
+		return err
+	}
+	return nil
 }
 
 func (s *session) list(patterns []string) (a answer, err error) {
@@ -135,7 +150,7 @@ func (s *session) read(l *link, want stretch) error {
 	return l.sendStretch(want.File.Name, opened, want)
 }
 
-func (s *session) start(ctx context.Context, r starting) (err error) {
+func (s *session) start(r starting) (err error) {
 	if r.Setup.Job.RunsCommands() && !s.server.AllowCommands {
 		return errors.New("it runs a job's own commands only if it was started with --allow-commands")
 	}
@@ -143,17 +158,10 @@ func (s *session) start(ctx context.Context, r starting) (err error) {
 	if job.plan, err = plan.New(r.Setup.Job, r.Setup.Firsts); err != nil {
 		return err
 	}
-	// A firewall between the peers shows now, not when the map is done. A peer
-	// that has stopped answering is the coordinator's to notice.
-	if next := (s.index + 1) % len(s.peers); next != s.index {
-		if _, err := s.ask(ctx, next, request{Probe: true}); errors.As(err, new(*unreachedError)) {
-			return fmt.Errorf("it cannot reach peer %s: %w; peers must reach each other's ports (--peer-port picks them)", s.peers[next].Name, err)
-		}
-	}
 	budget := s.server.Budget
 	job.store = spill.NewStore(r.Setup.Job.SpillCodec, budget.Index, func() (spill.File, error) { return s.server.Scratch() })
 	job.worker = worker.NewLocal(r.Setup, job.plan, budget, job.store)
 	job.worker.Index, job.worker.Fetch = s.index, s.fetch
-	s.started.Store(job)
+	s.started.CompareAndSwap(nil, job)
 	return nil
 }

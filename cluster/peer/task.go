@@ -78,6 +78,9 @@ func (s *session) fetch(ctx context.Context, inputs []worker.Input, keep memory.
 		})
 	})
 	if _, own := errors.AsType[storeError](err); err != nil && !own {
+		if _, unreached := errors.AsType[*unreachedError](err); unreached {
+			err = fmt.Errorf("%w; %s", err, portAdvice)
+		}
 		err = &worker.MissingError{Worker: holder, Cause: fmt.Sprintf("fetching from peer %s: %v", s.peers[holder].Name, err)}
 	}
 	return copies, received, err

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,6 +24,8 @@ const (
 	atOnce = 64
 	// mostNamed bounds the peers that one message names.
 	mostNamed = 10
+
+	portAdvice = "peers must reach each other's ports (--peer-port picks them)"
 )
 
 // Team is the coordinator's hold on a job's peers.
@@ -37,8 +41,8 @@ type Team struct {
 }
 
 // Join takes all the peers for one job, or names those that it cannot.
-// A peer that is silent for timeout is lost.
-func Join(ctx context.Context, peers []Address, network Network, timeout time.Duration) (*Team, error) {
+// A peer that is silent for timeout is lost. Any wait is told to report.
+func Join(ctx context.Context, peers []Address, network Network, timeout time.Duration, report func(string)) (*Team, error) {
 	t := &Team{remotes: make([]*remote, len(peers))}
 	t.Network, t.job, t.peers, t.timeout = network, rand.Text(), peers, timeout
 	err := t.eachPeer(func(i int) (err error) {
@@ -48,6 +52,9 @@ func Join(ctx context.Context, peers []Address, network Network, timeout time.Du
 		}
 		return t.inWords(err)
 	})
+	if err == nil {
+		err = t.claim(ctx, report)
+	}
 	if err != nil {
 		t.Close()
 		return nil, err
@@ -56,6 +63,22 @@ func Join(ctx context.Context, peers []Address, network Network, timeout time.Du
 		t.mostIdle += r.budget.Threads
 	}
 	return t, nil
+}
+
+// claim takes the peers in an order on which all coordinators agree, so that no
+// two of them wait for each other.
+func (t *Team) claim(ctx context.Context, report func(string)) error {
+	order := slices.SortedStableFunc(slices.Values(t.remotes), func(a, b *remote) int { return strings.Compare(a.process, b.process) })
+	for i, r := range order {
+		name := t.peers[r.index].Name
+		if i > 0 && r.process == order[i-1].process {
+			return fmt.Errorf("peers %s and %s are one and the same; name it once", t.peers[order[i-1].index].Name, name)
+		}
+		if err := r.claim(ctx, func() { report("waiting for peer " + name + ", which is busy with another job") }); err != nil {
+			return fmt.Errorf("peer %s: %w", name, err)
+		}
+	}
+	return nil
 }
 
 // eachPeer calls ask for all the peers side by side, and names those for which it fails.
@@ -88,10 +111,44 @@ func (t *Team) eachPeer(ask func(i int) error) error {
 func (t *Team) Start(ctx context.Context, setup worker.Setup, p *plan.Plan, store *spill.Store, room memory.Size) error {
 	t.setup, t.plan, t.store, t.room = setup, p, store, room
 	dir, _ := os.Getwd() // without one, inputs with relative names are shipped
-	return t.eachPeer(func(i int) error {
+	err := t.eachPeer(func(i int) error {
 		_, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir}})
+		if _, refused := errors.AsType[refusal](err); err != nil && !refused && ctx.Err() == nil {
+			t.remotes[i].lose(err)
+			return nil
+		}
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	return t.checkPaths(ctx)
+}
+
+// checkPaths has each peer call the next, so that a firewall between them shows
+// now and not when the map is done. A peer that is not reached is left out,
+// unless none is.
+func (t *Team) checkPaths(ctx context.Context) error {
+	n := len(t.remotes)
+	blocked := make([]error, n)
+	err := t.eachPeer(func(i int) error {
+		if caller := (i + n - 1) % n; caller != i {
+			_, err := t.remotes[caller].ask(ctx, request{Probe: &probing{Peer: i}})
+			if cause, refused := errors.AsType[refusal](err); refused {
+				blocked[i] = fmt.Errorf("peer %s cannot reach it: %w; %s", t.peers[caller].Name, cause, portAdvice)
+			}
+		}
+		return blocked[i]
+	})
+	if !slices.Contains(blocked, nil) {
+		return err
+	}
+	for i, cause := range blocked {
+		if cause != nil {
+			t.remotes[i].lose(cause)
+		}
+	}
+	return nil
 }
 
 // Workers returns the peers in their order.

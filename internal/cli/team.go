@@ -112,7 +112,7 @@ func (e *engine) connect(ctx context.Context, c *console) (err error) {
 	if err != nil {
 		return err
 	}
-	if e.team, err = peer.Join(ctx, addresses, peer.Network{Security: security}, p.timeout); err != nil {
+	if e.team, err = peer.Join(ctx, addresses, peer.Network{Security: security}, p.timeout, c.report); err != nil {
 		return err
 	}
 	c.atEnd(e.team.Close)

@@ -1,0 +1,240 @@
+package cluster_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"mrx/cluster"
+	"mrx/cluster/peer"
+	"mrx/cluster/wire"
+	"mrx/cluster/worker"
+	"mrx/internal/scratch"
+)
+
+type mishap string
+
+const (
+	failOnce   mishap = "once"
+	failAlways mishap = "lasting"
+	shortWrite mishap = "short write"
+	flippedBit mishap = "flipped bit"
+)
+
+var errInjected = errors.New("injected fault")
+
+// saboteur numbers the dials, reads and writes of all ends, and spoils one.
+type saboteur struct {
+	mishap mishap
+	// left counts down to the operation that is spoilt.
+	left atomic.Int64
+}
+
+func (s *saboteur) strikes() bool {
+	left := s.left.Add(-1)
+	return left == 0 || left < 0 && s.mishap == failAlways
+}
+
+type spoiltConn struct {
+	net.Conn
+	*saboteur
+}
+
+func (c spoiltConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if n > 0 && (c.mishap == failOnce || c.mishap == failAlways) && c.strikes() {
+		return 0, errInjected
+	}
+	return n, err
+}
+
+func (c spoiltConn) Write(p []byte) (int, error) {
+	if !c.strikes() {
+		return c.Conn.Write(p)
+	}
+	switch c.mishap {
+	case flippedBit:
+		damaged := append([]byte(nil), p...)
+		damaged[len(p)*2/3] ^= 4
+		return c.Conn.Write(damaged)
+	case shortWrite:
+		n, _ := c.Conn.Write(p[:len(p)/2])
+		return n, errInjected
+	}
+	return 0, errInjected
+}
+
+type spoiltListener struct {
+	net.Listener
+	*saboteur
+}
+
+func (l spoiltListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return spoiltConn{conn, l.saboteur}, err
+}
+
+func (s *saboteur) dial(ctx context.Context, address string) (net.Conn, error) {
+	if s.strikes() {
+		return nil, errInjected
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	return spoiltConn{conn, s}, err
+}
+
+// site is standing peers in this process. They see no files, so input is shipped.
+type site struct {
+	saboteur
+	network   peer.Network
+	addresses []peer.Address
+}
+
+// newSite lets adjust, if it is not nil, change each server before it starts.
+func newSite(t *testing.T, peers int, plaintext bool, adjust func(int, *peer.Server)) *site {
+	s := new(site)
+	s.network = peer.Network{Security: wire.Security{Secret: "a secret for the tests", Plaintext: plaintext}, Dial: s.dial}
+	var serving sync.WaitGroup
+	for i := range peers {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		check(t, err)
+		server := &peer.Server{Network: s.network, Budget: smallBudget(), Scratch: scratch.New([]string{t.TempDir()}).Create}
+		if adjust != nil {
+			adjust(i, server)
+		}
+		serving.Go(func() {
+			if err := server.Serve(t.Context(), spoiltListener{listener, &s.saboteur}); err != nil {
+				t.Error(err)
+			}
+		})
+		s.addresses = append(s.addresses, peer.Address{Name: fmt.Sprint("p", i), Dial: listener.Addr().String()})
+	}
+	t.Cleanup(serving.Wait)
+	return s
+}
+
+func (s *site) run(t *testing.T, job sample, addresses ...peer.Address) (answer, cluster.Stats) {
+	var team *peer.Team
+	defer func() {
+		if team != nil {
+			team.Close()
+		}
+	}()
+	return job.run(t.Context(), t, func(j *cluster.Job, setup worker.Setup) (err error) {
+		if team, err = peer.Join(t.Context(), addresses, s.network, 5*time.Second, func(string) {}); err != nil {
+			return fmt.Errorf("joining: %w", err)
+		}
+		j.Workers, j.Peers = team.Workers(), team.Names()
+		return team.Start(t.Context(), setup, j.Plan, j.Store, j.Room)
+	})
+}
+
+func descriptors(t *testing.T) int {
+	dir, err := os.Open("/dev/fd")
+	check(t, err)
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	check(t, err)
+	return len(names)
+}
+
+// expectIdle waits for the peers to drop a job, with all its goroutines and descriptors.
+func expectIdle(t *testing.T, what string, goroutines goleak.Option, open int) {
+	t.Helper()
+	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(time.Millisecond) {
+		err := fmt.Errorf("%d descriptors are open, not %d", descriptors(t), open)
+		if descriptors(t) <= open {
+			err = goleak.Find(goroutines)
+		}
+		if err == nil {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("after %s: %v", what, err)
+		}
+	}
+}
+
+func TestEveryNetworkOperationMayFail(t *testing.T) {
+	job := named(t, "hashed", 100)
+	job.splitSize, job.job.Writing.Parts, job.job.KeepRejects = 4*job.splitSize, 2, true
+	want := job.alone(t)
+	for _, c := range []struct {
+		mishap    mishap
+		plaintext bool
+	}{{failOnce, true}, {failAlways, true}, {shortWrite, true}, {flippedBit, true}, {flippedBit, false}} {
+		t.Run(fmt.Sprint(c.mishap, ", plaintext ", c.plaintext), func(t *testing.T) {
+			s := newSite(t, 2, c.plaintext, nil)
+			s.mishap = c.mishap
+			goroutines, open := goleak.IgnoreCurrent(), descriptors(t)
+			for n := int64(1); s.left.Load() <= 0; n++ {
+				what := fmt.Sprint("operation ", n)
+				s.left.Store(n)
+				got, _ := s.run(t, job, s.addresses...)
+				excused := strings.HasPrefix(got.Error, "joining: peer p") || c.mishap == failAlways && strings.Contains(got.Error, "peer")
+				if !excused || s.left.Load() > 0 {
+					expectAnswer(t, what, got, want)
+				}
+				expectIdle(t, what, goroutines, open)
+			}
+		})
+	}
+}
+
+func TestEveryKindOfJobOnPeers(t *testing.T) {
+	s := newSite(t, 3, false, nil)
+	for _, job := range samples(t, 4000) {
+		got, _ := s.run(t, job, s.addresses...)
+		expectAnswer(t, job.name, got, job.alone(t))
+	}
+}
+
+func TestJobsTakeTurnsOnPeers(t *testing.T) {
+	s, job := newSite(t, 3, false, nil), named(t, "group", 200)
+	answers := make([]answer, 6)
+	var running sync.WaitGroup
+	for i := range answers {
+		running.Go(func() { answers[i], _ = s.run(t, job, s.addresses[i%3], s.addresses[(i+1+i/3)%3]) })
+	}
+	running.Wait()
+	for _, got := range answers {
+		expectAnswer(t, "among other jobs", got, job.alone(t))
+	}
+	if got, _ := s.run(t, job, s.addresses[0], s.addresses[1], s.addresses[0]); !strings.Contains(got.Error, "p0 and p0 are one and the same") {
+		t.Errorf("with a peer named twice, got the error %q", got.Error)
+	}
+}
+
+func TestAFirewallBetweenPeers(t *testing.T) {
+	job := named(t, "hashed", 200)
+	behind := func(blocked ...int) (answer, cluster.Stats) {
+		var s *site
+		s = newSite(t, 3, false, func(_ int, server *peer.Server) {
+			server.Dial = func(ctx context.Context, address string) (net.Conn, error) {
+				for _, i := range blocked {
+					if address == s.addresses[i].Dial {
+						return nil, errInjected
+					}
+				}
+				return s.dial(ctx, address)
+			}
+		})
+		return s.run(t, job, s.addresses...)
+	}
+	got, stats := behind(1)
+	expectAnswer(t, "with one peer blocked", got, job.alone(t))
+	if lost := stats.Peers[1].Lost; !strings.Contains(lost, "peer p0 cannot reach it") || !strings.Contains(lost, "--peer-port") {
+		t.Errorf("the blocked peer was lost with %q", lost)
+	}
+	if got, _ := behind(0, 1, 2); !strings.Contains(got.Error, "peer p2: peer p1 cannot reach it") {
+		t.Errorf("with every peer blocked, got the error %q", got.Error)
+	}
+}

@@ -1,0 +1,119 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"mrx/cluster/worker"
+	"mrx/spill"
+	"mrx/split"
+)
+
+func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker.Result, err error) {
+	ctx, done := r.whileAlive(ctx)
+	defer done()
+	var missing *worker.MissingError
+	var arrived []spill.RunID
+	err = r.team.call(ctx, r.index, request{Run: &attempt.Task}, func(l *link) error {
+		l.progress = attempt.Done
+		a, err := ship(ctx, l, attempt)
+		if result, missing = a.Result, a.Missing; err != nil {
+			return err
+		}
+		return l.receiveData(func(data io.Reader) (err error) {
+			arrived, err = r.collect(data, attempt.Task, &result)
+			return err
+		})
+	})
+	if err != nil {
+		r.team.store.Release(arrived...)
+	}
+	if full, ok := errors.AsType[storeError](err); ok {
+		return worker.Result{Failure: &worker.Failure{Message: full.Error()}}, nil
+	}
+	if err == nil && missing != nil {
+		err = missing
+	}
+	return result, err
+}
+
+// ship gives a running task the input that it asks for, until its answer comes.
+func ship(ctx context.Context, l *link, attempt worker.Attempt) (answer, error) {
+	var opened split.Bytes
+	var at int
+	defer func() {
+		if opened != nil {
+			opened.Close()
+		}
+	}()
+	for {
+		kind, payload, err := l.next(nil, longestMessage)
+		if err != nil {
+			return answer{}, err
+		}
+		if kind == kindAnswer {
+			return decode[answer](l, payload)
+		}
+		want, err := decode[stretch](l, payload)
+		if pieces := attempt.Split.Pieces; err != nil || kind != kindWant || want.Piece < 0 || want.Piece >= len(pieces) {
+			return answer{}, unexpected(kind)
+		}
+		piece := attempt.Split.Pieces[want.Piece]
+		if opened == nil || at != want.Piece {
+			if opened != nil {
+				opened.Close()
+			}
+			at = want.Piece
+			opened, err = attempt.Open(ctx, piece)
+		}
+		if err != nil {
+			err = l.refuse(err)
+		} else {
+			err = l.sendStretch(piece.File.Name, opened, want)
+		}
+		if err != nil {
+			return answer{}, err
+		}
+	}
+}
+
+// deliverables returns those of a result's runs that go to the coordinator.
+func deliverables(result *worker.Result, finished bool) []*spill.Run {
+	var runs []*spill.Run
+	for i := range result.Rejects {
+		runs = append(runs, &result.Rejects[i])
+	}
+	for i := 0; finished && i < len(result.Runs); i++ {
+		runs = append(runs, &result.Runs[i])
+	}
+	return runs
+}
+
+// collect copies a result's deliverables into the coordinator's store.
+func (r *remote) collect(data io.Reader, task worker.Task, result *worker.Result) (arrived []spill.RunID, err error) {
+	t := r.team
+	for _, run := range deliverables(result, worker.WritesOutput(t.plan.Stages[task.Stage], task.Kind) && !t.setup.HoldOutput) {
+		if *run, err = importRun(t.store, spill.ResultOptions(true, t.room), data, *run); err != nil {
+			break
+		}
+		arrived = append(arrived, run.ID)
+	}
+	return arrived, err
+}
+
+// storeError is a copy that failed at this end, which another attempt would not cure.
+type storeError struct{ error }
+
+func importRun(store *spill.Store, options spill.Options, data io.Reader, run spill.Run) (spill.Run, error) {
+	w := store.NewWriter(options)
+	if err := w.Import(data, run); err != nil {
+		w.Discard()
+		return spill.Run{}, err
+	}
+	copied, err := w.Close()
+	if err != nil {
+		return copied, storeError{err}
+	}
+	return copied, nil
+}
