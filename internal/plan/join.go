@@ -43,8 +43,8 @@ func (b *builder) join(j job.Join) (err error) {
 		if left != None && right != None {
 			pairing.Keys = append(pairing.Keys, [2]int{left, right})
 		}
-		// A right row without a partner must show its key somewhere.
-		if left != None || j.How != job.Full {
+		// The key stays on the right where the left columns cannot show it.
+		if left != None || j.How != job.Full && len(columns[0]) > 0 {
 			dropped = append(dropped, right)
 		}
 	}

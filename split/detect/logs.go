@@ -81,7 +81,7 @@ func (in *input) hasNamedKey() bool {
 // findKeys returns the keys of the first JSON or logfmt records, and for JSON
 // their paths too.
 func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
-	limit := sampleRows
+	limit := len(in.text)
 	if in.first != nil && in.first.Format == f && len(in.first.Names) > 0 {
 		limit = fewLines // there may be very many such files
 	}
