@@ -10,6 +10,9 @@ import (
 	"testing"
 
 	"github.com/kballard/go-shellquote"
+
+	"mrx/internal/agg"
+	"mrx/internal/expr"
 )
 
 // A docExample is one command of a fenced block, and the lines below it.
@@ -143,5 +146,22 @@ func TestDocsFindCalls(t *testing.T) {
 	}
 	if knowsWord(t, "run", "--gone") || knowsWord(t, "gone", "gone") || !knowsWord(t, "sort", "-k2,2n") {
 		t.Error("unknown words are not told from known ones")
+	}
+}
+
+func TestDocsListTheLanguage(t *testing.T) {
+	page := readPage(t, "docs/jobs.md")
+	var usages []string
+	for _, f := range slices.Concat(expr.Operators(), expr.Functions()) {
+		usages = append(usages, f.Usage)
+	}
+	for _, name := range agg.Names() {
+		reducer, _ := agg.Lookup(name)
+		usages = append(usages, strings.Split(reducer.Usage, " or ")...)
+	}
+	for _, usage := range usages {
+		if !strings.Contains(page, "`"+usage+"`") {
+			t.Errorf("docs/jobs.md lacks `%s`", usage)
+		}
 	}
 }
