@@ -37,6 +37,9 @@ type validator struct {
 }
 
 func (v *validator) file(ctx context.Context, file storage.File) (Summary, error) {
+	if file.Remote() {
+		return v.remote(ctx, file)
+	}
 	f, err := file.Open()
 	if err != nil {
 		return Summary{}, err
@@ -48,6 +51,19 @@ func (v *validator) file(ctx context.Context, file storage.File) (Summary, error
 	} else {
 		summary, err = v.regular(ctx, f, file.Size)
 	}
+	if err != nil {
+		return Summary{}, fmt.Errorf("%s: %w", file.Name, err)
+	}
+	return summary, nil
+}
+
+func (v *validator) remote(ctx context.Context, file storage.File) (Summary, error) {
+	r, err := file.ReadFrom(ctx, 0)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer func() { _ = r.Close() }() // only read
+	summary, err := v.stream(ctx, r)
 	if err != nil {
 		return Summary{}, fmt.Errorf("%s: %w", file.Name, err)
 	}

@@ -111,6 +111,9 @@ func testSameBytes(t *testing.T, server servertest.Server) {
 			t.Errorf("%s: the results differ", job.line)
 		}
 	}
+	if got, want := mrx.run(t, "teravalidate "+root+"/ordered"), mrx.run(t, "teravalidate "+local+"/ordered"); !bytes.Equal(got, want) {
+		t.Errorf("teravalidate says %s, want %s", got, want)
+	}
 }
 
 func TestJobsWithS3Stopped(t *testing.T)   { testJobsStopped(t, servertest.S3) }
