@@ -136,7 +136,7 @@ func (l *logfmtFields) fillRow(line string, row int, batch *column.Batch, arena 
 	var p pair
 	for p.next(&line) {
 		if p.unclosed {
-			return fmt.Errorf("the quote before %s is never closed; close it, or allow bad records with --skip-bad", hint.Value(p.value))
+			return fmt.Errorf("the quote before %s is never closed; close it", hint.Value(p.value))
 		}
 		front, wanted := word.Load(p.key), false
 		for i := range l.keys {

@@ -98,7 +98,7 @@ func (p *patternFields) fill(lines []string, batch *column.Batch, _ *column.Aren
 	for row, line := range lines {
 		match := p.match(line)
 		if match == nil && !isBlankLine(line) {
-			addFault(batch, row, fmt.Errorf("%s does not fit --pattern; widen it, or allow bad records with --skip-bad", hint.Value(line)))
+			addFault(batch, row, fmt.Errorf("%s does not fit --pattern; widen it", hint.Value(line)))
 		}
 		for _, w := range p.wanted {
 			v := &batch.Columns[w.column]

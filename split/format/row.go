@@ -165,12 +165,12 @@ func (d *dialect) isGood(r *row) bool { return r.unclosed == "" && r.trailing ==
 func (d *dialect) fault(r *row, text string) error {
 	switch {
 	case r.unclosed != "":
-		return fmt.Errorf("unclosed quote at %s; close it, or allow bad records with --skip-bad", hint.Value(r.unclosed))
+		return fmt.Errorf("unclosed quote at %s; close it", hint.Value(r.unclosed))
 	case r.trailing != "":
-		return fmt.Errorf("text follows the closing quote in %s; double each quote inside a quoted cell, or allow bad records with --skip-bad",
+		return fmt.Errorf("text follows the closing quote in %s; double each quote inside a quoted cell",
 			hint.Value(r.trailing))
 	}
-	return fmt.Errorf("the row %s has %s where the table has %d; mend it, or allow bad records with --skip-bad",
+	return fmt.Errorf("the row %s has %s where the table has %d; mend it",
 		hint.Value(d.end.trim(text[:r.size])), counted(r.width, "field"), d.width)
 }
 

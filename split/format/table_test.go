@@ -77,7 +77,7 @@ func naiveTable(text string, layout job.Layout, reading job.Reading) outcome {
 		for _, c := range cells {
 			kinds[strings.TrimSpace(c)]++
 		}
-		total = !broken && size == len(line) && kinds["Total"] == 1 && kinds["7"] > 0 && 1+kinds["7"]+kinds[""] == len(cells) &&
+		total = !broken && size == len(line) && kinds["Total"] == 1 && len(cells) > 1 && 1+kinds["7"]+kinds[""] == len(cells) &&
 			strings.TrimSpace(strings.Join(cells[min(len(cells), layout.Width):], "")) == ""
 		if broken || len(cells) != layout.Width {
 			cells = []string{bad}
@@ -223,7 +223,7 @@ func TestUnnamedTrailingColumns(t *testing.T) {
 
 func TestTotalRow(t *testing.T) {
 	layout := tableOf("a", "b", "c")
-	for _, total := range values("Total,5,", "grand TOTAL:,n/a,\"$1,204.50\"", `,"Totals",1e3`, "total,5") {
+	for _, total := range values("Total,5,", "grand TOTAL:,n/a,\"$1,204.50\"", `,"Totals",1e3`, "total,5", "Total,,NA") {
 		text := "x,1,2\n" + total + "\n\n,,\n"
 		checkMentions(t, checkValues(t, layout, Request{Fields: at(1)}, text, values("x")), "--total-row skip|keep")
 		if message := checkValues(t, layout, Request{Fields: at(1), Reading: job.Reading{KeepTotal: job.No}}, text, values("x")); message != "" {
@@ -232,7 +232,7 @@ func TestTotalRow(t *testing.T) {
 	}
 	checkValues(t, layout, Request{Fields: at(1), Reading: job.Reading{KeepTotal: job.Yes}}, "Total,1,2", values("Total"))
 	checkValues(t, layout, Request{Fields: at(1)}, "Total,1,2\n\nx,1,2", values("Total"), values("x"))
-	for _, row := range values("Total,oil,2", "Total,,NA", "Total,Total,2") {
+	for _, row := range values("Total,oil,2", "Total,Total,2") {
 		checkValues(t, layout, Request{Fields: at(1)}, row, values("Total"))
 	}
 }

@@ -6,33 +6,27 @@ import (
 	"mrx/internal/decimal"
 )
 
-// isTotal reports whether a row is one line with a label such as "Total", a
-// number or more, and no other text.
+// isTotal reports whether a row is one line with a label such as "Total",
+// further cells, and no other text.
 func (d *dialect) isTotal(record string, r *row) bool {
 	if !d.parse(record, End, r) || r.overflow || r.unclosed != "" || r.trailing != "" || d.end.next(record, 0, End) < len(record) {
 		return false
 	}
-	labels, numbers := 0, 0
+	labels := 0
 	for _, c := range r.cells {
 		if isTotalLabel(c.text) {
 			labels++
 		}
 	}
-	if labels != 1 {
+	if labels != 1 || len(r.cells) == 1 {
 		return false
 	}
 	for _, c := range r.cells {
-		if isTotalLabel(c.text) || isBlankLine(c.text) {
-			continue
-		}
-		switch _, status := decimal.Parse(c.text, decimal.Unknown); status {
-		case decimal.NotNumber:
+		if _, status := decimal.Parse(c.text, decimal.Unknown); status == decimal.NotNumber && !isTotalLabel(c.text) {
 			return false
-		case decimal.OK, decimal.Doubtful, decimal.TooLarge:
-			numbers++
 		}
 	}
-	return numbers > 0
+	return true
 }
 
 func isTotalLabel(text string) bool {
