@@ -1,0 +1,147 @@
+// Package oracle draws data and jobs from the whole language, and works out
+// their answers naively: in memory, with math/big and the standard sorts. It
+// shares no code with mrx, and parses nothing that mrx parses: records are drawn
+// before they are spelled, and an expression is drawn together with its meaning.
+package oracle
+
+import (
+	"math/rand/v2"
+	"strconv"
+)
+
+// Size is how much data a draw has.
+type Size uint8
+
+const (
+	// Tiny is a few records, or none.
+	Tiny Size = iota
+	// Small is less than a batch.
+	Small
+	// Medium is some batches, in a file that is worth mapping.
+	Medium
+	// Long has some records that are longer than any block or buffer starts out.
+	Long
+	// Large spills under the least --memory.
+	Large
+	// Huge has more keys than a combiner takes on trust.
+	Huge
+)
+
+// Case is a job, its input and its answer.
+type Case struct {
+	Args  []string
+	Files map[string][]byte // by relative path
+	Stdin []byte
+	// Output is what -o names, if anything, and Parts the number of files in it.
+	Output string
+	Parts  int
+	// Rejects is what --rejects names, if anything.
+	Rejects string
+	Format  string // of the input
+	Want    Answer
+}
+
+// Answer is what a job must give.
+type Answer struct {
+	// Failure, if not empty, is the place of the bad record that stops the job.
+	Failure string
+	Header  string
+	Rows    []string
+	// Aligned says that the output is a table, whose blanks Header and Rows leave out.
+	Aligned bool
+	// PartKeys has each row's value of --partition-by.
+	PartKeys []string
+	Stats    Stats
+	// Rejects are the bad records of the input. With MoreRejects, those of later stages follow.
+	Rejects     string
+	MoreRejects bool
+}
+
+// Stats is the part of --stats that depends on nothing but the input and the job.
+type Stats struct {
+	In             int            `json:"records_in"`
+	Out            int            `json:"records_out"`
+	Skipped        int            `json:"records_skipped"`
+	UnmatchedLeft  int            `json:"unmatched_left"`
+	UnmatchedRight int            `json:"unmatched_right"`
+	Counters       map[string]int `json:"counters"`
+}
+
+// drawing is a Case in the making.
+type drawing struct {
+	Case
+	dice
+	tally
+	size  Size
+	dirty bool     // the input may have bad records
+	flags []string // that say how the input is read
+	names int
+}
+
+// Draw returns the case of a seed.
+func Draw(seed uint64, size Size) Case {
+	d := dice{rand.New(rand.NewPCG(seed, uint64(size)))}
+	for {
+		c := &drawing{Case: Case{Files: map[string][]byte{}}, dice: d, size: size, dirty: d.oneIn(3)}
+		c.stage, c.Counters = 1, map[string]int{}
+		if survives[discarded](c.draw) {
+			return c.Case
+		}
+	}
+}
+
+func (c *drawing) add(args ...string) { c.Args = append(c.Args, args...) }
+
+func (c *drawing) newName() string {
+	c.names++
+	return "c" + strconv.Itoa(c.names)
+}
+
+func (c *drawing) records() int {
+	most := [...]int{Tiny: 8, Small: 300, Medium: 6000, Long: 100, Large: 60_000, Huge: 500_000}[c.size]
+	if c.size == Tiny {
+		return c.IntN(most)
+	}
+	return most/2 + c.IntN(most/2)
+}
+
+func (c *drawing) draw() {
+	if c.dirty && !c.oneIn(4) {
+		c.allowed = oneOf(c.dice, 1, 3, 1000, 1_000_000)
+		c.flags = append(c.flags, "--skip-bad", strconv.Itoa(c.allowed))
+		if c.oneIn(2) {
+			c.Rejects = "rejects"
+			c.flags = append(c.flags, "--rejects", c.Rejects)
+		}
+	}
+	result, inputs := c.drawJob()
+	c.drawOutput(result, inputs...)
+	c.add(c.flags...)
+	for _, in := range inputs {
+		c.add(in.paths...)
+	}
+	c.Format, c.Out = inputs[0].name, len(result.rows)
+	c.Want.Failure, c.Want.Stats = c.failure, c.Stats
+	c.Want.Rejects, c.Want.MoreRejects = string(c.rejects), c.lateRejects
+}
+
+func (c *drawing) drawJob() (table, []*input) {
+	if c.oneIn(7) {
+		// A hot key on both sides is affordable only if one of them is short.
+		counts := [2]int{c.records(), oneOf(c.dice, c.records(), 1+c.IntN(6))}
+		c.Shuffle(2, func(i, j int) { counts[i], counts[j] = counts[j], counts[i] })
+		left := c.drawInput("left", c.format(oneOf(c.dice, "csv", "tsv", "jsonl")), counts[0], true)
+		right := c.drawInput("right", c.format(oneOf(c.dice, "csv", "tsv", "jsonl")), counts[1], true)
+		return c.drawJoin(left, right), []*input{left, right}
+	}
+	in := c.drawInput("in", c.format(oneOf(c.dice, append([]string{"csv", "csv", "jsonl"}, Formats...)...)), c.records(), false)
+	draw := c.drawRun
+	switch n := c.IntN(20); {
+	case in.guard != nil:
+	case n < 4:
+		draw = c.drawSort
+	case n == 4:
+		draw = c.drawBuiltIn
+	}
+	return draw(in), []*input{in}
+}
