@@ -4,6 +4,7 @@ import (
 	"mrx/internal/column"
 	"mrx/internal/job"
 	"mrx/internal/memory"
+	"mrx/internal/simd"
 	"mrx/internal/word"
 	"mrx/spill"
 )
@@ -78,7 +79,7 @@ func (b *buffer) add(keyLens []uint32, pieces [][]string) error {
 // addShort adds records until one is long or the buffer is nearly full.
 func (b *buffer) addShort(keyLens []uint32, pieces [][]string, from int) int {
 	room := b.room - (b.count+len(keyLens))*sortRoom - bufferSlack
-	ends := b.ends[:concat(b.data[:max(0, room)], b.used, spill.ShortHeader, pieces, from, b.ends[:len(keyLens)])]
+	ends := b.ends[:simd.Concat(b.data[:max(0, room)], b.used, spill.ShortHeader, pieces, from, b.ends[:len(keyLens)])]
 	start := b.used
 	for i, end := range ends {
 		keyLen := int(keyLens[i])
@@ -149,13 +150,15 @@ const gatherAhead = 32
 
 // gather writes the records in the order of their entries.
 func gather(w *spill.Writer, data []byte, entries []entry) {
+	var records [gatherAhead]string
 	for len(entries) > 0 {
 		now := entries[:min(len(entries), gatherAhead)]
 		entries = entries[len(now):]
 		prefetch(data, entries[:min(len(entries), gatherAhead)])
-		for _, e := range now {
-			w.Append(data[e.at : e.at+e.size])
+		for i, e := range now {
+			records[i] = word.String(data[e.at : e.at+e.size])
 		}
+		w.AppendAll(records[:len(now)])
 	}
 }
 

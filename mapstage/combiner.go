@@ -1,6 +1,8 @@
 package mapstage
 
 import (
+	"cmp"
+
 	"mrx/internal/agg"
 	"mrx/internal/column"
 	"mrx/internal/expr"
@@ -8,18 +10,7 @@ import (
 	"mrx/spill"
 )
 
-const (
-	largestTable = 256 * memory.MiB
-	// firstReview is the number of groups at which it is first asked whether
-	// combining pays; it is asked again at each doubling.
-	firstReview = 1 << 18
-	// leastHits is the share of rows, as a divisor, that must find their key in
-	// a table that can still grow, and leastHitsWhenFull in one that cannot.
-	leastHits         = 16
-	leastHitsWhenFull = 5
-	// restFactor is how much longer than it lasted a failed try is followed by a rest.
-	restFactor = 64
-)
+const largestTable = 256 * memory.MiB
 
 // combiner makes the records of a Group stage. While keys repeat, it folds
 // their rows into one state for each key in a table; when they do not, each row
@@ -40,10 +31,8 @@ type combiner struct {
 	held  *tableKeys
 	order joiner
 
-	// Since the last review:
-	rows, groups int
-	nextReview   int
-	rest         int // rows left until the table is tried again
+	gauge gauge
+	tally *tally // for the reducers that cannot combine
 
 	pieces          [][]string
 	keyLens, ids    []uint32
@@ -58,9 +47,14 @@ type reducer struct {
 }
 
 func newCombiner(m *mapper) (_ *combiner, err error) {
-	c := &combiner{mapper: m, keys: newGroupKeys(m.side, m.side.Key), streams: m.Stage.Streams(), stateless: true, nextReview: firstReview}
+	c := &combiner{mapper: m, keys: newGroupKeys(m.side, m.side.Key), streams: m.Stage.Streams(), stateless: true}
 	c.held = newTableKeys(c.keys, m.Stage.KeyTypes)
 	room := min(m.Share.Buffer()/2, m.Share.Buffer()-m.Share.Longest, largestTable)
+	var tallyRoom memory.Size
+	if c.streams {
+		tallyRoom = min(room/2, largestTally)
+		room -= tallyRoom
+	}
 	perGroup := groupCost
 	for _, r := range m.Stage.Reducers {
 		perGroup += r.StateSize()
@@ -69,7 +63,7 @@ func newCombiner(m *mapper) (_ *combiner, err error) {
 	capacity, longRoom := max(2, int(room)/2/perGroup), int(room)/4
 	c.heapRoom = int(room) / 8
 	const alignment = 512
-	if c.region, err = memory.NewRegion(capacity*perGroup + longRoom + 4*firstSlots + alignment*(len(m.Stage.Reducers)+1)); err != nil {
+	if c.region, err = memory.NewRegion(capacity*perGroup + longRoom + int(tallyRoom) + 8*firstSlots + alignment*(len(m.Stage.Reducers)+2)); err != nil {
 		return nil, err
 	}
 	c.table = newTable(c.region, capacity, longRoom)
@@ -78,10 +72,14 @@ func newCombiner(m *mapper) (_ *combiner, err error) {
 		c.reducers = append(c.reducers, reducer{states: states, streamer: r.NewStreamer()})
 		c.stateless = c.stateless && states == nil
 	}
-	if c.buffer, err = newBuffer(m.Task, m.Share.Buffer()-room); err != nil {
+	if c.buffer, err = newBuffer(m.Task, m.Share.Buffer()-room-tallyRoom); err != nil {
 		c.region.Free()
+		return nil, err
 	}
-	return c, err
+	if c.streams {
+		c.tally = newTally(c.region, int(tallyRoom), c.buffer)
+	}
+	return c, nil
 }
 
 func (c *combiner) add(rows *expr.Rows) error {
@@ -92,17 +90,16 @@ func (c *combiner) add(rows *expr.Rows) error {
 			return err
 		}
 	}
-	if c.rest > 0 {
-		c.rest -= rows.Len
+	if c.gauge.rests(rows.Len) {
 		return c.addSingles(rows)
 	}
 	keys := c.tableKeys(rows)
 	if !c.table.hasRoom(keys) || c.heap() > c.heapRoom {
-		c.review(leastHitsWhenFull)
+		resting := c.gauge.reviewFull()
 		if err := c.flushTable(); err != nil {
 			return err
 		}
-		if c.rest > 0 || !c.table.hasRoom(keys) {
+		if resting || !c.table.hasRoom(keys) {
 			return c.addSingles(rows)
 		}
 		keys = c.tableKeys(rows) // the flush has used their encoders
@@ -121,12 +118,8 @@ func (c *combiner) add(rows *expr.Rows) error {
 			r.states.Add(groups, r.args)
 		}
 	}
-	c.rows, c.groups = c.rows+rows.Len, c.groups+c.table.end()-before
-	if c.table.end() >= c.nextReview {
-		c.nextReview *= 2
-		if c.review(leastHits); c.rest > 0 {
-			return c.flushTable()
-		}
+	if c.gauge.add(rows.Len, before, c.table.end()) {
+		return c.flushTable()
 	}
 	return nil
 }
@@ -164,17 +157,9 @@ func (c *combiner) heap() (size int) {
 	return size
 }
 
-// review starts a rest unless one row in every least has found its key.
-func (c *combiner) review(least int) {
-	if (c.rows-c.groups)*least < c.rows {
-		c.rest = restFactor * c.rows
-	}
-	c.rows, c.groups = 0, 0
-}
-
 // addStreams gives each reducer that cannot combine its values, under a section
 // of their key. covered says that every row made a record.
-func (c *combiner) addStreams(rows *expr.Rows) (covered bool, _ error) {
+func (c *combiner) addStreams(rows *expr.Rows) (covered bool, err error) {
 	groupKeys := c.keys.joined(rows)
 	for i, r := range c.reducers {
 		if r.streamer == nil {
@@ -188,10 +173,13 @@ func (c *combiner) addStreams(rows *expr.Rows) (covered bool, _ error) {
 		}
 		c.section = repeat(c.section, oneByte(byte(i+1)), len(from))
 		c.pieces = append(c.pieces[:0], c.picked, c.section, keys)
-		if c.keyLens = sumLengths(c.keyLens, len(from), c.pieces); values != nil {
-			c.pieces = append(c.pieces, values)
+		if values == nil {
+			err = c.tally.add(c.pieces, len(from))
+		} else {
+			c.keyLens = sumLengths(c.keyLens, len(from), c.pieces)
+			err = c.buffer.add(c.keyLens, append(c.pieces, values))
 		}
-		if err := c.buffer.add(c.keyLens, c.pieces); err != nil {
+		if err != nil {
 			return false, err
 		}
 	}
@@ -239,17 +227,17 @@ func (c *combiner) flushTable() error {
 		}
 	}
 	c.table.reset()
-	c.nextReview = firstReview
 	return nil
 }
 
 func (c *combiner) finish(failed bool) ([]spill.Run, error) {
 	defer c.region.Free()
+	var err error
 	if !failed {
-		if err := c.flushTable(); err != nil {
-			runs, _ := c.buffer.finish(true)
-			return runs, err
+		if err = c.flushTable(); err == nil && c.tally != nil {
+			err = c.tally.flush()
 		}
 	}
-	return c.buffer.finish(failed)
+	runs, lastErr := c.buffer.finish(failed || err != nil)
+	return runs, cmp.Or(err, lastErr)
 }

@@ -69,7 +69,7 @@ func (k *keyer) add(rows *expr.Rows) error {
 	if k.Stage.Raw == plan.RawValue {
 		k.pieces = append(k.pieces, k.values[0].Text)
 	} else {
-		k.pieces = append(k.pieces, k.codes.Rows(k.values, rows.Len))
+		k.pieces = k.codes.Pieces(k.pieces, k.values, rows.Len)
 	}
 	return k.buffer.add(k.keyLens, k.pieces)
 }

@@ -6,6 +6,7 @@ import (
 	"mrx/internal/column"
 	"mrx/internal/expr"
 	"mrx/internal/plan"
+	"mrx/internal/simd"
 	"mrx/internal/sortkey"
 	"mrx/internal/word"
 )
@@ -35,33 +36,6 @@ func sumLengths(into []uint32, n int, pieces [][]string) []uint32 {
 	return into
 }
 
-// longestJoined bounds the rows that concat takes, so that their lengths fit a short header.
-const longestJoined = 1 << 14
-
-// concatSlack is what concat may overwrite beyond a row.
-const concatSlack = 32
-
-// concat writes the rows of pieces, from the one numbered from, into dst[at:],
-// each behind gap bytes that it leaves alone, and notes where each ends. It stops
-// at a row that is too long or does not fit, and returns how many it has written.
-func concat(dst []byte, at, gap int, pieces [][]string, from int, ends []uint32) int {
-	if vectorized && len(dst) >= concatSlack {
-		return concatVector(dst, at, gap, pieces, from, ends)
-	}
-	for n := range ends {
-		limit := min(len(dst)-concatSlack, at+longestJoined)
-		at += gap
-		for _, piece := range pieces {
-			if at+len(piece[from+n]) > limit {
-				return n
-			}
-			at += copy(dst[at:], piece[from+n])
-		}
-		ends[n] = uint32(at)
-	}
-	return len(ends)
-}
-
 // joiner concatenates columns of text row by row.
 type joiner struct {
 	buffer []byte
@@ -79,7 +53,7 @@ func (j *joiner) join(pieces [][]string, n int) []string {
 		return pieces[0]
 	}
 	for row, at := 0, 0; row < n; {
-		for _, end := range j.ends[:concat(j.buffer, at, 0, pieces, row, j.ends[:n-row])] {
+		for _, end := range j.ends[:simd.Concat(j.buffer, at, 0, pieces, row, j.ends[:n-row])] {
 			j.rows[row], at = word.String(j.buffer[at:end]), int(end)
 			row++
 		}

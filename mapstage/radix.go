@@ -2,6 +2,7 @@ package mapstage
 
 import (
 	"math/bits"
+	"strings"
 
 	"mrx/internal/word"
 	"mrx/spill"
@@ -90,51 +91,65 @@ func (s *sorter) sortFrom(depth int, entries, spare []entry) {
 			end++
 		}
 		// Where there is one tie, the next is near.
-		if len(entries) > manyEntries && fetched < end+fetchAhead {
-			from := max(fetched, end)
-			fetched = min(len(entries), end+2*fetchAhead)
+		if len(entries) > manyEntries && fetched < i+fetchAhead {
+			from := max(fetched, i)
+			fetched = min(len(entries), from+2*fetchAhead)
 			s.prefetchKeys(entries[from:fetched], depth)
 		}
 		tied := entries[i:end]
-		s.sortFrom(s.reload(depth+prefixBytes, tied), tied, spare[i:end])
+		if next, differ := s.reload(depth+prefixBytes, tied); differ {
+			s.sortFrom(next, tied, spare[i:end])
+		}
 		i = end - 1
 	}
 }
 
 func (s *sorter) prefetchKeys(entries []entry, depth int) {
-	var offsets [2 * fetchAhead]uint32
-	for i, e := range entries {
-		offsets[i] = e.at + min(uint32(depth), e.size-1)
+	var offsets [4 * fetchAhead]uint32
+	n := 0
+	for _, e := range entries {
+		offsets[n], offsets[n+1] = e.at, e.at+min(uint32(depth)+prefixBytes, e.size-1)
+		if n++; depth > 16 {
+			n++
+		}
 	}
-	prefetchAt(s.data, offsets[:len(entries)])
+	prefetchAt(s.data, offsets[:n])
 }
 
 // reload gives tied entries new prefixes, from depth or from further on if
-// their keys still agree there, and returns the depth that it took.
-func (s *sorter) reload(depth int, tied []entry) int {
-	if s.load(depth, tied) || tied[0].prefix&0xff != goesOn {
-		return depth
+// their keys still agree there. It returns the depth that it took, and false if
+// the keys are all the same.
+func (s *sorter) reload(depth int, tied []entry) (int, bool) {
+	// To save fewer bytes than this is not worth another pass.
+	const worthSkipping = prefixBytes - 1
+	first := s.key(tied[0])[depth:]
+	shared, longest := len(first), 0
+	for i := range tied {
+		s.fetchOn(tied, i, depth)
+		rest := s.key(tied[i])[depth:]
+		if tied[i].prefix, longest = prefixOf(rest), max(longest, len(rest)); shared >= worthSkipping && !strings.HasPrefix(rest, first[:shared]) {
+			shared = word.CommonPrefix(first, rest)
+		}
 	}
-	depth += prefixBytes
-	shared := s.key(tied[0])[depth:]
-	for _, e := range tied[1:] {
-		shared = shared[:word.CommonPrefix(shared, s.key(e)[depth:])]
+	if shared < worthSkipping {
+		return depth, true
 	}
-	depth += len(shared)
-	s.load(depth, tied)
-	return depth
+	if shared == longest {
+		return depth, false
+	}
+	depth += shared
+	for i := range tied {
+		s.fetchOn(tied, i, depth)
+		tied[i].prefix = prefixOf(s.key(tied[i])[depth:])
+	}
+	return depth, true
 }
 
-func (s *sorter) load(depth int, entries []entry) (differ bool) {
-	var some, all uint64 = 0, 1<<64 - 1
-	for i := range entries {
-		if next := i + fetchAhead; i%fetchAhead == 0 && next < len(entries) {
-			s.prefetchKeys(entries[next:min(len(entries), next+fetchAhead)], depth)
-		}
-		prefix := prefixOf(s.key(entries[i])[depth:])
-		entries[i].prefix, some, all = prefix, some|prefix, all&prefix
+// fetchOn keeps the keys coming ahead of a loop that has reached entry i.
+func (s *sorter) fetchOn(entries []entry, i, depth int) {
+	if i%fetchAhead == 0 && i+fetchAhead < len(entries) {
+		s.prefetchKeys(entries[i+fetchAhead:min(len(entries), i+2*fetchAhead)], depth)
 	}
-	return some != all
 }
 
 // sortPrefixes orders from by prefix, using other as room. The result lies in

@@ -15,11 +15,6 @@ func prefetch(data []byte, entries []entry)
 //go:noescape
 func prefetchAt(data []byte, offsets []uint32)
 
-// concatVector may read past a piece, but only in pages that hold part of it.
-//
-//go:noescape
-func concatVector(dst []byte, at, gap int, pieces [][]string, from int, ends []uint32) int
-
 // hashVector hashes the short keys that it can load in one piece, asks for their
 // slots, and lists the others.
 //

@@ -24,8 +24,6 @@ func prefetchAt(data []byte, offsets []uint32) {
 // vectorized is never set here, so the functions below are never called.
 var vectorized = false
 
-func concatVector([]byte, int, int, [][]string, int, []uint32) int { return 0 }
-
 func hashVector(*hasher, []uint32, []string, []tableKey, []uint32, []int32) int { return 0 }
 
 func matchVector([]uint32, []tableKey, []tableKey, []uint32, []uint32, []int32) int { return 0 }

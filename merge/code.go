@@ -36,18 +36,27 @@ func (c code) run() int         { return int(c & runMask) }
 func (c code) repeats() bool    { return c <= runMask }
 func (c code) ties(d code) bool { return (c ^ d).repeats() }
 
+func (c code) digit() uint { return firstDigit - uint(c>>digitShift) }
+
+// final reports whether the key ends within the digit, so that keys with this code are equal.
+func (c code) final() bool { return c>>runBits&7 < digitBytes && c.digit() != lastDigit }
+
 // sharedBytes is a number of leading bytes that two keys with this code share.
-func (c code) sharedBytes() int { return (firstDigit - int(c>>digitShift)) * digitBytes }
+func (c code) sharedBytes() int { return int(c.digit()) * digitBytes }
 
 // codeOf codes a key that shares its first bytes with a base that is not greater.
 func codeOf(key string, shared int) code {
 	if shared == len(key) {
 		return 0
 	}
-	digit := uint(shared) / digitBytes
-	if digit >= lastDigit {
-		return (firstDigit - lastDigit) << digitShift
+	if digit := uint(shared) / digitBytes; digit < lastDigit {
+		return digitCode(key, digit)
 	}
+	return (firstDigit - lastDigit) << digitShift
+}
+
+// digitCode codes a key by one of its digits, or by the empty one after its last.
+func digitCode(key string, digit uint) code {
 	rest := key[digit*digitBytes:]
 	value := bits.ReverseBytes64(word.Load(rest)) >> (64 - 8*digitBytes)
 	return code(uint64(firstDigit-digit)<<digitShift | value<<(runBits+3) | uint64(min(len(rest), digitBytes))<<runBits)

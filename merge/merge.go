@@ -166,15 +166,29 @@ func (m *Merger) replay(player code) code {
 
 // breakTie compares two keys whose codes tie, and codes the loser against the winner.
 func (m *Merger) breakTie(a, b code) (winner, loser code) {
-	winner, loser = min(a, b), max(a, b)
-	if winner >= exhausted || winner.repeats() {
-		return winner, loser
+	a, b = min(a, b), max(a, b)
+	switch {
+	case a >= exhausted:
+		return a, b
+	case a.final():
+		return a, b & runMask
 	}
-	first, second := m.cursors[winner.run()].key(), m.cursors[loser.run()].key()
-	shared := winner.sharedBytes()
+	first, second := m.cursors[a.run()].key(), m.cursors[b.run()].key()
+	// The next digit mostly decides, and without a branch.
+	shared := a.sharedBytes()
+	if next := a.digit() + 1; next < lastDigit {
+		x, y := digitCode(first, next)|a&runMask, digitCode(second, next)|b&runMask
+		switch {
+		case !x.ties(y):
+			return a&^runMask | min(x, y)&runMask, max(x, y)
+		case x.final():
+			return a, b & runMask
+		}
+		shared += 2 * digitBytes
+	}
 	shared += word.CommonPrefix(first[shared:], second[shared:])
 	if shared < len(first) && (shared == len(second) || second[shared] < first[shared]) {
-		winner, loser, second = loser, winner, first
+		a, b, second = b, a, first
 	}
-	return winner, codeOf(second, shared) | loser&runMask
+	return a, codeOf(second, shared) | b&runMask
 }

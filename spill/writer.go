@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"mrx/internal/memory"
+	"mrx/internal/simd"
 	"mrx/internal/word"
 )
 
@@ -42,6 +43,7 @@ type Writer struct {
 	pending []byte // stored blocks not yet written
 	// incompressible counts down the blocks that are stored without a try.
 	incompressible int
+	ends           [128]uint32
 	err            error
 }
 
@@ -65,6 +67,32 @@ func (w *Writer) Append(record []byte) {
 	w.block = append(w.block, record...)
 }
 
+// AppendAll adds encoded records.
+func (w *Writer) AppendAll(records []string) {
+	for len(records) > 0 {
+		start := len(w.block)
+		ends := w.concat(records)
+		if n := len(ends); n > 0 {
+			if w.last, records = start, records[n:]; n > 1 {
+				w.last = int(ends[n-2])
+			}
+			w.run.Records += int64(n)
+			continue
+		}
+		w.Append(word.Bytes(records[0]))
+		records = records[1:]
+	}
+}
+
+// concat adds as many of the texts to the block as is quick, and returns where each ends.
+func (w *Writer) concat(texts []string) []uint32 {
+	ends := w.ends[:min(len(texts), len(w.ends))]
+	if ends = ends[:simd.Concat(w.block[:cap(w.block)], len(w.block), 0, [][]string{texts}, 0, ends)]; len(ends) > 0 {
+		w.block = w.block[:ends[len(ends)-1]]
+	}
+	return ends
+}
+
 // AppendPair adds a record whose key is data[:keyLen] and whose value is the rest.
 func (w *Writer) AppendPair(data string, keyLen int) {
 	size := MaxHeader + len(data)
@@ -81,19 +109,19 @@ func (w *Writer) AppendPair(data string, keyLen int) {
 
 // Put adds plain bytes, which may be cut anywhere between blocks.
 func (w *Writer) Put(pieces ...string) {
-	block := w.block
-	for _, s := range pieces {
-		for len(s) > cap(block)-len(block) {
-			n := cap(block) - len(block)
-			w.block, s = append(block, s[:n]...), s[n:]
-			w.nextBlock(1)
-			block = w.block
+	for len(pieces) > 0 {
+		if n := len(w.concat(pieces)); n > 0 {
+			pieces = pieces[n:]
+			continue
 		}
-		at := len(block)
-		block = block[:at+len(s)]
-		copy(block[at:], s)
+		s := pieces[0]
+		for len(s) > cap(w.block)-len(w.block) {
+			n := cap(w.block) - len(w.block)
+			w.block, s = append(w.block, s[:n]...), s[n:]
+			w.nextBlock(1)
+		}
+		w.block, pieces = append(w.block, s...), pieces[1:]
 	}
-	w.block = block
 }
 
 // Write is Put for an io.Writer.

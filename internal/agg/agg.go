@@ -39,7 +39,8 @@ type Combiner interface {
 // Streamer reduces one group at a time from values that come sorted.
 type Streamer interface {
 	// Map returns a key for each row that has a value to give, and those rows.
-	// values is nil if the keys say it all. The engine sorts a group's keys stably.
+	// The engine sorts a group's keys stably. values is nil if the keys say it all;
+	// one record may then stand for several rows, with a value from AppendTimes.
 	Map(args []*column.Vector) (keys, values []string, rows []int32)
 	// Begin starts a group. c is the call's Combiner, if it has one, in which
 	// that group is complete.

@@ -1,6 +1,8 @@
 package agg
 
 import (
+	"encoding/binary"
+
 	"mrx/internal/column"
 	"mrx/internal/decimal"
 	"mrx/internal/sortkey"
@@ -9,6 +11,22 @@ import (
 
 // The sizes of a decimal.Num, and of a string with its tag.
 const numSize, textSize = 24, 17
+
+// AppendTimes appends the value of a record that stands for n rows with its key.
+func AppendTimes(dst []byte, n uint64) []byte {
+	if n == 1 {
+		return dst
+	}
+	return binary.AppendUvarint(dst, n)
+}
+
+func times(value string) int64 {
+	if value == "" {
+		return 1
+	}
+	n, _ := uvarint(value)
+	return int64(n)
+}
 
 // keyer maps each value to its group key.
 type keyer struct {
@@ -81,14 +99,15 @@ func (q *quantile) Begin(c Combiner, group uint32) {
 	q.weight, q.below, q.above = decimal.Sub(position, whole), decimal.Num{}, decimal.Num{}
 }
 
-func (q *quantile) Add(key, _ string, _ bool) {
-	switch q.ahead {
-	case 0:
+func (q *quantile) Add(key, value string, _ bool) {
+	before := q.ahead
+	q.ahead -= times(value)
+	if before >= 0 && q.ahead < 0 {
 		q.below, _ = sortkey.DecodeNumber(key)
-	case -1:
+	}
+	if before >= -1 && q.ahead < -1 {
 		q.above, _ = sortkey.DecodeNumber(key)
 	}
-	q.ahead--
 }
 
 func (q *quantile) End() {
@@ -131,12 +150,12 @@ type mode struct {
 
 func (m *mode) Begin(Combiner, uint32) { m.currentRun, m.bestRun, m.best = 0, 0, m.best[:0] }
 
-func (m *mode) Add(key, _ string, same bool) {
+func (m *mode) Add(key, value string, same bool) {
 	if !same || m.currentRun == 0 {
 		m.endRun()
 		m.current = append(m.current[:0], key...)
 	}
-	m.currentRun++
+	m.currentRun += times(value)
 }
 
 func (m *mode) endRun() {

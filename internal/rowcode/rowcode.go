@@ -78,6 +78,30 @@ func (e *Encoder) Rows(cols []*column.Vector, n int) []string {
 	return e.rows
 }
 
+// Pieces appends columns of text that, joined row by row, are what Rows gives.
+// They are valid until the next call.
+func (e *Encoder) Pieces(pieces [][]string, cols []*column.Vector, n int) [][]string {
+	e.rows = column.Resize(e.rows, n*len(cols))
+	buffer := e.buffer[:0]
+	for i, v := range cols {
+		heads := e.rows[i*n:][:n]
+		for row := range heads {
+			start := len(buffer)
+			if v.Type.Numeric() {
+				buffer = v.Num[row].AppendEncoded(buffer)
+			} else {
+				buffer = binary.AppendUvarint(buffer, uint64(len(v.Text[row]))<<tagBits|uint64(v.Tag(row)))
+			}
+			heads[row] = word.String(buffer[start:])
+		}
+		if pieces = append(pieces, heads); !v.Type.Numeric() {
+			pieces = append(pieces, v.Text)
+		}
+	}
+	e.buffer = buffer
+	return pieces
+}
+
 // Decode reads a value of into.Type from the front of each row, and advances
 // the rows past it. Texts are views of the rows.
 func Decode(rows []string, into *column.Vector) {

@@ -19,3 +19,8 @@ func indexVector(s *tableState, data []byte, cells, rows []uint32)
 //
 //go:noescape
 func fieldVector(dst []Span, lines []string, skip int, blanks *Blanks)
+
+// concatVector may read past a piece, but only in pages that hold part of it.
+//
+//go:noescape
+func concatVector(dst []byte, at, gap int, pieces [][]string, from int, ends []uint32) int

@@ -10,3 +10,5 @@ func lineEndsVector([]uint32, int, []byte, byte) (n, at int) { return 0, 0 }
 func indexVector(*tableState, []byte, []uint32, []uint32) {}
 
 func fieldVector([]Span, []string, int, *Blanks) {}
+
+func concatVector([]byte, int, int, [][]string, int, []uint32) int { return 0 }

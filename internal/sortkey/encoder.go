@@ -59,8 +59,8 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 	}
 	buffer := e.start(v)
 	e.faults = e.faults[:0]
-	for row, s := range v.Text {
-		start := len(buffer)
+	for row := 0; row < len(v.Text); row++ {
+		s, start := v.Text[row], len(buffer)
 		switch {
 		case s == "" || s == "null" && isLiteral(v, row):
 			buffer = append(buffer, classEmpty)
@@ -68,8 +68,10 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 			buffer = appendNatural(append(buffer, classText), s)
 		case v.Type == column.Bytes || !decimal.CanStart(s[0]) && !timestamp.Doubtful(s):
 			buffer = AppendBytes(append(buffer, classText), s)
-		case row < e.parsedTo || e.parseAhead(v, row):
-			buffer = AppendNumber(buffer, e.parsed[row])
+		case e.parseAhead(v, row):
+			buffer = appendNumbers(buffer, e.keys[row:e.parsedTo], e.parsed[row:], desc)
+			row = e.parsedTo - 1
+			continue
 		default:
 			buffer = e.appendChecked(buffer, s, row, e.markOf(v, row))
 		}
@@ -182,15 +184,7 @@ func isPlainForm(s string, n decimal.Num, mark decimal.Mark) bool {
 
 func (e *Encoder) numbers(v *column.Vector, desc bool) []string {
 	buffer := e.start(v)
-	for row, n := range v.Num {
-		if desc {
-			n = n.Neg()
-		}
-		start := len(buffer)
-		buffer = AppendNumber(buffer, n)
-		e.keys[row] = word.String(buffer[start:])
-	}
-	e.buffer = buffer
+	e.buffer = appendNumbers(buffer, e.keys, v.Num, desc)
 	return e.keys
 }
 

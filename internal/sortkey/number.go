@@ -76,6 +76,37 @@ func AppendNumber(dst []byte, n decimal.Num) []byte {
 	return dst[:end+8-unused]
 }
 
+// appendNumbers appends the keys of numbers, or of their negatives, and points keys at them.
+func appendNumbers(dst []byte, keys []string, numbers []decimal.Num, negated bool) []byte {
+	var flip uint64
+	if negated {
+		flip = 1<<64 - 1
+	}
+	for i, n := range numbers[:len(keys)] {
+		start := len(dst)
+		coef, scale, ok := n.Small()
+		sign := uint64(coef >> 63)
+		m := uint64(coef) ^ sign - sign
+		if !ok || scale > 100 || m-1 >= 1e7-1 || cap(dst)-start < 8 {
+			if negated {
+				n = n.Neg()
+			}
+			dst = AppendNumber(dst, n)
+		} else {
+			// Up to four base-100 digits and their class fit in one word.
+			digits := base100(m * uint64(1+9*(scale&1)))
+			zeros := bits.LeadingZeros64(digits) / 8
+			digits <<= (8*zeros - 8) & 63
+			unused := bits.TrailingZeros64(digits) / 8
+			key := uint64(classUsual+8-(scale+1)/2-zeros)<<56 | (2*digits+uint64(eachByte-1)<<(8*unused&63))&(1<<56-1)
+			binary.BigEndian.PutUint64(dst[start:start+8], key^sign^flip)
+			dst = dst[:start+8-unused]
+		}
+		keys[i] = word.String(dst[start:])
+	}
+	return dst
+}
+
 // base100 spreads m, which is below 10^8, over four bytes.
 func base100(m uint64) uint64 {
 	fours := m/1e4<<32 | m%1e4
