@@ -10,11 +10,21 @@ import (
 // that it has in a file. Those in a file go as they lie there, still compressed
 // and with the checksum of their writer:
 //
-//	| blocks in memory u64 | offset of the first in the file u64 | their bytes u64 | blocks |
-const transferHeader = 24
+//	| blocks in memory u64 | offset of the first in the file u64 | their bytes u64 | CRC-32C u32 | blocks |
+const (
+	transferFields = 24
+	transferHeader = transferFields + 4
+)
 
-// inMemory is the offset with which a block that is in no file is checksummed.
-const inMemory = -1
+// The offsets with which what is in no file is checksummed.
+const (
+	inMemory = -1
+	inHead   = -2
+)
+
+func headSum(run RunID, head []byte) uint32 {
+	return header{}.checksum(run, inHead, head[:transferFields])
+}
 
 // Export writes the blocks that hold the keys of r, for a Writer to Import.
 func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
@@ -34,6 +44,7 @@ func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
 	for i, n := range [...]int64{int64(len(blocks)), from.offset, length} {
 		binary.LittleEndian.PutUint64(head[8*i:], uint64(n))
 	}
+	binary.LittleEndian.PutUint32(head[transferFields:], headSum(id, head[:]))
 	if _, err := w.Write(head[:]); err != nil {
 		return err
 	}
@@ -67,6 +78,9 @@ func (w *Writer) Import(r io.Reader, run Run) error {
 	var head [transferHeader]byte
 	if _, err := io.ReadFull(r, head[:]); err != nil {
 		return err
+	}
+	if binary.LittleEndian.Uint32(head[transferFields:]) != headSum(run.ID, head[:]) {
+		return fmt.Errorf("%w: a transfer's head has the wrong checksum", ErrDamaged)
 	}
 	field := func(i int) int64 { return int64(binary.LittleEndian.Uint64(head[8*i:])) }
 	for range field(0) {
