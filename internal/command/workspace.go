@@ -2,6 +2,7 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -17,8 +18,8 @@ import (
 // runs in the current directory. It is safe for concurrent use.
 type Workspace struct {
 	Files []job.File
-	// Scratch is where the directories go; by default TMPDIR.
-	Scratch string
+	// Scratch is --tmp. The directories go in the first, by default in TMPDIR.
+	Scratch []string
 
 	laying  sync.Once
 	err     error
@@ -48,7 +49,7 @@ func (w *Workspace) enter() (dir string, leave func(), err error) {
 func (w *Workspace) shipped() string { return filepath.Join(w.root, "files") }
 
 func (w *Workspace) layOut() (err error) {
-	if w.root, err = os.MkdirTemp(w.Scratch, "mrx-commands-"); err != nil {
+	if w.root, err = os.MkdirTemp(cmp.Or(w.Scratch...), "mrx-commands-"); err != nil {
 		return err
 	}
 	if w.root, err = filepath.Abs(w.root); err != nil {
