@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path"
 	"regexp"
+	"strings"
 
 	"mrx/internal/decimal"
 	"mrx/internal/job"
@@ -50,7 +52,7 @@ func (e *engine) inputFlags(f *flagSet) {
 		choiceFlag(f, &e.totalRow, "total-row", "what to do with a last row that says Total", "skip", "keep")
 		oppositeFlags(f, &j.Mark, [2]decimal.Mark{decimal.Comma, decimal.Point}, [2]string{"decimal-comma", "decimal-point"},
 			[2]string{"numbers are written as 1.204,50", "numbers are written as 1,204.50"})
-		countFlag(f, &j.Year, 1, 9999, "year", "the year of times that have none, as in syslog")
+		countFlag(f, &j.Year, 1000, 9999, "year", "the year of times that have none, as in syslog")
 		countFlag(f, &j.SkipBad, 0, math.MaxInt64, "skip-bad", "pass over up to N bad records")
 		f.text(&e.rejects, "rejects", "FILE", "keep the bad records that were passed over")
 		f.BoolVar(&e.explain, "explain", false, "print the format, header, columns and plan, and run nothing")
@@ -98,7 +100,12 @@ func (e *engine) settleFlags() error {
 	}
 	w.Named = detect.FormatOfName(e.output)
 	named := string(output.CodecOfName(e.output))
-	switch {
+	if r.Format == job.TSV && r.Sep == '\t' {
+		r.Sep = 0
+	}
+	switch extension := strings.ToLower(path.Ext(e.output)); {
+	case w.Parts == 0 && (extension == ".bz2" || extension == ".xz" || extension == ".zip"):
+		return fmt.Errorf("mrx does not write %s files; name the output .gz or .zst", extension)
 	case r.Sep != 0 && r.Format != "" && r.Format != job.CSV:
 		return fmt.Errorf("--sep is for csv, not for --format %s", r.Format)
 	case r.Pattern != "" && (r.Sep != 0 || r.Format != "" && r.Format != job.Text):

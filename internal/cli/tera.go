@@ -79,7 +79,7 @@ func defineTeragen(f *flagSet) action {
 		return nil
 	})
 	e.partFlags(f)
-	e.resources.define(f)
+	e.define(f)
 	return func(ctx context.Context, c *console, args []string) error {
 		if len(args) != 2 {
 			return usageErrorf("write mrx teragen ROWS OUT")

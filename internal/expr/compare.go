@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -126,18 +127,22 @@ func (c *compiler) compareFields(r relation, a, b *term) *term {
 // compareText compares two fields that are not both numbers.
 func compareText(r relation, a, b *term, row int32) (bool, error) {
 	numbers, missing := 0, 0
+	var doubt error
 	for _, side := range [...]*term{a, b} {
 		switch _, status := side.parse(row); {
 		case status == decimal.OK:
 			numbers++
 		case status == decimal.Missing:
 			missing++
-		case !r.orders():
 		case status != decimal.NotNumber:
-			return false, decimal.Explain(side.Text[row], status)
-		case timestamp.Doubtful(side.Text[row]):
+			doubt = cmp.Or(doubt, decimal.Explain(side.Text[row], status))
+		case r.orders() && timestamp.Doubtful(side.Text[row]):
 			return false, fmt.Errorf("%s is a date that does not order by its bytes; compare time(x), or text(x) for the bytes", hint.Value(side.Text[row]))
 		}
+	}
+	// Two texts such as 1,5 can be equal as they stand; beside a number, the value matters.
+	if doubt != nil && (r.orders() || numbers == 1) {
+		return false, doubt
 	}
 	if missing == 1 && numbers == 1 || missing == 2 && r.orders() {
 		return false, nil

@@ -160,7 +160,7 @@ func TestRunStops(t *testing.T) {
 	}
 	full, calls := errors.New("full"), 0
 	p = mustCompile(t, Spec{Outputs: outputs(t, AsIs, `words(a)`)})
-	if _, err := p.Run(b, 0, func(*Rows) error { calls++; return full }); err != full || calls != 1 {
+	if _, err := p.Run(b, 0, func(*Rows) error { calls++; return full }); !errors.Is(err, full) || calls != 1 {
 		t.Errorf("got %v after %d calls", err, calls)
 	}
 }

@@ -4,8 +4,6 @@ package output
 
 import (
 	"math/bits"
-	"slices"
-	"strconv"
 	"strings"
 
 	"mrx/internal/column"
@@ -67,28 +65,6 @@ func NewEncoder(style Style) *Encoder {
 		e.verbatim = style.LoneText && len(style.Names) <= 1
 	}
 	return e
-}
-
-// distinctNames numbers the repeats of a name, since a reader of JSON keeps only
-// one value of each: a, a_2, a_3.
-func distinctNames(names []string) []string {
-	uses := map[string]int{}
-	for _, name := range names {
-		uses[name] = 0
-	}
-	distinct := slices.Clone(names)
-	for i, name := range names {
-		if uses[name]++; uses[name] == 1 {
-			continue
-		}
-		for ; ; uses[name]++ {
-			distinct[i] = name + "_" + strconv.Itoa(uses[name])
-			if _, taken := uses[distinct[i]]; !taken {
-				break
-			}
-		}
-	}
-	return distinct
 }
 
 // AppendHeader appends the row of names. JSON lines have none.

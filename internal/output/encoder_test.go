@@ -150,7 +150,7 @@ func TestLongRowsMatchOrdinaryOnes(t *testing.T) {
 		}
 		lost := errors.New("lost")
 		failing := map[int]iter.Seq2[string, error]{0: func(yield func(string, error) bool) { yield("", lost) }}
-		if err := NewEncoder(Style{Format: format, Names: []string{"a"}}).WriteLongRow(io.Discard, []*column.Vector{nil}, 0, failing); err != lost {
+		if err := NewEncoder(Style{Format: format, Names: []string{"a"}}).WriteLongRow(io.Discard, []*column.Vector{nil}, 0, failing); !errors.Is(err, lost) {
 			t.Errorf("%s: got %v", format, err)
 		}
 	}

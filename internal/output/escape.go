@@ -2,6 +2,8 @@ package output
 
 import (
 	"encoding/binary"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -98,4 +100,26 @@ func appendVisible(dst []byte, s string) []byte {
 		s = s[size:]
 	}
 	return dst
+}
+
+// distinctNames numbers the repeats of a name, since a reader of JSON keeps only
+// one value of each: a, a_2, a_3.
+func distinctNames(names []string) []string {
+	uses := map[string]int{}
+	for _, name := range names {
+		uses[name] = 0
+	}
+	distinct := slices.Clone(names)
+	for i, name := range names {
+		if uses[name]++; uses[name] == 1 {
+			continue
+		}
+		for ; ; uses[name]++ {
+			distinct[i] = name + "_" + strconv.Itoa(uses[name])
+			if _, taken := uses[distinct[i]]; !taken {
+				break
+			}
+		}
+	}
+	return distinct
 }
