@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -146,20 +147,21 @@ func descriptors(t *testing.T) int {
 	return len(names)
 }
 
+// baseline is what the process has before a job.
+type baseline struct {
+	ignored                 goleak.Option
+	goroutines, descriptors int
+}
+
 // expectIdle waits for the peers to drop a job, with all its goroutines and descriptors.
-func expectIdle(t *testing.T, what string, goroutines goleak.Option, open int) {
+func expectIdle(t *testing.T, what string, idle baseline) {
 	t.Helper()
-	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(time.Millisecond) {
-		err := fmt.Errorf("%d descriptors are open, not %d", descriptors(t), open)
-		if descriptors(t) <= open {
-			err = goleak.Find(goroutines)
-		}
-		if err == nil {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("after %s: %v", what, err)
-		}
+	deadline := time.Now().Add(10 * time.Second)
+	for (runtime.NumGoroutine() > idle.goroutines || descriptors(t) > idle.descriptors) && time.Now().Before(deadline) {
+		time.Sleep(time.Millisecond)
+	}
+	if err, open := goleak.Find(idle.ignored), descriptors(t); err != nil || open > idle.descriptors {
+		t.Fatalf("after %s, %d descriptors are open where %d were; %v", what, open, idle.descriptors, err)
 	}
 }
 
@@ -174,7 +176,7 @@ func TestEveryNetworkOperationMayFail(t *testing.T) {
 		t.Run(fmt.Sprint(c.mishap, ", plaintext ", c.plaintext), func(t *testing.T) {
 			s := newSite(t, 2, c.plaintext, nil)
 			s.mishap = c.mishap
-			goroutines, open := goleak.IgnoreCurrent(), descriptors(t)
+			idle := baseline{goleak.IgnoreCurrent(), runtime.NumGoroutine(), descriptors(t)}
 			for n := int64(1); s.left.Load() <= 0; n++ {
 				what := fmt.Sprint("operation ", n)
 				s.left.Store(n)
@@ -183,7 +185,7 @@ func TestEveryNetworkOperationMayFail(t *testing.T) {
 				if !excused || s.left.Load() > 0 {
 					expectAnswer(t, what, got, want)
 				}
-				expectIdle(t, what, goroutines, open)
+				expectIdle(t, what, idle)
 			}
 		})
 	}

@@ -30,7 +30,7 @@ type Group struct {
 
 // Peer is one launched peer.
 type Peer struct {
-	Name    string // for messages: the host as the user wrote it, or "local peer 2"
+	Name    string // for messages: the host as the user wrote it, or "local-2"
 	Address string // HOST:PORT, for the coordinator and the other peers to dial
 	process *process
 }
@@ -80,7 +80,7 @@ func Local(ctx context.Context, n int, secret string, args []string) (*Group, er
 	}
 	group := &Group{}
 	for i := range n {
-		group.Peers = append(group.Peers, &Peer{Name: fmt.Sprintf("local peer %d", i+1)})
+		group.Peers = append(group.Peers, &Peer{Name: fmt.Sprintf("local-%d", i+1)})
 	}
 	args = append([]string{"peer", "--attached", "--listen", "127.0.0.1:0"}, args...)
 	err = group.each(ctx, func(_ int, peer *Peer) (err error) {

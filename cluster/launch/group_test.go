@@ -35,7 +35,7 @@ func TestCloseKillsAPeerThatStays(t *testing.T) {
 func TestLocalPeerThatCannotStartIsQuoted(t *testing.T) {
 	t.Parallel()
 	_, err := Local(t.Context(), 2, testSecret, []string{"--nonsense"})
-	expectError(t, err, "local peer 1", "local peer 2", "unknown flag: --nonsense", "exit status 1")
+	expectError(t, err, "local-1", "local-2", "unknown flag: --nonsense", "exit status 1")
 }
 
 func TestLocalPeersDieWithTheCoordinator(t *testing.T) {

@@ -75,36 +75,40 @@ func (d Disk) open(name string) (*os.File, error) {
 	return d.root.OpenFile(relative, flags, 0)
 }
 
-// openOwn opens a file that this peer has listed.
+// openOwn opens a file that this peer has listed or found.
 func (d Disk) openOwn(file storage.File) (*os.File, error) {
 	opened, err := d.open(file.Name)
 	if err != nil {
 		return nil, err
 	}
-	var stat unix.Stat_t
-	if err := unix.Fstat(int(opened.Fd()), &stat); err != nil || stat.Ino != file.ID.Inode {
+	if err := file.Check(opened); err != nil {
 		opened.Close()
-		return nil, fmt.Errorf("%s was replaced while the job ran", file.Name)
+		return nil, err
 	}
 	return opened, nil
 }
 
-// openSame opens the coordinator's file, if this peer surely sees the very same one.
-func (d Disk) openSame(dir string, file storage.File) *os.File {
+// find looks for the coordinator's file, and returns it as this peer knows it if
+// it is surely the very same one. Machines that share a disk number it differently.
+func (d Disk) find(dir string, file storage.File) (storage.File, bool) {
 	name := file.Name
 	if !filepath.IsAbs(name) {
 		name = dir + "/" + name
 	}
 	opened, err := d.open(name)
 	if err != nil {
-		return nil
+		return file, false
 	}
+	defer opened.Close()
+	own, err := describe(opened, name)
+	return own, err == nil && own.ID.Inode == file.ID.Inode && own.Size == file.Size && own.ID.Changed == file.ID.Changed
+}
+
+func describe(opened *os.File, name string) (storage.File, error) {
 	var stat unix.Stat_t
-	if unix.Fstat(int(opened.Fd()), &stat) != nil || stat.Ino != file.ID.Inode || stat.Size != file.Size || stat.Ctim.Nano() != file.ID.Changed {
-		opened.Close()
-		return nil
-	}
-	return opened
+	err := unix.Fstat(int(opened.Fd()), &stat)
+	id := storage.Identity{Device: uint64(stat.Dev), Inode: stat.Ino, Changed: stat.Ctim.Nano()} //nolint:unconvert // it is narrower on macOS
+	return storage.File{Name: name, Size: stat.Size, ID: id}, err
 }
 
 // list returns the files that a pattern of --peer-input names.

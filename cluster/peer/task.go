@@ -9,6 +9,7 @@ import (
 
 	"mrx/cluster/worker"
 	"mrx/internal/memory"
+	"mrx/internal/storage"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -25,7 +26,7 @@ func (s *session) run(ctx context.Context, l *link, job *startedJob, attempt wor
 	if attempt.Stage < 0 || attempt.Stage >= len(job.plan.Stages) {
 		return l.refuse(errors.New("the job has no such stage"))
 	}
-	input := &taskInput{session: s, link: l, dir: job.Dir, pieces: attempt.Split.Pieces}
+	input := s.newTaskInput(l, job.Dir, attempt.Split.Pieces)
 	attempt.Open, l.received = input.open, 0
 	result, err := job.worker.Run(ctx, attempt)
 	missing, _ := errors.AsType[*worker.MissingError](err)
@@ -90,11 +91,27 @@ func (s *session) fetch(ctx context.Context, inputs []worker.Input, keep memory.
 type taskInput struct {
 	*session
 	link   *link
-	dir    string
 	pieces []split.Piece
-	ahead  []byte
+	// found has those of the coordinator's files that this peer sees too, by their name there.
+	found map[string]storage.File
+	ahead []byte
 	// broken is the link's failure, which loses the attempt and does not fail the job.
 	broken error
+}
+
+// newTaskInput gives the pieces that are found here the identity that they have here.
+func (s *session) newTaskInput(l *link, dir string, pieces []split.Piece) *taskInput {
+	t := &taskInput{session: s, link: l, pieces: pieces, found: map[string]storage.File{}}
+	for i := range pieces {
+		file := &pieces[i].File
+		if file.Peer != 0 || file.Remote() || pieces[i].Chunk != nil {
+			continue
+		}
+		if own, same := s.server.Disk.find(dir, file.File); same {
+			t.found[file.Name], file.ID = own, own.ID
+		}
+	}
+	return t
 }
 
 func (t *taskInput) open(ctx context.Context, piece split.Piece) (split.Bytes, error) {
@@ -112,8 +129,8 @@ func (t *taskInput) open(ctx context.Context, piece split.Piece) (split.Bytes, e
 		if opened := reachStore(ctx, piece); opened != nil {
 			return opened, nil
 		}
-	default:
-		if opened := t.server.Disk.openSame(t.dir, file.File); opened != nil {
+	case t.found[file.Name].Name != "":
+		if opened, err := t.server.Disk.openOwn(t.found[file.Name]); err == nil {
 			return opened, nil
 		}
 	}

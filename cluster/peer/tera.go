@@ -3,7 +3,6 @@ package peer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"golang.org/x/sync/errgroup"
@@ -11,7 +10,6 @@ import (
 
 	"mrx/bench"
 	"mrx/internal/job"
-	"mrx/internal/storage"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -49,9 +47,9 @@ func (s *session) generate(ctx context.Context, g generating) (a answer, err err
 	if err := g.Generator.Write(ctx, file, g.First, g.Rows, budget.Threads, int(budget.Tasks), &a.Checksum); err != nil {
 		return a, err
 	}
-	name := fmt.Sprintf("the records on %s", s.peers[s.index].Name)
-	a.Files = []split.File{{File: storage.File{Name: name, Size: int64(g.Rows) * job.TeraRecord}, Peer: s.index + 1}}
-	return a, nil
+	records, err := describe(file, "the generated records")
+	a.Files = []split.File{{File: records, Peer: s.index + 1}}
+	return a, err
 }
 
 // reopen returns a descriptor of its own for a file that has no name.
