@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"mrx/cluster/worker"
+	"mrx/internal/command"
 	"mrx/internal/memory"
 	"mrx/internal/plan"
 	"mrx/internal/progress"
@@ -64,6 +65,8 @@ type Stats struct {
 	BackupTasks    int64            `json:"backup_tasks"`
 	Counters       map[string]int64 `json:"counters"`
 	Peers          []PeerStats      `json:"peers"`
+	// Log is the end of what commands wrote on standard error.
+	Log string `json:"-"`
 }
 
 // PeerStats is one worker's part in a job.
@@ -169,6 +172,7 @@ func (s *scheduler) account(t *task, o *outcome) {
 	}
 	s.stats.ShuffleBytes += o.Fetched
 	s.stats.ShippedBytes += o.Shipped
+	s.stats.Log = command.AppendLog(s.stats.Log, o.Log)
 	for name, n := range o.Counters {
 		s.count(name, n)
 	}

@@ -41,6 +41,9 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task) 
 	if stage.Last {
 		parts = s.Plan.Job.Writing.Parts
 	}
+	if stage.TaskPerPart() {
+		count = max(parts, 1)
+	}
 	ranges := cutRanges(stage, set.tasks, all.size, count, parts)
 
 	s.beginPhase(index, "reduce", all.size)
@@ -54,6 +57,9 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task) 
 		tasks[i] = t
 		s.Tracker.Partition(keys.bytes)
 	}
+	if stage.TaskPerPart() {
+		tasks = oneForEachPart(tasks, count)
+	}
 	err := s.runPhase(ctx, phase{tasks: each(tasks), ahead: ahead, prepare: func(t *task) { t.Limit = r.left }, accept: r.accept})
 	if err != nil {
 		return nil, err
@@ -66,6 +72,17 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task) 
 		s.release(set.tasks)
 	}
 	return r.results, nil
+}
+
+// oneForEachPart gives each task a part, and each part that is left a task without input.
+func oneForEachPart(tasks []*task, parts int) []*task {
+	for len(tasks) < parts {
+		tasks = append(tasks, newTask(worker.Reduce, tasks[0].Stage, nil))
+	}
+	for i, t := range tasks {
+		t.Index, t.Part = i, i
+	}
+	return tasks
 }
 
 func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) {

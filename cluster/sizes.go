@@ -23,7 +23,9 @@ const (
 
 	// A task that writes output is small, so that its result waits in memory.
 	largestOutputSplit = int64(4 * memory.MiB)
-	largestRange       = int64(16 * memory.MiB)
+	// A command takes time to start.
+	largestCommandSplit = int64(64 * memory.MiB)
+	largestRange        = int64(16 * memory.MiB)
 
 	// leastRun is what the processor's cache holds while it is sorted. Runs grow
 	// beyond it to keep their number down to usualRuns.
@@ -57,6 +59,9 @@ func (s *scheduler) sizeMaps(stage *plan.Stage, total int64) mapSizes {
 	case stage.Shape == plan.Map:
 		sizes.ahead = 2*s.threads + 1
 		size := clamp(min(total/shares, int64(s.Room)/int64(2*sizes.ahead)), leastSplit, largestOutputSplit)
+		if stage.MapsByCommand() {
+			size = clamp(total/shares, leastSplit, largestCommandSplit)
+		}
 		if parts := s.Plan.Job.Writing.Parts; parts > 0 && !s.Source.Streams() {
 			size = min(size, max(1, total/int64(parts)))
 		}

@@ -33,6 +33,7 @@ type Server struct {
 	Disk          Disk
 	Scratch       func() (*os.File, error)
 	AllowCommands bool
+	Tmp           []string // for the files that a job ships
 	// Log, if set, is told of connections that are turned away.
 	Log func(from net.Addr, cause error)
 

@@ -161,6 +161,7 @@ func (s *session) start(r starting) (err error) {
 	budget := s.server.Budget
 	job.store = spill.NewStore(r.Setup.Job.SpillCodec, budget.Index, func() (spill.File, error) { return s.server.Scratch() })
 	job.worker = worker.NewLocal(r.Setup, job.plan, budget, job.store)
+	job.worker.Workspace.Scratch = s.server.Tmp
 	job.worker.Index, job.worker.Fetch = s.index, s.fetch
 	s.started.CompareAndSwap(nil, job)
 	return nil

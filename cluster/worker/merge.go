@@ -72,6 +72,7 @@ func (l *Local) merge(ctx context.Context, a Attempt, stage *plan.Stage, inputs 
 	share memory.Share, keep memory.Size, compressor *output.Compressor,
 ) (Result, error) {
 	task := reducestage.Task{Plan: l.plan, Stage: stage, Part: a.Part, Limit: a.Limit, Share: share, Keep: keep, Store: l.store, Done: new(atomic.Int64)}
+	task.Workspace = &l.Workspace
 	var between []spill.Run
 	defer func() { l.Release(between) }()
 	// Runs that are too many, or too long in their records, take passes of their own.
@@ -95,6 +96,7 @@ func (l *Local) merge(ctx context.Context, a Attempt, stage *plan.Stage, inputs 
 	}
 	merged, err := l.mergeOnce(ctx, inputs, finish)
 	var result Result
+	result.Counters, result.Log = merged.Counters, merged.Log
 	if result.Records, result.Rows, result.Unmatched = merged.Records, merged.Rows, merged.Unmatched; err != nil {
 		return result, err
 	}

@@ -53,7 +53,7 @@ func (o *peerOptions) serve(ctx context.Context, c *console, args []string) (err
 	own := o.settle(1)
 	server := &peer.Server{
 		Budget:  memory.Divide(own.memory, memory.Others{Network: true}, own.threads),
-		Scratch: scratch.New(o.tmp).Create, AllowCommands: o.allowCommands,
+		Scratch: scratch.New(o.tmp).Create, AllowCommands: o.allowCommands, Tmp: o.tmp,
 	}
 	if o.attached {
 		server.Disk, server.Security = peer.WholeDisk(), wire.Security{Plaintext: o.plaintext}

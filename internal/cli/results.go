@@ -5,8 +5,8 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -14,6 +14,7 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/output"
 	"mrx/internal/plan"
+	"mrx/internal/scratch"
 	"mrx/split"
 )
 
@@ -24,8 +25,16 @@ type results struct {
 	rejectFile *output.Framed
 }
 
-// create opens a destination that is dropped if the command ends before its commit.
+// create opens the destination of the command's result.
 func (c *console) create(target output.Target) (*output.Destination, error) {
+	destination, err := c.createBeside(target)
+	c.result.Store(destination)
+	return destination, err
+}
+
+// createBeside opens a destination that is dropped if the command ends before its commit.
+func (c *console) createBeside(target output.Target) (*output.Destination, error) {
+	target.Disk = c.system.disk
 	destination, err := output.Create(target, c.stdout)
 	if err == nil {
 		c.atEnd(destination.Abort)
@@ -33,8 +42,8 @@ func (c *console) create(target output.Target) (*output.Destination, error) {
 	return destination, err
 }
 
-func (e *engine) createResults(c *console, p *plan.Plan, inputs [][]split.File) (*results, error) {
-	if err := e.checkSideFiles(inputs); err != nil {
+func (e *engine) createResults(c *console, p *plan.Plan, inputs []split.List) (*results, error) {
+	if err := e.checkReports(inputs...); err != nil {
 		return nil, asUsage(err)
 	}
 	w := e.job.Writing
@@ -47,7 +56,8 @@ func (e *engine) createResults(c *console, p *plan.Plan, inputs [][]split.File) 
 	default:
 		frame.Packed = true
 	}
-	destination, err := c.create(output.Target{Path: e.output, Parts: w.Parts, Extension: p.Extension + frame.Codec.Extension()})
+	space := scratch.New(e.tmp)
+	destination, err := c.create(output.Target{Path: e.output, Parts: w.Parts, Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
 	if err != nil {
 		return nil, err
 	}
@@ -55,38 +65,12 @@ func (e *engine) createResults(c *console, p *plan.Plan, inputs [][]split.File) 
 	if e.rejects == "" {
 		return r, nil
 	}
-	if destination, err = c.create(output.Target{Path: e.rejects}); err != nil {
+	if destination, err = c.createBeside(output.Target{Path: e.rejects, Scratch: space}); err != nil {
 		return nil, err
 	}
 	r.rejectFile = output.NewFramed(destination, output.Frame{Codec: output.CodecOfName(e.rejects)})
 	r.rejects, err = r.rejectFile.Part(0)
 	return r, err
-}
-
-// checkSideFiles refuses a report that would take the place of data.
-func (e *engine) checkSideFiles(inputs [][]split.File) error {
-	taken := map[string]string{}
-	for _, side := range [][2]string{{"-o", e.output}, {"--rejects", e.rejects}, {"--stats", e.watching.stats}, {"--report", e.watching.report}} {
-		flag, name := side[0], side[1]
-		info, err := os.Stat(name)
-		if name == "" || name == "-" || err == nil && !info.Mode().IsRegular() {
-			continue
-		}
-		path, _ := filepath.Abs(name)
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			path = resolved
-		}
-		if taken[path] != "" {
-			return fmt.Errorf("%s and %s name the same file, %s", taken[path], flag, name)
-		}
-		taken[path] = flag
-		for _, files := range inputs {
-			if flag != "-o" && err == nil && slices.ContainsFunc(files, func(f split.File) bool { return f.Peer == 0 && f.Is(info) }) {
-				return fmt.Errorf("%s would replace %s, which is an input", flag, name)
-			}
-		}
-	}
-	return nil
 }
 
 func terminalWidth() int {
@@ -119,6 +103,9 @@ func reportCounts(c *console, j job.Job, stats cluster.Stats) {
 		if p.Lost != "" {
 			c.reportf("peer %s was lost, and the others did its work: %s", p.Name, p.Lost)
 		}
+	}
+	if stats.Log != "" {
+		c.report("the commands wrote on standard error:\n" + strings.TrimSuffix(stats.Log, "\n"))
 	}
 	if stats.TitleRows > 0 {
 		c.reportf("passed over %s above the header", plural(stats.TitleRows, "title row"))

@@ -17,8 +17,12 @@ type Target struct {
 	Path      string // a path or a store's URL; "" or "-" for standard output
 	Parts     int    // if not zero, Path is a directory for this many files
 	Extension string // of each part, such as ".csv.gz"
+	// Sparse leaves out the parts that are not asked for. Path must not exist.
+	Sparse bool
 	// Scratch holds output on its way to S3. If it is nil, TMPDIR does.
 	Scratch *scratch.Space
+	// Disk takes local files. If it is nil, System does.
+	Disk Disk
 }
 
 // Memory is how many bytes the target's Destination may hold.
@@ -56,20 +60,25 @@ var errEnded = errors.New("the output was closed")
 // Destination receives a result. Unless it is a stream, nothing shows under
 // the user's name before Commit. Its errors give that name.
 type Destination struct {
-	name  string
-	parts int
-	next  int // the part to be asked for
-	sink  sink
+	name   string
+	parts  int
+	sparse bool
+	next   int // the part to be asked for
+	sink   sink
 
-	mu    sync.Mutex
-	ended bool
+	mu        sync.Mutex
+	ended     bool
+	published bool
 }
 
 // Create prepares the target, and refuses one that could not be published.
 // It also removes what killed jobs have left in the same directory.
 func Create(target Target, stdout io.Writer) (*Destination, error) {
-	d := &Destination{name: target.Path, parts: max(target.Parts, 1)}
+	d := &Destination{name: target.Path, parts: max(target.Parts, 1), sparse: target.Sparse}
 	standard := target.Path == "" || target.Path == "-"
+	if target.Disk == nil {
+		target.Disk = System{}
+	}
 	var err error
 	switch {
 	case standard && target.Parts > 0:
@@ -84,7 +93,7 @@ func Create(target Target, stdout io.Writer) (*Destination, error) {
 	case target.Parts > 0:
 		d.sink, err = newPartSet(target)
 	default:
-		d.sink, err = newSingle(target.Path, stdout)
+		d.sink, err = newSingle(target.Disk, target.Path, stdout)
 	}
 	if err != nil {
 		return nil, d.blame(err)
@@ -96,6 +105,9 @@ func Create(target Target, stdout io.Writer) (*Destination, error) {
 // Parts are asked for in order; Commit adds those that remain as empty files.
 // Output without parts is part 0.
 func (d *Destination) Part(i int) (io.Writer, error) {
+	if d.sparse {
+		d.next = max(d.next, i)
+	}
 	if i != d.next || i >= d.parts {
 		return nil, d.blame(fmt.Errorf("part %d of %d is out of turn", i, d.parts))
 	}
@@ -114,12 +126,23 @@ func (d *Destination) Part(i int) (io.Writer, error) {
 // Commit publishes the result. If it fails, the target is as it was.
 func (d *Destination) Commit() error {
 	defer d.Abort()
-	for d.next < d.parts {
+	for d.next < d.parts && !d.sparse {
 		if _, err := d.Part(d.next); err != nil {
 			return err
 		}
 	}
-	return d.afterFlush(d.sink.publish)
+	return d.afterFlush(func() error {
+		err := d.sink.publish()
+		d.published = err == nil
+		return err
+	})
+}
+
+// Published reports whether Commit has succeeded. After Abort, that is final.
+func (d *Destination) Published() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.published
 }
 
 // Abort drops whatever has not been published. It may be called from any

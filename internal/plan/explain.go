@@ -49,6 +49,9 @@ func explainLayout(b *strings.Builder, layout job.Layout) {
 }
 
 func (s *Stage) explain() string {
+	if s.Piping != nil {
+		return s.Piping.Explain(s)
+	}
 	var steps []string
 	add := func(format string, args ...any) { steps = append(steps, fmt.Sprintf(format, args...)) }
 	side := s.Sides[0]

@@ -12,6 +12,7 @@ import (
 	"github.com/dsnet/compress/bzip2"
 	"github.com/klauspost/compress/zlib"
 
+	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/remote"
 )
@@ -40,9 +41,17 @@ func (o Output) Prepare(ctx context.Context) (err error) {
 	return err
 }
 
+// Memory is what compressing the parts takes.
+func (o Output) Memory() memory.Size {
+	if o.Suffix == "" {
+		return 0
+	}
+	return 3 * memory.MiB
+}
+
 // Target describes a directory of so many parts.
 func (o Output) Target(parts int) output.Target {
-	return output.Target{Path: o.Path, Parts: max(parts, 1), Extension: o.Suffix}
+	return output.Target{Path: o.Path, Parts: max(parts, 1), Extension: o.Suffix, Sparse: true}
 }
 
 // Parts writes part files, each as one stream of its codec, since few readers of
