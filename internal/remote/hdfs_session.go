@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"net"
-	"os"
-	"os/user"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,36 +27,27 @@ type cluster struct {
 
 // newCluster reads the user's Hadoop configuration.
 func newCluster(host string) (store, error) {
-	conf, err := hadoopconf.LoadFromEnvironment()
+	h, err := LoadHadoop()
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{options: hdfs.ClientOptionsFromConf(conf), umask: 0o022}
+	c := &cluster{options: hdfs.ClientOptionsFromConf(h.Conf), umask: 0o022}
 	if c.options.KerberosClient != nil {
 		return nil, errors.New("the cluster asks for Kerberos, which mrx does not speak; pipe the data through hdfs dfs")
 	}
-	if c.options.Addresses, err = nameNodes(conf, host); err != nil {
+	if c.options.Addresses, err = nameNodes(h.Conf, host); err != nil {
 		return nil, err
 	}
-	if c.options.User = os.Getenv("HADOOP_USER_NAME"); c.options.User == "" {
-		me, err := user.Current()
-		if err != nil {
-			return nil, errors.New("this account has no name; set HADOOP_USER_NAME")
-		}
-		c.options.User = me.Username
-	}
-	if umask, err := strconv.ParseUint(conf["fs.permissions.umask-mode"], 8, 9); err == nil {
+	c.options.User = h.User
+	if umask, err := strconv.ParseUint(h.Conf["fs.permissions.umask-mode"], 8, 9); err == nil {
 		c.umask = fs.FileMode(umask)
 	}
 	return c, nil
 }
 
 func nameNodes(conf hadoopconf.HadoopConf, host string) ([]string, error) {
-	if host == "" {
-		url, isHDFS := strings.CutPrefix(cmp.Or(conf["fs.defaultFS"], conf["fs.default.name"]), "hdfs://")
-		if host, _, _ = strings.Cut(url, "/"); !isHDFS || host == "" {
-			return nil, errors.New("no default HDFS is configured; set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/PATH")
-		}
+	if host = cmp.Or(host, Hadoop{Conf: conf}.DefaultHost()); host == "" {
+		return nil, errors.New("no default HDFS is configured; set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/PATH")
 	}
 	if service := conf.NamenodesForNameservice(host); len(service) > 0 {
 		return service, nil

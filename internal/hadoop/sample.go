@@ -1,0 +1,111 @@
+package hadoop
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"math"
+
+	"mrx/internal/job"
+	"mrx/internal/unpack"
+	"mrx/split"
+)
+
+const (
+	// A probe maps a short stretch of the input, and keeps a few of its keys.
+	probeSize = 128 << 10
+	probeKeys = 64
+	// There are some probes for each range, within bounds.
+	rangeProbes  = 4
+	fewestProbes = 16
+	mostProbes   = 512
+)
+
+// sample maps evenly spaced stretches of the tasks, for cutting count ranges.
+// Faults are left for the tasks to report: a poor sample costs only balance.
+func (w *worker) sample(ctx context.Context, tasks []mapTask, count int) (samples []sample) {
+	step := totalSize(tasks)/int64(max(fewestProbes, min(count*rangeProbes, mostProbes))) + 1
+	var next int64 // from the start of the piece
+	for _, t := range tasks {
+		t.Allowed, t.Limit = math.MaxInt64, job.NoLimit
+		for _, piece := range t.Split.Pieces {
+			size := piece.End - piece.Start
+			if next < size && ctx.Err() == nil {
+				samples = append(samples, w.samplePiece(ctx, t, piece, next, step)...)
+			}
+			next = ((next-size)%step + step) % step
+		}
+	}
+	return samples
+}
+
+// samplePiece probes a piece at each step from first on.
+func (w *worker) samplePiece(ctx context.Context, t mapTask, piece split.Piece, first, step int64) (samples []sample) {
+	// Rows and archives can only be read from their front, which then stands for all the steps.
+	steps := (piece.End - piece.Start - first + step - 1) / step
+	if w.Stage > 0 {
+		piece.End = min(piece.End, piece.Start+probeSize)
+		return w.probe(ctx, t, piece, t.Copies.open, steps*step)
+	}
+	if text := w.unpackFront(ctx, t, piece); text != nil {
+		// The rest is there to finish the last record.
+		piece.File.Size, piece.End = int64(len(text)), int64(min(len(text), probeSize))
+		return w.probe(ctx, t, piece, func(context.Context, split.Piece) (split.Bytes, error) {
+			return split.Sequential(func(offset int64) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text[offset:])), nil }), nil
+		}, steps*step)
+	}
+	for start := piece.Start + first; start < piece.End; start += step {
+		stretch := split.Piece{File: piece.File, Start: start, End: min(start+min(step, probeSize), piece.End), Continues: start > 0, Guessed: start > 0}
+		samples = append(samples, w.probe(ctx, t, stretch, t.Copies.open, step)...)
+	}
+	return samples
+}
+
+// unpackFront returns the first text of an archive, or nil for a plain file.
+func (w *worker) unpackFront(ctx context.Context, t mapTask, piece split.Piece) []byte {
+	opened, err := t.Copies.open(ctx, piece)
+	if err != nil {
+		return []byte{}
+	}
+	defer opened.Close()
+	format := w.Firsts[t.Split.Side].Format
+	raw, content := format == job.Lines || format == job.Tera, io.NewSectionReader(opened, 0, piece.File.Size)
+	var head [unpack.HeadSize]byte
+	if n, _ := content.ReadAt(head[:], 0); !unpack.Needed(head[:n], raw) {
+		return nil
+	}
+	text := make([]byte, 2*probeSize)
+	unpacked, err := unpack.NewReader(content, raw, int(w.budget.Tasks/4))
+	if err != nil {
+		return text[:0]
+	}
+	defer unpacked.Close()
+	n, _ := io.ReadFull(unpacked, text)
+	return text[:n]
+}
+
+// probe maps a piece that stands for so many bytes of input.
+func (w *worker) probe(ctx context.Context, t mapTask, piece split.Piece, open split.Opener, standsFor int64) (samples []sample) {
+	t.Split.Pieces = []split.Piece{piece}
+	result, _ := w.mapSplit(ctx, t, open)
+	defer w.release(append(result.Rejects, result.Runs...))
+	scale := float64(standsFor) / float64(max(1, piece.End-piece.Start))
+	for _, run := range result.Runs {
+		stride, seen := run.Records/probeKeys+1, int64(0)
+		_ = w.eachRecord(run, func(key, _ []byte) error {
+			if seen++; seen%stride == (int64(t.Index)+piece.Start)%stride {
+				at := cut{string(key[:min(len(key), longestCut)]), t.Index}
+				samples = append(samples, sample{allowedCut(w.stage, at), scale * float64(run.Bytes*stride) / float64(run.Records)})
+			}
+			return nil
+		})
+	}
+	return samples
+}
+
+func totalSize(tasks []mapTask) (size int64) {
+	for _, t := range tasks {
+		size += t.Split.Size()
+	}
+	return size
+}

@@ -1,0 +1,69 @@
+package hadoop
+
+import (
+	"context"
+
+	"mrx/internal/plan"
+	"mrx/split"
+)
+
+const (
+	// usualSplit is a block of HDFS: a task that repays the start of its JVM.
+	usualSplit = 128 << 20
+	// mostSplits keeps a tiny --split-size from drowning a large job in tasks.
+	mostSplits = 1 << 14
+)
+
+// splitSize is the input of one of a stage's map tasks.
+func (j *Job) splitSize(stage *plan.Stage, total int64) int64 {
+	size := j.SplitSize
+	if size == 0 {
+		size = usualSplit
+		if parts := int64(j.Plan.Job.Writing.Parts); parts > 0 && stage.Last && stage.Shape == plan.Map {
+			size = min(size, total/parts+1)
+		}
+	}
+	return max(size, total/mostSplits)
+}
+
+// partAt is the part that gets the rows of a task so far into a stage that only maps.
+func (j *Job) partAt(progress float64) int {
+	parts := j.Plan.Job.Writing.Parts
+	return max(0, min(parts-1, int(progress*float64(parts)+0.01)))
+}
+
+// inputTasks cuts the job's input.
+func (j *Job) inputTasks(ctx context.Context) (tasks []mapTask, _ error) {
+	size := j.splitSize(j.Plan.Stages[0], j.source.Unread())
+	for s, err := range j.source.Splits(ctx, func(int64) int64 { return size }) {
+		if err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, mapTask{Index: len(tasks), Part: j.partAt(s.Progress), Split: s, Copies: j.engine.copies.of(s)})
+	}
+	return tasks, nil
+}
+
+// rowTasks cuts the result of the stage before, at its marks.
+func (j *Job) rowTasks(stage *plan.Stage, results []result) (tasks []mapTask) {
+	var total, done, taken int64
+	for _, r := range results {
+		total += r.rows.Size
+	}
+	size := j.splitSize(stage, total)
+	for _, r := range results {
+		for i, start := range r.Marks {
+			piece := split.Piece{File: split.File{File: r.rows}, Start: start, End: r.rows.Size}
+			if i+1 < len(r.Marks) {
+				piece.End = r.Marks[i+1]
+			}
+			if tasks == nil || taken >= size {
+				tasks, taken = append(tasks, mapTask{Index: len(tasks), Part: j.partAt(float64(done) / float64(total))}), 0
+			}
+			last := &tasks[len(tasks)-1].Split
+			last.Pieces = append(last.Pieces, piece)
+			done, taken = done+piece.End-start, taken+piece.End-start
+		}
+	}
+	return tasks
+}

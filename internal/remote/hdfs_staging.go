@@ -1,0 +1,93 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"maps"
+	"os"
+	"os/user"
+	"path"
+	"strings"
+
+	"github.com/colinmarc/hdfs/v2"
+	"github.com/colinmarc/hdfs/v2/hadoopconf"
+)
+
+// Hadoop is the user's Hadoop configuration and identity, as a plain value.
+type Hadoop struct {
+	Conf map[string]string
+	User string
+}
+
+// given stands in for the environment's configuration.
+var given *Hadoop
+
+// LoadHadoop returns the configuration with which this process reaches HDFS.
+func LoadHadoop() (Hadoop, error) {
+	if given != nil {
+		return *given, nil
+	}
+	conf, err := hadoopconf.LoadFromEnvironment()
+	h := Hadoop{Conf: conf, User: os.Getenv("HADOOP_USER_NAME")}
+	if err != nil || h.User != "" {
+		return h, err
+	}
+	me, err := user.Current()
+	if err != nil {
+		return h, errors.New("this account has no name; set HADOOP_USER_NAME")
+	}
+	h.User = me.Username
+	return h, nil
+}
+
+// Use makes h this process's configuration. It must come before any use of HDFS.
+func (h Hadoop) Use() { given = &h }
+
+// ForClients leaves out what a client of HDFS does not read, such as other stores' keys.
+func (h Hadoop) ForClients() Hadoop {
+	h.Conf = maps.Clone(h.Conf)
+	maps.DeleteFunc(h.Conf, func(name, _ string) bool {
+		return !strings.HasPrefix(name, "dfs.") && !strings.HasPrefix(name, "fs.default") && !strings.HasPrefix(name, "fs.permissions.")
+	})
+	return h
+}
+
+// DefaultHost is the NameNode or name service of the default file system, or "" if that is not HDFS.
+func (h Hadoop) DefaultHost() string {
+	url, isHDFS := strings.CutPrefix(cmp.Or(h.Conf["fs.defaultFS"], h.Conf["fs.default.name"]), "hdfs://")
+	if host, _, _ := strings.Cut(url, "/"); isHDFS {
+		return host
+	}
+	return ""
+}
+
+// NewStaging makes a directory below parent, in HDFS, that only the user may
+// enter. If the process dies before it calls remove, a later job does that.
+func NewStaging(parent string) (url string, remove func(), _ error) {
+	s, at, err := reach(parent)
+	if err != nil {
+		return "", nil, err
+	}
+	c, isHDFS := s.(*cluster)
+	if !isHDFS {
+		return "", nil, errors.New("it is not in HDFS")
+	}
+	name := asidePrefix + rand.Text()
+	a := &aside{cluster: c, dir: path.Join(at.hdfsPath(), name)}
+	a.ctx, a.cancel = context.WithCancel(context.Background())
+	err = c.do(a.ctx, func(client *hdfs.Client) error {
+		sweep(client, at.hdfsPath())
+		if err := client.MkdirAll(at.hdfsPath(), 0o777&^c.umask); err != nil {
+			return err
+		}
+		return client.MkdirAll(a.dir, 0o700)
+	})
+	if err != nil {
+		a.cancel()
+		return "", nil, err
+	}
+	go a.keepFresh()
+	return at.asDirectory().url + name, a.Release, nil
+}
