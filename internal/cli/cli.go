@@ -12,7 +12,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"mrx/internal/hadoop"
 	"mrx/internal/hint"
+	"mrx/internal/memory"
 )
 
 // The exit statuses.
@@ -70,9 +72,11 @@ func asUsage(err error) error {
 }
 
 // Main runs a command line and returns the exit status. If ctx ends first, it
-// returns once nothing of the job is left.
-func Main(ctx context.Context, args []string) int {
-	c := newConsole()
+// returns once nothing of the job is left. The status is 0 if the result was
+// out by then.
+func Main(ctx context.Context, args []string) int { return newConsole().main(ctx, args) }
+
+func (c *console) main(ctx context.Context, args []string) int {
 	ended := make(chan error, 1)
 	go func() { ended <- dispatch(ctx, c, args) }()
 	select {
@@ -80,13 +84,16 @@ func Main(ctx context.Context, args []string) int {
 		if ctx.Err() == nil {
 			return c.conclude(err)
 		}
-		c.cleanUp()
+		ended <- err
 	case <-ctx.Done():
-		c.cleanUp()
-		select {
-		case <-ended:
-		case <-time.After(unwindTime):
-		}
+	}
+	if c.stopResult() {
+		return c.conclude(<-ended)
+	}
+	c.cleanUp()
+	select {
+	case <-ended:
+	case <-time.After(unwindTime):
 	}
 	return exitFailed
 }
@@ -127,6 +134,8 @@ func dispatch(ctx context.Context, c *console, args []string) error {
 		return &exitError{status: exitUsage}
 	case args[0] == "--help" || args[0] == "-h":
 		return c.print(overview())
+	case args[0] == hadoop.TaskCommand:
+		return hadoop.RunTask(ctx, release(), args[1:])
 	case args[0] == "--version":
 		return c.print("mrx " + version() + "\n")
 	}
@@ -135,6 +144,8 @@ func dispatch(ctx context.Context, c *console, args []string) error {
 		return err
 	}
 	c.title = "mrx " + strings.Join(args, " ")
+	const copies, perWord = 3, 96
+	c.argumentMemory = memory.Size(copies*len(c.title) + perWord*len(args))
 	flags := newFlagSet(cmd.name)
 	act := cmd.define(flags)
 	words, err := flags.parse(args[1:])

@@ -3,19 +3,22 @@ package cli
 import (
 	"context"
 	"errors"
-	"unsafe"
 
 	"mrx/cluster"
 	"mrx/cluster/peer"
 	"mrx/cluster/worker"
 	"mrx/internal/job"
 	"mrx/internal/memory"
+	"mrx/internal/output"
 	"mrx/internal/plan"
+	"mrx/internal/remote"
 	"mrx/internal/scratch"
-	"mrx/internal/storage"
 	"mrx/spill"
 	"mrx/split"
 )
+
+// zstdSpillMemory is a task's encoder and decoder of spilled blocks.
+const zstdSpillMemory = 1 * memory.MiB
 
 // engine is a job and the flags that say how to run it. A command declares the
 // groups of flags that it has, fills in the job, and calls execute.
@@ -24,6 +27,7 @@ type engine struct {
 	resources
 	splitSize memory.Size
 	peers     peerFlags
+	hadoop    hadoopFlags
 	watching  watchFlags
 
 	output, rejects string
@@ -49,17 +53,24 @@ func (e *engine) resourceFlags(f *flagSet) {
 // execute runs the job on the inputs that args name, one list for each side,
 // and publishes the result.
 func (e *engine) execute(ctx context.Context, c *console, args ...[]string) error {
-	if err := errors.Join(e.settleFlags(), e.peers.check(args)); err != nil {
+	if err := errors.Join(e.settleFlags(), e.checkEngine(), e.peers.check(args)); err != nil {
 		return asUsage(err)
 	}
 	if _, err := plan.Needs(e.job); err != nil {
 		return asUsage(err)
 	}
+	e.settle(1 + e.peers.local) // before the list of files takes memory
+	if err := e.checkScratch(); err != nil {
+		return err
+	}
 	inputs, err := e.list(ctx, c, args)
 	if err != nil {
 		return err
 	}
-	r, err := e.prepare(ctx, c, inputs)
+	if e.hadoop.wanted() && !e.explain {
+		return e.executeOnHadoop(ctx, c, inputs)
+	}
+	r, err := e.planOver(ctx, c, inputs...)
 	if err != nil {
 		return err
 	}
@@ -79,32 +90,13 @@ func (e *engine) execute(ctx context.Context, c *console, args ...[]string) erro
 	return err
 }
 
-// list finds the files of each side.
-func (e *engine) list(ctx context.Context, c *console, args [][]string) ([][]split.File, error) {
-	if e.peers.inputs != nil {
-		if err := e.connect(ctx, c); err != nil {
-			return nil, err
-		}
-		files, err := e.team.List(ctx, e.peers.inputs, c.report)
-		return [][]split.File{files}, err
+// checkScratch shows a mistyped --tmp at once, not when the job first spills.
+// With --ssh, the directories may be the hosts' only.
+func (e *engine) checkScratch() error {
+	if len(e.tmp) == 0 || len(e.peers.ssh.Hosts) > 0 {
+		return nil
 	}
-	inputs := make([][]split.File, len(args))
-	for side, names := range args {
-		files, err := storage.List(names, e.output, c.report)
-		if err != nil {
-			return nil, err
-		}
-		inputs[side] = localFiles(files)
-	}
-	return inputs, nil
-}
-
-func localFiles(files []storage.File) []split.File {
-	local := make([]split.File, len(files))
-	for i, file := range files {
-		local[i].File = file
-	}
-	return local
+	return scratch.New(e.tmp).Check()
 }
 
 // running is a planned job. Its caller gives it an Output, runs it and closes it.
@@ -116,23 +108,26 @@ type running struct {
 	scratch *scratch.Space
 }
 
-// prepare looks at the head of the input and plans the job.
-func (e *engine) prepare(ctx context.Context, c *console, inputs [][]split.File) (*running, error) {
+// planOver looks at the head of the input and plans the job.
+func (e *engine) planOver(ctx context.Context, c *console, inputs ...split.List) (*running, error) {
 	needs, err := plan.Needs(e.job)
 	if err != nil {
 		return nil, asUsage(err)
 	}
 	sides := make([]split.Side, len(inputs))
 	for i, files := range inputs {
-		sides[i] = split.Side{Rules: split.Rules{Reading: e.job.Reading, Needs: needs[i]}, Files: files}
+		sides[i] = split.Side{Rules: split.Rules{Reading: e.job.Reading, Needs: needs[i]}, List: files}
 	}
-	open, own := split.Opener(split.Open), e.settle(1+e.peers.local)
+	open, own := c.system.open, e.settle(1+e.peers.local)
 	if e.team != nil {
 		open = e.team.Open
 	}
 	r := &running{engine: e, console: c, scratch: scratch.New(e.tmp)}
-	r.Source = split.NewSource(ctx, sides, open, own.memory, e.others(inputs), own.threads)
+	r.Source = split.NewSource(ctx, sides, open, own.memory, e.others(c), own.threads)
 	budget := r.Source.Budget()
+	if err := budget.Others.Check(budget.Total); err != nil {
+		return nil, err
+	}
 	firsts, err := r.Source.Firsts(ctx)
 	if err != nil {
 		return nil, worker.NewFailure(err, budget).Err(0, 0)
@@ -141,18 +136,23 @@ func (e *engine) prepare(ctx context.Context, c *console, inputs [][]split.File)
 		return nil, err
 	}
 	r.setup, r.SplitSize = worker.Setup{Job: e.job, Firsts: firsts, Needs: needs}, int64(e.splitSize)
-	r.Store = spill.NewStore(e.job.SpillCodec, budget.Index, func() (spill.File, error) { return r.scratch.Create() })
+	r.Store = spill.NewStore(e.job.SpillCodec, budget.Index, func() (spill.File, error) { return c.system.createRun(r.scratch) })
 	return r, nil
 }
 
-// others is what the coordinator needs memory for beside the job's tasks.
-func (e *engine) others(inputs [][]split.File) memory.Others {
-	others := memory.Others{Held: e.held, Network: e.peers.wanted() || e.watching.status != ""}
-	for _, files := range inputs {
-		for _, file := range files {
-			others.Held += memory.Size(unsafe.Sizeof(file)) + memory.Size(len(file.Name))
-			others.Network = others.Network || file.Remote()
-		}
+// others is what the coordinator needs memory for beside the job's tasks and its files.
+func (e *engine) others(c *console) memory.Others {
+	others := memory.Others{Held: e.held + c.argumentMemory, Network: e.peers.wanted() || e.watching.status != ""}
+	for _, path := range []string{e.output, e.rejects, e.watching.stats, e.watching.report} {
+		others.Held += memory.Size(output.Target{Path: path}.Memory())
+		others.Network = others.Network || remote.IsURL(path)
+	}
+	if e.rejects != "" {
+		others.Held += output.CodecOfName(e.rejects).Memory()
+	}
+	others.EachTask = output.Codec(e.job.Writing.Compress).Memory()
+	if e.job.SpillCodec == job.SpillZstd {
+		others.EachTask += zstdSpillMemory
 	}
 	return others
 }

@@ -27,6 +27,7 @@ func defineJoin(f *flagSet) action {
 	e.inputFlags(f)
 	e.outputFlags(f)
 	e.resourceFlags(f)
+	e.engineFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
 		switch {
 		case len(args) != 2 || j.On[0] == nil:

@@ -90,6 +90,7 @@ func defineRun(f *flagSet) action {
 	e.inputFlags(f)
 	e.outputFlags(f)
 	e.resourceFlags(f)
+	e.engineFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
 		if files != nil && !j.RunsCommands() {
 			return usageErrorf("--file ships a file for --map-cmd, --combine-cmd or --reduce-cmd; name an input without a flag")

@@ -70,6 +70,7 @@ func defineSort(f *flagSet) action {
 	o.inputFlags(f)
 	o.outputFlags(f)
 	o.resourceFlags(f)
+	o.engineFlags(f)
 	return o.run
 }
 
@@ -121,8 +122,8 @@ func (o *sortOptions) run(ctx context.Context, c *console, args []string) error 
 }
 
 func (o *sortOptions) refuseBeyondLines(flag string) error {
-	if w := o.job.Writing; o.peers.wanted() || w.Parts > 0 || w.Format != "" || o.explain || o.watching.stats != "" {
-		return fmt.Errorf("sort %s reads its input once, in this process; leave out peers, --parts, --to, --explain and --stats", flag)
+	if w := o.job.Writing; o.peers.wanted() || o.hadoop.wanted() || w.Parts > 0 || w.Format != "" || o.explain || o.watching.stats != "" {
+		return fmt.Errorf("sort %s reads its input once, in this process; leave out peers, --engine, --parts, --to, --explain and --stats", flag)
 	}
 	return nil
 }

@@ -109,6 +109,7 @@ func defineTerasort(f *flagSet) action {
 	e := newTerasort()
 	e.partFlags(f)
 	e.resourceFlags(f)
+	e.engineFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
 		if len(args) < 2 && (len(args) == 0 || e.peers.inputs == nil) {
 			return usageErrorf("write mrx terasort IN OUT")

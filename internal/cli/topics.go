@@ -17,6 +17,7 @@ func topics() []page {
 		flagTopic("resources", "flags for memory, threads and scratch space", resourcesText),
 		flagTopic("progress", "flags for watching a job", progressText),
 		flagTopic("cluster", "flags for running a job on several machines", clusterText),
+		flagTopic("hadoop", "flags for handing a job to a Hadoop cluster", hadoopText),
 	}
 }
 
