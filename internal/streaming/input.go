@@ -65,6 +65,8 @@ type Input struct {
 	Recursive, SkipNested bool
 	// Maps is the number of tasks that is wished for, and LeastSplit their least size.
 	Maps, LeastSplit int64
+	// Block is the usual size of a split outside HDFS.
+	Block int64
 }
 
 func hidden(name string) bool { return strings.IndexAny(path.Base(name), "._") == 0 }
@@ -124,7 +126,7 @@ func (in Input) Splits(files []storage.File, size int64) (splits []Split) {
 		total += file.Size
 	}
 	for i, file := range files {
-		block := int64(localBlock)
+		block := in.Block
 		if strings.HasPrefix(file.Name, "hdfs:") {
 			block = hdfsBlock
 		}

@@ -111,6 +111,7 @@ func (p *parser) readInput() {
 		Recursive:  p.flag(prefix+"input.dir.recursive", false),
 		SkipNested: p.flag(prefix+"input.dir.nonrecursive.ignore.subdirs", false),
 		Maps:       p.number("mapreduce.job.maps", 1, 0, math.MaxInt32),
+		Block:      p.number("fs.local.block.size", localBlock, 1, math.MaxInt64),
 		LeastSplit: p.number(prefix+"split.minsize", 1, 0, math.MaxInt64),
 	}
 	for _, path := range splitLists(p.given["input"]) {
