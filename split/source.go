@@ -1,7 +1,6 @@
 package split
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"os"
@@ -17,6 +16,8 @@ const (
 	// fileWeight is the input that takes as long as opening a file does.
 	fileWeight = 32 << 10
 	mostPieces = 1024
+	// sharePerPiece keeps the lists of the splits that wait small beside their tasks.
+	sharePerPiece = 32 * memory.KiB
 	// leastSharedArchive and leastSharingMemory are where it starts to pay to
 	// unpack on one thread and map on the others.
 	leastSharedArchive = 256 << 10
@@ -27,10 +28,18 @@ const (
 type Side struct {
 	Rules
 	Files []File
+	List  List
 }
+
+// place is where a file stands in a job's input.
+type place struct{ side, file int }
 
 // Source is a job's input.
 type Source struct {
+	// Apart keeps each file out of the splits of others.
+	Apart bool
+
+	fixed   []Split
 	sides   []Side
 	opener  Opener
 	total   int64
@@ -38,7 +47,7 @@ type Source struct {
 	pinned  bool
 	shared  File // the archive that is cut like a pipe, if any
 	budget  memory.Budget
-	open    map[*File]*stream // whose head has been read
+	open    map[place]*stream // whose head has been read
 	buffers *ring
 
 	createSpool func() (*os.File, error)
@@ -48,12 +57,18 @@ type Source struct {
 
 // NewSource looks at the inputs, and divides the memory to suit them.
 func NewSource(ctx context.Context, sides []Side, opener Opener, limit memory.Size, others memory.Others, threads int) *Source {
-	s := &Source{sides: sides, opener: opener, open: map[*File]*stream{}}
+	s := &Source{sides: sides, opener: opener, open: map[place]*stream{}}
 	var streams bool
 	var largest File
 	var rules Rules
-	for _, side := range sides {
-		for _, file := range side.Files {
+	for i := range sides {
+		side := &sides[i]
+		if side.Files != nil {
+			side.List = ListOf(side.Files...)
+		}
+		others.Held += side.List.Memory()
+		for _, file := range side.List.All() {
+			others.Network = others.Network || file.Remote()
 			s.total += file.unread() + fileWeight
 			s.files++
 			streams, s.pinned = streams || file.Stream, s.pinned || file.Peer > 0
@@ -122,17 +137,17 @@ func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 	for i := range s.sides {
 		side := &s.sides[i]
 		firsts[i] = job.Layout{Format: job.Text, Newline: '\n', LineEnd: "\n"}
-		for f := range side.Files {
-			file, room := &side.Files[f], s.budget.Tasks*3/4
+		for f, file := range side.List.All() {
+			room := s.budget.Tasks * 3 / 4
 			if file.Stream {
 				room = s.unpackRoom()
 			}
-			head, err := s.openStream(ctx, *file, side.Rules, room)
+			head, err := s.openStream(ctx, file, side.Rules, room)
 			if err != nil {
 				return nil, err
 			}
 			if file.Stream {
-				s.open[file] = head
+				s.open[place{i, f}] = head
 			} else {
 				head.close()
 			}
@@ -148,16 +163,31 @@ func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 	return firsts, nil
 }
 
+// Fix gives a source without files its splits, ready cut.
+func (s *Source) Fix(splits []Split) {
+	s.fixed = splits
+	for _, split := range splits {
+		s.total, s.pinned = s.total+split.Size(), s.pinned || split.Pieces[0].File.Peer > 0
+	}
+}
+
 // Splits yields the input in order, once. sizeAt gives the size that a split
 // should have, from the bytes that are left. An error is the last thing
 // yielded; its line counts from the end of the split before.
 func (s *Source) Splits(ctx context.Context, sizeAt func(left int64) int64) iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
+		for _, split := range s.fixed {
+			if !yield(split, nil) {
+				return
+			}
+		}
 		c := &cutting{Source: s, sizeAt: sizeAt, yield: yield}
 		for c.next.Side = range s.sides {
-			files := s.sides[c.next.Side].Files
-			for f := 0; f < len(files) && !c.stopped; f++ {
-				if err := c.add(ctx, &files[f]); err != nil && !c.stopped {
+			for f, file := range s.sides[c.next.Side].List.All() {
+				err := c.add(ctx, file, s.open[place{c.next.Side, f}])
+				if c.stopped {
+					return
+				} else if err != nil {
 					yield(Split{}, err)
 					return
 				}
@@ -183,87 +213,3 @@ func (s *Source) Close() {
 		spool.Close()
 	}
 }
-
-// cutting is one pass over a Source.
-type cutting struct {
-	*Source
-	sizeAt  func(left int64) int64
-	yield   func(Split, error) bool
-	stopped bool
-	next    Split
-	done    int64 // the weight before next
-	weight  int64 // of next
-}
-
-func (c *cutting) size() int64 { return c.sizeAt(c.total - c.done) }
-
-func (c *cutting) flush() {
-	if len(c.next.Pieces) > 0 && !c.stopped {
-		c.next.Progress = float64(c.done) / float64(c.total)
-		c.stopped = !c.yield(c.next, nil)
-	}
-	c.done, c.weight, c.next.Pieces = c.done+c.weight, 0, nil
-}
-
-// alone yields a piece as a split of its own.
-func (c *cutting) alone(piece Piece, weight int64) bool {
-	c.flush()
-	c.next.Pieces, c.weight = []Piece{piece}, weight
-	c.flush()
-	return !c.stopped
-}
-
-func (c *cutting) add(ctx context.Context, file *File) error {
-	rules := c.sides[c.next.Side].Rules
-	if n := len(c.next.Pieces); n > 0 && c.next.Pieces[n-1].File.Peer != file.Peer {
-		c.flush()
-	}
-	switch size := c.size(); {
-	case file.Stream || *file == c.shared:
-		return c.addStream(ctx, file, rules)
-	case file.unread() > size+size/4 && !c.isPacked(ctx, *file, rules):
-		for start := file.Skip; start < file.Size && !c.stopped; {
-			size := c.size()
-			end := start + size
-			if end+size/4 >= file.Size {
-				end = file.Size
-			}
-			c.alone(Piece{File: *file, Start: start, End: end, Continues: start > file.Skip, Guessed: start > file.Skip}, end-start)
-			start = end
-		}
-		c.done += fileWeight
-	default:
-		if c.weight+file.unread()/2 > size || len(c.next.Pieces) == mostPieces {
-			c.flush()
-		}
-		c.next.Pieces = append(c.next.Pieces, Piece{File: *file, Start: file.Skip, End: file.Size})
-		c.weight += file.unread() + fileWeight
-	}
-	return nil
-}
-
-func (c *cutting) addStream(ctx context.Context, file *File, rules Rules) (err error) {
-	c.flush()
-	s := c.open[file]
-	if s == nil {
-		if s, err = c.openStream(ctx, *file, rules, c.unpackRoom()); err != nil {
-			return err
-		}
-	}
-	defer s.close()
-	defer func() { c.done += file.unread() + fileWeight }()
-	if s.empty && s.layout.Format.Delimited() {
-		return nil
-	}
-	var spoolErr error
-	err = s.cut(ctx, c.buffers, rules.Reading, int(min(c.sizeAt(Unknown), largestChunk)), func(piece Piece) bool {
-		if c.createSpool != nil {
-			piece, spoolErr = c.spool(piece)
-		}
-		return spoolErr == nil && c.alone(piece, 0)
-	})
-	return cmp.Or(spoolErr, file.check(s.opened), err)
-}
-
-// Unknown is the number of bytes left in a stream.
-const Unknown = -1

@@ -44,7 +44,7 @@ type action func(ctx context.Context, c *console, args []string) error
 
 func commands() []command {
 	return []command{
-		runCommand(), sortCommand(), joinCommand(), indexCommand(), searchCommand(),
+		runCommand(), sortCommand(), joinCommand(), streamingCommand(), indexCommand(), searchCommand(),
 		teragenCommand(), terasortCommand(), teravalidateCommand(), benchCommand(),
 		peerCommand(), helpCommand(), completionCommand(), manCommand(), versionCommand(),
 	}

@@ -135,6 +135,7 @@ func (e *engine) planOver(ctx context.Context, c *console, inputs ...split.List)
 	if r.Plan, err = plan.New(e.job, firsts); err != nil {
 		return nil, err
 	}
+	r.Source.Apart = r.Plan.Stages[0].MapsByCommand()
 	r.setup, r.SplitSize = worker.Setup{Job: e.job, Firsts: firsts, Needs: needs}, int64(e.splitSize)
 	r.Store = spill.NewStore(e.job.SpillCodec, budget.Index, func() (spill.File, error) { return c.system.createRun(r.scratch) })
 	return r, nil
@@ -178,6 +179,7 @@ func (r *running) run(ctx context.Context, commit func() error) (cluster.Stats, 
 	} else {
 		local := worker.NewLocal(r.setup, r.Plan, budget, r.Store)
 		defer local.Close()
+		local.Workspace.Scratch = e.tmp
 		r.Workers = []worker.Worker{local}
 	}
 	watch, err := e.watching.start(r.console, e.team, r.Workers[0].Budget().Total, r.Source.Typed())

@@ -1,0 +1,90 @@
+package split
+
+import (
+	"cmp"
+	"context"
+)
+
+// cutting is one pass over a Source.
+type cutting struct {
+	*Source
+	sizeAt  func(left int64) int64
+	yield   func(Split, error) bool
+	stopped bool
+	next    Split
+	done    int64 // the weight before next
+	weight  int64 // of next
+}
+
+func (c *cutting) size() int64 { return c.sizeAt(c.total - c.done) }
+
+func (c *cutting) flush() {
+	if len(c.next.Pieces) > 0 && !c.stopped {
+		c.next.Progress = float64(c.done) / float64(c.total)
+		c.stopped = !c.yield(c.next, nil)
+	}
+	c.done, c.weight, c.next.Pieces = c.done+c.weight, 0, nil
+}
+
+// alone yields a piece as a split of its own.
+func (c *cutting) alone(piece Piece, weight int64) bool {
+	c.flush()
+	c.next.Pieces, c.weight = []Piece{piece}, weight
+	c.flush()
+	return !c.stopped
+}
+
+// add cuts a file. begun is its stream, if Firsts has opened one.
+func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
+	rules := c.sides[c.next.Side].Rules
+	if n := len(c.next.Pieces); n > 0 && (c.Apart || c.next.Pieces[n-1].File.Peer != file.Peer) {
+		c.flush()
+	}
+	switch size := c.size(); {
+	case file.Stream || file == c.shared:
+		return c.addStream(ctx, file, rules, begun)
+	case file.unread() > size+size/4 && !c.isPacked(ctx, file, rules):
+		for start := file.Skip; start < file.Size && !c.stopped; {
+			size := c.size()
+			end := start + size
+			if end+size/4 >= file.Size {
+				end = file.Size
+			}
+			c.alone(Piece{File: file, Start: start, End: end, Continues: start > file.Skip, Guessed: start > file.Skip}, end-start)
+			start = end
+		}
+		c.done += fileWeight
+	default:
+		if c.weight+file.unread()/2 > size || len(c.next.Pieces) >= min(mostPieces, int(c.budget.Share().Total/sharePerPiece)) {
+			c.flush()
+		}
+		c.next.Pieces = append(c.next.Pieces, Piece{File: file, Start: file.Skip, End: file.Size})
+		c.weight += file.unread() + fileWeight
+	}
+	return nil
+}
+
+func (c *cutting) addStream(ctx context.Context, file File, rules Rules, s *stream) (err error) {
+	c.flush()
+	if s == nil {
+		if s, err = c.openStream(ctx, file, rules, c.unpackRoom()); err != nil {
+			return err
+		}
+	}
+	defer s.close()
+	defer func() { c.done += file.unread() + fileWeight }()
+	if s.empty && s.layout.Format.Delimited() {
+		return nil
+	}
+	var spoolErr error
+	err = s.cut(ctx, c.buffers, rules.Reading, int(min(c.sizeAt(Unknown), largestChunk)), func(piece Piece) bool {
+		if c.createSpool != nil {
+			piece, spoolErr = c.spool(piece)
+		}
+		return spoolErr == nil && c.alone(piece, 0)
+	})
+	return cmp.Or(spoolErr, file.check(s.opened), err)
+}
+
+// Unknown is the number of bytes left in a stream.
+const Unknown = -1
