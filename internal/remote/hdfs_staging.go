@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/user"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/colinmarc/hdfs/v2"
@@ -90,4 +91,22 @@ func NewStaging(parent string) (url string, remove func(), _ error) {
 	}
 	go a.keepFresh()
 	return at.asDirectory().url + name, a.Release, nil
+}
+
+// Adopt fails, among other cases, across encryption zones.
+func (a *aside) Adopt(name, url string) bool {
+	s, at, err := reach(url)
+	from, isHDFS := s.(*cluster)
+	if err != nil || !isHDFS || !a.directory || !slices.Equal(from.options.Addresses, a.cluster.options.Addresses) {
+		return false
+	}
+	err = a.cluster.do(a.ctx, func(client *hdfs.Client) error {
+		dir, err := client.Stat(a.dir)
+		if err != nil {
+			return err
+		}
+		_ = client.Chown(at.hdfsPath(), "", statusOf(dir).GetGroup()) // as a new file would have, as far as the user may
+		return client.Rename(at.hdfsPath(), path.Join(a.dir, name))
+	})
+	return err == nil
 }

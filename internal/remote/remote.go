@@ -183,6 +183,9 @@ type Output interface {
 	// Next starts a file of the directory, or with name "" the one file.
 	// The file before must have been flushed.
 	Next(name string) (io.Writer, error)
+	// Adopt moves a file of the same HDFS into the directory, in place of Next.
+	// It reports false if the file has to be copied.
+	Adopt(name, url string) bool
 	// Flush ends the current file, if there is one, and waits until the store has it.
 	Flush() error
 	// Publish makes the files appear: together, or else the last one last.

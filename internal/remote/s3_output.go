@@ -199,3 +199,5 @@ func (u *uploads) discard(ctx context.Context, file *upload) bool {
 	}
 	return ctx.Err() == nil && !isPassing(err)
 }
+
+func (*uploads) Adopt(string, string) bool { return false }
