@@ -1,0 +1,23 @@
+package output
+
+// Adopt makes a file in a store part i, by moving it. The file must hold the
+// whole part, preamble included, and no later part may have been asked for.
+// If it reports false, the part is still to be written.
+func (f *Framed) Adopt(i int, url string) (moved bool, err error) {
+	d := f.destination
+	store, isStored := d.sink.(*stored)
+	if !isStored || f.Parts == 0 || !f.Packed || i < f.begun {
+		return false, nil
+	}
+	if _, err := f.Part(i - 1); err != nil {
+		return false, err
+	}
+	err = d.afterFlush(func() error {
+		moved = store.output.Adopt(store.target.partName(i), url)
+		return nil
+	})
+	if moved {
+		f.begun, d.next = i+1, i+1
+	}
+	return moved, err
+}
