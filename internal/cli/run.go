@@ -17,7 +17,7 @@ func runCommand() command {
   mrx run --key symbol --reduce 'days = count, swing = max(high - low)' stocks.csv
   mrx run --key path --where 'status >= 500' --reduce 'n = count' --order 'n desc' --limit 10 logs/
   mrx run --key user --reduce 'n = count' then --where 'n > 100' events.jsonl
-  mrx run --map-cmd 'python3 map.py' --reduce-cmd 'python3 sum.py' --file map.py --file sum.py books/
+  mrx run --map-cmd ./map.py --reduce-cmd ./sum.py --file map.py --file sum.py books/
 
 Reads files, directories, globs, hdfs:// and s3://, or standard input. The word
 "then" starts a further stage, which reads the columns of the one before.
