@@ -27,8 +27,8 @@ const (
 func streamingCommand() command {
 	return command{
 		name: "streaming", summary: "run a Hadoop Streaming job, with Hadoop's own command line", define: defineStreaming,
-		help: `  mrx streaming -input books -output counts -mapper 'python3 map.py' -reducer 'python3 sum.py' -file map.py sum.py
-  mrx streaming -input logs -output sums -mapper ./emit -reducer aggregate -numReduceTasks 4 --ssh a,b,c
+		help: `  mrx streaming -input books -output counts -mapper map.py -reducer sum.py -file map.py sum.py
+  mrx streaming -input logs -output sums -mapper ./emit -reducer aggregate --ssh a,b,c
 
 Takes the place of "hadoop jar hadoop-streaming.jar", and writes the same keys
 to the same parts. Hadoop's options have one dash:
