@@ -5,11 +5,13 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"mrx/internal/job"
 	"mrx/internal/memory"
@@ -44,6 +46,20 @@ func TestEitherSideStopsTheCommand(t *testing.T) {
 	}
 	if err := new(Workspace).Run(t.Context(), shellCall("yes"), feedNothing, func([]string) error { return enough }); !errors.Is(err, enough) {
 		t.Errorf("take: got %v", err)
+	}
+}
+
+func TestAPassedDeadlineLosesNothing(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer closeAll([]*os.File{reader, writer})
+	if _, err := writer.WriteString("unread"); err != nil || reader.SetReadDeadline(time.Unix(1, 0)) != nil {
+		t.Fatal(err)
+	}
+	if got, err := io.ReadAll(&output{file: reader}); string(got) != "unread" || err != nil {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

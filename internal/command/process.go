@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,38 +14,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	shell = "/bin/sh"
-	// lingering is how long the pipes of a program that has ended may stay silent
-	// but open, held by what it has left in the background.
-	lingering = time.Second
-)
+const shell = "/bin/sh"
 
 // Shell returns the arguments that run text as a shell command.
 func Shell(text string) []string { return []string{shell, "-c", text} }
-
-// guard is a shell that acts when this process lets go of it or dies, even by
-// kill -9. It leads a process group.
-type guard struct {
-	cmd  *exec.Cmd
-	hold io.Closer
-}
-
-func newGuard(action string, args ...string) (*guard, error) {
-	script := "trap '' HUP INT TERM; read line; " + action
-	g := &guard{cmd: exec.Command(shell, append([]string{"-c", script, "mrx-guard"}, args...)...)}
-	g.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	var err error
-	if g.hold, err = g.cmd.StdinPipe(); err != nil {
-		return nil, err
-	}
-	return g, g.cmd.Start()
-}
-
-func (g *guard) release() {
-	g.hold.Close()
-	_ = g.cmd.Wait() // it may have killed itself
-}
 
 // process is a program in a process group of its own.
 type process struct {
@@ -59,27 +30,6 @@ type process struct {
 	exited chan struct{}
 	state  *os.ProcessState
 }
-
-// output is a pipe from a program.
-type output struct {
-	file   *os.File
-	exited <-chan struct{}
-}
-
-func (o *output) Read(b []byte) (int, error) {
-	select {
-	case <-o.exited:
-		_ = o.file.SetReadDeadline(time.Now().Add(lingering)) // a closed pipe fails below
-	default:
-	}
-	n, err := o.file.Read(b)
-	if timedOut(err) || errors.Is(err, os.ErrClosed) {
-		err = io.EOF
-	}
-	return n, err
-}
-
-func timedOut(err error) bool { return errors.Is(err, os.ErrDeadlineExceeded) }
 
 func start(c Call, dir string) (_ *process, err error) {
 	var readers, writers [3]*os.File

@@ -4,9 +4,34 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mrx/internal/job"
 )
+
+func (p *parser) readEnvironment() {
+	h := p.Hadoop
+	h.Reporter, h.AnyStatus = p.text("stream.stderr.reporter.prefix", "reporter:"), !p.flag("stream.non.zero.exit.is.failure", true)
+	for _, list := range append([]string{p.values["stream.addenvironment"]}, p.given["cmdenv"]...) {
+		for variable := range strings.SplitSeq(list, " ") {
+			if strings.Index(variable, "=") > 0 {
+				h.Env = append(h.Env, variable)
+			}
+		}
+	}
+	inputs := make([]string, len(p.Input.Paths))
+	for i, path := range p.Input.Paths {
+		inputs[i] = uriOf(path)
+	}
+	// The system refuses a longer variable.
+	if all := strings.Join(inputs, ","); len(all) < 20<<10 {
+		p.set("mapreduce.input.fileinputformat.inputdir", all)
+	}
+	p.set("mapreduce.output.fileoutputformat.outputdir", h.OutputDir)
+	p.set("mapreduce.job.id", "job_"+h.ID)
+	p.set(reduces, strconv.Itoa(h.Reducers))
+	h.Properties = p.variables()
+}
 
 // MapEnv returns the variables of map task number task, which reads the given stretch of a file.
 func MapEnv(h *job.Hadoop, task int, file string, start, length int64) []string {

@@ -151,7 +151,7 @@ func (p *properties) refuseUnsupported() {
 		default:
 			family, _, _ := strings.Cut(name, ".")
 			unsupported = strings.HasSuffix(name, ".class") && slices.Contains([]string{"mapred", "mapreduce", "stream"}, family) &&
-				!strings.Contains(name, "shuffle") && !strings.Contains(name, "collector") && !strings.Contains(name, "committer")
+				!slices.ContainsFunc([]string{"shuffle", "collector", "committer", "history"}, func(part string) bool { return strings.Contains(name, part) })
 		}
 		if unsupported {
 			p.fail(fmt.Errorf("%s=%s would change the result, and mrx does not support it", p.spelled[name], value))
