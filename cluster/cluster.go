@@ -82,8 +82,9 @@ type scheduler struct {
 	Job
 	slots *slots
 	// lives end when the workers' own do, or when dismiss gives one up.
-	lives      []life
-	dismissing sync.Mutex
+	lives       []life
+	dismissing  sync.Mutex
+	lostWorkers atomic.Int64
 	// budget is that of the worker with the least memory for each thread.
 	budget  memory.Budget
 	threads int // of all the workers
@@ -111,6 +112,7 @@ func Run(ctx context.Context, j Job) (Stats, error) {
 		defer context.AfterFunc(s.lives[i], func() {
 			s.Tracker.PeerLost(i, context.Cause(s.lives[i]).Error())
 			s.slots.retire(i)
+			s.lostWorkers.Add(1)
 		})()
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -57,12 +57,13 @@ type contest struct {
 	spec   worker.Task
 	places []*placement // of its inputs
 	// quiet keeps work that is done again out of the phase's progress.
-	quiet   bool
-	entries []*entry // two at most, the elder first
-	backed  int
-	ends    chan exit
-	decided atomic.Bool
-	shown   int64
+	quiet    bool
+	entries  []*entry // two at most, the elder first
+	backed   int
+	ends     chan exit
+	decided  atomic.Bool
+	shown    int64
+	lostSeen int64 // lostWorkers at the last look at places
 }
 
 // ending is an outcome, or why there is none.
@@ -118,7 +119,8 @@ func (c *contest) run(ctx context.Context, first int, kind progress.AttemptKind)
 func (c *contest) look(ctx context.Context) error {
 	e := c.entries[0]
 	done := e.done.Load()
-	if done == 0 {
+	if lost := c.lostWorkers.Load(); done == 0 && lost > c.lostSeen {
+		c.lostSeen = lost
 		// It may still be fetching, and need not wait out a timeout of its own.
 		if err := c.lostHolder(c.places); err != nil {
 			return err

@@ -124,12 +124,15 @@ func (s sample) run(ctx context.Context, t testing.TB, hire staff) (answer, clus
 	for i, name := range s.sides {
 		files, err := storage.List([]string{name}, "", func(string) {})
 		check(t, err)
-		sides = append(sides, split.Side{Rules: split.Rules{Reading: s.job.Reading, Needs: needs[i]}, Files: []split.File{{File: files[0]}}})
+		sides = append(sides, split.Side{Rules: split.Rules{Reading: s.job.Reading, Needs: needs[i]}})
+		for _, file := range files {
+			sides[i].Files = append(sides[i].Files, split.File{File: file})
+		}
 	}
 	output, rejects := &parts{hashed: s.job.Writing.PartitionBy != nil}, new(strings.Builder)
 	j := cluster.Job{SplitSize: s.splitSize, Output: output, Rejects: rejects, Room: memory.MiB, Store: newStore(t, smallBudget())}
 	defer j.Store.Close()
-	j.Source = split.NewSource(ctx, sides, split.Open, memory.Least, memory.Others{}, 1)
+	j.Source = split.NewSource(ctx, sides, split.Open, 8*memory.GiB, memory.Others{}, 1)
 	defer j.Source.Close()
 	firsts, err := j.Source.Firsts(ctx)
 	check(t, err)

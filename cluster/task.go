@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -106,6 +107,7 @@ func (s *scheduler) locate(t *task) ([]*placement, bool) {
 // spec returns the task as a worker takes it.
 func (t *task) spec(places []*placement) worker.Task {
 	spec := t.Task
+	spec.Inputs = slices.Grow(spec.Inputs, len(places))
 	for i, p := range places {
 		keys := spill.Range{From: t.from.keyIn(i), To: t.to.keyIn(i)}
 		for _, run := range p.runs {

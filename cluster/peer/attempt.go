@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"mrx/cluster/worker"
 	"mrx/spill"
@@ -31,6 +32,10 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 	}
 	if full, ok := errors.AsType[storeError](err); ok {
 		return worker.Result{Failure: &worker.Failure{Message: full.Error()}}, nil
+	}
+	// Trouble with scratch space is one machine's, and so is its cure.
+	if f := result.Failure; f != nil && strings.Contains(f.Message, "--tmp") {
+		f.Message += " (on peer " + r.team.peers[r.index].Name + ")"
 	}
 	if err == nil && missing != nil {
 		err = missing

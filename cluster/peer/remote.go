@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"mrx/internal/memory"
@@ -16,6 +18,7 @@ const (
 	// queuePatience is the number of timeouts for which a job waits for a busy peer.
 	queuePatience = 30
 	busyNotice    = time.Second
+	lateStart     = 3 * time.Second
 )
 
 // remote is one peer as a worker.
@@ -34,6 +37,11 @@ type remote struct {
 
 func (t *Team) join(ctx context.Context, index int) (*remote, error) {
 	control, err := t.dial(ctx, index)
+	// A peer that was started with the job may not listen yet.
+	for until := time.Now().Add(min(t.timeout, lateStart)); errors.Is(err, syscall.ECONNREFUSED) && time.Now().Before(until); {
+		time.Sleep(lateStart / 100)
+		control, err = t.dial(ctx, index)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -46,8 +46,9 @@ var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 16<<10
 // concurrently, except that only one goroutine at a time may Receive.
 // Once Send or Receive has failed, it fails in the same way for good.
 type Conn struct {
-	socket *socket
-	stream net.Conn // the socket, or TLS over it
+	socket  *socket
+	stream  net.Conn  // the socket, or TLS over it
+	records *gatherer // between the two, if they differ
 
 	sending sync.Mutex
 	out, in direction
@@ -65,7 +66,7 @@ func (c *Conn) Send(kind byte, parts ...[]byte) error {
 	var sum uint32
 	for _, part := range parts {
 		length += int64(len(part))
-		sum = crc32.Update(sum, castagnoli(), part)
+		sum = c.payloadSum(sum, part)
 	}
 	if length > math.MaxUint32 {
 		return fmt.Errorf("%w: %d bytes", ErrTooLong, length)
@@ -83,16 +84,32 @@ func (c *Conn) Send(kind byte, parts ...[]byte) error {
 	binary.BigEndian.PutUint32(h[headerSumAt:], h.sum(c.out.frames))
 	c.out.frames++
 
+	if c.Encrypted() {
+		c.out.err = c.records.gather(func() error { return c.write(h, parts) })
+	} else {
+		c.out.err = c.write(h, parts)
+	}
+	return c.out.err
+}
+
+func (c *Conn) write(h *header, parts [][]byte) error {
 	w := writers.Get().(*bufio.Writer)
+	defer writers.Put(w)
+	defer w.Reset(nil)
 	w.Reset(c.stream)
 	_, _ = w.Write(h[:]) // Flush reports the first error
 	for _, part := range parts {
 		_, _ = w.Write(part)
 	}
-	c.out.err = w.Flush()
-	w.Reset(nil)
-	writers.Put(w)
-	return c.out.err
+	return w.Flush()
+}
+
+// payloadSum stays 0 under TLS, which has a stronger check of its own.
+func (c *Conn) payloadSum(sum uint32, part []byte) uint32 {
+	if c.Encrypted() {
+		return 0
+	}
+	return crc32.Update(sum, castagnoli(), part)
 }
 
 // Receive reads one frame of at most longest bytes: into buffer if its capacity is enough,
@@ -128,7 +145,7 @@ func (c *Conn) readFrame(buffer []byte, longest int) ([]byte, error) {
 	} else if err != nil {
 		return nil, readError(err)
 	}
-	if got, want := crc32.Checksum(payload, castagnoli()), binary.BigEndian.Uint32(h[payloadSumAt:]); got != want {
+	if got, want := c.payloadSum(0, payload), binary.BigEndian.Uint32(h[payloadSumAt:]); got != want {
 		return nil, fmt.Errorf("%w: frame %d of %d bytes has checksum %08x, not %08x", ErrDamaged, c.in.frames, length, got, want)
 	}
 	c.in.frames++
@@ -140,13 +157,7 @@ func (c *Conn) readFrame(buffer []byte, longest int) ([]byte, error) {
 func (c *Conn) SetIdleTimeout(idle time.Duration) { c.socket.setIdle(idle) }
 
 // Encrypted reports whether the connection uses TLS.
-func (c *Conn) Encrypted() bool { return c.stream != net.Conn(c.socket) }
-
-// LocalAddr returns this end's address.
-func (c *Conn) LocalAddr() net.Addr { return c.socket.LocalAddr() }
-
-// RemoteAddr returns the other end's address.
-func (c *Conn) RemoteAddr() net.Addr { return c.socket.RemoteAddr() }
+func (c *Conn) Encrypted() bool { return c.records != nil }
 
 // Close ends the connection and any blocked call. It never waits for the other end, so it
 // sends no TLS goodbye: a stream of frames must mark its own end.

@@ -172,7 +172,7 @@ func FuzzHandshake(f *testing.F) {
 		near, far := net.Pipe()
 		go func() { _, _ = io.Copy(io.Discard, far) }()
 		go func() { _, _ = far.Write(data); _ = far.Close() }()
-		if _, err := Accept(near, plaintext); err == nil {
+		if _, err := accept(near, plaintext); err == nil {
 			t.Fatal("accepted without the secret")
 		}
 	})

@@ -23,7 +23,6 @@ import (
 )
 
 const (
-	connectTimeout   = 5 * time.Second
 	handshakeTimeout = 10 * time.Second
 	// handshakeBytes is all that is read before the other end is known. A handshake needs 2 KB.
 	handshakeBytes = 8 << 10
@@ -47,24 +46,10 @@ const (
 	listener role = "listener"
 )
 
-// Dial connects to the peer at address. ctx bounds only the connecting and the handshake.
-// Errors leave it to the caller to name the peer.
-func Dial(ctx context.Context, address string, security Security) (*Conn, error) {
-	raw, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	return Handshake(ctx, raw, security)
-}
-
 // Handshake is the dialer's side of opening raw, which it closes on failure.
+// Errors leave it to the caller to name the peer.
 func Handshake(ctx context.Context, raw net.Conn, security Security) (*Conn, error) {
 	return handshake{role: dialer, security: security}.run(ctx, raw)
-}
-
-// Accept is the listener's side of opening raw, which it closes on failure.
-func Accept(raw net.Conn, security Security) (*Conn, error) {
-	return handshake{role: listener, security: security}.run(context.Background(), raw)
 }
 
 type handshake struct {
@@ -103,7 +88,8 @@ func (h handshake) open(s *socket) (*Conn, error) {
 	conn := &Conn{socket: s, stream: s}
 	var binding []byte
 	if !first.plaintext() || !second.plaintext() {
-		if conn.stream, binding, err = encrypt(s, h.role); err != nil {
+		conn.records = &gatherer{Conn: s}
+		if conn.stream, binding, err = encrypt(conn.records, h.role); err != nil {
 			return nil, fmt.Errorf("starting TLS: %w", err)
 		}
 	}

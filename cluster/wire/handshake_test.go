@@ -64,7 +64,7 @@ type outcome struct {
 func accepting(raw net.Conn, security Security) <-chan outcome {
 	done := make(chan outcome, 1)
 	go func() {
-		conn, err := Accept(raw, security)
+		conn, err := accept(raw, security)
 		done <- outcome{conn, err}
 	}()
 	return done
@@ -135,7 +135,7 @@ func TestProofIsGoodForOneConnection(t *testing.T) {
 	near, far = sockets(t)
 	_, err := near.Write(recorded.written.Bytes())
 	check(t, err)
-	_, err = Accept(far, plaintext)
+	_, err = accept(far, plaintext)
 	expect(t, err, ErrSecret)
 }
 
@@ -198,7 +198,7 @@ func TestHandshakeIsBounded(t *testing.T) {
 	longRecord := append([]byte{22, 3, 1, 0x3f, 0xff}, make([]byte, 0x3fff)...)
 	_, err = near.Write(append(newHello(Version, false)[:], longRecord...))
 	check(t, err)
-	_, err = Accept(far, encrypted)
+	_, err = accept(far, encrypted)
 	expect(t, err, ErrNotPeer)
 }
 
@@ -227,4 +227,9 @@ func TestLoadSecret(t *testing.T) {
 			t.Errorf("%.30q: got %q, %v", text, got, err)
 		}
 	}
+}
+
+// accept is the listener's side of opening raw.
+func accept(raw net.Conn, security Security) (*Conn, error) {
+	return handshake{role: listener, security: security}.run(context.Background(), raw)
 }

@@ -33,7 +33,12 @@ func serveGreetings(t *testing.T, refused func(net.Addr, error)) (address string
 }
 
 func expectGreeting(t *testing.T, address string) {
-	conn, err := Dial(t.Context(), address, plaintext)
+	raw, err := net.Dial("tcp", address)
+	if err != nil {
+		t.Error(err)
+		return
+	}
+	conn, err := Handshake(t.Context(), raw, plaintext)
 	if err != nil {
 		t.Error(err)
 		return

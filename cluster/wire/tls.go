@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bufio"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
@@ -33,6 +34,42 @@ func encrypt(raw net.Conn, r role) (net.Conn, []byte, error) {
 	state := conn.ConnectionState()
 	binding, err := state.ExportKeyingMaterial("EXPORTER-Channel-Binding", nil, 32) // RFC 9266
 	return conn, binding, err
+}
+
+// A gatherer lies below TLS, which would make a system call for each record of 16 KiB.
+type gatherer struct {
+	net.Conn
+	mutex   sync.Mutex // TLS also writes alerts while it reads
+	records *bufio.Writer
+}
+
+var recordWriters = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 80<<10) }}
+
+func (g *gatherer) Write(p []byte) (int, error) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if g.records == nil {
+		return g.Conn.Write(p)
+	}
+	return g.records.Write(p)
+}
+
+// gather joins the writes that send causes.
+func (g *gatherer) gather(send func() error) error {
+	records := recordWriters.Get().(*bufio.Writer)
+	defer recordWriters.Put(records)
+	defer records.Reset(nil)
+	records.Reset(g.Conn)
+	g.mutex.Lock()
+	g.records = records
+	g.mutex.Unlock()
+	err := send()
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if g.records = nil; err != nil {
+		return err
+	}
+	return records.Flush()
 }
 
 // throwawayCertificate is shown to anyone who dials, so it owes nothing to the secret.

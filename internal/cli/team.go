@@ -103,23 +103,34 @@ func (e *engine) connect(ctx context.Context, c *console) (err error) {
 	}
 	p := &e.peers
 	addresses, security := p.standing, wire.Security{Secret: wire.NewSecret(), Plaintext: p.plaintext}
+	var launched []*launch.Peer
 	if addresses != nil {
 		security, err = p.load()
 		err = asUsage(err)
 	} else {
-		addresses, err = e.launch(ctx, c, security)
+		launched, err = e.launch(ctx, c, security)
 	}
 	if err != nil {
 		return err
 	}
+	for _, l := range launched {
+		addresses = append(addresses, peer.Address{Name: l.Name, Dial: l.Address})
+	}
 	if e.team, err = peer.Join(ctx, addresses, peer.Network{Security: security}, p.timeout, c.report); err != nil {
 		return err
 	}
-	c.atEnd(e.team.Close)
+	c.atEnd(func() {
+		for i, w := range e.team.Workers()[:len(launched)] {
+			if words := launched[i].Tail(); words != "" && w.Life().Err() != nil {
+				c.reportf("the last words of peer %s:\n%s", launched[i].Name, words)
+			}
+		}
+		e.team.Close()
+	})
 	return nil
 }
 
-func (e *engine) launch(ctx context.Context, c *console, security wire.Security) (addresses []peer.Address, err error) {
+func (e *engine) launch(ctx context.Context, c *console, security wire.Security) (_ []*launch.Peer, err error) {
 	options, theirs := e.peers.ssh, e.resources
 	if e.peers.local > 0 {
 		theirs = e.settle(e.peers.local)
@@ -139,8 +150,5 @@ func (e *engine) launch(ctx context.Context, c *console, security wire.Security)
 		return nil, err
 	}
 	c.atEnd(group.Close)
-	for _, launched := range group.Peers {
-		addresses = append(addresses, peer.Address{Name: launched.Name, Dial: launched.Address})
-	}
-	return addresses, nil
+	return group.Peers, nil
 }
