@@ -121,7 +121,7 @@ func TestSortAgainstGNU(t *testing.T) {
 		got := runSort(t, mrxCommand(t, filepath.Join(dir, "mrx"), slices.Concat([]string{"sort"}, own, args)...), stdin, output)
 		defer func() {
 			if t.Failed() {
-				t.Logf("again: go test -run TestSortAgainstGNU -seed %d -draws 1\nmrx sort %s", seed, shellquote.Join(slices.Concat(own, args)...))
+				t.Logf("again: go test . -run TestSortAgainstGNU -seed %d -draws 1\nmrx sort %s", seed, shellquote.Join(slices.Concat(own, args)...))
 			}
 		}()
 		if got.status != want.status || disorderAt(got.stderr) != disorderAt(want.stderr) {

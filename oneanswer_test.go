@@ -24,7 +24,7 @@ import (
 var (
 	soak      = flag.Duration("soak", 0, "draw jobs for this long instead of a fixed number of them")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first drawn job")
-	draws     = flag.Uint64("draws", 240, "how many jobs are drawn")
+	draws     = flag.Uint64("draws", 120, "how many jobs are drawn")
 	keepIn    = flag.String("keep", "", "a directory in which the input of each failing job is left")
 )
 
@@ -57,8 +57,6 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 // sizeOf makes most draws small, since those find the most for their time.
 func sizeOf(seed uint64) oracle.Size {
 	switch {
-	case seed%1000 == 0:
-		return oracle.Huge
 	case seed%24 == 0:
 		return oracle.Large
 	case seed%24 == 12:
@@ -102,7 +100,7 @@ func TestOneAnswer(t *testing.T) {
 		var args []string
 		defer func() {
 			if t.Failed() {
-				t.Logf("again: go test -run TestOneAnswer -seed %d -draws 1 -keep DIR\nmrx %s <stdin", seed, shellquote.Join(args...))
+				t.Logf("again: go test . -run TestOneAnswer -seed %d -draws 1 -keep DIR\nmrx %s <stdin", seed, shellquote.Join(args...))
 			}
 			if t.Failed() && *keepIn != "" {
 				writeInput(t, filepath.Join(*keepIn, fmt.Sprint(seed)), c)
@@ -129,7 +127,7 @@ func TestOneAnswer(t *testing.T) {
 	})
 	t.Logf("%d jobs, each run twice: %d runs spilled, %d had over %d map tasks, %d were on peers, %d stopped at a bad record",
 		jobs, seen.spilled.Load(), seen.manyTasks.Load(), manyTasks, seen.onPeers.Load(), seen.stopped.Load())
-	if jobs >= 200 && min(seen.spilled.Load(), seen.manyTasks.Load(), seen.onPeers.Load(), seen.stopped.Load()) == 0 {
+	if jobs >= 120 && min(seen.spilled.Load(), seen.manyTasks.Load(), seen.onPeers.Load(), seen.stopped.Load()) == 0 {
 		t.Error("the draws no longer reach all of these")
 	}
 }

@@ -51,10 +51,10 @@ type condition struct {
 // key is the expression's value as a group's.
 func (e expr) key(r *row) value {
 	v := e.eval(r)
-	if e.form == plainForm && v.kind == absentKind {
+	if e.form == plainForm && v.text == "" {
 		return text("")
 	}
-	return v
+	return v.settled()
 }
 
 func constant(source string) expr {

@@ -41,7 +41,7 @@ func (d dice) format(name string) format {
 		f.encode, f.broken = plainParts(strings.NewReplacer("\t", " ", "\n", " ", "\r", "").Replace), []string{"1\tshort"}
 	case "jsonl":
 		f.extension, f.encode, f.broken = ".jsonl", d.jsonl, []string{`{"id":1`, `{"id":1,"user":"x",}`, `{"id":01}`, "nonsense"}
-		f.fields = append(usualFields[:7:7], field{"tags", arrayRole}, usualFields[8], field{"req", opaqueRole}, field{"req.size", amountRole}, field{"tags[0]", codeRole})
+		f.fields = jsonFields
 		f.shown++
 	case "text", "record-start":
 		f.flags, f.fields, f.shown, f.encode = []string{"--format", "text"}, usualFields[:8], 0, d.blanks(name == "record-start")
@@ -67,7 +67,10 @@ func (d dice) format(name string) format {
 	return f
 }
 
-var oneLine = strings.NewReplacer("\n", " ", "\r", "").Replace
+var (
+	oneLine         = strings.NewReplacer("\n", " ", "\r", "").Replace
+	withoutControls = strings.NewReplacer("\x01", "", "\r", "").Replace
+)
 
 func plainParts(clean func(string) string) func([]string, bool) ([]string, []value) {
 	return func(cells []string, _ bool) ([]string, []value) {
@@ -104,7 +107,7 @@ func (d dice) blanks(continued bool) func([]string, bool) ([]string, []value) {
 
 func (d dice) logfmt(cells []string, complete bool) (_ []string, values []value) {
 	var pairs []string
-	for i, cell := range mapped(cells, strings.NewReplacer("\x01", "", "\r", "").Replace) {
+	for i, cell := range mapped(cells, withoutControls) {
 		if values = append(values, text(cell)); cell == "" && !complete && d.oneIn(2) {
 			values[i] = absent
 			continue
@@ -133,9 +136,15 @@ func (d dice) access(cells []string, _ bool) ([]string, []value) {
 	return []string{line}, mapped(f, text)
 }
 
+var jsonFields = append(usualFields[:7:7],
+	field{"tags", arrayRole}, usualFields[8], field{"req", opaqueRole}, field{"req.size", amountRole}, field{"tags[0]", codeRole})
+
 var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
 
 func jsonString(s string) string {
+	if !strings.ContainsFunc(s, func(c rune) bool { return c < ' ' || c == '"' || c == '\\' }) {
+		return `"` + s + `"`
+	}
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
@@ -147,7 +156,7 @@ func jsonOf(v value) string {
 	switch v.kind {
 	case absentKind:
 		return "null"
-	case literalKind, numberKind:
+	case literalKind, numberKind, quotientKind:
 		return v.text
 	default:
 		return jsonString(v.text)
@@ -177,7 +186,7 @@ func (d dice) jsonl(cells []string, complete bool) (_ []string, values []value) 
 	values = append(values, literal(`{"id":0,"size":`+size.text+`}`))
 	var members []string
 	for i, v := range values {
-		if name := append(usualFields[:9:9], field{name: "req"})[i].name; v.kind != absentKind {
+		if name := jsonFields[i].name; v.kind != absentKind {
 			members = append(members, `"`+name+`":`+jsonOf(v))
 		}
 	}

@@ -1,13 +1,9 @@
 package oracle
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 // input is one side's files, and the records that are in them.
@@ -32,8 +28,10 @@ func (in *input) named(name string) expr {
 type habits struct {
 	maker       *cellMaker
 	header      bool
+	unannounced bool // the header is for mrx to find
 	shuffled    bool // later files have their columns in another order
 	marked      bool // files may start with a byte order mark
+	totalled    bool // tables may end with a row of totals
 	comment     string
 	skipLines   int
 	brokenEvery int
@@ -57,6 +55,10 @@ func (c *drawing) drawInput(name string, f format, records int, joined bool) *in
 	// Without a header, only a record can tell what the columns are.
 	if !h.header {
 		records = max(records, 1)
+	}
+	// Nor can a header be found without a number below it.
+	if h.unannounced {
+		records, files = max(records, 1), 1
 	}
 	for i := range files {
 		count := records
@@ -86,8 +88,10 @@ func (c *drawing) drawInput(name string, f format, records int, joined bool) *in
 
 func (c *drawing) drawReading(in *input, h *habits) {
 	switch {
-	case h.header:
+	case h.header && c.oneIn(2):
 		c.flags = append(c.flags, "--header")
+	case h.header:
+		h.unannounced = true
 	case in.name == "csv":
 		c.flags = append(c.flags, "--no-header", "--sep", in.sep)
 	case in.name == "tsv":
@@ -96,6 +100,9 @@ func (c *drawing) drawReading(in *input, h *habits) {
 	if in.name != "record-start" && c.oneIn(8) {
 		h.comment = oneOf(c.dice, "#", "//")
 		c.flags = append(c.flags, "--comment", h.comment)
+	}
+	if h.totalled = h.header && c.oneIn(6); h.totalled {
+		c.flags = append(c.flags, "--total-row", "skip")
 	}
 	if c.oneIn(10) {
 		h.skipLines = 1 + c.IntN(2)
@@ -133,82 +140,4 @@ func (in *input) describe(h habits, d dice) {
 		guard := byValue(in.named("status"), ">", constant("0"))
 		in.guard = &guard
 	}
-}
-
-// writeFile adds count records to the input, and returns the file that holds them.
-func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte {
-	var file []byte
-	end, lines := oneOf(c.dice, "\n", "\n", "\n", "\r\n"), 0
-	write := func(line string) {
-		file, lines = append(append(file, line...), end...), lines+1+strings.Count(line, "\n")
-	}
-	isFirst := len(in.paths) == 0
-	if !isFirst && count == 0 && c.oneIn(2) {
-		return nil
-	}
-	for range h.skipLines {
-		write(`exported "today`)
-	}
-	arrange := func(parts []string) string { return strings.Join(parts, in.sep) }
-	if h.shuffled && !isFirst {
-		order := c.Perm(len(in.fields))
-		arrange = func(parts []string) string {
-			return strings.Join(mapped(order, func(i int) string { return parts[i] }), in.sep)
-		}
-	}
-	if h.header {
-		header := arrange(mapped(in.fields, func(f field) string { return f.name }))
-		if write(header); isFirst {
-			in.header = header + end
-		}
-	}
-	label := path
-	if path == "-" {
-		label = "standard input"
-	}
-	for i := range count {
-		if h.comment != "" && c.oneIn(10) {
-			write(h.comment + ` a "remark`)
-		}
-		if in.sep != "" && i > 0 && c.oneIn(50) {
-			write("")
-		}
-		parts, values := in.encode(mapped(usualFields, h.maker.cell), i == 0)
-		line := arrange(parts)
-		r := &row{raw: strings.Join(parts, in.sep) + end, place: fmt.Sprintf("%s:%d", label, lines+1)}
-		if r.broken = i > 0 && in.broken != nil && h.brokenEvery > 0 && c.oneIn(h.brokenEvery); r.broken {
-			line = oneOf(c.dice, in.broken...)
-		}
-		r.values, r.read = append(values, value{text: line}, text(path), integer(len(file))), line+end
-		in.rows = append(in.rows, r)
-		write(line)
-	}
-	if count > 1 && c.oneIn(4) {
-		file = bytes.TrimSuffix(file, []byte(end))
-	}
-	if h.marked {
-		file = append([]byte("\ufeff"), file...)
-	}
-	return file
-}
-
-// compress packs a file as its name says: gzip in two members. Writes to a buffer cannot fail.
-func compress(path string, content []byte, d dice) []byte {
-	var packed bytes.Buffer
-	switch {
-	case strings.HasSuffix(path, ".gz") || path == "-" && d.oneIn(4):
-		cut := d.IntN(len(content) + 1)
-		for _, member := range [][]byte{content[:cut], content[cut:]} {
-			w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-			_, _ = w.Write(member)
-			_ = w.Close()
-		}
-	case strings.HasSuffix(path, ".zst"):
-		w, _ := zstd.NewWriter(&packed, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(128<<10))
-		_, _ = w.Write(content)
-		_ = w.Close()
-	default:
-		return content
-	}
-	return packed.Bytes()
 }

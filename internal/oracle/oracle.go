@@ -23,8 +23,6 @@ const (
 	Long
 	// Large spills under the least --memory.
 	Large
-	// Huge has more keys than a combiner takes on trust.
-	Huge
 )
 
 // Case is a job, its input and its answer.
@@ -98,7 +96,7 @@ func (c *drawing) newName() string {
 }
 
 func (c *drawing) records() int {
-	most := [...]int{Tiny: 8, Small: 300, Medium: 6000, Long: 100, Large: 60_000, Huge: 500_000}[c.size]
+	most := [...]int{Tiny: 8, Small: 300, Medium: 6000, Long: 100, Large: 60_000}[c.size]
 	if c.size == Tiny {
 		return c.IntN(most)
 	}

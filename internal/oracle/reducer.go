@@ -67,7 +67,7 @@ func (s scope) ranked() (x expr, rank func(value) value) {
 	if s.oneIn(5) {
 		return retyped(s.prose(0), bytesKind), func(v value) value { return v }
 	}
-	return s.amount(1), func(v value) value { return number(v.asNumber()) }
+	return s.amount(1), func(v value) value { return number(v.settled().asNumber()) }
 }
 
 func extreme(name string, x expr, rank func(value) value) reducer {
@@ -78,7 +78,7 @@ func extreme(name string, x expr, rank func(value) value) reducer {
 	return reducer{
 		expr: result,
 		sample: func(r *row) sample {
-			v := x.eval(r)
+			v := x.eval(r).settled()
 			by := rank(v)
 			if by.kind == numberKind && x.form != computedForm {
 				v = literal(by.text)
@@ -129,7 +129,7 @@ func statistic(name string, x expr, p string) reducer {
 		}
 		return number(quantile(numbers, parseNumber(p)))
 	}
-	return reducer{expr: computed(source, nil), reduce: reduce, sample: func(r *row) sample { return sample{x: value{rat: x.eval(r).asNumber()}} }}
+	return reducer{expr: computed(source, nil), reduce: reduce, sample: func(r *row) sample { return sample{x: value{rat: x.eval(r).settled().asNumber()}} }}
 }
 
 func variance(numbers []*big.Rat, mean *big.Rat) *big.Rat {
@@ -182,7 +182,7 @@ func ofValues(name string, x expr) reducer {
 			}
 		}
 		if !red.sorted {
-			return ofDifferent(name, groupBy(values, compareKeys))
+			return ofDifferent(name, groupBy(mapped(values, value.settled), compareKeys))
 		}
 		switch {
 		case len(values) == 0:

@@ -48,7 +48,13 @@ func (s scope) calculation(depth int) expr {
 	x := s.amount(depth - 1)
 	switch s.IntN(14) {
 	case 0:
-		return ofNumber(call("abs", x), x, func(n *big.Rat) *big.Rat { return new(big.Rat).Abs(n) })
+		return computed(call("abs", x), func(r *row) value {
+			v := x.eval(r)
+			if v.asNumber() == nil {
+				return absent
+			}
+			return v.with(new(big.Rat).Abs(v.rat))
+		})
 	case 1:
 		return ofNumber(call("floor", x), x, floor)
 	case 2:
@@ -61,7 +67,10 @@ func (s scope) calculation(depth int) expr {
 		if code, found := s.column(codeRole); found {
 			x = code
 		}
-		return computed(call("num", x), func(r *row) value { return number(x.eval(r).rat) })
+		return computed(call("num", x), func(r *row) value {
+			v := x.eval(r)
+			return v.with(v.rat)
+		})
 	case 5:
 		return choice(s.condition(depth-1), s.calculation(depth-1), s.calculation(depth-1))
 	case 6:

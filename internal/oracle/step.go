@@ -50,7 +50,7 @@ type orderItem struct {
 
 func (o ordering) of(r *row) []value {
 	return mapped(o, func(item orderItem) value {
-		switch v := item.eval(r); {
+		switch v := item.eval(r).settled(); {
 		case v.empty():
 			return absent
 		case v.rat == nil && v.kind == textKind && numberLike.MatchString(v.text):
@@ -204,7 +204,7 @@ func (s *step) reduce(group, sorted []entry) *row {
 		result.values = slices.Clone(group[0].key)
 	}
 	for _, x := range s.results {
-		result.values = append(result.values, x.eval(&reduced).settled())
+		result.values = append(result.values, x.eval(&reduced))
 	}
 	return &result
 }

@@ -65,6 +65,12 @@ func parseNumber(s string) *big.Rat {
 	if s == "" || s[0] > '9' {
 		return nil
 	}
+	if n, err := strconv.ParseInt(s, 10, 64); err == nil {
+		return new(big.Rat).SetInt64(n)
+	}
+	if strings.Count(s, "-") > 1 && !strings.ContainsAny(s, "eE") {
+		return nil // a date, of which there are too many to leave to the patterns
+	}
 	if !plainNumber.MatchString(s) && !groupedNumber.MatchString(s) {
 		return nil
 	}
@@ -74,7 +80,7 @@ func parseNumber(s string) *big.Rat {
 
 func text(s string) value    { return value{textKind, s, parseNumber(s)} }
 func literal(s string) value { return value{literalKind, s, parseNumber(s)} }
-func integer(n int) value    { return number(big.NewRat(int64(n), 1)) }
+func integer(n int) value    { return value{numberKind, strconv.Itoa(n), new(big.Rat).SetInt64(int64(n))} }
 
 // number takes a terminating decimal, or nil for a missing one.
 func number(n *big.Rat) value {
@@ -97,12 +103,20 @@ func instant(t time.Time) value {
 	return value{timeKind, t.UTC().Format(time.RFC3339), big.NewRat(t.Unix(), 1)}
 }
 
-// settled is a quotient as it is printed.
+// settled is a quotient as it is printed, which is also how it is ordered and reduced further.
 func (v value) settled() value {
 	if v.kind == quotientKind {
 		return number(parseNumber(v.text))
 	}
 	return v
+}
+
+// with is n as a quotient if v is one, and otherwise as a decimal.
+func (v value) with(n *big.Rat) value {
+	if v.kind == quotientKind {
+		return quotient(n)
+	}
+	return number(n)
 }
 
 func (v value) empty() bool { return v.text == "" || v.kind == literalKind && v.text == "null" }

@@ -1,0 +1,108 @@
+package oracle
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"fmt"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// writeFile adds count records to the input, and returns the file that holds them.
+func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte {
+	var file []byte
+	end, lines := oneOf(c.dice, "\n", "\n", "\n", "\r\n"), 0
+	if h.header && h.maker.tidy && h.brokenEvery == 0 && c.oneIn(6) {
+		end = "\r"
+	}
+	write := func(line string) {
+		file, lines = append(append(file, line...), end...), lines+1+strings.Count(line, "\n")
+	}
+	isFirst := len(in.paths) == 0
+	if !isFirst && count == 0 && c.oneIn(2) {
+		return nil
+	}
+	for range h.skipLines {
+		write(`exported "today`)
+	}
+	arrange := func(parts []string) string { return strings.Join(parts, in.sep) }
+	if h.shuffled && !isFirst {
+		order := c.Perm(len(in.fields))
+		arrange = func(parts []string) string {
+			return strings.Join(mapped(order, func(i int) string { return parts[i] }), in.sep)
+		}
+	}
+	if h.header {
+		header := arrange(mapped(in.fields, func(f field) string { return f.name }))
+		if write(header); isFirst {
+			in.header = header + end
+		}
+	}
+	label := path
+	if path == "-" {
+		label = "standard input"
+	}
+	for i := range count {
+		if h.comment != "" && c.oneIn(10) {
+			write(h.comment + ` a "remark`)
+		}
+		if in.sep != "" && i > 0 && c.oneIn(50) {
+			write("")
+		}
+		parts, values := in.encode(mapped(usualFields, h.maker.cell), i == 0)
+		line := arrange(parts)
+		r := &row{raw: strings.Join(parts, in.sep) + end, place: fmt.Sprintf("%s:%d", label, lines+1)}
+		if r.broken = i > 0 && in.broken != nil && h.brokenEvery > 0 && c.oneIn(h.brokenEvery); r.broken {
+			line = oneOf(c.dice, in.broken...)
+		}
+		r.values, r.read = append(values, value{text: line}, text(path), integer(len(file))), line+end
+		in.rows = append(in.rows, r)
+		write(line)
+	}
+	if h.totalled && count > 0 && !c.oneIn(4) {
+		write(arrange([]string{"Total", "", "", "1204.5", "7", "", "", "", ""}))
+	}
+	if count > 1 && c.oneIn(4) {
+		file = bytes.TrimSuffix(file, []byte(end))
+	}
+	if h.marked {
+		return withMark(string(file), c.dice)
+	}
+	return file
+}
+
+// withMark puts a byte order mark before text, in UTF-8 or either UTF-16.
+func withMark(text string, d dice) (encoded []byte) {
+	if text = "\ufeff" + text; d.oneIn(2) {
+		return []byte(text)
+	}
+	order := oneOf[binary.AppendByteOrder](d, binary.LittleEndian, binary.BigEndian)
+	for _, unit := range utf16.Encode([]rune(text)) {
+		encoded = order.AppendUint16(encoded, unit)
+	}
+	return encoded
+}
+
+// compress packs a file as its name says: gzip in two members. Writes to a buffer cannot fail.
+func compress(path string, content []byte, d dice) []byte {
+	var packed bytes.Buffer
+	switch {
+	case strings.HasSuffix(path, ".gz") || path == "-" && d.oneIn(4):
+		cut := d.IntN(len(content) + 1)
+		for _, member := range [][]byte{content[:cut], content[cut:]} {
+			w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+			_, _ = w.Write(member)
+			_ = w.Close()
+		}
+	case strings.HasSuffix(path, ".zst"):
+		w, _ := zstd.NewWriter(&packed, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(128<<10))
+		_, _ = w.Write(content)
+		_ = w.Close()
+	default:
+		return content
+	}
+	return packed.Bytes()
+}
