@@ -32,8 +32,10 @@ func main() {
 	case s := <-caught:
 		signal.Reset(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 		interrupt()
-		<-status
-		dieOf(s.(syscall.Signal))
+		// A job whose result is out has succeeded.
+		if <-status != 0 {
+			dieOf(s.(syscall.Signal))
+		}
 	}
 }
 

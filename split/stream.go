@@ -7,7 +7,6 @@ import (
 
 	"mrx/internal/job"
 	"mrx/internal/memory"
-	"mrx/internal/storage"
 	"mrx/split/format"
 )
 
@@ -47,9 +46,7 @@ func (s *stream) close() {
 	if s.text != nil {
 		s.text.Close()
 	}
-	if s.file.Name != storage.Stdin {
-		s.opened.Close()
-	}
+	s.opened.Close()
 }
 
 // fill reads until buffer is full, starting with what the head left.

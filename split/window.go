@@ -37,6 +37,7 @@ type mappedWindow struct {
 	stretch int
 	start   int64
 	mapping mmap.MMap
+	charged memory.Size // its longest mapping
 }
 
 func (w *mappedWindow) view(offset int64, want int) ([]byte, format.Edge, error) {
@@ -45,9 +46,13 @@ func (w *mappedWindow) view(offset int64, want int) ([]byte, format.Edge, error)
 	}
 	end := min(offset+int64(want), w.size)
 	if offset < w.start || end > w.start+int64(len(w.mapping)) {
-		w.close()
+		w.unmap()
 		w.start = offset &^ (mapAlignment - 1)
 		length := min(max(end-w.start, int64(w.stretch)), w.size-w.start)
+		if more := memory.Size(length) - w.charged; more > 0 {
+			memory.Charge(more)
+			w.charged += more
+		}
 		var err error
 		if w.mapping, err = mmap.MapRegion(w.file, int(length), mmap.RDONLY, 0, w.start); err != nil {
 			return nil, format.More, err
@@ -61,6 +66,11 @@ func (w *mappedWindow) view(offset int64, want int) ([]byte, format.Edge, error)
 }
 
 func (w *mappedWindow) close() {
+	w.unmap()
+	memory.Charge(-w.charged)
+}
+
+func (w *mappedWindow) unmap() {
 	if w.mapping != nil {
 		_ = w.mapping.Unmap() // fails only for what is not a mapping
 	}

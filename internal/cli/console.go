@@ -13,6 +13,12 @@ import (
 	"syscall"
 	"unicode"
 	"unicode/utf8"
+
+	"mrx/internal/memory"
+	"mrx/internal/output"
+	"mrx/internal/scratch"
+	"mrx/spill"
+	"mrx/split"
 )
 
 // console is a command's view of its process.
@@ -20,14 +26,39 @@ type console struct {
 	title  string // the command line
 	stdout *watchedWriter
 	stderr io.Writer
+	system system
+	// argumentMemory is what the copies of the command line take.
+	argumentMemory memory.Size
+	// result is where the command's result goes, once that is open.
+	result atomic.Pointer[output.Destination]
 
 	mu       sync.Mutex
 	cleanUps []func()
 	cleaned  bool
 }
 
+// system is the ways by which a job reaches files, so that tests can make each call fail.
+type system struct {
+	open      split.Opener
+	createRun func(*scratch.Space) (spill.File, error)
+	disk      output.Disk
+}
+
 func newConsole() *console {
-	return &console{stdout: &watchedWriter{Writer: os.Stdout}, stderr: os.Stderr}
+	return &console{
+		stdout: &watchedWriter{Writer: os.Stdout}, stderr: os.Stderr,
+		system: system{split.Open, func(space *scratch.Space) (spill.File, error) { return space.Create() }, output.System{}},
+	}
+}
+
+// stopResult drops the result, and reports whether it is too late for that.
+func (c *console) stopResult() (published bool) {
+	result := c.result.Load()
+	if result == nil {
+		return false
+	}
+	result.Abort()
+	return result.Published()
 }
 
 // watchedWriter remembers that its reader has gone, however the error is later wrapped or worded.

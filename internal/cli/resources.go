@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"golang.org/x/sys/unix"
@@ -49,7 +48,7 @@ func machineMemory() memory.Size {
 }
 
 // settle fills in the defaults for one of so many processes that share this
-// machine, and sets the garbage collector to suit them.
+// machine, and confines this one to its memory.
 func (r resources) settle(processes int) resources {
 	if r.memory == 0 {
 		r.memory = max(memory.Least, machineMemory()/2/memory.Size(processes))
@@ -63,10 +62,7 @@ func (r resources) settle(processes int) resources {
 		const others, perThread = 14, 3
 		r.threads = max(1, min(r.threads, (int(min(files.Cur, 1<<30))-others)/perThread))
 	}
-	// Large buffers are off the heap, and little of what is on it is garbage.
-	if r.memory < memory.GiB {
-		debug.SetGCPercent(25)
-	}
+	memory.Confine(r.memory)
 	return r
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"io"
 	"os"
@@ -31,6 +30,7 @@ func (w *watchFlags) define(f *flagSet) {
 
 // watch is one job being watched.
 type watch struct {
+	console       *console
 	tracker       *progress.Tracker
 	closeDisplay  func()
 	stopServing   func()
@@ -40,14 +40,14 @@ type watch struct {
 
 // start begins to show a job. typed says that its input comes from the terminal.
 func (f watchFlags) start(c *console, team *peer.Team, limit memory.Size, typed bool) (_ *watch, err error) {
-	w := &watch{stopServing: func() {}, stopSampling: make(chan struct{})}
+	w := &watch{console: c, stopServing: func() {}, stopSampling: make(chan struct{})}
 	if f.stats != "" {
-		if w.stats, err = c.create(output.Target{Path: f.stats}); err != nil {
+		if w.stats, err = c.createBeside(output.Target{Path: f.stats}); err != nil {
 			return nil, err
 		}
 	}
 	if f.report != "" {
-		if w.report, err = c.create(output.Target{Path: f.report}); err != nil {
+		if w.report, err = c.createBeside(output.Target{Path: f.report}); err != nil {
 			return nil, err
 		}
 	}
@@ -107,7 +107,8 @@ func writeAside(destination *output.Destination, write func(io.Writer) error) er
 	return write(file)
 }
 
-// end closes the display and saves the page, also of a job that has failed.
+// end closes the display and saves the page, also of a job that has failed. By
+// now the outcome is settled, so a fault here is only told.
 func (w *watch) end(stats cluster.Stats, failure error) error {
 	close(w.stopSampling)
 	w.tracker.Finish(stats.RecordsIn, stats.RecordsOut, failure)
@@ -120,5 +121,8 @@ func (w *watch) end(stats cluster.Stats, failure error) error {
 	if failure == nil && err == nil && w.stats != nil {
 		err = w.stats.Commit()
 	}
-	return cmp.Or(failure, err)
+	if err != nil {
+		w.console.report(err.Error())
+	}
+	return failure
 }

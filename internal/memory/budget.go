@@ -8,8 +8,10 @@ const (
 	// LongestRecord bounds a record whatever the limit, so that offsets fit in 32 bits.
 	LongestRecord = 1 * GiB
 
-	// runtimeReserve is the binary's own pages and the Go runtime.
-	runtimeReserve = 13 * MiB
+	// programReserve is the binary's pages that a job uses, and runtimeReserve
+	// the heap that the Go runtime and the libraries start with.
+	programReserve = 10 * MiB
+	runtimeReserve = 4 * MiB
 	networkReserve = 5 * MiB
 	leastUsable    = 8 * MiB
 	// taskOverhead is a task's batches, blocks and codec state.
@@ -34,19 +36,37 @@ type Budget struct {
 
 // Others is what a process needs memory for besides its tasks and runs.
 type Others struct {
-	Streams bool // a reader of pipes
-	Network bool // connections, and the code that runs them
-	Held    Size // such as the list of its files
+	Streams  bool // a reader of pipes
+	Network  bool // connections, and the code that runs them
+	Held     Size // such as the list of its files
+	EachTask Size // beyond the usual, such as a compressor
+}
+
+// usable is what total leaves for tasks and runs.
+func (o Others) usable(total Size) Size {
+	usable := total - programReserve - runtimeReserve - 3*(total/64) - o.Held
+	if o.Network {
+		usable -= networkReserve
+	}
+	return usable
+}
+
+// Check fails if the others leave too little of total for one task.
+func (o Others) Check(total Size) error {
+	need := total
+	for o.usable(need) < leastUsable+o.EachTask {
+		need = (need/(8*MiB) + 1) * 8 * MiB
+	}
+	if need > total {
+		return fmt.Errorf("with so many files, columns or codecs, the job needs --memory %s", need)
+	}
+	return nil
 }
 
 // Divide shares total among at most threads tasks at a time, and the others.
 func Divide(total Size, others Others, threads int) Budget {
 	b := Budget{Total: total, Index: total / 64, Others: others}
-	usable := total - runtimeReserve - 3*b.Index - others.Held
-	if others.Network {
-		usable -= networkReserve
-	}
-	usable = max(usable, leastUsable)
+	usable := max(others.usable(total)-others.EachTask, leastUsable)
 	b.Tasks = max(usable/2, min(usable*7/8, 96*MiB))
 	b.Runs = usable - b.Tasks
 	if others.Streams {
@@ -55,7 +75,8 @@ func Divide(total Size, others Others, threads int) Budget {
 	}
 	// Many threads with tiny buffers would only make the merge slower.
 	leastShare := min(max(b.Tasks/4, 6*MiB), 16*MiB)
-	b.Threads = max(1, min(threads, int(b.Tasks/leastShare)))
+	b.Threads = max(1, min(threads, int((b.Tasks+others.EachTask)/(leastShare+others.EachTask))))
+	b.Tasks -= Size(b.Threads-1) * others.EachTask
 	return b
 }
 

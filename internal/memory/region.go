@@ -28,12 +28,15 @@ func NewRegion(size int) (*Region, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reserving %s of memory: %w", Size(size), err)
 	}
+	Charge(Size(len(mapping)))
 	return &Region{mapping: mapping}, nil
 }
 
 // Free returns the region to the system. Its slices must not be used again.
 func (r *Region) Free() {
+	size := Size(len(r.mapping))
 	_ = r.mapping.Unmap() // fails only if it was freed before
+	Charge(-size)
 }
 
 // Slice hands out n zeroed values of a type that holds no pointers. Beyond the

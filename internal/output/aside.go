@@ -31,10 +31,10 @@ type aside struct {
 func asidePath(dir string, number int) string { return dir + asidePrefix + strconv.Itoa(number) }
 
 // claimAside creates an aside in dir, which ends in a slash.
-func claimAside(dir string, mode fs.FileMode) (*aside, error) {
+func claimAside(disk Disk, dir string, mode fs.FileMode) (*aside, error) {
 	for number := 0; ; number++ {
 		path := asidePath(dir, number)
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		file, err := disk.Create(path, mode)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"mrx/internal/memory"
 )
 
 // Codec is a way to compress output, named by its file extension.
@@ -34,8 +36,16 @@ func CodecOfName(name string) Codec {
 	return Plain
 }
 
+// Memory is the most that a Compressor for the codec takes.
+func (c Codec) Memory() memory.Size {
+	if c == Plain {
+		return 0
+	}
+	return 2 * memory.MiB
+}
+
 // Compressor writes one gzip member or zstd frame after another, on the
-// caller's goroutine and in under 2.5 MB. Members may be concatenated.
+// caller's goroutine. Members may be concatenated.
 type Compressor struct {
 	stream interface {
 		io.WriteCloser

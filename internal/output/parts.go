@@ -21,6 +21,7 @@ import (
 // the parts are moved up into it, the mark of success last.
 type partSet struct {
 	target  Target
+	disk    Disk
 	dir     string // the target at the end of its links
 	existed bool
 	aside   *aside
@@ -36,7 +37,7 @@ func newPartSet(target Target) (sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &partSet{target: target, dir: dir}
+	p := &partSet{target: target, disk: target.Disk, dir: dir}
 	home := directoryOf(dir)
 	sweep(home)
 	switch info, err := os.Stat(dir); {
@@ -52,10 +53,10 @@ func newPartSet(target Target) (sink, error) {
 			return nil, err
 		}
 	}
-	if p.aside, err = claimAside(home, 0o600); err != nil {
+	if p.aside, err = claimAside(p.disk, home, 0o600); err != nil {
 		return nil, err
 	}
-	if err := os.Mkdir(p.aside.partsPath(), 0o777); err != nil {
+	if err := p.disk.Mkdir(p.aside.partsPath()); err != nil {
 		p.release()
 		return nil, err
 	}
@@ -91,11 +92,11 @@ func (p *partSet) open(i int) (io.Writer, error) {
 			return nil, err
 		}
 	}
-	file, err := os.OpenFile(p.asidePath(i), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := p.disk.Create(p.asidePath(i), 0o666)
 	if err != nil {
 		return nil, err
 	}
-	p.current = &diskFile{file: file}
+	p.current = &diskFile{disk: p.disk, file: file}
 	return p.current, nil
 }
 
@@ -111,7 +112,7 @@ func (p *partSet) publish() error {
 	if _, err := p.open(p.target.Parts); err != nil {
 		return err
 	}
-	syncDirectory(p.aside.partsPath())
+	syncDirectory(p.disk, p.aside.partsPath())
 	if p.existed {
 		if err := p.checkVacant(); err != nil {
 			return err
@@ -120,11 +121,10 @@ func (p *partSet) publish() error {
 			return p.moveUp()
 		}
 	}
-	// Unlike os.Rename, this replaces an empty directory.
-	if err := unix.Rename(p.aside.partsPath(), p.dir); err != nil {
+	if err := p.disk.Rename(p.aside.partsPath(), p.dir); err != nil {
 		return err
 	}
-	syncDirectory(directoryOf(p.dir))
+	syncDirectory(p.disk, directoryOf(p.dir))
 	return nil
 }
 
@@ -151,11 +151,11 @@ func (p *partSet) imitateOld() bool {
 // moveBeside moves the aside out of the old directory, which leaves that empty.
 // It cannot if the directory is a mount point or its parent is not writable.
 func (p *partSet) moveBeside() bool {
-	beside, err := claimAside(directoryOf(p.dir), 0o600)
+	beside, err := claimAside(p.disk, directoryOf(p.dir), 0o600)
 	if err != nil {
 		return false
 	}
-	if os.Rename(p.aside.partsPath(), beside.partsPath()) != nil {
+	if p.disk.Rename(p.aside.partsPath(), beside.partsPath()) != nil {
 		beside.release()
 		return false
 	}
@@ -166,14 +166,14 @@ func (p *partSet) moveBeside() bool {
 
 func (p *partSet) moveUp() error {
 	for i := 0; i <= p.target.Parts; i++ {
-		if err := os.Rename(p.asidePath(i), p.finalPath(i)); err != nil {
+		if err := p.disk.Rename(p.asidePath(i), p.finalPath(i)); err != nil {
 			for moved := range i {
 				_ = os.Remove(p.finalPath(moved)) // the first error is the one to report
 			}
 			return err
 		}
 		if i >= p.target.Parts-1 {
-			syncDirectory(p.dir) // before the mark of success, and after it
+			syncDirectory(p.disk, p.dir) // before the mark of success, and after it
 		}
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 const mostLinks = 40
 
 // newSingle returns the sink for output without parts.
-func newSingle(path string, stdout io.Writer) (sink, error) {
+func newSingle(disk Disk, path string, stdout io.Writer) (sink, error) {
 	final, err := followLinks(path)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func newSingle(path string, stdout io.Writer) (sink, error) {
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return newReplacement(final, nil)
+		return newReplacement(disk, final, nil)
 	case err != nil:
 		return nil, err
 	case old.IsDir():
@@ -37,7 +37,7 @@ func newSingle(path string, stdout io.Writer) (sink, error) {
 		if err := unix.Access(final, unix.W_OK); err != nil {
 			return nil, err
 		}
-		return newReplacement(final, old)
+		return newReplacement(disk, final, old)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|unix.O_NOCTTY, 0)
 	if err != nil {
@@ -125,17 +125,17 @@ type replacement struct {
 	file  *diskFile
 }
 
-func newReplacement(path string, old fs.FileInfo) (sink, error) {
+func newReplacement(disk Disk, path string, old fs.FileInfo) (sink, error) {
 	mode := fs.FileMode(0o666)
 	if old != nil {
 		mode = old.Mode() & 0o600
 	}
 	sweep(directoryOf(path))
-	aside, err := claimAside(directoryOf(path), mode)
+	aside, err := claimAside(disk, directoryOf(path), mode)
 	if err != nil {
 		return nil, err
 	}
-	return &replacement{path: path, old: old, aside: aside, file: &diskFile{file: aside.file}}, nil
+	return &replacement{path: path, old: old, aside: aside, file: &diskFile{disk: disk, file: aside.file}}, nil
 }
 
 func (r *replacement) open(int) (io.Writer, error) { return r.file, nil }
@@ -146,11 +146,11 @@ func (r *replacement) publish() error {
 	if r.old != nil {
 		inherit(r.aside.file, r.old)
 	}
-	if err := os.Rename(r.aside.path, r.path); err != nil {
+	if err := r.file.disk.Rename(r.aside.path, r.path); err != nil {
 		return err
 	}
 	r.aside.renamed = true
-	syncDirectory(directoryOf(r.path))
+	syncDirectory(r.file.disk, directoryOf(r.path))
 	return nil
 }
 

@@ -26,6 +26,18 @@ func New(dirs []string) *Space {
 	return &Space{dirs: dirs}
 }
 
+// Check fails unless every directory takes a file.
+func (s *Space) Check() error {
+	for range s.dirs {
+		file, err := s.Create()
+		if err != nil {
+			return err
+		}
+		_ = file.Close() // nothing was written
+	}
+	return nil
+}
+
 // Create opens an empty private file for reading and writing, in each of the
 // directories in turn. Closing the file removes it.
 func (s *Space) Create() (*os.File, error) {

@@ -5,6 +5,7 @@ package storage
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
@@ -45,7 +46,7 @@ func (id Identity) sameInode(other Identity) bool {
 // shrunk since it was listed.
 func (f File) Open() (*os.File, error) {
 	if f.Name == Stdin {
-		return os.Stdin, nil
+		return openStdin()
 	}
 	if f.Remote() {
 		return nil, fmt.Errorf("%s: this command needs a local file", f.Name)
@@ -59,6 +60,32 @@ func (f File) Open() (*os.File, error) {
 		return nil, err
 	}
 	return opened, nil
+}
+
+// openStdin returns a descriptor that the caller may close.
+func openStdin() (*os.File, error) {
+	fd, err := unix.FcntlInt(uintptr(unix.Stdin), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: "standard input", Err: err}
+	}
+	return os.NewFile(uintptr(fd), os.Stdin.Name()), nil
+}
+
+// Redirected returns standard input as the plain file that it is, if it is one
+// of which nothing has been read, and any other File as it is. Like a stream it
+// is used up: whoever reads the descriptor next starts at its end.
+func (f File) Redirected() File {
+	var s status
+	if f.Name != Stdin || unix.Fstat(unix.Stdin, &s.Stat_t) != nil || !s.isRegular() || s.Blocks == 0 {
+		return f
+	}
+	if offset, err := unix.Seek(unix.Stdin, 0, io.SeekCurrent); err != nil || offset != 0 {
+		return f
+	}
+	if _, err := unix.Seek(unix.Stdin, s.Size, io.SeekStart); err != nil {
+		return f
+	}
+	return File{Name: Stdin, Size: s.Size, ID: s.identity()}
 }
 
 // Check fails if the opened file no longer holds the bytes that were listed.

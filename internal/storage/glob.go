@@ -19,7 +19,6 @@ func (l *lister) addGlob(glob string) error {
 	if err != nil {
 		return err
 	}
-	l.files = slices.Grow(l.files, len(matches))
 	read := map[string]bool{} // directories, whose files ** matches a second time
 	for _, match := range matches {
 		if path.Base(match) == successMarker || liesIn(match, read) {

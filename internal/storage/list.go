@@ -25,11 +25,19 @@ const (
 // The file at output, if there is one, may be named in args but not found in a
 // directory or by a glob. What is passed over is told to report, a line for
 // each reason.
-func List(args []string, output string, report func(string)) ([]File, error) {
+func List(args []string, output string, report func(string)) (files []File, err error) {
+	if err := Each(args, output, report, func(file File) { files = append(files, file) }); err != nil {
+		return nil, err
+	}
+	return files, nil
+}
+
+// Each is List for a caller that keeps the files in its own way.
+func Each(args []string, output string, report func(string), visit func(File)) error {
 	if len(args) == 0 {
 		args = []string{Stdin}
 	}
-	l := lister{files: make([]File, 0, len(args))}
+	l := lister{visit: visit}
 	if old, err := stat(output); output != "-" && err == nil && old.isRegular() {
 		l.output, l.outputID = output, old.identity()
 	}
@@ -41,18 +49,18 @@ func List(args []string, output string, report func(string)) ([]File, error) {
 	}
 	for _, arg := range args {
 		if err := l.addArgument(arg); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	l.hidden.tell(report, "name starts with . or _")
 	l.indexes.tell(report, "an index")
 	l.loops.tell(report, "a link to a directory above it")
 	l.special.tell(report, "not a regular file")
-	return l.files, nil
+	return nil
 }
 
 type lister struct {
-	files        []File
+	visit        func(File)
 	output       string // "" if there is no old output to watch for
 	outputID     Identity
 	remoteOutput remote.Entry
@@ -65,7 +73,7 @@ type lister struct {
 func (l *lister) addArgument(arg string) error {
 	l.argument = arg
 	if arg == Stdin {
-		l.files = append(l.files, File{Name: Stdin, Stream: true})
+		l.visit(File{Name: Stdin, Stream: true})
 		return nil
 	}
 	if remote.IsURL(arg) {
@@ -80,7 +88,7 @@ func (l *lister) addArgument(arg string) error {
 	case s.isDir():
 		return l.addDirectory(arg, s.identity())
 	}
-	l.files = append(l.files, s.file(arg))
+	l.visit(s.file(arg))
 	return nil
 }
 
@@ -89,7 +97,7 @@ func (l *lister) addFound(path string, s *status) error {
 	if l.output != "" && s.identity().sameInode(l.outputID) {
 		return l.outputFound()
 	}
-	l.files = append(l.files, s.file(path))
+	l.visit(s.file(path))
 	return nil
 }
 
@@ -123,7 +131,6 @@ func (l *lister) addDirectory(dir string, id Identity) error {
 			return nil
 		}
 	}
-	l.files = slices.Grow(l.files, len(names))
 	l.above = append(l.above, id)
 	for _, name := range names {
 		if err := l.addEntry(prefix+name, name); err != nil {

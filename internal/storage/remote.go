@@ -37,7 +37,7 @@ func (l *lister) addURL(ctx context.Context, url string) error {
 	case entry.Dir:
 		return l.addRemote(ctx, entry)
 	}
-	l.files = append(l.files, remoteFile(entry))
+	l.visit(remoteFile(entry))
 	return nil
 }
 
@@ -47,7 +47,7 @@ func (l *lister) addRemote(ctx context.Context, found remote.Entry) error {
 		if l.remoteOutput.URL != "" && found.Same(l.remoteOutput) {
 			return l.outputFound()
 		}
-		l.files = append(l.files, remoteFile(found))
+		l.visit(remoteFile(found))
 		return nil
 	}
 	entries, err := remote.ReadDir(ctx, found, true)
@@ -58,7 +58,6 @@ func (l *lister) addRemote(ctx context.Context, found remote.Entry) error {
 		l.indexes.add(strings.TrimSuffix(found.URL, "/"))
 		return nil
 	}
-	l.files = slices.Grow(l.files, len(entries))
 	for _, entry := range entries {
 		if l.hides(strings.TrimSuffix(entry.URL, "/"), entry.Name()) {
 			continue

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"mrx/internal/storage"
+	"mrx/split"
+)
+
+// list finds the files of each side.
+func (e *engine) list(ctx context.Context, c *console, args [][]string) ([]split.List, error) {
+	if e.peers.inputs != nil {
+		if err := e.connect(ctx, c); err != nil {
+			return nil, err
+		}
+		files, err := e.team.List(ctx, e.peers.inputs, c.report)
+		return []split.List{split.ListOf(files...)}, err
+	}
+	inputs := make([]split.List, len(args))
+	for side, names := range args {
+		add := func(file storage.File) { inputs[side].Add(split.File{File: file.Redirected()}) }
+		if err := storage.Each(names, e.output, c.report, add); err != nil {
+			return nil, err
+		}
+	}
+	return inputs, nil
+}
+
+func localFiles(files []storage.File) []split.File {
+	local := make([]split.File, len(files))
+	for i, file := range files {
+		local[i].File = file
+	}
+	return local
+}
+
+func listsOf(inputs [][]split.File) (lists []split.List) {
+	for _, files := range inputs {
+		lists = append(lists, split.ListOf(files...))
+	}
+	return lists
+}
+
+func (e *engine) checkSideFiles(inputs [][]split.File) error {
+	return e.checkReports(listsOf(inputs)...)
+}
+
+func (e *engine) prepare(ctx context.Context, c *console, inputs [][]split.File) (*running, error) {
+	return e.planOver(ctx, c, listsOf(inputs)...)
+}
+
+// checkReports refuses a report that would take the place of data.
+func (e *engine) checkReports(inputs ...split.List) error {
+	taken := map[string]string{}
+	for _, side := range [][2]string{{"-o", e.output}, {"--rejects", e.rejects}, {"--stats", e.watching.stats}, {"--report", e.watching.report}} {
+		flag, name := side[0], side[1]
+		info, err := os.Stat(name)
+		if name == "" || name == "-" || err == nil && !info.Mode().IsRegular() {
+			continue
+		}
+		path, _ := filepath.Abs(name)
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			path = resolved
+		}
+		if taken[path] != "" {
+			return fmt.Errorf("%s and %s name the same file, %s", taken[path], flag, name)
+		}
+		if taken[path] = flag; flag != "-o" && err == nil && isInput(info, inputs) {
+			return fmt.Errorf("%s would replace %s, which is an input", flag, name)
+		}
+	}
+	return nil
+}
+
+func isInput(info os.FileInfo, inputs []split.List) bool {
+	for _, files := range inputs {
+		for _, file := range files.All() {
+			if file.Peer == 0 && file.Is(info) {
+				return true
+			}
+		}
+	}
+	return false
+}

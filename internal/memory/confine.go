@@ -1,0 +1,73 @@
+package memory
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
+
+const (
+	// tight is the limit below which the program's own pages and garbage matter.
+	tight = 1 * GiB
+	// perProcessor keeps the runtime's caches and threads small beside the limit.
+	perProcessor = 8 * MiB
+	// leastHeap is the room in which the collector does not yet run all the time.
+	leastHeap = 9 * MiB
+)
+
+// process is the account of this process's memory. The Go heap may have what
+// the memory outside it leaves of the limit.
+var process struct {
+	sync.Mutex
+	limit   Size // 0 until Confine
+	outside Size
+	heap    Size // the runtime's own limit
+}
+
+// Confine sets the Go runtime to keep the process within limit. A Budget bounds
+// what is in use; this bounds what is resident without being in use.
+func Confine(limit Size) {
+	process.Lock()
+	first := process.limit == 0
+	process.limit = limit
+	process.Unlock()
+	if first && limit < tight {
+		shedProgram()
+		debug.SetGCPercent(25)
+		if most := int(limit / perProcessor); runtime.GOMAXPROCS(0) > most {
+			runtime.GOMAXPROCS(most)
+		}
+	}
+	Charge(0)
+}
+
+// Charge tells of memory outside the Go heap before it is touched, or with a
+// negative size that it is gone. The heap's garbage makes way for it.
+func Charge(size Size) {
+	p := &process
+	p.Lock()
+	defer p.Unlock()
+	if p.outside += size; p.limit == 0 {
+		return
+	}
+	// Setting the runtime's limit stops the world, so it moves in steps.
+	step := p.limit / 32
+	room := max((p.limit-programReserve-p.outside)/step*step-step, leastHeap)
+	if p.heap != 0 && room >= p.heap && room < p.heap+p.heap/4 {
+		return
+	}
+	shrinks := room < p.heap
+	p.heap = room
+	debug.SetMemoryLimit(int64(room))
+	if shrinks && heapResident() > room {
+		debug.FreeOSMemory()
+	}
+}
+
+// heapResident is the most that the Go runtime can have resident.
+func heapResident() Size {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	return Size(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+}

@@ -1,0 +1,93 @@
+package split
+
+import (
+	"encoding/binary"
+	"iter"
+
+	"mrx/internal/memory"
+	"mrx/internal/word"
+)
+
+// List is files in order. Each is stored as its difference from the one before,
+// some twenty bytes, so that a job on very many files fits in little memory.
+// The zero List is empty.
+type List struct {
+	packed []byte
+	last   File
+}
+
+// ListOf returns a List of the files.
+func ListOf(files ...File) (l List) {
+	for _, file := range files {
+		l.Add(file)
+	}
+	return l
+}
+
+// numbers are a file's fields other than its texts.
+type numbers [7]int64
+
+func (f File) numbers() numbers {
+	n := numbers{f.Size, f.Skip, int64(f.ID.Device), int64(f.ID.Inode), f.ID.Changed, int64(f.Peer)}
+	if f.Stream {
+		n[6] = 1
+	}
+	return n
+}
+
+func (f *File) setNumbers(n numbers) {
+	f.Size, f.Skip, f.ID.Device, f.ID.Inode, f.ID.Changed = n[0], n[1], uint64(n[2]), uint64(n[3]), n[4]
+	f.Peer, f.Stream = int(n[5]), n[6] == 1
+}
+
+// Add appends a file.
+func (l *List) Add(file File) {
+	l.addText(l.last.Name, file.Name)
+	l.addText(l.last.Version, file.Version)
+	before := l.last.numbers()
+	for i, n := range file.numbers() {
+		l.packed = binary.AppendVarint(l.packed, n-before[i])
+	}
+	l.last = file
+}
+
+func (l *List) addText(before, text string) {
+	shared := word.CommonPrefix(before, text)
+	l.packed = binary.AppendVarint(binary.AppendVarint(l.packed, int64(shared)), int64(len(text)-shared))
+	l.packed = append(l.packed, text[shared:]...)
+}
+
+// Memory is what the list takes.
+func (l List) Memory() memory.Size { return memory.Size(cap(l.packed)) }
+
+// All ranges over the files and their places in the list.
+func (l List) All() iter.Seq2[int, File] {
+	return func(yield func(int, File) bool) {
+		var file File
+		for i, rest := 0, unpacker(l.packed); len(rest) > 0; i++ {
+			file.Name, file.Version = rest.text(file.Name), rest.text(file.Version)
+			n := file.numbers()
+			for j := range n {
+				n[j] += rest.number()
+			}
+			if file.setNumbers(n); !yield(i, file) {
+				return
+			}
+		}
+	}
+}
+
+type unpacker []byte
+
+func (u *unpacker) number() int64 {
+	n, size := binary.Varint(*u)
+	*u = (*u)[size:]
+	return n
+}
+
+func (u *unpacker) text(before string) string {
+	shared, added := u.number(), u.number()
+	text := before[:shared] + string((*u)[:added])
+	*u = (*u)[added:]
+	return text
+}
