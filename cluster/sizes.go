@@ -20,6 +20,11 @@ const (
 	largestPeerSplit = int64(256 * memory.MiB)
 	// mostSplits keeps a tiny --split-size from drowning a large job in tasks.
 	mostSplits = 1 << 14
+	// With peers, the coordinator keeps every task in case it is lost, and starts
+	// all those at once that read the peers' own files. These are what its
+	// --memory must have for each.
+	memoryPerPeerTask   = 16 * memory.KiB
+	memoryPerPinnedTask = 128 * memory.KiB
 
 	// A task that writes output is small, so that its result waits in memory.
 	largestOutputSplit = int64(4 * memory.MiB)
@@ -76,21 +81,26 @@ func (s *scheduler) sizeMaps(stage *plan.Stage, total int64) mapSizes {
 		least := clamp(total/(4*shares), leastSplit, int64(leastRun/4))
 		sizes.at = func(left int64) int64 { return clamp(left/shares, least, largest) }
 	}
+	most, floor := int64(mostSplits), int64(0)
+	if !s.local() {
+		most = min(most, int64(s.Source.Budget().Total/memoryPerPeerTask))
+	}
 	if s.Source.Pinned() {
 		// The peers' files come one peer after another, and all must be at work.
 		sizes.ahead = math.MaxInt
+		floor = total / max(int64(s.Source.Budget().Total/memoryPerPinnedTask), shares)
 	}
 	planned := sizes.at
 	sizes.at = func(left int64) int64 {
 		switch {
 		case s.SplitSize > 0:
-			return max(s.SplitSize, total/mostSplits)
+			return max(s.SplitSize, total/most, floor)
 		case left == split.Unknown && stage.Shape == plan.Map:
 			return clamp(int64(s.Room)/int64(4*s.threads+2), leastSplit, largestOutputSplit)
 		case left == split.Unknown:
 			return largest
 		}
-		return planned(left)
+		return max(planned(left), floor)
 	}
 	return sizes
 }
