@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"path/filepath"
 	"strings"
 
 	"mrx/internal/job"
@@ -72,11 +71,8 @@ func defineRun(f *flagSet) action {
 	program("map-cmd", "a shell command that reads a split's records, and writes lines of key TAB value", func() *string { return &step().MapCmd })
 	program("combine-cmd", "one that shortens such lines, sorted by key, any number of times", func() *string { return &step().CombineCmd })
 	program("reduce-cmd", "one that reads all of a part's lines, sorted by key", func() *string { return &step().ReduceCmd })
-	var files []job.File
-	f.value("file", "PATH", "put this file or directory where the commands run, on peers too", func(path string) error {
-		files = append(files, job.File{Name: filepath.Base(path), Path: path})
-		return nil
-	})
+	var files []string
+	f.texts(&files, "file", "PATH", "put this file or directory where the commands run, on peers too")
 
 	var builtIn string
 	choiceFlag(f, &builtIn, "job", "a built-in job", "wordcount", "uniq", "inverted-index")
@@ -95,7 +91,7 @@ func defineRun(f *flagSet) action {
 		if files != nil && !j.RunsCommands() {
 			return usageErrorf("--file ships a file for --map-cmd, --combine-cmd or --reduce-cmd; name an input without a flag")
 		}
-		if err := e.ship(ctx, files); err != nil {
+		if err := e.ship(ctx, nameFiles(files, j.Steps)); err != nil {
 			return err
 		}
 		return e.execute(ctx, c, args)

@@ -3,6 +3,7 @@ package command
 import (
 	"archive/tar"
 	"archive/zip"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -70,7 +71,7 @@ func unzip(dir *os.Root, content *io.SectionReader) error {
 func untar(dir *os.Root, content io.Reader) error {
 	for archive := tar.NewReader(content); ; {
 		entry, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	"io"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -20,7 +19,7 @@ func TestLinesAreWholeHoweverTheyArrive(t *testing.T) {
 			b.WriteString([]string{"a", "\n", "\r", "\r\n"}[random.IntN(4)])
 		}
 		text := b.String()
-		var source io.Reader = iotest.OneByteReader(strings.NewReader(text))
+		source := iotest.OneByteReader(strings.NewReader(text))
 		if round%10 < 2 {
 			text = strings.Repeat("x", 3*transferSize) + text
 			source = strings.NewReader(text)

@@ -2,6 +2,7 @@ package command
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -64,8 +65,9 @@ func (r *Report) listen(stderr io.Reader, prefix string) error {
 	reader := bufio.NewReaderSize(stderr, 16<<10)
 	for starts := true; ; {
 		piece, err := reader.ReadSlice('\n')
+		goesOn := errors.Is(err, bufio.ErrBufferFull)
 		text, isReport := strings.CutPrefix(word.String(piece), prefix)
-		isReport = isReport && starts && err != bufio.ErrBufferFull
+		isReport = isReport && starts && !goesOn
 		group, counter, amount, isCounter := parseCounter(text)
 		switch {
 		case isReport && isCounter:
@@ -84,7 +86,7 @@ func (r *Report) listen(stderr io.Reader, prefix string) error {
 				log = append(log[:0], log[len(log)-2*longestLog:]...)
 			}
 		}
-		if starts = err == nil; err != nil && err != bufio.ErrBufferFull {
+		if starts = err == nil; err != nil && !goesOn {
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package streaming
 
 import (
+	"errors"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -35,7 +36,7 @@ func TestSplitsHoldEveryLineOnce(t *testing.T) {
 					lines, err = r.Text()
 					got = append(got, lines...)
 				}
-				if err != io.EOF {
+				if !errors.Is(err, io.EOF) {
 					t.Fatal(err)
 				}
 			}
