@@ -126,7 +126,7 @@ func (s sample) run(ctx context.Context, t testing.TB, hire staff) (answer, clus
 		check(t, err)
 		sides = append(sides, split.Side{Rules: split.Rules{Reading: s.job.Reading, Needs: needs[i]}})
 		for _, file := range files {
-			sides[i].Files = append(sides[i].Files, split.File{File: file})
+			sides[i].List.Add(split.File{File: file})
 		}
 	}
 	output, rejects := &parts{hashed: s.job.Writing.PartitionBy != nil}, new(strings.Builder)

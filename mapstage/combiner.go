@@ -207,9 +207,10 @@ func (c *combiner) addStates(n int, key [][]string, states func(*reducer) []stri
 // flushTable moves the table's groups to the buffer.
 func (c *combiner) flushTable() error {
 	var keys []string
+	atOnce := c.Stage.BatchRows()
 	for next, end := uint32(1), uint32(c.table.end()); next < end; {
 		c.ids, keys = c.ids[:0], keys[:0]
-		for size := 0; next < end && len(c.ids) < column.BatchRows && size < spill.OutputBlock; next++ {
+		for size := 0; next < end && len(c.ids) < atOnce && size < spill.OutputBlock; next++ {
 			key := c.table.key(next)
 			c.ids, keys, size = append(c.ids, next), append(keys, key), size+len(key)
 		}

@@ -22,12 +22,13 @@ type rowReader struct {
 	shown   []*column.Vector // the columns that make up a row's text
 	encoder *output.Encoder
 	rows    []string
+	most    int // rows at once
 	arena   column.Arena
 	before  int64 // rows
 }
 
 func newRowReader(stage *plan.Stage) *rowReader {
-	r := &rowReader{label: stage.Label, input: stage.Sides[0].Input, piped: stage.Sides[0].Piped}
+	r := &rowReader{label: stage.Label, most: stage.BatchRows(), input: stage.Sides[0].Input, piped: stage.Sides[0].Piped}
 	r.columns.Columns = make([]column.Vector, len(r.input.Types))
 	for i, t := range r.input.Types {
 		r.columns.Columns[i].Type = t
@@ -63,7 +64,7 @@ func (r *rowReader) read(store *spill.Store, runs []spill.Run, done *atomic.Int6
 // decode fills the batch from block[at:], and returns where it stopped.
 func (r *rowReader) decode(block []byte, at int) int {
 	r.rows = r.rows[:0]
-	for at < len(block) && len(r.rows) < column.BatchRows {
+	for at < len(block) && len(r.rows) < r.most {
 		_, value, end := spill.Bounds(block, at)
 		r.rows, at = append(r.rows, word.String(block[value:end])), end
 	}

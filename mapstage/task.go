@@ -87,7 +87,7 @@ func (t *Task) MapSplit(ctx context.Context, s split.Split, rules split.Rules, o
 	if name := s.Pieces[0].File.Name; t.Stage.Piping != nil {
 		m.input, m.env = describe(s), []string{"mapreduce_map_input_file=" + name, "map_input_file=" + name}
 	}
-	reader := split.Reader{Rules: rules, Fields: in.Fields, Complete: in.Complete, Share: t.Share, Open: open, Done: t.Done}
+	reader := split.Reader{Rules: rules, Fields: in.Fields, Complete: in.Complete, Rows: t.Stage.BatchRows(), Share: t.Share, Open: open, Done: t.Done}
 	if t.Plan.Job.Index != nil {
 		return t.index(ctx, &reader, s)
 	}

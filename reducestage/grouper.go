@@ -16,9 +16,6 @@ import (
 	"mrx/merge"
 )
 
-// groupsAtOnce is the most groups whose rows are computed together.
-const groupsAtOnce = column.BatchRows
-
 // grouper writes a row for each group of a Group stage.
 type grouper struct {
 	*Task
@@ -27,6 +24,7 @@ type grouper struct {
 	region   *memory.Region
 	reducers []reducing
 	streams  bool
+	atOnce   int // the most groups whose rows are computed together
 
 	// The groups whose rows are not yet written; the last may have more records to come.
 	keys  []string
@@ -50,20 +48,20 @@ type reducing struct {
 }
 
 func newGrouper(t *Task, emitter *emit.Emitter) (_ *grouper, err error) {
-	g := &grouper{Task: t, emitter: emitter, streams: t.Stage.Streams(), decoders: make([]sortkey.Decoder, len(t.Stage.KeyTypes))}
+	g := &grouper{atOnce: t.Stage.BatchRows(), Task: t, emitter: emitter, streams: t.Stage.Streams(), decoders: make([]sortkey.Decoder, len(t.Stage.KeyTypes))}
 	g.results.Columns = make([]column.Vector, len(t.Stage.Finish.Input.Types))
 	if g.program, err = t.Stage.Finish.Compile(); err != nil {
 		return nil, err
 	}
 	size := 0
 	for _, r := range t.Stage.Reducers {
-		size += groupsAtOnce*r.StateSize() + 256
+		size += g.atOnce*r.StateSize() + 256
 	}
 	if g.region, err = memory.NewRegion(size); err != nil {
 		return nil, err
 	}
 	for _, r := range t.Stage.Reducers {
-		g.reducers = append(g.reducers, reducing{states: r.NewCombiner(g.region, groupsAtOnce), streamer: r.NewStreamer()})
+		g.reducers = append(g.reducers, reducing{states: r.NewCombiner(g.region, g.atOnce), streamer: r.NewStreamer()})
 	}
 	return g, nil
 }
@@ -98,7 +96,7 @@ func (g *grouper) addStates(records []merge.Record) error {
 	for i := range records {
 		r := &records[i]
 		if !r.Repeats {
-			if len(g.keys) == groupsAtOnce || g.heavy {
+			if len(g.keys) == g.atOnce || g.heavy {
 				if err := g.writeRows(); err != nil {
 					return err
 				}
@@ -115,7 +113,7 @@ func (g *grouper) addSections(records []merge.Record) error {
 		r := &records[i]
 		key := r.Key()
 		if !r.Repeats && (len(g.keys) == 0 || !strings.HasPrefix(key, g.keys[len(g.keys)-1])) {
-			if g.endGroup(); len(g.keys) == groupsAtOnce || g.heavy {
+			if g.endGroup(); len(g.keys) == g.atOnce || g.heavy {
 				if err := g.writeRows(); err != nil {
 					return err
 				}

@@ -39,7 +39,7 @@ func newBench(t testing.TB, j job.Job, inputs ...string) *bench {
 		writeErr := os.WriteFile(path, []byte(input), 0o600)
 		files, err := storage.List([]string{path}, "", nil)
 		b.must(errors.Join(writeErr, err))
-		b.sides = append(b.sides, split.Side{Rules: split.Rules{Reading: j.Reading}, Files: []split.File{{File: files[0]}}})
+		b.sides = append(b.sides, split.Side{Rules: split.Rules{Reading: j.Reading}, List: split.ListOf(split.File{File: files[0]})})
 	}
 	firsts, err := split.NewSource(t.Context(), b.sides, split.Open, memory.Least, memory.Others{}, 1).Firsts(t.Context())
 	b.must(err)
@@ -65,7 +65,10 @@ func (b *bench) mapAll() (runs []spill.Run) {
 			Plan: b.plan, Stage: b.plan.Stages[0], Side: i, Index: i, Limit: job.NoLimit,
 			Share: b.share, RunSize: b.share.Total, Store: b.store, Shelf: &b.shelf, Done: new(atomic.Int64),
 		}
-		whole := split.Split{Side: i, Pieces: []split.Piece{{File: side.Files[0], End: side.Files[0].Size}}}
+		whole := split.Split{Side: i}
+		for _, file := range side.List.All() {
+			whole.Pieces = append(whole.Pieces, split.Piece{File: file, End: file.Size})
+		}
 		result, err := task.MapSplit(b.Context(), whole, side.Rules, split.Open)
 		b.must(err)
 		runs = append(runs, result.Runs...)

@@ -30,6 +30,7 @@ type joiner struct {
 	rights  []string // in arena, unless they are in long
 	size    int
 	arena   column.Arena
+	atOnce  int // the most pairs that wait
 	long    *spool
 
 	// The pairs not yet written, and those of them that have no left row:
@@ -42,7 +43,7 @@ type joiner struct {
 }
 
 func newJoiner(t *Task, emitter *emit.Emitter, unmatched *[2]int64) *joiner {
-	j := &joiner{Task: t, how: t.Stage.Pairing.How, emitter: emitter, unmatched: unmatched}
+	j := &joiner{atOnce: t.Stage.BatchRows(), Task: t, how: t.Stage.Pairing.How, emitter: emitter, unmatched: unmatched}
 	nothing := &column.Vector{Text: []string{""}, Tags: []column.Tag{column.Absent}}
 	var all []*column.Vector
 	for i, side := range t.Stage.Sides {
@@ -161,7 +162,7 @@ func (j *joiner) endKey() error {
 
 func (j *joiner) pair(leftRow, rightRow string) error {
 	j.pairs[left], j.pairs[right] = append(j.pairs[left], leftRow), append(j.pairs[right], rightRow)
-	if j.pairSize += len(leftRow) + len(rightRow); j.pairSize < pairBytes && len(j.pairs[left]) < column.BatchRows {
+	if j.pairSize += len(leftRow) + len(rightRow); j.pairSize < pairBytes && len(j.pairs[left]) < j.atOnce {
 		return nil
 	}
 	return j.flush()

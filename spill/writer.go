@@ -2,6 +2,7 @@ package spill
 
 import (
 	"fmt"
+	"sync"
 
 	"mrx/internal/memory"
 	"mrx/internal/simd"
@@ -10,6 +11,11 @@ import (
 
 // writeSize is how much is gathered for one write to a file.
 const writeSize = 256 << 10
+
+// pendingRoom is where a writer gathers. A job may write thousands of runs, so it is reused.
+type pendingRoom [writeSize + RecordBlock + blockHeader]byte
+
+var pendings = sync.Pool{New: func() any { return new(pendingRoom) }}
 
 // Options say how a run is written.
 type Options struct {
@@ -203,7 +209,7 @@ func (w *Writer) spill(block []byte) (err error) {
 	h.sum = h.checksum(w.run.ID, w.run.Spilled, stored)
 
 	if w.pending == nil {
-		w.pending = make([]byte, 0, writeSize+RecordBlock+blockHeader)
+		w.pending = pendings.Get().(*pendingRoom)[:0]
 	}
 	w.pending = w.pending[:len(w.pending)+blockHeader]
 	h.put(w.pending[len(w.pending)-blockHeader:])
@@ -240,6 +246,10 @@ func (w *Writer) Close() (Run, error) {
 	w.endBlock()
 	if w.err == nil && len(w.pending) > 0 {
 		w.fail(w.flush())
+	}
+	if w.pending != nil {
+		pendings.Put((*pendingRoom)(w.pending[:cap(w.pending)]))
+		w.pending = nil
 	}
 	run := w.run
 	samples := run.index.samples(run.ID)

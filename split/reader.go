@@ -64,6 +64,7 @@ type Reader struct {
 	Rules
 	Fields   []column.Field
 	Complete bool // see format.Request
+	Rows     int  // likewise
 	Share    memory.Share
 	Open     Opener
 	// Done grows by the bytes of the split's files as they are read.
@@ -189,7 +190,7 @@ func (r *Reader) newScanner(layout job.Layout) (format.Scanner, error) {
 		return nil, fmt.Errorf("its %s records cannot be written among the %s records of the first input; choose one reading with --format",
 			layout.Format, first.Format)
 	}
-	return format.NewScanner(layout, format.Request{Reading: r.Reading, Fields: r.Fields, First: first, Complete: r.Complete})
+	return format.NewScanner(layout, format.Request{Reading: r.Reading, Fields: r.Fields, First: first, Complete: r.Complete, Rows: r.Rows})
 }
 
 func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batch) error) error {

@@ -27,8 +27,7 @@ const (
 // Side is one list of inputs: a job has one, a join two.
 type Side struct {
 	Rules
-	Files []File
-	List  List
+	List List
 }
 
 // place is where a file stands in a job's input.
@@ -61,11 +60,7 @@ func NewSource(ctx context.Context, sides []Side, opener Opener, limit memory.Si
 	var streams bool
 	var largest File
 	var rules Rules
-	for i := range sides {
-		side := &sides[i]
-		if side.Files != nil {
-			side.List = ListOf(side.Files...)
-		}
+	for _, side := range sides {
 		others.Held += side.List.Memory()
 		for _, file := range side.List.All() {
 			others.Network = others.Network || file.Remote()
@@ -81,11 +76,24 @@ func NewSource(ctx context.Context, sides []Side, opener Opener, limit memory.Si
 		s.shared, streams = largest, true
 	}
 	others.Streams = streams
-	s.budget = memory.Divide(limit, others, threads)
-	if streams {
+	s.divide(limit, others, threads)
+	return s
+}
+
+func (s *Source) divide(limit memory.Size, others memory.Others, threads int) {
+	if s.budget = memory.Divide(limit, others, threads); others.Streams {
 		s.buffers = newRing(s.budget.Streams/2, s.budget.Threads+2)
 	}
-	return s
+}
+
+// Reserve takes from the budget what a plan turns out to need, once and for
+// each task. It is called before Splits, and fails if too little is left.
+func (s *Source) Reserve(once, eachTask memory.Size) error {
+	others := s.budget.Others
+	others.Held += once
+	others.EachTask += eachTask
+	s.divide(s.budget.Total, others, s.budget.Threads)
+	return others.Check(s.budget.Total)
 }
 
 // unread is exact for a plain file, and a guess for an archive with a part to skip.

@@ -63,7 +63,7 @@ func (in input) write(t testing.TB, how way) File {
 // readAll reads a file as the scheduler does: a split that has not started where
 // the one before it ended is read again.
 func readAll(t testing.TB, file File, reading job.Reading, how way, size int64) (all []record, _ error) {
-	source := NewSource(t.Context(), []Side{{Rules: Rules{Reading: reading}, Files: []File{file}}}, Open, memory.Least, memory.Others{}, 1)
+	source := NewSource(t.Context(), []Side{{Rules: Rules{Reading: reading}, List: ListOf(file)}}, Open, memory.Least, memory.Others{}, 1)
 	defer source.Close()
 	if how == spooled {
 		source.Spool(func() (*os.File, error) { return os.Create(file.Name + ".spool") })

@@ -39,7 +39,7 @@ type benchmark struct {
 	generator bench.Generator
 	rows      uint64
 
-	input    []split.File
+	input    split.List
 	checksum bench.Checksum
 	sorted   *os.File
 	held     []peer.Held
@@ -102,7 +102,9 @@ func descriptorPath(file *os.File) []string { return []string{fmt.Sprintf("/dev/
 
 func (b *benchmark) generate(ctx context.Context) (err error) {
 	if b.team != nil {
-		b.input, b.checksum, err = b.team.Generate(ctx, b.generator, b.rows)
+		var files []split.File
+		files, b.checksum, err = b.team.Generate(ctx, b.generator, b.rows)
+		b.input = split.ListOf(files...)
 		return err
 	}
 	file, err := b.newFile()
@@ -126,7 +128,7 @@ func (p onePart) Part(int) (io.Writer, error) { return p.Writer, nil }
 
 func (b *benchmark) sort(ctx context.Context) error {
 	debug.FreeOSMemory()
-	r, err := b.prepare(ctx, b.console, [][]split.File{b.input})
+	r, err := b.prepare(ctx, b.console, b.input)
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (e *engine) execute(ctx context.Context, c *console, args ...[]string) erro
 	if e.hadoop.wanted() && !e.explain {
 		return e.executeOnHadoop(ctx, c, inputs)
 	}
-	r, err := e.planOver(ctx, c, inputs...)
+	r, err := e.prepare(ctx, c, inputs...)
 	if err != nil {
 		return err
 	}
@@ -108,8 +108,8 @@ type running struct {
 	scratch *scratch.Space
 }
 
-// planOver looks at the head of the input and plans the job.
-func (e *engine) planOver(ctx context.Context, c *console, inputs ...split.List) (*running, error) {
+// prepare looks at the head of the input and plans the job.
+func (e *engine) prepare(ctx context.Context, c *console, inputs ...split.List) (*running, error) {
 	needs, err := plan.Needs(e.job)
 	if err != nil {
 		return nil, asUsage(err)
@@ -124,20 +124,19 @@ func (e *engine) planOver(ctx context.Context, c *console, inputs ...split.List)
 	}
 	r := &running{engine: e, console: c, scratch: scratch.New(e.tmp)}
 	r.Source = split.NewSource(ctx, sides, open, own.memory, e.others(c), own.threads)
-	budget := r.Source.Budget()
-	if err := budget.Others.Check(budget.Total); err != nil {
-		return nil, err
-	}
 	firsts, err := r.Source.Firsts(ctx)
 	if err != nil {
-		return nil, worker.NewFailure(err, budget).Err(0, 0)
+		return nil, worker.NewFailure(err, r.Source.Budget()).Err(0, 0)
 	}
 	if r.Plan, err = plan.New(e.job, firsts); err != nil {
 		return nil, err
 	}
 	r.Source.Apart = r.Plan.Stages[0].MapsByCommand()
+	if err := r.Source.Reserve(r.Plan.Memory()); err != nil {
+		return nil, err
+	}
 	r.setup, r.SplitSize = worker.Setup{Job: e.job, Firsts: firsts, Needs: needs}, int64(e.splitSize)
-	r.Store = spill.NewStore(e.job.SpillCodec, budget.Index, func() (spill.File, error) { return c.system.createRun(r.scratch) })
+	r.Store = spill.NewStore(e.job.SpillCodec, r.Source.Budget().Index, func() (spill.File, error) { return c.system.createRun(r.scratch) })
 	return r, nil
 }
 

@@ -13,7 +13,6 @@ import (
 	"mrx/internal/memory"
 	"mrx/internal/plan"
 	"mrx/internal/storage"
-	"mrx/split"
 )
 
 func indexCommand() command {
@@ -103,7 +102,7 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 	if err != nil {
 		return err
 	}
-	if err := x.checkSideFiles([][]split.File{localFiles(files)}); err != nil {
+	if err := x.checkSideFiles(localFiles(files)); err != nil {
 		return asUsage(err)
 	}
 	budget := memory.Divide(x.settle(1+x.peers.local).memory, memory.Others{}, 1)
@@ -117,7 +116,7 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 	c.atEnd(update.Close)
 	defer update.Close()
 	x.held = update.Held()
-	r, err := x.prepare(ctx, c, [][]split.File{localFiles(update.Work())})
+	r, err := x.prepare(ctx, c, localFiles(update.Work()))
 	if err != nil {
 		return err
 	}

@@ -29,31 +29,15 @@ func (e *engine) list(ctx context.Context, c *console, args [][]string) ([]split
 	return inputs, nil
 }
 
-func localFiles(files []storage.File) []split.File {
-	local := make([]split.File, len(files))
-	for i, file := range files {
-		local[i].File = file
+func localFiles(files []storage.File) (local split.List) {
+	for _, file := range files {
+		local.Add(split.File{File: file})
 	}
 	return local
 }
 
-func listsOf(inputs [][]split.File) (lists []split.List) {
-	for _, files := range inputs {
-		lists = append(lists, split.ListOf(files...))
-	}
-	return lists
-}
-
-func (e *engine) checkSideFiles(inputs [][]split.File) error {
-	return e.checkReports(listsOf(inputs)...)
-}
-
-func (e *engine) prepare(ctx context.Context, c *console, inputs [][]split.File) (*running, error) {
-	return e.planOver(ctx, c, listsOf(inputs)...)
-}
-
-// checkReports refuses a report that would take the place of data.
-func (e *engine) checkReports(inputs ...split.List) error {
+// checkSideFiles refuses a report that would take the place of data.
+func (e *engine) checkSideFiles(inputs ...split.List) error {
 	taken := map[string]string{}
 	for _, side := range [][2]string{{"-o", e.output}, {"--rejects", e.rejects}, {"--stats", e.watching.stats}, {"--report", e.watching.report}} {
 		flag, name := side[0], side[1]

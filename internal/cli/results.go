@@ -43,7 +43,7 @@ func (c *console) createBeside(target output.Target) (*output.Destination, error
 }
 
 func (e *engine) createResults(c *console, p *plan.Plan, inputs []split.List) (*results, error) {
-	if err := e.checkReports(inputs...); err != nil {
+	if err := e.checkSideFiles(inputs...); err != nil {
 		return nil, asUsage(err)
 	}
 	w := e.job.Writing

@@ -74,7 +74,7 @@ func (o *sortOptions) checkLines(ctx context.Context, file storage.File) (*gnuso
 // checkRecords reads the input as the same sort without -c would, on one thread.
 func (o *sortOptions) checkRecords(ctx context.Context, c *console, file storage.File) (*gnusort.Disorder, error) {
 	o.threads = 1
-	r, err := o.prepare(ctx, c, [][]split.File{{{File: file}}})
+	r, err := o.prepare(ctx, c, split.ListOf(split.File{File: file}))
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (o *sortOptions) checkRecords(ctx context.Context, c *console, file storage
 	}
 	reader := split.Reader{
 		Rules:  split.Rules{Reading: o.job.Reading, Needs: r.setup.Needs[0], First: &r.setup.Firsts[0]},
-		Fields: stage.Sides[0].Input.Fields, Open: r.Source.Open, Done: new(atomic.Int64),
+		Fields: stage.Sides[0].Input.Fields, Rows: stage.BatchRows(), Open: r.Source.Open, Done: new(atomic.Int64),
 		Share: memory.Share{Total: budget.Tasks, Longest: budget.Longest(), Unpack: budget.Tasks / 4},
 	}
 	var linesBefore int64

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 
 	"mrx/cluster/worker"
@@ -26,18 +27,29 @@ func (o *sortOptions) runMerge(ctx context.Context, c *console, args []string) e
 	if err := errors.Join(err, o.refuseBeyondLines("-m"), o.settleFlags()); err != nil {
 		return asUsage(err)
 	}
-	files, err := storage.List(args, o.output, c.report)
-	if err != nil {
+	limit := o.settle(1).memory
+	if err := o.checkScratch(); err != nil {
 		return err
 	}
-	budget := memory.Divide(o.settle(1).memory, memory.Others{}, 1)
-	inputs := make([]func() (io.ReadCloser, error), len(files))
-	for i, file := range files {
-		inputs[i] = func() (io.ReadCloser, error) {
-			return split.OpenText(ctx, file, (budget.Tasks+budget.Runs)/2/memory.Size(len(files)))
-		}
+	var files split.List
+	count := 0
+	if err := storage.Each(args, o.output, c.report, func(file storage.File) { files.Add(split.File{File: file}); count++ }); err != nil {
+		return err
 	}
-	destination, err := c.create(output.Target{Path: o.output})
+	const perInput = 16
+	others := o.others(c)
+	others.Held += files.Memory() + perInput*memory.Size(count)
+	if err := others.Check(limit); err != nil {
+		return err
+	}
+	budget := memory.Divide(limit, others, 1)
+	next, stop := iter.Pull2(files.All())
+	defer stop()
+	inputs := slices.Repeat([]func() (io.ReadCloser, error){func() (io.ReadCloser, error) {
+		_, file, _ := next()
+		return split.OpenText(ctx, file.File, (budget.Tasks+budget.Runs)/2/memory.Size(min(count, gnusort.MostOpen)))
+	}}, count)
+	destination, err := c.create(output.Target{Path: o.output, Scratch: scratch.New(o.tmp)})
 	if err != nil {
 		return err
 	}

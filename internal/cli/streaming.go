@@ -101,7 +101,7 @@ func (e *engine) stream(ctx context.Context, c *console, j streaming.Job) error 
 	if e.job.Writing.Parts = j.Hadoop.Reducers; j.Hadoop.Reducers == 0 {
 		e.job.Writing.Parts = len(splits)
 	}
-	if err := errors.Join(e.checkScratch(), e.checkReports(split.ListOf(files...))); err != nil {
+	if err := errors.Join(e.checkScratch(), e.checkSideFiles(split.ListOf(files...))); err != nil {
 		return err
 	}
 	e.held += j.Output.Memory() + memory.Size(len(splits))*splitMemory
@@ -109,7 +109,7 @@ func (e *engine) stream(ctx context.Context, c *console, j streaming.Job) error 
 		e.held += storeMemory
 	}
 	// The input has no layout to find, so the source is not shown the files.
-	r, err := e.planOver(ctx, c, split.List{})
+	r, err := e.prepare(ctx, c, split.List{})
 	if err != nil {
 		return err
 	}

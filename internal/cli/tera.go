@@ -10,6 +10,7 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/memory"
 	"mrx/internal/output"
+	"mrx/internal/scratch"
 	"mrx/internal/storage"
 )
 
@@ -93,7 +94,7 @@ func defineTeragen(f *flagSet) action {
 			return usageErrorf("--first %d leaves no room for %d records", first, rows)
 		}
 		frame := output.Frame{Parts: e.job.Writing.Parts, Codec: output.Codec(e.job.Writing.Compress)}
-		destination, err := c.create(output.Target{Path: e.output, Parts: frame.Parts, Extension: frame.Codec.Extension()})
+		destination, err := c.create(output.Target{Path: e.output, Parts: frame.Parts, Extension: frame.Codec.Extension(), Scratch: scratch.New(e.tmp)})
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,8 @@ package column
 
 import "mrx/internal/word"
 
+// arenaChunk is the size to which chunks double. They start small, as a job may
+// have an arena for each of thousands of columns.
 const arenaChunk = 32 << 10
 
 // Arena backs the strings that one batch computes. Once it has grown to a
@@ -26,7 +28,7 @@ func (a *Arena) Size() int { return a.used }
 // value to. Appending more is allowed. The result goes to Keep.
 func (a *Arena) Tail(n int) []byte {
 	if cap(a.chunk)-len(a.chunk) < n {
-		a.chunk = make([]byte, 0, max(n, arenaChunk))
+		a.chunk = make([]byte, 0, max(n, min(2*cap(a.chunk), arenaChunk)))
 	}
 	return a.chunk[len(a.chunk):]
 }

@@ -11,8 +11,8 @@ import (
 	"mrx/internal/word"
 )
 
-// mostOpen is how many inputs are merged at once.
-const mostOpen = 16
+// MostOpen is how many inputs are merged at once.
+const MostOpen = 16
 
 // An opener opens an input when its turn comes.
 type opener = func() (io.ReadCloser, error)
@@ -21,8 +21,9 @@ type opener = func() (io.ReadCloser, error)
 // earliest input's on a tie, whether or not the inputs are sorted. Lines that
 // do not fit in room bytes together give a *memory.ShortError.
 //
-// Many inputs are merged in passes, each into one file from scratch, which Merge
-// closes. Merging neighbours first never changes the result.
+// The inputs are opened in their order. Many are merged in passes, each into one
+// file from scratch, which Merge closes. Merging neighbours first
+// never changes the result.
 func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), room int, scratch func() (*os.File, error)) error {
 	var previous *os.File
 	release := func() {
@@ -31,7 +32,7 @@ func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), room 
 		}
 	}
 	defer release()
-	for len(inputs) > mostOpen {
+	for len(inputs) > MostOpen {
 		file, err := scratch()
 		if err != nil {
 			return err
@@ -49,7 +50,7 @@ func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), room 
 func (o *Order) mergePass(file *os.File, inputs []opener, room int) ([]opener, error) {
 	var merged []opener
 	var offset int64
-	for group := range slices.Chunk(inputs, mostOpen) {
+	for group := range slices.Chunk(inputs, MostOpen) {
 		if err := o.mergeFew(file, group, room); err != nil {
 			return nil, err
 		}
@@ -86,7 +87,7 @@ type merger struct {
 }
 
 func (o *Order) mergeFew(w io.Writer, inputs []opener, room int) error {
-	size := min(max(room/(4*mostOpen), 1), bufferSize)
+	size := min(max(room/(4*MostOpen), 1), bufferSize)
 	m := merger{order: o, out: bufio.NewWriterSize(w, size), inputs: len(inputs), room: room, free: room - size}
 	for i, open := range inputs {
 		r, err := open()

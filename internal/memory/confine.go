@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// tight is the limit below which the program's own pages and garbage matter.
+	// tight is the limit below which the program's own pages matter.
 	tight = 1 * GiB
 	// perProcessor keeps the runtime's caches and threads small beside the limit.
 	perProcessor = 8 * MiB
@@ -34,7 +34,6 @@ func Confine(limit Size) {
 	process.Unlock()
 	if first && limit < tight {
 		shedProgram()
-		debug.SetGCPercent(25)
 		if most := int(limit / perProcessor); runtime.GOMAXPROCS(0) > most {
 			runtime.GOMAXPROCS(most)
 		}

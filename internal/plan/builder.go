@@ -42,12 +42,17 @@ func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 	// A mistake such as two exploding functions shows only in the whole.
 	for _, stage := range b.Stages {
 		for _, side := range stage.Sides {
-			if _, err = side.Compile(); err == nil && side.Piped {
+			program, err := side.Compile()
+			if err == nil && side.Piped {
 				err = checkLineFields(side.Input)
 			}
 			if err != nil {
 				return nil, err
 			}
+			stage.measure(side, program)
+		}
+		if stage.Finish != nil {
+			stage.width += len(stage.Reducers) + stage.Finish.width()
 		}
 	}
 	return b.Plan, nil

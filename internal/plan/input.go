@@ -24,9 +24,10 @@ type Input struct {
 	// is not stored but made from them.
 	Shown int
 
-	layout job.Layout // of the first file
-	from   *Side      // that passes on whole records
-	names  []string   // of the named columns
+	places map[column.Field]int // in Fields
+	layout job.Layout           // of the first file
+	from   *Side                // that passes on whole records
+	names  []string             // of the named columns
 	// bareParts are the words line, file and offset, as written, where they
 	// stand for a part of the record only because no column has their name.
 	bareParts []string
@@ -68,7 +69,7 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 	if source := in.source(); n.Op == expr.OpName && f.Kind != column.Name && !slices.Contains(source.bareParts, n.Field.Name) {
 		source.bareParts = append(source.bareParts, n.Field.Name)
 	}
-	if i := slices.Index(in.Fields, f); i >= 0 {
+	if i, ok := in.places[f]; ok {
 		return i, in.Types[i], nil
 	}
 	t := column.Text
@@ -84,6 +85,10 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 	case f.Kind == column.Name && in.layout.Format == job.JSONL:
 		t = column.Mixed
 	}
+	if in.places == nil {
+		in.places = map[column.Field]int{}
+	}
+	in.places[f] = len(in.Fields)
 	in.Fields, in.Types = append(in.Fields, f), append(in.Types, t)
 	return len(in.Types) - 1, t, nil
 }

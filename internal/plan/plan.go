@@ -80,6 +80,9 @@ type Stage struct {
 
 	Pairing Pairing // for Join
 	Piping  *Piping // for a Map or Sort with commands
+
+	width    int // the vectors that it computes
+	explodes bool
 }
 
 // None stands for an index that does not apply.

@@ -3,6 +3,8 @@
 package format
 
 import (
+	"cmp"
+
 	"mrx/internal/column"
 	"mrx/internal/job"
 )
@@ -56,4 +58,8 @@ type Request struct {
 	// Complete says that Fields stand for the whole record, so that a record
 	// with a key, column or field beyond them is refused rather than cut short.
 	Complete bool
+	// Rows, if not 0, lowers the number of records in a batch.
+	Rows int
 }
+
+func (r Request) rows() int { return cmp.Or(r.Rows, column.BatchRows) }

@@ -66,10 +66,10 @@ func (j *joiner) Whole(data []byte) int {
 
 // cut sets the bounds of the records that start before stop, and returns the
 // end of the last. A comment that no record precedes stands alone.
-func (j *joiner) cut(text string, stop int, edge Edge, batch *column.Batch) (used int) {
+func (j *joiner) cut(text string, stop, rows int, edge Edge, batch *column.Batch) (used int) {
 	batch.Starts, batch.Ends = batch.Starts[:0], batch.Ends[:0]
 	lineEnd := j.end.next(text, 0, edge)
-	for used < stop && lineEnd >= 0 && len(batch.Starts) < column.BatchRows {
+	for used < stop && lineEnd >= 0 && len(batch.Starts) < rows {
 		end := lineEnd
 		if j.comment.starts(text[used:end]) {
 			lineEnd = j.end.next(text, end, edge)

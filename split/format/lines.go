@@ -31,6 +31,7 @@ type lineScanner struct {
 	comment   commentPrefix
 	joiner    *joiner // nil if each line is a record
 	skipBlank bool
+	rows      int // of a batch
 
 	fillers                    []filler
 	lineColumns, recordColumns []int
@@ -41,6 +42,7 @@ type lineScanner struct {
 func newLineScanner(layout job.Layout, request Request) (Scanner, error) {
 	s := &lineScanner{
 		fields:        request.Fields,
+		rows:          request.rows(),
 		end:           lineEndOf(layout),
 		comment:       commentPrefix(request.Reading.Comment),
 		lineColumns:   columnsOfKind(request.Fields, column.Line),
@@ -100,7 +102,7 @@ func (s *lineScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batc
 	startBatch(batch, s.fields)
 	var used int
 	if s.joiner != nil {
-		used = s.joiner.cut(text, stop, edge, batch)
+		used = s.joiner.cut(text, stop, s.rows, edge, batch)
 	} else {
 		used = s.cut(text, stop, edge, batch)
 	}
@@ -114,12 +116,12 @@ func (s *lineScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batc
 
 // cut sets the bounds of the lines that start before stop, and returns the end of the last.
 func (s *lineScanner) cut(text string, stop int, edge Edge, batch *column.Batch) (used int) {
-	ends := column.Resize(batch.Ends, column.BatchRows+simd.Slack)
+	ends := column.Resize(batch.Ends, s.rows+simd.Slack)
 	ends = ends[:simd.LineEnds(ends, word.Bytes(text[:stop]), s.end.newline)]
 	if len(ends) > 0 {
 		used = int(ends[len(ends)-1])
 	}
-	if len(ends) < column.BatchRows && used < stop {
+	if len(ends) < s.rows && used < stop {
 		if end := s.end.next(text, stop, edge); end >= 0 {
 			ends, used = append(ends, uint32(end)), end
 		}

@@ -25,6 +25,20 @@ func FindName(names []string, name string) (index int, err error) {
 	return first, nil
 }
 
+// uniqueNames returns the index of each name that occurs once.
+func uniqueNames(names []string) map[string]int {
+	unique := make(map[string]int, len(names))
+	for i, name := range names {
+		unique[name] = i
+	}
+	for i, name := range names {
+		if unique[name] != i {
+			delete(unique, name)
+		}
+	}
+	return unique
+}
+
 // findTwo returns the indexes of the first two names that fit, or -1 for each
 // that there is not.
 func findTwo(names []string, fits func(string) bool) (first, second int) {

@@ -26,6 +26,7 @@ type tableScanner struct {
 	wanted                     []binding
 	lineColumns, recordColumns []int
 	rewriter                   *rewriter // nil if records stay as they are
+	rows                       int       // of a batch
 	keepTotal                  job.Choice
 	// suspect holds the first bytes of the rows that may have to be passed over.
 	suspect [256]bool
@@ -45,6 +46,7 @@ func newTableScanner(layout job.Layout, request Request) (Scanner, error) {
 		lineColumns:   columnsOfKind(request.Fields, column.Line),
 		recordColumns: columnsOfKind(request.Fields, column.Record),
 		keepTotal:     request.Reading.KeepTotal,
+		rows:          request.rows(),
 		reach:         scanSpan,
 	}
 	var err error
@@ -70,12 +72,12 @@ func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Bat
 	text, stop := word.String(data), min(len(data), limit, scanSpan)
 	s.arena.Reset()
 	startBatch(batch, s.fields)
-	sizeBatch(batch, s.fields, column.BatchRows)
+	sizeBatch(batch, s.fields, s.rows)
 	batch.Len = 0
 	used := 0
-	for used < stop && batch.Len < column.BatchRows {
+	for used < stop && batch.Len < s.rows {
 		used = s.takeIndexed(text, used, stop, batch)
-		if used >= stop || batch.Len == column.BatchRows {
+		if used >= stop || batch.Len == s.rows {
 			break
 		}
 		// Whatever stopped the index lies in this row.
@@ -97,15 +99,15 @@ func (s *tableScanner) takeIndexed(text string, at, stop int, batch *column.Batc
 	from := at
 	reach := min(s.reach, stop-at+leastReach) &^ 63
 	data := word.Bytes(text[:min(len(text), at+reach)])
-	s.index.Index(data, at, min(max(indexCells, 4*s.width), len(data)), min(column.BatchRows-batch.Len, len(data)))
+	s.index.Index(data, at, min(max(indexCells, 4*s.width), len(data)), min(s.rows-batch.Len, len(data)))
 	cells, rows := s.index.Cells, s.index.Rows
 	s.reach = min(2*s.reach, scanSpan)
 	for len(rows) > 0 {
-		if n := s.regularRows(text, cells, rows[:min(len(rows), column.BatchRows-batch.Len)], stop); n > 0 {
+		if n := s.regularRows(text, cells, rows[:min(len(rows), s.rows-batch.Len)], stop); n > 0 {
 			s.takeRegular(text, cells, rows[:n], batch)
 			at, cells, rows = int(rows[n-1]), cells[n*s.width:], rows[n:]
 		}
-		if len(rows) == 0 || at >= stop || batch.Len == column.BatchRows {
+		if len(rows) == 0 || at >= stop || batch.Len == s.rows {
 			break
 		}
 		if at += s.takeOdd(text, at, More, batch); at != int(rows[0]) {

@@ -9,16 +9,26 @@ import (
 	"mrx/internal/job"
 )
 
+// fewFields is how many names it pays to look for one by one.
+const fewFields = 16
+
 // bindCells finds the cell of each field that asks for one.
 func bindCells(layout job.Layout, request Request) ([]binding, error) {
 	var wanted []binding
+	var unique map[string]int
+	if len(request.Fields) > fewFields {
+		unique = uniqueNames(layout.Names[:min(len(layout.Names), layout.Width)])
+	}
 	for i, f := range request.Fields {
 		if f.Kind != column.Position && f.Kind != column.Name {
 			continue
 		}
-		source, err := cellOf(layout, f)
-		if err != nil {
-			return nil, err
+		source, found := unique[f.Name]
+		if !found || f.Kind != column.Name {
+			var err error
+			if source, err = cellOf(layout, f); err != nil {
+				return nil, err
+			}
 		}
 		wanted = append(wanted, binding{column: i, source: source})
 	}
