@@ -17,6 +17,9 @@ import (
 	"mrx/split"
 )
 
+// leastMapShare keeps what lending has left from being cut too small for a map.
+const leastMapShare = 8 * memory.MiB
+
 // Fetcher copies inputs that one other worker holds into the local store, and
 // returns the copies and the bytes that crossed the network.
 type Fetcher func(ctx context.Context, inputs []Input, keep memory.Size) ([]spill.Run, int64, error)
@@ -114,6 +117,9 @@ func (l *Local) lend(inputs []Input, stage *plan.Stage) {
 	l.shelf.Clear()
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.Fetch != nil && len(l.widened) > 0 {
+		return // a map that is run again may need it all
+	}
 	if spare := Window(l.budget, stage, inputs); l.working == 0 && l.memory.TryAcquire(int64(spare)) {
 		l.lent = spare
 	}
@@ -166,6 +172,9 @@ func (l *Local) firstShare(a Attempt, budget memory.Budget, inputs []Input) memo
 	defer l.mu.Unlock()
 	share, widened := l.widened[a.Stage]
 	if !widened || share.Total > budget.Tasks {
+		if l.lent > 0 {
+			budget.Threads = max(1, min(budget.Threads, int(budget.Tasks/leastMapShare)))
+		}
 		share = budget.Share()
 	}
 	if longest := longestBlock(inputs); longest > share.Longest {
