@@ -19,6 +19,8 @@ import (
 	"mrx/cluster/peer"
 	"mrx/cluster/wire"
 	"mrx/cluster/worker"
+	"mrx/internal/memory"
+	"mrx/internal/plan"
 	"mrx/internal/scratch"
 )
 
@@ -108,6 +110,7 @@ func newSite(t *testing.T, peers int, plaintext bool, adjust func(int, *peer.Ser
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		check(t, err)
 		server := &peer.Server{Network: s.network, Budget: smallBudget(), Scratch: scratch.New([]string{t.TempDir()}).Create}
+		server.BudgetFor = func(*plan.Plan) (memory.Budget, error) { return server.Budget, nil }
 		if adjust != nil {
 			adjust(i, server)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"mrx/cluster/wire"
 	"mrx/internal/memory"
+	"mrx/internal/plan"
 	"mrx/internal/progress"
 	"mrx/spill"
 )
@@ -29,7 +30,9 @@ const (
 // others wait their turn.
 type Server struct {
 	Network
+	// Budget divides its memory for any job, and BudgetFor for one that is planned.
 	Budget        memory.Budget
+	BudgetFor     func(*plan.Plan) (memory.Budget, error)
 	Disk          Disk
 	Scratch       func() (*os.File, error)
 	AllowCommands bool

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"mrx/cluster/worker"
+	"mrx/internal/memory"
 	"mrx/internal/plan"
 	"mrx/spill"
 	"mrx/split"
@@ -91,7 +92,7 @@ func (s *session) serve(l *link, r request) error {
 	case r.Generate != nil:
 		a, err = s.generate(ctx, *r.Generate)
 	case r.Start != nil:
-		err = s.start(*r.Start)
+		a.Budget, err = s.start(*r.Start)
 	case job == nil:
 		err = errors.New("the job has not started")
 	case r.Run != nil:
@@ -150,19 +151,22 @@ func (s *session) read(l *link, want stretch) error {
 	return l.sendStretch(want.File.Name, opened, want)
 }
 
-func (s *session) start(r starting) (err error) {
+// start returns the division of this peer's memory that suits the job.
+func (s *session) start(r starting) (budget memory.Budget, err error) {
 	if r.Setup.Job.RunsCommands() && !s.server.AllowCommands {
-		return errors.New("it runs a job's own commands only if it was started with --allow-commands")
+		return budget, errors.New("it runs a job's own commands only if it was started with --allow-commands")
 	}
 	job := &startedJob{starting: r}
 	if job.plan, err = plan.New(r.Setup.Job, r.Setup.Firsts); err != nil {
-		return err
+		return budget, err
 	}
-	budget := s.server.Budget
+	if budget, err = s.server.BudgetFor(job.plan); err != nil {
+		return budget, err
+	}
 	job.store = spill.NewStore(r.Setup.Job.SpillCodec, budget.Index, func() (spill.File, error) { return s.server.Scratch() })
 	job.worker = worker.NewLocal(r.Setup, job.plan, budget, job.store)
 	job.worker.Workspace.Scratch = s.server.Tmp
 	job.worker.Index, job.worker.Fetch = s.index, s.fetch
 	s.started.CompareAndSwap(nil, job)
-	return nil
+	return budget, nil
 }

@@ -153,7 +153,7 @@ func reachStore(ctx context.Context, piece split.Piece) split.Bytes {
 func (t *taskInput) shipped(piece split.Piece, size int64) split.Bytes {
 	if t.ahead == nil {
 		// It takes the place of the mapped window.
-		t.ahead = make([]byte, 0, min(t.server.Budget.Share().Longest, largestShipment))
+		t.ahead = make([]byte, 0, min(t.started.Load().worker.Budget().Share().Longest, largestShipment))
 	}
 	at := slices.IndexFunc(t.pieces, func(p split.Piece) bool { return p.File == piece.File })
 	return &farFile{size: size, from: piece.Start - 1, to: piece.End + shipMargin, ahead: t.ahead, read: func(p []byte, offset int64) error {

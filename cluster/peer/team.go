@@ -112,7 +112,10 @@ func (t *Team) Start(ctx context.Context, setup worker.Setup, p *plan.Plan, stor
 	t.setup, t.plan, t.store, t.room = setup, p, store, room
 	dir, _ := os.Getwd() // without one, inputs with relative names are shipped
 	err := t.eachPeer(func(i int) error {
-		_, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir}})
+		a, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir}})
+		if err == nil {
+			t.remotes[i].budget = a.Budget
+		}
 		if _, refused := errors.AsType[refusal](err); err != nil && !refused && ctx.Err() == nil {
 			t.remotes[i].lose(err)
 			return nil

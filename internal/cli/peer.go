@@ -9,6 +9,7 @@ import (
 	"mrx/cluster/peer"
 	"mrx/cluster/wire"
 	"mrx/internal/memory"
+	"mrx/internal/plan"
 	"mrx/internal/scratch"
 )
 
@@ -54,6 +55,11 @@ func (o *peerOptions) serve(ctx context.Context, c *console, args []string) (err
 	server := &peer.Server{
 		Budget:  memory.Divide(own.memory, memory.Others{Network: true}, own.threads),
 		Scratch: scratch.New(o.tmp).Create, AllowCommands: o.allowCommands, Tmp: o.tmp,
+	}
+	server.BudgetFor = func(p *plan.Plan) (memory.Budget, error) {
+		once, eachTask := p.Memory()
+		others := memory.Others{Network: true, Held: once, EachTask: eachTask + (&engine{job: p.Job}).others(c).EachTask}
+		return memory.Divide(own.memory, others, own.threads), others.Check(own.memory)
 	}
 	if o.attached {
 		server.Disk, server.Security = peer.WholeDisk(), wire.Security{Plaintext: o.plaintext}
