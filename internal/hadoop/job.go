@@ -2,8 +2,10 @@ package hadoop
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"mrx/internal/job"
 	"mrx/internal/memory"
@@ -27,17 +29,6 @@ type Job struct {
 	source *split.Source
 }
 
-// Stats is what a job did. Records and counters come from accepted attempts only.
-type Stats struct {
-	RecordsIn, RecordsOut, RecordsSkipped int64
-	BytesIn, BytesOut, TitleRows          int64
-	Unmatched                             [2]int64
-	SpillRuns, SpillBytes                 int64
-	ShuffleBytes, ShippedBytes            int64
-	MapTasks, ReduceTasks, TasksRetried   int64
-	Counters                              map[string]int64
-}
-
 // Prepare looks at the head of the input, one list of files for each side, and
 // plans the job. Of the input, it stages only pipes, which cannot be read twice.
 func (e *Engine) Prepare(ctx context.Context, described job.Job, inputs []split.List) (_ *Job, err error) {
@@ -56,8 +47,31 @@ func (e *Engine) Prepare(ctx context.Context, described job.Job, inputs []split.
 	if err != nil {
 		return nil, newFailure(err, j.source.Budget().Explain).err(0, 0)
 	}
-	j.Plan, err = plan.New(described, firsts)
-	return j, err
+	if j.Plan, err = plan.New(described, firsts); err != nil {
+		return nil, err
+	}
+	return j, j.checkColumns(ctx)
+}
+
+// checkColumns starts to read each side's first file, so that a mistyped column
+// stops the job here. What is wrong with a record is left for the tasks.
+func (j *Job) checkColumns(ctx context.Context) error {
+	for i, side := range j.sides {
+		in := j.Plan.Stages[0].Sides[i].Input
+		reader := split.Reader{
+			Rules: side.Rules, Fields: in.Fields, Complete: in.Complete,
+			Share: j.source.Budget().Share(), Open: j.engine.copies.open, Done: new(atomic.Int64),
+		}
+		reader.First = &j.Plan.Firsts[i]
+		for _, file := range side.List.All() {
+			_, err := reader.Read(ctx, split.Split{Pieces: []split.Piece{{File: file}}}, func(*split.Batch) error { return io.EOF })
+			if fault, ok := errors.AsType[*split.Error](err); ok && fault.Line == 0 && !errors.As(err, new(*memory.ShortError)) {
+				return err
+			}
+			break
+		}
+	}
+	return nil
 }
 
 // Run runs each stage as a Hadoop job, and writes the result to the Output.
@@ -111,13 +125,21 @@ func (j *Job) runStage(ctx context.Context, index int, budget memory.Budget, tas
 	return reduced, nil
 }
 
+// deliver copies the last stage's rows to the Output. A part that one task has
+// written is moved instead, where that can be done.
 func (j *Job) deliver(ctx context.Context, results []result) error {
 	stats := &j.engine.stats
-	for _, r := range results {
-		if stats.RecordsOut += r.Rows; !r.HasRows {
-			continue
-		}
+	results = slices.DeleteFunc(results, func(r result) bool { return !r.HasRows })
+	for i, r := range results {
+		stats.RecordsOut += r.Rows
 		stats.BytesOut += r.rows.Size - r.Head
+		if i+1 == len(results) || results[i+1].part != r.part {
+			if moved, err := j.Output.Adopt(r.part, r.rows.Name); err != nil {
+				return err
+			} else if moved {
+				continue
+			}
+		}
 		w, err := j.Output.Part(r.part)
 		if err == nil {
 			err = copyOut(ctx, w, r.rows, r.Head)
@@ -127,35 +149,4 @@ func (j *Job) deliver(ctx context.Context, results []result) error {
 		}
 	}
 	return nil
-}
-
-func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) {
-	for _, side := range stage.Sides {
-		for _, name := range side.CounterNames {
-			s.Counters[name] += 0
-		}
-	}
-	for _, r := range mapped {
-		if first {
-			s.RecordsIn += r.Records
-			s.BytesIn += r.Extent.Bytes
-			s.TitleRows += r.Extent.TitleRows
-		}
-		s.RecordsSkipped += r.Skipped
-		s.SpillRuns += r.SpillRuns
-		s.SpillBytes += r.SpillBytes
-		s.ShuffleBytes += r.Shuffled.Bytes
-		for i, name := range stage.Sides[r.side].CounterNames {
-			s.Counters[name] += r.Counts[i]
-		}
-	}
-	for _, r := range slices.Concat(mapped, reduced) {
-		s.Unmatched[0] += r.Unmatched[0]
-		s.Unmatched[1] += r.Unmatched[1]
-		for name, n := range r.Counters {
-			s.Counters[name] += n
-		}
-	}
-	s.MapTasks += int64(len(mapped))
-	s.ReduceTasks += int64(len(reduced))
 }

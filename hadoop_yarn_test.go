@@ -1,0 +1,143 @@
+//go:build services
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	mathrand "math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"mrx/internal/remote"
+	"mrx/internal/servertest"
+)
+
+// useYARN gives the test an HDFS user of its own, and checks at the end that nothing stays in that home.
+func useYARN(t *testing.T) (_ servertest.Set, directory string) {
+	servers := servertest.Shared(t)
+	directory, user := servers.NewDirectory(servertest.HDFS), "u"+strings.ToLower(rand.Text())
+	servers.HDFS("-D", "fs.permissions.umask-mode=000", "-mkdir", "-p", directory, "/user/"+user)
+	t.Setenv("HADOOP_USER_NAME", user)
+	t.Cleanup(func() {
+		left, err := remote.ReadDir(context.Background(), remote.Entry{URL: "hdfs://" + os.Getenv("MRX_NAMENODE") + "/user/" + user + "/", Dir: true}, false)
+		if err != nil || len(left) > 0 {
+			t.Errorf("staging has left %v, %v", left, err)
+		}
+	})
+	return servers, directory
+}
+
+// yarnInputs have many ties, line ends inside quotes, and every byte in their keys.
+func yarnInputs(t *testing.T) map[string][]byte {
+	r := mathrand.New(mathrand.NewPCG(7, 7))
+	trades, firms := []byte("symbol,price,note\n"), []byte("symbol,firm\n")
+	var binary []byte
+	for i := range 30000 {
+		price := fmt.Sprintf("%d.%d0", r.IntN(40), r.IntN(2))
+		if i%9000 == 8999 {
+			price = "closed"
+		}
+		trades = fmt.Appendf(trades, "S%d,%s,\"row\r\n%d,\"\"x\"\"\t\"\n", r.IntN(2000), price, i)
+		for range r.IntN(4) {
+			binary = append(binary, pick[byte](r, 0, 0, 1, '\t', '\r', 0xff, 0xc3, byte(r.IntN(256))|0x10))
+		}
+		binary = fmt.Appendf(binary, " %d\n", i)
+	}
+	for i := range 3000 {
+		firms = fmt.Appendf(firms, "S%d,firm %d\n", 1000+i/2, i)
+	}
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := w.Write(firms)
+	must(t, errors.Join(err, w.Close()))
+	return map[string][]byte{"trades.csv": trades, "firms.csv.gz": packed.Bytes(), "binary": append([]byte("first\n"), binary...)}
+}
+
+func TestHadoopEngineOnYARN(t *testing.T) {
+	servers, hdfs := useYARN(t)
+	s3, files, dir := servers.NewDirectory(servertest.S3), yarnInputs(t), t.TempDir()
+	for _, line := range []string{"run --format csv -o " + hdfs + "/trades.csv", "run --format csv -o " + s3 + "/trades.csv", "teragen 12000 " + hdfs + "/tera"} {
+		if got := runMrx(t, dir, string(files["trades.csv"]), strings.Fields(line)...); got.status != 0 {
+			t.Fatal(got.stderr)
+		}
+	}
+	for _, c := range []engineCase{
+		{
+			name: "run", line: "run --key symbol --reduce 'n = count, mean(price), first(note), mid = median(price), list(price)' --counter 'dear = price > 30' " +
+				"--skip-bad 3 --rejects rejects " + hdfs + "/trades.csv then --where 'n > 9' --order 'mid desc' --limit 500",
+		},
+		{name: "sort", line: "sort -s -t ' ' -k1,1", stdin: string(files["binary"]), only: "--split-size 80K"},
+		{
+			name: "sort by", line: "sort --by 'num(price) desc' --parts 3 --compress zst -o " + hdfs + "/ENGINE-sorted trades.csv",
+			out: hdfs + "/ENGINE-sorted",
+		},
+		{name: "join", line: "join --on symbol --how full -o out " + s3 + "/trades.csv firms.csv.gz", only: "--split-size 500K"},
+		{name: "terasort", line: "terasort --parts 4 " + hdfs + "/tera " + hdfs + "/ENGINE-tera", out: hdfs + "/ENGINE-tera"},
+		{name: "bad record", line: "run --key symbol --reduce 'sum(price)' --skip-bad 2 -o out " + hdfs + "/trades.csv", fails: true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if c.only = "--split-size 350K " + c.only; !c.fails {
+				c.says = "Launched map tasks"
+			}
+			got := c.compare(t, files)
+			if c.fails {
+				return
+			}
+			if tasks := got.stats.Peers[0]; tasks.Maps < 3 || tasks.Reduces < 3 {
+				t.Errorf("only %+v", tasks)
+			}
+			for i, part := range got.parts {
+				if len(part) < len(got.parts[0])/2 || len(part) > len(got.parts[0])*2 {
+					t.Errorf("part %d has %d bytes, and the first %d", i, len(part), len(got.parts[0]))
+				}
+			}
+		})
+	}
+}
+
+func TestHadoopEngineKillsItsJobOnInterrupt(t *testing.T) {
+	useYARN(t)
+	dir := t.TempDir()
+	command := mrxCommand(t, dir, "run", "--engine", "hadoop", "--map-cmd", "sleep 600", "-o", "out", "--tmp", ".")
+	command.Stdin = strings.NewReader("a\n")
+	stderr, err := command.StderrPipe()
+	must(t, err)
+	must(t, command.Start())
+	var id string
+	for lines := bufio.NewScanner(stderr); lines.Scan() && !strings.Contains(lines.Text(), "map 0%"); {
+		id = cmp.Or(id, regexp.MustCompile(`application_\d+_\d+`).FindString(lines.Text()))
+	}
+	must(t, command.Process.Signal(syscall.SIGINT))
+	said, _ := io.ReadAll(stderr)
+	_ = command.Wait()
+	if status, _ := command.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != syscall.SIGINT {
+		t.Errorf("%v: %s", command.ProcessState, said)
+	}
+	if left, _ := filepath.Glob(dir + "/*"); left != nil {
+		t.Errorf("the job has left %q", left)
+	}
+	// The application master takes a moment to sign off.
+	for range 30 {
+		state := runToEnd(t, exec.CommandContext(t.Context(), "yarn", "application", "-status", id))
+		if strings.Contains(state.stdout, "Final-State : KILLED") {
+			return
+		}
+		if !strings.Contains(state.stdout, "Final-State : UNDEFINED") {
+			t.Fatal(state.stdout, state.stderr)
+		}
+	}
+	t.Errorf("%s runs on", id)
+}

@@ -1,0 +1,49 @@
+package hadoop
+
+import (
+	"slices"
+
+	"mrx/internal/plan"
+)
+
+// Stats is what a job did. Records and counters come from accepted attempts only.
+type Stats struct {
+	RecordsIn, RecordsOut, RecordsSkipped int64
+	BytesIn, BytesOut, TitleRows          int64
+	Unmatched                             [2]int64
+	SpillRuns, SpillBytes                 int64
+	ShuffleBytes, ShippedBytes            int64
+	MapTasks, ReduceTasks, TasksRetried   int64
+	Counters                              map[string]int64
+}
+
+func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) {
+	for _, side := range stage.Sides {
+		for _, name := range side.CounterNames {
+			s.Counters[name] += 0
+		}
+	}
+	for _, r := range mapped {
+		if first {
+			s.RecordsIn += r.Records
+			s.BytesIn += r.Extent.Bytes
+			s.TitleRows += r.Extent.TitleRows
+		}
+		s.RecordsSkipped += r.Skipped
+		s.SpillRuns += r.SpillRuns
+		s.SpillBytes += r.SpillBytes
+		s.ShuffleBytes += r.Shuffled.Bytes
+		for i, name := range stage.Sides[r.side].CounterNames {
+			s.Counters[name] += r.Counts[i]
+		}
+	}
+	for _, r := range slices.Concat(mapped, reduced) {
+		s.Unmatched[0] += r.Unmatched[0]
+		s.Unmatched[1] += r.Unmatched[1]
+		for name, n := range r.Counters {
+			s.Counters[name] += n
+		}
+	}
+	s.MapTasks += int64(len(mapped))
+	s.ReduceTasks += int64(len(reduced))
+}
