@@ -73,6 +73,25 @@ func TestListLongerThanMemory(t *testing.T) {
 	}
 }
 
+// Keys that never repeat make the combiner give its table up, in the middle of
+// the records of a key that does.
+func TestStatesKeepTheirOrderWhenCombiningStops(t *testing.T) {
+	const n = 400_000
+	input := "k,v\n" + lines(n, func(i int) string {
+		if i%100 == 0 {
+			return fmt.Sprintf("0,%d\n", i)
+		}
+		return fmt.Sprintf("%d,x\n", i)
+	})
+	for _, buffer := range []memory.Size{memory.MiB, 256 * memory.MiB} {
+		b := newBench(t, step(job.Step{Key: list("k"), Reduce: list("count, first(v), last(v)"), Limit: 2}), input)
+		b.share = memory.ShareFor(buffer, 0)
+		if got, _ := b.reduce(b.mapAll()); got != "0,4000,0,399900\n1,1,x,x\n" {
+			t.Errorf("with %s: %q", buffer, got)
+		}
+	}
+}
+
 func TestCancelledTaskFails(t *testing.T) {
 	b := newBench(t, job.Job{Sort: &job.Sort{}}, "k\n1\n")
 	ctx, cancel := context.WithCancel(t.Context())
