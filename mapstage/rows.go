@@ -1,6 +1,7 @@
 package mapstage
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"mrx/internal/column"
@@ -94,6 +95,9 @@ func (r *rowReader) fillLines(v *column.Vector) {
 func (r *rowReader) Raw(row int) string {
 	if r.piped {
 		return r.rows[row]
+	}
+	if at := slices.Index(r.input.Fields, column.Field{Kind: column.Line}); at >= 0 {
+		return r.columns.Columns[at].Text[row] + "\n"
 	}
 	return string(r.encoder.AppendRows(nil, r.shown, row, row+1))
 }

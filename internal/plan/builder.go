@@ -39,6 +39,11 @@ func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i := 0; j.KeepRejects && i < len(b.Stages); i++ {
+		if err := b.Stages[i].Sides[0].Input.carryLine(); err != nil {
+			return nil, err
+		}
+	}
 	// A mistake such as two exploding functions shows only in the whole.
 	for _, stage := range b.Stages {
 		for _, side := range stage.Sides {

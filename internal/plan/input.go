@@ -93,6 +93,14 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 	return len(in.Types) - 1, t, nil
 }
 
+// carryLine has whole records travel with their text, so that a bad one can be kept.
+func (in *Input) carryLine() (err error) {
+	if line := (column.Field{Kind: column.Line}); in.from != nil {
+		_, _, err = in.Bind(expr.FieldNode(line), line)
+	}
+	return err
+}
+
 func (in *Input) findNamed(f column.Field) (int, error) {
 	switch {
 	case f.Kind == column.Name:
