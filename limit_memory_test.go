@@ -1,0 +1,197 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"flag"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"mrx/internal/memory"
+)
+
+var (
+	memoryLimits = flag.String("memory.limits", "", "run every job under each of these, such as 32M,48M,64M,256M")
+	memoryInput  = flag.Int("memory.mb", 20, "the size of each input")
+	memoryFiles  = flag.Int("memory.files", 100_000, "the number of files in a directory")
+)
+
+const everyCombiner = "count, sum(n), min(n), max(text(pad)), mean(n), variance(n), stddev(n), first(pad), last(pad), argmax(pad, n), argmin(pad, n)"
+
+// A memoryCase is a command line. "<NAME" sends an input through a pipe, and
+// OUT is a path that does not exist.
+type memoryCase struct {
+	name, line string
+	// refusable says that the job may ask for more memory, which must then do.
+	refusable bool
+	slow      bool // it runs only under -memory.limits
+	stalls    bool // the reader of the output
+}
+
+var memoryCases = []memoryCase{
+	{name: "sort", line: "sort --format text rows.csv"},
+	{name: "sort keys", line: "sort -t, -k3,3V -k4,4gr -u rows.csv"},
+	{name: "sort by", line: "sort --by 'few, n desc' rows.csv"},
+	{name: "sort short lines", line: "sort -n short.txt"},
+	{name: "sort alike lines", line: "sort -r prefix.txt"},
+	{name: "sort pipe", line: "sort <sorted.txt"},
+	{name: "sort stalled", line: "sort sorted.txt", stalls: true},
+	{name: "sort zstd", line: "sort --spill-codec zstd -o OUT.zst <sorted.txt"},
+	{name: "sort gzip parts", line: "sort --by id --parts 50 --compress gz -o OUT rows.csv"},
+	{name: "sort tiny splits", line: "sort --split-size 1 sorted.txt", slow: true},
+	{name: "sort merge", line: "sort -m" + strings.Repeat(" sorted.txt", 3)},
+	{name: "sort check", line: "sort -c sorted.txt"},
+	{name: "sort check by", line: "sort -c --by hot <rows.csv"},
+	{name: "map stalled", line: "run --map 'id, concat(pad, pad, pad), n * 3' --to jsonl rows.csv", stalls: true},
+	{name: "map table", line: "run --map 'id, pad' --to table rows.csv"},
+	{name: "map rejects", line: "run --map 'id + 1' --skip-bad 1000000000 --rejects OUT.gz rows.csv"},
+	{name: "hot combiners", line: "run --key hot --reduce '" + everyCombiner + "' rows.csv"},
+	{name: "distinct combiners", line: "run --key id --reduce '" + everyCombiner + "' rows.csv"},
+	{name: "hot streamers", line: "run --key hot --reduce 'median(n), quantile(n, 0.9), distinct(id), mode(pad), list(pad), set(id)' rows.csv"},
+	{name: "distinct streamers", line: "run --key id --reduce 'median(n), distinct(few), mode(pad), list(pad), set(few)' <rows.csv"},
+	{name: "list used further", line: "run --key hot --reduce 'len(list(few))' rows.csv", refusable: true},
+	{name: "hot values", line: "run --key hot --map pad --sort-values 'n desc' rows.csv"},
+	{name: "stages", line: "run --key id --reduce 's = sum(n)' then --key s --reduce 'c = count' --order 'c desc' rows.csv"},
+	{name: "words", line: "run --job inverted-index sorted.txt"},
+	{name: "json", line: "run --key 'id, each(tags)' --reduce 'sum(req.bytes)' rows.jsonl"},
+	{name: "commands", line: "run --map-cmd cat --reduce-cmd cat sorted.txt"},
+	{name: "join", line: "join --on id --how full rows.csv - <rows.csv"},
+	{name: "join hot", line: "join --on hot one.csv rows.csv"},
+	{name: "wide sort", line: "sort --by c9999 --to jsonl wide.csv", refusable: true},
+	{name: "wide join", line: "join --on c1 --right-on more --how left wide.csv one.csv", refusable: true},
+	{name: "wide sums", line: "run --key c1 --reduce '" + numbered("sum(c#)", ",", 250) + "' wide.csv", refusable: true},
+	{name: "many reducers", line: "run --key k --reduce '" + numbered("variance(n + #), median(n * #)", ",", 50) + "' narrow.csv", refusable: true},
+	{name: "many keys", line: "run --key '" + numbered("n + #", ",", 300) + "' --reduce count narrow.csv", refusable: true},
+	{name: "many pieces", line: "run --map 'words(line()), " + numbered("concat(line(), #)", ",", 50) + "' --format text narrow.csv", refusable: true},
+	{name: "200K sort", line: "sort --by pad long200K.csv"},
+	{name: "200K group", line: "run --key id --reduce 'first(pad), max(text(pad)), mode(pad)' long200K.csv"},
+	{name: "1M sort", line: "sort --by pad long1M.csv", refusable: true},
+	{name: "1M join", line: "join --on id long1M.csv long1M.csv", refusable: true},
+	{name: "3M sort pipe", line: "sort -k2 <long3M.csv", refusable: true},
+	{name: "3M group", line: "run --key 'upper(pad)' --reduce 'last(pad)' --to jsonl long3M.csv", refusable: true},
+	{name: "3M words", line: "run --job wordcount --format text long3M.csv", refusable: true},
+	{name: "3M merge", line: "sort -m -k2 long3M.csv long3M.csv", refusable: true},
+	{name: "12M sum", line: "run --reduce 'sum(n)' long12M.csv", refusable: true},
+	{name: "12M sort", line: "sort --format text long12M.csv", refusable: true},
+	{name: "files", line: "run --key '$1' --reduce 'sum($2)' many"},
+	{name: "files sort", line: "sort many", slow: true},
+	{name: "files merge", line: "sort -m many", slow: true},
+	{name: "gzip bomb", line: "run --job uniq bomb.gz"},
+	{name: "zstd bomb", line: "run --job uniq bomb.zst", refusable: true},
+	{name: "zstd bomb pipe", line: "run --job uniq <bomb.zst", refusable: true},
+	{name: "xz bomb", line: "run --job uniq bomb.xz", refusable: true},
+	{name: "teragen", line: "teragen 100MB OUT.zst"},
+	{name: "terasort", line: "terasort tera OUT"},
+	{name: "teravalidate", line: "teravalidate sorted.tera"},
+	{name: "bench", line: "bench terasort 50MB"},
+	{name: "index", line: "index -o OUT sorted.txt"},
+	{name: "peers", line: "sort --local-peers 2 sorted.txt"},
+}
+
+// peakVariable makes the test binary run its arguments and print their peak
+// memory. A child of the test itself would start with the test's own peak.
+const peakVariable = "MRX_TEST_PEAK"
+
+func init() {
+	if report := os.Getenv(peakVariable); report != "" {
+		child := exec.Command(os.Args[1], os.Args[2:]...)
+		child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
+		_ = child.Run() // its state tells
+		if err := os.WriteFile(report, fmt.Append(nil, child.ProcessState.SysUsage().(*syscall.Rusage).Maxrss), 0o666); err != nil {
+			panic(err)
+		}
+		os.Exit(child.ProcessState.ExitCode())
+	}
+}
+
+var askedMemory = regexp.MustCompile(`needs --memory (\w+)`)
+
+// TestMemoryLimit runs the real binary, since the test binary is a larger one.
+func TestMemoryLimit(t *testing.T) {
+	dir := &hardDirectory{path: t.TempDir(), size: *memoryInput * 1e6, files: *memoryFiles}
+	binary := filepath.Join(dir.path, "mrx")
+	if text, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, text)
+	}
+	for _, c := range memoryCases {
+		if c.slow && *memoryLimits == "" {
+			continue
+		}
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			var sums []string
+			for limit := range strings.SplitSeq(cmp.Or(*memoryLimits, "32M"), ",") {
+				got := c.runWithin(t, binary, dir, limit)
+				if asked := askedMemory.FindStringSubmatch(got.stderr); asked != nil && c.refusable {
+					got = c.runWithin(t, binary, dir, asked[1])
+				}
+				if got.status != 0 {
+					t.Fatalf("from %s on: exit %d: %.600s", limit, got.status, got.stderr)
+				}
+				sums = append(sums, got.stdout)
+			}
+			if len(slices.Compact(sums)) > 1 && c.name != "bench" {
+				t.Error("the output depends on the limit")
+			}
+		})
+	}
+}
+
+// runWithin checks the job's peak memory. The outcome has a checksum for its output.
+func (c memoryCase) runWithin(t *testing.T, binary string, dir *hardDirectory, limit string) outcome {
+	own := t.TempDir()
+	words, err := shellquote.Split(strings.Replace(c.line, "OUT", own+"/out", 1))
+	must(t, err)
+	self, err := os.Executable()
+	must(t, err)
+	command := exec.CommandContext(t.Context(), self, binary, words[0], "--memory", limit, "--threads", "64")
+	command.Dir, command.Env = dir.path, append(os.Environ(), peakVariable+"="+own+"/peak", "GOMAXPROCS=64")
+	for _, word := range words[1:] {
+		name, piped := strings.CutPrefix(word, "<")
+		if dir.provide(t, name); !piped {
+			command.Args = append(command.Args, word)
+			continue
+		}
+		file, err := os.Open(filepath.Join(dir.path, name))
+		must(t, err)
+		defer file.Close()
+		command.Stdin = struct{ io.Reader }{file}
+	}
+	var stderr bytes.Buffer
+	command.Stderr = &stderr
+	stdout, err := command.StdoutPipe()
+	must(t, err)
+	must(t, command.Start())
+	sum := crc32.NewIEEE()
+	if _, _ = io.CopyN(sum, stdout, 1); c.stalls {
+		time.Sleep(time.Second)
+	}
+	_, err = io.Copy(sum, stdout)
+	must(t, err)
+	_ = command.Wait() // its state tells
+
+	var allowed, peak memory.Size
+	report, err := os.ReadFile(own + "/peak")
+	must(t, err)
+	must(t, peak.Set(string(report)+"K"))
+	must(t, allowed.Set(limit))
+	t.Logf("%s of %s in %.1fs, exit %d", peak, limit, command.ProcessState.UserTime().Seconds(), command.ProcessState.ExitCode())
+	if peak > allowed {
+		t.Errorf("the peak is %s with --memory %s", peak, limit)
+	}
+	return outcome{fmt.Sprint(sum.Sum32()), stderr.String(), command.ProcessState.ExitCode()}
+}
