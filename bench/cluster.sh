@@ -21,12 +21,16 @@ start() {
     : >"$work/$i.log"
     "$mrx" peer --listen 127.0.0.1:0 --root "$(dirname "$lines")" --threads 1 --memory 256M 2>"$work/$i.log" &
     pids+=($!)
+    disown
     until grep -q 'listening on' "$work/$i.log"; do kill -0 $!; sleep 0.01; done
     peers+=${peers:+,}$(sed -n 's/^listening on //p' "$work/$i.log")
   done
 }
 stop() {
-  [[ ${#pids[@]} == 0 ]] || { kill -KILL $meddler "${pids[@]}" || true; wait; } 2>/dev/null
+  kill -KILL $meddler "${pids[@]}" 2>/dev/null || true
+  for pid in $meddler "${pids[@]}"; do
+    while kill -0 "$pid" 2>/dev/null; do sleep 0.01; done
+  done
   pids=() meddler=
 }
 
@@ -45,6 +49,7 @@ best() {
       where=(--peers "$peers" --peer-timeout "${timeout}s")
       "$2" 2>/dev/null &
       meddler=$!
+      disown
     fi
     rm -f "$work/out"
     began=$EPOCHREALTIME

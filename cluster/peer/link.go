@@ -69,7 +69,7 @@ func (l *link) next(buffer []byte, longest int) (byte, []byte, error) {
 	for {
 		kind, payload, err := l.Receive(buffer, longest)
 		switch l.heard = l.heard || err == nil; {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return 0, nil, errors.New("the connection was closed")
 		case err != nil:
 			return 0, nil, err
@@ -165,7 +165,7 @@ func (l *link) receiveData(read func(io.Reader) error) error {
 	switch n, err := r.Read(make([]byte, 1)); {
 	case n > 0:
 		return errors.New("more data than was asked for")
-	case err != io.EOF:
+	case !errors.Is(err, io.EOF):
 		return err
 	}
 	return nil

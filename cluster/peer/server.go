@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/binary"
-	"errors"
 	"net"
 	"os"
 	"runtime/debug"
@@ -69,8 +68,7 @@ func (s *Server) handle(ctx context.Context, l *link) {
 	}
 	job := s.enter(r.Job)
 	if job == nil {
-		_ = l.refuse(errors.New("it has dropped the job")) // the link ends either way
-		return
+		return // a refusal would end the whole job, which may go on without this peer
 	}
 	defer job.guests.Done()
 	defer context.AfterFunc(job.ctx, func() { l.Close() })()
