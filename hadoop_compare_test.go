@@ -24,6 +24,7 @@ type engineCase struct {
 	only              string // flags for Hadoop alone
 	says              string // on Hadoop's run
 	fails             bool
+	retries           int
 	// out is where -o points, if not at "out". In it and in line, ENGINE tells the two runs apart.
 	out string
 	// sameParts says that the parts are cut alike.

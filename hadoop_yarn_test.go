@@ -30,6 +30,8 @@ func useYARN(t *testing.T) (_ servertest.Set, directory string) {
 	servers := servertest.Shared(t)
 	directory, user := servers.NewDirectory(servertest.HDFS), "u"+strings.ToLower(rand.Text())
 	servers.HDFS("-D", "fs.permissions.umask-mode=000", "-mkdir", "-p", directory, "/user/"+user)
+	// The history server has made these for itself alone.
+	servers.HDFS("-chmod", "1777", "/tmp", "/tmp/hadoop-yarn", "/tmp/hadoop-yarn/staging", "/tmp/hadoop-yarn/staging/history")
 	t.Setenv("HADOOP_USER_NAME", user)
 	t.Cleanup(func() {
 		left, err := remote.ReadDir(context.Background(), remote.Entry{URL: "hdfs://" + os.Getenv("MRX_NAMENODE") + "/user/" + user + "/", Dir: true}, false)
@@ -79,6 +81,12 @@ func TestHadoopEngineOnYARN(t *testing.T) {
 			name: "run", line: "run --key symbol --reduce 'n = count, mean(price), first(note), mid = median(price), list(price)' --counter 'dear = price > 30' " +
 				"--skip-bad 3 --rejects rejects " + hdfs + "/trades.csv then --where 'n > 9' --order 'mid desc' --limit 500",
 		},
+		{
+			// One attempt ends its own container's JVM, and Hadoop starts another.
+			name: "lost attempt", retries: 1,
+			line: `run --format text --map-cmd 'cut -c2-5; case $mapreduce_task_attempt_id in *_m_000001_0) kill -9 $JVM_PID; esac' ` +
+				`--key key --reduce count ` + hdfs + "/trades.csv",
+		},
 		{name: "sort", line: "sort -s -t ' ' -k1,1", stdin: string(files["binary"]), only: "--split-size 80K"},
 		{
 			name: "sort by", line: "sort --by 'num(price) desc' --parts 3 --compress zst -o " + hdfs + "/ENGINE-sorted trades.csv",
@@ -96,8 +104,8 @@ func TestHadoopEngineOnYARN(t *testing.T) {
 			if c.fails {
 				return
 			}
-			if tasks := got.stats.Peers[0]; tasks.Maps < 3 || tasks.Reduces < 3 {
-				t.Errorf("only %+v", tasks)
+			if tasks := got.stats.Peers[0]; tasks.Maps < 3 || tasks.Reduces < 3 || got.stats.Retried < c.retries {
+				t.Errorf("only %+v, and %d retries", tasks, got.stats.Retried)
 			}
 			for i, part := range got.parts {
 				if len(part) < len(got.parts[0])/2 || len(part) > len(got.parts[0])*2 {
@@ -120,6 +128,9 @@ func TestHadoopEngineKillsItsJobOnInterrupt(t *testing.T) {
 	for lines := bufio.NewScanner(stderr); lines.Scan() && !strings.Contains(lines.Text(), "map 0%"); {
 		id = cmp.Or(id, regexp.MustCompile(`application_\d+_\d+`).FindString(lines.Text()))
 	}
+	if id == "" {
+		t.Fatal("no job was submitted")
+	}
 	must(t, command.Process.Signal(syscall.SIGINT))
 	said, _ := io.ReadAll(stderr)
 	_ = command.Wait()
@@ -130,13 +141,10 @@ func TestHadoopEngineKillsItsJobOnInterrupt(t *testing.T) {
 		t.Errorf("the job has left %q", left)
 	}
 	// The application master takes a moment to sign off.
-	for range 30 {
-		state := runToEnd(t, exec.CommandContext(t.Context(), "yarn", "application", "-status", id))
-		if strings.Contains(state.stdout, "Final-State : KILLED") {
+	for range 10 {
+		killed := runToEnd(t, exec.CommandContext(t.Context(), "yarn", "application", "-list", "-appStates", "KILLED,FINISHED"))
+		if regexp.MustCompile(id + `\s.*\sKILLED\s`).MatchString(killed.stdout) {
 			return
-		}
-		if !strings.Contains(state.stdout, "Final-State : UNDEFINED") {
-			t.Fatal(state.stdout, state.stderr)
 		}
 	}
 	t.Errorf("%s runs on", id)

@@ -89,7 +89,7 @@ func (j *Job) Run(ctx context.Context) (Stats, error) {
 		if index > 0 {
 			tasks = j.rowTasks(stage, results)
 		}
-		if results, err = j.runStage(ctx, index, j.source.Budget(), tasks); err != nil {
+		if results, err = j.runStage(ctx, index, tasks); err != nil {
 			return e.stats, err
 		}
 	}
@@ -98,15 +98,14 @@ func (j *Job) Run(ctx context.Context) (Stats, error) {
 }
 
 // runStage returns the tasks that hold a stage's result, in order.
-func (j *Job) runStage(ctx context.Context, index int, budget memory.Budget, tasks []mapTask) ([]result, error) {
+func (j *Job) runStage(ctx context.Context, index int, tasks []mapTask) ([]result, error) {
 	e := j.engine
 	s := &spec{Release: e.Release, Job: j.Plan.Job, Firsts: j.Plan.Firsts, Needs: j.needs, Stage: index, HDFS: e.site.ForClients()}
-	w, err := newWorker(s, j.Plan, budget, scratch.New(e.Tmp))
+	w, err := newWorker(s, j.Plan, j.source.Budget(), scratch.New(e.Tmp), e.writeFile)
 	if err != nil {
 		return nil, err
 	}
 	defer w.close()
-	w.writeFile = e.writeFile
 	mapped, reduced, err := (&stageRun{w, e}).run(ctx, tasks)
 	if err != nil {
 		return nil, err

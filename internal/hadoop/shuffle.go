@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync/atomic"
 
 	"mrx/internal/memory"
 	"mrx/internal/word"
@@ -76,8 +75,9 @@ func (s *sender) send(key, value []byte) error {
 // receiver is a reducer's standard input, as the blocks of one sorted run.
 type receiver struct {
 	in      *bufio.Reader
+	route   [routeBytes]byte
 	longest memory.Size
-	records atomic.Int64
+	records int64
 
 	key, before []byte // as Hadoop has them
 	block       []byte
@@ -94,7 +94,7 @@ func (r *receiver) Next([]byte) ([]byte, error) {
 		if err := r.receive(); err != nil {
 			return nil, err
 		}
-		r.records.Add(1)
+		r.records++
 	}
 	return r.block, nil
 }
@@ -108,8 +108,8 @@ func (r *receiver) receive() error {
 	if err := r.fill(r.key); err != nil {
 		return err
 	}
-	if keyLen < routeBytes+tailBytes || bytes.Compare(r.before, r.key) >= 0 {
-		return fmt.Errorf("%w: a key is out of order", errGarbled)
+	if keyLen < routeBytes+tailBytes || [routeBytes]byte(r.key) != r.route || bytes.Compare(r.before, r.key) >= 0 {
+		return fmt.Errorf("%w: a key is out of place", errGarbled)
 	}
 	valueLen, err := r.readLength(r.longest)
 	if err != nil {

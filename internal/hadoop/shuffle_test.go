@@ -50,8 +50,8 @@ func sendAll(t *testing.T, out io.Writer, ranges []keyRange, task int, records .
 	}
 }
 
-func receiveAll(data []byte) (records []record, _ error) {
-	r := &receiver{in: bufio.NewReader(bytes.NewReader(data)), longest: memory.MiB}
+func receiveAll(data []byte, reducer, reducers int) (records []record, _ error) {
+	r := &receiver{in: bufio.NewReader(bytes.NewReader(data)), route: route(reducer, reducers), longest: memory.MiB}
 	for block, err := range spill.Blocks(r, spill.Run{}) {
 		if err != nil {
 			return nil, err
@@ -108,7 +108,7 @@ func TestShuffleIsAStableSort(t *testing.T) {
 			t.Errorf("reducer %d of %d has %d of the %d records", i, len(ranges), len(pairs), len(all))
 		}
 		slices.SortFunc(pairs, func(a, b []byte) int { return bytes.Compare(keyOf(a), keyOf(b)) })
-		received, err := receiveAll(bytes.Join(pairs, nil))
+		received, err := receiveAll(bytes.Join(pairs, nil), i, len(ranges))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -129,11 +129,14 @@ func TestReceiverRefusesWhatWasNotSent(t *testing.T) {
 		bad = append(bad, one.Bytes()[:n])
 	}
 	for _, data := range bad {
-		if _, err := receiveAll(data); !errors.Is(err, errGarbled) {
+		if _, err := receiveAll(data, 0, 1); !errors.Is(err, errGarbled) {
 			t.Errorf("%x: %v", data, err)
 		}
 	}
-	if _, err := receiveAll([]byte("text, not rawbytes")); !errors.As(err, new(*memory.ShortError)) {
+	if _, err := receiveAll(one.Bytes(), 0, 2); !errors.Is(err, errGarbled) {
+		t.Errorf("another reducer's record: %v", err)
+	}
+	if _, err := receiveAll([]byte("text, not rawbytes"), 0, 1); !errors.As(err, new(*memory.ShortError)) {
 		t.Errorf("a huge length: %v", err)
 	}
 }

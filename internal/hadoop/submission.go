@@ -17,7 +17,7 @@ import (
 const (
 	manifestName  = "manifest"
 	outputName    = "output"
-	complaintName = "complaint"
+	complaintName = "complaint" // why a task has exited with an error
 )
 
 const (
@@ -47,7 +47,7 @@ func (e *Engine) submit(ctx context.Context, s *spec, title string, tasks []mapT
 		}
 	}
 	dir := e.stagedName("job")
-	s.Complaint = dir + "/" + complaintName
+	s.Dir = dir
 	if err := e.writeFile(dir+"/"+specName, encoding(s)); err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (s *submission) await(ctx context.Context, task string) (*report, error) {
 		case <-s.ended:
 			r, err := readReport(ctx, prefix)
 			if err != nil {
-				return nil, cmp.Or(s.wait(ctx), fmt.Errorf("Hadoop has finished without one of its tasks: %w", err))
+				return nil, cmp.Or(s.wait(ctx), fmt.Errorf("the Hadoop job has finished without one of its tasks: %w", err))
 			}
 			return r, nil
 		}

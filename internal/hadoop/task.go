@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"mrx/internal/memory"
+	"mrx/internal/output"
 	"mrx/internal/plan"
+	"mrx/internal/remote"
 	"mrx/internal/scratch"
 )
 
@@ -48,14 +50,21 @@ func RunTask(ctx context.Context, release string, args []string) error {
 		return err
 	}
 	s.HDFS.Use()
+	// A task may outlive its job by a moment, and must not bring its directory back.
+	write := func(name string, content func(io.Writer) error) error {
+		if _, err := stat(ctx, s.Dir); err != nil {
+			return err
+		}
+		return writeFile(name, content)
+	}
 	if s.Release != release {
 		err = fmt.Errorf("--hadoop-binary is mrx %s, and the job comes from mrx %s", release, s.Release)
 	} else {
-		err = runTask(ctx, s, args[0], dir)
+		err = runTask(ctx, s, args[0], dir, write)
 	}
 	if err != nil && ctx.Err() == nil {
 		// Hadoop's own log has the error too.
-		_ = writeFile(s.Complaint, func(w io.Writer) error {
+		_ = write(s.Dir+"/"+complaintName, func(w io.Writer) error {
 			_, writeErr := io.WriteString(w, err.Error())
 			return writeErr
 		})
@@ -63,12 +72,13 @@ func RunTask(ctx context.Context, release string, args []string) error {
 	return err
 }
 
-func runTask(ctx context.Context, s *spec, role, dir string) error {
+func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) error {
 	p, err := plan.New(s.Job, s.Firsts)
 	if err != nil {
 		return err
 	}
-	w, err := newWorker(s, p, memory.Divide(taskMemory(role), memory.Others{Network: true}, 1), scratch.New(nil))
+	others := memory.Others{Network: true, Held: remote.OutputMemory, EachTask: output.Codec(s.Job.Writing.Compress).Memory()}
+	w, err := newWorker(s, p, memory.Divide(taskMemory(role), others, 1), scratch.New(nil), write)
 	if err != nil {
 		return err
 	}
@@ -76,20 +86,20 @@ func runTask(ctx context.Context, s *spec, role, dir string) error {
 	w.explain = func(short *memory.ShortError) error {
 		return fmt.Errorf("%w: raise mapreduce.%s.memory.mb with --hadoop-property", short, role)
 	}
+	run, unit := w.serveMap, "bytes"
+	if role == reduceRole {
+		run, unit = w.serveReduce, "records"
+	}
 	alive, stop := context.WithCancel(ctx)
 	defer stop()
-	go w.showLife(alive)
+	go w.showLife(alive, unit)
 
-	run := w.serveMap
-	if role == reduceRole {
-		run = w.serveReduce
-	}
 	r, prefix, err := run(ctx, dir)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "reporter:counter:mrx,Records read,%d\nreporter:counter:mrx,Rows written,%d\n", r.Records, r.Rows)
-	return writeFile(prefix+reportSuffix, encoding(r))
+	return write(prefix+reportSuffix, encoding(r))
 }
 
 // taskMemory is a quarter of the container, which the task shares with Hadoop's JVM.
@@ -101,16 +111,12 @@ func taskMemory(role string) memory.Size {
 	return max(container/4, memory.Least)
 }
 
-func (w *worker) showLife(ctx context.Context) {
+func (w *worker) showLife(ctx context.Context, unit string) {
 	for ticks := time.Tick(pulse); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
-			unit := "bytes"
-			if os.Getenv("mapreduce_task_ismap") != "true" {
-				unit = "records"
-			}
 			fmt.Fprintf(os.Stderr, "reporter:status:%d %s read\n", w.done.Load(), unit)
 		}
 	}
@@ -143,7 +149,7 @@ func (w *worker) serveMap(ctx context.Context, dir string) (_ *report, prefix st
 func (w *worker) serveReduce(ctx context.Context, dir string) (_ *report, prefix string, _ error) {
 	reducer, err := strconv.Atoi(os.Getenv("mapreduce_task_partition"))
 	if err != nil || reducer < 0 || reducer >= len(w.Ranges) {
-		return nil, "", fmt.Errorf("Hadoop has started a reducer beyond the %d of the job", len(w.Ranges))
+		return nil, "", fmt.Errorf("this reducer is not among the %d of the job", len(w.Ranges))
 	}
 	prefix = dir + "/" + reduceName(reducer)
 	r, err := w.runReduce(ctx, reducer, os.Stdin, prefix)

@@ -33,8 +33,8 @@ type spec struct {
 	Stage   int
 	Ranges  []keyRange // one for each reducer
 	HDFS    remote.Hadoop
-	// Complaint is the file in which a task tells why it has exited with an error.
-	Complaint string
+	// Dir is the job's directory, which is gone once the driver has ended.
+	Dir string
 }
 
 // mapTask is one line of a job's input. After the first stage, its split's
@@ -63,8 +63,8 @@ type worker struct {
 	done       atomic.Int64
 }
 
-func newWorker(s *spec, p *plan.Plan, budget memory.Budget, space *scratch.Space) (_ *worker, err error) {
-	w := &worker{spec: s, plan: p, stage: p.Stages[s.Stage], budget: budget, explain: budget.Explain, writeFile: writeFile}
+func newWorker(s *spec, p *plan.Plan, budget memory.Budget, space *scratch.Space, write fileWriter) (_ *worker, err error) {
+	w := &worker{spec: s, plan: p, stage: p.Stages[s.Stage], budget: budget, explain: budget.Explain, writeFile: write}
 	w.workspace.Files = s.Job.Files
 	w.store = spill.NewStore(s.Job.SpillCodec, budget.Index, func() (spill.File, error) { return space.Create() })
 	if codec := output.Codec(s.Job.Writing.Compress); codec != output.Plain && w.finishesRows() {
@@ -163,9 +163,9 @@ func (w *worker) runReduce(ctx context.Context, reducer int, shuffled io.Reader,
 		Plan: w.plan, Stage: w.stage, Part: w.Ranges[reducer].Part, Limit: w.stage.Limit, Share: share, Keep: w.budget.Runs,
 		Store: w.store, Workspace: &w.workspace, Compressor: w.compressor, Done: &w.done,
 	}
-	in := &receiver{in: bufio.NewReaderSize(shuffled, pipeBuffer), longest: share.Longest}
+	in := &receiver{in: bufio.NewReaderSize(shuffled, pipeBuffer), route: route(reducer, len(w.Ranges)), longest: share.Longest}
 	result, err := task.Reduce(ctx, []merge.Source{{Reader: in}})
-	r := &report{Unmatched: result.Unmatched, Shuffled: tally{Records: in.records.Load()}}
+	r := &report{Unmatched: result.Unmatched, Shuffled: tally{Records: in.records}}
 	if r.Rows, r.Counters = result.Rows, result.Counters; err != nil {
 		return r, w.fail(ctx, r, err)
 	}

@@ -162,3 +162,36 @@ func testStopped(t *testing.T, server servertest.Server) {
 		t.Errorf("the failed writes left %+v", files)
 	}
 }
+
+func TestHDFSStagesPrivatelyAndMovesParts(t *testing.T) {
+	servers := servertest.Shared(t)
+	root := servers.NewDirectory(servertest.HDFS)
+	staging, remove, err := remote.NewStaging(root)
+	must(t, err)
+	if mode := servers.HDFS("-stat", "%a", staging); mode != "700\n" {
+		t.Errorf("the mode is %q", mode)
+	}
+	write(t, staging+"/made", []byte("head\nrow\n"))
+	made := list(t, staging+"/made")[0]
+
+	byDefault := "hdfs:///" + filepath.Base(root) + "/out"
+	parts := output.NewFramed(start(t, output.Target{Path: byDefault, Parts: 3}), output.Frame{Preamble: "head\n", Parts: 3, Packed: true})
+	for _, c := range []struct {
+		url  string
+		want bool
+	}{{staging + "/missing", false}, {made.Name, true}} {
+		if moved, err := parts.Adopt(1, c.url); moved != c.want || err != nil {
+			t.Fatalf("%s: moved is %t, with %v", c.url, moved, err)
+		}
+	}
+	must(t, parts.Commit())
+	remove()
+	wantNames(t, root, "out")
+	files := list(t, root+"/out")
+	for i, want := range []string{"head\n", "head\nrow\n", "head\n"} {
+		wantBytes(t, files[i], 0, []byte(want))
+	}
+	if files[1].Version != made.Version {
+		t.Error("the part was copied")
+	}
+}
