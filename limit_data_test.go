@@ -39,15 +39,6 @@ func fraction(divisor int, write hardInput) hardInput {
 	return func(w *bufio.Writer, random *rand.Rand, size int) { write(w, random, size/divisor) }
 }
 
-// numbered joins n copies of a pattern, each with its number for every #.
-func numbered(pattern, separator string, n int) string {
-	items := make([]string, n)
-	for i := range items {
-		items[i] = strings.ReplaceAll(pattern, "#", fmt.Sprint(i+1))
-	}
-	return strings.Join(items, separator)
-}
-
 // longRows has a cell of the given size in every 200th row.
 func longRows(length int) hardInput {
 	return untilSize("id,n,pad\n", func(b []byte, random *rand.Rand, i int) []byte {
@@ -151,12 +142,5 @@ func (d *hardDirectory) provide(t *testing.T, name string) {
 				must(t, os.Link(linked, next))
 			}
 		}
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

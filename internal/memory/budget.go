@@ -12,8 +12,10 @@ const (
 	// the heap that the Go runtime and the libraries start with.
 	programReserve = 10 * MiB
 	runtimeReserve = 4 * MiB
-	networkReserve = 5 * MiB
-	leastUsable    = 8 * MiB
+	networkReserve = 4 * MiB
+	leastUsable    = 7 * MiB
+	// leastTask has a buffer of four times the least Longest.
+	leastTask = 4608 * KiB
 	// taskOverhead is a task's batches, blocks and codec state.
 	taskOverhead = 2 * MiB
 	// recordCopies is how often a task may hold its longest record: as read,
@@ -70,7 +72,7 @@ func Divide(total Size, others Others, threads int) Budget {
 	b.Tasks = max(usable/2, min(usable*7/8, 96*MiB))
 	b.Runs = usable - b.Tasks
 	if others.Streams {
-		b.Streams = b.Tasks / 2
+		b.Streams = min(b.Tasks/2, b.Tasks-leastTask)
 		b.Tasks -= b.Streams
 	}
 	// Many threads with tiny buffers would only make the merge slower.
@@ -138,7 +140,7 @@ func (b Budget) Explain(short *ShortError) error {
 	}
 	fits := func(b Budget) bool {
 		if short.Window {
-			return short.Need <= b.Tasks/4
+			return short.Need*Size(max(1, short.AtOnce)) <= b.Tasks/4
 		}
 		// A record may be held twice over, as key and as value.
 		return min(2*short.Need+KiB, LongestRecord) <= b.Longest()

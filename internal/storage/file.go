@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -95,15 +96,36 @@ func (f File) Check(opened *os.File) error {
 	if f.Stream {
 		return nil
 	}
+	err := f.compare(int(opened.Fd()))
+	if errors.Is(err, errRewritten) {
+		// An append sets a file's time just before its size.
+		time.Sleep(appendTime)
+		err = f.compare(int(opened.Fd()))
+	}
+	return err
+}
+
+const appendTime = 100 * time.Millisecond
+
+var errRewritten = errors.New("was rewritten while the job ran")
+
+func (f File) compare(fd int) error {
 	var now status
-	if err := uninterrupted(func() error { return unix.Fstat(int(opened.Fd()), &now.Stat_t) }); err != nil {
+	if err := uninterrupted(func() error { return unix.Fstat(fd, &now.Stat_t) }); err != nil {
 		return &fs.PathError{Op: "read", Path: f.Name, Err: err}
 	}
+	name, touched := f.Name, now.identity() != f.ID
+	if name == Stdin {
+		name = "standard input"
+	}
 	switch {
-	case !now.identity().sameInode(f.ID):
-		return fmt.Errorf("%s was replaced while the job ran", f.Name)
+	// A new file often gets the inode of one just removed.
+	case !now.identity().sameInode(f.ID) || touched && born(fd, &now) > f.ID.Changed:
+		return fmt.Errorf("%s was replaced while the job ran", name)
 	case now.Size < f.Size:
-		return fmt.Errorf("%s shrank from %d to %d bytes while the job ran", f.Name, f.Size, now.Size)
+		return fmt.Errorf("%s shrank from %d to %d bytes while the job ran", name, f.Size, now.Size)
+	case now.Size == f.Size && touched && now.Mtim.Nano() > f.ID.Changed:
+		return fmt.Errorf("%s %w", name, errRewritten)
 	}
 	return nil
 }

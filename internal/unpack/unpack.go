@@ -52,9 +52,8 @@ func Needed(head []byte, raw bool) bool {
 // set, turned from UTF-16 or UTF-32 into UTF-8. Other input passes through, a
 // UTF-8 byte order mark included.
 //
-// A zstd or xz window of more than room bytes gives a *memory.ShortError, here
-// or from a later Read. The reader starts no goroutine, and closing it leaves
-// r open.
+// A window or block of more than room bytes gives a *memory.ShortError, here or
+// from a later Read. The reader starts no goroutine, and closing it leaves r open.
 func NewReader(r io.Reader, raw bool, room int) (io.ReadCloser, error) {
 	head, r, err := peek(r)
 	if err != nil {
@@ -133,6 +132,19 @@ func (c codec) open(source *bufio.Reader, room int) (io.ReadCloser, error) {
 		return newZstd(source, room)
 	case xzCodec:
 		return newXZ(source, room)
+	}
+	return newBzip2(source, room)
+}
+
+// newBzip2 takes the size of the blocks from the digit in the signature.
+func newBzip2(source *bufio.Reader, room int) (io.ReadCloser, error) {
+	const perLevel = 340 << 10
+	signature, err := source.Peek(len("BZh9"))
+	if err != nil {
+		return nil, err
+	}
+	if need := int(signature[3]-'0') * perLevel; need > room {
+		return nil, &memory.ShortError{What: "the bzip2 block", Need: memory.Size(need)}
 	}
 	return io.NopCloser(bzip2.NewReader(source)), nil
 }

@@ -1,0 +1,223 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// countedLines is sorted, and more than a job in 32M holds or reads ahead.
+var countedLines = sync.OnceValue(func() string {
+	var text []byte
+	for i := range 120_000 {
+		text = fmt.Appendf(text, "%099d\n", i)
+	}
+	return string(text)
+})
+
+// A heldJob is a job that waits for the test, which holds its input and output.
+type heldJob struct {
+	*exec.Cmd
+	t      *testing.T
+	stdin  io.WriteCloser
+	stdout io.ReadCloser
+	stderr bytes.Buffer
+}
+
+// faultDirectory has an old output and an empty scratch directory.
+func faultDirectory(t *testing.T) string {
+	dir := t.TempDir()
+	must(t, os.Mkdir(dir+"/tmp", 0o777))
+	must(t, os.WriteFile(dir+"/out", []byte("old\n"), 0o666))
+	return dir
+}
+
+func holdJob(t *testing.T, dir, line string) *heldJob {
+	j := &heldJob{t: t, Cmd: mrxCommand(t, dir, strings.Fields(line+" --memory 32M --tmp tmp")...)}
+	var err error
+	j.stdin, err = j.StdinPipe()
+	must(t, err)
+	j.stdout, err = j.StdoutPipe()
+	must(t, err)
+	j.Stderr = &j.stderr
+	must(t, j.Start())
+	return j
+}
+
+// feed returns once the job has spilled.
+func (j *heldJob) feed() {
+	_, err := io.WriteString(j.stdin, countedLines())
+	must(j.t, err)
+}
+
+// awaitOutput returns the job's first byte.
+func (j *heldJob) awaitOutput() string {
+	first := make([]byte, 1)
+	_, err := io.ReadFull(j.stdout, first)
+	must(j.t, err)
+	return string(first)
+}
+
+func (j *heldJob) finish() outcome {
+	j.stdin.Close()
+	rest, _ := io.ReadAll(j.stdout) // the test may have closed it
+	_ = j.Wait()                    // its state tells
+	return outcome{string(rest), j.stderr.String(), j.ProcessState.ExitCode()}
+}
+
+// wantOnly checks what out holds, and that the job has left nothing else.
+func wantOnly(t *testing.T, dir, out string, others ...string) {
+	t.Helper()
+	if got, _ := os.ReadFile(dir + "/out"); string(got) != out {
+		t.Errorf("out has %d bytes, want %d", len(got), len(out))
+	}
+	names, _ := filepath.Glob(dir + "/*")
+	scratch, _ := filepath.Glob(dir + "/tmp/*")
+	for _, path := range append(names, scratch...) {
+		if name := filepath.Base(path); name != "out" && name != "tmp" && !slices.Contains(others, name) {
+			t.Errorf("%s is left", name)
+		}
+	}
+}
+
+func TestSignalsLeaveNothing(t *testing.T) {
+	// A signal that is ignored here, as under nohup, would be ignored in mrx too.
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
+		for _, line := range []string{"sort -o out", "sort --parts 3 -o parts", "sort -m -o out", "sort"} {
+			t.Run(signal.String()+" "+line, func(t *testing.T) {
+				t.Parallel()
+				dir := faultDirectory(t)
+				job := holdJob(t, dir, line)
+				if job.feed(); line == "sort" {
+					job.stdin.Close()
+					job.awaitOutput()
+				}
+				must(t, job.Process.Signal(signal))
+				_ = job.Wait() // with both pipes still open
+				if status := job.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != signal || job.stderr.Len() > 0 {
+					t.Errorf("%v: %s", job.ProcessState, &job.stderr)
+				}
+				if signal == syscall.SIGKILL {
+					runMrx(t, dir, "", "sort", "-o", "next")
+				}
+				wantOnly(t, dir, "old\n", "next")
+			})
+		}
+	}
+}
+
+// However close a signal comes to the commit, the status tells which side it fell on.
+func TestSignalsAroundTheCommit(t *testing.T) {
+	t.Parallel()
+	dir := faultDirectory(t)
+	for delay := time.Duration(0); ; delay += delay/4 + 100*time.Microsecond {
+		job := holdJob(t, dir, "run --map line() -o out")
+		lines := countedLines()[:2_000_000]
+		_, err := io.WriteString(job.stdin, lines)
+		must(t, err)
+		job.stdin.Close()
+		time.Sleep(delay)
+		must(t, job.Process.Signal(syscall.SIGTERM))
+		if job.finish().status == 0 {
+			wantOnly(t, dir, lines)
+			return
+		}
+		wantOnly(t, dir, "old\n")
+	}
+}
+
+func TestAClosedPipeEndsAJobSilently(t *testing.T) {
+	t.Parallel()
+	dir := faultDirectory(t)
+	job := holdJob(t, dir, "sort")
+	job.feed()
+	job.stdin.Close()
+	job.awaitOutput()
+	job.stdout.Close()
+	if got := job.finish(); got.stderr != "" || got.status != 128+int(syscall.SIGPIPE) {
+		t.Errorf("exit %d: %s", got.status, got.stderr)
+	}
+	wantOnly(t, dir, "old\n")
+}
+
+func TestJobsShareTheirDirectories(t *testing.T) {
+	t.Parallel()
+	dir := faultDirectory(t)
+	jobs := []*heldJob{holdJob(t, dir, "sort -o out"), holdJob(t, dir, "sort -o out"), holdJob(t, dir, "sort -r -o killed")}
+	for _, job := range jobs {
+		job.feed()
+	}
+	must(t, jobs[2].Process.Kill())
+	jobs[2].finish()
+	runMrx(t, dir, "", "sort", "-o", "next")
+	for _, job := range jobs[:2] {
+		if got := job.finish(); got.status != 0 {
+			t.Error(got.stderr)
+		}
+	}
+	wantOnly(t, dir, countedLines(), "next")
+}
+
+func TestInputThatChanges(t *testing.T) {
+	overwrite := func(path string, flag int) error {
+		file, err := os.OpenFile(path, os.O_WRONLY|flag, 0)
+		if err == nil {
+			_, err = file.WriteString("new\n")
+			file.Close()
+		}
+		return err
+	}
+	longer := func(path string) error { return os.WriteFile(path, []byte("new\n"+countedLines()), 0o666) }
+	for name, c := range map[string]struct {
+		change func(path string) error
+		says   string // empty if the job is to succeed
+	}{
+		"grows":        {func(path string) error { return overwrite(path, os.O_APPEND) }, ""},
+		"new mode":     {func(path string) error { return os.Chmod(path, 0o400) }, ""},
+		"shrinks":      {func(path string) error { return os.Truncate(path, 1000) }, "in.txt shrank"},
+		"overwritten":  {func(path string) error { return overwrite(path, 0) }, "in.txt was rewritten"},
+		"removed":      {os.Remove, "in.txt: no such file"},
+		"made anew":    {func(path string) error { return errors.Join(os.Remove(path), longer(path)) }, "in.txt was replaced"},
+		"renamed over": {func(path string) error { return errors.Join(longer(path+"2"), os.Rename(path+"2", path)) }, "in.txt was replaced"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := faultDirectory(t)
+			must(t, os.WriteFile(dir+"/in.txt", []byte(countedLines()), 0o666))
+			job := holdJob(t, dir, "run --map line() --format text in.txt")
+			first := job.awaitOutput()
+			time.Sleep(20 * time.Millisecond) // longer than a tick of the file system's clock
+			must(t, c.change(dir+"/in.txt"))
+			got := job.finish()
+			if (got.status == 0) != (c.says == "") || !strings.Contains(got.stderr, c.says) {
+				t.Errorf("exit %d: %s", got.status, got.stderr)
+			}
+			if got.status == 0 && first+got.stdout != countedLines() {
+				t.Error("the output is not that of the file as it stood")
+			}
+		})
+	}
+}
