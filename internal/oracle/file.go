@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -29,8 +30,13 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 		write(`exported "today`)
 	}
 	arrange := func(parts []string) string { return strings.Join(parts, in.sep) }
+	writtenEnd := end
 	if h.shuffled && !isFirst {
 		order := c.Perm(len(in.fields))
+		// A rearranged record ends as the header does that it now follows.
+		if !slices.IsSorted(order) {
+			writtenEnd = in.header[len(strings.TrimRight(in.header, "\r\n")):]
+		}
 		arrange = func(parts []string) string {
 			return strings.Join(mapped(order, func(i int) string { return parts[i] }), in.sep)
 		}
@@ -41,7 +47,7 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 			in.header = header + end
 		}
 	}
-	label := path
+	label, broken := path, 0
 	if path == "-" {
 		label = "standard input"
 	}
@@ -54,11 +60,12 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 		}
 		parts, values := in.encode(mapped(usualFields, h.maker.cell), i == 0)
 		line := arrange(parts)
-		r := &row{raw: strings.Join(parts, in.sep) + end, place: fmt.Sprintf("%s:%d", label, lines+1)}
-		if r.broken = i > 0 && in.broken != nil && h.brokenEvery > 0 && c.oneIn(h.brokenEvery); r.broken {
-			line = oneOf(c.dice, in.broken...)
+		r := &row{raw: strings.Join(parts, in.sep) + writtenEnd, place: fmt.Sprintf("%s:%d", label, lines+1)}
+		// Without a header, most rows say how wide a table is.
+		if r.broken = i > 3*broken+1 && in.broken != nil && h.brokenEvery > 0 && c.oneIn(h.brokenEvery); r.broken {
+			line, broken = oneOf(c.dice, in.broken...), broken+1
 		}
-		r.values, r.read = append(values, value{text: line}, text(path), integer(len(file))), line+end
+		r.values, r.line, r.read = append(values, value{text: line}, text(path), integer(len(file))), line, line+end
 		in.rows = append(in.rows, r)
 		write(line)
 	}

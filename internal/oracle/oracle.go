@@ -50,7 +50,7 @@ type Answer struct {
 	// PartKeys has each row's value of --partition-by.
 	PartKeys []string
 	Stats    Stats
-	// Rejects are the bad records of the input. With MoreRejects, those of later stages follow.
+	// Rejects are the bad records of the input. With MoreRejects, rows that a stage has made follow.
 	Rejects     string
 	MoreRejects bool
 }

@@ -20,6 +20,7 @@ type row struct {
 	// For a record:
 	raw    string // as it is written out, with a line end
 	read   string // as it is rejected
+	line   string // without its end
 	place  string // FILE:LINE
 	broken bool   // it does not fit its format
 }
@@ -87,7 +88,7 @@ type tally struct {
 	Stats
 	allowed int
 	rejects []byte
-	// lateRejects says that a later stage has skipped rows, whose spelling is its own.
+	// lateRejects says that a step has skipped rows that another has made, whose spelling is left open.
 	lateRejects bool
 	failure     string // where the job stops
 	stage       int    // from 1
@@ -104,11 +105,14 @@ func (t *tally) visit(rows []*row, f func(*row) (more bool)) {
 		if !r.broken && survives[badRecord](func() { more = f(r) }) {
 			continue
 		}
-		place := r.place + ": "
-		if t.stage == 1 {
-			t.rejects = append(t.rejects, r.read...)
-		} else {
-			t.lateRejects, place = true, fmt.Sprintf("row %d of the input of stage %d: ", i+1, t.stage)
+		place := fmt.Sprintf("row %d of the input of stage %d: ", i+1, t.stage)
+		switch {
+		case t.stage == 1:
+			t.rejects, place = append(t.rejects, r.read...), r.place+": "
+		case r.place != "":
+			t.rejects = append(t.rejects, r.line+"\n"...)
+		default:
+			t.lateRejects = true
 		}
 		if t.Skipped++; t.Skipped > t.allowed {
 			t.failure = place
