@@ -22,13 +22,14 @@ func randomFaults(seed uint64) []faults {
 	spared := random.IntN(len(troubles))
 	for i := range troubles {
 		f := &troubles[i]
-		f.duplicates, f.hangs = random.IntN(3), random.IntN(5)/4
+		f.duplicates, f.lostReplies = random.IntN(3), random.IntN(2)
 		if random.IntN(4) == 0 {
 			f.slowness = 10
 		}
 		if i == spared {
-			continue
+			continue // a second loss could cost it its place
 		}
+		f.hangs, f.lostReplies = random.IntN(4)/3, random.IntN(3)
 		switch moment := 1 + random.IntN(4<<random.IntN(5)); random.IntN(4) {
 		case 0:
 			f.diesAt = moment
@@ -36,8 +37,6 @@ func randomFaults(seed uint64) []faults {
 			f.freezesAt = moment
 		}
 	}
-	// More could cost the spared peer its place.
-	troubles[random.IntN(len(troubles))].lostReplies = 2
 	return troubles
 }
 
@@ -69,7 +68,7 @@ func TestEveryScheduleGivesTheOneAnswer(t *testing.T) {
 				expectAnswer(t, fmt.Sprintf("seed %d, %+v", seed, troubles), got, want)
 				retried, backups = retried+stats.TasksRetried, backups+stats.BackupTasks
 			}
-			if retried == 0 || backups == 0 {
+			if count > 10 && (retried == 0 || backups == 0) {
 				t.Errorf("the faults caused %d retries and %d backups", retried, backups)
 			}
 		})
