@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"mrx/internal/decimal"
+	"mrx/internal/expr"
+	"mrx/internal/jsonscan"
+	"mrx/internal/plan"
+)
+
+// TestLimits runs a job at each limit, and then just past it and far past it.
+func TestLimits(t *testing.T) {
+	repeat := strings.Repeat
+	for name, c := range map[string]struct {
+		limit, far int
+		job        func(n int) (input, flag, value string)
+		says       string
+	}{
+		"digits": {decimal.MaxDigits, 200_000, func(n int) (string, string, string) {
+			return `{"v":` + repeat("7", n) + "}\n", "--reduce", "sum(v)"
+		}, `in.jsonl:1: .*1000 digits`},
+		"exponent": {decimal.MaxExponent, 999_999_999, func(n int) (string, string, string) {
+			return fmt.Sprintf(`{"v":1e%d}`, n), "--reduce", "sum(v)"
+		}, `in.jsonl:1: .*exponent`},
+		"JSON nesting": {jsonscan.MaxDepth - 1, 100_000, func(n int) (string, string, string) {
+			return `{"v":1,"w":` + repeat("[", n) + repeat("]", n) + "}\n", "--map", "v"
+		}, `in.jsonl:1: .*(deep|nest)`},
+		"brackets": {expr.MaxNesting - 1, 50_000, func(n int) (string, string, string) {
+			return `{"v":1}`, "--map", repeat("(", n) + "v" + repeat(")", n)
+		}, `deep|nest`},
+		"calls": {expr.MaxNesting - 1, 20_000, func(n int) (string, string, string) {
+			return `{"v":1}`, "--map", repeat("abs(", n) + "v" + repeat(")", n)
+		}, `deep|nest`},
+		"reducers": {plan.MostReducers, 5000, func(n int) (string, string, string) {
+			return `{"v":1}`, "--reduce", numbered("sum(v + #)", ",", n)
+		}, `250 reducers`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			for _, n := range []int{c.limit, c.limit + 2, c.far} {
+				input, flag, value := c.job(n)
+				must(t, os.WriteFile(dir+"/in.jsonl", []byte(input), 0o666))
+				got := runMrx(t, dir, "", "run", "--memory", "48M", flag, value, "in.jsonl")
+				refused := got.status > 0 && regexp.MustCompile(c.says).MatchString(got.stderr) && len(got.stderr) < 1000
+				if n == c.limit && got.status != 0 || n > c.limit && !refused {
+					t.Errorf("at %d: exit %d: %.400s", n, got.status, got.stderr)
+				}
+			}
+		})
+	}
+}
+
+// numbered joins n copies of a pattern, each with its number for every #.
+func numbered(pattern, separator string, n int) string {
+	items := make([]string, n)
+	for i := range items {
+		items[i] = strings.ReplaceAll(pattern, "#", fmt.Sprint(i+1))
+	}
+	return strings.Join(items, separator)
+}
