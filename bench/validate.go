@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 
 	"golang.org/x/sync/errgroup"
@@ -16,11 +17,11 @@ import (
 // Validate summarises the records of files, taken one after another. It reads
 // on up to threads goroutines in room bytes of buffers. Disorder is not an
 // error; a file that ends inside a record is.
-func Validate(ctx context.Context, files []storage.File, threads, room int) (Summary, error) {
+func Validate(ctx context.Context, files iter.Seq[storage.File], threads, room int) (Summary, error) {
 	workers, records := share(threads, room)
 	v := validator{buffers: make([][]byte, workers), records: records, room: room}
 	var total Summary
-	for _, file := range files {
+	for file := range files {
 		summary, err := v.file(ctx, file)
 		if err != nil {
 			return Summary{}, err

@@ -90,7 +90,7 @@ func TestValidateReadsPartsArchivesAndStreams(t *testing.T) {
 	files := listed(t, nil, data[:700], gzipped(data[700:2000]), data[2000:2500], nil, data[2500:])
 	files[3].Stream = true
 	for _, c := range []struct{ threads, room int }{{1, 1 << 20}, {2, 4 << 20}, {9, 1 << 30}} {
-		if got, err := Validate(t.Context(), files, c.threads, c.room); err != nil || got != summarise(data) {
+		if got, err := Validate(t.Context(), slices.Values(files), c.threads, c.room); err != nil || got != summarise(data) {
 			t.Errorf("%+v: got %+v, %v", c, got, err)
 		}
 	}
@@ -100,7 +100,7 @@ func TestValidateNamesABadFile(t *testing.T) {
 	data := records(Generator{}, 0, 3)
 	packed := gzipped(data)
 	for _, bad := range [][]byte{data[:250], gzipped(data[:250]), packed[:len(packed)-4]} {
-		if _, err := Validate(t.Context(), listed(t, data, bad), 2, 1<<20); err == nil || !strings.Contains(err.Error(), "part-1: ") {
+		if _, err := Validate(t.Context(), slices.Values(listed(t, data, bad)), 2, 1<<20); err == nil || !strings.Contains(err.Error(), "part-1: ") {
 			t.Errorf("got %v", err)
 		}
 	}

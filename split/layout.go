@@ -86,6 +86,5 @@ func content(file File, opened Bytes) io.Reader {
 
 // decode returns the text of a file's content.
 func (r Rules) decode(file File, content io.Reader, room memory.Size) (io.ReadCloser, error) {
-	text, err := unpack.NewReader(content, r.raw(file.Name), int(room))
-	return text, asWindowShortage(err)
+	return unpack.NewReader(content, r.raw(file.Name), int(room))
 }

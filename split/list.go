@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"mrx/internal/memory"
+	"mrx/internal/storage"
 	"mrx/internal/word"
 )
 
@@ -14,6 +15,7 @@ import (
 type List struct {
 	packed []byte
 	last   File
+	count  int
 }
 
 // ListOf returns a List of the files.
@@ -49,6 +51,7 @@ func (l *List) Add(file File) {
 		l.packed = binary.AppendVarint(l.packed, n-before[i])
 	}
 	l.last = file
+	l.count++
 }
 
 func (l *List) addText(before, text string) {
@@ -56,6 +59,9 @@ func (l *List) addText(before, text string) {
 	l.packed = binary.AppendVarint(binary.AppendVarint(l.packed, int64(shared)), int64(len(text)-shared))
 	l.packed = append(l.packed, text[shared:]...)
 }
+
+// Len is the number of files.
+func (l List) Len() int { return l.count }
 
 // Memory is what the list takes.
 func (l List) Memory() memory.Size { return memory.Size(cap(l.packed)) }
@@ -73,6 +79,15 @@ func (l List) All() iter.Seq2[int, File] {
 			if file.setNumbers(n); !yield(i, file) {
 				return
 			}
+		}
+	}
+}
+
+// Stored ranges over the files as their storage knows them.
+func (l List) Stored(yield func(storage.File) bool) {
+	for _, file := range l.All() {
+		if !yield(file.File) {
+			return
 		}
 	}
 }

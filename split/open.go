@@ -140,7 +140,7 @@ func (t *wholeText) Read(p []byte) (int, error) {
 	if err == io.EOF {
 		return n, cmp.Or(t.file.check(t.opened), err)
 	}
-	return n, asWindowShortage(err)
+	return n, err
 }
 
 func (t *wholeText) Close() error { return errors.Join(t.ReadCloser.Close(), t.opened.Close()) }

@@ -101,7 +101,7 @@ func (s *stream) cut(ctx context.Context, buffers *ring, reading job.Reading, si
 		case chunk.Last:
 			return nil
 		case drained:
-			return &Error{File: s.file.Name, Err: asWindowShortage(s.err)}
+			return &Error{File: s.file.Name, Err: s.err}
 		case len(carried) >= buffers.longest():
 			s.start = offset + int64(len(carried))
 			return &Error{File: s.file.Name, Line: 1, Err: tooLong(s, offset, carried, s.layout)}

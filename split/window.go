@@ -1,7 +1,6 @@
 package split
 
 import (
-	"errors"
 	"io"
 	"os"
 
@@ -112,7 +111,7 @@ func (w *readWindow) view(offset int64, want int) ([]byte, format.Edge, error) {
 		w.buffer = w.buffer[:len(w.buffer)+n]
 	}
 	if data := w.buffer[at:]; len(data) <= want && w.err != io.EOF {
-		return data, format.More, asWindowShortage(w.err)
+		return data, format.More, w.err
 	}
 	if w.goesOn {
 		return clip(w.buffer[at:], want, format.Boundary)
@@ -128,14 +127,6 @@ func (w *readWindow) skipTo(offset int64) {
 	} else if w.err == nil {
 		_, w.err = io.CopyN(io.Discard, w.source, gap)
 	}
-}
-
-// asWindowShortage marks a decompressor's lack of memory as such.
-func asWindowShortage(err error) error {
-	if short, ok := errors.AsType[*memory.ShortError](err); ok {
-		short.Window = true
-	}
-	return err
 }
 
 // chunkWindow views a chunk that starts at the given offset of its stream.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrx/cluster/worker"
@@ -98,18 +99,21 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 		return asUsage(err)
 	}
 	x.job.Writing = job.Writing{} // the directory's name says nothing of formats
-	files, err := storage.List(args, "", c.report)
+	budget := memory.Divide(x.settle(1+x.peers.local).memory, memory.Others{}, 1)
+	if err := x.checkScratch(); err != nil {
+		return err
+	}
+	files, err := listLocal(c, args, "")
 	if err != nil {
 		return err
 	}
-	if err := x.checkSideFiles(localFiles(files)); err != nil {
+	if err := x.checkSideFiles(files); err != nil {
 		return asUsage(err)
 	}
-	budget := memory.Divide(x.settle(1+x.peers.local).memory, memory.Others{}, 1)
-	if need := memoryToTrace(len(files)); need > budget.Total {
-		return fmt.Errorf("telling what is new in %d files needs --memory %s; or index them in several runs", len(files), need)
+	if need := memoryToTrace(files.Len()); need > budget.Total {
+		return fmt.Errorf("telling what is new in %d files needs --memory %s; or index them in several runs", files.Len(), need)
 	}
-	update, err := logindex.Begin(ctx, dir, files, int(budget.Tasks*3/4))
+	update, err := logindex.Begin(ctx, dir, slices.AppendSeq(make([]storage.File, 0, files.Len()), files.Stored), int(budget.Tasks*3/4))
 	if err != nil {
 		return worker.NewFailure(err, budget).Err(0, 0)
 	}

@@ -29,6 +29,12 @@ func (e *engine) list(ctx context.Context, c *console, args [][]string) ([]split
 	return inputs, nil
 }
 
+// listLocal finds the files of a command that does not run them through the engine.
+func listLocal(c *console, args []string, output string) (files split.List, err error) {
+	err = storage.Each(args, output, c.report, func(file storage.File) { files.Add(split.File{File: file}) })
+	return files, err
+}
+
 func localFiles(files []storage.File) (local split.List) {
 	for _, file := range files {
 		local.Add(split.File{File: file})

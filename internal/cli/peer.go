@@ -51,6 +51,11 @@ func (o *peerOptions) serve(ctx context.Context, c *console, args []string) (err
 	if o.listen == "" || len(args) > 0 {
 		return usageErrorf("mrx peer takes --listen HOST:PORT, and no other words")
 	}
+	if len(o.tmp) > 0 {
+		if err := scratch.New(o.tmp).Check(); err != nil {
+			return err
+		}
+	}
 	own := o.settle(1)
 	server := &peer.Server{
 		Budget:  memory.Divide(own.memory, memory.Others{Network: true}, own.threads),

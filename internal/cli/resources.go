@@ -47,6 +47,16 @@ func machineMemory() memory.Size {
 	return memory.Size(total)
 }
 
+// spareDescriptors is how many files a job may open beside those that every job has.
+func spareDescriptors() int {
+	const plenty, others = 1 << 30, 14
+	var files unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) != nil {
+		return plenty
+	}
+	return int(min(files.Cur, plenty)) - others
+}
+
 // settle fills in the defaults for one of so many processes that share this
 // machine, and confines this one to its memory.
 func (r resources) settle(processes int) resources {
@@ -56,12 +66,8 @@ func (r resources) settle(processes int) resources {
 	if r.threads == 0 {
 		r.threads = (runtime.GOMAXPROCS(0) + processes - 1) / processes
 	}
-	var files unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) == nil {
-		// A task has an input and two runs open.
-		const others, perThread = 14, 3
-		r.threads = max(1, min(r.threads, (int(min(files.Cur, 1<<30))-others)/perThread))
-	}
+	const perThread = 3 // an input and two runs
+	r.threads = max(1, min(r.threads, spareDescriptors()/perThread))
 	memory.Confine(r.memory)
 	return r
 }

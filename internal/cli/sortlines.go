@@ -12,10 +12,12 @@ import (
 	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/scratch"
-	"mrx/internal/storage"
 	"mrx/split"
 	"mrx/split/detect"
 )
+
+// widestMerge is the most inputs that sort -m has open.
+const widestMerge = 16
 
 func namesTable(args []string) bool {
 	return slices.ContainsFunc(args, func(name string) bool { return detect.FormatOfName(name).Delimited() })
@@ -31,24 +33,24 @@ func (o *sortOptions) runMerge(ctx context.Context, c *console, args []string) e
 	if err := o.checkScratch(); err != nil {
 		return err
 	}
-	var files split.List
-	count := 0
-	if err := storage.Each(args, o.output, c.report, func(file storage.File) { files.Add(split.File{File: file}); count++ }); err != nil {
+	files, err := listLocal(c, args, o.output)
+	if err != nil {
 		return err
 	}
 	const perInput = 16
 	others := o.others(c)
-	others.Held += files.Memory() + perInput*memory.Size(count)
+	others.Held += files.Memory() + perInput*memory.Size(files.Len())
 	if err := others.Check(limit); err != nil {
 		return err
 	}
 	budget := memory.Divide(limit, others, 1)
-	next, stop := iter.Pull2(files.All())
+	atOnce := max(2, min(widestMerge, files.Len(), spareDescriptors()))
+	next, stop := iter.Pull(files.Stored)
 	defer stop()
 	inputs := slices.Repeat([]func() (io.ReadCloser, error){func() (io.ReadCloser, error) {
-		_, file, _ := next()
-		return split.OpenText(ctx, file.File, (budget.Tasks+budget.Runs)/2/memory.Size(min(count, gnusort.MostOpen)))
-	}}, count)
+		file, _ := next()
+		return split.OpenText(ctx, file, (budget.Tasks+budget.Runs)/2/memory.Size(atOnce))
+	}}, files.Len())
 	destination, err := c.create(output.Target{Path: o.output, Scratch: scratch.New(o.tmp)})
 	if err != nil {
 		return err
@@ -58,7 +60,10 @@ func (o *sortOptions) runMerge(ctx context.Context, c *console, args []string) e
 	if err != nil {
 		return err
 	}
-	if err := order.Merge(w, inputs, int(budget.Tasks/2), scratch.New(o.tmp).Create); err != nil {
+	if err := order.Merge(w, inputs, atOnce, int(budget.Tasks/2), scratch.New(o.tmp).Create); err != nil {
+		if short, ok := errors.AsType[*memory.ShortError](err); ok {
+			short.AtOnce = atOnce
+		}
 		return worker.NewFailure(err, budget).Err(0, 0)
 	}
 	return result.Commit()

@@ -92,6 +92,7 @@ func (e *engine) stream(ctx context.Context, c *console, j streaming.Job) error 
 	if err := e.ship(ctx, j.Files); err != nil {
 		return err
 	}
+	e.settle(1 + e.peers.local) // before the list of files takes memory
 	files, err := e.launchStreaming(ctx, c, j)
 	if err != nil {
 		return &exitError{exitUnlaunched, err}

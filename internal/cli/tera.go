@@ -7,11 +7,11 @@ import (
 	"strconv"
 
 	"mrx/bench"
+	"mrx/cluster/worker"
 	"mrx/internal/job"
 	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/scratch"
-	"mrx/internal/storage"
 )
 
 func teragenCommand() command {
@@ -124,11 +124,16 @@ func defineTerasort(f *flagSet) action {
 }
 
 func validate(ctx context.Context, c *console, paths []string, own resources) (bench.Summary, error) {
-	files, err := storage.List(paths, "", c.report)
+	files, err := listLocal(c, paths, "")
 	if err != nil {
 		return bench.Summary{}, err
 	}
-	return bench.Validate(ctx, files, own.threads, int(memory.Divide(own.memory, memory.Others{}, own.threads).Tasks/2))
+	budget := memory.Divide(own.memory, memory.Others{Held: files.Memory()}, own.threads)
+	summary, err := bench.Validate(ctx, files.Stored, own.threads, int(budget.Tasks/2))
+	if err != nil {
+		return summary, worker.NewFailure(err, budget).Err(0, 0)
+	}
+	return summary, nil
 }
 
 func defineTeravalidate(f *flagSet) action {

@@ -11,9 +11,6 @@ import (
 	"mrx/internal/word"
 )
 
-// MostOpen is how many inputs are merged at once.
-const MostOpen = 16
-
 // An opener opens an input when its turn comes.
 type opener = func() (io.ReadCloser, error)
 
@@ -21,10 +18,10 @@ type opener = func() (io.ReadCloser, error)
 // earliest input's on a tie, whether or not the inputs are sorted. Lines that
 // do not fit in room bytes together give a *memory.ShortError.
 //
-// The inputs are opened in their order. Many are merged in passes, each into one
-// file from scratch, which Merge closes. Merging neighbours first
+// The inputs are opened in their order. More than atOnce are merged in passes,
+// each into one file from scratch, which Merge closes. Merging neighbours first
 // never changes the result.
-func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), room int, scratch func() (*os.File, error)) error {
+func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), atOnce, room int, scratch func() (*os.File, error)) error {
 	var previous *os.File
 	release := func() {
 		if previous != nil {
@@ -32,12 +29,12 @@ func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), room 
 		}
 	}
 	defer release()
-	for len(inputs) > MostOpen {
+	for len(inputs) > atOnce {
 		file, err := scratch()
 		if err != nil {
 			return err
 		}
-		inputs, err = o.mergePass(file, inputs, room)
+		inputs, err = o.mergePass(file, inputs, atOnce, room)
 		release()
 		if previous = file; err != nil {
 			return err
@@ -47,10 +44,10 @@ func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), room 
 }
 
 // mergePass merges groups of inputs into stretches of file, and returns those.
-func (o *Order) mergePass(file *os.File, inputs []opener, room int) ([]opener, error) {
+func (o *Order) mergePass(file *os.File, inputs []opener, atOnce, room int) ([]opener, error) {
 	var merged []opener
 	var offset int64
-	for group := range slices.Chunk(inputs, MostOpen) {
+	for group := range slices.Chunk(inputs, atOnce) {
 		if err := o.mergeFew(file, group, room); err != nil {
 			return nil, err
 		}
@@ -87,7 +84,7 @@ type merger struct {
 }
 
 func (o *Order) mergeFew(w io.Writer, inputs []opener, room int) error {
-	size := min(max(room/(4*MostOpen), 1), bufferSize)
+	size := min(max(room/(4*(len(inputs)+1)), 1), bufferSize)
 	m := merger{order: o, out: bufio.NewWriterSize(w, size), inputs: len(inputs), room: room, free: room - size}
 	for i, open := range inputs {
 		r, err := open()

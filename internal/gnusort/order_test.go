@@ -67,7 +67,7 @@ func merge(t *testing.T, options gnusort.Options, room int, texts ...string) (st
 		})
 	}
 	var out strings.Builder
-	err := compile(t, options).Merge(&out, inputs, room, func() (*os.File, error) { return os.CreateTemp(t.TempDir(), "") })
+	err := compile(t, options).Merge(&out, inputs, 16, room, func() (*os.File, error) { return os.CreateTemp(t.TempDir(), "") })
 	if open != 0 {
 		t.Errorf("%d inputs were left open", open)
 	}
@@ -109,7 +109,7 @@ func TestReadErrors(t *testing.T) {
 	if _, err := order.Check(r, 100); !errors.Is(err, broken) {
 		t.Errorf("Check gave %v", err)
 	}
-	if err := order.Merge(io.Discard, []func() (io.ReadCloser, error){open}, 1<<20, nil); !errors.Is(err, broken) {
+	if err := order.Merge(io.Discard, []func() (io.ReadCloser, error){open}, 16, 1<<20, nil); !errors.Is(err, broken) {
 		t.Errorf("Merge gave %v", err)
 	}
 }

@@ -80,7 +80,7 @@ func (r *lineReader) tooLong() error {
 		if i < 0 {
 			size += len(r.unread)
 		}
-		if i >= 0 || r.err != nil {
+		if i >= 0 || r.err != nil || size > int(memory.LongestRecord) {
 			return &memory.ShortError{What: "a line", Need: memory.Size(size + max(i, 0))}
 		}
 		var n int

@@ -153,6 +153,7 @@ func newBzip2(source *bufio.Reader, room int) (io.ReadCloser, error) {
 // io.ErrUnexpectedEOF, which callers of io.ReadFull take for a clean end.
 func (c codec) explain(err error) error {
 	if short := windowError(err); short != nil {
+		short.Window = true
 		return short
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {

@@ -176,6 +176,7 @@ func TestWindowBeyondRoom(t *testing.T) {
 		xzed(line, 1<<17, 0): {What: "the xz window", Need: 128 * memory.KiB},
 		xzed(strings.Repeat(line, 9), 4096, 0) + xzed(line, 1<<18, 0): {What: "the xz window", Need: 256 * memory.KiB},
 	} {
+		want.Window = true
 		_, err := readAll(strings.NewReader(in), false, 1<<16)
 		if short, ok := errors.AsType[*memory.ShortError](err); !ok || *short != want {
 			t.Errorf("got %v, want %v", err, &want)

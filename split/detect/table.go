@@ -173,14 +173,15 @@ func (t *table) hits(r row, names []string) int {
 	if len(names) == 0 {
 		return 0
 	}
-	found, count := make([]bool, len(names)), 0
+	fold := func(s string) string { return strings.ToLower(strings.ToUpper(s)) }
+	sought, count := make(map[string]int, len(names)), 0
+	for _, name := range names {
+		sought[fold(strings.TrimSpace(name))]++
+	}
 	for _, c := range t.cells(r) {
-		text := c.name()
-		for i, name := range names {
-			if !found[i] && text != "" && strings.EqualFold(text, strings.TrimSpace(name)) {
-				found[i] = true
-				count++
-			}
+		if text := fold(c.name()); text != "" {
+			count += sought[text]
+			delete(sought, text)
 		}
 	}
 	return count
