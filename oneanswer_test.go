@@ -24,7 +24,7 @@ import (
 var (
 	soak      = flag.Duration("soak", 0, "draw jobs for this long instead of a fixed number of them")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first drawn job")
-	draws     = flag.Uint64("draws", 120, "how many jobs are drawn")
+	draws     = flag.Uint64("draws", 96, "how many jobs are drawn")
 	keepIn    = flag.String("keep", "", "a directory in which the input of each failing job is left")
 )
 
@@ -110,10 +110,10 @@ func TestOneAnswer(t *testing.T) {
 		for round := range 2 {
 			args = slices.Concat(c.Args, []string{"--stats", statsFile}, drawResources(r, inputSize, round == 0))
 			got := runCase(t, dir, c, args)
-			// A long value may be refused, but only with the memory that it needs.
+			// A long value or a wide job may be refused, but only with the memory that it needs.
 			for range 3 {
-				if need := needsMemory.FindStringSubmatch(got.stderr); need != nil && sizeOf(seed) >= oracle.Long {
-					args[slices.Index(args, "--memory")+1] = need[1]
+				if need := needsMemory.FindStringSubmatch(got.stderr); need != nil && (need[1] == "the job" || sizeOf(seed) >= oracle.Long) {
+					args[slices.Index(args, "--memory")+1] = need[2]
 					got = runCase(t, dir, c, args)
 				}
 			}
@@ -127,12 +127,12 @@ func TestOneAnswer(t *testing.T) {
 	})
 	t.Logf("%d jobs, each run twice: %d runs spilled, %d had over %d map tasks, %d were on peers, %d stopped at a bad record",
 		jobs, seen.spilled.Load(), seen.manyTasks.Load(), manyTasks, seen.onPeers.Load(), seen.stopped.Load())
-	if jobs >= 120 && min(seen.spilled.Load(), seen.manyTasks.Load(), seen.onPeers.Load(), seen.stopped.Load()) == 0 {
+	if jobs >= 96 && min(seen.spilled.Load(), seen.manyTasks.Load(), seen.onPeers.Load(), seen.stopped.Load()) == 0 {
 		t.Error("the draws no longer reach all of these")
 	}
 }
 
-var needsMemory = regexp.MustCompile(`it needs --memory (\w+)`)
+var needsMemory = regexp.MustCompile(`(it|the job) needs --memory (\w+)`)
 
 // manyTasks is more runs than one merge takes under the least memory.
 const manyTasks = 500

@@ -60,7 +60,7 @@ func (j *pairing) pairGroup(group []entry, stats *Stats) {
 		if j.how == "anti" {
 			return
 		}
-		if len(j.rows)+len(sides[0])*len(sides[1]) > mostRows/4 {
+		if len(j.rows)+len(sides[0])*len(sides[1]) > mostRows {
 			panic(discarded{})
 		}
 		for _, left := range sides[0] {

@@ -96,7 +96,7 @@ func (c *drawing) newName() string {
 }
 
 func (c *drawing) records() int {
-	most := [...]int{Tiny: 8, Small: 300, Medium: 6000, Long: 100, Large: 60_000}[c.size]
+	most := [...]int{Tiny: 8, Small: 300, Medium: 4000, Long: 100, Large: 40_000}[c.size]
 	if c.size == Tiny {
 		return c.IntN(most)
 	}

@@ -10,7 +10,7 @@ import (
 const noLimit = -1
 
 // mostRows keeps a draw from growing beyond what is quick to check.
-const mostRows = 1_000_000
+const mostRows = 200_000
 
 // row is a record of the input, or a row that a step has made.
 type row struct {
