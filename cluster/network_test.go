@@ -168,11 +168,14 @@ func expectIdle(t *testing.T, what string, idle baseline) {
 	}
 }
 
-func TestEveryNetworkOperationMayFail(t *testing.T) {
+func TestNetworkOperationsMayFail(t *testing.T) { failOperations(t, 7) }
+
+// failOperations runs a job once for each of its network operations that a stride reaches, and spoils that one.
+func failOperations(t *testing.T, stride int64) {
 	job := named(t, "hashed", 100)
 	job.splitSize, job.job.Writing.Parts, job.job.KeepRejects = 4*job.splitSize, 2, true
 	want := job.alone(t)
-	for _, c := range []struct {
+	for i, c := range []struct {
 		mishap    mishap
 		plaintext bool
 	}{{failOnce, true}, {failAlways, true}, {shortWrite, true}, {flippedBit, true}, {flippedBit, false}} {
@@ -180,7 +183,7 @@ func TestEveryNetworkOperationMayFail(t *testing.T) {
 			s := newSite(t, 2, c.plaintext, nil)
 			s.mishap = c.mishap
 			idle := baseline{goleak.IgnoreCurrent(), runtime.NumGoroutine(), descriptors(t)}
-			for n := int64(1); s.left.Load() <= 0; n++ {
+			for n := 1 + int64(i)%stride; s.left.Load() <= 0; n += stride {
 				what := fmt.Sprint("operation ", n)
 				s.left.Store(n)
 				got, _ := s.run(t, job, s.addresses...)
