@@ -15,6 +15,7 @@ import (
 	mathrand "math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -84,8 +85,8 @@ func TestHadoopEngineOnYARN(t *testing.T) {
 		{
 			// One attempt ends its own container's JVM, and Hadoop starts another.
 			name: "lost attempt", retries: 1,
-			line: `run --format text --map-cmd 'cut -c2-5; case $mapreduce_task_attempt_id in *_m_000001_0) kill -9 $JVM_PID; esac' ` +
-				`--key key --reduce count ` + hdfs + "/trades.csv",
+			line: `run --format text --map-cmd 'cut -c1-4; case $mapreduce_task_attempt_id in *_m_000001_0) kill -9 $JVM_PID; esac' ` +
+				`--reduce-cmd cat --parts 3 -o out ` + hdfs + "/trades.csv",
 		},
 		{name: "sort", line: "sort -s -t ' ' -k1,1", stdin: string(files["binary"]), only: "--split-size 80K"},
 		{
@@ -118,8 +119,12 @@ func TestHadoopEngineOnYARN(t *testing.T) {
 
 func TestHadoopEngineKillsItsJobOnInterrupt(t *testing.T) {
 	useYARN(t)
+	// A shell that starts the tests in the background turns the signal off; a handler here turns it on for children.
+	caught := make(chan os.Signal, 1)
+	signal.Notify(caught, syscall.SIGINT)
+	defer signal.Stop(caught)
 	dir := t.TempDir()
-	command := mrxCommand(t, dir, "run", "--engine", "hadoop", "--map-cmd", "sleep 600", "-o", "out", "--tmp", ".")
+	command := mrxCommand(t, dir, "run", "--engine", "hadoop", "--map-cmd", "sleep 200", "-o", "out", "--tmp", ".")
 	command.Stdin = strings.NewReader("a\n")
 	stderr, err := command.StderrPipe()
 	must(t, err)
