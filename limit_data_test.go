@@ -67,6 +67,7 @@ var hardInputs = map[string]hardInput{
 	"prefix.txt": untilSize("", func(b []byte, random *rand.Rand, _ int) []byte {
 		return fmt.Appendf(b, "%03000d", random.Uint64())
 	}),
+	"few.txt": func(w *bufio.Writer, _ *rand.Rand, _ int) { fmt.Fprintf(w, "%020000d\n", 1) },
 	"wide.csv": fraction(4, untilSize(numbered("c#", ",", wideColumns)+"\n", func(b []byte, random *rand.Rand, _ int) []byte {
 		for range wideColumns {
 			b = append(b, byte('1'+random.IntN(9)), byte('0'+random.IntN(10)), ',')

@@ -44,6 +44,9 @@ func (m *mapper) run(ctx context.Context, read func(visitor) (split.Extent, erro
 		return Result{}, err
 	}
 	add := m.add
+	if m.multiplies() {
+		add = m.addInPortions
+	}
 	readAll := func() (err error) {
 		m.result.Extent, err = read(func(columns *column.Batch, b batch) error {
 			if ctx.Err() != nil {

@@ -73,3 +73,34 @@ func Resize[T any](s []T, n int) []T {
 	}
 	return make([]T, n, n+n/4)
 }
+
+// Slice returns a view of the rows from from up to to.
+func (v *Vector) Slice(from, to int) Vector {
+	return Vector{v.Type, sliceIfHeld(v.Text, from, to), sliceIfHeld(v.Tags, from, to), sliceIfHeld(v.Num, from, to)}
+}
+
+func sliceIfHeld[T any](s []T, from, to int) []T {
+	if len(s) < to {
+		return nil
+	}
+	return s[from:to]
+}
+
+// Fitting returns the end of some rows from from on, up to to, whose text takes
+// at most room bytes, and the size of that text. It takes one row in any case.
+// Rows may share their text, so copies of it can be far larger than their batch.
+func Fitting(columns []*Vector, from, to, room int) (end, size int) {
+	for end = to; ; end = (from + end) / 2 {
+		size = 0
+		for _, v := range columns {
+			if !v.Type.Numeric() {
+				for _, text := range v.Text[from:end] {
+					size += len(text)
+				}
+			}
+		}
+		if size <= room || end-from <= 1 {
+			return end, size
+		}
+	}
+}

@@ -19,8 +19,11 @@ import (
 // ErrFull says that the task has given all the rows that are wanted of it.
 var ErrFull = errors.New("the limit is reached")
 
-// rowsAtOnce bounds the formatted text that is held.
-const rowsAtOnce = 256
+// These bound the formatted text that is held.
+const (
+	rowsAtOnce = 256
+	textAtOnce = 128 << 10
+)
 
 // Run is where the result goes. Its errors stick, and are given by Err.
 type Run interface {
@@ -120,9 +123,16 @@ func (e *Emitter) Rows(columns []*column.Vector, from, to int) error {
 		}
 		return e.status()
 	}
-	for ; from < to; from += rowsAtOnce {
-		e.text = e.encoder.AppendRows(e.text[:0], columns, from, min(to, from+rowsAtOnce))
-		if _, err := e.writer().Write(e.text); err != nil {
+	for from < to {
+		var err error
+		end, size := column.Fitting(columns, from, min(to, from+rowsAtOnce), textAtOnce)
+		if size > textAtOnce {
+			err = e.encoder.WriteLongRow(e.writer(), columns, from, nil)
+		} else {
+			e.text = e.encoder.AppendRows(e.text[:0], columns, from, end)
+			_, err = e.writer().Write(e.text)
+		}
+		if from = end; err != nil {
 			return err
 		}
 	}

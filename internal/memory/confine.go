@@ -12,8 +12,9 @@ const (
 	tight = 1 * GiB
 	// perProcessor keeps the runtime's caches and threads small beside the limit.
 	perProcessor = 8 * MiB
-	// leastHeap is the room in which the collector does not yet run all the time.
-	leastHeap = 9 * MiB
+	// leastHeap keeps the collector from running all the time. The runtime counts
+	// some 4 MB against it that it never touches.
+	leastHeap = 11 * MiB
 )
 
 // process is the account of this process's memory. The Go heap may have what

@@ -21,9 +21,15 @@ func (e *Encoder) WriteLongRow(w io.Writer, cols []*column.Vector, row int, long
 	r := longRow{encoder: e, w: w}
 	for i, v := range cols {
 		r.out = e.appendLead(r.out, i)
-		if pieces, ok := long[i]; !ok {
-			r.out = e.appendCell(r.out, i, v, row)
-		} else if err := r.writeCell(pieces); err != nil {
+		var err error
+		if pieces, ok := long[i]; ok {
+			err = r.writeCell(pieces)
+		} else if !v.Type.Numeric() && v.Tag(row) == column.String && len(v.Text[row]) > longStep {
+			err = r.writeCell(func(yield func(string, error) bool) { yield(v.Text[row], nil) })
+		} else if r.out = e.appendCell(r.out, i, v, row); len(r.out) > longStep {
+			err = r.flush()
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,41 @@
+package mapstage
+
+import (
+	"mrx/internal/column"
+	"mrx/internal/expr"
+	"mrx/internal/memory"
+	"mrx/internal/plan"
+)
+
+// plainOutputs is how many copies of a batch's text a share has room for.
+const plainOutputs = 3
+
+// multiplies reports whether a sink's copies of a batch's rows may be far larger
+// than the batch. Finished output is not copied, but written as it is formatted.
+func (m *mapper) multiplies() bool {
+	outputs := len(m.side.Spec.Outputs)
+	finished := m.Stage.Last && m.Stage.Shape == plan.Map && m.Stage.Piping == nil
+	return !finished && (outputs > plainOutputs || outputs > 1 && m.program.Explodes())
+}
+
+// addInPortions hands rows on as many at a time as the share has room for.
+func (m *mapper) addInPortions(rows *expr.Rows) error {
+	for from := 0; from < rows.Len; {
+		to, size := column.Fitting(rows.Columns, from, rows.Len, int(m.Share.Longest))
+		if to-from == rows.Len && size <= int(m.Share.Longest) {
+			return m.add(rows)
+		}
+		if size > plainOutputs*int(m.Share.Longest) {
+			return &memory.ShortError{What: "a row", Need: memory.Size(size)}
+		}
+		portion := expr.Rows{Len: to - from, Records: rows.Records[from:to]}
+		for _, v := range rows.Columns {
+			portion.Columns = append(portion.Columns, new(v.Slice(from, to)))
+		}
+		if err := m.add(&portion); err != nil {
+			return err
+		}
+		from = to
+	}
+	return nil
+}
