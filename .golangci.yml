@@ -11,6 +11,7 @@ linters:
   settings:
     errorlint:
       asserts: false
+      comparison: false # io.EOF is never wrapped
     # Data moves one way, and so do imports; see docs/architecture.md.
     depguard:
       rules:
