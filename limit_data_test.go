@@ -19,16 +19,17 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-// A hardInput writes about size bytes of a shape that strains memory.
+// A hardInput writes about size bytes of a shape that strains memory. Its
+// errors show when w is flushed.
 type hardInput func(w *bufio.Writer, random *rand.Rand, size int)
 
 // untilSize writes a header and then rows until they make up size bytes.
 func untilSize(header string, row func(b []byte, random *rand.Rand, i int) []byte) hardInput {
 	return func(w *bufio.Writer, random *rand.Rand, size int) {
-		w.WriteString(header)
+		_, _ = w.WriteString(header)
 		for i := 0; size > 0; i++ {
 			b := append(row(w.AvailableBuffer(), random, i), '\n')
-			w.Write(b)
+			_, _ = w.Write(b)
 			size -= len(b)
 		}
 	}
@@ -77,7 +78,7 @@ var hardInputs = map[string]hardInput{
 	"narrow.csv": fraction(100, untilSize("k,n\n", func(b []byte, random *rand.Rand, _ int) []byte {
 		return fmt.Appendf(b, "k%d,%d", random.IntN(5000), random.IntN(1000))
 	})),
-	"one.csv":      func(w *bufio.Writer, _ *rand.Rand, _ int) { w.WriteString("hot,more\nk,1\n") },
+	"one.csv":      func(w *bufio.Writer, _ *rand.Rand, _ int) { _, _ = w.WriteString("hot,more\nk,1\n") },
 	"long200K.csv": longRows(200 << 10),
 	"long1M.csv":   longRows(1 << 20),
 	"long3M.csv":   longRows(3 << 20),
@@ -103,9 +104,9 @@ func bomb(compress func(io.Writer) (io.WriteCloser, error)) hardInput {
 		if err != nil {
 			panic(err)
 		}
-		packer.Write(bytes.Repeat([]byte(strings.Repeat("y", 99)+"\n"), 100_000))
+		_, _ = packer.Write(bytes.Repeat([]byte(strings.Repeat("y", 99)+"\n"), 100_000))
 		packer.Close()
-		w.Write(bytes.Repeat(member.Bytes(), 4*size/10e6))
+		_, _ = w.Write(bytes.Repeat(member.Bytes(), 4*size/10e6))
 	}
 }
 

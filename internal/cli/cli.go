@@ -92,7 +92,7 @@ func (c *console) main(ctx context.Context, args []string) int {
 	}
 	c.cleanUp()
 	select {
-	case <-ended:
+	case <-ended: //nolint:errcheck // the signal is the cause
 	case <-time.After(unwindTime):
 	}
 	return exitFailed

@@ -41,7 +41,7 @@ type engine struct {
 // resourceFlags declares what a job may use, where it runs, and how it is watched.
 func (e *engine) resourceFlags(f *flagSet) {
 	f.group("resources", func(f *flagSet) {
-		e.resources.define(f)
+		e.define(f)
 		f.Var(&e.splitSize, "split-size", "the input of one map task; by default it suits the job")
 		e.job.SpillCodec = job.SpillS2
 		choiceFlag(f, &e.job.SpillCodec, "spill-codec", "the compression of scratch files; by default s2", job.SpillS2, job.SpillZstd, job.SpillNone)

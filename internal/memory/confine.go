@@ -51,9 +51,10 @@ func Charge(size Size) {
 	if p.outside += size; p.limit == 0 {
 		return
 	}
-	// Setting the runtime's limit stops the world, so it moves in steps.
+	// Setting the runtime's limit stops the world, so it moves in steps. Two
+	// are left for the heap to overshoot by.
 	step := p.limit / 32
-	room := max((p.limit-programReserve-p.outside)/step*step-step, leastHeap)
+	room := max((p.limit-programReserve-p.outside)/step*step-2*step, leastHeap)
 	if p.heap != 0 && room >= p.heap && room < p.heap+p.heap/4 {
 		return
 	}

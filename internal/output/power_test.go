@@ -65,7 +65,7 @@ func (d *powerDisk) left(path string, unlucky bool) tree {
 	visit = func(path string, telling bool) {
 		info, err := os.Stat(path)
 		if err != nil || strings.HasPrefix(info.Name(), asidePrefix) ||
-			!(unlucky && telling) && d.entries[inode(stat(d.t, filepath.Dir(path)))][info.Name()] != inode(info) {
+			(!unlucky || !telling) && d.entries[inode(stat(d.t, filepath.Dir(path)))][info.Name()] != inode(info) {
 			return
 		}
 		if info.IsDir() {

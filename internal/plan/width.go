@@ -13,7 +13,7 @@ const (
 	fewestRows = 4
 	// vectorMemory is what a task needs for a vector besides its rows, and
 	// planMemory what the plan does.
-	vectorMemory = 1536
+	vectorMemory = 2048
 	planMemory   = 512
 	// explodedMemory is a vector of the rows that an explosion emits at once.
 	explodedMemory = 128 * memory.KiB
