@@ -1,10 +1,11 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"mrx/cluster/worker"
@@ -99,7 +100,7 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 		return asUsage(err)
 	}
 	x.job.Writing = job.Writing{} // the directory's name says nothing of formats
-	budget := memory.Divide(x.settle(1+x.peers.local).memory, memory.Others{}, 1)
+	limit := x.settle(1 + x.peers.local).memory
 	if err := x.checkScratch(); err != nil {
 		return err
 	}
@@ -110,10 +111,10 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 	if err := x.checkSideFiles(files); err != nil {
 		return asUsage(err)
 	}
-	if need := memoryToTrace(files.Len()); need > budget.Total {
-		return fmt.Errorf("telling what is new in %d files needs --memory %s; or index them in several runs", files.Len(), need)
-	}
-	update, err := logindex.Begin(ctx, dir, slices.AppendSeq(make([]storage.File, 0, files.Len()), files.Stored), int(budget.Tasks*3/4))
+	others := x.others(c)
+	others.Held += files.Memory()
+	budget := memory.Divide(limit, others, 1)
+	update, err := logindex.Begin(ctx, dir, files.Stored, budget)
 	if err != nil {
 		return worker.NewFailure(err, budget).Err(0, 0)
 	}
@@ -131,12 +132,6 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 		x.reportTimes(c, added)
 	}
 	return err
-}
-
-// memoryToTrace is the least limit under which an update can keep track of so many files.
-func memoryToTrace(files int) memory.Size {
-	const fixed, perFile = 24 * memory.MiB, 800
-	return (fixed + memory.Size(files)*perFile + memory.MiB - 1) &^ (memory.MiB - 1)
 }
 
 func (x *indexing) reportTimes(c *console, added logindex.Added) {
@@ -168,7 +163,12 @@ func (x *indexing) inspect(ctx context.Context, c *console, dir logindex.Directo
 		c.reportf("%s is intact: %s", x.output, plural(info.Lines, "line"))
 		return nil
 	}
-	return c.print(describeIndex(info))
+	out := bufio.NewWriter(c.stdout)
+	_, _ = out.WriteString(describeIndex(info)) // Flush reports a failure
+	err = index.EachSource(func(source logindex.Source) {
+		_, _ = fmt.Fprintf(out, "  %s  %s read\n", strings.ReplaceAll(escapeControls(source.Path), "\n", `\n`), plural(source.Lines, "line"))
+	})
+	return cmp.Or(err, out.Flush())
 }
 
 func describeIndex(info logindex.Info) string {
@@ -181,9 +181,6 @@ func describeIndex(info logindex.Info) string {
 		fmt.Fprintf(&b, "no time   %s\n", plural(info.Untimed, "line"))
 	}
 	fmt.Fprintf(&b, "size      %d bytes, for %d bytes of lines\n", info.Size, info.Bytes)
-	fmt.Fprintf(&b, "segments  %d\nsources   %d\n", info.Segments, len(info.Sources))
-	for _, source := range info.Sources {
-		fmt.Fprintf(&b, "  %s  %s read\n", strings.ReplaceAll(escapeControls(source.Path), "\n", `\n`), plural(source.Lines, "line"))
-	}
+	fmt.Fprintf(&b, "segments  %d\nsources   %d\n", info.Segments, info.Sources)
 	return b.String()
 }

@@ -15,7 +15,6 @@ import (
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
-	"mrx/internal/memory"
 	"mrx/internal/timestamp"
 )
 
@@ -122,6 +121,7 @@ func (s *searching) settleThreads() {
 		s.Threads = min(s.threads, mostUseful)
 	}
 	if s.memory != 0 {
-		s.Threads = min(s.Threads, int((s.settle(1).memory-memory.Least*3/4)/logindex.ThreadMemory))
+		s.Memory = s.settle(1).memory
+		s.Threads = min(s.Threads, int((s.Memory-logindex.BaseMemory)/logindex.ThreadMemory))
 	}
 }

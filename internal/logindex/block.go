@@ -40,6 +40,9 @@ type blockEntry struct {
 	tail uint64
 }
 
+// isLong reports whether the block is one line that is far longer than blocks are.
+func (b *blockEntry) isLong() bool { return b.decoded > 2*blockSize }
+
 func (e *encoder) entry(b blockEntry) {
 	e.extent(b.extent)
 	e.span(b.span)
@@ -56,7 +59,7 @@ func (d *decoder) entry() blockEntry {
 		b.inherited = d.time()
 	}
 	b.tail = d.uint()
-	d.require(b.bytes <= b.decoded)
+	d.require(b.bytes <= b.decoded && b.size <= 2*largestBlock)
 	return b
 }
 

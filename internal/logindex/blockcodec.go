@@ -8,6 +8,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"mrx/internal/logindex/linetime"
+	"mrx/internal/memory"
 )
 
 // blockEncoder compresses blocks.
@@ -80,9 +81,30 @@ type blockDecoder struct {
 	block
 	zstd   *zstd.Decoder
 	stored []byte
+	long   *memory.Region // holds a long line, which so leaves no garbage
 }
 
+// decoderSlack lets the decoder copy in whole words.
+const decoderSlack = 32
+
+// release gives back the memory of a long line.
+func (c *blockDecoder) release() {
+	if c.long != nil {
+		c.long.Free()
+		c.long, c.stored, c.text = nil, nil, nil
+	}
+}
+
+// read holds a block until the next read, or release.
 func (c *blockDecoder) read(s *segment, entry blockEntry) (err error) {
+	if c.release(); entry.isLong() {
+		size := int(entry.size + entry.decoded + decoderSlack)
+		if c.long, err = memory.NewRegion(size + 64); err != nil {
+			return err
+		}
+		both := memory.Slice[byte](c.long, size)
+		c.stored, c.text = both[:0:entry.size], both[entry.size:]
+	}
 	if c.stored, err = s.read(c.stored, entry.extent); err != nil {
 		return err
 	}
@@ -93,9 +115,8 @@ func (c *blockDecoder) read(s *segment, entry blockEntry) (err error) {
 			return err
 		}
 	}
-	const slack = 32 // lets the decoder copy in whole words
 	c.reset()
-	data, err := c.zstd.DecodeAll(c.stored, slices.Grow(c.text, int(entry.decoded)+slack))
+	data, err := c.zstd.DecodeAll(c.stored, slices.Grow(c.text, int(entry.decoded)+decoderSlack))
 	if err == nil {
 		err = c.parse(data, entry)
 	}

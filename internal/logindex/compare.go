@@ -7,20 +7,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"mrx/internal/storage"
 	"mrx/internal/unpack"
 )
 
-// comparedWhole is the size up to which a file that has kept its inode is
-// compared in full with what was indexed of it.
-const comparedWhole = 1 << 20
+// A file that has kept its inode is compared in full with what was indexed of
+// it up to a size of comparedWhole, or comparedPerNew times what it has gained.
+// That costs little beside starting a run and packing the new lines.
+const comparedWhole, comparedPerNew = 4 << 20, 8
 
 // comparer reads files to tell whether they start with what is indexed.
 type comparer struct {
-	ctx    context.Context
-	room   int // for an archive's window
-	buffer *bufio.Reader
+	ctx     context.Context
+	account *account
+	buffer  *bufio.Reader
 }
 
 // text is a file's decoded bytes, up to where it stood when it was listed.
@@ -45,7 +47,7 @@ func (c *comparer) open(file storage.File) (_ *text, err error) {
 	head, err := c.buffer.Peek(headSize)
 	if unpack.Needed(head, false) {
 		head, _ = c.buffer.Peek(c.buffer.Buffered())
-		if t.decoder, err = unpack.NewReader(io.MultiReader(bytes.NewReader(bytes.Clone(head)), t.content), false, c.room); err == nil {
+		if t.decoder, err = unpack.NewReader(io.MultiReader(bytes.NewReader(bytes.Clone(head)), t.content), false, c.account.window()); err == nil {
 			c.buffer.Reset(t.decoder)
 			head, err = c.buffer.Peek(headSize)
 		}
@@ -120,13 +122,26 @@ func (t *text) readTo(offset int64) error {
 // verdict is how a file stands to the origin that it was last seen as.
 type verdict struct{ same, more bool }
 
-// holds compares a file with an origin that was last seen in it. Of a large
-// plain file it reads only the first line and the end of what was indexed.
+// holds compares a file with an origin that was last seen in it. Of a large plain
+// file that was renamed or has grown a little, it reads only the first line and
+// the end of what was indexed.
 func (c *comparer) holds(file storage.File, o *origin) (v verdict, err error) {
 	if o.settled && o.id == file.ID && o.version == file.Version && o.size == file.Size {
 		return verdict{same: true}, nil
 	}
-	return c.compare(file, o, comparedWhole)
+	if file.Size == o.size && isWrittenSince(file, o) {
+		return c.compare(file, o, o.size) // no append did that
+	}
+	return c.compare(file, o, max(comparedWhole, comparedPerNew*(file.Size-o.size)))
+}
+
+// isWrittenSince reports whether a file may have been written to since it was seen as o.
+func isWrittenSince(file storage.File, o *origin) bool {
+	if file.Remote() {
+		return true
+	}
+	info, err := os.Stat(file.Name)
+	return err != nil || info.ModTime().UnixNano() > o.id.Changed
 }
 
 func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdict, err error) {
@@ -145,4 +160,36 @@ func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdic
 	}
 	err = t.readTo(o.all.size)
 	return verdict{t.read == o.all, t.more}, err
+}
+
+func errChanged(file *storage.File) error {
+	return fmt.Errorf("%s was rewritten while it was indexed; nothing was added, so run again", file.Name)
+}
+
+// checkSources fails unless each file was read to its end, and is still what was read.
+func (u *Update) checkSources() error {
+	for _, s := range u.sources {
+		o := s.origin
+		if o.stream || o.packed {
+			continue
+		}
+		if s.next != s.file.Size {
+			return errChanged(s.file)
+		}
+		if s.file.Remote() {
+			continue // reading it has checked its version
+		}
+		// A log that was cut and has grown past its old size shows only in its
+		// contents. One that has moved or is shorter now was still whole when read.
+		now, err := lookAt(*s.file)
+		if err != nil || now.ID == s.file.ID || inodeOf(now) != inodeOf(*s.file) || now.Size < s.file.Size {
+			continue
+		}
+		if v, err := u.comparer.compare(now, o, 0); err != nil {
+			return err
+		} else if !v.same {
+			return errChanged(s.file)
+		}
+	}
+	return nil
 }

@@ -146,7 +146,7 @@ func TestOnDisk(t *testing.T) {
 	}
 	refused(Disk(l.dir), "other files")
 	refused(Disk(l.path("app.log")), "not a directory")
-	first, err := Begin(context.Background(), dir, nil, 0)
+	first, err := Begin(context.Background(), dir, noFiles, ample)
 	must(t, err)
 	refused(dir, "another mrx index")
 	first.Close()

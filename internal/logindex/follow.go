@@ -1,6 +1,7 @@
 package logindex
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -11,8 +12,11 @@ import (
 	"mrx/internal/storage"
 )
 
-// isDistinctive reports whether no other log would start with all of this one by chance.
-func (o *origin) isDistinctive() bool { return o.all.size >= 4<<10 || o.time.Known() }
+// isLong and isDated each make it unlikely that another log starts with all of
+// this one. Neither rules it out: a job prints the same each time that it runs,
+// and two servers start in the same second.
+func (o *origin) isLong() bool  { return o.all.size >= 4<<10 }
+func (o *origin) isDated() bool { return o.time.Known() }
 
 // place is what has become of the file in which an origin was last seen.
 type place uint8
@@ -66,19 +70,53 @@ func lookAt(file storage.File) (storage.File, error) {
 func (t *tracer) mayHaveBecome(o *origin, file *storage.File, packed bool) bool {
 	was := t.placeOf(o)
 	name, oldName := filepath.Base(file.Name), filepath.Base(o.path)
+	rotated := strings.HasPrefix(name, stem(oldName)) || was == truncated || packed && !o.packed
 	switch {
-	case was == kept, o.missed != 0 && !o.time.Known() && t.pathOf(file) == o.path:
+	case was == kept, o.missed != 0 && !o.isDated() && t.pathOf(file) == o.path:
 		return false
-	case o.isDistinctive():
+	case o.isDated() && o.isLong(), (o.isDated() || o.isLong()) && t.pathOf(file) == o.path:
 		return true
-	case o.missed != 0 && (file.Remote() || cmp.Or(birthTime(file.Name), file.ID.Changed) > o.missed):
-		return false
-	case name == oldName:
-		return packed != o.packed
-	case name == stem(oldName):
-		return false // rotation leads away from this name
+	case name == oldName && packed == o.packed, name == stem(oldName) && name != oldName:
+		// Rotation leads away from these names, but moving and unpacking do not.
+		return isMoved(file, o)
+	case o.isDated() || o.isLong():
+		return rotated
 	}
-	return strings.HasPrefix(name, stem(oldName)) || was == truncated || packed && !o.packed
+	return rotated && (o.missed == 0 || !file.Remote() && cmp.Or(birthTime(file.Name), file.ID.Changed) <= o.missed)
+}
+
+// isMoved reports whether a file was made after its text was written, as by mv,
+// cp -p or gunzip, and that text is no newer than the origin.
+func isMoved(file *storage.File, o *origin) bool {
+	if file.Remote() {
+		return false
+	}
+	info, err := os.Stat(file.Name)
+	return err == nil && info.ModTime().UnixNano() <= o.id.Changed && o.id.Changed < birthTime(file.Name)
+}
+
+// passDroppedTail keeps a tail that was dropped from coming back with its line end.
+func (t *tracer) passDroppedTail(s *source) error {
+	text, err := t.open(*s.file)
+	if err != nil {
+		return err
+	}
+	defer text.close()
+	o := s.origin
+	if err := text.readTo(o.all.size); err != nil {
+		return err
+	}
+	next, _ := text.buffer.Peek(2) // the task that reads on reports a failure
+	end := bytes.IndexByte(next, '\n')
+	if end < 0 || end == 1 && next[0] != '\r' || text.read != o.all {
+		return nil // it is another line now
+	}
+	if err := text.readTo(o.all.size + int64(end) + 1); err != nil {
+		return err
+	}
+	o.head, o.whole, o.all, o.lines, o.tail = text.head, text.read, text.read, o.lines+1, 0
+	s.next, s.more = o.whole.size, text.more
+	return nil
 }
 
 // noteMissing keeps what is written later from passing for a log that has gone.

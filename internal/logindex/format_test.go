@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	must(t, err)
 	defer ix.Close()
 	info, err := ix.Info()
-	if must(t, err); info.Lines != 8 || info.Untimed != 3 || len(info.Sources) != 2 || info.Last != at(t, "2026-03-04") {
+	if must(t, err); info.Lines != 8 || info.Untimed != 3 || info.Sources != 2 || info.Last != at(t, "2026-03-04") {
 		t.Errorf("got %+v", info)
 	}
 }
@@ -35,7 +36,7 @@ func sealed(body []byte) []byte { return binary.LittleEndian.AppendUint32(body, 
 func TestANewerVersionIsRefusedByName(t *testing.T) {
 	dir := newFakeDir()
 	dir.names[manifestName] = &fakeInode{data: sealed([]byte("mrx index 2\nanything"))}
-	_, writing := Begin(context.Background(), dir, nil, 0)
+	_, writing := Begin(context.Background(), dir, noFiles, ample)
 	for _, err := range []error{verify(dir), writing} {
 		if err == nil || !strings.Contains(err.Error(), "version 2") || strings.Contains(err.Error(), "damaged") {
 			t.Errorf("got %v", err)
@@ -98,7 +99,7 @@ func FuzzStream(f *testing.F) {
 	f.Add(stream[:len(stream)-frameHeader])
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		dir := newFakeDir()
-		u, err := Begin(context.Background(), dir, files, 0)
+		u, err := Begin(context.Background(), dir, slices.Values(files), ample)
 		must(t, err)
 		_, _ = u.Write(stream)
 		_, err = u.Commit()

@@ -16,6 +16,7 @@ import (
 
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
+	"mrx/internal/memory"
 	"mrx/internal/storage"
 	"mrx/internal/timestamp"
 	"mrx/internal/unpack"
@@ -29,6 +30,10 @@ func must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+var ample = memory.Budget{Total: memory.GiB}
+
+func noFiles(func(storage.File) bool) {}
 
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 0)) }
 
@@ -51,7 +56,7 @@ func (e engine) index(dir Directory, inputs ...string) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	u, err := Begin(context.Background(), dir, files, 8<<20)
+	u, err := Begin(context.Background(), dir, slices.Values(files), ample)
 	if err != nil {
 		return Added{}, err
 	}

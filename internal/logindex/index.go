@@ -70,7 +70,7 @@ func (ix *Index) Close() {
 
 // Info describes an index.
 type Info struct {
-	Sources        []Source
+	Sources        int
 	Lines, Untimed int64
 	// First and Last are the earliest and the latest time, if any line has one.
 	First, Last linetime.Time
@@ -85,21 +85,23 @@ type Source struct {
 	Lines int64  // read from it, dropped ones included
 }
 
+// EachSource visits the logs that were indexed.
+func (ix *Index) EachSource(visit func(Source)) error {
+	return eachOrigin(&ix.origins, &ix.manifest, func(o origin) { visit(Source{o.path, o.lineCount()}) })
+}
+
 // Info reads the index's tables, but not its lines.
 func (ix *Index) Info() (Info, error) {
-	origins, err := readOrigins(&ix.origins, &ix.manifest)
+	info := Info{Size: int64(len(ix.manifest.encode())) + ix.origins.size, Segments: len(ix.segments)}
+	err := eachOrigin(&ix.origins, &ix.manifest, func(origin) { info.Sources++ })
 	if err != nil {
 		return Info{}, err
-	}
-	info := Info{Size: int64(len(ix.manifest.encode())) + ix.origins.size, Segments: len(ix.segments)}
-	for _, o := range origins {
-		info.Sources = append(info.Sources, Source{o.path, o.lineCount()})
 	}
 	var all span
 	err = ix.eachSegment(func(p *pager) error {
 		info.Size += p.size
 		return p.eachEntry(func(entry blockEntry) error {
-			if !ix.manifest.isStruck(entry) {
+			if !ix.manifest.isStruck(entry.tail) {
 				all.add(entry.span)
 			}
 			return nil
@@ -122,17 +124,21 @@ func (ix *Index) eachSegment(visit func(*pager) error) error {
 	return nil
 }
 
-// Verify reads every byte of the index, and decodes every block and list.
+// Verify checks every byte of the index, and decodes all but the long lines, for which memory may lack.
 func (ix *Index) Verify(ctx context.Context) error {
-	if _, err := readOrigins(&ix.origins, &ix.manifest); err != nil {
+	if err := eachOrigin(&ix.origins, &ix.manifest, func(origin) {}); err != nil {
 		return err
 	}
 	var blocks blockDecoder
+	piece := make([]byte, blockSize)
 	return ix.eachSegment(func(p *pager) error {
 		var all span
 		err := p.eachEntry(func(entry blockEntry) error {
 			if all.add(entry.span); ctx.Err() != nil {
 				return context.Cause(ctx)
+			}
+			if entry.isLong() {
+				return p.copy(entry.extent, piece, func([]byte) error { return nil })
 			}
 			return blocks.read(p.segment, entry)
 		})

@@ -52,7 +52,8 @@ type manifest struct {
 	origins       uint64
 	originsExtent extent
 	segments      []segmentRef
-	// struck lists, in order, the tails that longer lines have replaced.
+	// struck lists, in order, the tails that longer lines have replaced, and
+	// those that were dropped and have not been replaced.
 	struck []uint64
 }
 
@@ -66,9 +67,18 @@ type segmentRef struct {
 
 func (r *segmentRef) fileSize() int64 { return r.footer.offset + r.footer.size }
 
-func (m *manifest) isStruck(b blockEntry) bool {
-	_, found := slices.BinarySearch(m.struck, b.tail)
+func (m *manifest) isStruck(tail uint64) bool {
+	_, found := slices.BinarySearch(m.struck, tail)
 	return found
+}
+
+// strike notes that a tail was replaced, or that its block has gone. After both it is forgotten.
+func (m *manifest) strike(tail uint64) {
+	if at, found := slices.BinarySearch(m.struck, tail); found {
+		m.struck = slices.Delete(m.struck, at, at+1)
+	} else if tail != 0 {
+		m.struck = slices.Insert(m.struck, at, tail)
+	}
 }
 
 func (m *manifest) files() []string {

@@ -1,10 +1,13 @@
 package logindex
 
 import (
+	"bufio"
+	"errors"
 	"hash/crc32"
 	"io"
 
 	"mrx/internal/logindex/linetime"
+	"mrx/internal/memory"
 	"mrx/internal/storage"
 )
 
@@ -88,8 +91,8 @@ func (e *encoder) origin(o *origin) {
 	e.bool(o.settled)
 }
 
-func (d *decoder) origin() *origin {
-	return &origin{
+func (d *decoder) origin() origin {
+	return origin{
 		path: d.string(), version: d.string(),
 		id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, born: d.int(), size: d.count(), missed: d.int(),
 		head: d.sum(), whole: d.sum(), all: d.sum(), older: d.sum(), newer: d.sum(),
@@ -101,17 +104,46 @@ func openOrigins(dir Directory, m *manifest) (checkedFile, error) {
 	return openChecked(dir, fileName(m.origins, originsSuffix), m.originsExtent.size)
 }
 
-func readOrigins(f *checkedFile, m *manifest) ([]*origin, error) {
-	data, err := f.read(nil, m.originsExtent)
+// eachOrigin visits the origins in a file of sources, of which it holds little at a time.
+func eachOrigin(f *checkedFile, m *manifest, visit func(origin)) error {
+	const longestRecord = 32 << 10
+	if err := f.copy(m.originsExtent, make([]byte, longestRecord), func([]byte) error { return nil }); err != nil {
+		return err
+	}
+	for r := bufio.NewReaderSize(io.NewSectionReader(f.file, 0, f.size), 4*longestRecord); ; {
+		data, err := r.Peek(longestRecord)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		} else if len(data) == 0 {
+			return nil
+		}
+		d := decoder{rest: data}
+		o := d.origin()
+		if d.failed {
+			return f.damaged(errMalformed)
+		}
+		visit(o)
+		_, _ = r.Discard(len(data) - len(d.rest))
+	}
+}
+
+// readOrigins finds what the origins take before it keeps them.
+func readOrigins(dir Directory, m *manifest, a *account) ([]*origin, error) {
+	f, err := openOrigins(dir, m)
 	if err != nil {
 		return nil, err
 	}
+	defer f.close()
 	var origins []*origin
-	d := decoder{rest: data}
-	for len(d.rest) > 0 {
-		origins = append(origins, d.origin())
+	var need memory.Size
+	err = eachOrigin(&f, m, func(o origin) { need += originMemory + nameMemory(len(o.path)+len(o.version)) })
+	if err == nil {
+		err = a.hold(need)
 	}
-	return origins, f.damaged(d.end())
+	if err == nil {
+		err = eachOrigin(&f, m, func(o origin) { origins = append(origins, &o) })
+	}
+	return origins, err
 }
 
 // encodeOrigins writes origins, and returns the extent of what it wrote.

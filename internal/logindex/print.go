@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"mrx/internal/logindex/query"
 )
 
 const (
@@ -70,6 +72,11 @@ func (p *printer) put(data []byte) {
 func (p *printer) decorate(sc *scan, m match) {
 	whole := sc.blocks.text[m.start:m.end]
 	line := bytes.TrimSuffix(whole[:len(whole)-1], []byte{'\r'})
+	if len(sc.blocks.text) > query.LongText {
+		p.piece(sc.Search, line, "")
+		p.put(whole[len(line):])
+		return
+	}
 	p.marks = slices.Grow(p.marks[:0], len(line))[:len(line)]
 	sc.matcher.Mark(p.marks, m.start)
 	for from, to := 0, 0; from < len(line); from = to {

@@ -13,8 +13,9 @@ const (
 	mergeWidth = 4
 	// A segment of settledBytes of lines is not merged again.
 	settledBytes = 512 << 20
-	// A segment whose blocks hold less than looseBlock on average is packed anew.
-	looseBlock = blockSize / 2
+	// A segment of less than mostRepacked is packed anew if its blocks hold less than looseBlock on average.
+	mostRepacked = 64 * blockSize
+	looseBlock   = blockSize * 3 / 4
 )
 
 // mergeFrom returns the first of the newest segments that should become one, or
@@ -41,16 +42,18 @@ type rewriter struct {
 	pager   pager
 	decoder blockDecoder
 	packer  *blockPacker
+	piece   []byte
 	dropped int64
 }
 
 // rewrite returns the segments that take the place of old.
 func (c *change) rewrite(ctx context.Context, old []segmentRef, before linetime.Time) (_ []segmentRef, dropped int64, err error) {
-	r := &rewriter{change: c, before: before}
+	r := &rewriter{change: c, before: before, piece: make([]byte, blockSize)}
 	if r.packer, err = newBlockPacker(&c.builder, 0); err != nil {
 		return nil, 0, err
 	}
 	defer r.packer.free()
+	defer r.decoder.release()
 	for _, ref := range old {
 		if err := r.add(ctx, ref); err != nil {
 			return nil, 0, err
@@ -72,7 +75,15 @@ func (r *rewriter) add(ctx context.Context, ref segmentRef) error {
 	if err := r.pager.turnTo(s); err != nil {
 		return err
 	}
-	if s.bytes < int64(s.blocks)*looseBlock && s.bytes < 64*blockSize {
+	loose := s.bytes < int64(s.blocks)*looseBlock && s.bytes < mostRepacked
+	err = r.pager.eachEntry(func(entry blockEntry) error {
+		loose = loose && !entry.isLong() // packing takes several copies of it
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case loose:
 		return r.pager.eachEntry(r.repack)
 	}
 	return r.copy(ctx)
@@ -82,14 +93,13 @@ func (r *rewriter) isOld(t linetime.Time) bool { return t.Known() && t < r.befor
 
 // isGone reports whether nothing of a block is to be kept.
 func (r *rewriter) isGone(entry blockEntry) bool {
-	if at, struck := slices.BinarySearch(r.manifest.struck, entry.tail); struck {
-		r.manifest.struck = slices.Delete(r.manifest.struck, at, at+1)
-		return true
+	if !r.manifest.isStruck(entry.tail) {
+		if entry.untimed > 0 || !r.isOld(entry.last) {
+			return false
+		}
+		r.dropped += entry.lines
 	}
-	if entry.untimed > 0 || !r.isOld(entry.last) {
-		return false
-	}
-	r.dropped += entry.lines
+	r.manifest.strike(entry.tail)
 	return true
 }
 
@@ -169,10 +179,10 @@ func (r *rewriter) copy(ctx context.Context) error {
 
 func (r *rewriter) copyBlock(entry blockEntry) (err error) {
 	if !entry.timed() || !r.isOld(entry.first) {
-		if r.decoder.stored, err = r.pager.read(r.decoder.stored, entry.extent); err != nil {
+		if err := r.pager.copy(entry.extent, r.piece, r.builder.data); err != nil {
 			return err
 		}
-		return r.builder.block(r.decoder.stored, entry, 0)
+		return r.builder.entry(entry)
 	}
 	rest := &r.packer.open
 	defer rest.reset()

@@ -2,13 +2,16 @@ package logindex
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
+	"mrx/internal/memory"
 )
 
 // Search says which lines are wanted, and how they are written.
@@ -23,10 +26,15 @@ type Search struct {
 	Terminal, Colour bool
 	// Threads is the most blocks to work on at a time. Each takes ThreadMemory.
 	Threads int
+	// Memory, if not 0, is the limit within which a long line must be held.
+	Memory memory.Size
 }
 
 // ThreadMemory is what a thread of a search takes, unless lines are longer than a block.
 const ThreadMemory = 2 << 20
+
+// BaseMemory is what a process takes to search, threads and long lines aside.
+const BaseMemory = 24 * memory.MiB
 
 // Period is the times from Since up to, but without, Until.
 type Period struct{ Since, Until linetime.Time }
@@ -86,7 +94,7 @@ func (r *searcher) searchSegment(ctx context.Context, m *manifest, p *pager, s *
 			return context.Cause(ctx)
 		}
 		entry, err := p.entry(block)
-		if err == nil && r.Period.meets(entry.span) && !m.isStruck(entry) {
+		if err == nil && r.Period.meets(entry.span) && !m.isStruck(entry.tail) {
 			err = r.start(s, entry)
 		}
 		if err != nil {
@@ -100,15 +108,21 @@ func (r *searcher) start(s *segment, entry blockEntry) error {
 	// The ring is used only as far as the search has got, since fresh memory
 	// costs more than a few blocks do. A long line has the memory to itself.
 	const perScan = 8
-	long := entry.decoded > 2*blockSize
 	width := min(len(r.scans), 1+r.started/perScan)
-	if long {
+	if entry.isLong() {
+		if need := BaseMemory + memory.Size(entry.size+entry.decoded); r.Memory != 0 && need > r.Memory {
+			return cmp.Or(r.drain(0), fmt.Errorf("a line of %d bytes needs --memory %s", entry.bytes, need))
+		}
 		width = 1
 	}
 	if err := r.drain(width - 1); err != nil {
 		return err
 	}
 	sc := r.idleScan()
+	if entry.isLong() {
+		r.idle = nil // their memory is needed
+		defer sc.blocks.release()
+	}
 	r.scans[r.started%len(r.scans)] = sc
 	r.started++
 	if width > 1 {
@@ -140,9 +154,7 @@ func (r *searcher) drain(left int) error {
 		if err := r.write(sc); err != nil {
 			return err
 		}
-		if cap(sc.blocks.text) <= 4*blockSize {
-			r.idle = append(r.idle, sc)
-		}
+		r.idle = append(r.idle, sc)
 		r.scans[(r.written-1)%len(r.scans)] = nil
 	}
 	return nil

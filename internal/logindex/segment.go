@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"slices"
@@ -68,15 +69,41 @@ func (c *checkedFile) read(buffer []byte, x extent) ([]byte, error) {
 		return nil, c.damaged(errMalformed)
 	}
 	buffer = slices.Grow(buffer[:0], int(x.size))[:x.size]
-	if _, err := c.file.ReadAt(buffer, x.offset); errors.Is(err, io.EOF) {
-		return nil, c.damaged(errors.New("it was truncated"))
-	} else if err != nil {
+	if err := c.fill(buffer, x.offset); err != nil {
 		return nil, err
 	}
-	if crc := checksum(buffer); crc != x.crc {
-		return nil, c.damaged(fmt.Errorf("the %d bytes at offset %d have the checksum %08x, not %08x", x.size, x.offset, crc, x.crc))
+	return buffer, c.check(x, checksum(buffer))
+}
+
+func (c *checkedFile) check(x extent, crc uint32) error {
+	if crc == x.crc {
+		return nil
 	}
-	return buffer, nil
+	return c.damaged(fmt.Errorf("the %d bytes at offset %d have the checksum %08x, not %08x", x.size, x.offset, crc, x.crc))
+}
+
+// copy gives write the bytes of x in pieces. They are good only if it returns nil.
+func (c *checkedFile) copy(x extent, buffer []byte, write func([]byte) error) error {
+	var crc uint32
+	for done := int64(0); done < x.size; done += int64(len(buffer)) {
+		buffer = buffer[:min(int64(len(buffer)), x.size-done)]
+		if err := c.fill(buffer, x.offset+done); err != nil {
+			return err
+		}
+		crc = crc32.Update(crc, castagnoli(), buffer)
+		if err := write(buffer); err != nil {
+			return err
+		}
+	}
+	return c.check(x, crc)
+}
+
+func (c *checkedFile) fill(buffer []byte, offset int64) error {
+	_, err := c.file.ReadAt(buffer, offset)
+	if errors.Is(err, io.EOF) {
+		return c.damaged(errors.New("it was truncated"))
+	}
+	return err
 }
 
 // segment is an open segment. Its read may be called from any goroutine.

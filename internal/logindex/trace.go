@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"mrx/internal/logindex/linetime"
+	"mrx/internal/memory"
 	"mrx/internal/storage"
 )
 
@@ -17,60 +18,39 @@ type source struct {
 	next   int64 // the offset of the stretch that is to come
 }
 
-// inode is what a file stays while it is written to. For a remote one that is its name.
-type inode struct {
-	device, number uint64
-	url            string
-}
-
-func inodeOf(file storage.File) inode {
-	if file.Remote() {
-		return inode{url: file.Name}
-	}
-	return inode{device: file.ID.Device, number: file.ID.Inode}
-}
-
 // tracer finds the origin of each input. An origin goes to one file at most,
 // so equal lines in two files both count.
 type tracer struct {
 	comparer
-	origins []*origin
-	// The left-over origins' sizes by their head, and the origins by their contents.
-	sizes     map[sum][]int64
-	byContent map[sum][]*origin
-	cwd       string
-	started   time.Time
+	origins  []*origin
+	leftOver leftOver
+	cwd      string
+	started  time.Time
 }
 
 // trace returns the files as sources, each once however many names it has.
 func (t *tracer) trace(files []storage.File) ([]source, error) {
-	byInode := make(map[inode]*origin, len(t.origins))
-	for _, o := range t.origins {
-		// Of the logs that have been in one inode, the latest may still be.
-		if other := byInode[inodeOf(o.file())]; !o.stream && (other == nil || other.id.Changed <= o.id.Changed) {
-			byInode[inodeOf(o.file())] = o
-		}
-	}
-	sources, seen := make([]source, 0, len(files)), make(map[inode]bool, len(files))
-	for i := range files {
-		s := source{file: &files[i]}
-		key := inodeOf(*s.file)
-		if seen[key] || s.file.Size == 0 && !s.file.Stream {
-			continue
-		}
-		seen[key] = true
-		if o := byInode[key]; o != nil && !s.file.Stream && o.isIn(*s.file) {
+	sources := matchInodes(files, t.origins)
+	var fresh memory.Size // the most that new origins take
+	for i := range sources {
+		s := &sources[i]
+		o := s.origin
+		if s.origin = nil; o != nil && o.isIn(*s.file) {
 			v, err := t.holds(*s.file, o)
 			if err != nil {
 				return nil, err
 			}
 			if v.same {
-				t.take(&s, o, v.more)
+				t.take(s, o, v.more)
+				continue
 			}
 		}
-		sources = append(sources, s)
+		fresh += originMemory + nameMemory(len(t.pathOf(s.file)))
 	}
-	t.listLeftOver()
+	if err := t.account.hold(fresh); err != nil {
+		return nil, err
+	}
+	t.leftOver = listLeftOver(t.origins)
 	for i := range sources {
 		if s := &sources[i]; s.origin == nil {
 			if err := t.traceContent(s); err != nil {
@@ -85,25 +65,6 @@ func (t *tracer) trace(files []storage.File) ([]source, error) {
 // isIn reports whether file is the one in which the origin was last seen.
 func (o *origin) isIn(file storage.File) bool {
 	return inodeOf(o.file()) == inodeOf(file) && (o.id == file.ID || o.born == birthTime(file.Name))
-}
-
-// listLeftOver lists the origins that their own inode did not take.
-func (t *tracer) listLeftOver() {
-	t.sizes, t.byContent = map[sum][]int64{}, map[sum][]*origin{}
-	for _, o := range t.origins {
-		if o.stream || o.taken {
-			continue
-		}
-		head := o.head
-		if o.whole.size == 0 {
-			head = sum{} // the first line may have grown
-		}
-		t.sizes[head], t.byContent[o.all] = append(t.sizes[head], o.all.size), append(t.byContent[o.all], o)
-	}
-	for head, sizes := range t.sizes {
-		slices.Sort(sizes)
-		t.sizes[head] = slices.Compact(sizes)
-	}
 }
 
 func (t *tracer) pathOf(file *storage.File) string {
@@ -171,16 +132,14 @@ func (t *tracer) traceStream(s *source) {
 
 // prefixesOf returns the sums of the left-over origins that a text starts with, shortest first.
 func (t *tracer) prefixesOf(text *text) (prefixes []sum, err error) {
-	sizes := slices.Concat(t.sizes[text.head], t.sizes[sum{}])
-	slices.Sort(sizes)
-	for _, size := range slices.Compact(sizes) {
+	for _, size := range t.leftOver.sizes(text.head) {
 		if text.decoder == nil && size > text.file.Size {
 			break
 		}
 		if err := text.readTo(size); err != nil || text.read.size < size {
 			return prefixes, err
 		}
-		if len(t.byContent[text.read]) > 0 {
+		if len(t.leftOver.with(text.read)) > 0 {
 			prefixes = append(prefixes, text.read)
 		}
 	}
@@ -191,11 +150,11 @@ func (t *tracer) prefixesOf(text *text) (prefixes []sum, err error) {
 func (t *tracer) claim(contents sum, file *storage.File, packed bool) *origin {
 	// Among more logs than this that are all alike, origin is in doubt.
 	const mostTried = 64
-	alike := t.byContent[contents]
+	alike := t.leftOver.with(contents)
 	for i, o := range alike[:min(len(alike), mostTried)] {
 		if t.mayHaveBecome(o, file, packed) {
 			copy(alike[1:], alike[:i])
-			t.byContent[contents] = alike[1:]
+			alike[0] = o
 			return o
 		}
 	}

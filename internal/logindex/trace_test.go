@@ -13,6 +13,7 @@ import (
 
 func TestRotation(t *testing.T) {
 	const dated = "2026-03-01 10:00:00 a\n"
+	long := strings.Repeat("a\n", 3000)
 	for _, c := range []struct {
 		name, first string // the first is indexed as app.log
 		then        func(l logs)
@@ -29,6 +30,9 @@ func TestRotation(t *testing.T) {
 		{"a link", "a\n", func(l logs) { must(l, os.Link(l.path("app.log"), l.path("link"))) }, "a\n"},
 		{"another with the same banner", "a\n", func(l logs) { l.put("other", "a\nb\n"); l.remove("app.log") }, "a\na\nb\n"},
 		{"replaced by a longer copy", dated, func(l logs) { l.put("new", dated+"b\n"); l.move("new", "app.log") }, dated + "b\n"},
+		{"another that started in the same second", dated, func(l logs) { l.put("other", dated+"b\n"); l.remove("app.log") }, dated + dated + "b\n"},
+		{"another run of the same job", long, func(l logs) { l.put("other", long); l.remove("app.log") }, long + long},
+		{"long, and replaced by a longer copy", long, func(l logs) { l.put("new", long+"b\n"); l.move("new", "app.log") }, long + "b\n"},
 		{"tail grown", "a\nb", func(l logs) { l.append("app.log", "c\nd") }, "a\nbc\nd\n"},
 		{"tail ended", "b", func(l logs) { l.append("app.log", "\n") }, "b\n"},
 		{"tail grown and compressed", "b", func(l logs) { l.append("app.log", "c"); l.compress("app.log", "app.log.gz") }, "bc\n"},
@@ -107,6 +111,37 @@ func TestDroppedLinesStayDropped(t *testing.T) {
 	l.index(dir)
 	expect(t, dir, Search{}, "banner\n2026-03-01 new\n its trace\n")
 	expect(t, dir, Search{Period: &Period{linetime.Earliest, linetime.Latest}}, "2026-03-01 new\n its trace\n")
+}
+
+func TestADroppedTailDoesNotComeBackWithItsLineEnd(t *testing.T) {
+	for more, want := range map[string]string{"\n": "", "\r\n2026-03-02 b\n": "2026-03-02 b\n", "er\n": "2026-01-01 older\n"} {
+		l, dir := newLogs(t), newFakeDir()
+		l.put("app.log", "2026-01-01 old")
+		l.index(dir)
+		_, err := DropBefore(context.Background(), dir, at(t, "2026-03-01"))
+		must(t, err)
+		l.append("app.log", more)
+		l.index(dir)
+		l.compress("app.log", "app.log.gz")
+		l.index(dir)
+		expect(t, dir, Search{}, want)
+		if m, _, _ := readManifest(dir); len(m.struck) > 0 {
+			t.Errorf("the tails %v are still listed", m.struck)
+		}
+	}
+}
+
+func TestAnEditInTheMiddleOfALargeLogIsSeen(t *testing.T) {
+	half := strings.Repeat(strings.Repeat("-", 99)+"\n", comparedWhole/190)
+	for _, more := range []string{"", half} {
+		l, dir := newLogs(t), newFakeDir()
+		l.put("app.log", half+"old\n"+half)
+		l.index(dir)
+		time.Sleep(20 * time.Millisecond) // a tick of the file system's clock
+		l.put("app.log", half+"new\n"+half+more)
+		l.index(dir)
+		expect(t, dir, find(t, "old", "OR", "new"), "old\nnew\n")
+	}
 }
 
 // history is a log that is written and rotated at random.

@@ -2,16 +2,14 @@ package logindex
 
 import (
 	"context"
-	"fmt"
 	"io"
+	"iter"
 	"os"
 	"slices"
 	"sync"
 	"time"
-	"unsafe"
 
 	"mrx/internal/logindex/linetime"
-	"mrx/internal/logindex/words"
 	"mrx/internal/memory"
 	"mrx/internal/storage"
 )
@@ -45,37 +43,50 @@ type Added struct {
 }
 
 // Begin locks the index in dir, which it makes if need be, and finds what is
-// new in files, which it keeps and changes. It may take room bytes for an
-// archive's window. The Update must be closed.
-func Begin(ctx context.Context, dir Directory, files []storage.File, room int) (*Update, error) {
+// new in files, within a budget. The Update must be closed.
+func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], budget memory.Budget) (*Update, error) {
+	a, count := &account{Budget: budget}, 0
+	for file := range files {
+		name := nameMemory(len(file.Name) + len(file.Version))
+		a.held, a.ifAllNew, count = a.held+fileMemory+name, a.ifAllNew+originMemory+name, count+1
+	}
 	c, err := beginChange(dir, true)
 	if err != nil {
 		return nil, err
 	}
-	u := &Update{change: c, comparer: comparer{ctx: ctx, room: room}, inherited: linetime.None}
-	if err := u.trace(files); err != nil {
+	u := &Update{change: c, comparer: comparer{ctx: ctx, account: a}, inherited: linetime.None}
+	if err := u.trace(files, count); err != nil {
 		u.Close()
 		return nil, err
 	}
 	return u, nil
 }
 
-func (u *Update) trace(files []storage.File) (err error) {
+func (u *Update) trace(listed iter.Seq[storage.File], count int) (err error) {
 	t := tracer{comparer: u.comparer, started: time.Now()}
 	if t.cwd, err = os.Getwd(); err != nil {
 		return err
 	}
-	if !u.unborn {
-		f, err := openOrigins(u.dir, &u.manifest)
-		if err != nil {
-			return err
-		}
-		defer f.close()
-		if t.origins, err = readOrigins(&f, &u.manifest); err != nil {
-			return err
+	t.account.ifAllNew += memory.Size(count) * nameMemory(len(t.cwd))
+	if u.unborn {
+		err = t.account.hold(0)
+	} else {
+		t.origins, err = readOrigins(u.dir, &u.manifest, t.account)
+	}
+	if err != nil {
+		return err
+	}
+	t.account.ifAllNew = 0
+	files := slices.AppendSeq(make([]storage.File, 0, count), listed)
+	sources, err := t.trace(files)
+	for i := 0; i < len(sources) && err == nil; i++ {
+		if s := &sources[i]; s.more && u.manifest.isStruck(s.origin.tail) {
+			tail := s.origin.tail
+			if err = t.passDroppedTail(s); s.origin.tail == 0 {
+				u.manifest.strike(tail)
+			}
 		}
 	}
-	sources, err := t.trace(files)
 	u.origins, u.sources = t.origins, slices.DeleteFunc(sources, func(s source) bool { return !s.more })
 	u.work = files[:len(u.sources)]
 	for i := range u.sources {
@@ -90,13 +101,7 @@ func (u *Update) trace(files []storage.File) (err error) {
 func (u *Update) Work() []storage.File { return u.work }
 
 // Held is the memory that the Update takes beside that of the tasks.
-func (u *Update) Held() memory.Size {
-	held := memory.Size(segmentRuns*words.PageSize) + memory.MiB
-	for _, o := range u.origins {
-		held += memory.Size(unsafe.Sizeof(*o)+unsafe.Sizeof(source{})+unsafe.Sizeof(storage.File{})) + memory.Size(len(o.path))
-	}
-	return held
-}
+func (u *Update) Held() memory.Size { return u.comparer.account.total() }
 
 func (u *Update) Write(p []byte) (int, error) {
 	u.busy.Lock()
@@ -145,10 +150,8 @@ func (u *Update) receiveStretch(s stretch) error {
 	if from.next += s.sum.size; s.inherits {
 		u.inherited = o.time
 	}
-	if o.tail != 0 {
-		at, _ := slices.BinarySearch(u.manifest.struck, o.tail)
-		u.manifest.struck, o.tail = slices.Insert(u.manifest.struck, at, o.tail), 0
-	}
+	u.manifest.strike(o.tail)
+	o.tail = 0
 	if o.advance(s); s.tail {
 		o.tail = u.number()
 	}
@@ -169,38 +172,6 @@ func (u *Update) receiveEntry(entry blockEntry, heirs int64) error {
 		entry.tail = u.sources[u.current].origin.tail
 	}
 	return u.builder.entry(entry)
-}
-
-func errChanged(file *storage.File) error {
-	return fmt.Errorf("%s was rewritten while it was indexed; nothing was added, so run again", file.Name)
-}
-
-// checkSources fails unless each file was read to its end, and is still what was read.
-func (u *Update) checkSources() error {
-	for _, s := range u.sources {
-		o := s.origin
-		if o.stream || o.packed {
-			continue
-		}
-		if s.next != s.file.Size {
-			return errChanged(s.file)
-		}
-		if s.file.Remote() {
-			continue // reading it has checked its version
-		}
-		// A log that was cut and has grown past its old size shows only in its
-		// contents. One that has moved or is shorter now was still whole when read.
-		now, err := lookAt(*s.file)
-		if err != nil || now.ID == s.file.ID || inodeOf(now) != inodeOf(*s.file) || now.Size < s.file.Size {
-			continue
-		}
-		if v, err := u.comparer.compare(now, o, 0); err != nil {
-			return err
-		} else if !v.same {
-			return errChanged(s.file)
-		}
-	}
-	return nil
 }
 
 // Commit publishes the new version. When it returns nil, that is on the disk.

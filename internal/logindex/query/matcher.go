@@ -21,11 +21,15 @@ func (t *Term) find(text []byte, from int) int {
 	}
 }
 
+// LongText is the most that a Matcher keeps a copy of. A longer text is searched in pieces.
+const LongText = 256 << 10
+
 // Matcher finds a query's lines in one text after another. Each term is
 // searched for through the whole text, not line by line.
 type Matcher struct {
 	query Query
-	lower []byte
+	text  []byte
+	lower []byte // all of the text, or a piece of a long one
 	size  int
 	next  [][]int // where each term was last found
 }
@@ -41,7 +45,7 @@ func NewMatcher(q Query) *Matcher {
 
 // Reset starts on a text of whole lines.
 func (m *Matcher) Reset(text []byte) {
-	if m.size = len(text); len(m.query) > 0 {
+	if m.text, m.size = text, len(text); len(m.query) > 0 && m.size <= LongText {
 		m.lower = words.Lower(m.lower[:0], text)
 	}
 	for _, places := range m.next {
@@ -66,16 +70,31 @@ func (m *Matcher) Skip(from int) int {
 		if nearest == m.size {
 			return nearest
 		}
-		from += bytes.LastIndexByte(m.lower[from:nearest], '\n') + 1
+		from += bytes.LastIndexByte(m.text[from:nearest], '\n') + 1
 	}
 	return from
 }
 
 func (m *Matcher) place(c, t, from int) int {
 	if m.next[c][t] < from {
-		m.next[c][t] = m.query[c][t].find(m.lower, from)
+		m.next[c][t] = m.find(&m.query[c][t], from)
 	}
 	return m.next[c][t]
+}
+
+func (m *Matcher) find(t *Term, from int) int {
+	if m.size <= LongText {
+		return t.find(m.lower, from)
+	}
+	for ; from < m.size; from += LongText {
+		// A piece has both borders of each match that starts in it.
+		start := max(from-1, 0)
+		m.lower = words.Lower(m.lower[:0], m.text[start:min(m.size, from+LongText+len(t.Text))])
+		if at := start + t.find(m.lower, from-start); at < from+LongText {
+			return at
+		}
+	}
+	return m.size
 }
 
 // Matches reports whether the line from start to end does. Lines must be asked for in order.
@@ -93,6 +112,7 @@ func (m *Matcher) Matches(start, end int) bool {
 }
 
 // Mark sets marks[i] for each byte of the line at start that is part of a wanted term.
+// The text must be no longer than LongText.
 func (m *Matcher) Mark(marks []bool, start int) {
 	clear(marks)
 	for _, clause := range m.query {
