@@ -23,6 +23,8 @@ type flagSet struct {
 	keyword func(word string) bool
 	// verbatim leaves all the words to the command, which has a syntax of its own.
 	verbatim bool
+	// gnu has flags read as GNU sort reads them.
+	gnu bool
 }
 
 type flagGroup struct {
@@ -64,6 +66,9 @@ func (f *flagSet) parse(args []string) (words []string, _ error) {
 		}
 		return args, nil
 	}
+	if f.gnu {
+		args = f.respellGNU(args)
+	}
 	for len(args) > 0 {
 		if err := f.Parse(args); err != nil {
 			return nil, f.explain(err)
@@ -81,6 +86,9 @@ func (f *flagSet) parse(args []string) (words []string, _ error) {
 
 func (f *flagSet) explain(err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		if _, nested := errors.AsType[*pflag.InvalidValueError](invalid.Unwrap()); nested {
+			return f.explain(invalid.Unwrap())
+		}
 		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
 	}
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
@@ -124,6 +132,18 @@ func (v *funcValue) String() string        { return "" }
 func (f *flagSet) value(name, kind, usage string, set func(string) error) *pflag.Flag {
 	name, letter, _ := strings.Cut(name, ",")
 	return f.VarPF(&funcValue{kind: kind, set: set}, name, letter, usage)
+}
+
+// after has then run each time that the flag, declared by value, has been set.
+func (f *flagSet) after(name string, then func() error) {
+	v := f.Lookup(name).Value.(*funcValue)
+	set := v.set
+	v.set = func(text string) error {
+		if err := set(text); err != nil {
+			return err
+		}
+		return then()
+	}
 }
 
 func (f *flagSet) text(p *string, name, kind, usage string) {

@@ -76,13 +76,10 @@ func defineRun(f *flagSet) action {
 
 	var builtIn string
 	choiceFlag(f, &builtIn, "job", "a built-in job", "wordcount", "uniq", "inverted-index")
-	choose := f.Lookup("job").Value.(*funcValue)
-	checkName := choose.set
-	choose.set = func(text string) error {
-		err := checkName(text)
+	f.after("job", func() error {
 		step().Key, step().Reduce = append(step().Key, builtInJobs[builtIn].key), append(step().Reduce, builtInJobs[builtIn].reduce)
-		return err
-	}
+		return nil
+	})
 	e.inputFlags(f)
 	e.outputFlags(f)
 	e.resourceFlags(f)

@@ -47,7 +47,7 @@ type sortOptions struct {
 
 func defineSort(f *flagSet) action {
 	o := new(sortOptions)
-	o.job.Sort = &o.Sort
+	o.job.Sort, f.gnu = &o.Sort, true
 	f.texts(&o.By, "by", "'E [desc],...'", "sort by these expressions; equal keys keep their order")
 	f.texts(&o.GNU.Keys, "key,k", "F[.C][OPTS][,F[.C][OPTS]]", "sort by this stretch of each line")
 	f.value("field-separator,t", "CHAR", "what parts the fields of -k; by default blanks do", o.setTab)
@@ -57,12 +57,22 @@ func defineSort(f *flagSet) action {
 			return nil
 		})
 	}
+	var word string
+	choiceFlag(f, &word, "sort", "as -g, -h, -M, -n or -V", "general-numeric", "human-numeric", "month", "numeric", "version")
+	f.after("sort", func() error { return f.Set(word+"-sort", "true") })
 	f.BoolVarP(&o.GNU.Stable, "stable", "s", false, "keep the input order of lines with equal keys")
 	f.BoolVarP(&o.GNU.Unique, "unique", "u", false, "keep the first of equal keys")
 	f.BoolVarP(&o.GNU.ZeroEnded, "zero-terminated", "z", false, "lines end with NUL")
 	f.BoolVarP(&o.merge, "merge", "m", false, "merge inputs that are sorted")
 	choiceFlag(f, &o.check, "check,c", "only check the order; exit 1 on disorder", checkAloud, "quiet", "silent")
 	f.Lookup("check").NoOptDefVal = checkAloud
+	var aloud, quiet bool
+	f.after("check", func() error {
+		if aloud, quiet = aloud || o.check == checkAloud, quiet || o.check != checkAloud; aloud && quiet {
+			return errors.New("-c and -C contradict each other")
+		}
+		return nil
+	})
 	f.toggle("check-quietly,C", "the same without a message", func() error { return f.Set("check", "quiet") })
 	f.value("buffer-size,S", "SIZE", "as --memory, in KiB unless it has a unit; less than 32M means 32M", o.setBufferSize)
 	f.texts(&o.tmp, "temporary-directory,T", "DIR", "as --tmp")
