@@ -12,7 +12,7 @@ import (
 // MaxDepth is how deep arrays and objects may nest.
 const MaxDepth = 300
 
-const columnsFix = "name the columns with --map, or use --to jsonl"
+const columnsFix = "name the columns with mrx run --map, which can feed a sort or a join"
 
 var errTooDeep = fmt.Errorf("JSON nested more than %d deep", MaxDepth)
 
@@ -93,7 +93,7 @@ func (sc *scanner) object(s string, i int, n *node, depth int) int {
 		var member *node
 		if n != nil {
 			if member = n.member(key); n == sc.closed && (member == nil || !member.wanted) {
-				sc.err = fmt.Errorf("the key %s is not among the columns; %s", hint.Value(key), columnsFix)
+				sc.err = fmt.Errorf("the key %s is not among the columns, which the first records gave; %s", hint.Value(key), columnsFix)
 				return ^start
 			}
 		}

@@ -196,7 +196,7 @@ func newAccessFields(fields []column.Field, joined bool, end lineEnd) (*accessFi
 	for _, i := range columnsOfKind(fields, column.Name) {
 		source, err := FindName(AccessNames(), fields[i].Name)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w (a web log has %s; a last word after these is match(line(), \"\\S+$\"))", err, strings.Join(AccessNames(), " "))
 		}
 		a.wanted = append(a.wanted, binding{column: i, source: source})
 	}

@@ -80,3 +80,6 @@ func fillLines(dst []string, text string, batch *column.Batch, end lineEnd) {
 	end.trimCRs(dst[:last])
 	dst[last] = end.trim(text[batch.Starts[last]:batch.Ends[last]])
 }
+
+// columnsFix names the command, since sort and join have no --map.
+const columnsFix = "name the columns with mrx run --map"

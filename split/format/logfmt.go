@@ -146,7 +146,7 @@ func (l *logfmtFields) fillRow(line string, row int, batch *column.Batch, arena 
 			}
 		}
 		if l.complete && !wanted {
-			return fmt.Errorf("the key %s is not in the first records, so it has no column; name the columns with --map", hint.Value(p.key))
+			return fmt.Errorf("the key %s is not in the first records, so it has no column; "+columnsFix, hint.Value(p.key))
 		}
 	}
 	return nil

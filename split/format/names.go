@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrx/internal/hint"
@@ -18,11 +19,21 @@ func FindName(names []string, name string) (index int, err error) {
 	}
 	switch {
 	case first < 0:
-		return -1, fmt.Errorf("no column is named %s%s", hint.Value(name), hint.DidYouMean(name, names))
+		return -1, fmt.Errorf("no column is named %s%s", hint.Value(name), offerName(name, names))
 	case second >= 0:
 		return -1, fmt.Errorf("more than one column is named %s; use field(%d) or field(%d)", hint.Value(name), first+1, second+1)
 	}
 	return first, nil
+}
+
+// offerName prefers a name of which the one given is a part, as "price" is of "Unit price (EUR)".
+func offerName(given string, names []string) string {
+	part := strings.ToLower(given)
+	longer := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), part) })
+	if len(longer) > 0 && len(part) > 2 {
+		names = longer
+	}
+	return hint.DidYouMean(given, names)
 }
 
 // uniqueNames returns the index of each name that occurs once.

@@ -70,7 +70,7 @@ func checkComplete(layout job.Layout, wanted []binding) error {
 			}
 			name = hint.Value(layout.Names[i])
 		}
-		return fmt.Errorf("the column %s is not in the first input; name the columns with --map", name)
+		return fmt.Errorf("the column %s is not in the first input; "+columnsFix, name)
 	}
 	return nil
 }
@@ -78,7 +78,7 @@ func checkComplete(layout job.Layout, wanted []binding) error {
 // columnOrder returns the cell of layout that stands in each column of first.
 func columnOrder(layout, first job.Layout) ([]int, error) {
 	if layout.Width != first.Width {
-		return nil, fmt.Errorf("the table has %s where the first input has %d; name the columns with --map",
+		return nil, fmt.Errorf("the table has %s where the first input has %d; "+columnsFix,
 			counted(layout.Width, "column"), first.Width)
 	}
 	order := make([]int, first.Width)
@@ -98,7 +98,7 @@ func columnOrder(layout, first job.Layout) ([]int, error) {
 			}
 		}
 		if taken[order[i]] {
-			return nil, fmt.Errorf("the columns are not those of the first input, which has more than one named %s; name the columns with --map",
+			return nil, fmt.Errorf("the columns are not those of the first input, which has more than one named %s; "+columnsFix,
 				hint.Value(name))
 		}
 		taken[order[i]] = true

@@ -48,7 +48,7 @@ func (t *textFields) fill(lines []string, batch *column.Batch, _ *column.Arena) 
 	t.blanks.Field(t.spans, lines, t.most)
 	for row, span := range t.spans {
 		if span.To != 0 {
-			addFault(batch, row, fmt.Errorf("%s lies beyond the %s of the first records, so it has no column; name the columns with --map",
+			addFault(batch, row, fmt.Errorf("%s lies beyond the %s of the first records, so it has no column; "+columnsFix+", or with --pattern",
 				hint.Value(lines[row][span.From:]), counted(t.most, "field")))
 		}
 	}

@@ -29,9 +29,16 @@ func (d *dialect) isTotal(record string, r *row) bool {
 	return true
 }
 
+// totalLabels are what spreadsheets, in several languages, call a row of sums.
+var totalLabels = [...]string{
+	"total", "totals", "grand total", "grand totals",
+	"summe", "gesamt", "gesamtsumme", "gesamtergebnis", "insgesamt", "total général", "total general", "total geral",
+	"totale", "totale complessivo", "totaal", "eindtotaal", "totalt", "razem", "celkem", "итого", "合计", "总计", "合計", "総計",
+}
+
 func isTotalLabel(text string) bool {
 	text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), ":"))
-	for _, label := range [...]string{"total", "totals", "grand total", "grand totals"} {
+	for _, label := range totalLabels {
 		if strings.EqualFold(text, label) {
 			return true
 		}
