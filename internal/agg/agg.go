@@ -12,6 +12,7 @@ import (
 
 	"mrx/internal/column"
 	"mrx/internal/decimal"
+	"mrx/internal/expr"
 	"mrx/internal/memory"
 )
 
@@ -99,9 +100,20 @@ func (c Call) Type() column.Type {
 	case kindMode, kindFirst, kindLast, kindArgmin, kindArgmax:
 		return c.Types[0]
 	case kindList, kindSet:
-		return column.Text
+		return c.joinedType()
 	}
 	return column.Number
+}
+
+// joinedType is text, and tells the decimal mark of the values that it joins.
+func (c Call) joinedType() column.Type {
+	switch {
+	case c.Mark != decimal.Comma || c.Types[0] == column.Text:
+		return column.Text
+	case c.Types[0].Numeric() || c.Types[0] == column.Pointed:
+		return column.Pointed
+	}
+	return expr.TwoMarked
 }
 
 // family is the kind of state that a call keeps.

@@ -42,6 +42,9 @@ func Explain(s string, status Status) error {
 		return fmt.Errorf("the number %s has more than %d digits or an exponent beyond ±%d; text(x) takes it as text",
 			hint.Value(s), MaxDigits, MaxExponent)
 	case NotNumber:
+		if unit := Unit(s); unit != "" {
+			return fmt.Errorf(`%s is not a number; replace(x, %s, "") takes off its unit, and num(x) takes such text as missing`, hint.Value(s), hint.Value(unit))
+		}
 		_, withComma := Parse(s, Comma)
 		if withComma == OK || strings.Contains(s, ",") && strings.ContainsAny(s, "0123456789") {
 			return fmt.Errorf("%s is not a number; %s, or use num(x) to take it as missing", hint.Value(s), flags)
@@ -49,6 +52,16 @@ func Explain(s string, status Status) error {
 		return fmt.Errorf("%s is not a number; num(x) takes such text as missing", hint.Value(s))
 	}
 	return nil
+}
+
+// Unit returns the letters or percent sign that follow a number, as in 12ms, or else "".
+func Unit(s string) string {
+	s = trimBlanks(s)
+	number := strings.TrimRightFunc(s, func(r rune) bool { return r == '%' || unicode.IsLetter(r) })
+	if _, status := Parse(number, Unknown); status != OK && status != Doubtful {
+		return ""
+	}
+	return s[len(number):]
 }
 
 // parseSpelled reads a number as people write it. It first turns away the texts

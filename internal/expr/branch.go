@@ -136,6 +136,8 @@ func (c *compiler) commonType(arms []*term) column.Type {
 		return column.Natural
 	case hasType(column.Bytes):
 		return column.Bytes
+	case has(c.hidesMark):
+		return column.Text
 	case hasType(column.Mixed), hasType(column.Number) && c.Mark == decimal.Comma:
 		// Only as a literal does a computed 1.5 keep its meaning among decimal commas.
 		return column.Mixed

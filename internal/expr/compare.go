@@ -44,7 +44,11 @@ func comparison(r relation) builder {
 			return c.compareNumbers(r, c.bit(a), c.bit(b))
 		case either(column.Time):
 			return c.compareNumbers(r, c.time(a, nil), c.time(b, nil))
-		case b.constant || either(column.Bytes) || either(column.Natural):
+		case either(column.Bytes) || either(column.Natural):
+			return c.compareBytes(r, a, b)
+		case b.constant && r.orders() && timestamp.LooksLikeDate(b.node.Value):
+			return c.compareWithDate(r, a, b)
+		case b.constant:
 			return c.compareBytes(r, a, b)
 		}
 		return c.compareFields(r, a, b)
@@ -104,6 +108,25 @@ func (c *compiler) compareBytes(r relation, a, b *term) *term {
 	return t
 }
 
+// compareWithDate compares by bytes, and stops at a date for which that misleads.
+func (c *compiler) compareWithDate(r relation, a, date *term) *term {
+	t := c.derive(truth, &a)
+	t.run = func(s *selection) {
+		out, limit := t.truths(), date.node.Value
+		for _, row := range s.rows {
+			text := a.Text[row]
+			if out[row] = r.admits(strings.Compare(text, limit)); timestamp.Doubtful(text) {
+				t.frame.fault(row, unorderedDate(text))
+			}
+		}
+	}
+	return t
+}
+
+func unorderedDate(text string) error {
+	return fmt.Errorf("%s is a date that does not order by its bytes; compare time(x), or text(x) for the bytes", hint.Value(text))
+}
+
 // compareFields compares by value where both sides are numbers, else by bytes.
 func (c *compiler) compareFields(r relation, a, b *term) *term {
 	left, right := c.parsed(a), c.parsed(b)
@@ -137,7 +160,7 @@ func compareText(r relation, a, b *term, row int32) (bool, error) {
 		case status != decimal.NotNumber:
 			doubt = cmp.Or(doubt, decimal.Explain(side.Text[row], status))
 		case r.orders() && timestamp.Doubtful(side.Text[row]):
-			return false, fmt.Errorf("%s is a date that does not order by its bytes; compare time(x), or text(x) for the bytes", hint.Value(side.Text[row]))
+			return false, unorderedDate(side.Text[row])
 		}
 	}
 	// Two texts such as 1,5 can be equal as they stand; beside a number, the value matters.

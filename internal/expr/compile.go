@@ -95,21 +95,6 @@ func (c *compiler) derive(typ column.Type, args ...**term) *term {
 	return t
 }
 
-// markOf is the decimal mark of text that is made of the given parts.
-func (c *compiler) markOf(parts ...*term) decimal.Mark {
-	mark := c.Mark
-	for _, part := range parts {
-		switch {
-		case part.constant && !strings.Contains(part.node.Value, ","):
-		case part.mark == c.Mark:
-			return c.Mark
-		default:
-			mark = part.mark
-		}
-	}
-	return mark
-}
-
 // deriveAll is derive for a list of arguments.
 func (c *compiler) deriveAll(typ column.Type, args []*term) *term {
 	places := make([]**term, len(args))
@@ -128,20 +113,23 @@ func (c *compiler) field(n *Node) *term {
 		reject(n, `null is not a value to compare with; x == "" holds where x is null, absent or empty, and a column of this name is field(%q)`, f.Name)
 	}
 	index, typ, err := c.scope.Bind(n, f)
-	if _, placed := err.(*Error); placed {
-		panic(err)
-	} else if err != nil {
-		reject(n, "%w", err)
+	if err == nil {
+		return c.input(n, index, typ)
 	}
-	return c.input(n, index, typ)
+	if t := c.within(n, f.Name); t != nil {
+		return t
+	}
+	if _, placed := err.(*Error); !placed {
+		err = n.Errorf("%w", err)
+	}
+	panic(err)
 }
 
 func (c *compiler) input(n *Node, index int, typ column.Type) *term {
 	t := c.once("#"+strconv.Itoa(index), nil, func() *term {
 		t := c.leaf(n, typ, &c.state.records)
-		if t.input = true; typ == column.Pointed {
-			t.Type, t.mark = column.Text, decimal.Point
-		}
+		t.input = true
+		t.Type, t.mark = c.unmarked(typ)
 		t.run = func(*selection) {
 			if v := &t.frame.state.batch.Columns[index]; typ.Numeric() {
 				t.Num = v.Num[:t.frame.len()]

@@ -26,13 +26,14 @@ func (t *term) parse(row int32) (decimal.Num, decimal.Status) {
 	if t.Tag(int(row)) == column.Literal {
 		return decimal.Parse(t.Text[row], decimal.Point)
 	}
-	return decimal.Parse(t.Text[row], t.mark)
+	return decimal.Parse(t.Text[row], t.readingMark())
 }
 
 // parsed is the numbers that the text x spells, and missing where it spells
-// none. It never faults, so it may read more rows than it is asked for.
+// none. That is no fault, so it may read more rows than it is asked for.
 func (c *compiler) parsed(x *term) *term {
 	return c.once("#parsed", []*term{x}, func() *term {
+		x := c.oneReading(x)
 		t := c.derive(column.Number, &x)
 		t.run = func(s *selection) {
 			out := t.nums()
@@ -187,7 +188,9 @@ func (c *compiler) text(x *term) *term {
 	}
 	return c.once("#text", []*term{x}, func() *term {
 		t := c.derive(column.Text, &x)
-		t.mark = x.mark
+		if t.mark = x.mark; x.mark == decimal.Comma {
+			t.mark = twoMarks // the literals lose their tags
+		}
 		t.run = func(s *selection) {
 			out, tags := t.texts(), t.tags()
 			for _, row := range s.rows {
@@ -237,7 +240,7 @@ func (t *term) readDates(x *term, s *selection) (found bool) {
 		text := x.Text[row]
 		if date, ok := timestamp.ParseISO(text); ok {
 			t.Num[row], tags[row], found = date, column.String, true
-		} else if _, status := x.parse(row); status == decimal.NotNumber {
+		} else if _, status := x.parse(row); status == decimal.NotNumber && decimal.Unit(text) == "" {
 			t.frame.fault(row, fmt.Errorf("%s is neither a number nor an ISO date; use text(x) to compare bytes, or time(x) for other dates", hint.Value(text)))
 		} else if status != decimal.Missing {
 			t.frame.fault(row, decimal.Explain(text, status))

@@ -27,13 +27,6 @@ func CheckCall(n *Node, reducers []string) error {
 	return noFunction(n, reducers)
 }
 
-// elsewhere has what other tools call some of the functions and reducers.
-var elsewhere = [...][2]string{
-	{"avg", "mean"}, {"average", "mean"}, {"stdev", "stddev"}, {"std", "stddev"}, {"var", "variance"},
-	{"percentile", "quantile"}, {"count_distinct", "distinct"}, {"nunique", "distinct"}, {"group_concat", "list"},
-	{"length", "len"}, {"tolower", "lower"}, {"toupper", "upper"}, {"gsub", "replace"}, {"strptime", "time"},
-}
-
 func noFunction(n *Node, reducers []string) error {
 	names := slices.Concat(reducers, []string{"field", "line", "file", "offset"})
 	for _, f := range Functions() {
@@ -43,6 +36,9 @@ func noFunction(n *Node, reducers []string) error {
 		if pair[0] == n.Func {
 			names = pair[1:]
 		}
+	}
+	if before, _, _ := strings.Cut(n.Text, "("); strings.HasSuffix(before, " ") {
+		return n.Errorf("there is no function %s; a column with brackets in its name is written field(%s)", clip(n.Func), hint.Value(n.Text))
 	}
 	return n.Errorf("there is no function %s%s", clip(n.Func), hint.DidYouMean(n.Func, names))
 }

@@ -63,6 +63,9 @@ func lex(src string, at int) token {
 			return token{tokenSymbol, s[1], at, at + len(s[0])}
 		}
 	}
+	if rest[0] == '.' && strings.HasSuffix(src[:at], ")") {
+		fail(src, at, "a path starts at a name; name the value and add a stage, as in --map 'x = each(a)' then --key x.p")
+	}
 	if strings.IndexByte("+-*/%<>~=(),", rest[0]) < 0 {
 		r, _ := utf8.DecodeRuneInString(rest)
 		fail(src, at, `unexpected %q; text goes in straight quotes, and such a column's name in field("...")`, r)

@@ -104,6 +104,8 @@ func (p *parser) expected(what string) *Error {
 		return syntaxError(p.src, t.start, "expected %s, but the expression ends", what)
 	case p.sees("="):
 		return syntaxError(p.src, t.start, "a single = only names a column; to compare, write ==")
+	case t.kind == tokenWord && sqlHabit(t.value) != "":
+		return syntaxError(p.src, t.start, "expected %s, not %s; %s", what, t.value, sqlHabit(t.value))
 	case t.kind == tokenWord:
 		return syntaxError(p.src, t.start, `expected %s, not %s; a name with blanks is written field("unit price")`, what, clip(t.value))
 	}
@@ -218,6 +220,9 @@ func (p *parser) primary() *Node {
 func (p *parser) position(digits string, at int) Node {
 	const most = 1 << 24
 	position, err := strconv.Atoi(digits)
+	if digits == "NF" || position == -1 {
+		fail(p.src, at, `a field's place counts from 1; the last word of a line is match(line(), "\S+$")`)
+	}
 	if err != nil || position < 1 || position > most {
 		fail(p.src, at, "a field is asked for by its place from 1, as $3 or field(3), or by its bare name; the whole record is line()")
 	}

@@ -2,7 +2,6 @@ package expr
 
 import (
 	"mrx/internal/column"
-	"mrx/internal/decimal"
 	"mrx/internal/sortkey"
 )
 
@@ -77,10 +76,13 @@ func (c *compiler) output(o Output) output {
 		t = c.spelled(t)
 	}
 	if o.Use == AsOrder {
-		return output{term: t, order: &sortkey.Encoder{Mark: t.mark}, desc: o.Desc}
+		if t.Type == column.Text {
+			t = c.oneReading(t)
+		}
+		return output{term: t, order: &sortkey.Encoder{Mark: t.readingMark()}, desc: o.Desc}
 	}
-	if o.Use == AsIs && t.Type == column.Text && t.mark != c.Mark && c.Mark == decimal.Comma {
-		t = c.retyped(t, column.Pointed)
+	if o.Use == AsIs {
+		t = c.marked(t)
 	}
 	return output{term: t}
 }

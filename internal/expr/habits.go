@@ -1,0 +1,28 @@
+package expr
+
+import "strings"
+
+// elsewhere has what other tools call some of the functions and reducers.
+var elsewhere = [...][2]string{
+	{"avg", "mean"}, {"average", "mean"}, {"stdev", "stddev"}, {"std", "stddev"}, {"var", "variance"},
+	{"percentile", "quantile"}, {"p50", "median"}, {"p90", "quantile"}, {"p95", "quantile"}, {"p99", "quantile"},
+	{"count_distinct", "distinct"}, {"nunique", "distinct"}, {"group_concat", "list"},
+	{"length", "len"}, {"tolower", "lower"}, {"toupper", "upper"}, {"gsub", "replace"}, {"strptime", "time"},
+}
+
+// sqlHabit says how to write what a keyword of SQL means, if word is one.
+func sqlHabit(word string) string {
+	switch strings.ToLower(word) {
+	case "as":
+		return "a column is named in front, as in n = count"
+	case "in":
+		return `write x == 1 or x == 2, or x ~ "^(a|b)$"`
+	case "like":
+		return `write contains(s, "part"), or s ~ "RE"`
+	case "between":
+		return "write x >= 1 and x <= 9"
+	case "is":
+		return `x == "" holds where x is null, absent or empty`
+	}
+	return ""
+}
