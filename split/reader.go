@@ -182,6 +182,7 @@ func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batc
 		n, scanErr := scanner.Scan(data, int(min(piece.End-offset, int64(len(data)))), edge, &b.Batch)
 		if b.Len > 0 && n > 0 {
 			r.addPlaces(offset)
+			memory.ExpectRecord(n)
 			if err := visit(b); err != nil {
 				return err
 			}

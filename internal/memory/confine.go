@@ -66,6 +66,26 @@ func Charge(size Size) {
 	}
 }
 
+// Expect clears the heap's garbage if size bytes more would not fit beside it.
+// The collector by itself would do so only after they were allocated.
+func Expect(size Size) {
+	p := &process
+	p.Lock()
+	defer p.Unlock()
+	if p.limit != 0 && heapResident()+size > p.heap {
+		debug.FreeOSMemory()
+	}
+}
+
+// ExpectRecord is Expect for the copies that are made of a record. Those of long
+// ones can outrun the collector.
+func ExpectRecord(size int) {
+	const long = 128 << 10
+	if size > long {
+		Expect(recordCopies * Size(size))
+	}
+}
+
 // heapResident is the most that the Go runtime can have resident.
 func heapResident() Size {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}

@@ -132,7 +132,7 @@ func TestChangesAfterListing(t *testing.T) {
 	}
 }
 
-func TestListIsFrugal(t *testing.T) {
+func TestEachIsFrugal(t *testing.T) {
 	const count = 1000
 	names := make([]string, count)
 	for i := range names {
@@ -141,10 +141,10 @@ func TestListIsFrugal(t *testing.T) {
 	plant(t, names...)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := List([]string{"in"}, "", nil)
+	err := Each([]string{"in"}, "", nil, func(File) {})
 	runtime.ReadMemStats(&after)
 	must(t, err)
-	if each := (after.TotalAlloc - before.TotalAlloc) / count; each > 200 {
+	if each := (after.TotalAlloc - before.TotalAlloc) / count; each > 150 {
 		t.Errorf("allocated %d bytes a file, garbage included", each)
 	}
 }

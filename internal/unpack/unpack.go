@@ -23,7 +23,8 @@ const (
 	// HeadSize is the number of first bytes that Needed looks at.
 	HeadSize = 16
 
-	bufferSize = 64 << 10
+	bufferSize  = 64 << 10
+	smallWindow = 1 << 20
 )
 
 var (
@@ -125,6 +126,9 @@ func encodingOf(head []byte) encoding.Encoding {
 }
 
 func (c codec) open(source *bufio.Reader, room int) (io.ReadCloser, error) {
+	if c != gzipCodec && room > smallWindow {
+		memory.Expect(memory.Size(room)) // the window of the archive before is garbage
+	}
 	switch c {
 	case gzipCodec:
 		return io.NopCloser(inflate.NewGzipReader(source)), nil
