@@ -110,6 +110,9 @@ func (c *compiler) compareBytes(r relation, a, b *term) *term {
 
 // compareWithDate compares by bytes, and stops at a date for which that misleads.
 func (c *compiler) compareWithDate(r relation, a, date *term) *term {
+	if timestamp.Doubtful(date.node.Value) {
+		reject(date.node, "%w", unorderedDate(date.node.Value))
+	}
 	t := c.derive(truth, &a)
 	t.run = func(s *selection) {
 		out, limit := t.truths(), date.node.Value
