@@ -45,7 +45,7 @@ func (l *Lines) Next() ([]byte, error) {
 			return l.buffer[:l.start], nil
 		}
 	}
-	if l.start = l.end; l.err != io.EOF || l.end == 0 { //nolint:errorlint // a wrapped EOF is a failure
+	if l.start = l.end; l.err != io.EOF || l.end == 0 {
 		return nil, l.err
 	}
 	return l.buffer[:l.end], nil
@@ -102,7 +102,7 @@ func eachLines(stdout io.Reader, c Call, take func([]string) error) error {
 	ends, lines := make([]uint32, column.BatchRows+simd.Slack), make([]string, column.BatchRows+simd.Slack)
 	for {
 		block, err := reader.Next()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+		if err == io.EOF {
 			return nil
 		} else if err != nil {
 			return err

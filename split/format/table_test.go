@@ -275,7 +275,7 @@ func TestRefusedRequests(t *testing.T) {
 		{tableOf("a", "b"), Request{Fields: record, First: tableOf("a")}, "the first input has 1"},
 		{tableOf("a", "b"), Request{Reading: job.Reading{RecordStart: "^a"}}, "--format text"},
 		{layoutOf(job.Text), Request{Fields: named("a")}, "--pattern"},
-		{layoutOf(job.Text), Request{Fields: named("levle"), Reading: pattern}, `did you mean "level"`},
+		{layoutOf(job.Text), Request{Fields: named("levl"), Reading: pattern}, `did you mean "level"`},
 		{layoutOf(job.Text), Request{Fields: at(2), Reading: pattern}, "has 1 group"},
 		{layoutOf(job.Text), Request{Reading: job.Reading{RecordStart: "("}}, "--record-start"},
 		{layoutOf(job.Access), Request{Fields: named("state")}, `did you mean "status"`},
