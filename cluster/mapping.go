@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 
 	"mrx/cluster/worker"
-	"mrx/internal/column"
-	"mrx/internal/hint"
 	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/split"
@@ -221,14 +218,10 @@ func (m *mapping) take(ctx context.Context, t *task, o *outcome) error {
 
 // unknownName fails if the job reads a name that no JSON or logfmt record has had.
 func (m *mapping) unknownName() error {
-	for i, side := range m.stage.Sides {
-		first := m.Plan.Firsts[i]
-		if m.index > 0 || m.records[i] == 0 || first.Format != job.JSONL && first.Format != job.Logfmt {
-			continue
-		}
-		for at, field := range side.Input.Fields {
-			if field.Kind == column.Name && !m.seen[i][at] {
-				return fmt.Errorf("no record has %s%s", hint.Value(field.Name), hint.DidYouMean(field.Name, slices.Concat(first.Paths, first.Names)))
+	for i := range m.stage.Sides {
+		if m.index == 0 && m.records[i] > 0 {
+			if err := m.Plan.CheckSeen(i, m.seen[i]); err != nil {
+				return err
 			}
 		}
 	}

@@ -2,13 +2,9 @@ package hadoop
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"math"
-	"slices"
 
-	"mrx/internal/column"
-	"mrx/internal/hint"
 	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/split"
@@ -134,14 +130,10 @@ func (m *mapping) accept(ctx context.Context, t mapTask, r *report) (err error) 
 
 // unknownName fails if the job reads a name that no JSON or logfmt record has had.
 func (m *mapping) unknownName() error {
-	for i, side := range m.stage.Sides {
-		first := m.Firsts[i]
-		if m.Stage > 0 || m.records[i] == 0 || first.Format != job.JSONL && first.Format != job.Logfmt {
-			continue
-		}
-		for at, field := range side.Input.Fields {
-			if field.Kind == column.Name && !m.seen[i][at] {
-				return fmt.Errorf("no record has %s%s", hint.Value(field.Name), hint.DidYouMean(field.Name, slices.Concat(first.Paths, first.Names)))
+	for i := range m.stage.Sides {
+		if m.Stage == 0 && m.records[i] > 0 {
+			if err := m.plan.CheckSeen(i, m.seen[i]); err != nil {
+				return err
 			}
 		}
 	}
