@@ -61,7 +61,7 @@ func Charge(size Size) {
 	shrinks := room < p.heap
 	p.heap = room
 	debug.SetMemoryLimit(int64(room))
-	if shrinks && heapResident() > room {
+	if resident, _ := heapSize(); shrinks && resident > room {
 		debug.FreeOSMemory()
 	}
 }
@@ -72,8 +72,8 @@ func Expect(size Size) {
 	p := &process
 	p.Lock()
 	defer p.Unlock()
-	if p.limit != 0 && heapResident()+size > p.heap {
-		debug.FreeOSMemory()
+	if resident, free := heapSize(); p.limit != 0 && resident-free+size > p.heap {
+		runtime.GC()
 	}
 }
 
@@ -86,9 +86,11 @@ func ExpectRecord(size int) {
 	}
 }
 
-// heapResident is the most that the Go runtime can have resident.
-func heapResident() Size {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+// heapSize is the most that the Go runtime can have resident, and what of that it can reuse.
+func heapSize() (resident, free Size) {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
+	}
 	metrics.Read(samples)
-	return Size(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+	return Size(samples[0].Value.Uint64() - samples[1].Value.Uint64()), Size(samples[2].Value.Uint64())
 }

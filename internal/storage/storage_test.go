@@ -96,8 +96,13 @@ func TestStreams(t *testing.T) {
 			t.Errorf("%s: got %+v, %v; want Stream %v", name, files, err, want)
 		}
 	}
-	if opened, err := (File{Name: Stdin, Stream: true}).Open(); opened != os.Stdin || err != nil {
-		t.Errorf("standard input opened as %v, %v", opened, err)
+	stdin, err := (File{Name: Stdin, Stream: true}).Open()
+	must(t, err)
+	got, err := stdin.Stat()
+	must(t, err)
+	must(t, stdin.Close())
+	if want, err := os.Stdin.Stat(); err != nil || !os.SameFile(got, want) {
+		t.Errorf("standard input opened as %v, %v", got, err)
 	}
 }
 
