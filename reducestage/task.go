@@ -123,6 +123,7 @@ func (t *Task) each(ctx context.Context, sources []merge.Source, visit func([]me
 		if len(records) == 0 {
 			return count, err
 		}
+		memory.ExpectRecord(len(records[len(records)-1].Data))
 		count += int64(len(records))
 		t.Done.Add(int64(len(records)))
 		if err := visit(records); err != nil {
