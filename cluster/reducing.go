@@ -99,6 +99,9 @@ func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) 
 	r.merged += o.Records
 	r.stats.UnmatchedLeft += o.Unmatched[0]
 	r.stats.UnmatchedRight += o.Unmatched[1]
+	if r.local() && r.writesOutput(t) {
+		r.forgetBelow(t)
+	}
 	if err := r.deliver(t, o); err != nil {
 		return err
 	}
@@ -111,4 +114,13 @@ func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) 
 		}
 	}
 	return nil
+}
+
+// forgetBelow frees the part of the runs that an accepted task has been the last to read.
+func (r *reducing) forgetBelow(t *task) {
+	if places, complete := r.locate(t); complete {
+		for _, in := range t.spec(places).Inputs {
+			r.Store.Forget(in.Run.ID, in.Range.To)
+		}
+	}
 }

@@ -20,6 +20,7 @@ type pool struct {
 	fresh   []byte // the untouched rest of the newest region
 	touched memory.Size
 	free    [32][][]byte
+	spent   memory.Spent
 }
 
 func sizeClass(n int) int { return max(smallestClass, bits.Len(uint(n-1))) }
@@ -67,9 +68,18 @@ func (p *pool) put(blocks ...[]byte) {
 	}
 }
 
+// forget takes back blocks that are never to be handed out again.
+func (p *pool) forget(blocks [][]byte) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, block := range blocks {
+		p.spent.Add(block[:cap(block)])
+	}
+}
+
 func (p *pool) close() {
 	for _, region := range p.regions {
 		region.Free()
 	}
-	p.regions, p.fresh, p.free = nil, nil, [32][][]byte{}
+	p.regions, p.fresh, p.free, p.spent = nil, nil, [32][][]byte{}, memory.Spent{}
 }
