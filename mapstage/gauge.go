@@ -4,6 +4,7 @@ const (
 	// firstReview is the number of keys at which it is first asked whether
 	// combining pays; it is asked again at each doubling.
 	firstReview = 1 << 18
+	earlyReview = 1 << 14
 	// leastHits is the share of rows, as a divisor, that must find their key in
 	// a table that can still grow, and leastHitsWhenFull in one that cannot.
 	leastHits         = 16
@@ -15,6 +16,8 @@ const (
 // gauge says whether a table is worth its cost. When too few rows find their
 // key in it, it rests for a while.
 type gauge struct {
+	// capacity, if set, is that of a table which is to give up early.
+	capacity   int
 	rows, keys int // since the last review
 	rest       int // rows left until the table is tried again
 }
@@ -29,8 +32,14 @@ func (g *gauge) rests(rows int) bool {
 // add notes rows that grew the table from before to after keys, and reports whether a rest begins.
 func (g *gauge) add(rows, before, after int) bool {
 	g.rows, g.keys = g.rows+rows, g.keys+after-before
-	doubled := before^after > before
-	return after >= firstReview && doubled && g.review(leastHits)
+	switch doubled := before^after > before; {
+	case !doubled:
+		return false
+	case g.capacity > 0 && after >= earlyReview:
+		// So few hits at this size mean more than twice the keys that would fit.
+		return g.review(max(leastHitsWhenFull, 3*g.capacity/after))
+	}
+	return after >= firstReview && g.review(leastHits)
 }
 
 // reviewFull reports whether a rest begins now that the table is full.

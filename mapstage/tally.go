@@ -25,7 +25,7 @@ type tally struct {
 // newTally takes room bytes and a little more from r.
 func newTally(r *memory.Region, room int, b *buffer) *tally {
 	capacity := max(2, room/2/(groupCost+8))
-	return &tally{buffer: b, table: newTable(r, capacity, room/2), counts: memory.Slice[uint64](r, capacity)}
+	return &tally{buffer: b, table: newTable(r, capacity, room/2), counts: memory.Slice[uint64](r, capacity), gauge: gauge{capacity: capacity}}
 }
 
 // add takes a key for each of n rows of pieces.

@@ -66,7 +66,7 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 			buffer = append(buffer, classEmpty)
 		case v.Type == column.Natural:
 			buffer = appendNatural(append(buffer, classText), s)
-		case v.Type == column.Bytes || !decimal.CanStart(s[0]) && !timestamp.Doubtful(s):
+		case v.Type == column.Bytes || surelyText(s) && !timestamp.Doubtful(s):
 			buffer = AppendBytes(append(buffer, classText), s)
 		case e.parseAhead(v, row):
 			buffer = appendNumbers(buffer, e.keys[row:e.parsedTo], e.parsed[row:], desc)
@@ -82,6 +82,11 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 	}
 	e.buffer = buffer
 	return e.keys, e.faults
+}
+
+// surelyText spares words and ISO dates the attempt to read them as numbers.
+func surelyText(s string) bool {
+	return !decimal.CanStart(s[0]) || len(s) > 7 && s[4] == '-' && s[7] == '-' && s[5]-'0' <= 9
 }
 
 // reverse turns a key into that of descending order, within its class.
@@ -132,7 +137,7 @@ func (e *Encoder) Group(v *column.Vector) []string {
 			buffer = append(buffer, classEmpty)
 		case v.Type == column.Natural:
 			buffer = AppendBytes(appendNatural(append(buffer, classText), s), s)
-		case v.Type == column.Bytes || !decimal.CanStart(s[0]):
+		case v.Type == column.Bytes || surelyText(s):
 			buffer = AppendBytes(append(buffer, classText), s)
 		case (row < e.parsedTo || e.parseAhead(v, row)) && isPlainForm(s, e.parsed[row], e.Mark):
 			buffer = append(AppendNumber(buffer, e.parsed[row]), plain)
