@@ -83,6 +83,11 @@ var hardInputs = map[string]hardInput{
 	"long1M.csv":   longRows(1 << 20),
 	"long3M.csv":   longRows(3 << 20),
 	"long12M.csv":  longRows(12 << 20),
+	"wordy.txt": func(w *bufio.Writer, random *rand.Rand, _ int) {
+		for range 5000 {
+			fmt.Fprintf(w, "w%d ", random.IntN(9999))
+		}
+	},
 	"tera": func(w *bufio.Writer, random *rand.Rand, size int) {
 		for range size / 100 {
 			fmt.Fprintf(w, "%016x%083d\n", random.Uint64(), 0)

@@ -79,6 +79,7 @@ var memoryCases = []memoryCase{
 	{name: "many pieces", line: "run --map 'words(line()), " + numbered("concat(line(), #)", ",", 50) + "' --format text narrow.csv", refusable: true},
 	{name: "shared text", line: "run --map 'words(line()), line()' --limit 500 --format text long200K.csv"},
 	{name: "shared keys", line: "run --key 'matches(line(), \"0{9}\"), line()' --reduce count --limit 9 few.txt"},
+	{name: "shared order", line: "run --key 'words(line())' --sort-values 'line()' --reduce count --limit 9 wordy.txt"},
 	{name: "repeated columns", line: "run --map '" + numbered("c# = pad", ",", 20) + "' --to jsonl --limit 200 long1M.csv"},
 	{name: "200K sort", line: "sort --by pad long200K.csv"},
 	{name: "200K group", line: "run --key id --reduce 'first(pad), max(text(pad)), mode(pad)' long200K.csv"},

@@ -55,7 +55,7 @@ func (p *piper) readHadoop(reader *streaming.Reader, name string) error {
 			readErr = reader.Pairs(&batch, h.Input)
 		}
 		switch {
-		case readErr == io.EOF: //nolint:errorlint // a wrapped EOF is a failure
+		case readErr == io.EOF: // a wrapped EOF is a failure
 			return nil
 		case readErr != nil:
 			return &split.Error{File: name, Err: readErr}

@@ -160,7 +160,7 @@ type partCursor struct {
 
 func (c *partCursor) fill() (err error) {
 	if len(c.block) == 0 {
-		if c.block, err = c.reader.Next(c.buffer); err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+		if c.block, err = c.reader.Next(c.buffer); err == io.EOF { // a wrapped EOF is a failure
 			return nil
 		}
 	}

@@ -149,6 +149,40 @@ func (p *Program) produce(f *frame, s *selection, emit bool) {
 	for i := range p.outputs {
 		p.outputs[i].term.eval(s)
 	}
+	if f.records == nil || p.fitting(s.rows) == len(s.rows) {
+		p.deliver(f, s, emit)
+		return
+	}
+	// Each piece gets a copy of its record's order keys, so they go in portions,
+	// once all are known to be good.
+	for _, emit := range []bool{false, emit} {
+		for rest := s.rows; len(rest) > 0; {
+			n := p.fitting(rest)
+			p.deliver(f, &selection{parent: s, rows: rest[:n]}, emit)
+			rest = rest[n:]
+		}
+	}
+}
+
+// fitting is the number of leading rows, one at least, whose order keys there is room for.
+func (p *Program) fitting(rows []int32) int {
+	for i := range p.outputs {
+		o, size := &p.outputs[i], 0
+		if o.order == nil || o.term.Type.Numeric() {
+			continue
+		}
+		for n, row := range rows {
+			if size += len(o.term.Text[row]); size > p.room/len(p.outputs) && n > 0 {
+				rows = rows[:n]
+				break
+			}
+		}
+	}
+	return len(rows)
+}
+
+// deliver collects the evaluated outputs of the selected rows, and emits the good ones.
+func (p *Program) deliver(f *frame, s *selection, emit bool) {
 	// Order keys are made from dense rows, and may show more records to be bad.
 	for bad := -1; bad != p.bad; {
 		bad, s = p.bad, f.good(s, &p.emitted)
