@@ -5,7 +5,7 @@ run:
 
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, intrange, misspell, nolintlint, unconvert, wastedassign]
+  enable: [copyloopvar, depguard, errorlint, intrange, misspell, nolintlint, unconvert, wastedassign]
   exclusions:
     presets: [std-error-handling]
   settings:

@@ -85,7 +85,7 @@ func TestTableIndex(t *testing.T) {
 			table := NewTable(',', '\n', quoting)
 			table.Index([]byte(text), 4, len(text), len(text))
 			cells, rows, escaped := naiveIndex(text, 4, quoting)
-			if !slices.Equal(table.Cells, cells) || !slices.Equal(table.Rows, rows) || escaped && !(table.Escaped() && table.Quoted()) {
+			if !slices.Equal(table.Cells, cells) || !slices.Equal(table.Rows, rows) || escaped && (!table.Escaped() || !table.Quoted()) {
 				t.Fatalf("%q: got %v %v, want %v %v", text, table.Cells, table.Rows, cells, rows)
 			}
 			wantCells, wantRows := 1+r.IntN(40), 1+r.IntN(10)
