@@ -10,6 +10,7 @@ import (
 	"mrx/cluster/worker"
 	"mrx/internal/job"
 	"mrx/internal/plan"
+	"mrx/mapstage"
 	"mrx/split"
 )
 
@@ -69,7 +70,7 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results []*task) ([
 	p.ahead = m.sizes.ahead
 	err := s.runPhase(ctx, p)
 	if unread, ok := errors.AsType[inputError](err); ok {
-		err = worker.NewFailure(unread.error, s.Source.Budget()).Err(m.lines, 0)
+		err = mapstage.NewFailure(unread.error, s.Source.Budget().Explain).Err(m.lines, 0)
 	}
 	if err == nil {
 		err = m.unknownName()

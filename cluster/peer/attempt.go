@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mrx/cluster/worker"
+	"mrx/mapstage"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -31,7 +32,7 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 		r.team.store.Release(arrived...)
 	}
 	if full, ok := errors.AsType[storeError](err); ok {
-		return worker.Result{Failure: &worker.Failure{Message: full.Error()}}, nil
+		return worker.Result{Failure: &mapstage.Failure{Message: full.Error()}}, nil
 	}
 	// Trouble with scratch space is one machine's, and so is its cure.
 	if f := result.Failure; f != nil && strings.Contains(f.Message, "--tmp") {

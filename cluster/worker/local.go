@@ -99,7 +99,7 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 	case l.Fetch != nil && errors.Is(err, spill.ErrDamaged):
 		return Result{}, &MissingError{l.Index, err.Error()}
 	default:
-		result.Failure = NewFailure(err, l.budget)
+		result.Failure = mapstage.NewFailure(err, l.budget.Explain)
 	}
 	return result, nil
 }

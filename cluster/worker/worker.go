@@ -5,8 +5,6 @@ package worker
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync/atomic"
 
 	"mrx/internal/job"
@@ -86,7 +84,7 @@ type Result struct {
 	// Fetched counts the bytes that came from other workers, and Shipped those
 	// of the input that came from the coordinator.
 	Fetched, Shipped int64
-	Failure          *Failure
+	Failure          *mapstage.Failure
 }
 
 // MissingError is an attempt that was lost because another worker's runs, or
@@ -97,47 +95,3 @@ type MissingError struct {
 }
 
 func (e *MissingError) Error() string { return e.Cause }
-
-// Failure is an error that no other attempt would cure.
-type Failure struct {
-	Message string
-	// File, Line and Row are those of a split.Error, if File is not empty.
-	File string
-	Line int64
-	Row  bool
-	// BadRecord says that --skip-bad could have passed over it.
-	BadRecord bool
-}
-
-// NewFailure puts an error into words, for a process with the given budget.
-func NewFailure(err error, budget memory.Budget) *Failure {
-	f := new(Failure)
-	if place, ok := errors.AsType[*split.Error](err); ok {
-		f.File, f.Line, f.Row, err = place.File, place.Line, place.Row, place.Err
-	}
-	if short, ok := errors.AsType[*memory.ShortError](err); ok {
-		err = budget.Explain(short)
-	}
-	_, f.BadRecord = errors.AsType[*mapstage.BadRecord](err)
-	f.Message = err.Error()
-	return f
-}
-
-// Err returns the failure of a task that began after the given number of lines,
-// in a job that allows so many bad records.
-func (f *Failure) Err(linesBefore, allowed int64) error {
-	err := errors.New(f.Message)
-	switch {
-	case f.BadRecord && allowed > 0:
-		err = fmt.Errorf("%w (--skip-bad allows %d bad records, and this is one more)", err, allowed)
-	case f.BadRecord:
-		err = fmt.Errorf("%w (--skip-bad N passes over bad records)", err)
-	}
-	if f.File == "" {
-		return err
-	}
-	if f.Line == 0 {
-		linesBefore = 0
-	}
-	return &split.Error{File: f.File, Line: linesBefore + f.Line, Row: f.Row, Err: err}
-}

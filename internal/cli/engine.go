@@ -13,6 +13,7 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/remote"
 	"mrx/internal/scratch"
+	"mrx/mapstage"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -126,7 +127,7 @@ func (e *engine) prepare(ctx context.Context, c *console, inputs ...split.List) 
 	r.Source = split.NewSource(ctx, sides, open, own.memory, e.others(c), own.threads)
 	firsts, err := r.Source.Firsts(ctx)
 	if err != nil {
-		return nil, worker.NewFailure(err, r.Source.Budget()).Err(0, 0)
+		return nil, mapstage.NewFailure(err, r.Source.Budget().Explain).Err(0, 0)
 	}
 	if r.Plan, err = plan.New(e.job, firsts); err != nil {
 		return nil, err

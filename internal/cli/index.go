@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"strings"
 
-	"mrx/cluster/worker"
 	"mrx/internal/job"
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/memory"
 	"mrx/internal/plan"
 	"mrx/internal/storage"
+	"mrx/mapstage"
 )
 
 func indexCommand() command {
@@ -116,7 +116,7 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 	budget := memory.Divide(limit, others, 1)
 	update, err := logindex.Begin(ctx, dir, files.Stored, budget)
 	if err != nil {
-		return worker.NewFailure(err, budget).Err(0, 0)
+		return mapstage.NewFailure(err, budget.Explain).Err(0, 0)
 	}
 	c.atEnd(update.Close)
 	defer update.Close()

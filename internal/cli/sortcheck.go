@@ -8,12 +8,12 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"mrx/cluster/worker"
 	"mrx/internal/expr"
 	"mrx/internal/gnusort"
 	"mrx/internal/memory"
 	"mrx/internal/plan"
 	"mrx/internal/storage"
+	"mrx/mapstage"
 	"mrx/split"
 )
 
@@ -66,7 +66,7 @@ func (o *sortOptions) checkLines(ctx context.Context, file storage.File) (*gnuso
 		disorder, err = order.Check(text, int(budget.Longest()))
 	}
 	if err != nil {
-		return nil, worker.NewFailure(&split.Error{File: file.Name, Err: err}, budget).Err(0, 0)
+		return nil, mapstage.NewFailure(&split.Error{File: file.Name, Err: err}, budget.Explain).Err(0, 0)
 	}
 	return disorder, nil
 }
@@ -99,7 +99,7 @@ func (o *sortOptions) checkRecords(ctx context.Context, c *console, file storage
 		if place, ok := errors.AsType[*split.Error](err); ok && errors.Is(err, errDisorder) {
 			return &gnusort.Disorder{Line: linesBefore + place.Line, Text: check.culprit}, nil
 		} else if err != nil {
-			return nil, worker.NewFailure(err, budget).Err(linesBefore, 0)
+			return nil, mapstage.NewFailure(err, budget.Explain).Err(linesBefore, 0)
 		}
 		linesBefore += extent.Lines
 	}

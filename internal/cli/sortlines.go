@@ -7,11 +7,11 @@ import (
 	"iter"
 	"slices"
 
-	"mrx/cluster/worker"
 	"mrx/internal/gnusort"
 	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/scratch"
+	"mrx/mapstage"
 	"mrx/split"
 	"mrx/split/detect"
 )
@@ -64,7 +64,7 @@ func (o *sortOptions) runMerge(ctx context.Context, c *console, args []string) e
 		if short, ok := errors.AsType[*memory.ShortError](err); ok {
 			short.AtOnce = atOnce
 		}
-		return worker.NewFailure(err, budget).Err(0, 0)
+		return mapstage.NewFailure(err, budget.Explain).Err(0, 0)
 	}
 	return result.Commit()
 }

@@ -7,11 +7,11 @@ import (
 	"strconv"
 
 	"mrx/bench"
-	"mrx/cluster/worker"
 	"mrx/internal/job"
 	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/scratch"
+	"mrx/mapstage"
 )
 
 func teragenCommand() command {
@@ -131,7 +131,7 @@ func validate(ctx context.Context, c *console, paths []string, own resources) (b
 	budget := memory.Divide(own.memory, memory.Others{Held: files.Memory()}, own.threads)
 	summary, err := bench.Validate(ctx, files.Stored, own.threads, int(budget.Tasks/2))
 	if err != nil {
-		return summary, worker.NewFailure(err, budget).Err(0, 0)
+		return summary, mapstage.NewFailure(err, budget.Explain).Err(0, 0)
 	}
 	return summary, nil
 }

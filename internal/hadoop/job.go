@@ -12,6 +12,7 @@ import (
 	"mrx/internal/output"
 	"mrx/internal/plan"
 	"mrx/internal/scratch"
+	"mrx/mapstage"
 	"mrx/split"
 )
 
@@ -45,7 +46,7 @@ func (e *Engine) Prepare(ctx context.Context, described job.Job, inputs []split.
 	j.source = split.NewSource(ctx, j.sides, e.copies.open, e.Memory, e.Others, 1)
 	firsts, err := j.source.Firsts(ctx)
 	if err != nil {
-		return nil, newFailure(err, j.source.Budget().Explain).err(0, 0)
+		return nil, mapstage.NewFailure(err, j.source.Budget().Explain).Err(0, 0)
 	}
 	if j.Plan, err = plan.New(described, firsts); err != nil {
 		return nil, err

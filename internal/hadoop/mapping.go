@@ -107,7 +107,7 @@ func (m *mapping) accept(ctx context.Context, t mapTask, r *report) (err error) 
 		m.lines = 0
 	}
 	if r.Failure != nil {
-		return r.Failure.err(m.lines, m.Job.SkipBad)
+		return r.Failure.Err(m.lines, m.Job.SkipBad)
 	}
 	side := t.Split.Side
 	for i, seen := range r.Seen {

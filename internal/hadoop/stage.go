@@ -77,7 +77,7 @@ func (s *stageRun) runJob(ctx context.Context, m *mapping, tasks []mapTask) (red
 			return nil, err
 		}
 		if r.Failure != nil {
-			return nil, r.Failure.err(0, 0)
+			return nil, r.Failure.Err(0, 0)
 		}
 		reduced, received = append(reduced, result{report: r, part: keys.Part}), received+r.Shuffled.Records
 	}
@@ -114,7 +114,7 @@ func (s *stageRun) reduceNothing(ctx context.Context) (reduced []result, _ error
 			return nil, err
 		}
 		if r.Failure != nil {
-			return nil, r.Failure.err(0, 0)
+			return nil, r.Failure.Err(0, 0)
 		}
 		if err := r.findFiles(ctx, prefix); err != nil {
 			return nil, err

@@ -178,6 +178,6 @@ func (w *worker) fail(ctx context.Context, r *report, err error) error {
 	if ctx.Err() != nil || worthRetrying(err) {
 		return err
 	}
-	r.Failure = newFailure(err, w.explain)
+	r.Failure = mapstage.NewFailure(err, w.explain)
 	return nil
 }

@@ -72,7 +72,9 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 	if h.totalled && count > 0 && !c.oneIn(4) {
 		write(arrange([]string{"Total", "", "", "1204.5", "7", "", "", "", ""}))
 	}
-	if count > 1 && c.oneIn(4) {
+	// A last record gains the end of the first line, which may lie inside a record.
+	firstLine, _, _ := strings.Cut(string(file), "\n")
+	if count > 1 && c.oneIn(4) && (end == "\r" || strings.HasSuffix(firstLine, "\r") == (end == "\r\n")) {
 		file = bytes.TrimSuffix(file, []byte(end))
 	}
 	if h.marked {

@@ -74,6 +74,8 @@ type drawing struct {
 	dirty bool     // the input may have bad records
 	flags []string // that say how the input is read
 	names int
+	// written has the expressions of all the columns so far.
+	written []string
 }
 
 // Draw returns the case of a seed.

@@ -25,7 +25,7 @@ func (s style) line(values []value) string {
 		}
 		switch {
 		case s.format == "jsonl":
-			cells[i] = jsonString(s.names[i]) + ":" + jsonOf(v)
+			cells[i] = jsonString(s.distinctName(i)) + ":" + jsonOf(v)
 		case s.format == "csv":
 			cells[i] = csvCell(v.text, s.sep, len(values) == 1 && v.text == "")
 		case s.format == "table":
@@ -40,6 +40,20 @@ func (s style) line(values []value) string {
 		return "{" + strings.Join(cells, ",") + "}\n"
 	}
 	return strings.Join(cells, s.sep) + "\n"
+}
+
+// distinctName numbers a name that an earlier column has.
+func (s style) distinctName(i int) string {
+	uses := 1
+	for _, name := range s.names[:i] {
+		if name == s.names[i] {
+			uses++
+		}
+	}
+	if uses == 1 {
+		return s.names[i]
+	}
+	return s.names[i] + "_" + strconv.Itoa(uses)
 }
 
 // drawOutput draws the output flags, and writes the result as they say.

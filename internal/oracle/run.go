@@ -133,8 +133,10 @@ func (c *drawing) drawReducers(s *step, from scope) {
 	for range 1 + c.IntN(4) {
 		x := add(from.reducer())
 		if x.role == amountRole && x.form == computedForm && !strings.HasPrefix(x.source, "stddev") && c.oneIn(3) {
-			other := add(oneOf(c.dice, countRecords, statistic("sum", from.amount(0), "")))
-			x = oneOf(c.dice, x, arithmetic(x, oneOf(c.dice, "+", "-", "*", "/"), other, true))
+			if c.oneIn(2) {
+				other := add(oneOf(c.dice, countRecords, statistic("sum", from.amount(0), "")))
+				x = arithmetic(x, oneOf(c.dice, "+", "-", "*", "/"), other, true)
+			}
 			x = oneOf(c.dice, x, rounded(x, c.IntN(3)), fixed(x, 2))
 		}
 		s.results = append(s.results, x)
@@ -145,10 +147,13 @@ func (c *drawing) drawReducers(s *step, from scope) {
 // which stand behind so many others.
 func (c *drawing) addColumns(flag string, list []expr, before int) (columns []expr) {
 	var items []string
+	for _, x := range list {
+		c.written = append(c.written, x.source)
+	}
 	for i, x := range list {
 		column := expr{source: fmt.Sprintf("field(%d)", before+i+1), name: cmp.Or(x.name, x.source), role: x.role, form: x.form, eval: reader(before + i)}
-		// A column's own text has its outer brackets taken off.
-		if x.source[0] == '(' || !c.oneIn(4) {
+		// A column's own text has its outer brackets taken off, and counts before another's position.
+		if x.source[0] == '(' || slices.Contains(c.written, column.source) || !c.oneIn(4) {
 			column.name = c.newName()
 			column.source, x.source = column.name, column.name+" = "+x.source
 		}
