@@ -1,6 +1,10 @@
 package mapstage
 
 import (
+	"cmp"
+	"errors"
+	"runtime/debug"
+
 	"mrx/internal/column"
 	"mrx/internal/job"
 	"mrx/internal/memory"
@@ -38,6 +42,10 @@ type buffer struct {
 	// bar is a key that best records before it have reached, if barred.
 	bar    []byte
 	barred bool
+
+	// loan is set while data holds only entries, for so many borrowed bytes.
+	loan     *spill.Loan
+	borrowed int
 
 	sorter sorter
 	runs   []spill.Run
@@ -124,6 +132,22 @@ func (b *buffer) flush() error {
 	if b.count == 0 {
 		return nil
 	}
+	write := b.write
+	if b.loan != nil {
+		write = b.writeBorrowed
+	}
+	run, err := write()
+	b.used, b.count = 0, 0
+	if len(b.runs) >= wellSampled {
+		run.Samples = spill.Thin(run.Samples, len(b.runs), 2)
+	}
+	if err == nil {
+		b.runs = append(b.runs, run)
+	}
+	return err
+}
+
+func (b *buffer) write() (spill.Run, error) {
 	// The entries stand right behind the records, so a small run touches few pages.
 	entries, _ := memory.View[entry](b.data[:b.used+b.count*sortRoom+bufferSlack], 2*b.count)
 	sorted := b.sorter.sort(b.data[:b.used], entries[:b.count], entries[b.count:])
@@ -134,15 +158,7 @@ func (b *buffer) flush() error {
 	blockSize := min(spill.RecordBlock, max(b.used/leastBlocks, 1))
 	w := b.task.Store.NewWriter(spill.Options{BlockSize: blockSize, Sorted: true, Keep: b.task.Keep})
 	gather(w, b.data, sorted)
-	b.used, b.count = 0, 0
-	run, err := w.Close()
-	if len(b.runs) >= wellSampled {
-		run.Samples = spill.Thin(run.Samples, len(b.runs), 2)
-	}
-	if err == nil {
-		b.runs = append(b.runs, run)
-	}
-	return err
+	return w.Close()
 }
 
 // gatherAhead is the number of records whose cache misses overlap.
@@ -150,20 +166,28 @@ const gatherAhead = 32
 
 // gather writes the records in the order of their entries.
 func gather(w *spill.Writer, data []byte, entries []entry) {
-	var records [gatherAhead]string
-	for len(entries) > 0 {
-		now := entries[:min(len(entries), gatherAhead)]
-		entries = entries[len(now):]
-		prefetch(data, entries[:min(len(entries), gatherAhead)])
-		for i, e := range now {
-			records[i] = word.String(data[e.at : e.at+e.size])
+	var halves [2][gatherAhead]string
+	var now []string
+	for turn := 0; len(entries) > 0 || len(now) > 0; turn ^= 1 {
+		next := halves[turn][:min(len(entries), gatherAhead)]
+		for i, e := range entries[:len(next)] {
+			next[i] = word.String(data[e.at : e.at+e.size])
 		}
-		w.AppendAll(records[:len(now)])
+		simd.Prefetch(next)
+		w.AppendAll(now)
+		now, entries = next, entries[len(next):]
 	}
 }
 
-func (b *buffer) finish(failed bool) (_ []spill.Run, err error) {
+func (b *buffer) finish(failed bool) (runs []spill.Run, err error) {
 	defer b.giveBack()
+	// What is borrowed is read here too, after the split's reader has ended.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if memory.Faulted(recover()) {
+			runs, err = b.runs, cmp.Or(b.task.Store.CheckLenders(), errors.New("an input became unreadable while the job ran"))
+		}
+	}()
 	if !failed {
 		err = b.flush()
 	}

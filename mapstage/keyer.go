@@ -146,6 +146,17 @@ func (k *keyer) addLineKeys(records []string) {
 
 // addAsOwnKeys adds records whose text ends their key, and so is held only once.
 func (k *keyer) addAsOwnKeys(records []string) error {
+	if k.loan != nil {
+		n, err := k.buffer.borrow(k.loan, records)
+		if records = records[n:]; err != nil || len(records) == 0 {
+			return err
+		}
+		// A long record may be the first of many, which would each end a run.
+		k.loan = nil
+		if err := k.buffer.flush(); err != nil {
+			return err
+		}
+	}
 	k.addLineKeys(records)
 	k.keyLens = sumLengths(k.keyLens, len(records), k.pieces)
 	k.pieces[len(k.pieces)-1] = records

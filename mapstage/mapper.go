@@ -22,6 +22,7 @@ type mapper struct {
 	program *expr.Program
 	sink    sink
 	rejects *spill.Writer
+	loan    *spill.Loan // of the file being read, if its records need no copy
 	result  Result
 	// input and env tell a command's error, and the command, what it reads.
 	input string

@@ -39,18 +39,22 @@ func prefixOf(key string) uint64 {
 // prefixes. It goes back to the keys only where prefixes tie.
 type sorter struct {
 	data []byte
+	loan *spill.Loan // if data is its records
 	// counts is a stack of the bucket tables of the passes in progress.
 	counts []uint32
 }
 
 func (s *sorter) key(e entry) string {
+	if s.loan != nil {
+		return s.loan.Key(e.at, e.size)
+	}
 	key, value, _ := spill.Bounds(s.data, int(e.at))
 	return word.String(s.data[key:value])
 }
 
 // sort returns entries, filled and ordered for the records in data.
 func (s *sorter) sort(data []byte, entries, spare []entry) []entry {
-	s.data = data
+	s.data, s.loan = data, nil
 	first := s.key(entry{})
 	// The first keys tell how much all are likely to share, and a pass proves it.
 	shared := s.fill(entries[:min(len(entries), fewEntries)], first)
@@ -59,6 +63,12 @@ func (s *sorter) sort(data []byte, entries, spare []entry) []entry {
 	}
 	s.sortFrom(shared, entries, spare)
 	return entries
+}
+
+// sortBorrowed orders entries that have the first prefixes of records in a loan.
+func (s *sorter) sortBorrowed(loan *spill.Loan, entries, spare []entry) {
+	s.data, s.loan = loan.Data, loan
+	s.sortFrom(0, entries, spare)
 }
 
 // fill gives the entries the prefixes that follow front, and returns how much of

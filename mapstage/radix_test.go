@@ -97,9 +97,6 @@ func FuzzRadix(f *testing.F) {
 func TestPrefetchLeavesAllAlone(t *testing.T) {
 	data, entries := layOut(drawKeys(1, 100, keyShapes["zeros"]))
 	dataBefore, entriesBefore := slices.Clone(data), slices.Clone(entries)
-	for _, n := range []int{0, 1, len(entries)} {
-		prefetch(data, entries[len(entries)-n:])
-	}
 	prefetchAt(data, []uint32{0, uint32(len(data) - 1)})
 	prefetchAt(nil, nil)
 	if !slices.Equal(data, dataBefore) || !slices.Equal(entries, entriesBefore) {

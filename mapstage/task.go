@@ -39,6 +39,8 @@ type Task struct {
 	Workspace *command.Workspace
 	// Compressor is for a last stage's result, or nil.
 	Compressor *output.Compressor
+	// MayBorrow says that the runs are read only in this process, so that they may point into the input.
+	MayBorrow bool
 	// Done grows by the bytes of input as they are read.
 	Done *atomic.Int64
 }
@@ -88,6 +90,9 @@ func (t *Task) MapSplit(ctx context.Context, s split.Split, rules split.Rules, o
 		m.input, m.env = describe(s), []string{"mapreduce_map_input_file=" + name, "map_input_file=" + name}
 	}
 	reader := split.Reader{Rules: rules, Fields: in.Fields, Complete: in.Complete, Rows: t.Stage.BatchRows(), Share: t.Share, Open: open, Done: t.Done}
+	if t.mayBorrow(s) {
+		reader.Lend = m.lender(s.Pieces[0].Start)
+	}
 	if t.Plan.Job.Index != nil {
 		return t.index(ctx, &reader, s)
 	}

@@ -5,11 +5,6 @@ import "golang.org/x/sys/cpu"
 // vectorized says that the assembly below can run. Tests turn it off to compare.
 var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasBMI2
 
-// prefetch asks for the start, middle and end of each record.
-//
-//go:noescape
-func prefetch(data []byte, entries []entry)
-
 // prefetchAt asks for the bytes at each offset.
 //
 //go:noescape

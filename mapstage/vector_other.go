@@ -4,15 +4,7 @@ package mapstage
 
 import "runtime"
 
-// prefetch reads the start and end of each record, so that their cache misses overlap.
-func prefetch(data []byte, entries []entry) {
-	var sum byte
-	for _, e := range entries {
-		sum += data[e.at] + data[e.at+e.size-1]
-	}
-	runtime.KeepAlive(sum)
-}
-
+// prefetchAt reads the byte at each offset, so that their cache misses overlap.
 func prefetchAt(data []byte, offsets []uint32) {
 	var sum byte
 	for _, at := range offsets {

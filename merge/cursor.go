@@ -9,7 +9,7 @@ import (
 
 // lookahead is how many records a cursor decodes at a time. Decoding in a loop
 // of its own keeps it off the tournament's chain of dependent steps.
-const lookahead = 64
+const lookahead = 32
 
 // head locates a record in its block.
 type head struct {

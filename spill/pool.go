@@ -47,6 +47,17 @@ func (p *pool) get(n int, limit memory.Size) []byte {
 	return block
 }
 
+// reserve counts memory that is not the pool's as touched, unless that would pass limit.
+func (p *pool) reserve(size, limit memory.Size) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.touched+size > limit {
+		return false
+	}
+	p.touched += size
+	return true
+}
+
 func (p *pool) grow(size int, limit memory.Size) bool {
 	size = max(size, min(slabSize, int(limit-p.touched)))
 	region, err := memory.NewRegion(size)

@@ -23,7 +23,7 @@ type Reader interface {
 func Blocks(r Reader, run Run) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		var buffer []byte
-		if run.Spilled > 0 {
+		if run.NeedsBuffer() {
 			buffer = make([]byte, run.LongestBlock)
 		}
 		for {
@@ -67,7 +67,9 @@ type storedReader struct {
 
 func (r *storedReader) Next(buffer []byte) ([]byte, error) {
 	if r.at.block < r.end.block {
-		r.at.block++
+		if r.at.block++; r.run.Borrows {
+			return r.run.loan.gather(buffer, r.run.blocks[r.at.block-1])
+		}
 		return r.run.blocks[r.at.block-1], nil
 	}
 	if r.at.offset >= r.end.offset {

@@ -22,7 +22,12 @@ type Run struct {
 	// LongestBlock is the size of the buffer that a Reader needs.
 	LongestBlock int
 	Samples      []Sample
+	// Borrows says that its records lie in a Lender.
+	Borrows bool
 }
+
+// NeedsBuffer reports whether a Reader of the run uses its buffer.
+func (r Run) NeedsBuffer() bool { return r.Spilled > 0 || r.Borrows }
 
 // File is a scratch file that vanishes when it is closed.
 type File interface {
@@ -44,6 +49,7 @@ type Store struct {
 	mu        sync.Mutex
 	runs      map[RunID]*storedRun
 	files     []*sharedFile
+	lenders   []*Lender
 	indexSize int64
 }
 
@@ -54,6 +60,7 @@ type storedRun struct {
 	start  int64 // of its rest, in file
 	index  *index
 	holds  int
+	loan   Loan
 	// forgotten is the number of leading blocks whose memory has been given up.
 	forgotten int
 }
@@ -88,6 +95,15 @@ func (s *Store) claimFile() (*sharedFile, error) {
 	f := &sharedFile{File: file, runs: 1, writing: true}
 	s.files = append(s.files, f)
 	return f, nil
+}
+
+// finish adds a run that has been written, and describes it.
+func (s *Store) finish(run storedRun) Run {
+	described := run.Run
+	described.Samples = run.index.samples(run.ID)
+	run.index = run.index.every(1)
+	s.add(&run)
+	return described
 }
 
 func (s *Store) add(run *storedRun) {
@@ -176,7 +192,10 @@ func (s *Store) Close() {
 	for _, f := range s.files {
 		_ = f.Close() // nothing in it is wanted
 	}
-	s.files = nil
+	for _, l := range s.lenders {
+		l.close()
+	}
+	s.files, s.lenders = nil, nil
 	clear(s.runs)
 	s.pool.close()
 }

@@ -251,17 +251,12 @@ func (w *Writer) Close() (Run, error) {
 		pendings.Put((*pendingRoom)(w.pending[:cap(w.pending)]))
 		w.pending = nil
 	}
-	run := w.run
-	samples := run.index.samples(run.ID)
-	run.index = run.index.every(1)
-	w.store.add(&run)
+	run := w.store.finish(w.run)
 	if w.err != nil {
 		w.store.Release(run.ID)
 		return Run{}, w.err
 	}
-	finished := run.Run
-	finished.Samples = samples
-	return finished, nil
+	return run, nil
 }
 
 // Discard drops the run instead of closing it.

@@ -32,6 +32,8 @@ type Reader struct {
 	Rows     int  // likewise
 	Share    memory.Share
 	Open     Opener
+	// Lend, if set, may give a mapping of a whole plain file that outlasts the reader.
+	Lend func(File, *os.File) []byte
 	// Done grows by the bytes of the split's files as they are read.
 	Done *atomic.Int64
 
@@ -112,14 +114,15 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 		defer mapped.close()
 		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 		defer func() {
-			if cause := recover(); cause != nil {
-				if _, fault := cause.(interface{ Addr() uintptr }); !fault {
-					panic(cause)
-				}
+			if memory.Faulted(recover()) {
 				err = blame(errors.New("the file was cut short or became unreadable while the job ran"))
 			}
 		}()
-		w = mapped
+		if w = mapped; r.Lend != nil {
+			if whole := r.Lend(piece.File, local); whole != nil {
+				w = chunkWindow{Chunk: &Chunk{Data: whole, Last: true}}
+			}
+		}
 	}
 	layout, empty, err := r.layout(piece.File.Name, w, r.Share.Longest)
 	if err != nil {

@@ -200,12 +200,17 @@ func (l *Local) runWithin(ctx context.Context, a Attempt, stage *plan.Stage, inp
 		l.shelf.Clear()
 	}
 	if a.Kind == Compact || a.Kind == Reduce {
-		return l.merge(ctx, a, stage, inputs, share, keep, compressor)
+		result, err := l.merge(ctx, a, stage, inputs, share, keep, compressor)
+		if changed := l.store.CheckLenders(); changed != nil {
+			l.Release(result.Runs)
+			return Result{}, changed
+		}
+		return result, err
 	}
 	task := mapstage.Task{
 		Plan: l.plan, Stage: stage, Side: a.Split.Side, Index: a.Index, Allowed: a.Allowed, Limit: a.Limit,
 		Share: share, RunSize: a.RunSize, Keep: keep, Store: l.store, Shelf: &l.shelf, Compressor: compressor, Done: a.Done,
-		Workspace: &l.Workspace,
+		Workspace: &l.Workspace, MayBorrow: l.Fetch == nil,
 	}
 	if a.Kind == MapSplit {
 		side := a.Split.Side

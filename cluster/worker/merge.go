@@ -42,7 +42,7 @@ func longestBlock(inputs []Input) (longest memory.Size) {
 
 // cursorSize is the memory that a run takes in a merge.
 func cursorSize(in Input) memory.Size {
-	if in.Run.Spilled == 0 {
+	if !in.Run.NeedsBuffer() {
 		return merge.SourceOverhead
 	}
 	return merge.SourceOverhead + memory.Size(in.Run.LongestBlock)

@@ -1,0 +1,96 @@
+package mapstage
+
+import (
+	"bytes"
+	"math"
+	"os"
+	"unsafe"
+
+	"mrx/internal/job"
+	"mrx/internal/memory"
+	"mrx/internal/plan"
+	"mrx/internal/word"
+	"mrx/spill"
+	"mrx/split"
+)
+
+const (
+	leastLent = int64(1 * memory.MiB)
+	// leastBorrowed is the usual length of a line from which it is cheaper to
+	// find it again than to copy it.
+	leastBorrowed = 64
+)
+
+// mayBorrow reports whether a task sorts records of one file by their own fronts.
+func (t *Task) mayBorrow(s split.Split) bool {
+	stage, piece := t.Stage, s.Pieces[0]
+	return t.MayBorrow && len(s.Pieces) == 1 && piece.File.Size >= leastLent && piece.End-piece.Start < math.MaxUint32 &&
+		stage.Raw == plan.RawWhole && (stage.Lines.Format == job.Lines || stage.Lines.Format == job.Tera)
+}
+
+// lender is the split.Reader.Lend of a task whose records start at from or later.
+func (m *mapper) lender(from int64) func(split.File, *os.File) []byte {
+	return func(file split.File, opened *os.File) []byte {
+		var sample [8 << 10]byte
+		n, _ := opened.ReadAt(sample[:], file.Size/2) // the reader meets any fault for itself
+		if lines := bytes.Count(sample[:n], []byte{m.Plan.Firsts[0].Newline}); lines*leastBorrowed > n {
+			return nil
+		}
+		lender := m.Store.Lend(file.File, opened, m.Keep)
+		if lender == nil {
+			return nil
+		}
+		m.loan = &spill.Loan{Lender: lender, Data: lender.Data[from:min(file.Size, from+math.MaxUint32)], KeyLen: -1}
+		if m.Stage.Lines.Format == job.Tera {
+			m.loan.KeyLen = job.TeraKey
+		}
+		return lender.Data
+	}
+}
+
+// borrow takes the leading records that lie in the loan and are short, as mere
+// entries, and returns how many.
+func (b *buffer) borrow(loan *spill.Loan, records []string) (n int, _ error) {
+	entries, _ := memory.View[entry](b.data, len(b.data)/entrySize-1)
+	if b.count > 0 && b.loan == nil || b.borrowed >= len(b.data) || 2*(b.count+len(records)) > len(entries) {
+		if err := b.flush(); err != nil {
+			return 0, err
+		}
+	}
+	start := uintptr(unsafe.Pointer(&loan.Data[0]))
+	entries = entries[b.count : len(entries)/2]
+	for _, record := range records[:min(len(records), len(entries))] {
+		at := uintptr(unsafe.Pointer(unsafe.StringData(record))) - start
+		if at >= uintptr(len(loan.Data)) || len(record) > min(spill.LongestBorrowed, len(loan.Data)-int(at)) {
+			break
+		}
+		entries[n] = entry{prefixOf(loan.Key(uint32(at), uint32(len(record)))), uint32(at), uint32(len(record))}
+		b.borrowed += len(record)
+		n++
+	}
+	if b.count += n; n > 0 {
+		b.loan = loan
+	}
+	return n, nil
+}
+
+// writeBorrowed sorts the entries, and writes them as a run that borrows if
+// there is memory for it.
+func (b *buffer) writeBorrowed() (spill.Run, error) {
+	entries, _ := memory.View[entry](b.data, len(b.data)/entrySize-1)
+	loan, sorted := b.loan, entries[:b.count]
+	b.sorter.sortBorrowed(loan, sorted, entries[b.count:2*b.count])
+	b.loan, b.borrowed = nil, 0
+	borrower := b.task.Store.NewBorrower(*loan, b.task.Keep)
+	for _, e := range sorted {
+		borrower.Append(e.at, e.size)
+	}
+	if run, fits := borrower.Close(); fits {
+		return run, nil
+	}
+	w := b.task.Store.NewWriter(spill.Options{BlockSize: spill.RecordBlock, Sorted: true, Keep: b.task.Keep})
+	for _, e := range sorted {
+		w.AppendPair(word.String(loan.Data[e.at:][:e.size]), len(loan.Key(e.at, e.size)))
+	}
+	return w.Close()
+}

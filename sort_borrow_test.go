@@ -1,0 +1,94 @@
+package main
+
+import (
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Lines as long as these are sorted where they lie in the file.
+func longLines(seed uint64, oddEvery int) []string {
+	r := rand.New(rand.NewPCG(seed, 0))
+	lines := make([]string, 40000)
+	for i := range lines {
+		lines[i] = strings.Repeat("ab"[r.IntN(2):], r.IntN(50)) + strings.Repeat(string(rune('a'+r.IntN(26))), r.IntN(60))
+		if oddEvery > 0 && r.IntN(oddEvery) == 0 {
+			lines[i] += strings.Repeat("z", 16370+r.IntN(20))
+		}
+	}
+	return lines
+}
+
+func TestSortOfLinesThatStayInTheirFile(t *testing.T) {
+	for seed, c := range []struct {
+		oddEvery int
+		end      string
+		flags    []string
+	}{
+		{0, "\n", nil},
+		{0, "", []string{"--split-size", "300K"}},
+		{3000, "\n", []string{"--threads", "5"}},
+		{0, "\n", []string{"--memory", "100M"}},
+	} {
+		dir, lines := t.TempDir(), longLines(uint64(seed), c.oddEvery)
+		if err := os.WriteFile(filepath.Join(dir, "in"), []byte(strings.Join(lines, "\n")+"."+c.end), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		lines[len(lines)-1] += "."
+		lines = slices.Sorted(slices.Values(slices.Concat(lines, lines)))
+		cmd := exec.Command("mrx", append([]string{"sort", "in", "in"}, c.flags...)...)
+		cmd.Dir = dir
+		got, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		sameText(t, "output", string(got), strings.Join(lines, "\n")+"\n")
+	}
+}
+
+func TestSortNoticesAFileThatChangesUnderItsRuns(t *testing.T) {
+	text := strings.Join(longLines(9, 0), "\n") + "\n"
+	for name, change := range map[string]func(*os.File) error{
+		"cut": func(f *os.File) error { return f.Truncate(100) },
+		"overwritten": func(f *os.File) error {
+			_, err := f.WriteAt([]byte(strings.ToUpper(text)), 0)
+			return err
+		},
+	} {
+		file, err := os.Create(filepath.Join(t.TempDir(), "moving.txt"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		if _, err := file.WriteString(text); err != nil {
+			t.Fatal(err)
+		}
+		var stderr strings.Builder
+		cmd := exec.Command("mrx", "sort", "--threads", "1", file.Name())
+		cmd.Stderr = &stderr
+		out, err := cmd.StdoutPipe()
+		if err == nil {
+			err = cmd.Start()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		// With its first byte out, the job has mapped all, and waits with most ranges still to merge.
+		if _, err := out.Read(make([]byte, 1)); err != nil {
+			t.Fatal(err)
+		}
+		if err := change(file); err != nil {
+			t.Fatal(err)
+		}
+		for buffer := make([]byte, 1<<16); err == nil; {
+			_, err = out.Read(buffer)
+		}
+		if cmd.Wait() == nil || !strings.Contains(stderr.String(), "moving.txt") || strings.Contains(stderr.String(), "goroutine") {
+			t.Errorf("a file that is %s gives %v: %.300s", name, cmd.ProcessState, stderr.String())
+		}
+	}
+}
