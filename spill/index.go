@@ -23,6 +23,10 @@ type position struct {
 	offset int64
 }
 
+func (p position) atLeast(q position) position {
+	return position{max(p.block, q.block), max(p.offset, q.offset)}
+}
+
 // mark says that the keys before a block are at most its key, and the others at least.
 type mark struct {
 	position

@@ -53,7 +53,7 @@ func (s *Store) open(id RunID, r Range) (*storedReader, error) {
 		return nil, missing(id)
 	}
 	from, to := run.index.span(r)
-	if from.block = max(from.block, run.forgotten); to == nil {
+	if from = from.atLeast(run.forgotten); to == nil {
 		to = &position{len(run.blocks), run.Spilled}
 	}
 	return &storedReader{run: run, at: from, end: *to}, nil

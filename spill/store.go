@@ -45,6 +45,7 @@ type Store struct {
 	indexRoom int64
 	lastID    atomic.Uint64
 	pool      pool
+	punchDebt atomic.Int64 // see punch
 
 	mu        sync.Mutex
 	runs      map[RunID]*storedRun
@@ -61,8 +62,9 @@ type storedRun struct {
 	index  *index
 	holds  int
 	loan   Loan
-	// forgotten is the number of leading blocks whose memory has been given up.
-	forgotten int
+	// Nothing before forgotten can be read, and its file has a hole up to punched.
+	forgotten position
+	punched   int64
 }
 
 type sharedFile struct {
@@ -136,21 +138,6 @@ func (s *Store) Release(ids ...RunID) {
 	}
 }
 
-// Forget gives up the memory that holds only keys of a sorted run below the
-// given one, which nobody may read any more. The system can then use pages that
-// are still warm for the output, which is much quicker than to find new ones.
-func (s *Store) Forget(id RunID, below string) {
-	s.mu.Lock()
-	var spent [][]byte
-	if run := s.runs[id]; run != nil {
-		if from, _ := run.index.span(Range{From: below}); from.block > run.forgotten {
-			spent, run.forgotten = run.blocks[run.forgotten:from.block], from.block
-		}
-	}
-	s.mu.Unlock()
-	s.pool.forget(spent)
-}
-
 // Hold keeps a run whole for a reader that may outlast its release, as an
 // attempt that has been beaten does, until letGo is called.
 func (s *Store) Hold(id RunID) (letGo func(), err error) {
@@ -174,7 +161,7 @@ func (s *Store) letGo(run *storedRun) {
 	if run.holds--; run.holds >= 0 {
 		return
 	}
-	s.pool.put(run.blocks[run.forgotten:]...)
+	s.pool.put(run.blocks[run.forgotten.block:]...)
 	if f := run.file; f != nil {
 		// Space that cannot be given back now goes when the file is closed.
 		if f.runs--; f.runs == 0 && f.Truncate(0) == nil {
