@@ -36,7 +36,7 @@ const (
 	// beyond it to keep their number down to usualRuns.
 	leastRun   = 24 * memory.MiB
 	largestRun = 1 * memory.GiB
-	usualRuns  = 256
+	usualRuns  = 64
 )
 
 // mapSizes says how a stage's input is cut.
