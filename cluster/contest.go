@@ -154,7 +154,6 @@ func (c *contest) start(ctx context.Context, w int, kind progress.AttemptKind) {
 	c.running.Go(func() {
 		span := c.Tracker.Begin(w, c.spec.Index, kind)
 		result, err := c.Workers[w].Run(ctx, attempt)
-		c.slots.release(w)
 		end := ending{err: err}
 		switch o := (&outcome{result, w}); {
 		case err != nil && ctx.Err() != nil:
@@ -172,6 +171,7 @@ func (c *contest) start(ctx context.Context, w int, kind progress.AttemptKind) {
 			c.task.pace.add(time.Since(e.began), c.task.size)
 			end.outcome = o
 		}
+		c.slots.release(w)
 		c.ends <- exit{end, e}
 	})
 }

@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"syscall"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
 
 	"mrx/internal/hadoop"
@@ -143,7 +143,7 @@ func dispatch(ctx context.Context, c *console, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.title = "mrx " + strings.Join(args, " ")
+	c.title = "mrx " + shellquote.Join(args...)
 	const copies, perWord = 3, 96
 	c.argumentMemory = memory.Size(copies*len(c.title) + perWord*len(args))
 	flags := newFlagSet(cmd.name)
