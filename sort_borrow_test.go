@@ -58,6 +58,17 @@ func TestSortNoticesAFileThatChangesUnderItsRuns(t *testing.T) {
 			_, err := f.WriteAt([]byte(strings.ToUpper(text)), 0)
 			return err
 		},
+		"edited and longer": func(f *os.File) error {
+			_, err := f.WriteAt([]byte("#"), int64(len(text)/2))
+			if err == nil {
+				_, err = f.WriteString("more\n")
+			}
+			return err
+		},
+		"only longer": func(f *os.File) error {
+			_, err := f.WriteString("more\n")
+			return err
+		},
 	} {
 		file, err := os.Create(filepath.Join(t.TempDir(), "moving.txt"))
 		if err != nil {
@@ -87,8 +98,25 @@ func TestSortNoticesAFileThatChangesUnderItsRuns(t *testing.T) {
 		for buffer := make([]byte, 1<<16); err == nil; {
 			_, err = out.Read(buffer)
 		}
-		if cmd.Wait() == nil || !strings.Contains(stderr.String(), "moving.txt") || strings.Contains(stderr.String(), "goroutine") {
+		named := cmd.Wait() != nil && strings.Contains(stderr.String(), "moving.txt")
+		if named == (name == "only longer") || !named && !cmd.ProcessState.Success() || strings.Contains(stderr.String(), "goroutine") {
 			t.Errorf("a file that is %s gives %v: %.300s", name, cmd.ProcessState, stderr.String())
 		}
 	}
+}
+
+func TestSortIntoItsOwnInputThroughStandardOutput(t *testing.T) {
+	lines, path := longLines(10, 0), filepath.Join(t.TempDir(), "in")
+	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.Command("sh", "-c", `mrx sort "$0" 1<>"$0"`, path).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	got, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.Sort(lines)
+	sameText(t, "file", string(got), strings.Join(lines, "\n")+"\n")
 }

@@ -4,6 +4,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -117,8 +118,13 @@ func Run(ctx context.Context, j Job) (Stats, error) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	err := s.runStages(ctx)
+	stopped := ctx.Err() != nil
 	cancel()
 	s.running.Wait()
+	// An input that has changed is the cause of whatever else went wrong.
+	if !stopped {
+		err = cmp.Or(s.Store.VerifyLenders(), err)
+	}
 	s.stats.TasksRetried, s.stats.BackupTasks = s.retried.Load(), s.backups.Load()
 	for i, life := range s.lives {
 		if cause := context.Cause(life); cause != nil {

@@ -70,6 +70,7 @@ func (b *buffer) borrow(loan *spill.Loan, records []string) (n int, _ error) {
 	}
 	if b.count += n; n > 0 {
 		b.loan = loan
+		b.sum.Extend(loan.Data, int(entries[0].at), int(entries[n-1].at+entries[n-1].size))
 	}
 	return n, nil
 }
@@ -80,8 +81,8 @@ func (b *buffer) writeBorrowed() (spill.Run, error) {
 	entries, _ := memory.View[entry](b.data, len(b.data)/entrySize-1)
 	loan, sorted := b.loan, entries[:b.count]
 	b.sorter.sortBorrowed(loan, sorted, entries[b.count:2*b.count])
-	b.loan, b.borrowed = nil, 0
-	borrower := b.task.Store.NewBorrower(*loan, b.task.Keep)
+	borrower := b.task.Store.NewBorrower(*loan, b.sum, b.task.Keep)
+	b.loan, b.borrowed, b.sum = nil, 0, spill.Sum{}
 	for _, e := range sorted {
 		borrower.Append(e.at, e.size)
 	}

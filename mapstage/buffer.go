@@ -46,6 +46,7 @@ type buffer struct {
 	// loan is set while data holds only entries, for so many borrowed bytes.
 	loan     *spill.Loan
 	borrowed int
+	sum      spill.Sum
 
 	sorter sorter
 	runs   []spill.Run

@@ -53,8 +53,11 @@ type Borrower struct {
 	full  bool
 }
 
-// NewBorrower starts a run of records that lie in a loan.
-func (s *Store) NewBorrower(loan Loan, keep memory.Size) *Borrower {
+// NewBorrower starts a run of the records that sum covers.
+func (s *Store) NewBorrower(loan Loan, sum Sum, keep memory.Size) *Borrower {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	loan.Lender.sorted = append(loan.Lender.sorted, sum)
 	b := &Borrower{store: s, keep: keep}
 	b.run.ID, b.run.index, b.run.Borrows, b.run.loan = RunID(s.lastID.Add(1)), new(index), true, loan
 	return b

@@ -1,6 +1,9 @@
 package spill
 
 import (
+	"fmt"
+	"hash/crc32"
+	"io"
 	"os"
 	"slices"
 
@@ -18,6 +21,24 @@ type Lender struct {
 	Data   []byte
 	file   storage.File
 	opened *os.File
+	sorted []Sum // under the store's lock
+}
+
+// Sum is the checksum of a stretch of a Lender, as it was when it was sorted.
+type Sum struct {
+	data []byte
+	crc  uint32
+}
+
+// Extend takes in the bytes of data from the end of the stretch, or from
+// start if it is empty, up to end.
+func (s *Sum) Extend(data []byte, start, end int) {
+	if s.data == nil {
+		s.data = data[start:start]
+	}
+	known := len(s.data)
+	s.data = s.data[:end-(cap(data)-cap(s.data))]
+	s.crc = crc32.Update(s.crc, crc32.MakeTable(crc32.Castagnoli), s.data[known:])
 }
 
 // Lend maps a whole file until the store is closed. It returns nil unless the
@@ -27,6 +48,11 @@ func (s *Store) Lend(file storage.File, opened *os.File, keep memory.Size) *Lend
 	defer s.mu.Unlock()
 	if i := slices.IndexFunc(s.lenders, func(l *Lender) bool { return l.file == file }); i >= 0 {
 		return s.lenders[i]
+	}
+	// Output that goes into the file itself would overwrite what is still to be read.
+	in, _ := opened.Stat()
+	if out, _ := os.Stdout.Stat(); os.SameFile(in, out) {
+		return nil
 	}
 	var descriptors unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_NOFILE, &descriptors) != nil || uint64(len(s.lenders)+4) > descriptors.Cur/16 ||
@@ -57,6 +83,29 @@ func (s *Store) CheckLenders() error {
 	for _, l := range lenders {
 		if err := l.file.Check(l.opened); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// VerifyLenders is the last word on them, once nothing more is read. A file
+// that has grown may have been rewritten as well, which only its bytes can tell.
+func (s *Store) VerifyLenders() error {
+	if err := s.CheckLenders(); err != nil {
+		return err
+	}
+	for _, l := range s.lenders {
+		if now, err := l.opened.Stat(); err == nil && now.Size() == l.file.Size {
+			continue
+		}
+		for _, sum := range l.sorted {
+			hash := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+			if _, err := io.Copy(hash, io.NewSectionReader(l.opened, int64(cap(l.Data)-cap(sum.data)), int64(len(sum.data)))); err != nil {
+				return err
+			}
+			if hash.Sum32() != sum.crc {
+				return fmt.Errorf("%s was rewritten while the job ran", l.file.Name)
+			}
 		}
 	}
 	return nil

@@ -68,7 +68,7 @@ func eachIn(client *hdfs.Client, dir string, visit func(fs.FileInfo) bool) error
 	for err == nil {
 		var page []fs.FileInfo
 		page, err = opened.Readdir(pageSize)
-		if err == io.EOF { //nolint:errorlint // a wrapped one is a broken connection
+		if err == io.EOF { // a wrapped one is a broken connection
 			return nil
 		}
 		for _, info := range page {
