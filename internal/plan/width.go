@@ -57,6 +57,10 @@ func (s *Stage) BatchRows() int {
 func (p *Plan) Memory() (once, eachTask memory.Size) {
 	for _, stage := range p.Stages {
 		extra, each := memory.Size(max(0, stage.width-usualWidth)), memory.Size(vectorMemory)
+		if stage.Shape == Join {
+			// Its merges decode every column again, and leave that as garbage.
+			extra *= 3
+		}
 		if stage.explodes {
 			each = explodedMemory
 		}
