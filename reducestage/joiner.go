@@ -188,6 +188,9 @@ func (j *joiner) flush() error {
 		to, from := j.values[left][places[left]], j.values[right][places[right]]
 		for _, row := range j.rightOnly {
 			to.Text[row], to.Tags[row] = from.Text[row], from.Tag(row)
+			if to.Type != column.Mixed && to.Tags[row] == column.Literal {
+				to.Tags[row] = column.String // a table's column holds only text
+			}
 		}
 	}
 	j.pairSize = 0
