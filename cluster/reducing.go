@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"fmt"
 
 	"mrx/cluster/worker"
 	"mrx/internal/job"
@@ -65,8 +64,8 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task) 
 		return nil, err
 	}
 	// A task that was done again may have combined its records otherwise.
-	if r.merged != all.units && r.left != 0 && !s.redone.Load() {
-		return nil, fmt.Errorf("%w: %d records were written and %d read back", spill.ErrDamaged, all.units, r.merged)
+	if err := spill.CheckCount(all.units, r.merged); err != nil && r.left != 0 && !s.redone.Load() {
+		return nil, err
 	}
 	if !stage.Last {
 		s.release(set.tasks)

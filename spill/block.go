@@ -42,6 +42,14 @@ const (
 // ErrDamaged marks a block that is not what was written.
 var ErrDamaged = errors.New("spilled data is damaged")
 
+// CheckCount fails unless as many records were read back as were written.
+func CheckCount(written, read int64) error {
+	if read != written {
+		return fmt.Errorf("%w: %d records were written and %d read back", ErrDamaged, written, read)
+	}
+	return nil
+}
+
 type header struct {
 	sum         uint32
 	stored, raw int

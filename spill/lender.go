@@ -60,11 +60,11 @@ func (s *Store) Lend(file storage.File, opened *os.File, keep memory.Size) *Lend
 		return nil
 	}
 	// Without a mapping, the records are copied as usual.
-	fd, err := unix.FcntlInt(opened.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	own, err := storage.Duplicate(opened.Fd(), file.Name)
 	if err != nil {
 		return nil
 	}
-	l := &Lender{file: file, opened: os.NewFile(uintptr(fd), file.Name)}
+	l := &Lender{file: file, opened: own}
 	if l.Data, err = mmap.MapRegion(l.opened, int(file.Size), mmap.RDONLY, 0, 0); err != nil {
 		l.opened.Close()
 		return nil

@@ -12,6 +12,7 @@ import (
 	"mrx/cluster/worker"
 	"mrx/internal/memory"
 	"mrx/internal/plan"
+	"mrx/internal/storage"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -137,7 +138,7 @@ func (s *session) list(patterns []string) (a answer, err error) {
 
 func (s *session) openOwn(file split.File) (*os.File, error) {
 	if generated := s.generated.Load(); generated != nil {
-		return reopen(generated)
+		return storage.Duplicate(generated.Fd(), generated.Name())
 	}
 	return s.server.Disk.openOwn(file.File)
 }

@@ -3,10 +3,8 @@ package peer
 import (
 	"context"
 	"errors"
-	"os"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sys/unix"
 
 	"mrx/bench"
 	"mrx/internal/job"
@@ -50,15 +48,6 @@ func (s *session) generate(ctx context.Context, g generating) (a answer, err err
 	records, err := describe(file, "the generated records")
 	a.Files = []split.File{{File: records, Peer: s.index + 1}}
 	return a, err
-}
-
-// reopen returns a descriptor of its own for a file that has no name.
-func reopen(file *os.File) (*os.File, error) {
-	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), file.Name()), nil
 }
 
 // Held is a stretch of finished output that has stayed on a peer.

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	"mrx/internal/memory"
@@ -115,10 +114,7 @@ func checkCount(inputs []Input, merged int64) error {
 	for _, in := range inputs {
 		written += in.Run.Records
 	}
-	if merged != written {
-		return fmt.Errorf("%w: %d records were written and %d read back", spill.ErrDamaged, written, merged)
-	}
-	return nil
+	return spill.CheckCount(written, merged)
 }
 
 func (l *Local) mergeOnce(ctx context.Context, inputs []Input,

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"mrx/internal/storage"
 )
 
 // mostLinks is where Linux, too, takes a chain of links for a loop.
@@ -91,11 +93,10 @@ func newInherited(fd int, stdout io.Writer) (sink, error) {
 	if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err != nil || flags&unix.FD_CLOEXEC != 0 {
 		return nil, syscall.EBADF
 	}
-	own, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+	file, err := storage.Duplicate(uintptr(fd), "")
 	if err != nil {
 		return nil, err
 	}
-	file := os.NewFile(uintptr(own), "")
 	return &stream{w: file, file: file}, nil
 }
 

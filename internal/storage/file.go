@@ -63,13 +63,23 @@ func (f File) Open() (*os.File, error) {
 	return opened, nil
 }
 
+// Duplicate returns a file of the given name, which the caller may close, for
+// what a descriptor has open.
+func Duplicate(fd uintptr, name string) (*os.File, error) {
+	own, err := unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(own), name), nil
+}
+
 // openStdin returns a descriptor that the caller may close.
 func openStdin() (*os.File, error) {
-	fd, err := unix.FcntlInt(uintptr(unix.Stdin), unix.F_DUPFD_CLOEXEC, 0)
+	file, err := Duplicate(uintptr(unix.Stdin), os.Stdin.Name())
 	if err != nil {
 		return nil, &fs.PathError{Op: "read", Path: "standard input", Err: err}
 	}
-	return os.NewFile(uintptr(fd), os.Stdin.Name()), nil
+	return file, nil
 }
 
 // Redirected returns standard input as the plain file that it is, if it is one
