@@ -81,6 +81,13 @@ func (h header) checksum(run RunID, offset int64, stored []byte) uint32 {
 	return crc32.Update(uint32(seed>>32), crc32.MakeTable(crc32.Castagnoli), stored)
 }
 
+func (h header) check(run RunID, offset int64, stored []byte) error {
+	if sum := h.checksum(run, offset, stored); sum != h.sum {
+		return fmt.Errorf("%w: checksum %08x, not %08x", ErrDamaged, sum, h.sum)
+	}
+	return nil
+}
+
 // possible bounds a header's lengths before anything is allocated for them.
 func (h header) possible(run Run) error {
 	if h.raw > run.LongestBlock || h.stored > h.raw || h.stored == 0 || h.codec != storedRaw && h.raw > largestPacked {
@@ -131,11 +138,8 @@ func (p *packer) pack(codec job.SpillCodec, raw []byte) (stored []byte, tag byte
 
 // verify checks a block's stored bytes, and expands them into raw if they are compressed.
 func (p *packer) verify(h header, run RunID, offset int64, raw, stored []byte) error {
-	if sum := h.checksum(run, offset, stored); sum != h.sum {
-		return fmt.Errorf("%w: checksum %08x, not %08x", ErrDamaged, sum, h.sum)
-	}
-	if h.codec == storedRaw {
-		return nil
+	if err := h.check(run, offset, stored); err != nil || h.codec == storedRaw {
+		return err
 	}
 	return p.unpack(raw, stored, h.codec)
 }

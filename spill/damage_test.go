@@ -59,8 +59,8 @@ func TestBlockFromElsewhereIsDamage(t *testing.T) {
 }
 
 // importAll returns the records that a transfer holds.
-func importAll(into *Store, wire []byte, run Run) ([]pair, error) {
-	w := into.NewWriter(Options{BlockSize: RecordBlock, Keep: memory.MiB})
+func importAll(into *Store, wire []byte, run Run, keep memory.Size) ([]pair, error) {
+	w := into.NewWriter(Options{BlockSize: RecordBlock, Keep: keep})
 	importErr := w.Import(bytes.NewReader(wire), run)
 	copied, err := w.Close()
 	defer into.Release(copied.ID)
@@ -79,7 +79,7 @@ func TestDamageInATransferIsFound(t *testing.T) {
 			t.Fatal(err)
 		}
 		eachDamage(wire.Bytes(), func(damaged []byte) {
-			got, err := importAll(s, damaged, run)
+			got, err := importAll(s, damaged, run, keep)
 			if !errors.Is(err, ErrDamaged) && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 				t.Fatalf("%d records and %v from %x", len(got), err, damaged)
 			}

@@ -111,6 +111,9 @@ func (w *Writer) importBlock(r io.Reader, run Run, offset int64) (int, error) {
 	}
 	var raw []byte
 	alone := h.raw > cap(w.block)-len(w.block) && !w.nextBlock(h.raw)
+	if w.own != nil && h.codec != storedRaw {
+		return h.stored, w.importPacked(r, h, run.ID, offset, p.room(h.stored))
+	}
 	if alone {
 		raw = make([]byte, h.raw)
 	} else {
@@ -132,4 +135,19 @@ func (w *Writer) importBlock(r io.Reader, run Run, offset int64) (int, error) {
 		w.block = w.block[:len(w.block)+h.raw]
 	}
 	return h.stored, nil
+}
+
+// importPacked puts a compressed block in the run's file without expanding it.
+func (w *Writer) importPacked(r io.Reader, h header, from RunID, offset int64, stored []byte) error {
+	if _, err := io.ReadFull(r, stored); err != nil {
+		return err
+	}
+	if err := h.check(from, offset, stored); err != nil {
+		return err
+	}
+	w.endBlock()
+	if w.count(h.raw); w.err == nil {
+		w.fail(w.spillStored(h, stored))
+	}
+	return nil
 }

@@ -172,13 +172,16 @@ func (w *Writer) seal(block []byte, pooled bool) {
 		key, value, _ := Bounds(block, w.last)
 		w.lastKey = append(w.lastKey[:0], block[key:min(value, key+longestMark)]...)
 	}
-	w.run.Bytes += int64(len(block))
-	w.run.LongestBlock = max(w.run.LongestBlock, len(block))
-	if pooled {
+	if w.count(len(block)); pooled {
 		w.run.blocks = append(w.run.blocks, block)
 	} else if w.err == nil {
 		w.fail(w.spill(block))
 	}
+}
+
+func (w *Writer) count(blockSize int) {
+	w.run.Bytes += int64(blockSize)
+	w.run.LongestBlock = max(w.run.LongestBlock, blockSize)
 }
 
 func (w *Writer) fail(err error) {
@@ -188,12 +191,6 @@ func (w *Writer) fail(err error) {
 }
 
 func (w *Writer) spill(block []byte) (err error) {
-	if w.run.file == nil {
-		if w.run.file, err = w.store.claimFile(); err != nil {
-			return err
-		}
-		w.run.start = w.run.file.end
-	}
 	p := packers.Get().(*packer)
 	defer packers.Put(p)
 	h, stored := header{raw: len(block)}, block
@@ -204,6 +201,17 @@ func (w *Writer) spill(block []byte) (err error) {
 		if h.codec == storedRaw {
 			w.incompressible = 7
 		}
+	}
+	return w.spillStored(h, stored)
+}
+
+// spillStored adds a block that is as h says to the run's file.
+func (w *Writer) spillStored(h header, stored []byte) (err error) {
+	if w.run.file == nil {
+		if w.run.file, err = w.store.claimFile(); err != nil {
+			return err
+		}
+		w.run.start = w.run.file.end
 	}
 	h.stored = len(stored)
 	h.sum = h.checksum(w.run.ID, w.run.Spilled, stored)
