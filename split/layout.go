@@ -81,7 +81,26 @@ func content(file File, opened Bytes) io.Reader {
 	if pipe, ok := opened.(io.Reader); ok && file.Stream {
 		return pipe
 	}
-	return io.NewSectionReader(opened, 0, file.Size)
+	return io.NewSectionReader(file.Uncut(opened), 0, file.Size)
+}
+
+var errCut = errors.New("the file was cut short or became unreadable while the job ran")
+
+// Uncut fails where a file ends before its size. Check alone would miss that if
+// the same bytes have been written again by then.
+func (f File) Uncut(opened io.ReaderAt) io.ReaderAt { return uncut{opened, f.Size} }
+
+type uncut struct {
+	io.ReaderAt
+	size int64
+}
+
+func (u uncut) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := u.ReaderAt.ReadAt(p, offset)
+	if err == io.EOF && offset+int64(n) < u.size {
+		return n, errCut
+	}
+	return n, err
 }
 
 // decode returns the text of a file's content.

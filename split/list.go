@@ -10,7 +10,7 @@ import (
 )
 
 // List is files in order. Each is stored as its difference from the one before,
-// some twenty bytes, so that a job on very many files fits in little memory.
+// some 25 bytes, so that a job on very many files fits in little memory.
 // The zero List is empty.
 type List struct {
 	packed []byte
@@ -27,19 +27,19 @@ func ListOf(files ...File) (l List) {
 }
 
 // numbers are a file's fields other than its texts.
-type numbers [7]int64
+type numbers [8]int64
 
 func (f File) numbers() numbers {
-	n := numbers{f.Size, f.Skip, int64(f.ID.Device), int64(f.ID.Inode), f.ID.Changed, int64(f.Peer)}
+	n := numbers{f.Size, f.Skip, int64(f.ID.Device), int64(f.ID.Inode), f.ID.Changed, int64(f.Peer), int64(f.Fingerprint)}
 	if f.Stream {
-		n[6] = 1
+		n[7] = 1
 	}
 	return n
 }
 
 func (f *File) setNumbers(n numbers) {
 	f.Size, f.Skip, f.ID.Device, f.ID.Inode, f.ID.Changed = n[0], n[1], uint64(n[2]), uint64(n[3]), n[4]
-	f.Peer, f.Stream = int(n[5]), n[6] == 1
+	f.Peer, f.Fingerprint, f.Stream = int(n[5]), storage.Fingerprint(n[6]), n[7] == 1
 }
 
 // Add appends a file.

@@ -45,7 +45,7 @@ func Open(ctx context.Context, piece Piece) (Bytes, error) {
 	return opened, nil
 }
 
-// check fails if a local file was cut while it was read.
+// check fails if a local file was cut or rewritten while it was read.
 func (f File) check(opened Bytes) error {
 	if local, ok := opened.(*os.File); ok {
 		return f.Check(local)
@@ -137,7 +137,7 @@ type wholeText struct {
 
 func (t *wholeText) Read(p []byte) (int, error) {
 	n, err := t.ReadCloser.Read(p)
-	if err == io.EOF {
+	if err != nil {
 		return n, cmp.Or(t.file.check(t.opened), err)
 	}
 	return n, err

@@ -2,7 +2,6 @@ package split
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -71,9 +70,9 @@ func (r *Reader) readPiece(ctx context.Context, piece Piece, visit func(*Batch) 
 		return r.scan(piece, spooled, chunk.Layout, visit)
 	}
 	err = r.readFile(piece, opened, visit)
-	// A file that was cut is the cause of whatever else went wrong.
-	if shrunk := piece.File.check(opened); shrunk != nil {
-		return shrunk
+	// A file that has changed is the cause of whatever else went wrong.
+	if changed := piece.File.check(opened); changed != nil {
+		return changed
 	}
 	return err
 }
@@ -115,7 +114,7 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 		defer func() {
 			if memory.Faulted(recover()) {
-				err = blame(errors.New("the file was cut short or became unreadable while the job ran"))
+				err = blame(errCut)
 			}
 		}()
 		if w = mapped; r.Lend != nil {

@@ -75,6 +75,16 @@ func (d Disk) open(name string) (*os.File, error) {
 	return d.root.OpenFile(relative, flags, 0)
 }
 
+// openDescriptor is a storage.Opener.
+func (d Disk) openDescriptor(name string) (int, error) {
+	opened, err := d.open(name)
+	if err != nil {
+		return 0, err
+	}
+	defer opened.Close()
+	return unix.FcntlInt(opened.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+}
+
 // openOwn opens a file that this peer has listed or found.
 func (d Disk) openOwn(file storage.File) (*os.File, error) {
 	opened, err := d.open(file.Name)
@@ -101,6 +111,7 @@ func (d Disk) find(dir string, file storage.File) (storage.File, bool) {
 	}
 	defer opened.Close()
 	own, err := describe(opened, name)
+	own.Fingerprint = file.Fingerprint
 	return own, err == nil && own.ID.Inode == file.ID.Inode && own.Size == file.Size && own.ID.Changed == file.ID.Changed
 }
 
@@ -149,7 +160,8 @@ func (d Disk) listInside(pattern string, report func(string)) ([]storage.File, e
 	}
 	// What the listing has to say may name what lies outside, so it waits for the check.
 	var notes []string
-	files, err := storage.List([]string{path}, "", func(note string) { notes = append(notes, note) })
+	var files []storage.File
+	err = storage.Survey([]string{path}, "", func(note string) { notes = append(notes, note) }, func(file storage.File) { files = append(files, file) })
 	if err != nil {
 		return nil, fmt.Errorf("%s matches no readable file inside its --root", pattern)
 	}
@@ -165,6 +177,7 @@ func (d Disk) listInside(pattern string, report func(string)) ([]storage.File, e
 	for _, note := range notes {
 		report(note)
 	}
+	storage.TakeFingerprints(files, d.openDescriptor)
 	return files, nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/storage"
 	"mrx/mapstage"
+	"mrx/split"
 )
 
 func indexCommand() command {
@@ -104,8 +105,8 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 	if err := x.checkScratch(); err != nil {
 		return err
 	}
-	files, err := listLocal(c, args, "")
-	if err != nil {
+	var files split.List // most have nothing new, and are never opened
+	if err := storage.Survey(args, "", c.report, func(file storage.File) { files.Add(split.File{File: file}) }); err != nil {
 		return err
 	}
 	if err := x.checkSideFiles(files); err != nil {

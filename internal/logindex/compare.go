@@ -126,13 +126,18 @@ type verdict struct{ same, more bool }
 // file that was renamed or has grown a little, it reads only the first line and
 // the end of what was indexed.
 func (c *comparer) holds(file storage.File, o *origin) (v verdict, err error) {
-	if o.settled && o.id == file.ID && o.version == file.Version && o.size == file.Size {
+	if o.isUntouched(file) {
 		return verdict{same: true}, nil
 	}
 	if file.Size == o.size && isWrittenSince(file, o) {
 		return c.compare(file, o, o.size) // no append did that
 	}
 	return c.compare(file, o, max(comparedWhole, comparedPerNew*(file.Size-o.size)))
+}
+
+// isUntouched reports whether a file is surely as it was when seen as o.
+func (o *origin) isUntouched(file storage.File) bool {
+	return o.settled && o.id == file.ID && o.version == file.Version && o.size == file.Size
 }
 
 // isWrittenSince reports whether a file may have been written to since it was seen as o.

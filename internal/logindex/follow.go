@@ -58,7 +58,8 @@ func lookAt(file storage.File) (storage.File, error) {
 			return file, fs.ErrNotExist
 		}
 	}
-	files, err := storage.List([]string{file.Name}, "", nil)
+	var files []storage.File
+	err := storage.Survey([]string{file.Name}, "", nil, func(found storage.File) { files = append(files, found) })
 	if err != nil || len(files) != 1 {
 		return file, cmp.Or(err, fs.ErrNotExist)
 	}

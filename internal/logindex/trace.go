@@ -35,6 +35,9 @@ func (t *tracer) trace(files []storage.File) ([]source, error) {
 	for i := range sources {
 		s := &sources[i]
 		o := s.origin
+		if o == nil || !o.isUntouched(*s.file) {
+			s.file.TakeFingerprint()
+		}
 		if s.origin = nil; o != nil && o.isIn(*s.file) {
 			v, err := t.holds(*s.file, o)
 			if err != nil {

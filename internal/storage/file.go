@@ -1,5 +1,6 @@
 // Package storage turns the inputs named on a command line into a list of
-// files, and notices when one of them is replaced or cut while a job runs.
+// files, and notices when one of them is replaced, cut or rewritten while a
+// job runs.
 package storage
 
 import (
@@ -23,7 +24,8 @@ type File struct {
 	Size int64
 	// Stream marks a pipe, a device or a file such as those in /proc, which
 	// can only be read from front to end. Its Size is 0.
-	Stream bool
+	Stream      bool
+	Fingerprint Fingerprint
 	// ID is zero for a remote file, which has a Version instead.
 	ID      Identity
 	Version string
@@ -43,8 +45,8 @@ func (id Identity) sameInode(other Identity) bool {
 	return id.Device == other.Device && id.Inode == other.Inode
 }
 
-// Open opens a local file for reading. It fails if the file was replaced or has
-// shrunk since it was listed.
+// Open opens a local file for reading. It fails if the file no longer holds the
+// bytes that were listed.
 func (f File) Open() (*os.File, error) {
 	if f.Name == Stdin {
 		return openStdin()
@@ -52,10 +54,15 @@ func (f File) Open() (*os.File, error) {
 	if f.Remote() {
 		return nil, fmt.Errorf("%s: this command needs a local file", f.Name)
 	}
-	opened, err := os.Open(f.Name)
-	if err != nil {
-		return nil, err
+	if f.Stream {
+		return os.Open(f.Name)
 	}
+	// os.Open would spend four more calls on finding that it cannot poll the file.
+	fd, err := open(f.Name, 0)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: f.Name, Err: err}
+	}
+	opened := os.NewFile(uintptr(fd), f.Name)
 	if err := f.Check(opened); err != nil {
 		_ = opened.Close()
 		return nil, err
@@ -93,21 +100,23 @@ func (f File) Redirected() File {
 	if offset, err := unix.Seek(unix.Stdin, 0, io.SeekCurrent); err != nil || offset != 0 {
 		return f
 	}
-	if _, err := unix.Seek(unix.Stdin, s.Size, io.SeekStart); err != nil {
+	plain := File{Name: Stdin, Size: s.Size, ID: s.identity()}
+	plain.readFingerprint(unix.Stdin)
+	if _, err := unix.Seek(unix.Stdin, plain.Size, io.SeekStart); err != nil {
 		return f
 	}
-	return File{Name: Stdin, Size: s.Size, ID: s.identity()}
+	return plain
 }
 
 // Check fails if the opened file no longer holds the bytes that were listed.
 // Call it after reading: a mapping of a file that was cut may read as zeros
-// without a fault. A file may grow, as logs do.
+// without a fault. A file may grow, as logs do, if it keeps its fingerprint.
 func (f File) Check(opened *os.File) error {
 	if f.Stream {
 		return nil
 	}
 	err := f.compare(int(opened.Fd()))
-	if errors.Is(err, errRewritten) {
+	if errors.Is(err, errWrittenTo) {
 		// An append sets a file's time just before its size.
 		time.Sleep(appendTime)
 		err = f.compare(int(opened.Fd()))
@@ -115,13 +124,17 @@ func (f File) Check(opened *os.File) error {
 	return err
 }
 
-const appendTime = 100 * time.Millisecond
+const (
+	appendTime = 100 * time.Millisecond
+	rewritten  = "was rewritten while the job ran"
+)
 
-var errRewritten = errors.New("was rewritten while the job ran")
+// errWrittenTo is a write that has left the size as it was.
+var errWrittenTo = errors.New(rewritten)
 
 func (f File) compare(fd int) error {
-	var now status
-	if err := uninterrupted(func() error { return unix.Fstat(fd, &now.Stat_t) }); err != nil {
+	now, err := fstat(fd)
+	if err != nil {
 		return &fs.PathError{Op: "read", Path: f.Name, Err: err}
 	}
 	name, touched := f.Name, now.identity() != f.ID
@@ -135,7 +148,14 @@ func (f File) compare(fd int) error {
 	case now.Size < f.Size:
 		return fmt.Errorf("%s shrank from %d to %d bytes while the job ran", name, f.Size, now.Size)
 	case now.Size == f.Size && touched && now.Mtim.Nano() > f.ID.Changed:
-		return fmt.Errorf("%s %w", name, errRewritten)
+		return fmt.Errorf("%s %w", name, errWrittenTo)
+	case now.Size == f.Size && !touched || f.Fingerprint == 0:
+		return nil
+	}
+	if fingerprint, err := fingerprintOf(fd, f.Size); err != nil {
+		return &fs.PathError{Op: "read", Path: name, Err: err}
+	} else if fingerprint != f.Fingerprint {
+		return fmt.Errorf("%s %s", name, rewritten)
 	}
 	return nil
 }
@@ -151,6 +171,19 @@ func stat(path string) (status, error) {
 		return s, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return s, nil
+}
+
+func fstat(fd int) (s status, err error) {
+	err = uninterrupted(func() error { return unix.Fstat(fd, &s.Stat_t) })
+	return s, err
+}
+
+func open(path string, flags int) (fd int, err error) {
+	err = uninterrupted(func() (err error) {
+		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|flags, 0)
+		return err
+	})
+	return fd, err
 }
 
 // uninterrupted repeats a system call that a signal broke off, which network

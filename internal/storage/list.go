@@ -32,8 +32,8 @@ func List(args []string, output string, report func(string)) (files []File, err 
 	return files, nil
 }
 
-// Each is List for a caller that keeps the files in its own way.
-func Each(args []string, output string, report func(string), visit func(File)) error {
+// Survey is Each without fingerprints: it opens no file.
+func Survey(args []string, output string, report func(string), visit func(File)) error {
 	if len(args) == 0 {
 		args = []string{Stdin}
 	}

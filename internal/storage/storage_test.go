@@ -149,7 +149,7 @@ func TestEachIsFrugal(t *testing.T) {
 	err := Each([]string{"in"}, "", nil, func(File) {})
 	runtime.ReadMemStats(&after)
 	must(t, err)
-	if each := (after.TotalAlloc - before.TotalAlloc) / count; each > 150 {
+	if each := (after.TotalAlloc - before.TotalAlloc) / count; each > 170 {
 		t.Errorf("allocated %d bytes a file, garbage included", each)
 	}
 }
