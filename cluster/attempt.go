@@ -32,13 +32,16 @@ func newLives(workers []worker.Worker) []life {
 
 // request asks for a slot for a task, on another worker than avoid if there is one.
 func (s *scheduler) request(t *task, avoid int) *ticket {
-	prefer := anyWorker
+	prefer := t.home
 	if t.Kind == worker.MapRows {
 		if p := s.whereabouts(t.inputs[0]); p != nil {
 			prefer = p.worker
 		}
 	}
-	return s.slots.request(wish{number: t.number, pinned: t.pinned, prefer: prefer, avoid: avoid})
+	if prefer == avoid {
+		prefer = anyWorker
+	}
+	return s.slots.request(wish{number: t.number, pinned: t.pinned, prefer: prefer, avoid: avoid, patience: t.patience})
 }
 
 // produce makes attempts at a task until one comes to its end. again says that

@@ -50,22 +50,23 @@ type Job struct {
 
 // Stats is what a job did. Records and counters come from accepted attempts only.
 type Stats struct {
-	RecordsIn      int64            `json:"records_in"`
-	RecordsOut     int64            `json:"records_out"`
-	RecordsSkipped int64            `json:"records_skipped"`
-	BytesIn        int64            `json:"bytes_in"`
-	BytesOut       int64            `json:"bytes_out"`
-	TitleRows      int64            `json:"title_rows"`
-	UnmatchedLeft  int64            `json:"unmatched_left"`
-	UnmatchedRight int64            `json:"unmatched_right"`
-	SpillRuns      int64            `json:"spill_runs"`
-	SpillBytes     int64            `json:"spill_bytes"`
-	ShuffleBytes   int64            `json:"shuffle_bytes"`
-	ShippedBytes   int64            `json:"input_bytes_shipped"`
-	TasksRetried   int64            `json:"tasks_retried"`
-	BackupTasks    int64            `json:"backup_tasks"`
-	Counters       map[string]int64 `json:"counters"`
-	Peers          []PeerStats      `json:"peers"`
+	RecordsIn       int64            `json:"records_in"`
+	RecordsOut      int64            `json:"records_out"`
+	RecordsSkipped  int64            `json:"records_skipped"`
+	BytesIn         int64            `json:"bytes_in"`
+	BytesOut        int64            `json:"bytes_out"`
+	TitleRows       int64            `json:"title_rows"`
+	UnmatchedLeft   int64            `json:"unmatched_left"`
+	UnmatchedRight  int64            `json:"unmatched_right"`
+	SpillRuns       int64            `json:"spill_runs"`
+	SpillBytes      int64            `json:"spill_bytes"`
+	ShuffleBytes    int64            `json:"shuffle_bytes"`
+	PrefetchedBytes int64            `json:"shuffle_bytes_prefetched"`
+	ShippedBytes    int64            `json:"input_bytes_shipped"`
+	TasksRetried    int64            `json:"tasks_retried"`
+	BackupTasks     int64            `json:"backup_tasks"`
+	Counters        map[string]int64 `json:"counters"`
+	Peers           []PeerStats      `json:"peers"`
 	// Log is the end of what commands wrote on standard error.
 	Log string `json:"-"`
 }
@@ -137,7 +138,9 @@ func Run(ctx context.Context, j Job) (Stats, error) {
 func (s *scheduler) runStages(ctx context.Context) error {
 	var results []*task
 	for i, stage := range s.Plan.Stages {
-		mapped, err := s.mapStage(ctx, i, results)
+		early := s.startPrefetch(ctx, stage)
+		mapped, err := s.mapStage(ctx, i, results, early)
+		early.stop()
 		s.Source.Drained()
 		if err != nil {
 			return err
@@ -146,7 +149,7 @@ func (s *scheduler) runStages(ctx context.Context) error {
 		if results = mapped; stage.Shape == plan.Map {
 			continue
 		}
-		if results, err = s.reduceStage(ctx, i, mapped); err != nil {
+		if results, err = s.reduceStage(ctx, i, mapped, early); err != nil {
 			return err
 		}
 	}
@@ -179,6 +182,7 @@ func (s *scheduler) account(t *task, o *outcome) {
 		peer.ReduceTasks++
 	}
 	s.stats.ShuffleBytes += o.Fetched
+	s.stats.PrefetchedBytes += o.Prefetched
 	s.stats.ShippedBytes += o.Shipped
 	s.stats.Log = command.AppendLog(s.stats.Log, o.Log)
 	for name, n := range o.Counters {

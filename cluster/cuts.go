@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mrx/internal/plan"
+	"mrx/spill"
 )
 
 // cut is a place in the order of all a stage's records: before the given key in
@@ -37,6 +38,9 @@ type keyRange struct {
 // cutRanges divides the records of tasks into at most count ranges of like
 // size, and among the given number of parts, which may be 0.
 func cutRanges(stage *plan.Stage, tasks []*task, total int64, count, parts int) []keyRange {
+	if stage.Hashed() {
+		return cutAtParts(max(parts, 1), total)
+	}
 	var samples []keyRange
 	var sampled int64
 	for i, t := range tasks {
@@ -60,16 +64,13 @@ func cutRanges(stage *plan.Stage, tasks []*task, total int64, count, parts int) 
 			ranges, reached = append(ranges, keyRange{cut: sample.cut, part: at * parts / count}), at
 		}
 	}
-	if stage.Hashed() {
-		return cutAtParts(ranges, parts, total)
-	}
 	return ranges
 }
 
 // allowedCut moves a cut back so that it parts no records that must meet.
 func allowedCut(stage *plan.Stage, c cut) cut {
 	switch {
-	case stage.WholeParts() || stage.Hashed() && len(c.key) <= plan.PartBytes:
+	case stage.WholeParts():
 		return cut{}
 	case stage.Grouped():
 		if n := stage.GroupLen(c.key); n >= 0 {
@@ -82,18 +83,22 @@ func allowedCut(stage *plan.Stage, c cut) cut {
 	return c
 }
 
-// cutAtParts adds the starts of hashed parts, whose numbers lead the keys.
-func cutAtParts(ranges []keyRange, parts int, total int64) []keyRange {
-	for part := 1; part < parts; part++ {
-		ranges = append(ranges, keyRange{cut: cut{key: string(binary.BigEndian.AppendUint32(nil, uint32(part)))}})
-	}
-	slices.SortFunc(ranges, func(a, b keyRange) int { return a.compare(b.cut) })
-	ranges = slices.CompactFunc(ranges, func(a, b keyRange) bool { return a.cut == b.cut })
-	for i := range ranges {
-		r := &ranges[i]
-		if r.part, r.bytes = 0, total/int64(len(ranges)); i > 0 {
-			r.part = int(binary.BigEndian.Uint32([]byte(r.key[:plan.PartBytes])))
-		}
+// cutAtParts gives each hashed part a range.
+func cutAtParts(parts int, total int64) []keyRange {
+	ranges := make([]keyRange, parts)
+	for part := range ranges {
+		ranges[part] = keyRange{cut: cut{key: partKeys(part, parts).From}, bytes: total / int64(parts), part: part}
 	}
 	return ranges
+}
+
+// partKeys returns the keys of a hashed part, whose number leads them.
+func partKeys(part, parts int) spill.Range {
+	start := func(part int) string {
+		if part == 0 || part == parts {
+			return ""
+		}
+		return string(binary.BigEndian.AppendUint32(nil, uint32(part)))
+	}
+	return spill.Range{From: start(part), To: start(part + 1)}
 }

@@ -84,6 +84,7 @@ func samples(t testing.TB, rows int) []sample {
 			step(job.Step{Map: []string{"id, late"}, Limit: 7}), step(job.Step{Reduce: []string{"sum(id)"}}),
 		}}, []string{write("events.jsonl", events.String())}, int64(events.Len() / 6)},
 		{"many runs", job.Job{Sort: &job.Sort{By: []string{"user"}}}, in, size / 20},
+		{"many hashed runs", job.Job{Steps: []job.Step{step(job.Step{Map: []string{"id, user"}})}, Writing: job.Writing{Parts: 7, PartitionBy: []string{"user"}}}, in, size / 40},
 	}
 }
 

@@ -37,7 +37,7 @@ type mapping struct {
 
 // mapStage returns a stage's map tasks, all accepted. The first stage reads the
 // job's input, and a later one the results of the stage before.
-func (s *scheduler) mapStage(ctx context.Context, index int, results []*task) ([]*task, error) {
+func (s *scheduler) mapStage(ctx context.Context, index int, results []*task, early *prefetch) ([]*task, error) {
 	m := &mapping{scheduler: s, index: index, stage: s.Plan.Stages[index], left: job.NoLimit}
 	m.accepted = runSet{scheduler: s, stage: index}
 	if m.stage.Shape == plan.Map {
@@ -55,6 +55,7 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results []*task) ([
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	p := phase{prepare: m.prepare, accept: m.accept}
+	p.ended = func(t *task, o *outcome) { t.prefetched = early.offer(o) }
 	if index == 0 {
 		m.sizes, p.tasks = s.sizeMaps(m.stage, s.Source.Size()), m.splitTasks(reading)
 		if s.Source.Streams() {

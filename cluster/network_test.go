@@ -170,10 +170,18 @@ func expectIdle(t *testing.T, what string, idle baseline) {
 
 func TestNetworkOperationsMayFail(t *testing.T) { failOperations(t, 7) }
 
-// failOperations runs a job once for each of its network operations that a stride reaches, and spoils that one.
+// failOperations runs jobs once for each of their network operations that a stride reaches, and spoils that one.
 func failOperations(t *testing.T, stride int64) {
-	job := named(t, "hashed", 100)
-	job.splitSize, job.job.Writing.Parts, job.job.KeepRejects = 4*job.splitSize, 2, true
+	chain, prefetching := named(t, "hashed", 100), named(t, "many hashed runs", 100)
+	chain.splitSize, chain.job.KeepRejects = 4*chain.splitSize, true
+	prefetching.splitSize = chain.splitSize / 2
+	for _, job := range []sample{chain, prefetching} {
+		job.job.Writing.Parts = 2
+		t.Run(job.name, func(t *testing.T) { failOperationsOf(t, job, stride) })
+	}
+}
+
+func failOperationsOf(t *testing.T, job sample, stride int64) {
 	want := job.alone(t)
 	for i, c := range []struct {
 		mishap    mishap
@@ -200,8 +208,11 @@ func failOperations(t *testing.T, stride int64) {
 func TestEveryKindOfJobOnPeers(t *testing.T) {
 	s := newSite(t, 3, false, nil)
 	for _, job := range samples(t, 4000) {
-		got, _ := s.run(t, job, s.addresses...)
+		got, stats := s.run(t, job, s.addresses...)
 		expectAnswer(t, job.name, got, job.alone(t))
+		if job.name == "many hashed runs" && stats.PrefetchedBytes == 0 {
+			t.Errorf("none of its %d shuffled bytes came during the map", stats.ShuffleBytes)
+		}
 	}
 }
 

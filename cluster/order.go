@@ -18,7 +18,9 @@ type phase struct {
 	ahead int
 	// prepare, if set, sees each task just before it starts.
 	prepare func(*task)
-	accept  func(context.Context, *task, *outcome) error
+	// ended, if set, sees each task's outcome at once, on a goroutine of the task's.
+	ended  func(*task, *outcome)
+	accept func(context.Context, *task, *outcome) error
 	// quiet keeps the tasks out of the progress of the phase that they interrupt.
 	quiet bool
 }
@@ -105,7 +107,9 @@ func (s *scheduler) launch(ctx context.Context, f *future, p phase, pace *pace) 
 	slot := s.request(f.task, anyWorker)
 	go func() {
 		defer close(f.ended)
-		f.outcome, f.err = s.produce(ctx, f.task, slot, false)
+		if f.outcome, f.err = s.produce(ctx, f.task, slot, false); f.err == nil && p.ended != nil {
+			p.ended(f.task, f.outcome)
+		}
 	}()
 }
 

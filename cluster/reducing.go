@@ -17,7 +17,7 @@ type reducing struct {
 }
 
 // reduceStage returns the tasks that hold a stage's result, in order.
-func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task) ([]*task, error) {
+func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task, early *prefetch) ([]*task, error) {
 	stage := s.Plan.Stages[index]
 	r := &reducing{scheduler: s, left: stage.Limit}
 	if r.left == 0 {
@@ -25,7 +25,7 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task) 
 	}
 	set := runSet{scheduler: s, stage: index, tasks: mapped}
 	for _, t := range mapped {
-		set.runs += t.runs
+		set.runs += t.mergeable()
 	}
 	if err := set.shrink(ctx, worker.FanIn(s.budget), false); err != nil {
 		return nil, err
@@ -53,6 +53,7 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task) 
 		if t.units = int64(float64(all.units) * float64(keys.bytes) / float64(all.size+1)); i > 0 {
 			tasks[i-1].to = keys.cut
 		}
+		early.sendHome(t)
 		tasks[i] = t
 		s.Tracker.Partition(keys.bytes)
 	}

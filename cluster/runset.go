@@ -20,7 +20,7 @@ type runSet struct {
 	*scheduler
 	stage      int
 	tasks      []*task
-	runs       int
+	runs       int // that may be merged
 	sampleSize int64
 }
 
@@ -33,16 +33,26 @@ func (r *runSet) add(ctx context.Context, t *task) error {
 	if r.Plan.Stages[r.stage].Shape == plan.Map {
 		return nil
 	}
-	r.runs += t.runs
+	r.runs += t.mergeable()
 	if r.sampleSize += sampleSize(t.samples); r.sampleSize > int64(r.Source.Budget().Index) {
 		r.thinSamples()
 	}
-	// A job may end with many runs and need only a part of them merged twice,
-	// so merging during the map waits until they are a burden.
-	if fanIn := worker.FanIn(r.budget); r.runs > max(8*fanIn, 4*r.threads) {
+	if r.runs > r.mostRuns() {
 		return r.shrink(ctx, r.runs/2, true)
 	}
 	return nil
+}
+
+// mostRuns is the number at which runs are a burden. Merging during the map waits
+// for it, since a job may end with many and need only a part of them merged twice.
+func (s *scheduler) mostRuns() int { return max(8*worker.FanIn(s.budget), 4*s.threads) }
+
+// mergeable is the number of a task's runs that may be merged with their neighbours.
+func (t *task) mergeable() int {
+	if t.prefetched {
+		return 0
+	}
+	return t.runs
 }
 
 func sampleSize(samples []spill.Sample) (size int64) {
@@ -61,11 +71,14 @@ func (r *runSet) thinSamples() {
 	}
 }
 
-// shrink merges neighbouring tasks' runs until at most target are left. With
-// quiet set it does not show as a phase of its own.
+// shrink merges neighbouring tasks' runs until at most target are left, or no
+// two are neighbours. With quiet set it does not show as a phase of its own.
 func (r *runSet) shrink(ctx context.Context, target int, quiet bool) error {
 	for r.runs > target {
 		merges, total := r.chooseMerges(r.runs - target)
+		if len(merges) == 0 {
+			break
+		}
 		if !quiet {
 			r.beginPhase(r.stage, "merge", total)
 		}
@@ -107,8 +120,8 @@ func (r *runSet) chooseMerges(excess int) (merges []*task, total int64) {
 	}
 	var groups []group
 	for rest := r.tasks; len(rest) > 0; {
-		n, runs := 1, rest[0].runs
-		for ; n < len(rest) && (runs == 1 || runs+rest[n].runs <= width); n++ {
+		n, runs := 1, rest[0].mergeable()
+		for ; runs > 0 && n < len(rest) && !rest[n].prefetched && (runs == 1 || runs+rest[n].runs <= width); n++ {
 			runs += rest[n].runs
 		}
 		if runs > 1 {

@@ -47,6 +47,8 @@ func (c *crowd) Budget() memory.Budget { return c.budget }
 func (*crowd) Life() context.Context   { return context.Background() }
 func (*crowd) Release([]spill.Run)     {}
 
+func (*crowd) Prefetch(context.Context, []worker.Input) error { return nil }
+
 // count encodes a task as a connection would, since that is the coordinator's work too.
 func (c *crowd) count(task worker.Task) (err error) {
 	c.mu.Lock()

@@ -34,6 +34,10 @@ type faults struct {
 	slowness time.Duration
 	// hidden keeps other peers from fetching its runs.
 	hidden bool
+	// perFetch is the time that each input takes to reach it, one after another.
+	perFetch time.Duration
+	// fetchesLate has it fetch nothing before it is needed.
+	fetchesLate bool
 }
 
 // simPeer is a real worker with a store of its own, behind a faulty network.
@@ -44,6 +48,7 @@ type simPeer struct {
 	peers []*simPeer
 	life  context.Context
 	lose  context.CancelCauseFunc
+	link  chan struct{} // a lock
 
 	mu sync.Mutex
 	faults
@@ -57,6 +62,7 @@ func simulate(t *testing.T, seed uint64, troubles ...faults) staff {
 		peers := make([]*simPeer, len(troubles))
 		for i := range peers {
 			p := &simPeer{job: j, store: newStore(t, smallBudget()), peers: peers, faults: troubles[i], random: rand.New(rand.NewPCG(seed, uint64(i)))}
+			p.link = make(chan struct{}, 1)
 			p.life, p.lose = context.WithCancelCause(t.Context())
 			p.Local = worker.NewLocal(setup, j.Plan, smallBudget(), p.store)
 			p.Index, p.Fetch = i, p.fetch
@@ -132,6 +138,16 @@ func (p *simPeer) Run(ctx context.Context, a worker.Attempt) (result worker.Resu
 	return result, err
 }
 
+func (p *simPeer) Prefetch(ctx context.Context, inputs []worker.Input) error {
+	if err := p.respond(ctx, simTask/100); err != nil || p.fetchesLate {
+		return err
+	}
+	if p.strikes(&p.duplicates) {
+		_ = p.Local.Prefetch(ctx, inputs)
+	}
+	return p.Local.Prefetch(ctx, inputs)
+}
+
 // hand moves runs to the coordinator.
 func (p *simPeer) hand(runs []spill.Run) (copies []spill.Run, err error) {
 	defer p.Release(runs)
@@ -145,21 +161,26 @@ func (p *simPeer) hand(runs []spill.Run) (copies []spill.Run, err error) {
 	return copies, nil
 }
 
-func (p *simPeer) fetch(ctx context.Context, inputs []worker.Input, keep memory.Size) (copies []spill.Run, size int64, err error) {
+func (p *simPeer) fetch(ctx context.Context, inputs []worker.Input, keep memory.Size) (copies []worker.Copy, err error) {
 	holder := p.peers[inputs[0].Worker]
 	if err = holder.respond(ctx, simTask/100); holder.hidden {
 		err = errors.New("no route")
 	}
 	for i := 0; i < len(inputs) && err == nil; i++ {
+		p.link <- struct{}{}
+		time.Sleep(p.perFetch)
+		if <-p.link; ctx.Err() != nil {
+			return copies, context.Cause(ctx)
+		}
 		var copied spill.Run
 		if copied, err = transfer(holder.store, p.store, inputs[i], spill.Options{BlockSize: spill.RecordBlock, Keep: keep}); err == nil {
-			copies, size = append(copies, copied), size+copied.Bytes
+			copies = append(copies, worker.Copy{Run: copied, Crossed: copied.Bytes})
 		}
 	}
 	if err != nil {
 		err = &worker.MissingError{Worker: holder.Index, Cause: err.Error()}
 	}
-	return copies, size, err
+	return copies, err
 }
 
 func transfer(from, to *spill.Store, in worker.Input, options spill.Options) (spill.Run, error) {

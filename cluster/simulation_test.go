@@ -26,6 +26,7 @@ func randomFaults(seed uint64) []faults {
 		if random.IntN(4) == 0 {
 			f.slowness = 10
 		}
+		f.perFetch = time.Duration(random.IntN(4)/3) * simTask / 20
 		if i == spared {
 			continue // a second loss could cost it its place
 		}
@@ -57,7 +58,7 @@ func TestEveryScheduleGivesTheOneAnswer(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			want, count := s.alone(t), *schedules
-			if s.name == "many runs" {
+			if strings.HasPrefix(s.name, "many") {
 				count /= 6
 			}
 			var retried, backups int64

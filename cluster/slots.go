@@ -35,27 +35,37 @@ type workerSlots struct {
 type wish struct {
 	number                int
 	pinned, prefer, avoid int
+	// patience is how long it waits for the worker that it prefers while another is idle.
+	patience time.Duration
 }
 
 // ticket is a place in the queue for a slot.
 type ticket struct {
 	wish
 	slots   *slots
-	granted chan int // a worker, or anyWorker if there is none
+	granted chan int    // a worker, or anyWorker if there is none
+	waning  *time.Timer // ends its patience
 }
 
 func newSlots(workers []worker.Worker, lives []life) *slots {
-	s := &slots{workers: make([]workerSlots, len(workers)), alive: len(workers)}
-	// Going round gives every worker a task before any has two.
+	s := &slots{workers: make([]workerSlots, len(workers)), alive: len(workers), free: threadsInTurn(workers)}
+	for i := range workers {
+		s.workers[i].life = lives[i]
+	}
+	return s
+}
+
+// threadsInTurn has a worker's index for each of its threads, and every worker once before any twice.
+func threadsInTurn(workers []worker.Worker) (turns []int) {
 	for thread, more := 0, true; more; thread++ {
 		more = false
 		for i, w := range workers {
-			if s.workers[i].life = lives[i]; thread < w.Budget().Threads {
-				s.free, more = append(s.free, i), true
+			if thread < w.Budget().Threads {
+				turns, more = append(turns, i), true
 			}
 		}
 	}
-	return s
+	return turns
 }
 
 func (s *slots) queueOf(w wish) *[]*ticket {
@@ -71,7 +81,7 @@ func (s *slots) request(w wish) *ticket {
 	t := &ticket{wish: w, slots: s, granted: make(chan int, 1)}
 	if s.alive == 0 || w.pinned != anyWorker && s.workers[w.pinned].retired {
 		t.granted <- anyWorker
-	} else if at := s.choose(w); at >= 0 {
+	} else if at := s.choose(t); at >= 0 {
 		t.granted <- s.take(at)
 	} else {
 		queue := s.queueOf(w)
@@ -81,20 +91,39 @@ func (s *slots) request(w wish) *ticket {
 	return t
 }
 
-// choose returns the place in free of the slot that suits a wish, or -1.
-func (s *slots) choose(w wish) int {
-	if w.pinned != anyWorker {
-		return slices.Index(s.free, w.pinned)
+// choose returns the place in free of the slot that suits a ticket, or -1.
+func (s *slots) choose(t *ticket) int {
+	if t.pinned != anyWorker {
+		return slices.Index(s.free, t.pinned)
 	}
-	if w.prefer != anyWorker && s.fit(w.prefer) {
-		if at := slices.Index(s.free, w.prefer); at >= 0 {
+	if s.prefers(t) {
+		if at := slices.Index(s.free, t.prefer); at >= 0 || len(s.free) == 0 || s.holdsOut(t) {
 			return at
 		}
 	}
-	if at := slices.IndexFunc(s.free, func(i int) bool { return i != w.avoid && s.fit(i) }); at >= 0 {
+	if at := slices.IndexFunc(s.free, func(i int) bool { return i != t.avoid && s.fit(i) }); at >= 0 {
 		return at
 	}
 	return slices.IndexFunc(s.free, s.usable)
+}
+
+// prefers reports whether a ticket prefers a worker that it can hope for.
+func (s *slots) prefers(t *ticket) bool {
+	return t.prefer != anyWorker && !s.workers[t.prefer].retired && s.fit(t.prefer)
+}
+
+// holdsOut reports whether a ticket turns down a worker that it does not prefer.
+// Its patience runs from the first time that it does.
+func (s *slots) holdsOut(t *ticket) bool {
+	if t.patience > 0 && t.waning == nil {
+		t.waning = time.AfterFunc(t.patience, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			t.patience = 0
+			s.reoffer()
+		})
+	}
+	return t.patience > 0
 }
 
 func (s *slots) take(at int) int {
@@ -163,18 +192,35 @@ func (s *slots) release(w int) {
 }
 
 func (s *slots) offer(w int) {
-	queue := &s.workers[w].waiting
-	if len(*queue) == 0 && s.usable(w) {
-		queue = &s.waiting
+	if s.workers[w].retired {
+		return
 	}
-	switch {
-	case s.workers[w].retired:
-	case len(*queue) == 0:
+	queue, at := &s.workers[w].waiting, 0
+	if len(*queue) == 0 {
+		queue, at = &s.waiting, s.next(w)
+	}
+	if at < 0 {
 		s.free = append(s.free, w)
-	default:
-		(*queue)[0].granted <- w
-		*queue = (*queue)[1:]
+		return
 	}
+	t := (*queue)[at]
+	if t.granted <- w; t.waning != nil {
+		t.waning.Stop()
+	}
+	copy((*queue)[1:], (*queue)[:at])
+	*queue = (*queue)[1:]
+}
+
+// next returns the place in waiting of the ticket that gets a slot of w, or -1.
+// One that prefers another worker gets it only if no other wants it.
+func (s *slots) next(w int) int {
+	if !s.usable(w) {
+		return -1
+	}
+	if at := slices.IndexFunc(s.waiting, func(t *ticket) bool { return t.prefer == w || !s.prefers(t) }); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(s.waiting, func(t *ticket) bool { return !s.holdsOut(t) })
 }
 
 // reoffer gives the idle slots to tasks that may have been refused them.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,6 +22,8 @@ const (
 // task is a piece of work, and all that it takes to do it again.
 type task struct {
 	recipe
+	// prefetched says that other workers copy its runs as they are, so they are not merged.
+	prefetched bool
 
 	// Once it has been accepted:
 	placed  atomic.Pointer[placement]
@@ -36,7 +39,10 @@ type recipe struct {
 	worker.Task
 	number int // among the job's tasks: the lower, the sooner it is needed
 	pinned int // the only worker that has its input, or anyWorker
-	inputs []*task
+	// home, unless it is anyWorker, has much of its input and is worth waiting for with some patience.
+	home     int
+	patience time.Duration
+	inputs   []*task
 	// from and to bound the keys that a reduce takes from its inputs.
 	from, to cut
 	// size is its bytes of input, and units what its attempts count up to, if known.
@@ -59,7 +65,7 @@ type outcome struct {
 
 func newTask(kind worker.Kind, stage int, inputs []*task) *task {
 	t := &task{redoing: make(chan struct{}, 1)}
-	t.recipe = recipe{Task: worker.Task{Kind: kind, Stage: stage, Limit: job.NoLimit}, pinned: anyWorker, inputs: inputs}
+	t.recipe = recipe{Task: worker.Task{Kind: kind, Stage: stage, Limit: job.NoLimit}, pinned: anyWorker, home: anyWorker, inputs: inputs}
 	for _, in := range inputs {
 		t.size += in.bytes
 		t.units += in.records

@@ -46,6 +46,7 @@ type request struct {
 	Start    *starting
 	Run      *worker.Task
 	Fetch    *fetching
+	Prefetch *fetching
 	Generate *generating
 	Validate *validating
 	Probe    *probing

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"mrx/cluster/worker"
 	"mrx/internal/memory"
 	"mrx/spill"
 )
@@ -95,6 +96,11 @@ func (r *remote) claim(ctx context.Context, busy func()) error {
 
 func (r *remote) Budget() memory.Budget { return r.budget }
 func (r *remote) Life() context.Context { return r.life }
+
+func (r *remote) Prefetch(ctx context.Context, inputs []worker.Input) error {
+	_, err := r.ask(ctx, request{Prefetch: &fetching{inputs}})
+	return err
+}
 
 func (r *remote) Release(runs []spill.Run) {
 	var ids []byte

@@ -100,6 +100,8 @@ func (s *session) serve(l *link, r request) error {
 		return s.run(ctx, l, job, worker.Attempt{Task: *r.Run, Done: &done})
 	case r.Fetch != nil:
 		return l.sendData(func(w io.Writer) error { return export(w, job.store, r.Fetch.Inputs) })
+	case r.Prefetch != nil:
+		err = job.worker.Prefetch(ctx, r.Prefetch.Inputs)
 	case r.Validate != nil:
 		a, err = validate(ctx, job.store, r.Validate.Runs, s.server.Budget.Threads)
 	default:

@@ -63,17 +63,17 @@ func export(w io.Writer, store *spill.Store, inputs []worker.Input) error {
 }
 
 // fetch is the session's worker.Fetcher.
-func (s *session) fetch(ctx context.Context, inputs []worker.Input, keep memory.Size) (copies []spill.Run, received int64, err error) {
+func (s *session) fetch(ctx context.Context, inputs []worker.Input, keep memory.Size) (copies []worker.Copy, err error) {
 	store, holder := s.started.Load().store, inputs[0].Worker
 	err = s.call(ctx, holder, request{Fetch: &fetching{inputs}}, func(l *link) error {
-		defer func() { received = l.received }()
 		return l.receiveData(func(data io.Reader) error {
 			for _, in := range inputs {
+				before := l.received
 				copied, err := importRun(store, spill.Options{BlockSize: spill.RecordBlock, Keep: keep}, data, in.Run)
 				if err != nil {
 					return err
 				}
-				copies = append(copies, copied)
+				copies = append(copies, worker.Copy{Run: copied, Crossed: l.received - before})
 			}
 			return nil
 		})
@@ -84,7 +84,7 @@ func (s *session) fetch(ctx context.Context, inputs []worker.Input, keep memory.
 		}
 		err = &worker.MissingError{Worker: holder, Cause: fmt.Sprintf("fetching from peer %s: %v", s.peers[holder].Name, err)}
 	}
-	return copies, received, err
+	return copies, err
 }
 
 // taskInput opens a task's files where they lie, or else has them shipped.

@@ -7,13 +7,24 @@ import (
 	"slices"
 
 	"mrx/internal/memory"
+	"mrx/spill"
 )
+
+// Fetcher copies inputs that one other worker holds into the local store. With
+// an error, it returns the copies of the first few.
+type Fetcher func(ctx context.Context, inputs []Input, keep memory.Size) ([]Copy, error)
+
+// Copy is another worker's input in the local store.
+type Copy struct {
+	spill.Run
+	Crossed int64 // bytes on the network
+}
 
 // gathered is a task's inputs, all in the local store.
 type gathered struct {
-	local    []Input
-	fetched  int64
-	releases []func()
+	local               []Input
+	fetched, prefetched int64
+	releases            []func()
 }
 
 func (g *gathered) release() {
@@ -22,38 +33,54 @@ func (g *gathered) release() {
 	}
 }
 
-// gather copies what other workers hold, with one request to each.
+// gather copies what other workers hold and has not been prefetched.
 func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size) (*gathered, error) {
 	g := &gathered{local: slices.Clone(inputs)}
-	elsewhere := map[int][]int{}
+	use := func(i int, copied Copy) {
+		g.local[i].Run = copied.Run
+		g.local[i].Run.Records = inputs[i].Run.Records
+		g.fetched += copied.Crossed
+		g.releases = append(g.releases, func() { l.store.Release(copied.ID) })
+	}
+	var missing []int
 	for i, in := range inputs {
-		if in.Worker != l.Index {
-			elsewhere[in.Worker] = append(elsewhere[in.Worker], i)
-			continue
+		if in.Worker == l.Index {
+			letGo, err := l.store.Hold(in.Run.ID)
+			if err != nil {
+				return g, err
+			}
+			g.releases = append(g.releases, letGo)
+		} else if copied, found := l.prefetched.take(in); found {
+			use(i, copied)
+			g.prefetched += copied.Crossed
+		} else {
+			missing = append(missing, i)
 		}
-		letGo, err := l.store.Hold(in.Run.ID)
-		if err != nil {
-			return g, err
-		}
-		g.releases = append(g.releases, letGo)
+	}
+	return g, l.fetchSome(ctx, inputs, missing, keep, use)
+}
+
+// fetchSome hands the inputs at the wanted places to use, with one request to each of their holders.
+func (l *Local) fetchSome(ctx context.Context, inputs []Input, wanted []int, keep memory.Size, use func(int, Copy)) error {
+	places := map[int][]int{}
+	for _, i := range wanted {
+		places[inputs[i].Worker] = append(places[inputs[i].Worker], i)
 	}
 	// Tasks that started together would otherwise all queue at one worker.
-	holders := slices.Collect(maps.Keys(elsewhere))
+	holders := slices.Collect(maps.Keys(places))
 	rand.Shuffle(len(holders), func(i, j int) { holders[i], holders[j] = holders[j], holders[i] })
 	for _, holder := range holders {
-		var wanted []Input
-		for _, i := range elsewhere[holder] {
-			wanted = append(wanted, inputs[i])
+		var held []Input
+		for _, i := range places[holder] {
+			held = append(held, inputs[i])
 		}
-		copies, bytes, err := l.Fetch(ctx, wanted, keep)
-		g.releases = append(g.releases, func() { l.Release(copies) })
-		if g.fetched += bytes; err != nil {
-			return g, err
+		copies, err := l.Fetch(ctx, held, keep)
+		for n, copied := range copies {
+			use(places[holder][n], copied)
 		}
-		for n, i := range elsewhere[holder] {
-			g.local[i].Run = copies[n]
-			g.local[i].Run.Records = inputs[i].Run.Records
+		if err != nil {
+			return err
 		}
 	}
-	return g, nil
+	return nil
 }

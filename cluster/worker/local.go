@@ -20,10 +20,6 @@ import (
 // leastMapShare keeps what lending has left from being cut too small for a map.
 const leastMapShare = 8 * memory.MiB
 
-// Fetcher copies inputs that one other worker holds into the local store, and
-// returns the copies and the bytes that crossed the network.
-type Fetcher func(ctx context.Context, inputs []Input, keep memory.Size) ([]spill.Run, int64, error)
-
 // Local runs tasks in this process, each within a share of one budget.
 type Local struct {
 	// Index is this worker's place among the job's, and Fetch reaches the others.
@@ -38,6 +34,8 @@ type Local struct {
 	store  *spill.Store
 	shelf  memory.Shelf
 	memory *semaphore.Weighted
+
+	prefetched copies
 
 	mu sync.Mutex
 	// widened has the shares that long records have called for, by stage, so
@@ -55,6 +53,7 @@ func NewLocal(setup Setup, p *plan.Plan, budget memory.Budget, store *spill.Stor
 	return &Local{
 		setup: setup, plan: p, budget: budget, store: store, Workspace: command.Workspace{Files: setup.Job.Files},
 		memory: semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
+		prefetched: copies{kept: map[origin]Copy{}},
 	}
 }
 
@@ -88,7 +87,7 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 	if err == nil {
 		result, err = l.runWidening(ctx, a, stage, inputs.local)
 	}
-	result.Fetched = inputs.fetched
+	result.Fetched, result.Prefetched = inputs.fetched, inputs.prefetched
 	missing, isMissing := errors.AsType[*MissingError](err)
 	switch {
 	case err == nil:

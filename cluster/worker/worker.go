@@ -21,6 +21,8 @@ type Worker interface {
 	// may succeed; a fault of the job itself is the Result's Failure. Finished
 	// output and rejects arrive in the coordinator's store, other runs stay here.
 	Run(ctx context.Context, attempt Attempt) (Result, error)
+	// Prefetch copies what a later task here will read from other workers. It takes no thread.
+	Prefetch(ctx context.Context, inputs []Input) error
 	Release(runs []spill.Run)
 	// Life ends, with the cause, when the worker and its runs are lost.
 	Life() context.Context
@@ -81,10 +83,10 @@ type Attempt struct {
 type Result struct {
 	mapstage.Result
 	Unmatched [2]int64
-	// Fetched counts the bytes that came from other workers, and Shipped those
-	// of the input that came from the coordinator.
-	Fetched, Shipped int64
-	Failure          *mapstage.Failure
+	// Fetched counts the bytes that came from other workers, of which Prefetched
+	// were here already, and Shipped those of the input that came from the coordinator.
+	Fetched, Prefetched, Shipped int64
+	Failure                      *mapstage.Failure
 }
 
 // MissingError is an attempt that was lost because another worker's runs, or

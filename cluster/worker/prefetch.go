@@ -1,0 +1,70 @@
+package worker
+
+import (
+	"context"
+	"sync"
+
+	"mrx/spill"
+)
+
+// copyOverhead is the memory that it takes to keep track of a copy.
+const copyOverhead = 512
+
+// Prefetch copies as many of the inputs as it can keep track of.
+func (l *Local) Prefetch(ctx context.Context, inputs []Input) error {
+	room := int(l.budget.Index/copyOverhead) - l.prefetched.count()
+	var wanted []int
+	for i, in := range inputs {
+		// A long record would need memory that the running maps count on.
+		if in.Worker != l.Index && len(wanted) < room && in.Run.LongestBlock <= spill.OutputBlock {
+			wanted = append(wanted, i)
+		}
+	}
+	return l.fetchSome(ctx, inputs, wanted, l.budget.Runs, func(i int, copied Copy) {
+		if !l.prefetched.put(inputs[i], copied) {
+			l.store.Release(copied.ID)
+		}
+	})
+}
+
+// origin is what a copy was made from. A run that is made again has another
+// identity, so no copy is ever out of date.
+type origin struct {
+	worker int
+	run    spill.RunID
+	keys   spill.Range
+}
+
+func originOf(in Input) origin { return origin{in.Worker, in.Run.ID, in.Range} }
+
+// copies waits for the tasks that will read them. Each is given out once, so an
+// attempt that finds one damaged leaves the next to fetch it anew.
+type copies struct {
+	mu   sync.Mutex
+	kept map[origin]Copy
+}
+
+func (c *copies) count() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.kept)
+}
+
+// put returns false if there is such a copy already.
+func (c *copies) put(in Input, copied Copy) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, found := c.kept[originOf(in)]
+	if !found {
+		c.kept[originOf(in)] = copied
+	}
+	return !found
+}
+
+func (c *copies) take(in Input) (Copy, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	copied, found := c.kept[originOf(in)]
+	delete(c.kept, originOf(in))
+	return copied, found
+}
