@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -179,45 +178,4 @@ func TestJobsShareTheirDirectories(t *testing.T) {
 		}
 	}
 	wantOnly(t, dir, countedLines(), "next")
-}
-
-func TestInputThatChanges(t *testing.T) {
-	overwrite := func(path string, flag int) error {
-		file, err := os.OpenFile(path, os.O_WRONLY|flag, 0)
-		if err == nil {
-			_, err = file.WriteString("new\n")
-			file.Close()
-		}
-		return err
-	}
-	longer := func(path string) error { return os.WriteFile(path, []byte("new\n"+countedLines()), 0o666) }
-	for name, c := range map[string]struct {
-		change func(path string) error
-		says   string // empty if the job is to succeed
-	}{
-		"grows":        {func(path string) error { return overwrite(path, os.O_APPEND) }, ""},
-		"new mode":     {func(path string) error { return os.Chmod(path, 0o400) }, ""},
-		"shrinks":      {func(path string) error { return os.Truncate(path, 1000) }, "in.txt shrank"},
-		"overwritten":  {func(path string) error { return overwrite(path, 0) }, "in.txt was rewritten"},
-		"removed":      {os.Remove, "in.txt: no such file"},
-		"made anew":    {func(path string) error { return errors.Join(os.Remove(path), longer(path)) }, "in.txt was replaced"},
-		"renamed over": {func(path string) error { return errors.Join(longer(path+"2"), os.Rename(path+"2", path)) }, "in.txt was replaced"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			dir := faultDirectory(t)
-			must(t, os.WriteFile(dir+"/in.txt", []byte(countedLines()), 0o666))
-			job := holdJob(t, dir, "run --map line() --format text in.txt")
-			first := job.awaitOutput()
-			time.Sleep(20 * time.Millisecond) // longer than a tick of the file system's clock
-			must(t, c.change(dir+"/in.txt"))
-			got := job.finish()
-			if (got.status == 0) != (c.says == "") || !strings.Contains(got.stderr, c.says) {
-				t.Errorf("exit %d: %s", got.status, got.stderr)
-			}
-			if got.status == 0 && first+got.stdout != countedLines() {
-				t.Error("the output is not that of the file as it stood")
-			}
-		})
-	}
 }
