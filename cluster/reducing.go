@@ -31,11 +31,7 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task, 
 		return nil, err
 	}
 	all := newTask(worker.Reduce, index, set.tasks)
-	var runs []worker.Input
-	if places, complete := s.locate(all); complete {
-		runs = all.spec(places).Inputs
-	}
-	count, ahead := s.sizeRanges(stage, runs, all.size)
+	count, ahead := s.sizeRanges(stage, s.runsOf(all), all.size)
 	parts := 0
 	if stage.Last {
 		parts = s.Plan.Job.Writing.Parts
@@ -118,9 +114,7 @@ func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) 
 
 // forgetBelow frees the part of the runs that an accepted task has been the last to read.
 func (r *reducing) forgetBelow(t *task) {
-	if places, complete := r.locate(t); complete {
-		for _, in := range t.spec(places).Inputs {
-			r.Store.Forget(in.Run.ID, in.Range.To)
-		}
+	for _, in := range r.runsOf(t) {
+		r.Store.Forget(in.Run.ID, in.Range.To)
 	}
 }

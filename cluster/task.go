@@ -123,6 +123,12 @@ func (t *task) spec(places []*placement) worker.Task {
 	return spec
 }
 
+// runsOf returns what a task would read now, or nothing if some of that is gone.
+func (s *scheduler) runsOf(t *task) []worker.Input {
+	places, _ := s.locate(t)
+	return t.spec(places).Inputs
+}
+
 // recoverInputs makes again those of a task's inputs that are gone.
 func (s *scheduler) recoverInputs(ctx context.Context, t *task) error {
 	group, ctx := errgroup.WithContext(ctx)
