@@ -147,13 +147,13 @@ func TestInputThatChangesUnderPeers(t *testing.T) {
 // The command changes the file that its one task is reading.
 func TestInputThatChangesDuringAPeersTask(t *testing.T) {
 	for name, path := range map[string]string{"where it lies": "p0/in.txt"} {
-		for says, text := range map[string]string{"": countedLines() + "new\n", saysRewritten: "new\n" + countedLines()} {
-			t.Run(name, func(t *testing.T) {
+		for change, says := range map[string]string{"echo new >>": "", "cat longer 1<>": saysRewritten} {
+			t.Run(name+" "+change, func(t *testing.T) {
 				t.Parallel()
 				s := startStanding(t, 1, "--threads", "1", "--allow-commands")
 				s.write(path, countedLines())
-				s.write("longer", text)
-				command := fmt.Sprintf("read -r first; cat '%[1]s/longer' 1<>'%[1]s/%[2]s'; grep -c ''", s.dir, path)
+				s.write("longer", "new\n"+countedLines())
+				command := fmt.Sprintf("read -r first; cd '%s'; %s%s; grep -c ''", s.dir, change, path)
 				wantWholeOr(t, runToEnd(t, s.job("run", "--map-cmd", command, "--split-size", "1G", path)), "119999\n", says)
 			})
 		}
