@@ -51,7 +51,20 @@ func longRows(length int) hardInput {
 	})
 }
 
-const wideColumns = 10_000
+const (
+	wideColumns = 10_000
+	vastColumns = 100_000
+)
+
+// wideRecords has three records of so many columns, below a header if there is a name for those.
+func wideRecords(columns int, name, before, cell, separator, after string) hardInput {
+	return func(w *bufio.Writer, _ *rand.Rand, _ int) {
+		if name != "" {
+			fmt.Fprintln(w, numbered(name, separator, columns))
+		}
+		_, _ = w.WriteString(strings.Repeat(before+numbered(cell, separator, columns)+after+"\n", 3))
+	}
+}
 
 var hardInputs = map[string]hardInput{
 	// hot has one value, id never the same twice, and few a thousand.
@@ -75,6 +88,11 @@ var hardInputs = map[string]hardInput{
 		}
 		return b[:len(b)-1]
 	})),
+	"vast.csv":     wideRecords(vastColumns, "c#", "", "1", ",", ""),
+	"vaster.csv":   wideRecords(4*vastColumns, "c#", "", "1", ",", ""),
+	"nameless.csv": wideRecords(10*vastColumns, "", "", "1", ",", ""),
+	"vast.jsonl":   wideRecords(vastColumns, "", "{", `"c#":1`, ",", "}"),
+	"vast.log":     wideRecords(2*vastColumns, "", "", "c#=1", " ", ""),
 	"narrow.csv": fraction(100, untilSize("k,n\n", func(b []byte, random *rand.Rand, _ int) []byte {
 		return fmt.Appendf(b, "k%d,%d", random.IntN(5000), random.IntN(1000))
 	})),
@@ -125,6 +143,7 @@ type hardDirectory struct {
 func (d *hardDirectory) provide(t *testing.T, name string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	name, _, _ = strings.Cut(name, "/") // a glob needs its directory
 	path := filepath.Join(d.path, name)
 	if _, err := os.Stat(path); err == nil {
 		return

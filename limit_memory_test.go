@@ -38,8 +38,12 @@ type memoryCase struct {
 	name, line string
 	// refusable says that the job may ask for more memory, which must then do.
 	refusable bool
-	slow      bool // it runs only under -memory.limits
-	stalls    bool // the reader of the output
+	// asks is the most that it may ask for under 32M.
+	asks memory.Size
+	// refused says that it must ask under 32M, and is too costly to run again.
+	refused bool
+	slow    bool // it runs only under -memory.limits
+	stalls  bool // the reader of the output
 }
 
 var memoryCases = []memoryCase{
@@ -89,11 +93,29 @@ var memoryCases = []memoryCase{
 	{name: "3M group", line: "run --key 'upper(pad)' --reduce 'last(pad)' --to jsonl long3M.csv", refusable: true},
 	{name: "3M words", line: "run --job wordcount --format text long3M.csv", refusable: true},
 	{name: "3M merge", line: "sort -m -k2 long3M.csv long3M.csv", refusable: true},
-	{name: "12M sum", line: "run --reduce 'sum(n)' long12M.csv", refusable: true},
-	{name: "12M sort", line: "sort --format text long12M.csv", refusable: true},
+	{name: "12M sum", line: "run --reduce 'sum(n)' long12M.csv", refusable: true, asks: 128 * memory.MiB},
+	{name: "12M sort", line: "sort --format text long12M.csv", refusable: true, asks: 128 * memory.MiB},
+	{name: "12M key and value", line: "sort --by pad long12M.csv", refusable: true, asks: 384 * memory.MiB},
+	{name: "vast sort", line: "sort --by c1 vast.csv", refusable: true, asks: 48 * memory.MiB},
+	{name: "vast to", line: "run --to jsonl vast.csv", refusable: true, asks: 320 * memory.MiB},
+	{name: "vast sort to", line: "sort --by c1 --to jsonl vast.csv", refused: true},
+	{name: "vast join", line: "join --on c1 --right-on more vast.csv one.csv", refused: true},
+	{name: "vaster group", line: "run --key c1 --reduce count vaster.csv", refusable: true, asks: 128 * memory.MiB},
+	{name: "vaster pipe", line: "sort --by c1 --format csv <vaster.csv", refused: true},
+	{name: "vast nameless", line: "run --map '$1' nameless.csv", refusable: true, asks: 128 * memory.MiB},
+	{name: "vast json", line: "sort --by c1 vast.jsonl", refusable: true, asks: 64 * memory.MiB},
+	{name: "vast json to", line: "run --to csv vast.jsonl", refused: true},
+	{name: "vast json join", line: "join --on more --right-on c1 one.csv vast.jsonl", refused: true},
+	{name: "vast logfmt", line: "run --key c1 --reduce count vast.log", refused: true},
 	{name: "files", line: "run --key '$1' --reduce 'sum($2)' many"},
 	{name: "files sort", line: "sort many", slow: true},
 	{name: "files merge", line: "sort -m many", slow: true},
+	{name: "files glob", line: "run --reduce count many/*.log", refused: true, asks: 64 * memory.MiB},
+	{name: "few files of many", line: "run --reduce count many/*-00001*"},
+	{name: "too many files", line: "sort" + strings.Repeat(" many", 5), refused: true, asks: 64 * memory.MiB},
+	{name: "files streaming", line: "streaming -input many -output OUT -mapper cat", refused: true, asks: 80 * memory.MiB},
+	{name: "files index", line: "index -o OUT many", refused: true, asks: 128 * memory.MiB},
+	{name: "too many files index", line: "index -o OUT" + strings.Repeat(" many", 5), refused: true},
 	{name: "gzip bomb", line: "run --job uniq bomb.gz"},
 	{name: "zstd bomb", line: "run --job uniq bomb.zst", refusable: true},
 	{name: "zstd bomb pipe", line: "run --job uniq <bomb.zst", refusable: true},
@@ -131,17 +153,24 @@ func TestMemoryLimit(t *testing.T) {
 	if text, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, text)
 	}
+	t.Run("a smaller peer", func(t *testing.T) { testSmallerPeer(t, binary, dir) })
 	for _, c := range memoryCases {
 		if c.slow && *memoryLimits == "" {
 			continue
 		}
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
+			if c.refused {
+				if got := c.runWithin(t, binary, dir, "32M"); c.asked(t, got, "32M") == "" {
+					t.Errorf("exit %d: %.600s", got.status, got.stderr)
+				}
+				return
+			}
 			var sums []string
 			for limit := range strings.SplitSeq(cmp.Or(*memoryLimits, "32M"), ",") {
 				got := c.runWithin(t, binary, dir, limit)
-				if asked := askedMemory.FindStringSubmatch(got.stderr); asked != nil && c.refusable {
-					got = c.runWithin(t, binary, dir, asked[1])
+				if asked := c.asked(t, got, limit); asked != "" && c.refusable {
+					got = c.runWithin(t, binary, dir, asked)
 				}
 				if got.status != 0 {
 					t.Fatalf("from %s on: exit %d: %.600s", limit, got.status, got.stderr)
@@ -153,6 +182,19 @@ func TestMemoryLimit(t *testing.T) {
 			}
 		})
 	}
+}
+
+// asked checks and returns the limit that a refusal asks for, if there was one.
+func (c memoryCase) asked(t *testing.T, got outcome, limit string) string {
+	found := askedMemory.FindStringSubmatch(got.stderr)
+	if found == nil {
+		return ""
+	}
+	var size memory.Size
+	if must(t, size.Set(found[1])); limit == "32M" && c.asks != 0 && size > c.asks {
+		t.Errorf("it asks for %s, where %s would do", size, c.asks)
+	}
+	return found[1]
 }
 
 // runWithin checks the job's peak memory. The outcome has a checksum for its output.

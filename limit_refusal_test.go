@@ -10,6 +10,7 @@ import (
 	"mrx/internal/decimal"
 	"mrx/internal/expr"
 	"mrx/internal/jsonscan"
+	"mrx/internal/memory"
 	"mrx/internal/plan"
 )
 
@@ -63,4 +64,34 @@ func numbered(pattern, separator string, n int) string {
 		items[i] = strings.ReplaceAll(pattern, "#", fmt.Sprint(i+1))
 	}
 	return strings.Join(items, separator)
+}
+
+// TestTheSuggestedMemoryIsNear finds that a refusal's --memory does, and that half of it does not.
+func TestTheSuggestedMemoryIsNear(t *testing.T) {
+	long := "a,1," + strings.Repeat("y", 11<<20) + "\n"
+	for name, c := range map[string]struct{ line, input string }{
+		"a record":       {"run --key k --reduce sum(n)", "k,n,pad\n" + strings.Repeat("b,2,x\n", 20_000) + long},
+		"key and value":  {"run --key pad --reduce last(pad)", "k,n,pad\n" + strings.Repeat("b,2,x\n", 20_000) + long},
+		"a first record": {"run --key k --reduce count --format jsonl", `{"k":1,"pad":"` + strings.Repeat("y", 5<<20) + `"}`},
+		"columns":        {"run --to jsonl", numbered("c#", ",", 30_000) + "\n" + numbered("#", ",", 30_000) + "\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			must(t, os.WriteFile(dir+"/in.csv", []byte(c.input), 0o666))
+			within := func(limit memory.Size) outcome {
+				return runMrx(t, dir, "", strings.Fields(fmt.Sprintf("%s -o out --memory %d in.csv", c.line, int64(limit)))...)
+			}
+			refusal := within(memory.Least).stderr
+			_, text, _ := strings.Cut(refusal, "needs --memory ")
+			var asked memory.Size
+			must(t, asked.Set(strings.TrimSpace(text)))
+			if got := within(asked); got.status != 0 {
+				t.Errorf("after %s: %s", refusal, got.stderr)
+			}
+			if within(asked/2).status == 0 {
+				t.Errorf("half is enough: %s", refusal)
+			}
+		})
+	}
 }

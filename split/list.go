@@ -13,7 +13,8 @@ import (
 // some 25 bytes, so that a job on very many files fits in little memory.
 // The zero List is empty.
 type List struct {
-	packed []byte
+	// blocks hold whole files. One buffer would be held twice whenever it grew.
+	blocks [][]byte
 	last   File
 	count  int
 }
@@ -42,35 +43,52 @@ func (f *File) setNumbers(n numbers) {
 	f.Peer, f.Fingerprint, f.Stream = int(n[5]), storage.Fingerprint(n[6]), n[7] == 1
 }
 
-// Add appends a file.
+// Add appends a file, or only measures it in a memory.Listing that will be refused.
 func (l *List) Add(file File) {
-	l.addText(l.last.Name, file.Name)
-	l.addText(l.last.Version, file.Version)
+	packed := appendText(make([]byte, 0, 256), l.last.Name, file.Name)
+	packed = appendText(packed, l.last.Version, file.Version)
 	before := l.last.numbers()
 	for i, n := range file.numbers() {
-		l.packed = binary.AppendVarint(l.packed, n-before[i])
+		packed = binary.AppendVarint(packed, n-before[i])
 	}
-	l.last = file
+	if l.last = file; !memory.Tally(memory.Size(len(packed))) {
+		return
+	}
+	if n := len(l.blocks); n == 0 || len(packed) > cap(l.blocks[n-1])-len(l.blocks[n-1]) {
+		l.blocks = append(l.blocks, make([]byte, 0, max(len(packed), 1<<min(10+n, 16))))
+	}
+	last := &l.blocks[len(l.blocks)-1]
+	*last = append(*last, packed...)
 	l.count++
 }
 
-func (l *List) addText(before, text string) {
+func appendText(packed []byte, before, text string) []byte {
 	shared := word.CommonPrefix(before, text)
-	l.packed = binary.AppendVarint(binary.AppendVarint(l.packed, int64(shared)), int64(len(text)-shared))
-	l.packed = append(l.packed, text[shared:]...)
+	packed = binary.AppendVarint(binary.AppendVarint(packed, int64(shared)), int64(len(text)-shared))
+	return append(packed, text[shared:]...)
 }
 
 // Len is the number of files.
 func (l List) Len() int { return l.count }
 
 // Memory is what the list takes.
-func (l List) Memory() memory.Size { return memory.Size(cap(l.packed)) }
+func (l List) Memory() (size memory.Size) {
+	for _, block := range l.blocks {
+		size += memory.Size(cap(block))
+	}
+	return size
+}
 
 // All ranges over the files and their places in the list.
 func (l List) All() iter.Seq2[int, File] {
 	return func(yield func(int, File) bool) {
 		var file File
-		for i, rest := 0, unpacker(l.packed); len(rest) > 0; i++ {
+		var rest unpacker
+		blocks := l.blocks
+		for i := range l.count {
+			if len(rest) == 0 {
+				rest, blocks = blocks[0], blocks[1:]
+			}
 			file.Name, file.Version = rest.text(file.Name), rest.text(file.Version)
 			n := file.numbers()
 			for j := range n {

@@ -60,7 +60,7 @@ func (e *engine) execute(ctx context.Context, c *console, args ...[]string) erro
 	if _, err := plan.Needs(e.job); err != nil {
 		return asUsage(err)
 	}
-	e.settle(1 + e.peers.local) // before the list of files takes memory
+	e.confine(c)
 	if err := e.checkScratch(); err != nil {
 		return err
 	}
@@ -89,6 +89,12 @@ func (e *engine) execute(ctx context.Context, c *console, args ...[]string) erro
 		reportCounts(c, e.job, stats)
 	}
 	return err
+}
+
+// confine returns the process's limit, and keeps the listing of files within it.
+func (e *engine) confine(c *console) memory.Size {
+	memory.Account(e.others(c))
+	return e.settle(1 + e.peers.local).memory
 }
 
 // checkScratch shows a mistyped --tmp at once, not when the job first spills.
@@ -124,10 +130,15 @@ func (e *engine) prepare(ctx context.Context, c *console, inputs ...split.List) 
 		open = e.team.Open
 	}
 	r := &running{engine: e, console: c, scratch: scratch.New(e.tmp)}
-	r.Source = split.NewSource(ctx, sides, open, own.memory, e.others(c), own.threads)
+	others := e.others(c)
+	others.Doubles = plan.Doubles(e.job)
+	r.Source = split.NewSource(ctx, sides, open, own.memory, others, own.threads)
+	budget := r.Source.Budget()
+	memory.Account(budget.Others)
 	firsts, err := r.Source.Firsts(ctx)
 	if err != nil {
-		return nil, mapstage.NewFailure(err, r.Source.Budget().Explain).Err(0, 0)
+		budget.Others.Doubles = true // a file's head is read by doubling
+		return nil, mapstage.NewFailure(err, budget.Explain).Err(0, 0)
 	}
 	if r.Plan, err = plan.New(e.job, firsts); err != nil {
 		return nil, err

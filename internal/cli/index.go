@@ -101,12 +101,18 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 		return asUsage(err)
 	}
 	x.job.Writing = job.Writing{} // the directory's name says nothing of formats
-	limit := x.settle(1 + x.peers.local).memory
+	limit := x.confine(c)
 	if err := x.checkScratch(); err != nil {
 		return err
 	}
 	var files split.List // most have nothing new, and are never opened
-	if err := storage.Survey(args, "", c.report, func(file storage.File) { files.Add(split.File{File: file}) }); err != nil {
+	err := memory.Listing(func() error {
+		return storage.Survey(args, "", c.report, func(file storage.File) {
+			files.Add(split.File{File: file})
+			memory.Foresee(indexMemory(file))
+		})
+	})
+	if err != nil {
 		return err
 	}
 	if err := x.checkSideFiles(files); err != nil {
@@ -134,6 +140,9 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 	}
 	return err
 }
+
+// indexMemory is about what an update holds for a file that is new to it.
+func indexMemory(file storage.File) memory.Size { return 600 + 3*memory.OfString(file.Name) }
 
 func (x *indexing) reportTimes(c *console, added logindex.Added) {
 	switch {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"mrx/internal/memory"
 	"mrx/internal/storage"
 	"mrx/split"
 )
@@ -13,25 +14,34 @@ import (
 // list finds the files of each side.
 func (e *engine) list(ctx context.Context, c *console, args [][]string) ([]split.List, error) {
 	if e.peers.inputs != nil {
-		if err := e.connect(ctx, c); err != nil {
-			return nil, err
-		}
-		files, err := e.team.List(ctx, e.peers.inputs, c.report)
-		return []split.List{split.ListOf(files...)}, err
+		files, err := e.listOnPeers(ctx, c)
+		return []split.List{files}, err
 	}
 	inputs := make([]split.List, len(args))
-	for side, names := range args {
-		add := func(file storage.File) { inputs[side].Add(split.File{File: file.Redirected()}) }
-		if err := storage.Each(names, e.output, c.report, add); err != nil {
-			return nil, err
+	return inputs, memory.Listing(func() error {
+		for side, names := range args {
+			add := func(file storage.File) { inputs[side].Add(split.File{File: file.Redirected()}) }
+			if err := storage.Each(names, e.output, c.report, add); err != nil {
+				return err
+			}
 		}
+		return nil
+	})
+}
+
+func (e *engine) listOnPeers(ctx context.Context, c *console) (split.List, error) {
+	if err := e.connect(ctx, c); err != nil {
+		return split.List{}, err
 	}
-	return inputs, nil
+	files, err := e.team.List(ctx, e.peers.inputs, c.report)
+	return split.ListOf(files...), err
 }
 
 // listLocal finds the files of a command that does not run them through the engine.
 func listLocal(c *console, args []string, output string) (files split.List, err error) {
-	err = storage.Each(args, output, c.report, func(file storage.File) { files.Add(split.File{File: file}) })
+	err = memory.Listing(func() error {
+		return storage.Each(args, output, c.report, func(file storage.File) { files.Add(split.File{File: file}) })
+	})
 	return files, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -31,24 +32,26 @@ func (o *sortOptions) runCheck(ctx context.Context, c *console, args []string, a
 	if err := errors.Join(o.refuseBeyondLines("-c"), o.settleFlags()); err != nil {
 		return asUsage(err)
 	}
-	files, err := storage.List(args, "", c.report)
+	o.confine(c)
+	files, err := listLocal(c, args, "")
 	if err != nil {
 		return asUsage(err)
 	}
-	if len(files) != 1 {
-		return usageErrorf("sort -c checks one file, and %s has %d", args[0], len(files))
+	if files.Len() != 1 {
+		return usageErrorf("sort -c checks one file, and %s has %d", args[0], files.Len())
 	}
+	file := slices.Collect(files.Stored)[0]
 	var disorder *gnusort.Disorder
 	if asLines {
-		disorder, err = o.checkLines(ctx, files[0])
+		disorder, err = o.checkLines(ctx, file)
 	} else {
-		disorder, err = o.checkRecords(ctx, c, files[0])
+		disorder, err = o.checkRecords(ctx, c, file)
 	}
 	switch {
 	case err != nil || disorder == nil:
 		return asUsage(err)
 	case o.check == checkAloud:
-		c.reportf("%s:%d: disorder: %s", files[0].Name, disorder.Line, disorder.Text)
+		c.reportf("%s:%d: disorder: %s", file.Name, disorder.Line, disorder.Text)
 	}
 	return &exitError{status: exitFailed}
 }

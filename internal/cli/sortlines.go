@@ -29,7 +29,7 @@ func (o *sortOptions) runMerge(ctx context.Context, c *console, args []string) e
 	if err := errors.Join(err, o.refuseBeyondLines("-m"), o.settleFlags()); err != nil {
 		return asUsage(err)
 	}
-	limit := o.settle(1).memory
+	limit := o.confine(c)
 	if err := o.checkScratch(); err != nil {
 		return err
 	}

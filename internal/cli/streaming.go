@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"mrx/internal/memory"
+	"mrx/internal/remote"
 	"mrx/internal/storage"
 	"mrx/internal/streaming"
 	"mrx/split"
@@ -19,8 +20,8 @@ import (
 const exitUnlaunched = 5
 
 const (
-	// splitMemory is a split with its file's name, and storeMemory a client of HDFS or S3.
-	splitMemory = memory.Size(unsafe.Sizeof(split.Split{})+unsafe.Sizeof(split.Piece{})) + 128
+	// splitMemory is a split with what it is made from, and storeMemory a client of HDFS or S3.
+	splitMemory = memory.Size(unsafe.Sizeof(split.Split{})+unsafe.Sizeof(split.Piece{})) + 48
 	storeMemory = 5 * memory.MiB
 )
 
@@ -92,22 +93,31 @@ func (e *engine) stream(ctx context.Context, c *console, j streaming.Job) error 
 	if err := e.ship(ctx, j.Files); err != nil {
 		return err
 	}
-	e.settle(1 + e.peers.local) // before the list of files takes memory
-	files, err := e.launchStreaming(ctx, c, j)
-	if err != nil {
-		return &exitError{exitUnlaunched, err}
-	}
-	splits := hadoopSplits(j.Input, files, int64(e.splitSize))
 	e.job.Streaming, e.output = &j.Pipeline, j.Output.Path
-	if e.job.Writing.Parts = j.Hadoop.Reducers; j.Hadoop.Reducers == 0 {
-		e.job.Writing.Parts = len(splits)
+	e.held += j.Output.Memory()
+	if slices.ContainsFunc(j.Input.Paths, remote.IsURL) {
+		e.held += storeMemory
 	}
-	if err := errors.Join(e.checkScratch(), e.checkSideFiles(split.ListOf(files...))); err != nil {
+	e.confine(c)
+	var files split.List
+	err := memory.Listing(func() (err error) {
+		if files, err = e.launchStreaming(ctx, c, j); err != nil {
+			return &exitError{exitUnlaunched, err}
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
-	e.held += j.Output.Memory() + memory.Size(len(splits))*splitMemory
-	if slices.ContainsFunc(files, split.File.Remote) {
-		e.held += storeMemory
+	if err := errors.Join(e.checkScratch(), e.checkSideFiles(files)); err != nil {
+		return err
+	}
+	splits, err := e.hadoopSplits(j.Input, files)
+	if err != nil {
+		return err
+	}
+	if e.job.Writing.Parts = j.Hadoop.Reducers; j.Hadoop.Reducers == 0 {
+		e.job.Writing.Parts = len(splits)
 	}
 	// The input has no layout to find, so the source is not shown the files.
 	r, err := e.prepare(ctx, c, split.List{})
@@ -131,43 +141,49 @@ func (e *engine) stream(ctx context.Context, c *console, j streaming.Job) error 
 }
 
 // launchStreaming does what Hadoop does before it accepts a job, and returns the input.
-func (e *engine) launchStreaming(ctx context.Context, c *console, j streaming.Job) (files []split.File, err error) {
+func (e *engine) launchStreaming(ctx context.Context, c *console, j streaming.Job) (files split.List, err error) {
 	if e.peers.inputs != nil {
-		sides, err := e.list(ctx, c, nil)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range sides[0].All() {
-			files = append(files, file)
-		}
+		files, err = e.listOnPeers(ctx, c)
 	} else {
-		listed, err := j.Input.List()
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range listed {
-			files = append(files, split.File{File: file})
-		}
+		err = j.Input.Each(func(file storage.File) {
+			memory.Tally(splitMemory + memory.OfString(file.Name))
+			files.Add(split.File{File: file})
+		})
 	}
-	for _, file := range files {
+	if err != nil || !memory.Tally(0) {
+		return files, err
+	}
+	for file := range files.Stored {
 		if file.Stream {
-			return nil, fmt.Errorf("%s is not a regular file; mrx run --map-cmd reads pipes", file.Name)
+			return files, fmt.Errorf("%s is not a regular file; mrx run --map-cmd reads pipes", file.Name)
 		}
 	}
 	return files, j.Output.Prepare(ctx)
 }
 
-func hadoopSplits(input streaming.Input, files []split.File, size int64) []split.Split {
-	stored := make([]storage.File, len(files))
-	for i, file := range files {
-		stored[i] = file.File
+// hadoopSplits cuts the files as Hadoop does, if there is memory for the splits.
+func (e *engine) hadoopSplits(input streaming.Input, files split.List) ([]split.Split, error) {
+	stretches := input.Splits(files.Stored, int64(e.splitSize))
+	held := memory.Size(len(stretches)) * splitMemory
+	for file := range files.Stored {
+		held += memory.OfString(file.Name)
 	}
-	stretches := input.Splits(stored, size)
-	splits := make([]split.Split, len(stretches))
-	for i, s := range stretches {
-		// Such progress gives each task of a job that only maps a part of its own.
-		splits[i].Progress = float64(i) / float64(len(splits))
-		splits[i].Pieces = []split.Piece{{File: files[s.File], Start: s.Start, End: s.End}}
+	if err := memory.Admit(held, 0, 0); err != nil {
+		return nil, err
 	}
-	return splits
+	e.held += held
+	splits, byFile := make([]split.Split, len(stretches)), make([]int, len(stretches))
+	for i := range byFile {
+		byFile[i] = i
+	}
+	slices.SortFunc(byFile, func(a, b int) int { return stretches[a].File - stretches[b].File })
+	for f, file := range files.All() {
+		for ; len(byFile) > 0 && stretches[byFile[0]].File == f; byFile = byFile[1:] {
+			i := byFile[0]
+			// Such progress gives each task of a job that only maps a part of its own.
+			splits[i].Progress = float64(i) / float64(len(splits))
+			splits[i].Pieces = []split.Piece{{File: file, Start: stretches[i].Start, End: stretches[i].End}}
+		}
+	}
+	return splits, nil
 }

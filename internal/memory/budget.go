@@ -1,7 +1,5 @@
 package memory
 
-import "fmt"
-
 const (
 	// Least is the smallest limit that a process can keep.
 	Least = 32 * MiB
@@ -42,6 +40,8 @@ type Others struct {
 	Network  bool // connections, and the code that runs them
 	Held     Size // such as the list of its files
 	EachTask Size // beyond the usual, such as a compressor
+	// Doubles says that a task may need twice a record's length for it, as key and as value.
+	Doubles bool
 }
 
 // usable is what total leaves for tasks and runs.
@@ -51,18 +51,6 @@ func (o Others) usable(total Size) Size {
 		usable -= networkReserve
 	}
 	return usable
-}
-
-// Check fails if the others leave too little of total for one task.
-func (o Others) Check(total Size) error {
-	need := total
-	for o.usable(need) < leastUsable+o.EachTask {
-		need = (need/(8*MiB) + 1) * 8 * MiB
-	}
-	if need > total {
-		return fmt.Errorf("with so many files, columns or codecs, the job needs --memory %s", need)
-	}
-	return nil
 }
 
 // Divide shares total among at most threads tasks at a time, and the others.
@@ -78,6 +66,10 @@ func Divide(total Size, others Others, threads int) Budget {
 	// Many threads with tiny buffers would only make the merge slower.
 	leastShare := min(max(b.Tasks/4, 6*MiB), 16*MiB)
 	b.Threads = max(1, min(threads, int((b.Tasks+others.EachTask)/(leastShare+others.EachTask))))
+	if others.EachTask > 0 {
+		// What more threads take is lost to the longest record, which keeps half.
+		b.Threads = min(b.Threads, 1+int(b.Tasks/2/others.EachTask))
+	}
 	b.Tasks -= Size(b.Threads-1) * others.EachTask
 	return b
 }
@@ -131,23 +123,4 @@ func (b Budget) Widen(s Share, short *ShortError) (Share, bool) {
 	}
 	s.Total = min(b.Tasks, s.Total+max(buffer, s.Longest)-s.Buffer())
 	return s, s.Buffer() >= s.Longest
-}
-
-// Explain turns a shortage that no share cures into the limit that would.
-func (b Budget) Explain(short *ShortError) error {
-	if !short.Window && short.Need > LongestRecord {
-		return fmt.Errorf("%s is longer than %s, the most that mrx handles", short.What, LongestRecord)
-	}
-	fits := func(b Budget) bool {
-		if short.Window {
-			return short.Need*Size(max(1, short.AtOnce)) <= b.Tasks/4
-		}
-		// A record may be held twice over, as key and as value.
-		return min(2*short.Need+KiB, LongestRecord) <= b.Longest()
-	}
-	total := Least
-	for total <= b.Total || !fits(Divide(total, b.Others, 1)) {
-		total *= 2
-	}
-	return fmt.Errorf("%w: it needs --memory %s", short, total)
 }

@@ -22,6 +22,7 @@ const (
 var process struct {
 	sync.Mutex
 	limit   Size // 0 until Confine
+	others  Others
 	outside Size
 	heap    Size // the runtime's own limit
 }

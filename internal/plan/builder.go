@@ -12,7 +12,8 @@ import (
 	"mrx/internal/job"
 )
 
-// New plans a job whose sides start with files of the given layouts.
+// New plans a job whose sides start with files of the given layouts. It refuses
+// one that has too many columns for the memory that the process is confined to.
 func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 	b := &builder{Plan: &Plan{Job: j, Firsts: firsts}}
 	b.open(&Input{layout: firsts[0]})
@@ -44,40 +45,32 @@ func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 			return nil, err
 		}
 	}
-	// A mistake such as two exploding functions shows only in the whole.
-	for _, stage := range b.Stages {
-		for _, side := range stage.Sides {
-			program, err := side.Compile()
-			if err == nil && side.Piped {
-				err = checkLineFields(side.Input)
-			}
-			if err != nil {
-				return nil, err
-			}
-			stage.measure(side, program)
-		}
-		if stage.Finish != nil {
-			stage.width += len(stage.Reducers) + stage.Finish.width()
-		}
+	if err := b.measure(); err != nil {
+		return nil, err
 	}
 	return b.Plan, nil
 }
 
-// Needs tells what a job reads from each side's files, which helps to find
-// their layouts. It reports the mistakes that no layout can cure.
-func Needs(j job.Job) ([]job.Needs, error) {
+// sketch plans a job whose layouts are not known yet.
+func sketch(j job.Job) (*Plan, error) {
 	firsts := []job.Layout{{Format: job.Text}}
 	if j.Join != nil {
 		firsts = append(firsts, firsts[0])
 		j.Writing.PartitionBy = nil // it reads the result, whose columns only the layouts tell
 	}
-	written := cmp.Or(j.Writing.Format, j.Writing.Named, job.TSV)
 	j.Writing.Format, j.Writing.Named = "", ""
-	p, err := New(j, firsts)
+	return New(j, firsts)
+}
+
+// Needs tells what a job reads from each side's files, which helps to find
+// their layouts. It reports the mistakes that no layout can cure.
+func Needs(j job.Job) ([]job.Needs, error) {
+	p, err := sketch(j)
 	if err != nil {
 		return nil, err
 	}
-	needs := make([]job.Needs, len(firsts))
+	written := cmp.Or(j.Writing.Format, j.Writing.Named, job.TSV)
+	needs := make([]job.Needs, len(p.Firsts))
 	for i, side := range p.Stages[0].Sides {
 		need := &needs[i]
 		need.PlainSort = j.Sort != nil && j.Sort.By == nil

@@ -143,6 +143,9 @@ func (in *Input) nameOf(n *expr.Node) string {
 	return n.Text
 }
 
+// spreadWidth is the number of columns that spread gives, if it is more than one.
+func (in *Input) spreadWidth() int { return max(len(in.layout.Names), in.layout.Width) }
+
 // spread lists the fields of a whole record as named columns. With byBlanks, a
 // line of text is cut into as many fields as the first line has.
 func (in *Input) spread(byBlanks bool) []expr.Item {
@@ -167,7 +170,7 @@ func (in *Input) spread(byBlanks bool) []expr.Item {
 		}
 	case layout.Format.Delimited() || byBlanks:
 		for i := range layout.Width {
-			add(fmt.Sprintf("field(%d)", i+1), column.Field{Kind: column.Position, Position: i + 1})
+			add(positionName(i+1), column.Field{Kind: column.Position, Position: i + 1})
 		}
 	default:
 		in.source().Complete = false
@@ -175,3 +178,5 @@ func (in *Input) spread(byBlanks bool) []expr.Item {
 	}
 	return items
 }
+
+func positionName(position int) string { return fmt.Sprintf("field(%d)", position) }

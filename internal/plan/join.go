@@ -24,6 +24,15 @@ func (b *builder) join(j job.Join) (err error) {
 		if side.Key, err = side.addAll(on[i], expr.AsIs); err != nil {
 			return err
 		}
+	}
+	outline := Plan{Firsts: b.Firsts, Stages: []*Stage{{Shape: Join, Sides: sides[:]}}}
+	if b.Job.Writing.PartitionBy != nil {
+		outline.Stages = append(outline.Stages, &Stage{Shape: Sort})
+	}
+	if err := outline.admit(sides[0].Input.spreadWidth() + sides[1].Input.spreadWidth()); err != nil {
+		return err
+	}
+	for i, side := range sides {
 		columns[i] = side.Input.spread(true)
 		if side.Values, err = side.addAll(columns[i], expr.AsIs); err != nil {
 			return err
@@ -49,7 +58,9 @@ func (b *builder) join(j job.Join) (err error) {
 		}
 	}
 	var types []column.Type
+	taken := map[string]bool{}
 	show := func(name string, place int, t column.Type) {
+		taken[name] = true
 		pairing.Shown, types = append(pairing.Shown, place), append(types, t)
 		b.columns = append(b.columns, resultColumn{name: name})
 	}
@@ -61,7 +72,7 @@ func (b *builder) join(j job.Join) (err error) {
 		if j.How == job.Anti || slices.Contains(dropped, i) {
 			continue
 		}
-		for slices.ContainsFunc(b.columns, func(shown resultColumn) bool { return shown.name == c.Name }) {
+		for taken[c.Name] {
 			c.Name += "_right"
 		}
 		show(c.Name, len(columns[0])+i, sides[1].Types[sides[1].Values[i]])

@@ -43,6 +43,9 @@ func (b *builder) finish() error {
 		if !b.holdsLines() && b.keepsRecords() {
 			last.Raw = last.rawForm()
 		} else {
+			if err := b.admit(b.side.Input.spreadWidth()); err != nil {
+				return err
+			}
 			items = b.side.Input.spread(false)
 			b.setColumns(b.side.Input, items)
 		}
@@ -122,8 +125,11 @@ func (b *builder) preamble(raw bool) string {
 		return header
 	}
 	if raw {
-		for _, item := range (&Input{layout: job.Layout{Format: first.Format, Width: first.Width}}).spread(false) {
-			style.Names = append(style.Names, item.Name)
+		if !first.Format.Delimited() {
+			style.Names = append(style.Names, "line")
+		}
+		for i := 0; first.Format.Delimited() && i < first.Width; i++ {
+			style.Names = append(style.Names, positionName(i+1))
 		}
 	}
 	if len(style.Names) == 0 {

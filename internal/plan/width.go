@@ -1,8 +1,11 @@
 package plan
 
 import (
+	"slices"
+
 	"mrx/internal/column"
 	"mrx/internal/expr"
+	"mrx/internal/job"
 	"mrx/internal/memory"
 )
 
@@ -19,10 +22,43 @@ const (
 	explodedMemory = 128 * memory.KiB
 )
 
-// measure notes how many vectors a side computes.
-func (s *Stage) measure(side *Side, program *expr.Program) {
-	s.width += side.width()
-	s.explodes = s.explodes || program.Explodes()
+// measure notes how many vectors each stage computes. It compiles them too, since
+// a mistake such as two exploding functions shows only in the whole.
+func (p *Plan) measure() error {
+	for _, stage := range p.Stages {
+		stage.width = 0
+		for _, side := range stage.Sides {
+			program, err := side.Compile()
+			if err == nil && side.Piped {
+				err = checkLineFields(side.Input)
+			}
+			if err != nil {
+				return err
+			}
+			stage.width += side.width()
+			stage.explodes = stage.explodes || program.Explodes()
+		}
+		if stage.Finish != nil {
+			stage.width += len(stage.Reducers) + stage.Finish.width()
+		}
+	}
+	return nil
+}
+
+// admit refuses a job whose stages have no room for so many more columns each,
+// before the plan for those takes the memory.
+func (p *Plan) admit(columns int) error {
+	if columns <= usualWidth {
+		return nil
+	}
+	if err := p.measure(); err != nil {
+		return err
+	}
+	for _, stage := range p.Stages {
+		stage.width += columns
+	}
+	once, eachTask := p.Memory()
+	return memory.Admit(once, eachTask, 0)
 }
 
 func (s *Side) width() int {
@@ -66,5 +102,39 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		}
 		once, eachTask = once+extra*planMemory, max(eachTask, extra*each)
 	}
+	for _, first := range p.Firsts {
+		text := 0
+		for _, name := range first.Names {
+			text += len(name)
+		}
+		names, cells := memory.Columns(max(first.Width, len(first.Names)), text)
+		once, eachTask = once+names, eachTask+cells
+	}
 	return once, eachTask
+}
+
+// Doubles reports whether the job may shuffle some text of a record twice, as a
+// key and again as a value.
+func Doubles(j job.Job) bool {
+	p, err := sketch(j)
+	return err != nil || j.Join != nil || slices.ContainsFunc(p.Stages, (*Stage).doubles)
+}
+
+func (s *Stage) doubles() bool {
+	if s.Shape == Map || s.Raw == RawWhole {
+		return false
+	}
+	side, read := s.Sides[0], map[column.Field]bool{}
+	for i, out := range side.Spec.Outputs {
+		if out.Use == expr.AsNumber || side.Types[i] == column.Number {
+			continue
+		}
+		// Only different cells of a record are sure not to overlap.
+		f := out.Expr.Field
+		if read[f] || len(out.Expr.Args) > 0 || f.Kind != column.Name && f.Kind != column.Position {
+			return true
+		}
+		read[f] = true
+	}
+	return false
 }

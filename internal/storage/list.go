@@ -3,10 +3,11 @@ package storage
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
+	"unsafe"
 
+	"mrx/internal/memory"
 	"mrx/internal/remote"
 )
 
@@ -26,13 +27,21 @@ const (
 // directory or by a glob. What is passed over is told to report, a line for
 // each reason.
 func List(args []string, output string, report func(string)) (files []File, err error) {
-	if err := Each(args, output, report, func(file File) { files = append(files, file) }); err != nil {
+	err = memory.Listing(func() error {
+		return Each(args, output, report, func(file File) {
+			if memory.Tally(2*memory.Size(unsafe.Sizeof(file)) + memory.OfString(file.Name)) {
+				files = append(files, file)
+			}
+		})
+	})
+	if err != nil {
 		return nil, err
 	}
 	return files, nil
 }
 
-// Survey is Each without fingerprints: it opens no file.
+// Survey is Each without fingerprints: it opens no file. In a memory.Listing that
+// has run out of room, the files come in no order, and may have only their names.
 func Survey(args []string, output string, report func(string), visit func(File)) error {
 	if len(args) == 0 {
 		args = []string{Stdin}
@@ -97,8 +106,19 @@ func (l *lister) addFound(path string, s *status) error {
 	if l.output != "" && s.identity().sameInode(l.outputID) {
 		return l.outputFound()
 	}
-	l.visit(s.file(path))
+	if memory.Tally(0) {
+		l.visit(s.file(path))
+	} else {
+		l.count(path)
+	}
 	return nil
+}
+
+// count shows the caller a file of a listing that will be refused, to be measured.
+func (l *lister) count(path string) {
+	const status = 24 // what a list would keep of it
+	memory.Tally(status)
+	l.visit(File{Name: path})
 }
 
 func (l *lister) outputFound() error {
@@ -120,23 +140,22 @@ func (l *lister) addDirectory(dir string, id Identity) error {
 		l.loops.add(dir)
 		return nil
 	}
-	names, err := sortedNames(dir)
+	prefix := strings.TrimRight(dir, "/") + "/"
+	if marker, err := stat(prefix + IndexMarker); err == nil && marker.isRegular() {
+		l.indexes.add(dir)
+		return nil
+	}
+	l.above = append(l.above, id)
+	names, held, err := l.sortedNames(dir, prefix)
 	if err != nil {
 		return err
 	}
-	prefix := strings.TrimRight(dir, "/") + "/"
-	if slices.Contains(names, IndexMarker) {
-		if marker, err := stat(prefix + IndexMarker); err == nil && marker.isRegular() {
-			l.indexes.add(dir)
-			return nil
-		}
-	}
-	l.above = append(l.above, id)
 	for _, name := range names {
 		if err := l.addEntry(prefix+name, name); err != nil {
 			return err
 		}
 	}
+	memory.Tally(-held)
 	l.above = l.above[:len(l.above)-1]
 	return nil
 }
@@ -157,17 +176,6 @@ func (l *lister) addEntry(path, name string) error {
 	// Opening a pipe that nobody asked for could wait for ever.
 	l.special.add(path)
 	return nil
-}
-
-func sortedNames(dir string) ([]string, error) {
-	opened, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = opened.Close() }()
-	names, err := opened.Readdirnames(0)
-	slices.Sort(names)
-	return names, err
 }
 
 // passedOver counts the paths left out for one reason, and keeps the first few.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrx/internal/memory"
 	"mrx/internal/remote"
 )
 
@@ -71,10 +72,11 @@ func (l *lister) addRemote(ctx context.Context, found remote.Entry) error {
 
 func (l *lister) addRemoteGlob(ctx context.Context, glob string) error {
 	tree, pattern := newRemoteTree(ctx, glob)
-	matches, err := matchIn(glob, tree, "", pattern)
+	matches, held, err := l.matchIn(glob, tree, "", pattern)
 	if err != nil {
 		return err
 	}
+	defer memory.Tally(-held)
 	read := map[string]bool{} // directories, whose files ** matches a second time
 	for _, match := range matches {
 		match = path.Clean(match)

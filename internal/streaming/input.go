@@ -3,6 +3,7 @@ package streaming
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -71,33 +72,34 @@ type Input struct {
 
 func hidden(name string) bool { return strings.IndexAny(path.Base(name), "._") == 0 }
 
-// List finds the files that Hadoop would read.
-func (in Input) List() (files []storage.File, _ error) {
+// Each finds the files that Hadoop would read, as storage.Each does.
+func (in Input) Each(visit func(storage.File)) error {
 	for _, pattern := range in.Paths {
 		if pattern = strings.TrimRight(pattern, "/"); hidden(pattern) {
-			return nil, fmt.Errorf("%s: Hadoop reads no input whose name starts with . or _", pattern)
+			return fmt.Errorf("%s: Hadoop reads no input whose name starts with . or _", pattern)
 		}
-		found, err := storage.List([]string{cmp.Or(pattern, "/")}, "", nil)
-		if err != nil {
-			return nil, fmt.Errorf("the input does not exist or cannot be read: %w", err)
-		}
-		visible := len(found) == 0
-		for _, file := range found {
+		var found, visible bool
+		var nested string
+		err := storage.Each([]string{cmp.Or(pattern, "/")}, "", nil, func(file storage.File) {
 			match, depth := matchOf(pattern, file.Name)
-			switch visible = visible || !hidden(match); {
-			case hidden(match) || depth > 1 && in.SkipNested && !in.Recursive:
-			case depth > 1 && !in.Recursive:
-				return nil, fmt.Errorf("%s is a directory, not a file; -D mapreduce.input.fileinputformat.input.dir.recursive=true reads it",
-					path.Dir(file.Name))
-			default:
-				files = append(files, file)
+			switch found, visible = true, visible || !hidden(match); {
+			case hidden(match):
+			case depth <= 1 || in.Recursive:
+				visit(file)
+			case !in.SkipNested && nested == "":
+				nested = path.Dir(file.Name)
 			}
-		}
-		if !visible {
-			return nil, fmt.Errorf("%s: no file matches but those whose names start with . or _", pattern)
+		})
+		switch {
+		case err != nil:
+			return fmt.Errorf("the input does not exist or cannot be read: %w", err)
+		case nested != "":
+			return fmt.Errorf("%s is a directory, not a file; -D mapreduce.input.fileinputformat.input.dir.recursive=true reads it", nested)
+		case found && !visible:
+			return fmt.Errorf("%s: no file matches but those whose names start with . or _", pattern)
 		}
 	}
-	return files, nil
+	return nil
 }
 
 // matchOf returns the front of a file's name that pattern stands for, and how far below that the file lies.
@@ -120,12 +122,13 @@ type Split struct {
 
 // Splits divides files as Hadoop does, and numbers the tasks as it does, the
 // largest first. A size above 0 takes the place of Hadoop's.
-func (in Input) Splits(files []storage.File, size int64) (splits []Split) {
+func (in Input) Splits(files iter.Seq[storage.File], size int64) (splits []Split) {
 	var total int64
-	for _, file := range files {
+	for file := range files {
 		total += file.Size
 	}
-	for i, file := range files {
+	i := 0
+	for file := range files {
 		block := in.Block
 		if strings.HasPrefix(file.Name, "hdfs:") {
 			block = hdfsBlock
@@ -137,6 +140,7 @@ func (in Input) Splits(files []storage.File, size int64) (splits []Split) {
 			splits = append(splits, Split{i, start, start + step})
 		}
 		splits = append(splits, Split{i, start, file.Size})
+		i++
 	}
 	slices.SortStableFunc(splits, func(a, b Split) int { return cmp.Compare(b.End-b.Start, a.End-a.Start) })
 	return splits

@@ -26,7 +26,7 @@ func TestSplitsHoldEveryLineOnce(t *testing.T) {
 		}
 		file := storage.File{Name: "text", Size: int64(len(text))}
 		for size := int64(1); size < 9; size++ {
-			splits := Input{}.Splits([]storage.File{file}, size)
+			splits := Input{}.Splits(slices.Values([]storage.File{file}), size)
 			slices.SortFunc(splits, func(a, b Split) int { return int(a.Start - b.Start) })
 			var got []byte
 			for _, s := range splits {

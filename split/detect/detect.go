@@ -6,6 +6,7 @@
 package detect
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -57,10 +58,14 @@ func Layout(name string, head []byte, whole bool, r job.Reading, needs job.Needs
 		return job.Layout{}, err
 	}
 	in.adoptOptionalNames(known, !isLogName(name))
+	var l job.Layout
+	var err error
 	if known == "" {
-		return in.infer(!isLogName(name))
+		l, err = in.infer(!isLogName(name))
+	} else {
+		l, err = in.layoutAs(known)
 	}
-	return in.layoutAs(known)
+	return l, cmp.Or(in.refusal, err)
 }
 
 // knownFormat returns the format that flags or the name give, or "".
@@ -94,6 +99,8 @@ type input struct {
 
 	newline byte
 	start   int // past the byte order mark and --skip-lines
+	// refusal says that some evidence was left out for lack of memory, so no finding counts.
+	refusal error
 }
 
 // worthWaiting reports whether to ask for a longer head when this one shows little.

@@ -172,32 +172,36 @@ type tally [kinds]int32
 
 func (c tally) values() int32 { return c[number] + c[date] }
 
-// tallies counts the columns of the rows below top that are as wide as it is,
-// or else as most are.
-func (t *table) tallies(top int) []tally {
-	columns := make([]tally, t.rows[top].width)
+// tallies returns a function that counts the next column of the rows below top
+// that are as wide as it is, or else as most are.
+func (t *table) tallies(top int) func() tally {
+	var rests []row // of each, the text and width that are left
 	for _, r := range t.rows[top+1:] {
-		if r.open || r.width != len(columns) && r.width != t.width {
-			continue
-		}
-		for i, c := range t.cells(r) {
-			if i < len(columns) {
-				columns[i][kindOf(c.text)]++
-			}
+		if !r.open && (r.width == t.rows[top].width || r.width == t.width) {
+			rests = append(rests, r)
 		}
 	}
-	return columns
+	return func() (column tally) {
+		for i := range rests {
+			if r := &rests[i]; r.width > 0 {
+				c, end := t.cut(r.text)
+				r.text, r.width = r.text[min(end+1, len(r.text)):], r.width-1
+				column[kindOf(c.text)]++
+			}
+		}
+		return column
+	}
 }
 
 // judge compares a row with those below it.
 func (t *table) judge(top int) verdict {
-	r, columns := t.rows[top], t.tallies(top)
+	r, nextColumn := t.rows[top], t.tallies(top)
 	if r.open {
 		return isData // a bad record, to be reported as one
 	}
 	var hasValue, misplaced, headsDirtyColumn, lacksValue bool
 	for i, c := range t.cells(r) {
-		below := columns[i]
+		below := nextColumn()
 		switch k := kindOf(c.text); {
 		case k == number || k == date:
 			hasValue = true

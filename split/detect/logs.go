@@ -20,7 +20,7 @@ func (in *input) logFormat() job.Format {
 	for _, f := range [...]job.Format{job.JSONL, job.Access, job.Logfmt} {
 		fitting := 0
 		for i, line := range lines {
-			if !fits(f, line) {
+			if !in.fits(f, line) {
 				continue
 			}
 			if fitting++; i == 0 || 2*fitting > len(lines) {
@@ -31,15 +31,18 @@ func (in *input) logFormat() job.Format {
 	return ""
 }
 
-func fits(f job.Format, line string) bool {
+func (in *input) fits(f job.Format, line string) bool {
 	switch f {
 	case job.JSONL:
 		return startsJSON(line)
 	case job.Access:
 		return format.LooksLikeAccess(word.Bytes(line))
 	}
-	if !strings.Contains(line, "=") {
-		return false // spares cutting the line
+	for first := range strings.FieldsFuncSeq(line, isBlank) {
+		if !strings.Contains(first, "=") || !in.admitKeys(f, line, 0) {
+			return false // spares cutting the line
+		}
+		break
 	}
 	_, wellFormed := format.LogfmtKeys(word.Bytes(line))
 	return wellFormed
@@ -68,9 +71,11 @@ func isJSON(s string) bool {
 // hasNamedKey reports whether one of the first lines has a key=value that the job names.
 func (in *input) hasNamedKey() bool {
 	for line := range in.lines(sampleRows) {
-		keys, _ := format.LogfmtKeys(word.Bytes(line))
 		for _, name := range in.needs.Names {
-			if slices.Contains(keys, name) && strings.Contains(line, name+"=") {
+			if !strings.Contains(line, name+"=") || !in.admitKeys(job.Logfmt, line, 0) {
+				continue
+			}
+			if keys, _ := format.LogfmtKeys(word.Bytes(line)); slices.Contains(keys, name) {
 				return true
 			}
 		}
@@ -81,14 +86,15 @@ func (in *input) hasNamedKey() bool {
 // findKeys returns the keys of the first JSON or logfmt records, and for JSON
 // their paths too.
 func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
-	limit := len(in.text)
 	if in.first != nil && in.first.Format == f && len(in.first.Names) > 0 {
-		limit = fewLines // there may be very many such files
+		return in.first.Names, in.first.Paths, nil // which the job was planned for
 	}
 	var top, nested orderedSet
 	seen := false
-	for line := range in.lines(limit) {
-		seen = true
+	for line := range in.lines(len(in.text)) {
+		if seen = true; !in.admitKeys(f, line, len(top.list)) {
+			break
+		}
 		if f == job.Logfmt {
 			keys, _ := format.LogfmtKeys(word.Bytes(line))
 			top.add(keys)

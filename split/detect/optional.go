@@ -51,7 +51,7 @@ func (t *table) likelyHeader() []string {
 	if len(t.rows) == 0 || t.in.reading.Header == job.No {
 		return nil
 	}
-	if top, v := t.belowTitles(); v != isData {
+	if top, v := t.belowTitles(); v != isData && t.in.admitCells(t.rows[top]) {
 		return t.names(t.rows[top])
 	}
 	return nil

@@ -92,6 +92,8 @@ func (t *table) layout(top int, v verdict) (job.Layout, error) {
 		return l, nil
 	case v == allText || v == years || v == unlike:
 		return job.Layout{}, t.doubt(t.rows[top], v)
+	case !in.admitCells(t.rows[top]):
+		return job.Layout{}, in.refusal
 	case v == isData:
 		l := in.layoutFrom(t.format, t.body)
 		l.Sep, l.Width, l.LineEnd = t.sep, t.width, in.lineEndOf(t.rows[0].text)
@@ -110,7 +112,9 @@ func (t *table) layout(top int, v verdict) (job.Layout, error) {
 	if t.repeatsFirstHeader(header) {
 		l.Header, l.Names = in.first.Header, in.first.Names
 	} else {
-		l.Header, l.Names = in.keepLine(header.text, l.LineEnd), t.names(header)
+		l.Header = in.keepLine(header.text, l.LineEnd)
+		header.text = l.Header[:len(header.text)]
+		l.Names = t.names(header)
 	}
 	return l, nil
 }
@@ -136,10 +140,11 @@ func (t *table) titles(header row) string {
 	return kept.String()
 }
 
+// names refer to the memory of r.
 func (t *table) names(r row) []string {
 	names := make([]string, r.width)
 	for i, c := range t.cells(r) {
-		names[i] = strings.Clone(c.name())
+		names[i] = c.name()
 	}
 	return names
 }

@@ -1,0 +1,39 @@
+package memory
+
+// Account tells Admit and Listing what the process needs memory for already.
+func Account(others Others) {
+	process.Lock()
+	defer process.Unlock()
+	process.others = others
+}
+
+// accounted is the process's limit, or 0, and its others with so much more.
+func accounted(once, eachTask Size) (Size, Others) {
+	process.Lock()
+	defer process.Unlock()
+	others := process.others
+	others.Held += once
+	others.EachTask += eachTask
+	return process.limit, others
+}
+
+// Admit refuses a job before the memory is taken that a Budget would refuse it
+// for: so much once, and for each task. The limit that it asks for also has
+// room for a file that starts with a record of the given size.
+func Admit(once, eachTask, record Size) error {
+	limit, others := accounted(once, eachTask)
+	if limit == 0 {
+		return nil
+	}
+	return others.check(limit, min(2*record, LongestRecord))
+}
+
+// Columns is what an input of very many columns needs, if their names make up
+// so much text: once for those, and in each task for the cells of a row.
+func Columns(count, text int) (once, eachTask Size) {
+	const usual, perName, perCell = 1000, 16, 48
+	if count <= usual {
+		return 0, 0
+	}
+	return Size(perName*count + 2*text), Size(perCell * count)
+}
