@@ -146,7 +146,7 @@ func TestInputThatChangesUnderPeers(t *testing.T) {
 
 // The command changes the file that its one task is reading.
 func TestInputThatChangesDuringAPeersTask(t *testing.T) {
-	for name, path := range map[string]string{"where it lies": "p0/in.txt"} {
+	for name, path := range map[string]string{"where it lies": "p0/in.txt", "shipped": "in.txt"} {
 		for change, says := range map[string]string{"echo new >>": "", "cat longer 1<>": saysRewritten} {
 			t.Run(name+" "+change, func(t *testing.T) {
 				t.Parallel()

@@ -52,6 +52,9 @@ func (v *validator) file(ctx context.Context, file storage.File) (Summary, error
 	} else {
 		summary, err = v.regular(ctx, f, file.Size)
 	}
+	if changed := file.Check(f); changed != nil {
+		return Summary{}, changed
+	}
 	if err != nil {
 		return Summary{}, fmt.Errorf("%s: %w", file.Name, err)
 	}

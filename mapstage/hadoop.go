@@ -21,7 +21,7 @@ func (t *Task) mapHadoopSplit(ctx context.Context, s split.Split, open split.Ope
 		return Result{}, err
 	}
 	defer opened.Close()
-	reader, err := streaming.NewReader(piece.File.File, opened, piece.Start, piece.End, t.Share, t.Done)
+	reader, err := streaming.NewReader(piece.File.File, piece.File.Uncut(opened), piece.Start, piece.End, t.Share, t.Done)
 	if err != nil {
 		return Result{}, &split.Error{File: piece.File.Name, Err: err}
 	}

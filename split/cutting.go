@@ -83,7 +83,7 @@ func (c *cutting) addStream(ctx context.Context, file File, rules Rules, s *stre
 		}
 		return spoolErr == nil && c.alone(piece, 0)
 	})
-	return cmp.Or(spoolErr, file.check(s.opened), err)
+	return cmp.Or(spoolErr, file.Verify(s.opened), err)
 }
 
 // Unknown is the number of bytes left in a stream.

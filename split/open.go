@@ -45,8 +45,8 @@ func Open(ctx context.Context, piece Piece) (Bytes, error) {
 	return opened, nil
 }
 
-// check fails if a local file was cut or rewritten while it was read.
-func (f File) check(opened Bytes) error {
+// Verify fails if a local file was cut or rewritten while it was read.
+func (f File) Verify(opened io.ReaderAt) error {
 	if local, ok := opened.(*os.File); ok {
 		return f.Check(local)
 	}
@@ -138,7 +138,7 @@ type wholeText struct {
 func (t *wholeText) Read(p []byte) (int, error) {
 	n, err := t.ReadCloser.Read(p)
 	if err != nil {
-		return n, cmp.Or(t.file.check(t.opened), err)
+		return n, cmp.Or(t.file.Verify(t.opened), err)
 	}
 	return n, err
 }

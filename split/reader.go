@@ -71,7 +71,7 @@ func (r *Reader) readPiece(ctx context.Context, piece Piece, visit func(*Batch) 
 	}
 	err = r.readFile(piece, opened, visit)
 	// A file that has changed is the cause of whatever else went wrong.
-	if changed := piece.File.check(opened); changed != nil {
+	if changed := piece.File.Verify(opened); changed != nil {
 		return changed
 	}
 	return err

@@ -76,7 +76,7 @@ func ship(ctx context.Context, l *link, attempt worker.Attempt) (answer, error) 
 		if err != nil {
 			err = l.refuse(err)
 		} else {
-			err = l.sendStretch(piece.File.Name, opened, want)
+			err = l.sendStretch(piece.File, opened, want)
 		}
 		if err != nil {
 			return answer{}, err

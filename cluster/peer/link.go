@@ -3,6 +3,7 @@ package peer
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/gob"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"mrx/cluster/wire"
+	"mrx/split"
 )
 
 // refusal is the other end's own error. It leaves the link usable.
@@ -203,14 +205,14 @@ func (r *dataReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// sendStretch sends bytes of a file, which must have them all.
-func (l *link) sendStretch(name string, file io.ReaderAt, s stretch) error {
+// sendStretch sends bytes of a file, which must have them all, and be as it was listed.
+func (l *link) sendStretch(file split.File, opened io.ReaderAt, s stretch) error {
 	return l.sendData(func(w io.Writer) error {
-		n, err := io.Copy(w, io.NewSectionReader(file, s.Offset, s.Length))
+		n, err := io.Copy(w, io.NewSectionReader(opened, s.Offset, s.Length))
 		if err == nil && n < s.Length {
-			return fmt.Errorf("%s was cut short while the job ran", name)
+			return fmt.Errorf("%s was cut short while the job ran", file.Name)
 		}
-		return err
+		return cmp.Or(err, file.Verify(opened))
 	})
 }
 

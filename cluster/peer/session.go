@@ -151,7 +151,7 @@ func (s *session) read(l *link, want stretch) error {
 		return l.refuse(err)
 	}
 	defer opened.Close()
-	return l.sendStretch(want.File.Name, opened, want)
+	return l.sendStretch(want.File, opened, want)
 }
 
 // start returns the division of this peer's memory that suits the job.

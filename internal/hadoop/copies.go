@@ -1,6 +1,7 @@
 package hadoop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -104,7 +105,7 @@ func copyInput(ctx context.Context, w io.Writer, file *split.File) error {
 	if err == nil && n < file.Size {
 		return fmt.Errorf("%s was cut short while the job ran", file.Name)
 	}
-	return err
+	return cmp.Or(err, file.Check(opened))
 }
 
 func isStream(file split.File) bool { return file.Stream }
