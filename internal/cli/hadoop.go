@@ -62,6 +62,7 @@ func (e *engine) executeOnHadoop(ctx context.Context, c *console, inputs []split
 	options, own := e.hadoop.Options, e.settle(1)
 	options.Release, options.Memory, options.Others, options.Tmp = release(), own.memory, e.others(c), e.tmp
 	options.Others.Network, options.Say, options.Show = true, c.report, func(string) {}
+	options.Others.Doubles = true // this process reads only the heads of files, by doubling
 	if e.watching.mode != progress.Off {
 		options.Show = func(line string) { c.report("hadoop: " + line) }
 	}
