@@ -31,9 +31,10 @@ func Admit(once, eachTask, record Size) error {
 // Columns is what an input of very many columns needs, if their names make up
 // so much text: once for those, and in each task for the cells of a row.
 func Columns(count, text int) (once, eachTask Size) {
-	const usual, perName, perCell = 1000, 16, 48
-	if count <= usual {
+	// A task has room for copies of its longest record, in which the first cells fit.
+	const covered, perName, perCell = 128 << 10, 16, 40
+	if count <= covered {
 		return 0, 0
 	}
-	return Size(perName*count + 2*text), Size(perCell * count)
+	return Size(perName*(count-covered) + 2*text), Size(perCell * (count - covered))
 }

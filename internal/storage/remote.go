@@ -72,7 +72,7 @@ func (l *lister) addRemote(ctx context.Context, found remote.Entry) error {
 
 func (l *lister) addRemoteGlob(ctx context.Context, glob string) error {
 	tree, pattern := newRemoteTree(ctx, glob)
-	matches, held, err := l.matchIn(glob, tree, "", pattern)
+	matches, held, err := l.matchIn(glob, tree, pattern)
 	if err != nil {
 		return err
 	}

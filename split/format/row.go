@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrx/internal/column"
@@ -133,6 +134,11 @@ func (d *dialect) cellEnd(text string, at int, r *row) int {
 }
 
 func (d *dialect) add(r *row, c cell) {
+	// Growing by steps would leave several times a wide row's cells as garbage.
+	const wide = 1024
+	if r.width == wide && d.width > wide {
+		r.cells = slices.Grow(r.cells, d.width-len(r.cells))
+	}
 	if r.width++; r.width <= d.width {
 		r.cells = append(r.cells, c)
 	} else if !isBlankLine(c.text) {
