@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"encoding/binary"
+	"iter"
 	"slices"
 	"strings"
 
@@ -28,16 +29,17 @@ func (c cut) keyIn(task int) string {
 
 func (c cut) compare(d cut) int { return cmp.Or(strings.Compare(c.key, d.key), c.task-d.task) }
 
-// keyRange starts at a cut and holds about so many bytes.
+// keyRange starts at a cut, ends at another and holds about so many bytes.
 type keyRange struct {
 	cut
+	to    cut
 	bytes int64
 	part  int
 }
 
 // cutRanges divides the records of tasks into at most count ranges of like
 // size, and among the given number of parts, which may be 0.
-func cutRanges(stage *plan.Stage, tasks []*task, total int64, count, parts int) []keyRange {
+func cutRanges(stage *plan.Stage, tasks []*task, total int64, count, parts int) iter.Seq[keyRange] {
 	if stage.Hashed() {
 		return cutAtParts(max(parts, 1), total)
 	}
@@ -61,10 +63,11 @@ func cutRanges(stage *plan.Stage, tasks []*task, total int64, count, parts int) 
 		last.bytes += int64(float64(sample.bytes) * float64(total) / float64(sampled))
 		at := min(int(float64(before)/float64(sampled+1)*float64(count)), count-1)
 		if at > reached && sample.key != "" && sample.cut != last.cut {
+			last.to = sample.cut
 			ranges, reached = append(ranges, keyRange{cut: sample.cut, part: at * parts / count}), at
 		}
 	}
-	return ranges
+	return slices.Values(ranges)
 }
 
 // allowedCut moves a cut back so that it parts no records that must meet.
@@ -84,12 +87,15 @@ func allowedCut(stage *plan.Stage, c cut) cut {
 }
 
 // cutAtParts gives each hashed part a range.
-func cutAtParts(parts int, total int64) []keyRange {
-	ranges := make([]keyRange, parts)
-	for part := range ranges {
-		ranges[part] = keyRange{cut: cut{key: partKeys(part, parts).From}, bytes: total / int64(parts), part: part}
+func cutAtParts(parts int, total int64) iter.Seq[keyRange] {
+	return func(yield func(keyRange) bool) {
+		for part := range parts {
+			keys := partKeys(part, parts)
+			if !yield(keyRange{cut{key: keys.From}, cut{key: keys.To}, total / int64(parts), part}) {
+				return
+			}
+		}
 	}
-	return ranges
 }
 
 // partKeys returns the keys of a hashed part, whose number leads them.

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"mrx/cluster/worker"
-	"mrx/internal/memory"
 	"mrx/internal/plan"
 	"mrx/spill"
 )
@@ -15,9 +14,8 @@ import (
 const (
 	// prefetchBatch is about the most inputs that a worker is asked for at once.
 	prefetchBatch = 1024
-	// A part's copy of a run has a block too many. Runs of which those would be
-	// over a quarter, and over leastWaste, are left until they are needed.
-	leastWaste = int64(1 * memory.MiB)
+	// mostPrefetchedParts keeps the copies of a run few enough to be worth their bookkeeping.
+	mostPrefetchedParts = 1024
 )
 
 // prefetch is the shuffle of hashed parts while their map goes on. Each part has
@@ -30,20 +28,20 @@ type prefetch struct {
 	homes  []int
 	cancel context.CancelFunc
 	work   sync.WaitGroup
-	// refetch is, for each worker, how long it has taken to copy one of its parts.
-	refetch []time.Duration
 
 	mu     sync.Mutex
 	mapped []worker.Input // whole runs, as their tasks ended
 	grown  chan struct{}
+	// took has, for each home, how long it was at copying one of its parts.
+	took []time.Duration
 }
 
 // startPrefetch returns nil, which does nothing, for a stage whose ranges are not known yet.
 func (s *scheduler) startPrefetch(ctx context.Context, stage *plan.Stage) *prefetch {
-	if !stage.Hashed() || !stage.Last || len(s.Workers) == 1 {
+	if !stage.Hashed() || !stage.Last || len(s.Workers) == 1 || s.Plan.Job.Writing.Parts > mostPrefetchedParts {
 		return nil
 	}
-	p := &prefetch{scheduler: s, parts: s.Plan.Job.Writing.Parts, refetch: make([]time.Duration, len(s.Workers)), grown: make(chan struct{})}
+	p := &prefetch{scheduler: s, parts: s.Plan.Job.Writing.Parts, grown: make(chan struct{})}
 	p.homes = slices.DeleteFunc(threadsInTurn(s.Workers), func(w int) bool { return s.lives[w].Err() != nil })
 	if len(p.homes) == 0 {
 		return nil
@@ -54,7 +52,12 @@ func (s *scheduler) startPrefetch(ctx context.Context, stage *plan.Stage) *prefe
 	}
 	ctx, p.cancel = context.WithCancel(ctx)
 	for w, ranges := range owned {
-		p.work.Go(func() { p.refetch[w] = p.feed(ctx, w, ranges) / time.Duration(len(ranges)) })
+		p.work.Go(func() {
+			took := p.feed(ctx, w, ranges)
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.took = append(p.took, took/time.Duration(len(ranges)))
+		})
 	}
 	return p
 }
@@ -68,15 +71,10 @@ func (p *prefetch) offer(o *outcome) bool {
 	if p == nil || o.Failure != nil {
 		return false
 	}
-	var bytes int64
-	for _, run := range o.Runs {
-		bytes += run.Bytes
-	}
-	waste := int64(len(o.Runs)) * int64(p.parts) * spill.RecordBlock
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// These runs are never merged, so they must leave room for those that are.
-	if bytes == 0 || waste > max(bytes/4, leastWaste) || len(p.mapped)+len(o.Runs) > p.mostRuns()/4 {
+	if len(p.mapped)+len(o.Runs) > p.mostRuns()/4 {
 		return false
 	}
 	for _, run := range o.Runs {
@@ -134,13 +132,14 @@ func (p *prefetch) stop() {
 	if p != nil {
 		p.cancel()
 		p.work.Wait()
+		slices.Sort(p.took)
 	}
 }
 
-// sendHome has a part's reduce wait for its home as long as it would take to fetch the part again.
+// sendHome has a part's reduce wait for its home as long as the quicker workers
+// would take to fetch the part again.
 func (p *prefetch) sendHome(t *task) {
 	if p != nil {
-		t.home = p.home(t.Part)
-		t.patience = p.refetch[t.home]
+		t.home, t.patience = p.home(t.Part), p.took[len(p.took)/4]
 	}
 }

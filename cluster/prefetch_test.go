@@ -1,6 +1,9 @@
 package cluster_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 // slowNetwork is a job of hashed parts, and a peer on which fetching them takes nearly as long as the map.
 func slowNetwork(t *testing.T) (sample, faults) {
@@ -41,12 +44,16 @@ func TestPartsDoNotWaitForATroubledHome(t *testing.T) {
 	}
 }
 
-func TestTinyPartsAreNotFetchedEarly(t *testing.T) {
-	s, peer := slowNetwork(t)
-	s.splitSize, s.job.Writing.Parts = 8*s.splitSize, 100
-	got, stats, _ := simulated(t, s, 1, peer, peer)
-	expectAnswer(t, "with tiny parts", got, s.alone(t))
-	if stats.PrefetchedBytes != 0 || stats.ShuffleBytes == 0 {
-		t.Errorf("%d of %d bytes came early", stats.PrefetchedBytes, stats.ShuffleBytes)
+func TestSmallPartsCostNoMoreThanTheirRecords(t *testing.T) {
+	s, _ := slowNetwork(t)
+	s.splitSize *= 8
+	shuffled := func(parts int) int64 {
+		s.job.Writing.Parts = parts
+		got, stats, _ := simulated(t, s, 1, faults{}, faults{})
+		expectAnswer(t, fmt.Sprint(parts, " parts"), got, s.alone(t))
+		return stats.ShuffleBytes
+	}
+	if few, many := shuffled(2), shuffled(1200); many > few*3/2 {
+		t.Errorf("%d bytes are shuffled for 2 parts, and %d for 1,200", few, many)
 	}
 }

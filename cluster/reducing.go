@@ -2,9 +2,11 @@ package cluster
 
 import (
 	"context"
+	"iter"
 
 	"mrx/cluster/worker"
 	"mrx/internal/job"
+	"mrx/internal/plan"
 	"mrx/spill"
 )
 
@@ -42,21 +44,14 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task, 
 	ranges := cutRanges(stage, set.tasks, all.size, count, parts)
 
 	s.beginPhase(index, "reduce", all.size)
-	tasks := make([]*task, len(ranges))
-	for i, keys := range ranges {
-		t := newTask(worker.Reduce, index, nil)
-		t.inputs, t.Index, t.Part, t.from, t.size = set.tasks, i, keys.part, keys.cut, keys.bytes
-		if t.units = int64(float64(all.units) * float64(keys.bytes) / float64(all.size+1)); i > 0 {
-			tasks[i-1].to = keys.cut
-		}
-		early.sendHome(t)
-		tasks[i] = t
+	for keys := range ranges {
 		s.Tracker.Partition(keys.bytes)
 	}
-	if stage.TaskPerPart() {
-		tasks = oneForEachPart(tasks, count)
+	prepare := func(t *task) {
+		t.Limit = r.left
+		early.sendHome(t)
 	}
-	err := s.runPhase(ctx, phase{tasks: each(tasks), ahead: ahead, prepare: func(t *task) { t.Limit = r.left }, accept: r.accept})
+	err := s.runPhase(ctx, phase{tasks: rangeTasks(stage, all, ranges, count), ahead: ahead, prepare: prepare, accept: r.accept})
 	if err != nil {
 		return nil, err
 	}
@@ -70,15 +65,31 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task, 
 	return r.results, nil
 }
 
-// oneForEachPart gives each task a part, and each part that is left a task without input.
-func oneForEachPart(tasks []*task, parts int) []*task {
-	for len(tasks) < parts {
-		tasks = append(tasks, newTask(worker.Reduce, tasks[0].Stage, nil))
+// rangeTasks divides the task that would reduce all. There may be very many, so
+// each is made when it is due. A stage with a task for each of so many parts has
+// one without input for each part that is left.
+func rangeTasks(stage *plan.Stage, all *task, ranges iter.Seq[keyRange], parts int) iter.Seq2[*task, error] {
+	return func(yield func(*task, error) bool) {
+		made := 0
+		next := func() *task {
+			t := newTask(worker.Reduce, all.Stage, nil)
+			t.Index, t.Part = made, made
+			made++
+			return t
+		}
+		for keys := range ranges {
+			t := next()
+			t.inputs, t.from, t.to, t.size = all.inputs, keys.cut, keys.to, keys.bytes
+			if t.units = int64(float64(all.units) * float64(keys.bytes) / float64(all.size+1)); !stage.TaskPerPart() {
+				t.Part = keys.part
+			}
+			if !yield(t, nil) {
+				return
+			}
+		}
+		for stage.TaskPerPart() && made < parts && yield(next(), nil) {
+		}
 	}
-	for i, t := range tasks {
-		t.Index, t.Part = i, i
-	}
-	return tasks
 }
 
 func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) {

@@ -21,8 +21,8 @@ func (s *Store) Forget(id RunID, below string) {
 		s.mu.Unlock()
 		return
 	}
-	to, _ := run.index.span(Range{From: below})
-	to = to.atLeast(run.forgotten)
+	first, _ := run.span(Range{From: below})
+	to := first.atLeast(run.forgotten)
 	spent := run.blocks[run.forgotten.block:to.block]
 	holeStart, holeEnd := max(run.start, run.punched), (run.start+to.offset)&^(punchSize-1)
 	run.forgotten, run.punched = to, max(holeStart, holeEnd)

@@ -76,18 +76,18 @@ func (x *index) every(step int) *index {
 	return thin
 }
 
-// span returns the blocks that may hold keys of r; to is nil for the run's end.
-func (x *index) span(r Range) (from position, to *position) {
+// span returns the marks between which the keys of r lie. end stands for the run's.
+func (x *index) span(r Range, end mark) (from, to mark) {
 	firstAtLeast := func(key string) int {
 		return sort.Search(len(x.marks), func(i int) bool { return x.key(i) >= key })
 	}
 	if i := firstAtLeast(r.From); i > 0 {
-		from = x.marks[i-1].position
+		from = x.marks[i-1]
 	}
 	if i := firstAtLeast(r.To); r.To != "" && i < len(x.marks) {
-		to = &x.marks[i].position
+		return from, x.marks[i]
 	}
-	return from, to
+	return from, end
 }
 
 // Sample is a key of a sorted run, and the raw bytes that lie between it and

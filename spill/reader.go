@@ -52,16 +52,18 @@ func (s *Store) open(id RunID, r Range) (*storedReader, error) {
 	if run == nil {
 		return nil, missing(id)
 	}
-	from, to := run.index.span(r)
-	if from = from.atLeast(run.forgotten); to == nil {
-		to = &position{len(run.blocks), run.Spilled}
-	}
-	return &storedReader{run: run, at: from, end: *to}, nil
+	from, to := run.span(r)
+	return &storedReader{run: run, at: from.atLeast(run.forgotten), end: to.position, size: to.before - from.before}, nil
+}
+
+func (run *storedRun) span(r Range) (from, to mark) {
+	return run.index.span(r, mark{position: position{len(run.blocks), run.Spilled}, before: run.Bytes})
 }
 
 type storedReader struct {
 	run     *storedRun
 	at, end position
+	size    int64  // raw bytes, at most
 	next    header // of the block at at, if it came with the block before
 }
 

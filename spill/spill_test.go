@@ -163,9 +163,9 @@ func TestBytesReadBack(t *testing.T) {
 }
 
 // transfer copies part of a run to another store, as between peers.
-func transfer(t *testing.T, from *Store, run Run, keys Range, keep memory.Size) (*Store, Run) {
+func transfer(t *testing.T, from *Store, run Run, keys Range, keep memory.Size, buffer int) (*Store, Run) {
 	var wire bytes.Buffer
-	if err := from.Export(&wire, run.ID, keys, make([]byte, 1000)); err != nil {
+	if err := from.Export(&wire, run.ID, keys, make([]byte, buffer)); err != nil {
 		t.Fatal(err)
 	}
 	to, _ := newStore(t, job.SpillS2, memory.MiB)
@@ -190,12 +190,15 @@ func TestRangesHoldTheirKeys(t *testing.T) {
 		for _, indexRoom := range []memory.Size{memory.MiB, 100} {
 			s, _ := newStore(t, codec, indexRoom)
 			run := writeRun(t, s, Options{BlockSize: 2000, Sorted: true, Keep: keep}, pairs)
-			for range 8 {
+			for i := range 16 {
 				keys := Range{drawKey(), drawKey()}
+				if i%2 == 0 {
+					keys.To = keys.From + "\xff"
+				}
 				here, err := readRun(s, run, keys)
-				other, copied := transfer(t, s, run, keys, memory.Size(r.IntN(2))*memory.MiB)
+				other, copied := transfer(t, s, run, keys, memory.Size(r.IntN(2))*memory.MiB, []int{1000, run.LongestBlock}[r.IntN(2)])
 				there, otherErr := readRun(other, copied, Range{})
-				if err := errors.Join(err, otherErr); err != nil || !slices.Equal(within(here, keys), within(pairs, keys)) || !slices.Equal(here, there) {
+				if err := errors.Join(err, otherErr); err != nil || !slices.Equal(within(here, keys), within(pairs, keys)) || !slices.Equal(within(here, keys), within(there, keys)) {
 					t.Fatalf("%.20q has %d records; read %d, imported %d: %v", keys, len(within(pairs, keys)), len(here), len(there), err)
 				}
 			}

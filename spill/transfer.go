@@ -4,11 +4,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+
+	"mrx/internal/word"
 )
 
-// Between processes, part of a run travels as its blocks, each behind the header
-// that it has in a file. Those in a file go as they lie there, still compressed
-// and with the checksum of their writer:
+// Between processes, part of a run travels as sections, of which the last is empty.
+// Each block stands behind the header that it has in a file. Those in a file go as
+// they lie there, still compressed and with the checksum of their writer:
 //
 //	| blocks in memory u64 | offset of the first in the file u64 | their bytes u64 | CRC-32C u32 | blocks |
 const (
@@ -26,6 +28,9 @@ func headSum(run RunID, head []byte) uint32 {
 	return header{}.checksum(run, inHead, head[:transferFields])
 }
 
+// mostTrimmed is the size up to which a range's blocks are mostly other keys.
+const mostTrimmed = 2 * RecordBlock
+
 // Export writes the blocks that hold the keys of r, for a Writer to Import.
 func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
 	letGo, err := s.Hold(id)
@@ -37,11 +42,21 @@ func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
 	if err != nil {
 		return err
 	}
-	run, from, to := reader.run, reader.at, reader.end
-	blocks := run.blocks[from.block:max(from.block, to.block)]
-	length := max(0, to.offset-from.offset)
+	if r != (Range{}) && reader.size <= mostTrimmed && reader.run.LongestBlock <= len(buffer) {
+		err = reader.exportTrimmed(w, r, buffer)
+	} else {
+		err = reader.exportWhole(w, buffer)
+	}
+	if err != nil {
+		return err
+	}
+	return writeSection(w, id, nil, 0, 0)
+}
+
+// writeSection writes all but the bytes that lie in a file.
+func writeSection(w io.Writer, id RunID, blocks [][]byte, offset, length int64) error {
 	var head [transferHeader]byte
-	for i, n := range [...]int64{int64(len(blocks)), from.offset, length} {
+	for i, n := range [...]int64{int64(len(blocks)), offset, length} {
 		binary.LittleEndian.PutUint64(head[8*i:], uint64(n))
 	}
 	binary.LittleEndian.PutUint32(head[transferFields:], headSum(id, head[:]))
@@ -59,9 +74,20 @@ func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
 			return err
 		}
 	}
+	return nil
+}
+
+func (r *storedReader) exportWhole(w io.Writer, buffer []byte) error {
+	from, to := r.at, r.end.atLeast(r.at)
+	if from == to {
+		return nil
+	}
+	if err := writeSection(w, r.run.ID, r.run.blocks[from.block:to.block], from.offset, to.offset-from.offset); err != nil {
+		return err
+	}
 	for at := from.offset; at < to.offset; {
 		piece := buffer[:min(int64(len(buffer)), to.offset-at)]
-		if err := reader.readAt(piece, at); err != nil {
+		if err := r.readAt(piece, at); err != nil {
 			return fmt.Errorf("reading scratch space (--tmp): %w", err)
 		}
 		if _, err := w.Write(piece); err != nil {
@@ -72,82 +98,34 @@ func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
 	return nil
 }
 
-// Import adds what another store has exported of the given run. Its errors are
-// those of r and of what r holds; the Writer's own are given by Err and Close.
-func (w *Writer) Import(r io.Reader, run Run) error {
-	var head [transferHeader]byte
-	if _, err := io.ReadFull(r, head[:]); err != nil {
-		return err
-	}
-	if binary.LittleEndian.Uint32(head[transferFields:]) != headSum(run.ID, head[:]) {
-		return fmt.Errorf("%w: a transfer's head has the wrong checksum", ErrDamaged)
-	}
-	field := func(i int) int64 { return int64(binary.LittleEndian.Uint64(head[8*i:])) }
-	for range field(0) {
-		if _, err := w.importBlock(r, run, inMemory); err != nil {
+// exportTrimmed sends just the records of keys, or many small ranges would each cost a block.
+func (r *storedReader) exportTrimmed(w io.Writer, keys Range, buffer []byte) error {
+	for {
+		block, err := r.Next(buffer)
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
 			return err
 		}
-	}
-	for offset, end := field(1), field(1)+field(2); offset < end; {
-		stored, err := w.importBlock(r, run, offset)
-		if err != nil {
-			return err
+		if block = trim(block, keys); len(block) > 0 {
+			if err := writeSection(w, r.run.ID, [][]byte{block}, 0, 0); err != nil {
+				return err
+			}
 		}
-		offset += blockHeader + int64(stored)
 	}
-	return nil
 }
 
-func (w *Writer) importBlock(r io.Reader, run Run, offset int64) (int, error) {
-	p := packers.Get().(*packer)
-	defer packers.Put(p)
-	head := p.room(blockHeader)
-	if _, err := io.ReadFull(r, head); err != nil {
-		return 0, err
+// trim returns the records of a sorted block that lie in r.
+func trim(block []byte, r Range) []byte {
+	start, at := 0, 0
+	for at < len(block) {
+		key, value, end := Bounds(block, at)
+		if k := word.String(block[key:value]); k < r.From {
+			start = end
+		} else if r.To != "" && k >= r.To {
+			break
+		}
+		at = end
 	}
-	h := parseHeader(head)
-	if err := h.possible(run); err != nil {
-		return 0, err
-	}
-	var raw []byte
-	alone := h.raw > cap(w.block)-len(w.block) && !w.nextBlock(h.raw)
-	if w.own != nil && h.codec != storedRaw {
-		return h.stored, w.importPacked(r, h, run.ID, offset, p.room(h.stored))
-	}
-	if alone {
-		raw = make([]byte, h.raw)
-	} else {
-		raw = w.block[len(w.block):][:h.raw]
-	}
-	stored := raw[:h.stored]
-	if h.codec != storedRaw {
-		stored = p.room(h.stored)
-	}
-	if _, err := io.ReadFull(r, stored); err != nil {
-		return 0, err
-	}
-	if err := p.verify(h, run.ID, offset, raw, stored); err != nil {
-		return 0, err
-	}
-	if alone {
-		w.seal(raw, false)
-	} else {
-		w.block = w.block[:len(w.block)+h.raw]
-	}
-	return h.stored, nil
-}
-
-// importPacked puts a compressed block in the run's file without expanding it.
-func (w *Writer) importPacked(r io.Reader, h header, from RunID, offset int64, stored []byte) error {
-	if _, err := io.ReadFull(r, stored); err != nil {
-		return err
-	}
-	if err := h.check(from, offset, stored); err != nil {
-		return err
-	}
-	w.endBlock()
-	if w.count(h.raw); w.err == nil {
-		w.fail(w.spillStored(h, stored))
-	}
-	return nil
+	return block[start:at]
 }

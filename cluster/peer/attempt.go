@@ -24,7 +24,7 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 			return err
 		}
 		return l.receiveData(func(data io.Reader) (err error) {
-			arrived, err = r.collect(data, attempt.Task, &result)
+			arrived, err = r.collect(ctx, data, attempt.Task, &result)
 			return err
 		})
 	})
@@ -97,9 +97,17 @@ func deliverables(result *worker.Result, finished bool) []*spill.Run {
 }
 
 // collect copies a result's deliverables into the coordinator's store.
-func (r *remote) collect(data io.Reader, task worker.Task, result *worker.Result) (arrived []spill.RunID, err error) {
+func (r *remote) collect(ctx context.Context, data io.Reader, task worker.Task, result *worker.Result) (arrived []spill.RunID, err error) {
 	t := r.team
-	for _, run := range deliverables(result, worker.WritesOutput(t.plan.Stages[task.Stage], task.Kind) && !t.setup.HoldOutput) {
+	runs := deliverables(result, worker.WritesOutput(t.plan.Stages[task.Stage], task.Kind) && !t.setup.HoldOutput)
+	if len(runs) == 0 {
+		return nil, nil
+	}
+	if err := t.collecting.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer t.collecting.Release(1)
+	for _, run := range runs {
 		if *run, err = importRun(t.store, spill.ResultOptions(true, t.room), data, *run); err != nil {
 			break
 		}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"mrx/cluster/worker"
 	"mrx/internal/memory"
 	"mrx/internal/plan"
@@ -24,6 +26,8 @@ const (
 	atOnce = 64
 	// mostNamed bounds the peers that one message names.
 	mostNamed = 10
+	// roomPerResult is the coordinator's room for output that lets one more result arrive at once.
+	roomPerResult = 4 * memory.MiB
 
 	portAdvice = "peers must reach each other's ports (--peer-port picks them)"
 )
@@ -38,6 +42,8 @@ type Team struct {
 	plan  *plan.Plan
 	store *spill.Store
 	room  memory.Size
+	// collecting bounds the results that arrive at once, each with its buffers and codec.
+	collecting *semaphore.Weighted
 }
 
 // Join takes all the peers for one job, or names those that it cannot.
@@ -110,8 +116,14 @@ func (t *Team) eachPeer(ask func(i int) error) error {
 // which may hold room bytes of it in memory.
 func (t *Team) Start(ctx context.Context, setup worker.Setup, p *plan.Plan, store *spill.Store, room memory.Size) error {
 	t.setup, t.plan, t.store, t.room = setup, p, store, room
+	t.collecting = semaphore.NewWeighted(max(2, int64(room/roomPerResult)))
 	dir, _ := os.Getwd() // without one, inputs with relative names are shipped
+	once, eachTask := p.Memory()
 	err := t.eachPeer(func(i int) error {
+		// A smaller peer could not even take in the names of very many columns.
+		if err := (memory.Others{Network: true, Held: once, EachTask: eachTask}).Check(t.remotes[i].budget.Total); err != nil {
+			return err
+		}
 		a, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir}})
 		if err == nil {
 			t.remotes[i].budget = a.Budget

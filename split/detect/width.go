@@ -15,7 +15,7 @@ func (in *input) admitCells(r row) bool {
 // JSON or logfmt line, beside those that are known.
 func (in *input) admitKeys(f job.Format, line string, known int) bool {
 	// Each key is in several sets while they are listed.
-	const perKey = 200
+	const perKey = 170
 	if len(line) < HeadSize {
 		return true
 	}

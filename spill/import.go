@@ -1,0 +1,92 @@
+package spill
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+)
+
+// Import adds what another store has exported of the given run. Its errors are
+// those of r and of what r holds; the Writer's own are given by Err and Close.
+func (w *Writer) Import(r io.Reader, run Run) error {
+	for {
+		var head [transferHeader]byte
+		if _, err := io.ReadFull(r, head[:]); err != nil {
+			return err
+		}
+		if binary.LittleEndian.Uint32(head[transferFields:]) != headSum(run.ID, head[:]) {
+			return fmt.Errorf("%w: a transfer's head has the wrong checksum", ErrDamaged)
+		}
+		field := func(i int) int64 { return int64(binary.LittleEndian.Uint64(head[8*i:])) }
+		blocks, offset, length := field(0), field(1), field(2)
+		if blocks == 0 && length == 0 {
+			return nil
+		}
+		for range blocks {
+			if _, err := w.importBlock(r, run, inMemory); err != nil {
+				return err
+			}
+		}
+		for end := offset + length; offset < end; {
+			stored, err := w.importBlock(r, run, offset)
+			if err != nil {
+				return err
+			}
+			offset += blockHeader + int64(stored)
+		}
+	}
+}
+
+func (w *Writer) importBlock(r io.Reader, run Run, offset int64) (int, error) {
+	p := packers.Get().(*packer)
+	defer packers.Put(p)
+	head := p.room(blockHeader)
+	if _, err := io.ReadFull(r, head); err != nil {
+		return 0, err
+	}
+	h := parseHeader(head)
+	if err := h.possible(run); err != nil {
+		return 0, err
+	}
+	var raw []byte
+	alone := h.raw > cap(w.block)-len(w.block) && !w.nextBlock(h.raw)
+	if w.own != nil && h.codec != storedRaw {
+		return h.stored, w.importPacked(r, h, run.ID, offset, p.room(h.stored))
+	}
+	if alone {
+		raw = make([]byte, h.raw)
+	} else {
+		raw = w.block[len(w.block):][:h.raw]
+	}
+	stored := raw[:h.stored]
+	if h.codec != storedRaw {
+		stored = p.room(h.stored)
+	}
+	if _, err := io.ReadFull(r, stored); err != nil {
+		return 0, err
+	}
+	if err := p.verify(h, run.ID, offset, raw, stored); err != nil {
+		return 0, err
+	}
+	if alone {
+		w.seal(raw, false)
+	} else {
+		w.block = w.block[:len(w.block)+h.raw]
+	}
+	return h.stored, nil
+}
+
+// importPacked puts a compressed block in the run's file without expanding it.
+func (w *Writer) importPacked(r io.Reader, h header, from RunID, offset int64, stored []byte) error {
+	if _, err := io.ReadFull(r, stored); err != nil {
+		return err
+	}
+	if err := h.check(from, offset, stored); err != nil {
+		return err
+	}
+	w.endBlock()
+	if w.count(h.raw); w.err == nil {
+		w.fail(w.spillStored(h, stored))
+	}
+	return nil
+}
