@@ -95,3 +95,16 @@ func TestTheSuggestedMemoryIsNear(t *testing.T) {
 		})
 	}
 }
+
+func TestCountersAreLimitedForTheWholeJob(t *testing.T) {
+	for _, splitSize := range []string{"1K", "1M"} {
+		for n, says := range map[int]string{1000: "", 1001: "more than 1000 different counters"} {
+			dir := t.TempDir()
+			writeFile(t, dir+"/in", []byte(numbered("#\n", "", n)))
+			got := runMrx(t, dir, "", "run", "--map-cmd", `sed 's/.*/reporter:counter:g,c&,1/' >&2`, "--split-size", splitSize, "in")
+			if (got.status == 0) != (says == "") || !strings.Contains(got.stderr, says) {
+				t.Errorf("%d counters in splits of %s: exit %d: %.200s", n, splitSize, got.status, got.stderr)
+			}
+		}
+	}
+}

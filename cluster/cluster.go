@@ -94,6 +94,7 @@ type scheduler struct {
 	tasks   int // made so far
 
 	stats            Stats
+	reported         command.Report
 	retried, backups atomic.Int64
 	// redone says that some task's runs have been made a second time.
 	redone atomic.Bool
@@ -126,7 +127,7 @@ func Run(ctx context.Context, j Job) (Stats, error) {
 	if !stopped {
 		err = cmp.Or(s.Store.VerifyLenders(), err)
 	}
-	s.stats.TasksRetried, s.stats.BackupTasks = s.retried.Load(), s.backups.Load()
+	s.stats.TasksRetried, s.stats.BackupTasks, s.stats.Log = s.retried.Load(), s.backups.Load(), s.reported.Log
 	for i, life := range s.lives {
 		if cause := context.Cause(life); cause != nil {
 			s.stats.Peers[i].Lost = cause.Error()
@@ -174,7 +175,10 @@ func (s *scheduler) beginPhase(stage int, name string, total int64) {
 }
 
 // account adds an accepted attempt to the statistics.
-func (s *scheduler) account(t *task, o *outcome) {
+func (s *scheduler) account(t *task, o *outcome) error {
+	if err := s.reported.Add(command.Report{Counters: o.Counters, Log: o.Log}); err != nil {
+		return err
+	}
 	t.accept(o)
 	if peer := &s.stats.Peers[o.worker]; t.Kind == worker.MapSplit || t.Kind == worker.MapRows {
 		peer.MapTasks++
@@ -184,7 +188,6 @@ func (s *scheduler) account(t *task, o *outcome) {
 	s.stats.ShuffleBytes += o.Fetched
 	s.stats.PrefetchedBytes += o.Prefetched
 	s.stats.ShippedBytes += o.Shipped
-	s.stats.Log = command.AppendLog(s.stats.Log, o.Log)
 	for name, n := range o.Counters {
 		s.count(name, n)
 	}
@@ -195,6 +198,7 @@ func (s *scheduler) account(t *task, o *outcome) {
 			s.Tracker.Spilled(run.Spilled)
 		}
 	}
+	return nil
 }
 
 func (s *scheduler) count(name string, n int64) {

@@ -198,7 +198,9 @@ func (m *mapping) accept(ctx context.Context, t *task, o *outcome) (err error) {
 
 // take makes an attempt count.
 func (m *mapping) take(ctx context.Context, t *task, o *outcome) error {
-	m.account(t, o)
+	if err := m.account(t, o); err != nil {
+		return err
+	}
 	if m.index == 0 {
 		m.stats.RecordsIn += o.Records
 		m.stats.BytesIn += o.Extent.Bytes

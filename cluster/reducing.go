@@ -102,7 +102,9 @@ func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) 
 	if o.Failure != nil {
 		return o.Failure.Err(0, 0)
 	}
-	r.account(t, o)
+	if err := r.account(t, o); err != nil {
+		return err
+	}
 	r.merged += o.Records
 	r.stats.UnmatchedLeft += o.Unmatched[0]
 	r.stats.UnmatchedRight += o.Unmatched[1]

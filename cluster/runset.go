@@ -87,7 +87,9 @@ func (r *runSet) shrink(ctx context.Context, target int, quiet bool) error {
 			if o.Failure != nil {
 				return o.Failure.Err(0, 0)
 			}
-			r.account(t, o)
+			if err := r.account(t, o); err != nil {
+				return err
+			}
 			t.samples = nil
 			for _, in := range t.inputs {
 				merged[in], t.samples, in.samples = t, append(t.samples, in.samples...), nil

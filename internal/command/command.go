@@ -89,7 +89,7 @@ func (w *Workspace) Run(ctx context.Context, c Call, feed func(*bufio.Writer) er
 	case err != nil:
 		return c.failure("stopped reading before the end of its input", said.Log)
 	}
-	return c.Report.add(said)
+	return c.Report.Add(said)
 }
 
 func (c Call) name() string {

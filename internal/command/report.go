@@ -26,9 +26,6 @@ type Report struct {
 	Log string
 }
 
-// AppendLog returns the last lines of two logs together.
-func AppendLog(log, more string) string { return lastLines(log + more) }
-
 func lastLines(log string) string {
 	if len(log) <= longestLog {
 		return log
@@ -37,8 +34,9 @@ func lastLines(log string) string {
 	return "...\n" + log[strings.IndexByte(log[:len(log)/2], '\n')+1:]
 }
 
-func (r *Report) add(other Report) error {
-	r.Log = AppendLog(r.Log, other.Log)
+// Add takes in what other commands have written. It fails if the counters become too many.
+func (r *Report) Add(other Report) error {
+	r.Log = lastLines(r.Log + other.Log)
 	for name, n := range other.Counters {
 		if err := r.count(name, n); err != nil {
 			return fmt.Errorf("a command %w", err)
