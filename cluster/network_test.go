@@ -110,7 +110,7 @@ func newSite(t *testing.T, peers int, plaintext bool, adjust func(int, *peer.Ser
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		check(t, err)
 		server := &peer.Server{Network: s.network, Budget: smallBudget(), Scratch: scratch.New([]string{t.TempDir()}).Create}
-		server.BudgetFor = func(*plan.Plan) (memory.Budget, error) { return server.Budget, nil }
+		server.BudgetFor = func(*plan.Plan, memory.Size) (memory.Budget, error) { return server.Budget, nil }
 		if adjust != nil {
 			adjust(i, server)
 		}

@@ -29,9 +29,10 @@ const (
 // others wait their turn.
 type Server struct {
 	Network
-	// Budget divides its memory for any job, and BudgetFor for one that is planned.
+	// Budget divides its memory for any job, and BudgetFor for one that is
+	// planned and whose connections take so much.
 	Budget        memory.Budget
-	BudgetFor     func(*plan.Plan) (memory.Budget, error)
+	BudgetFor     func(p *plan.Plan, links memory.Size) (memory.Budget, error)
 	Disk          Disk
 	Scratch       func() (*os.File, error)
 	AllowCommands bool

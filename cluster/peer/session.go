@@ -163,7 +163,7 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 	if job.plan, err = plan.New(r.Setup.Job, r.Setup.Firsts); err != nil {
 		return budget, err
 	}
-	if budget, err = s.server.BudgetFor(job.plan); err != nil {
+	if budget, err = s.server.BudgetFor(job.plan, linksMemory(len(s.peers))); err != nil {
 		return budget, err
 	}
 	job.store = spill.NewStore(r.Setup.Job.SpillCodec, budget.Index, func() (spill.File, error) { return s.server.Scratch() })

@@ -26,8 +26,6 @@ const (
 	atOnce = 64
 	// mostNamed bounds the peers that one message names.
 	mostNamed = 10
-	// roomPerResult is the coordinator's room for output that lets one more result arrive at once.
-	roomPerResult = 4 * memory.MiB
 
 	portAdvice = "peers must reach each other's ports (--peer-port picks them)"
 )
@@ -126,7 +124,7 @@ func (t *Team) Start(ctx context.Context, setup worker.Setup, p *plan.Plan, stor
 		}
 		a, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir}})
 		if err == nil {
-			t.remotes[i].budget = a.Budget
+			t.remotes[i].budget = t.withinReach(a.Budget)
 		}
 		if _, refused := errors.AsType[refusal](err); err != nil && !refused && ctx.Err() == nil {
 			t.remotes[i].lose(err)

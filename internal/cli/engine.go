@@ -155,6 +155,7 @@ func (e *engine) prepare(ctx context.Context, c *console, inputs ...split.List) 
 // others is what the coordinator needs memory for beside the job's tasks and its files.
 func (e *engine) others(c *console) memory.Others {
 	others := memory.Others{Held: e.held + c.argumentMemory, Network: e.peers.wanted() || e.watching.status != ""}
+	others.Held += peer.CoordinatorMemory(e.peers.count())
 	for _, path := range []string{e.output, e.rejects, e.watching.stats, e.watching.report} {
 		others.Held += memory.Size(output.Target{Path: path}.Memory())
 		others.Network = others.Network || remote.IsURL(path)

@@ -27,8 +27,7 @@ func nameFiles(paths []string, steps []job.Step) (files []job.File) {
 // ship gives the job the files that its commands need.
 func (e *engine) ship(ctx context.Context, wanted []job.File) (err error) {
 	if e.job.Files, err = programs.Gather(ctx, wanted); err == nil && wanted != nil && e.peers.wanted() {
-		peers := e.peers.local + len(e.peers.ssh.Hosts) + len(e.peers.standing)
-		err = programs.Load(e.job.Files, peers, e.settle(1+e.peers.local).memory)
+		err = programs.Load(e.job.Files, e.peers.count(), e.settle(1+e.peers.local).memory)
 	}
 	for _, file := range e.job.Files {
 		e.held += memory.Size(len(file.Data))

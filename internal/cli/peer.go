@@ -62,9 +62,9 @@ func (o *peerOptions) serve(ctx context.Context, c *console, args []string) (err
 		Scratch: scratch.New(o.tmp).Create, AllowCommands: o.allowCommands, Tmp: o.tmp,
 	}
 	memory.Account(server.Budget.Others)
-	server.BudgetFor = func(p *plan.Plan) (memory.Budget, error) {
+	server.BudgetFor = func(p *plan.Plan, links memory.Size) (memory.Budget, error) {
 		once, eachTask := p.Memory()
-		others := memory.Others{Network: true, Held: once, EachTask: eachTask + (&engine{job: p.Job}).others(c).EachTask}
+		others := memory.Others{Network: true, Held: once + links, EachTask: eachTask + (&engine{job: p.Job}).others(c).EachTask}
 		others.Doubles = plan.Doubles(p.Job)
 		return memory.Divide(own.memory, others, own.threads), others.Check(own.memory)
 	}

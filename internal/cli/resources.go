@@ -7,6 +7,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"golang.org/x/sys/unix"
 
+	"mrx/cluster/peer"
 	"mrx/internal/memory"
 )
 
@@ -61,7 +62,7 @@ func spareDescriptors() int {
 // machine, and confines this one to its memory.
 func (r resources) settle(processes int) resources {
 	if r.memory == 0 {
-		r.memory = max(memory.Least, machineMemory()/2/memory.Size(processes))
+		r.memory = max(memory.Least+2*peer.CoordinatorMemory(processes), machineMemory()/2/memory.Size(processes))
 	}
 	if r.threads == 0 {
 		r.threads = (runtime.GOMAXPROCS(0) + processes - 1) / processes

@@ -78,7 +78,8 @@ func (p *peerFlags) addStanding(text string) error {
 	return nil
 }
 
-func (p *peerFlags) wanted() bool { return p.local > 0 || p.ssh.Hosts != nil || p.standing != nil }
+func (p *peerFlags) count() int   { return p.local + len(p.ssh.Hosts) + len(p.standing) }
+func (p *peerFlags) wanted() bool { return p.count() > 0 }
 
 // check refuses flags that do not go together, or with the inputs that are named.
 func (p *peerFlags) check(inputs [][]string) error {

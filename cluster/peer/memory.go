@@ -1,0 +1,28 @@
+package peer
+
+import "mrx/internal/memory"
+
+const (
+	// linkMemory is a connection with its TLS buffers, message types and goroutines.
+	linkMemory = 160 * memory.KiB
+	// fewPeers have their connections in what any process on a network sets aside.
+	fewPeers = 8
+	// roomPerResult is the coordinator's room for output that lets one more result arrive at once.
+	roomPerResult = 4 * memory.MiB
+)
+
+// CoordinatorMemory is what it takes to have two connections to each of so many peers.
+func CoordinatorMemory(peers int) memory.Size {
+	return 2 * linkMemory * memory.Size(max(0, peers-fewPeers))
+}
+
+// linksMemory is the same for one of them, which keeps only some to the others, as they do to it.
+func linksMemory(peers int) memory.Size { return CoordinatorMemory(min(peers, idleLinks+fewPeers)) }
+
+// withinReach uses only as many of a peer's threads as the coordinator has room
+// to keep a connection to. Each keeps its share of memory.
+func (t *Team) withinReach(b memory.Budget) memory.Budget {
+	threads := max(1, min(b.Threads, int(t.room/linkMemory)/len(t.peers)))
+	b.Tasks, b.Threads = b.Tasks/memory.Size(b.Threads)*memory.Size(threads), threads
+	return b
+}
