@@ -55,7 +55,7 @@ func defineBench(f *flagSet) action {
 			return usageErrorf("write mrx bench terasort ROWS")
 		}
 		b.rows, err = bench.ParseRows(args[1])
-		if err := errors.Join(err, b.generator.Check(), b.peers.check(nil)); err != nil {
+		if err := errors.Join(err, b.generator.Check(), b.peers.check(nil), b.checkSideFiles()); err != nil {
 			return asUsage(err)
 		}
 		b.console = c

@@ -2,9 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"mrx/internal/memory"
 	"mrx/internal/storage"
@@ -50,38 +47,4 @@ func localFiles(files []storage.File) (local split.List) {
 		local.Add(split.File{File: file})
 	}
 	return local
-}
-
-// checkSideFiles refuses a report that would take the place of data.
-func (e *engine) checkSideFiles(inputs ...split.List) error {
-	taken := map[string]string{}
-	for _, side := range [][2]string{{"-o", e.output}, {"--rejects", e.rejects}, {"--stats", e.watching.stats}, {"--report", e.watching.report}} {
-		flag, name := side[0], side[1]
-		info, err := os.Stat(name)
-		if name == "" || name == "-" || err == nil && !info.Mode().IsRegular() {
-			continue
-		}
-		path, _ := filepath.Abs(name)
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			path = resolved
-		}
-		if taken[path] != "" {
-			return fmt.Errorf("%s and %s name the same file, %s", taken[path], flag, name)
-		}
-		if taken[path] = flag; flag != "-o" && err == nil && isInput(info, inputs) {
-			return fmt.Errorf("%s would replace %s, which is an input", flag, name)
-		}
-	}
-	return nil
-}
-
-func isInput(info os.FileInfo, inputs []split.List) bool {
-	for _, files := range inputs {
-		for _, file := range files.All() {
-			if file.Peer == 0 && file.Is(info) {
-				return true
-			}
-		}
-	}
-	return false
 }

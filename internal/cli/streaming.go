@@ -99,6 +99,10 @@ func (e *engine) stream(ctx context.Context, c *console, j streaming.Job) error 
 		e.held += storeMemory
 	}
 	e.confine(c)
+	// Launching makes the directories above the output, so what can be refused without the input is first.
+	if err := errors.Join(e.checkScratch(), e.checkSideFiles()); err != nil {
+		return err
+	}
 	var files split.List
 	err := memory.Listing(func() (err error) {
 		if files, err = e.launchStreaming(ctx, c, j); err != nil {
@@ -109,7 +113,7 @@ func (e *engine) stream(ctx context.Context, c *console, j streaming.Job) error 
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(e.checkScratch(), e.checkSideFiles(files)); err != nil {
+	if err := e.checkSideFiles(files); err != nil {
 		return err
 	}
 	splits, err := e.hadoopSplits(j.Input, files)

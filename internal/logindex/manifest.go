@@ -36,6 +36,11 @@ const (
 
 func fileName(number uint64, suffix string) string { return fmt.Sprintf("%08d%s", number, suffix) }
 
+// Owns reports whether an index may make or remove a file of this name in its directory.
+func Owns(name string) bool {
+	return name == manifestName || name == newManifestName || isNumbered(name)
+}
+
 // isNumbered reports whether name is one that fileName gives.
 func isNumbered(name string) bool {
 	digits, _, _ := strings.Cut(name, ".")

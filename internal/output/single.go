@@ -14,9 +14,6 @@ import (
 	"mrx/internal/storage"
 )
 
-// mostLinks is where Linux, too, takes a chain of links for a loop.
-const mostLinks = 40
-
 // newSingle returns the sink for output without parts.
 func newSingle(disk Disk, path string, stdout io.Writer) (sink, error) {
 	final, err := followLinks(path)
@@ -51,7 +48,7 @@ func newSingle(disk Disk, path string, stdout io.Writer) (sink, error) {
 // followLinks returns the name at the end of a chain of links, which need not
 // exist. Paths are not cleaned: ".." after a link is not the link's directory.
 func followLinks(path string) (string, error) {
-	for range mostLinks {
+	for range storage.MostLinks {
 		if _, ok := descriptorNamed(path); ok {
 			return path, nil
 		}
@@ -79,8 +76,15 @@ func directoryOf(path string) string {
 func descriptorNamed(path string) (fd int, ok bool) {
 	dir, name := filepath.Split(path)
 	fd, err := strconv.Atoi(name)
-	dir = filepath.Clean(dir)
+	dir = storage.Clean(dir)
 	return fd, err == nil && (dir == "/dev/fd" || dir == "/proc/self/fd")
+}
+
+// IsInherited reports whether output to path goes to a descriptor that is open already.
+func IsInherited(path string) bool {
+	final, _ := followLinks(path) // a loop leads to none
+	_, named := descriptorNamed(final)
+	return named || path == "-"
 }
 
 // newInherited writes to a descriptor as the shell set it up. Opening it by

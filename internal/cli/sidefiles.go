@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"mrx/internal/logindex"
+	"mrx/internal/output"
+	"mrx/internal/remote"
+	"mrx/internal/storage"
+	"mrx/split"
+)
+
+// written is a file or directory that a job writes.
+type written struct {
+	flag, name string
+	place      string // the same for all its names
+}
+
+// checkSideFiles refuses a report that would take the place of data or of
+// another report, or would stand in the way of the result.
+func (e *engine) checkSideFiles(inputs ...split.List) error {
+	var earlier []written
+	for _, w := range []written{
+		{flag: "-o", name: cmp.Or(e.output, "-")}, {flag: "--rejects", name: e.rejects},
+		{flag: "--stats", name: e.watching.stats}, {flag: "--report", name: e.watching.report},
+	} {
+		file := w.name
+		if file == "-" {
+			file = "/dev/stdout"
+		}
+		info, err := os.Stat(file)
+		if file == "" || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+			continue
+		}
+		if err == nil && w.flag != "-o" && w.name != "-" && isInput(info, inputs) {
+			return fmt.Errorf("%s would replace %s, which is an input", w.flag, w.name)
+		}
+		if remote.IsURL(file) {
+			w.place = path.Clean(file)
+		} else if w.place, err = storage.Resolve(file); err != nil {
+			return err
+		}
+		for _, other := range earlier {
+			if err := e.checkApart(other, w); err != nil {
+				return err
+			}
+		}
+		earlier = append(earlier, w)
+	}
+	return nil
+}
+
+func (e *engine) checkApart(first, side written) error {
+	names := []string{first.name, side.name}
+	inside, isInside := strings.CutPrefix(side.place, first.place+"/")
+	switch {
+	case first.flag == "-o" && isInside && e.resultClaims(inside):
+		return fmt.Errorf("%s %s lies in -o %s, which the result needs for itself; name a file outside it", side.flag, side.name, first.name)
+	case first.place != side.place:
+		return nil
+	case !slices.Contains(names, "-"):
+		return fmt.Errorf("%s and %s name the same file, %s; give each its own", first.flag, side.flag, side.name)
+	}
+	for _, w := range []written{first, side} {
+		if !output.IsInherited(w.name) {
+			return fmt.Errorf("%s would replace %s, to which standard output goes; name another file", w.flag, w.name)
+		}
+	}
+	return nil
+}
+
+// resultClaims reports whether a file of this name inside -o would harm the result.
+func (e *engine) resultClaims(name string) bool {
+	switch {
+	case e.job.Index != nil:
+		return logindex.Owns(name)
+	case remote.IsURL(e.output) && strings.HasPrefix(e.output, "s3"):
+		// S3 has no directory to put in place, only the parts.
+		return strings.HasPrefix(name, "part-") || name == "_SUCCESS"
+	}
+	return e.job.Writing.Parts > 0 || e.job.Streaming != nil
+}
+
+func isInput(info os.FileInfo, inputs []split.List) bool {
+	for _, files := range inputs {
+		for _, file := range files.All() {
+			if file.Peer == 0 && file.Is(info) {
+				return true
+			}
+		}
+	}
+	return false
+}
