@@ -27,7 +27,7 @@ func WholeDisk() Disk { return Disk{whole: true} }
 
 // RootedDisk allows what lies inside dir, whatever ".." and links say.
 func RootedDisk(dir string) (Disk, error) {
-	absolute, err := filepath.Abs(dir)
+	absolute, err := storage.Abs(dir)
 	if err != nil {
 		return Disk{}, err
 	}
@@ -53,7 +53,7 @@ func (d Disk) inside(name string) (string, error) {
 	for _, path := range d.paths {
 		relative := name
 		if filepath.IsAbs(name) {
-			relative, _ = filepath.Rel(path, name)
+			relative, _ = filepath.Rel(path, storage.Clean(name))
 		}
 		if filepath.IsLocal(relative) {
 			return relative, nil
@@ -126,7 +126,7 @@ func describe(opened *os.File, name string) (storage.File, error) {
 func (d Disk) list(pattern string, report func(string)) (files []storage.File, err error) {
 	if d.whole {
 		if rest, atHome := strings.CutPrefix(pattern, "~/"); atHome {
-			pattern = filepath.Join(os.Getenv("HOME"), rest)
+			pattern = storage.Clean(os.Getenv("HOME") + "/" + rest)
 		}
 		files, err = storage.List([]string{pattern}, "", report)
 	} else {

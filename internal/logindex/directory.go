@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"mrx/internal/storage"
 )
 
 // Directory is where an index lies. Tests put one in its place that fails.
@@ -43,7 +45,7 @@ func (d Disk) Path(name string) string {
 	if name == "" {
 		return string(d)
 	}
-	return filepath.Join(string(d), name)
+	return filepath.Join(storage.Clean(string(d)), name)
 }
 
 // Lock implements Directory. A directory that it makes is its owner's alone.
@@ -74,7 +76,7 @@ func (d Disk) Lock(create bool) (unlock func(), err error) {
 	}
 	if made {
 		// A parent that may be written but not read cannot be synced.
-		if err := Disk(filepath.Dir(filepath.Clean(path))).Sync(); err != nil && !errors.Is(err, fs.ErrPermission) {
+		if err := Disk(path + "/..").Sync(); err != nil && !errors.Is(err, fs.ErrPermission) {
 			unlock()
 			return nil, err
 		}

@@ -74,7 +74,7 @@ func (t *tracer) pathOf(file *storage.File) string {
 	if filepath.IsAbs(file.Name) || file.Remote() || file.Name == storage.Stdin {
 		return file.Name
 	}
-	return filepath.Join(t.cwd, file.Name)
+	return storage.Clean(t.cwd + "/" + file.Name)
 }
 
 func (t *tracer) take(s *source, o *origin, more bool) {

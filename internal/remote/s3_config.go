@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
@@ -59,7 +58,7 @@ func newBucket(name string) (store, error) {
 // awsProfile returns the settings of the chosen profile, if it has any.
 func awsProfile() (map[string]string, error) {
 	home, _ := os.UserHomeDir() // without one, there is no such file
-	path := cmp.Or(os.Getenv("AWS_CONFIG_FILE"), filepath.Join(home, "/.aws/config"))
+	path := cmp.Or(os.Getenv("AWS_CONFIG_FILE"), home+"/.aws/config")
 	config, err := ini.LooseLoad(path)
 	if err != nil {
 		// The library's error quotes the line, which may be a secret.

@@ -32,14 +32,14 @@ func (l *lister) addGlob(glob string) error {
 	read := map[string]bool{} // directories, whose files ** matches a second time
 	for _, match := range matches {
 		match = cmp.Or(prefix+match, ".")
-		if path.Base(match) == successMarker || liesIn(match, read) {
+		if path.Base(match) == successMarker || len(read) > 0 && liesIn(Clean(match), read) {
 			continue
 		}
 		s, err := stat(match)
 		switch {
 		case err != nil:
 		case s.isDir():
-			read[path.Clean(match)] = true
+			read[Clean(match)] = true
 			err = l.addDirectory(match, s.identity())
 		default:
 			err = l.addFound(match, &s)

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,7 +46,7 @@ func (p *parser) locate(name string) string {
 		}
 		return strings.TrimSuffix(system, "/") + name
 	}
-	absolute, err := filepath.Abs(plain)
+	absolute, err := storage.Abs(plain)
 	p.fail(err)
 	return absolute
 }

@@ -30,7 +30,8 @@ func (o Output) Prepare(ctx context.Context) (err error) {
 	if remote.IsURL(o.Path) {
 		_, err = remote.Stat(ctx, o.Path)
 	} else if _, err = os.Lstat(o.Path); errors.Is(err, fs.ErrNotExist) {
-		return os.MkdirAll(filepath.Dir(o.Path), 0o777)
+		above, _ := filepath.Split(o.Path)
+		return os.MkdirAll(above, 0o777)
 	}
 	switch {
 	case err == nil:

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"mrx/internal/job"
+	"mrx/internal/storage"
 	"mrx/internal/streaming/keyfield"
 )
 
@@ -57,7 +58,7 @@ func (p *parser) command(option, phase, identity string) *job.Command {
 	case p.isClass(text):
 		p.fail(fmt.Errorf("-%s %s is a Java class, and mrx runs only commands", option, text))
 	}
-	if slices.ContainsFunc(p.given["file"], func(path string) bool { return filepath.Clean(path) == filepath.Clean(c.Args[0]) }) {
+	if slices.ContainsFunc(p.given["file"], func(path string) bool { return storage.Clean(path) == storage.Clean(c.Args[0]) }) {
 		c.Args[0] = filepath.Base(c.Args[0])
 	}
 	return c
