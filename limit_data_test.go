@@ -81,6 +81,9 @@ var hardInputs = map[string]hardInput{
 	"prefix.txt": untilSize("", func(b []byte, random *rand.Rand, _ int) []byte {
 		return fmt.Appendf(b, "%03000d", random.Uint64())
 	}),
+	"padded.txt": fraction(40, untilSize("", func(b []byte, random *rand.Rand, _ int) []byte {
+		return fmt.Appendf(b, "%x%01000d", random.Uint64(), 0)
+	})),
 	"few.txt": func(w *bufio.Writer, _ *rand.Rand, _ int) { fmt.Fprintf(w, "%020000d\n", 1) },
 	"wide.csv": fraction(4, untilSize(numbered("c#", ",", wideColumns)+"\n", func(b []byte, random *rand.Rand, _ int) []byte {
 		for range wideColumns {

@@ -49,6 +49,11 @@ type memoryCase struct {
 var memoryCases = []memoryCase{
 	{name: "sort", line: "sort --format text rows.csv"},
 	{name: "sort keys", line: "sort -t, -k3,3V -k4,4gr -u rows.csv"},
+	{name: "sort many keys", line: "sort " + numbered("-k1.#f", " ", 100) + " padded.txt"},
+	{name: "sort many keys reversed", line: "sort -r " + numbered("-k1.#", " ", 100) + " padded.txt"},
+	{name: "sort vast key", line: "sort " + numbered("-k1.#", " ", 2000) + " few.txt", refused: true},
+	{name: "check vast key", line: "sort -c " + numbered("-k1.#", " ", 2000) + " few.txt", refused: true},
+	{name: "merge vast key", line: "sort -m " + numbered("-k1.#", " ", 2000) + " few.txt", refused: true},
 	{name: "sort by", line: "sort --by 'few, n desc' rows.csv"},
 	{name: "sort short lines", line: "sort -n short.txt"},
 	{name: "sort alike lines", line: "sort -r prefix.txt"},

@@ -30,7 +30,7 @@ type keyer struct {
 	keyLens []uint32
 	values  []*column.Vector
 	// Columns made here:
-	partNumbers, sides, lines, tails []string
+	partNumbers, sides, lines, lineKeys, tails []string
 }
 
 func newKeyer(m *mapper) (_ *keyer, err error) {
@@ -44,7 +44,23 @@ func newKeyer(m *mapper) (_ *keyer, err error) {
 	return k, err
 }
 
-func (k *keyer) add(rows *expr.Rows) error {
+// add takes as many rows at a time as have GNU keys of a modest size.
+func (k *keyer) add(rows *expr.Rows) (err error) {
+	if k.order == nil || !k.order.HasKeys() {
+		return k.addKeyed(rows)
+	}
+	lines := k.sortedText(rows.Columns[k.Stage.Lines.Record].Text)
+	for from := 0; from < rows.Len && err == nil; from += len(k.lineKeys) {
+		if k.lineKeys, err = k.order.Keys(lines[from:], int(k.Share.Longest)); err == nil {
+			k.lines = lines[from:][:len(k.lineKeys)]
+			err = k.addKeyed(rows.Slice(from, from+len(k.lineKeys)))
+		}
+	}
+	k.lines = lines
+	return err
+}
+
+func (k *keyer) addKeyed(rows *expr.Rows) error {
 	k.arena.Reset()
 	k.pieces = k.pieces[:0]
 	if k.Stage.Hashed() {
@@ -127,9 +143,11 @@ func (k *keyer) sortedText(records []string) []string {
 
 // addLineKeys adds to the key what GNU sort compares.
 func (k *keyer) addLineKeys(records []string) {
-	lines := k.sortedText(records)
-	if keys := k.order.Keys(lines); keys != nil {
-		k.pieces = append(k.pieces, keys)
+	lines := k.lines
+	if k.order.HasKeys() {
+		k.pieces = append(k.pieces, k.lineKeys)
+	} else {
+		lines = k.sortedText(records)
 	}
 	use, reversed := k.order.LastResort()
 	if reversed && use {

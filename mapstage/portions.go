@@ -28,11 +28,7 @@ func (m *mapper) addInPortions(rows *expr.Rows) error {
 		if size > plainOutputs*int(m.Share.Longest) {
 			return &memory.ShortError{What: "a row", Need: memory.Size(size)}
 		}
-		portion := expr.Rows{Len: to - from, Records: rows.Records[from:to]}
-		for _, v := range rows.Columns {
-			portion.Columns = append(portion.Columns, new(v.Slice(from, to)))
-		}
-		if err := m.add(&portion); err != nil {
+		if err := m.add(rows.Slice(from, to)); err != nil {
 			return err
 		}
 		from = to

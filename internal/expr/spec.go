@@ -57,6 +57,18 @@ type Rows struct {
 	Records []int32          // each row's record in the batch
 }
 
+// Slice returns a view of the rows from from up to to.
+func (r *Rows) Slice(from, to int) *Rows {
+	if to-from == r.Len {
+		return r
+	}
+	part := &Rows{Len: to - from, Records: r.Records[from:to]}
+	for _, v := range r.Columns {
+		part.Columns = append(part.Columns, new(v.Slice(from, to)))
+	}
+	return part
+}
+
 // Result is what a Program found in a batch. It is valid until the next Run.
 type Result struct {
 	Faults []column.Fault // the batch's and the program's, by record, each once

@@ -18,9 +18,10 @@ type Disorder struct {
 
 // Check is sort -c: it returns nil if r is sorted, and under -u also has no two
 // equal lines. It holds two lines and their keys; a line of more than longest
-// bytes gives a *memory.ShortError.
+// bytes, or a key several times as long, gives a *memory.ShortError.
 func (o *Order) Check(r io.Reader, longest int) (*Disorder, error) {
 	reader := lineReader{source: r, lineEnd: o.lineEnd, usual: bufferSize}
+	room := max(3*longest, keysAtOnce)
 	var previous, current line
 	for number := int64(1); ; number++ {
 		text, err := reader.next(longest)
@@ -29,7 +30,11 @@ func (o *Order) Check(r io.Reader, longest int) (*Disorder, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		current = line{text, o.appendKey(emptied(current.key), word.String(text))}
+		key, size := o.appendKey(emptied(current.key), word.String(text), room)
+		if size > room {
+			return nil, longKey(size)
+		}
+		current = line{text, key}
 		if order := o.compare(&previous, &current); number > 1 && (order > 0 || order == 0 && o.unique) {
 			return &Disorder{Line: number, Text: word.String(text)}, nil
 		}

@@ -116,8 +116,9 @@ func (m *merger) advance() error {
 	if err != nil {
 		return m.dropFirst(err)
 	}
-	s.line = line{text, m.order.appendKey(emptied(s.key), word.String(text))}
-	if m.free -= s.size(); m.free < 0 && len(text)+len(s.key) > s.size()+m.free {
+	key, size := m.order.appendKey(emptied(s.key), word.String(text), m.room)
+	s.line = line{text, key}
+	if m.free -= s.size(); size > m.room || m.free < 0 && len(text)+len(s.key) > s.size()+m.free {
 		return m.short(len(text))
 	}
 	others := m.queue[1:]

@@ -5,12 +5,17 @@
 package gnusort
 
 import (
+	"mrx/internal/memory"
 	"mrx/internal/sortkey"
 	"mrx/internal/word"
 )
 
-// largestKept is the most buffer that outlives the long line it grew for.
-const largestKept = 1 << 20
+const (
+	// largestKept is the most buffer that outlives the long line it grew for.
+	largestKept = 1 << 20
+	// keysAtOnce is the size of keys after which Keys takes no further line.
+	keysAtOnce = 192 << 10
+)
 
 // An Order is a compiled set of Options, for use on one goroutine.
 type Order struct {
@@ -36,7 +41,7 @@ func Compile(options Options) (*Order, error) {
 	if err := global.setLetters(&global.start, options.Flags); err != nil {
 		return nil, err
 	}
-	o := &Order{separator: separator, lineEnd: '\n', unique: options.Unique, reverse: global.reverse, results: []string{}}
+	o := &Order{separator: separator, lineEnd: '\n', unique: options.Unique, reverse: global.reverse}
 	if options.ZeroEnded {
 		o.lineEnd = 0
 	}
@@ -67,21 +72,30 @@ func Compile(options Options) (*Order, error) {
 // keys, and in which direction. They always do in an order without keys.
 func (o *Order) LastResort() (use, reversed bool) { return o.lastResort, o.reverse }
 
-// Keys returns the key of each line, given without its line end, or nil if the
-// order has no keys. The result is valid until the next call.
-func (o *Order) Keys(lines []string) []string {
-	if len(o.keys) == 0 {
-		return nil
-	}
+// HasKeys reports whether anything is compared before the last resort.
+func (o *Order) HasKeys() bool { return len(o.keys) > 0 }
+
+// Keys returns the keys of the leading lines, given without their line ends: of
+// one at least, and of all unless the keys are large. The result is valid until
+// the next call. A key of more than longest bytes gives a *memory.ShortError.
+func (o *Order) Keys(lines []string, longest int) ([]string, error) {
 	clear(o.results)
 	arena, results := emptied(o.arena), o.results[:0]
 	for _, line := range lines {
-		start := len(arena)
-		arena = o.appendKey(arena, line)
-		results = append(results, word.String(arena[start:]))
+		start, size := len(arena), 0
+		if arena, size = o.appendKey(arena, line, longest); size > longest {
+			return nil, longKey(size)
+		}
+		if results = append(results, word.String(arena[start:])); len(arena) > keysAtOnce {
+			break
+		}
 	}
 	o.arena, o.results = arena, results
-	return results
+	return results, nil
+}
+
+func longKey(size int) error {
+	return &memory.ShortError{What: "a line's sort key", Need: memory.Size(size)}
 }
 
 // emptied returns a buffer to use again, unless it is better freed.
@@ -92,7 +106,10 @@ func emptied(buffer []byte) []byte {
 	return buffer[:0]
 }
 
-func (o *Order) appendKey(dst []byte, line string) []byte {
+// appendKey also returns the key's size. If that is over longest, the key is
+// only measured, and what is appended is of no use.
+func (o *Order) appendKey(dst []byte, line string, longest int) (_ []byte, size int) {
+	first := len(dst)
 	for i := range o.keys {
 		k, start := &o.keys[i], len(dst)
 		text := line
@@ -120,6 +137,9 @@ func (o *Order) appendKey(dst []byte, line string) []byte {
 		if k.reverse {
 			sortkey.Invert(dst[start:])
 		}
+		if size += len(dst) - start; size > longest {
+			dst = dst[:first]
+		}
 	}
-	return dst
+	return dst, size
 }

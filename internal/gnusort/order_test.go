@@ -27,18 +27,31 @@ func TestKnownOrders(t *testing.T) {
 	} {
 		order, previous := compile(t, gnusort.Options{Flags: c[0]}), ""
 		for class := range strings.SplitSeq(c[1], "|") {
-			keys := slices.Compact(order.Keys(strings.Split(class, "=")))
+			keys := slices.Compact(keysOf(t, order, strings.Split(class, "=")))
 			if len(keys) != 1 || keys[0] <= previous {
 				t.Errorf("-%s: %q has the keys %x, after %x", c[0], class, keys, previous)
 			}
-			previous = strings.Clone(keys[0])
+			previous = keys[0]
 		}
 	}
 }
 
+func keysOf(t testing.TB, order *gnusort.Order, lines []string) (all []string) {
+	for len(all) < len(lines) {
+		keys, err := order.Keys(lines[len(all):], 1<<30)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, key := range keys {
+			all = append(all, strings.Clone(key))
+		}
+	}
+	return all
+}
+
 func TestPlainOrdersHaveNoKeys(t *testing.T) {
 	order := compile(t, gnusort.Options{Flags: "r", Tab: ",", Stable: true, Unique: true})
-	if use, reversed := order.LastResort(); !use || !reversed || order.Keys([]string{"a"}) != nil {
+	if use, reversed := order.LastResort(); !use || !reversed || order.HasKeys() {
 		t.Error("a plain order is not by the whole line alone")
 	}
 }
@@ -156,7 +169,7 @@ func TestKeysDoNotAllocate(t *testing.T) {
 	lines := logLines(100)
 	for name, options := range typicalOptions {
 		order := compile(t, options)
-		if n := testing.AllocsPerRun(5, func() { order.Keys(lines) }); n > 0 {
+		if n := testing.AllocsPerRun(5, func() { _, _ = order.Keys(lines, 1<<20) }); n > 0 {
 			t.Errorf("%s: %v allocations", name, n)
 		}
 	}
@@ -169,7 +182,7 @@ func BenchmarkKeys(b *testing.B) {
 			order := compile(b, options)
 			for b.Loop() {
 				for batch := range slices.Chunk(lines, 1024) {
-					order.Keys(batch)
+					_, _ = order.Keys(batch, 1<<20)
 				}
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(lines)), "ns/line")

@@ -22,10 +22,7 @@ var rounds = flag.Int("rounds", 200, "how many jobs each comparison with GNU sor
 func sorted(t testing.TB, options gnusort.Options, lines []string) []string {
 	t.Helper()
 	order := compile(t, options)
-	keys := order.Keys(lines)
-	if keys == nil {
-		keys = make([]string, len(lines))
-	}
+	keys := keysOf(t, order, lines)
 	type row struct{ key, line string }
 	rows := make([]row, len(lines))
 	for i := range rows {

@@ -47,7 +47,7 @@ func (s *Stage) rawForm() Raw {
 	switch use, reversed := order.LastResort(); {
 	case !use || reversed:
 		return RawValue
-	case order.Keys([]string{""}) == nil:
+	case !order.HasKeys():
 		return RawWhole
 	}
 	return RawTail
