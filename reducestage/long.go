@@ -2,7 +2,6 @@ package reducestage
 
 import (
 	"iter"
-	"slices"
 
 	"mrx/internal/expr"
 	"mrx/internal/memory"
@@ -71,7 +70,12 @@ func (g *grouper) longCells() (long map[int]iter.Seq2[string, error], _ error) {
 }
 
 func reads(n *expr.Node, input int) bool {
-	return n.Op == expr.OpInput && n.Index == input || slices.ContainsFunc(n.Args, func(arg *expr.Node) bool { return reads(arg, input) })
+	for part := range expr.Parts(n) {
+		if part.Op == expr.OpInput && part.Index == input {
+			return true
+		}
+	}
+	return false
 }
 
 func (g *grouper) dropSpools() {

@@ -16,6 +16,7 @@ type compiler struct {
 	scope      Scope
 	state      *state
 	terms      map[string]*term
+	calls      map[*Node]*term // a name makes one node part of many
 	lastID     int
 	mayExplode bool
 	explosion  *explosion
@@ -32,12 +33,16 @@ func (c *compiler) compile(n *Node) *term {
 	case OpField, OpName:
 		return c.field(n)
 	}
-	f := c.lookup(n)
-	args := make([]*term, len(n.Args))
-	for i, arg := range n.Args {
-		args[i] = c.compile(arg)
+	t := c.calls[n]
+	if t == nil {
+		f := c.lookup(n)
+		args := make([]*term, len(n.Args))
+		for i, arg := range n.Args {
+			args[i] = c.compile(arg)
+		}
+		t = c.once(f.Name, args, func() *term { return f.build(c, call{n, args}) })
+		c.calls[n] = t
 	}
-	t := c.once(f.Name, args, func() *term { return f.build(c, call{n, args}) })
 	if !t.constant {
 		t.node = n
 	}

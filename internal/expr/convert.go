@@ -43,7 +43,7 @@ func (c *compiler) parsed(x *term) *term {
 				t.setComplete()
 				return
 			}
-			t.unread = false
+			t.unread = t.unread && t.repeats > 0
 			for _, row := range s.rows {
 				var status decimal.Status
 				out[row], status = x.parse(row)

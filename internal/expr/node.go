@@ -5,6 +5,8 @@ package expr
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -85,6 +87,34 @@ func FieldNode(f column.Field) *Node {
 // the Scope.
 func InputNode(index int, t column.Type) *Node {
 	return &Node{Op: OpInput, Index: index, Type: t}
+}
+
+// Parts yields the roots and what they are made of. A node that several others
+// share comes once for each of them, but its own parts come only once.
+func Parts(roots ...*Node) iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		opened := map[*Node]bool{}
+		var stops func(n *Node) bool
+		stops = func(n *Node) bool {
+			if !yield(n) {
+				return true
+			}
+			if len(n.Args) == 0 || opened[n] {
+				return false
+			}
+			opened[n] = true
+			return slices.ContainsFunc(n.Args, stops)
+		}
+		_ = slices.ContainsFunc(roots, stops)
+	}
+}
+
+// Equal reports whether String would spell n and m alike.
+func (n *Node) Equal(m *Node) bool {
+	if n == m || len(n.Args) == 0 && len(m.Args) == 0 {
+		return n == m || n.String() == m.String()
+	}
+	return n.Func == m.Func && slices.EqualFunc(n.Args, m.Args, (*Node).Equal)
 }
 
 // String spells the expression in one way, however it was written.

@@ -34,7 +34,7 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 	defer catch(&err)
 	p := &Program{outputs: make([]output, len(spec.Outputs))}
 	p.records.state, p.pieces.state = &p.state, &p.state
-	c := &compiler{Spec: spec, scope: scope, state: &p.state, terms: map[string]*term{}}
+	c := &compiler{Spec: spec, scope: scope, state: &p.state, terms: map[string]*term{}, calls: map[*Node]*term{}}
 	if spec.Where != nil {
 		p.where = c.condition(c.compile(spec.Where))
 	}

@@ -26,12 +26,48 @@ type term struct {
 	needs   []*term // evaluated first, on the same rows
 	run     func(*selection)
 	doneFor uint64 // the id of the latest selection
+
+	// repeats counts the further selections that it has met since its frame started.
+	repeats int
+	history *history
+}
+
+// plainRepeats is how often a term is simply computed again. Branches within
+// branches could ask for a row exponentially often, so then it keeps a history.
+const plainRepeats = 4
+
+// history is the rows that a term has computed.
+type history struct {
+	doneIn []uint64 // by row, the id of its frame's rows at the time
+	left   selection
+}
+
+// claim returns the rows of s that are not done, and notes that they will be.
+func (h *history) claim(f *frame, s *selection) *selection {
+	h.doneIn = column.Resize(h.doneIn, f.len())
+	rows := h.left.rows[:0]
+	for _, row := range s.rows {
+		if h.doneIn[row] != f.all.id {
+			h.doneIn[row], rows = f.all.id, append(rows, row)
+		}
+	}
+	return f.narrowed(s, rows, &h.left)
 }
 
 // eval computes the selected rows, unless they have been.
 func (t *term) eval(s *selection) {
 	for within := s; within != nil; within = within.parent {
 		if within.id == t.doneFor {
+			return
+		}
+	}
+	if t.doneFor < t.frame.all.id {
+		t.repeats = 0
+	} else if t.repeats++; t.repeats > plainRepeats {
+		if t.history == nil {
+			t.history = new(history)
+		}
+		if s = t.history.claim(t.frame, s); len(s.rows) == 0 {
 			return
 		}
 	}

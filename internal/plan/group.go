@@ -23,11 +23,11 @@ type grouping struct {
 	keys     []resultColumn // over finish's input
 	named    []resultColumn // the items of --reduce so far that have names
 	reducers []Reducer
-	results  map[string]*expr.Node // of the reducers, by their canonical text
+	results  []*expr.Node // of the reducers
 }
 
 func (b *builder) group(s step) (err error) {
-	g := &grouping{step: s, side: b.side, finish: b.newSide(&Input{names: []string{}}), results: map[string]*expr.Node{}}
+	g := &grouping{step: s, side: b.side, finish: b.newSide(&Input{names: []string{}})}
 	g.finish.Spec.Exact = true
 	if err := errors.Join(g.side.Input.checkKeys(s.key), g.checkWhere()); err != nil {
 		return err
@@ -108,12 +108,9 @@ func (g *grouping) checkWhere() error {
 
 // findNode returns the first part of n that passes the test, or nil.
 func findNode(n *expr.Node, test func(*expr.Node) bool) *expr.Node {
-	if test(n) {
-		return n
-	}
-	for _, arg := range n.Args {
-		if found := findNode(arg, test); found != nil {
-			return found
+	for part := range expr.Parts(n) {
+		if test(part) {
+			return part
 		}
 	}
 	return nil
@@ -215,12 +212,11 @@ func (g *grouping) call(n *expr.Node, call agg.Call, args []expr.Item) (*expr.No
 	if len(n.Args) >= len(args) {
 		args = g.withAliases(g.side.Input, args)
 	}
-	text := call.Def.Name + "(" + call.Param.String()
-	for _, arg := range args {
-		text += ", " + arg.Expr.String()
-	}
-	if known := g.results[text]; known != nil {
-		return known, nil
+	for i, known := range g.reducers {
+		if known.Def.Name == call.Def.Name && known.Param.String() == call.Param.String() &&
+			slices.EqualFunc(known.Args, args, func(at int, arg expr.Item) bool { return g.side.Spec.Outputs[at].Expr.Equal(arg.Expr) }) {
+			return g.results[i], nil
+		}
 	}
 	indexes := make([]int, len(args))
 	for i, arg := range args {
@@ -230,19 +226,20 @@ func (g *grouping) call(n *expr.Node, call agg.Call, args []expr.Item) (*expr.No
 		}
 	}
 	call.Sorted = call.Def.Ordered() && len(g.side.Order) > 0
-	g.results[text] = g.add(call, indexes)
+	result := g.add(call, indexes)
 	if len(g.reducers) > MostReducers {
 		return nil, n.Errorf("a stage can have at most %d reducers", MostReducers)
 	}
 	if err := g.reducers[len(g.reducers)-1].Check(); err != nil {
 		return nil, n.Errorf("%w", err)
 	}
-	return g.results[text], nil
+	return result, nil
 }
 
 // add appends a reducer and returns a node that reads its result.
 func (g *grouping) add(call agg.Call, args []int) *expr.Node {
 	call.Types, call.Mark = g.side.typesOf(args), g.side.Spec.Mark
 	g.reducers = append(g.reducers, Reducer{call, args})
-	return g.finish.Input.store(call.Type())
+	g.results = append(g.results, g.finish.Input.store(call.Type()))
+	return g.results[len(g.results)-1]
 }

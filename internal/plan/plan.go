@@ -201,26 +201,35 @@ func (s *Side) ValueVectors() []*column.Vector {
 	return vectors
 }
 
-// add makes n an output, and returns its index.
-func (s *Side) add(out expr.Output) (int, error) {
+// add makes outputs of outs, and returns the index of the first.
+func (s *Side) add(outs ...expr.Output) (int, error) {
 	spec := s.Spec
-	spec.Where, spec.Counters, spec.Outputs = nil, nil, []expr.Output{out}
+	spec.Where, spec.Counters, spec.Outputs = nil, nil, outs
 	program, err := expr.Compile(spec, s.Input)
 	if err != nil {
 		return 0, err
 	}
-	s.Spec.Outputs = append(s.Spec.Outputs, out)
-	s.Types = append(s.Types, program.Types()[0])
-	return len(s.Types) - 1, nil
+	s.Spec.Outputs = append(s.Spec.Outputs, outs...)
+	s.Types = append(s.Types, program.Types()...)
+	return len(s.Types) - len(outs), nil
 }
 
 // addAll makes each item an output, and returns their indexes.
 func (s *Side) addAll(items []expr.Item, use expr.Use) ([]int, error) {
-	indexes := make([]int, len(items))
-	for i, item := range items {
-		var err error
-		if indexes[i], err = s.add(expr.Output{Expr: item.Expr, Use: use, Desc: item.Desc}); err != nil {
+	// What items share is compiled once for so many. All at once could take too much memory.
+	const atOnce = 256
+	indexes := make([]int, 0, len(items))
+	for some := range slices.Chunk(items, atOnce) {
+		outs := make([]expr.Output, len(some))
+		for i, item := range some {
+			outs[i] = expr.Output{Expr: item.Expr, Use: use, Desc: item.Desc}
+		}
+		first, err := s.add(outs...)
+		if err != nil {
 			return nil, err
+		}
+		for i := range some {
+			indexes = append(indexes, first+i)
 		}
 	}
 	return indexes, nil

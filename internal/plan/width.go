@@ -61,25 +61,18 @@ func (p *Plan) admit(columns int) error {
 	return memory.Admit(once, eachTask, 0)
 }
 
-func (s *Side) width() int {
-	width := nodes(s.Spec.Where)
-	for _, counter := range s.Spec.Counters {
-		width += nodes(counter)
+func (s *Side) width() (width int) {
+	roots := slices.Clone(s.Spec.Counters)
+	if s.Spec.Where != nil {
+		roots = append(roots, s.Spec.Where)
 	}
 	for _, out := range s.Spec.Outputs {
-		width += nodes(out.Expr)
+		roots = append(roots, out.Expr)
+	}
+	for range expr.Parts(roots...) {
+		width++
 	}
 	return width
-}
-
-func nodes(n *expr.Node) (count int) {
-	if n == nil {
-		return 0
-	}
-	for _, arg := range n.Args {
-		count += nodes(arg)
-	}
-	return count + 1
 }
 
 // BatchRows is the most rows that the stage works on at once. They are fewer
