@@ -5,6 +5,8 @@
 package gnusort
 
 import (
+	"slices"
+
 	"mrx/internal/memory"
 	"mrx/internal/sortkey"
 	"mrx/internal/word"
@@ -106,10 +108,11 @@ func emptied(buffer []byte) []byte {
 	return buffer[:0]
 }
 
-// appendKey also returns the key's size. If that is over longest, the key is
-// only measured, and what is appended is of no use.
+// appendKey also returns the key's size. If that is over longest, what is
+// appended is of no use.
 func (o *Order) appendKey(dst []byte, line string, longest int) (_ []byte, size int) {
-	first := len(dst)
+	// A large key is measured first, since growing to its size would leave much garbage.
+	first, room := len(dst), max(keysAtOnce, cap(dst)-len(dst))
 	for i := range o.keys {
 		k, start := &o.keys[i], len(dst)
 		text := line
@@ -137,9 +140,12 @@ func (o *Order) appendKey(dst []byte, line string, longest int) (_ []byte, size 
 		if k.reverse {
 			sortkey.Invert(dst[start:])
 		}
-		if size += len(dst) - start; size > longest {
+		if size += len(dst) - start; size > room {
 			dst = dst[:first]
 		}
+	}
+	if size > room && size <= longest {
+		return o.appendKey(slices.Grow(dst, size), line, longest)
 	}
 	return dst, size
 }
