@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"mrx/internal/expr"
 	"mrx/internal/memory"
 	"mrx/split"
 )
@@ -25,7 +26,9 @@ func NewFailure(err error, explain func(*memory.ShortError) error) *Failure {
 	if place, ok := errors.AsType[*split.Error](err); ok {
 		f.File, f.Line, f.Row, err = place.File, place.Line, place.Row, place.Err
 	}
-	if short, ok := errors.AsType[*memory.ShortError](err); ok {
+	if room, ok := errors.AsType[*expr.RoomError](err); ok {
+		err = explain(&room.Text) // ample, for text that would have been made of this
+	} else if short, ok := errors.AsType[*memory.ShortError](err); ok {
 		err = explain(short)
 	}
 	_, f.BadRecord = errors.AsType[*BadRecord](err)

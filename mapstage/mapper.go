@@ -85,7 +85,10 @@ func (m *mapper) newSink(ctx context.Context) (sink, error) {
 func (m *mapper) visit(columns *column.Batch, b batch, add func(*expr.Rows) error) error {
 	m.noteSeen(columns)
 	found, err := m.program.Run(columns, int(2*m.Share.Longest), add)
-	if _, short := errors.AsType[*memory.ShortError](err); short {
+	if tooLong, ok := errors.AsType[*expr.RoomError](err); ok {
+		// A bad record or the limit may come before it.
+		err = b.Blame(tooLong.Record, err)
+	} else if _, short := errors.AsType[*memory.ShortError](err); short {
 		return b.Blame(longestRecord(columns), err)
 	} else if err != nil {
 		return err
@@ -110,7 +113,7 @@ func (m *mapper) visit(columns *column.Batch, b batch, add func(*expr.Rows) erro
 	if m.lastRecord != plan.None {
 		return emit.ErrFull
 	}
-	return nil
+	return err
 }
 
 // BadRecord is a fault that --skip-bad could have passed over.

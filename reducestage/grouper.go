@@ -1,6 +1,7 @@
 package reducestage
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -232,10 +233,10 @@ func (g *grouper) finishRows() error {
 			return nil
 		}
 		last := rows.Len
-		if long != nil {
+		if long != nil && int(rows.Records[last-1]) == g.results.Len-1 {
 			last--
 		}
-		if writeErr = g.emitter.Rows(rows.Columns, 0, last); writeErr == nil && long != nil {
+		if writeErr = g.emitter.Rows(rows.Columns, 0, last); writeErr == nil && last < rows.Len {
 			writeErr = g.emitter.LongRow(rows.Columns, last, long)
 		}
 		if count := g.emitter.Count(); count > before {
@@ -243,13 +244,10 @@ func (g *grouper) finishRows() error {
 		}
 		return nil
 	})
-	switch {
-	case err != nil:
-		return err
-	case len(found.Faults) > 0 && (writeErr == nil || found.Faults[0].Row < int(written)):
+	if len(found.Faults) > 0 && (writeErr == nil || found.Faults[0].Row < int(written)) {
 		return g.blame(found.Faults[0])
 	}
-	return writeErr
+	return cmp.Or(writeErr, err)
 }
 
 func (g *grouper) blame(fault column.Fault) error {

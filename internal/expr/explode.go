@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"unicode/utf8"
 
@@ -17,7 +18,7 @@ const mostPieces = 4096
 // explosion cuts records into pieces, and has them evaluated whenever its
 // buffer is full. A record's pieces go together, so that a fault in one can
 // stop them all. A record that fills the buffer alone is cut twice: first only
-// to look for faults.
+// to look for faults. So is one whose pieces are evaluated a few at a time.
 type explosion struct {
 	term    *term   // its values are the pieces
 	sources []*term // what cut reads
@@ -25,11 +26,17 @@ type explosion struct {
 	flush   func(emit bool) // evaluates the frame of pieces
 	// harmless says that no output is computed, so that no piece can fault.
 	harmless bool
+	// step is the most pieces to evaluate at once. It is below mostPieces only
+	// while records come one at a time.
+	step int
+	// emitted is the record after the last one that has given rows.
+	emitted int32
 
 	text    []string
 	tags    []column.Tag
 	records []int32
 	n       int // pieces in the buffer
+	from    int // the first of those being evaluated
 
 	record int32 // being cut
 	first  int   // its first piece in the buffer
@@ -44,12 +51,12 @@ func (c *compiler) explode(k call, typ column.Type, source *term, cut func(*expl
 	case c.explosion != nil:
 		reject(k.Node, "a stage can turn a record into many in only one way, and this one has %s; put the other in a further stage, after `then`", clip(c.explosion.term.node.Text))
 	}
-	e := &explosion{term: c.leaf(k.Node, typ, &c.state.pieces), sources: []*term{source}, cut: cut}
+	e := &explosion{term: c.leaf(k.Node, typ, &c.state.pieces), sources: []*term{source}, cut: cut, step: mostPieces}
 	e.term.mark = source.mark
 	e.term.run = func(*selection) {
-		e.term.Text = e.text[:e.term.frame.len()]
+		e.term.Text = e.text[e.from:][:e.term.frame.len()]
 		if typ == column.Mixed {
-			e.term.Tags = e.tags[:len(e.term.Text)]
+			e.term.Tags = e.tags[e.from:][:len(e.term.Text)]
 		}
 		e.term.setComplete()
 	}
@@ -64,16 +71,29 @@ func (e *explosion) run(s *selection) {
 	}
 	state := e.term.frame.state
 	for _, record := range s.rows {
-		e.record, e.vetted, e.trial = record, e.harmless, false
+		e.record, e.vetted, e.trial = record, e.harmless, e.step < mostPieces
 		e.cutRecord()
 		if e.trial {
 			e.drain(e.n, false)
-			if e.vetted = true; state.faults[record] == nil {
-				e.cutRecord()
+			if state.faults[record] == nil && !state.stopped() {
+				e.emitVetted(state)
 			}
+		}
+		if state.stopped() {
+			break
 		}
 	}
 	e.drain(e.n, true)
+}
+
+// emitVetted cuts again a record whose pieces were good. They did fit, and must
+// not fail halfway for what the record itself has computed since.
+func (e *explosion) emitVetted(state *state) {
+	room := state.room
+	e.vetted, state.room = true, math.MaxInt/2
+	e.cutRecord()
+	e.drain(e.n, true)
+	state.room = room
 }
 
 func (e *explosion) cutRecord() {
@@ -102,10 +122,12 @@ func (e *explosion) makeRoom(n int) {
 
 // drain evaluates the first n pieces, and takes them out of the buffer.
 func (e *explosion) drain(n int, emit bool) {
-	if f := e.term.frame; n > 0 && f.state.err == nil {
-		f.start(n)
-		f.records = e.records[:n]
-		e.flush(emit)
+	for f, from := e.term.frame, 0; from < n && !f.state.stopped(); from += e.step {
+		e.from, f.records = from, e.records[from:min(n, from+e.step)]
+		f.start(len(f.records))
+		if e.flush(emit); emit && !f.state.stopped() {
+			e.emitted = f.records[f.len()-1] + 1
+		}
 	}
 	copy(e.tags, e.tags[n:e.n])
 	copy(e.records, e.records[n:e.n])

@@ -90,9 +90,14 @@ func show(v *column.Vector, row int) string {
 // runBatch returns, for each record, its rows or its fault.
 func runBatch(t testing.TB, p *Program, b *column.Batch) ([]string, []int64) {
 	t.Helper()
+	return runWithin(t, p, b, 1<<26)
+}
+
+func runWithin(t testing.TB, p *Program, b *column.Batch, room int) ([]string, []int64) {
+	t.Helper()
 	rowsOf := make([][]string, b.Len)
 	var last int32
-	result, err := p.Run(b, 1<<26, func(rows *Rows) error {
+	result, err := p.Run(b, room, func(rows *Rows) error {
 		if rows.Len == 0 || rows.Len > mostPieces || len(rows.Records) != rows.Len {
 			t.Fatalf("%d rows of %d records", rows.Len, len(rows.Records))
 		}

@@ -13,7 +13,10 @@ type Program struct {
 	outputs   []output
 	explosion *explosion
 
-	sound, kept, uncut, emitted selection
+	most int // records to attempt at once
+	peak int // the most text that the attempt has held
+
+	window, sound, kept, uncut, emitted selection
 
 	emit   func(*Rows) error
 	rows   Rows
@@ -32,7 +35,7 @@ type output struct {
 // Compile checks spec and binds its fields. Its errors are of type *Error.
 func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 	defer catch(&err)
-	p := &Program{outputs: make([]output, len(spec.Outputs))}
+	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords}
 	p.records.state, p.pieces.state = &p.state, &p.state
 	c := &compiler{Spec: spec, scope: scope, state: &p.state, terms: map[string]*term{}, calls: map[*Node]*term{}}
 	if spec.Where != nil {
@@ -101,110 +104,6 @@ func (p *Program) Types() []column.Type {
 // Explodes reports whether one record may give many rows.
 func (p *Program) Explodes() bool { return p.explosion != nil }
 
-// Run emits the rows of b's good records that Where keeps, in order: at once,
-// or at most 4096 at a time if the program explodes. It never emits no rows.
-// Computing more than room bytes of text gives a *memory.ShortError.
-func (p *Program) Run(b *column.Batch, room int, emit func(*Rows) error) (Result, error) {
-	p.begin(b, room)
-	p.emit = emit
-	f := &p.records
-	sound := f.good(&f.all, &p.sound)
-	for _, counter := range p.counters {
-		counter.eval(sound)
-	}
-	kept := sound
-	if p.where != nil {
-		p.where.eval(sound)
-		kept = f.where(sound, p.where.holds, true, &p.kept)
-	}
-	if p.explosion == nil {
-		p.produce(f, kept, true)
-	} else {
-		for _, source := range p.explosion.sources {
-			source.eval(kept)
-		}
-		p.explosion.run(f.good(kept, &p.uncut))
-	}
-	if p.err != nil {
-		return Result{}, p.err
-	}
-	return p.finish(sound), nil
-}
-
-func (p *Program) begin(b *column.Batch, room int) {
-	if p.bad > 0 {
-		clear(p.faults)
-	}
-	p.batch, p.room, p.err, p.bad = b, room, nil, 0
-	p.faults = column.Resize(p.faults, b.Len)
-	p.records.start(b.Len)
-	p.pieces.start(0)
-	for _, fault := range b.Faults {
-		p.records.fault(int32(fault.Row), fault.Err)
-	}
-}
-
-// produce evaluates the outputs on the selected rows, and emits the good ones.
-func (p *Program) produce(f *frame, s *selection, emit bool) {
-	for i := range p.outputs {
-		p.outputs[i].term.eval(s)
-	}
-	if f.records == nil || p.fitting(s.rows) == len(s.rows) {
-		p.deliver(f, s, emit)
-		return
-	}
-	// Each piece gets a copy of its record's order keys, so they go in portions,
-	// once all are known to be good.
-	for _, emit := range []bool{false, emit} {
-		for rest := s.rows; len(rest) > 0; {
-			n := p.fitting(rest)
-			p.deliver(f, &selection{parent: s, rows: rest[:n]}, emit)
-			rest = rest[n:]
-		}
-	}
-}
-
-// fitting is the number of leading rows, one at least, whose order keys there is room for.
-func (p *Program) fitting(rows []int32) int {
-	for i := range p.outputs {
-		o, size := &p.outputs[i], 0
-		if o.order == nil || o.term.Type.Numeric() {
-			continue
-		}
-		for n, row := range rows {
-			if size += len(o.term.Text[row]); size > p.room/len(p.outputs) && n > 0 {
-				rows = rows[:n]
-				break
-			}
-		}
-	}
-	return len(rows)
-}
-
-// deliver collects the evaluated outputs of the selected rows, and emits the good ones.
-func (p *Program) deliver(f *frame, s *selection, emit bool) {
-	// Order keys are made from dense rows, and may show more records to be bad.
-	for bad := -1; bad != p.bad; {
-		bad, s = p.bad, f.good(s, &p.emitted)
-		for i := range p.outputs {
-			p.outputs[i].collect(s)
-		}
-	}
-	if !emit || p.err != nil || len(s.rows) == 0 {
-		return
-	}
-	switch p.rows.Len = len(s.rows); {
-	case f.records == nil:
-		p.rows.Records = s.rows
-	case s == &f.all:
-		p.rows.Records = f.records
-	default:
-		p.owners = gather(p.owners, f.records, s.rows)
-		p.rows.Records = p.owners
-	}
-	p.err = p.emit(&p.rows)
-}
-
 // collect fills the output's vector with the selected rows.
 func (o *output) collect(s *selection) {
 	t := o.term
@@ -221,23 +120,4 @@ func (o *output) collect(s *selection) {
 			t.frame.fault(s.rows[fault.Row], fault.Err)
 		}
 	}
-}
-
-func (p *Program) finish(sound *selection) Result {
-	for i, counter := range p.counters {
-		count := 0
-		for _, record := range sound.rows {
-			count += oneIf(counter.holds[record]) & oneIf(p.faults[record] == nil)
-		}
-		p.result.Counts[i] = int64(count)
-	}
-	p.result.Faults = p.result.Faults[:0]
-	if p.bad > 0 {
-		for record, err := range p.faults {
-			if err != nil {
-				p.result.Faults = append(p.result.Faults, column.Fault{Row: record, Err: err})
-			}
-		}
-	}
-	return p.result
 }

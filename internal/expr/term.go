@@ -3,7 +3,6 @@ package expr
 import (
 	"mrx/internal/column"
 	"mrx/internal/decimal"
-	"mrx/internal/memory"
 )
 
 // truth is the type of a condition, whose values are in term.holds.
@@ -143,19 +142,20 @@ func (f *frame) record(row int32) int32 {
 	return f.records[row]
 }
 
-// fault makes the row's record bad, unless it already is.
+// fault makes the row's record bad, unless it already is. After a lack of room,
+// values are not to be trusted.
 func (f *frame) fault(row int32, err error) {
-	if record := f.record(row); f.state.faults[record] == nil {
+	if record := f.record(row); f.state.faults[record] == nil && f.state.lacking == 0 {
 		f.state.faults[record] = err
 		f.state.bad++
 	}
 }
 
-// fits reports whether n more bytes of text may be kept. If not, the run fails.
+// fits reports whether n more bytes of text may be kept. If not, the attempt fails.
 func (f *frame) fits(n int) bool {
 	s := f.state
-	if need := s.records.arena.Size() + s.pieces.arena.Size() + n; need > s.room {
-		s.short(need)
+	if s.text()+n > s.room {
+		s.lacking += n
 		return false
 	}
 	return true
@@ -212,8 +212,9 @@ type state struct {
 	records, pieces frame
 	faults          []error // by record
 	bad             int     // how many of faults are set
-	room            int
-	err             error // ends the run
+	room            int     // for text
+	lacking         int     // the bytes of text that found no room
+	err             error   // of emit
 	lastID          uint64
 }
 
@@ -222,11 +223,11 @@ func (s *state) newID() uint64 {
 	return s.lastID
 }
 
-func (s *state) short(need int) {
-	if s.err == nil {
-		s.err = &memory.ShortError{What: "computed text", Need: memory.Size(need)}
-	}
-}
+// text is the size of the computed text that is held.
+func (s *state) text() int { return s.records.arena.Size() + s.pieces.arena.Size() }
+
+// stopped reports whether nothing more is to be emitted in this attempt.
+func (s *state) stopped() bool { return s.err != nil || s.lacking > 0 }
 
 // gather returns the given rows of src, in dst's storage.
 func gather[T any](dst, src []T, rows []int32) []T {
