@@ -21,7 +21,7 @@ func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) 
 	fields, err := detect.Layout(name, head, whole, r.Reading, r.Needs, nil)
 	if err == nil {
 		lines.Fields = &fields
-	} else if errors.Is(err, detect.ErrShortHead) {
+	} else if errors.Is(err, detect.ErrShortHead) || errors.As(err, new(detect.WidthError)) {
 		return lines, err
 	}
 	return lines, nil

@@ -38,14 +38,7 @@ func (in *input) fits(f job.Format, line string) bool {
 	case job.Access:
 		return format.LooksLikeAccess(word.Bytes(line))
 	}
-	for first := range strings.FieldsFuncSeq(line, isBlank) {
-		if !strings.Contains(first, "=") || !in.admitKeys(f, line, 0) {
-			return false // spares cutting the line
-		}
-		break
-	}
-	_, wellFormed := format.LogfmtKeys(word.Bytes(line))
-	return wellFormed
+	return format.IsLogfmt(line)
 }
 
 // startsJSON reports whether s starts as only JSON does. The rest may be
@@ -72,11 +65,13 @@ func isJSON(s string) bool {
 func (in *input) hasNamedKey() bool {
 	for line := range in.lines(sampleRows) {
 		for _, name := range in.needs.Names {
-			if !strings.Contains(line, name+"=") || !in.admitKeys(job.Logfmt, line, 0) {
+			if !strings.Contains(line, name+"=") {
 				continue
 			}
-			if keys, _ := format.LogfmtKeys(word.Bytes(line)); slices.Contains(keys, name) {
-				return true
+			for key := range format.LogfmtKeys(line) {
+				if key == name {
+					return true
+				}
 			}
 		}
 	}
@@ -89,18 +84,22 @@ func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
 	if in.first != nil && in.first.Format == f && len(in.first.Names) > 0 {
 		return in.first.Names, in.first.Paths, nil // which the job was planned for
 	}
+	if in.reading.EveryLine && len(in.needs.Optional) == 0 {
+		return nil, nil, nil // an index only looks keys up
+	}
+	if !in.admitKeys(f) {
+		return nil, nil, in.refusal
+	}
 	var top, nested orderedSet
 	seen := false
 	for line := range in.lines(len(in.text)) {
-		if seen = true; !in.admitKeys(f, line, len(top.list)) {
-			break
-		}
-		if f == job.Logfmt {
-			keys, _ := format.LogfmtKeys(word.Bytes(line))
-			top.add(keys)
+		if seen = true; f == job.Logfmt {
+			for key := range format.LogfmtKeys(line) {
+				top.add(key)
+			}
 		} else if keys, paths, ok := jsonscan.Keys(word.Bytes(line)); ok {
-			top.add(keys)
-			nested.add(paths)
+			top.add(keys...)
+			nested.add(paths...)
 		}
 	}
 	if !seen && !in.whole {
@@ -115,7 +114,7 @@ type orderedSet struct {
 	has  map[string]bool
 }
 
-func (s *orderedSet) add(items []string) {
+func (s *orderedSet) add(items ...string) {
 	if s.has == nil {
 		s.has = make(map[string]bool, len(items))
 	}

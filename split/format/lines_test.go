@@ -147,7 +147,7 @@ func TestLogfmt(t *testing.T) {
 		values("info", "a \"b\"\né \\d at=no", "at=info"), values("", "a=b", "x=1"), values("2", "", "at=1"),
 		values(absent, absent, "later=1"), values(bad))
 	for line, want := range map[string]bool{`a=1 b="x y" a=` + "\n": true, "a=1 b": false, `a=1 b="x`: false, "a=1 =2 b=3": false} {
-		if keys, wellFormed := LogfmtKeys([]byte(line)); !slices.Equal(keys, values("a", "b")) || wellFormed != want {
+		if keys, wellFormed := slices.Collect(LogfmtKeys(line)), IsLogfmt(line); !slices.Equal(keys[:2], values("a", "b")) || wellFormed != want {
 			t.Errorf("%q: got %q, %v", line, keys, wellFormed)
 		}
 	}

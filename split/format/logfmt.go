@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -11,23 +12,27 @@ import (
 	"mrx/internal/word"
 )
 
-// LogfmtKeys returns the keys of a line in order, each once; a word without
-// "=" is a key with no value. The line is well formed if it is nothing but
-// key=value pairs, and has one at least.
-func LogfmtKeys(line []byte) (keys []string, wellFormed bool) {
-	wellFormed = true
-	seen := make(map[string]bool)
-	var p pair
-	for rest := string(line); p.next(&rest); {
-		if !p.assigned || p.unclosed || p.key == "" || strings.Contains(p.key, `"`) {
-			wellFormed = false
-		}
-		if p.key != "" && !seen[p.key] {
-			seen[p.key] = true
-			keys = append(keys, p.key)
+// LogfmtKeys yields the keys of a line in order; a word without "=" is a key with no value.
+func LogfmtKeys(line string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var p pair
+		for rest := line; p.next(&rest); {
+			if p.key != "" && !yield(p.key) {
+				return
+			}
 		}
 	}
-	return keys, wellFormed && len(keys) > 0
+}
+
+// IsLogfmt reports whether a line is nothing but key=value pairs, and has one at least.
+func IsLogfmt(line string) bool {
+	var p pair
+	for p.next(&line) {
+		if !p.assigned || p.unclosed || p.key == "" || strings.Contains(p.key, `"`) {
+			return false
+		}
+	}
+	return p.assigned
 }
 
 // pair is one key=value of a logfmt line.
