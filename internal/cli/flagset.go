@@ -69,12 +69,16 @@ func (f *flagSet) parse(args []string) (words []string, _ error) {
 	if f.gnu {
 		args = f.respellGNU(args)
 	}
+	words = make([]string, 0, len(args))
 	for len(args) > 0 {
-		if err := f.Parse(args); err != nil {
-			return nil, f.explain(err)
-		}
-		if args = f.Args(); f.ArgsLenAtDash() >= 0 || len(args) == 0 {
-			return append(words, args...), nil
+		// Parse copies all that follows, so it is not called for each of many words.
+		if strings.HasPrefix(args[0], "-") {
+			if err := f.Parse(args); err != nil {
+				return nil, f.explain(err)
+			}
+			if args = f.Args(); f.ArgsLenAtDash() >= 0 || len(args) == 0 {
+				return append(words, args...), nil
+			}
 		}
 		if f.keyword == nil || !f.keyword(args[0]) {
 			words = append(words, args[0])

@@ -15,6 +15,7 @@ import (
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
+	"mrx/internal/memory"
 	"mrx/internal/timestamp"
 )
 
@@ -81,6 +82,9 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 	case len(args) > 1 && s.all:
 		return 0, errors.New("--all gives every line; leave out either it or the words")
 	}
+	if err := s.divide(c.argumentMemory, len(args)-1); err != nil {
+		return 0, err
+	}
 	if s.Query, err = query.Parse(args[1:]); err != nil {
 		return 0, err
 	}
@@ -89,7 +93,6 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 		return 0, err
 	}
 	defer index.Close()
-	s.settleThreads()
 	var lines io.Writer
 	if !s.count {
 		lines, s.Terminal = c.stdout, term.IsTerminal(int(os.Stdout.Fd()))
@@ -114,14 +117,25 @@ func (s *searching) settlePeriod() {
 	}
 }
 
-func (s *searching) settleThreads() {
+// divide shares the memory between the words of the query and the threads.
+func (s *searching) divide(arguments memory.Size, words int) error {
 	// More than this would only wait for the one that writes.
 	const mostUseful = 16
 	if s.Threads = min(runtime.GOMAXPROCS(0), mostUseful); s.threads != 0 {
 		s.Threads = min(s.threads, mostUseful)
 	}
-	if s.memory != 0 {
-		s.Memory = s.settle(1).memory
-		s.Threads = min(s.Threads, int((s.Memory-logindex.BaseMemory)/logindex.ThreadMemory))
+	if s.memory == 0 {
+		return nil
 	}
+	s.Memory = s.settle(1).memory
+	need := func(threads int) memory.Size {
+		query := arguments + memory.Size(threads*words)*logindex.WordMemory
+		return logindex.BaseMemory + memory.Size(threads)*logindex.ThreadMemory + max(0, query-logindex.QueryMemory)
+	}
+	for ; need(s.Threads) > s.Memory; s.Threads-- {
+		if s.Threads == 1 {
+			return fmt.Errorf("a query of %d words needs --memory %dM", words, need(1)/memory.MiB+1)
+		}
+	}
+	return nil
 }

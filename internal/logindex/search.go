@@ -33,8 +33,12 @@ type Search struct {
 // ThreadMemory is what a thread of a search takes, unless lines are longer than a block.
 const ThreadMemory = 2 << 20
 
+// WordMemory is what a thread takes for each word of the query.
+const WordMemory = 64
+
 // BaseMemory is what a process takes to search, threads and long lines aside.
-const BaseMemory = 24 * memory.MiB
+// QueryMemory is the part of it that is for the query.
+const BaseMemory, QueryMemory = 24 * memory.MiB, 3 * memory.MiB
 
 // Period is the times from Since up to, but without, Until.
 type Period struct{ Since, Until linetime.Time }

@@ -26,6 +26,7 @@ type Term struct {
 // Parse reads a query from a command's arguments. NOT binds tightest, then OR.
 func Parse(args []string) (Query, error) {
 	var q Query
+	terms := make([]Term, 0, len(args)) // of all clauses
 	var not bool
 	joiner, waiting := "", "" // the operator between two terms, and any that still needs its term
 	for _, arg := range args {
@@ -45,7 +46,8 @@ func Parse(args []string) (Query, error) {
 			if term.Not = not; joiner != "OR" {
 				q = append(q, nil)
 			}
-			q[len(q)-1] = append(q[len(q)-1], term)
+			terms = append(terms, term)
+			q[len(q)-1] = terms[len(terms)-1-len(q[len(q)-1]):]
 			not, joiner, waiting = false, "", ""
 		}
 	}

@@ -1,0 +1,63 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"hash/crc32"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// TestWidthWithinTheLimit has lines of very many keys, and queries of very many words.
+func TestWidthWithinTheLimit(t *testing.T) {
+	dir := &hardDirectory{path: t.TempDir()}
+	binary := dir.path + "/mrx"
+	if text, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, text)
+	}
+	for name, text := range map[string]string{
+		"words.log":    "level=info ids: " + numbered("#", " ", 130_000) + "\n",
+		"pairs.log":    "level=info " + numbered("k#=1", " ", 100_000) + "\n",
+		"repeats.log":  "level=info" + strings.Repeat(" a", 400_000) + "\n",
+		"keys.jsonl":   `{"level":"info",` + numbered(`"k#":1`, ",", 50_000) + "}\n",
+		"repeat.jsonl": `{"level":"info"` + strings.Repeat(`,"a":1`, 150_000) + "}\n",
+		"columns.csv":  "level," + numbered("c#", ",", 200_000) + "\n",
+		"ips.log":      numbered("ip#", "\n", 100),
+	} {
+		must(t, os.WriteFile(dir.path+"/"+name, []byte(text), 0o666))
+	}
+	if got := runMrx(t, dir.path, "", "index", "-o", "ips", "ips.log"); got.status != 0 {
+		t.Fatal(got.stderr)
+	}
+	const group, index = "run --bare --to tsv --key level --reduce count ", "index -o OUT --time level "
+	for name, c := range map[string]struct{ line, prints, refusal string }{
+		"words":          {line: group + "words.log", prints: "info\t1\n"},
+		"pairs":          {line: group + "pairs.log", prints: "info\t1\n"},
+		"repeated words": {line: group + "repeats.log", prints: "info\t1\n"},
+		"keys":           {line: group + "keys.jsonl", prints: "info\t1\n"},
+		"repeated keys":  {line: group + "repeat.jsonl", prints: "info\t1\n"},
+		"index of keys":  {line: index + "keys.jsonl words.log"},
+		"index of table": {line: index + "columns.csv", refusal: "columns"},
+		"search":         {line: "search ips --count " + numbered("ip#", " OR ", 20_000), prints: "100\n"},
+		"vast search":    {line: "search ips --count ip1 OR " + numbered("#", " OR ", 35_000), refusal: "a query of 70001 words"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			job := memoryCase{line: c.line}
+			got := job.runWithin(t, binary, dir, "32M")
+			if asked := job.asked(t, got, "32M"); c.refusal != "" {
+				if asked == "" || !strings.Contains(got.stderr, c.refusal) || strings.Contains(got.stderr, "a record") {
+					t.Fatalf("it is not refused for its width: %.300s", got.stderr)
+				}
+				if got = job.runWithin(t, binary, dir, asked); got.status != 0 {
+					t.Errorf("with %s: %.300s", asked, got.stderr)
+				}
+			} else if got.status != 0 || got.stdout != fmt.Sprint(crc32.ChecksumIEEE([]byte(c.prints))) {
+				t.Errorf("it did not print %q: exit %d: %.300s", c.prints, got.status, got.stderr)
+			}
+		})
+	}
+}
