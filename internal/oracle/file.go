@@ -12,6 +12,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
+// head is how much of a file is sure to be looked at for its first line end.
+const head = 64 << 10
+
 // writeFile adds count records to the input, and returns the file that holds them.
 func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte {
 	var file []byte
@@ -30,12 +33,15 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 		write(`exported "today`)
 	}
 	arrange := func(parts []string) string { return strings.Join(parts, in.sep) }
-	writtenEnd := end
+	// A record that is rearranged, or has another kind of line end, ends as the header does that it now follows.
+	writtenEnd, headersEnd := end, in.header[len(strings.TrimRight(in.header, "\r\n")):]
+	if !isFirst && (end == "\r") != (headersEnd == "\r") {
+		writtenEnd = headersEnd
+	}
 	if h.shuffled && !isFirst {
 		order := c.Perm(len(in.fields))
-		// A rearranged record ends as the header does that it now follows.
 		if !slices.IsSorted(order) {
-			writtenEnd = in.header[len(strings.TrimRight(in.header, "\r\n")):]
+			writtenEnd = headersEnd
 		}
 		arrange = func(parts []string) string {
 			return strings.Join(mapped(order, func(i int) string { return parts[i] }), in.sep)
@@ -73,7 +79,7 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 		write(arrange([]string{"Total", "", "", "1204.5", "7", "", "", "", ""}))
 	}
 	// A last record gains the end of the first line, which may lie inside a record.
-	firstLine, _, _ := strings.Cut(string(file), "\n")
+	firstLine, _, _ := strings.Cut(string(file[:min(len(file), head)]), "\n")
 	if count > 1 && c.oneIn(4) && (end == "\r" || strings.HasSuffix(firstLine, "\r") == (end == "\r\n")) {
 		file = bytes.TrimSuffix(file, []byte(end))
 	}

@@ -9,8 +9,12 @@ import (
 // noLimit is a --limit or --per-key that is not given.
 const noLimit = -1
 
-// mostRows keeps a draw from growing beyond what is quick to check.
-const mostRows = 200_000
+// These keep a draw from growing beyond what is quick to check.
+const (
+	mostRows = 200_000
+	// mostCarried bounds the text that the pieces of one record take to the reducers.
+	mostCarried = 1 << 30
+)
 
 // row is a record of the input, or a row that a step has made.
 type row struct {
@@ -164,11 +168,17 @@ func (s *step) entriesOf(r *row, index int) []entry {
 	if s.explosion != nil {
 		pieces = s.explosion.cut(r)
 	}
+	carried := 0
 	return mapped(pieces, func(piece value) entry {
 		index, r.piece = index+1, piece
 		e := entry{row: r, index: index, order: s.sortValues.of(r)}
 		e.key = mapped(s.key, func(x expr) value { return x.key(r) })
 		e.samples = mapped(s.reducers, func(red reducer) sample { return red.sample(r) })
+		for _, taken := range e.samples {
+			if carried += len(taken.x.text); carried > mostCarried {
+				panic(discarded{})
+			}
+		}
 		if s.values != nil {
 			e.row = &row{values: mapped(s.values, func(x expr) value { return x.eval(r) })}
 		}
