@@ -51,6 +51,15 @@ func longRows(length int) hardInput {
 	})
 }
 
+// wordList is a regular expression for any of n words of ten letters.
+func wordList(n int) string {
+	random, words := rand.New(rand.NewPCG(3, 4)), make([]string, n)
+	for i := range words {
+		words[i] = fmt.Sprintf("w%09x", random.Uint64()>>28)
+	}
+	return strings.Join(words, "|")
+}
+
 const (
 	wideColumns = 10_000
 	vastColumns = 100_000

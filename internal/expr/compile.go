@@ -17,6 +17,7 @@ type compiler struct {
 	state      *state
 	terms      map[string]*term
 	calls      map[*Node]*term // a name makes one node part of many
+	cost       PatternCost
 	lastID     int
 	mayExplode bool
 	explosion  *explosion

@@ -52,9 +52,10 @@ type Node struct {
 	Index  int
 	Type   column.Type
 
-	source string
-	at     int // where in source an error points
-	height int
+	source   string
+	at       int // where in source an error points
+	height   int
+	patterns *patterns // of a parsed string
 }
 
 // Item is one entry of a list of expressions.

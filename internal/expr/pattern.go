@@ -5,37 +5,91 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"mrx/internal/column"
 )
 
-// pattern is a regular expression, and what is known of its shape.
+// pattern is a regular expression, and what is known of its shape. All the
+// programs of a plan share it.
 type pattern struct {
-	re      *regexp.Regexp
-	tree    *syntax.Regexp
+	// re compiles it at its first use, when the job is known to have the memory.
+	re      func() *regexp.Regexp
 	literal string // text that every match holds, perhaps none
 	plain   bool   // the literal is the whole pattern
+	cost    PatternCost
 }
 
-// pattern compiles a call's second argument.
-func (k call) pattern() *pattern {
-	source := k.quoted(1, "a regular expression")
+// mostGroups is the most that a pattern keeps, as a match takes memory by their square.
+const mostGroups = 100
+
+func newPattern(source string) (*pattern, error) {
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
-		reject(k.Args[1], "%w", err)
+		return nil, err
 	}
-	p := &pattern{re: k.regexp(source), tree: tree, literal: requiredText(tree)}
+	if tree.MaxCap() > mostGroups {
+		source = withoutLaterGroups(tree).String()
+		if tree, err = syntax.Parse(source, syntax.Perl); err != nil {
+			return nil, err
+		}
+	}
+	p := &pattern{literal: requiredText(tree), cost: costOf(tree)}
 	p.plain = p.literal != "" && tree.Op == syntax.OpLiteral
-	return p
+	p.re = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) }) // only parsing can fail
+	return p, nil
 }
 
-func (k call) regexp(source string) *regexp.Regexp {
-	re, err := regexp.Compile(source)
+// withoutLaterGroups keeps only the groups that are read: the first, and a resumer's second.
+func withoutLaterGroups(tree *syntax.Regexp) *syntax.Regexp {
+	for i, sub := range tree.Sub {
+		tree.Sub[i] = withoutLaterGroups(sub)
+	}
+	if tree.Op == syntax.OpCapture && tree.Cap > 2 {
+		return tree.Sub[0]
+	}
+	return tree
+}
+
+// newResumer returns a pattern that matches as source does, but after one
+// character: to go on in mid-text, ^ and \b have to see the character before.
+// It is nil if source has no use for that.
+func newResumer(source string) (*pattern, error) {
+	tree, err := syntax.Parse(source, syntax.Perl)
+	if err != nil || !looksBehind(tree) {
+		return nil, err
+	}
+	return newPattern(`(?s:.)(` + tree.String() + `)`)
+}
+
+// patterns are the readings of a string constant, each made once.
+type patterns struct{ whole, resumer func() (*pattern, error) }
+
+func patternsOf(source string) *patterns {
+	return &patterns{
+		whole:   sync.OnceValues(func() (*pattern, error) { return newPattern(source) }),
+		resumer: sync.OnceValues(func() (*pattern, error) { return newResumer(source) }),
+	}
+}
+
+// patterns returns the readings of a call's second argument.
+func (k call) patterns() *patterns {
+	k.quoted(1, "a regular expression")
+	return k.args[1].node.patterns
+}
+
+// pattern counts a reading of the call's second argument as part of the program.
+func (c *compiler) pattern(k call, read func() (*pattern, error)) *pattern {
+	p, err := read()
 	if err != nil {
 		reject(k.Args[1], "%w", err)
 	}
-	return re
+	if p != nil && !p.plain {
+		c.cost.Compiled += p.cost.Compiled
+		c.cost.Matching = max(c.cost.Matching, p.cost.Matching)
+	}
+	return p
 }
 
 // requiredText finds a literal that a match cannot do without. Searching for it
@@ -58,7 +112,7 @@ func requiredText(tree *syntax.Regexp) string {
 }
 
 func (p *pattern) matches(s string) bool {
-	return strings.Contains(s, p.literal) && (p.plain || p.re.MatchString(s))
+	return strings.Contains(s, p.literal) && (p.plain || p.re().MatchString(s))
 }
 
 // find returns the first group of the first match, or all of it if the pattern
@@ -70,7 +124,7 @@ func (p *pattern) find(s string) (string, column.Tag) {
 	if p.plain {
 		return p.literal, column.String
 	}
-	return firstGroup(s, p.re.FindStringSubmatchIndex(s))
+	return firstGroup(s, p.re().FindStringSubmatchIndex(s))
 }
 
 func firstGroup(s string, match []int) (string, column.Tag) {
@@ -84,7 +138,7 @@ func firstGroup(s string, match []int) (string, column.Tag) {
 }
 
 func buildTilde(c *compiler, k call) *term {
-	x, p, want := c.text(k.args[0]), k.pattern(), k.Func == "~"
+	x, p, want := c.text(k.args[0]), c.pattern(k, k.patterns().whole), k.Func == "~"
 	t := c.derive(truth, &x)
 	t.run = func(s *selection) {
 		out, in := t.truths(), x.Text
@@ -96,7 +150,7 @@ func buildTilde(c *compiler, k call) *term {
 }
 
 func buildMatch(c *compiler, k call) *term {
-	x, p := c.text(k.args[0]), k.pattern()
+	x, p := c.text(k.args[0]), c.pattern(k, k.patterns().whole)
 	t := c.derive(column.Text, &x)
 	t.mark = x.mark
 	t.run = func(s *selection) {
@@ -119,12 +173,8 @@ func looksBehind(tree *syntax.Regexp) bool {
 // buildMatches finds one match at a time, as the regexp package's own way to
 // find all keeps them all.
 func buildMatches(c *compiler, k call) *term {
-	x, p := c.text(k.args[0]), k.pattern()
-	// To go on in mid-text, ^ and \b have to see the character before.
-	var resume *regexp.Regexp
-	if looksBehind(p.tree) {
-		resume = k.regexp(`(?s:.)(` + p.tree.String() + `)`)
-	}
+	x, p := c.text(k.args[0]), c.pattern(k, k.patterns().whole)
+	resume := c.pattern(k, k.patterns().resumer)
 	return c.explode(k, column.Text, x, func(e *explosion, record int32) {
 		s := x.Text[record]
 		if !strings.Contains(s, p.literal) {
@@ -134,11 +184,11 @@ func buildMatches(c *compiler, k call) *term {
 			from := at
 			var match []int
 			if at == 0 || resume == nil {
-				match = p.re.FindStringSubmatchIndex(s[from:])
+				match = p.re().FindStringSubmatchIndex(s[from:])
 			} else {
 				_, size := utf8.DecodeLastRuneInString(s[:at])
 				from -= size
-				if match = resume.FindStringSubmatchIndex(s[from:]); match != nil {
+				if match = resume.re().FindStringSubmatchIndex(s[from:]); match != nil {
 					match = match[2:]
 				}
 			}

@@ -12,6 +12,7 @@ type Program struct {
 	counters  []*term
 	outputs   []output
 	explosion *explosion
+	cost      PatternCost
 
 	most int // records to attempt at once
 	peak int // the most text that the attempt has held
@@ -51,7 +52,7 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 		p.outputs[i] = c.output(o)
 		p.rows.Columns = append(p.rows.Columns, &p.outputs[i].vector)
 	}
-	p.explosion = c.explosion
+	p.explosion, p.cost = c.explosion, c.cost
 	f := &p.records
 	if p.explosion != nil {
 		f = &p.pieces
@@ -103,6 +104,10 @@ func (p *Program) Types() []column.Type {
 
 // Explodes reports whether one record may give many rows.
 func (p *Program) Explodes() bool { return p.explosion != nil }
+
+// PatternCost is that of the program's regular expressions. Programs of the same
+// Spec share one compiled copy.
+func (p *Program) PatternCost() PatternCost { return p.cost }
 
 // collect fills the output's vector with the selected rows.
 func (o *output) collect(s *selection) {

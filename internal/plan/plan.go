@@ -10,6 +10,7 @@ import (
 	"mrx/internal/expr"
 	"mrx/internal/gnusort"
 	"mrx/internal/job"
+	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/sortkey"
 )
@@ -24,6 +25,8 @@ type Plan struct {
 	Preamble string
 	// Extension is that of a part's name, without compression.
 	Extension string
+
+	patterns struct{ once, eachTask memory.Size } // what regular expressions take
 }
 
 // Shape is what a stage does between its map and its result.

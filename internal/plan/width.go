@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"mrx/internal/column"
@@ -20,15 +21,26 @@ const (
 	planMemory   = 512
 	// explodedMemory is a vector of the rows that an explosion emits at once.
 	explodedMemory = 128 * memory.KiB
+	// usualPatterns is the memory for regular expressions that every task has room for.
+	usualPatterns = 256 * memory.KiB
 )
 
 // measure notes how many vectors each stage computes. It compiles them too, since
 // a mistake such as two exploding functions shows only in the whole.
 func (p *Plan) measure() error {
+	var patterns expr.PatternCost
+	compile := func(side *Side) (*expr.Program, error) {
+		program, err := side.Compile()
+		if err == nil {
+			patterns.Compiled += program.PatternCost().Compiled
+			patterns.Matching = max(patterns.Matching, program.PatternCost().Matching)
+		}
+		return program, err
+	}
 	for _, stage := range p.Stages {
 		stage.width = 0
 		for _, side := range stage.Sides {
-			program, err := side.Compile()
+			program, err := compile(side)
 			if err == nil && side.Piped {
 				err = checkLineFields(side.Input)
 			}
@@ -38,9 +50,40 @@ func (p *Plan) measure() error {
 			stage.width += side.width()
 			stage.explodes = stage.explodes || program.Explodes()
 		}
+		others := []*Side{stage.Finish}
+		if stage.Piping != nil {
+			others = append(others, stage.Piping.Partition)
+		}
+		for _, side := range others {
+			if side == nil {
+				continue
+			}
+			if _, err := compile(side); err != nil {
+				return err
+			}
+		}
 		if stage.Finish != nil {
 			stage.width += len(stage.Reducers) + stage.Finish.width()
 		}
+	}
+	return p.admitPatterns(patterns)
+}
+
+// admitPatterns notes the memory of the job's regular expressions, given those of
+// its programs, and refuses them before they are compiled if there is too little.
+func (p *Plan) admitPatterns(shared expr.PatternCost) error {
+	once, eachTask := shared.Compiled, shared.Matching
+	// Each task's reader has copies of its own.
+	for _, source := range []string{p.Job.Reading.Pattern, p.Job.Reading.RecordStart} {
+		cost := expr.CostOfPattern(source)
+		eachTask += cost.Compiled + cost.Matching
+	}
+	if once+eachTask <= usualPatterns {
+		return nil
+	}
+	p.patterns.once, p.patterns.eachTask = once, eachTask
+	if err := memory.Admit(once, eachTask, 0); err != nil {
+		return fmt.Errorf("the regular expressions take %s: %w", once+eachTask, err)
 	}
 	return nil
 }
@@ -81,8 +124,8 @@ func (s *Stage) BatchRows() int {
 	return max(fewestRows, column.BatchRows*usualWidth/max(s.width, usualWidth))
 }
 
-// Memory is what a job of very many columns needs beyond the usual: once for
-// the plan, and for each task.
+// Memory is what a job of very many columns or large patterns needs beyond the
+// usual: once for the plan, and for each task.
 func (p *Plan) Memory() (once, eachTask memory.Size) {
 	for _, stage := range p.Stages {
 		extra, each := memory.Size(max(0, stage.width-usualWidth)), memory.Size(vectorMemory)
@@ -103,7 +146,7 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		names, cells := memory.Columns(max(first.Width, len(first.Names)), text)
 		once, eachTask = once+names, eachTask+cells
 	}
-	return once, eachTask
+	return once + p.patterns.once, eachTask + p.patterns.eachTask
 }
 
 // Doubles reports whether the job may shuffle some text of a record twice, as a
