@@ -42,8 +42,8 @@ func (e *engine) checkSideFiles(inputs ...split.List) error {
 		}
 		if remote.IsURL(file) {
 			w.place = path.Clean(file)
-		} else if w.place, err = storage.Resolve(file); err != nil {
-			return err
+		} else {
+			w.place = storage.Resolve(file)
 		}
 		for _, other := range earlier {
 			if err := e.checkApart(other, w); err != nil {

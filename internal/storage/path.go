@@ -47,8 +47,8 @@ func Abs(path string) (string, error) {
 
 // Resolve returns the one absolute name without links that all names of a place
 // share. Nothing need exist there, nor at the end of a link on the way.
-func Resolve(path string) (string, error) {
-	rest, err := Abs(path)
+func Resolve(path string) string {
+	rest, _ := Abs(path) // if the working directory has no name, relative paths still compare
 	resolved := "/"
 	for links := 0; rest != ""; {
 		var name string
@@ -63,5 +63,5 @@ func Resolve(path string) (string, error) {
 			resolved = "/"
 		}
 	}
-	return resolved, err
+	return resolved
 }
