@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sys/unix"
 
+	"mrx/internal/memory"
 	"mrx/internal/storage"
 )
 
@@ -122,63 +124,85 @@ func describe(opened *os.File, name string) (storage.File, error) {
 	return storage.File{Name: name, Size: stat.Size, ID: id}, err
 }
 
-// list returns the files that a pattern of --peer-input names.
-func (d Disk) list(pattern string, report func(string)) (files []storage.File, err error) {
-	if d.whole {
-		if rest, atHome := strings.CutPrefix(pattern, "~/"); atHome {
-			pattern = storage.Clean(os.Getenv("HOME") + "/" + rest)
+// list hands visit the files that a pattern of --peer-input names, a few at a
+// time. Its notes may name what lies outside the root, so they come only with success.
+func (d Disk) list(pattern string, visit func([]storage.File) error) (notes []string, _ error) {
+	path, err := d.locate(pattern)
+	if err != nil {
+		return nil, err
+	}
+	const batchSize = 512
+	var batch []storage.File
+	var failure error
+	flush := func() {
+		storage.TakeFingerprints(batch, d.openDescriptor)
+		failure, batch = visit(batch), batch[:0]
+	}
+	err = memory.Listing(func() error {
+		err := storage.Survey([]string{path}, "", func(note string) { notes = append(notes, note) }, func(file storage.File) {
+			if len(batch) == batchSize && failure == nil {
+				flush()
+			}
+			if failure == nil && memory.Tally(0) {
+				file.Name, failure = d.nameOf(file, pattern)
+				batch = append(batch, file)
+			}
+		})
+		if err != nil && !d.whole {
+			return fmt.Errorf("%s matches no readable file inside its --root", pattern)
 		}
-		files, err = storage.List([]string{pattern}, "", report)
-	} else {
-		files, err = d.listInside(pattern, report)
+		return cmp.Or(err, failure)
+	})
+	if err != nil {
+		return nil, err
 	}
-	for _, file := range files {
-		if file.Stream || file.Remote() {
-			return nil, fmt.Errorf("%s is not a plain file on its disk", file.Name)
-		}
+	if len(batch) == 0 {
+		return nil, fmt.Errorf("no file matches %s", pattern)
 	}
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("no file matches %s", pattern)
-	}
-	return files, err
+	flush()
+	return notes, failure
 }
 
 var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`)
 
-func (d Disk) listInside(pattern string, report func(string)) ([]storage.File, error) {
+// locate returns the path or glob that a pattern stands for.
+func (d Disk) locate(pattern string) (string, error) {
+	if d.whole {
+		if rest, atHome := strings.CutPrefix(pattern, "~/"); atHome {
+			return storage.Clean(os.Getenv("HOME") + "/" + rest), nil
+		}
+		return pattern, nil
+	}
 	relative, err := d.inside(pattern)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	path := d.paths[0] + "/" + relative
-	if _, err := d.root.Stat(relative); err != nil {
-		base, _ := doublestar.SplitPattern(relative)
-		if _, err := d.root.Lstat(relative); err == nil || d.escapes(base) {
-			return nil, outside(pattern)
-		}
-		path = escapeGlob.Replace(d.paths[0]) + "/" + relative
+	if _, err := d.root.Stat(relative); err == nil {
+		return d.paths[0] + "/" + relative, nil
 	}
-	// What the listing has to say may name what lies outside, so it waits for the check.
-	var notes []string
-	var files []storage.File
-	err = storage.Survey([]string{path}, "", func(note string) { notes = append(notes, note) }, func(file storage.File) { files = append(files, file) })
-	if err != nil {
-		return nil, fmt.Errorf("%s matches no readable file inside its --root", pattern)
+	base, _ := doublestar.SplitPattern(relative)
+	if _, err := d.root.Lstat(relative); err == nil || d.escapes(base) {
+		return "", outside(pattern)
 	}
-	for i, file := range files {
-		name, err := d.inside(file.Name)
-		if err != nil || d.escapes(name) {
-			return nil, outside("some of " + pattern)
+	return escapeGlob.Replace(d.paths[0]) + "/" + relative, nil
+}
+
+// nameOf returns what the job calls a file that pattern has led to, if it may be read.
+func (d Disk) nameOf(file storage.File, pattern string) (string, error) {
+	name := file.Name
+	if !d.whole {
+		relative, err := d.inside(name)
+		if err != nil || d.escapes(relative) {
+			return "", outside("some of " + pattern)
 		}
 		if !filepath.IsAbs(pattern) {
-			files[i].Name = name
+			name = relative
 		}
 	}
-	for _, note := range notes {
-		report(note)
+	if file.Stream || file.Remote() {
+		return "", fmt.Errorf("%s is not a plain file on its disk", name)
 	}
-	storage.TakeFingerprints(files, d.openDescriptor)
-	return files, nil
+	return name, nil
 }
 
 func (d Disk) escapes(name string) bool {

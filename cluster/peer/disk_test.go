@@ -1,9 +1,12 @@
 package peer
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"testing"
+
+	"mrx/internal/storage"
 )
 
 func TestDotsAfterALinkLeadAboveItsTarget(t *testing.T) {
@@ -36,8 +39,8 @@ func readListed(root, pattern string) (_ string, err error) {
 			return "", err
 		}
 	}
-	files, err := disk.list(pattern, func(string) {})
-	if err != nil {
+	var files []storage.File
+	if _, err := disk.list(pattern, func(some []storage.File) error { files = some; return nil }); err != nil {
 		return "", err
 	}
 	opened, err := disk.openOwn(files[0])
@@ -47,4 +50,30 @@ func readListed(root, pattern string) (_ string, err error) {
 	defer opened.Close()
 	text, err := io.ReadAll(opened)
 	return string(text), err
+}
+
+func TestAListingComesInSmallBatches(t *testing.T) {
+	const files = 1024
+	dir := t.TempDir()
+	for i := range files {
+		if err := os.WriteFile(fmt.Sprintf("%s/%04d", dir, i), nil, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	next := 0
+	_, err := WholeDisk().list(dir, func(batch []storage.File) error {
+		if len(batch) == 0 || len(batch) == files {
+			t.Errorf("a batch has %d files", len(batch))
+		}
+		for _, file := range batch {
+			if want := fmt.Sprintf("%s/%04d", dir, next); file.Name != want {
+				return fmt.Errorf("%s came in place of %s", file.Name, want)
+			}
+			next++
+		}
+		return nil
+	})
+	if err != nil || next != files {
+		t.Errorf("after %d files: %v", next, err)
+	}
 }

@@ -1,55 +1,104 @@
 package peer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"slices"
+	"strconv"
+	"unsafe"
 
+	"mrx/internal/memory"
 	"mrx/split"
 )
 
 // List returns the files that patterns name on each peer's own disk, in the
-// order of the peers. What a peer passes over is told to report.
-func (t *Team) List(ctx context.Context, patterns []string, report func(string)) ([]split.File, error) {
-	answers := make([]answer, len(t.remotes))
-	err := t.eachPeer(func(i int) (err error) {
-		answers[i], err = t.remotes[i].ask(ctx, request{List: &listing{patterns}})
-		return err
+// order of the peers. What a peer passes over is told to report. It is for use
+// in a memory.Listing.
+func (t *Team) List(ctx context.Context, patterns []string, report func(string)) (split.List, error) {
+	lists, notes := make([]split.List, len(t.remotes)), make([][]string, len(t.remotes))
+	err := t.eachPeer(func(i int) error {
+		ctx, done := t.remotes[i].whileAlive(ctx)
+		defer done()
+		return t.call(ctx, i, request{List: &listing{patterns}}, func(l *link) error {
+			for {
+				a, err := receive[answer](l, kindAnswer)
+				if notes[i] = a.Notes; err != nil || len(a.Files) == 0 {
+					return err
+				}
+				for _, file := range a.Files {
+					// All tasks on the peers' own files start at once, each with its pieces.
+					memory.Tally(memory.Size(unsafe.Sizeof(split.Piece{})) + memory.OfString(file.Name))
+					lists[i].Add(file)
+				}
+			}
+		})
 	})
 	if err != nil {
-		return nil, err
+		return split.List{}, err
 	}
-	var files []split.File
-	for i, a := range answers {
-		for _, note := range a.Notes {
-			report(fmt.Sprintf("peer %s: %s", t.peers[i].Name, note))
+	for i, peer := range t.peers {
+		for _, note := range notes[i] {
+			report(fmt.Sprintf("peer %s: %s", peer.Name, note))
 		}
-		files = append(files, a.Files...)
+	}
+	files := lists[0]
+	for i := 1; i < len(lists); i++ {
+		for _, file := range lists[i].All() {
+			files.Add(file)
+		}
+		memory.Tally(-lists[i].Memory())
+		lists[i] = split.List{}
+	}
+	if len(lists) == 1 {
+		return files, nil
 	}
 	return files, t.checkDistinct(files)
 }
 
+// identity is what may show that two peers have listed one file.
+type identity struct {
+	machine       string
+	device, inode uint64
+	size, changed int64
+}
+
 // checkDistinct fails if two peers have listed one file. On one machine its
 // device tells, even while it grows; across machines, its size and change time.
-func (t *Team) checkDistinct(files []split.File) error {
-	type identity struct {
-		machine       string
-		device, inode uint64
-		size, changed int64
+func (t *Team) checkDistinct(files split.List) error {
+	err := t.checkOwners(files, func(f split.File) identity {
+		return identity{inode: f.ID.Inode, size: f.Size, changed: f.ID.Changed}
+	})
+	return cmp.Or(err, t.checkOwners(files, func(f split.File) identity {
+		machine := cmp.Or(t.remotes[f.Peer-1].machine, strconv.Itoa(f.Peer))
+		return identity{machine: machine, device: f.ID.Device, inode: f.ID.Inode}
+	}))
+}
+
+// checkOwners sorts hashes, which take a tenth of the memory of a map of identities.
+func (t *Team) checkOwners(files split.List, identify func(split.File) identity) error {
+	type owned struct {
+		hash uint64
+		peer int
 	}
-	owners := map[identity]int{}
-	for _, f := range files {
-		ids := []identity{{inode: f.ID.Inode, size: f.Size, changed: f.ID.Changed}}
-		if machine := t.remotes[f.Peer-1].machine; machine != "" {
-			ids = append(ids, identity{machine: machine, device: f.ID.Device, inode: f.ID.Inode})
-		}
-		for id := range slices.Values(ids) {
-			if owner := owners[id]; owner != 0 && owner != f.Peer {
-				return fmt.Errorf("peers %s and %s see the very same file %s, which would count twice; name it as an ordinary input, not with --peer-input",
-					t.peers[owner-1].Name, t.peers[f.Peer-1].Name, f.Name)
-			}
-			owners[id] = f.Peer
+	size := memory.Size(files.Len()) * memory.Size(unsafe.Sizeof(owned{}))
+	defer memory.Tally(-size)
+	if !memory.Tally(size) {
+		return nil // the listing is refused
+	}
+	seed, owners := maphash.MakeSeed(), make([]owned, files.Len())
+	for i, f := range files.All() {
+		owners[i] = owned{maphash.Comparable(seed, identify(f)), f.Peer}
+	}
+	order := func(a, b owned) int { return cmp.Or(cmp.Compare(a.hash, b.hash), a.peer-b.peer) }
+	slices.SortFunc(owners, order)
+	for _, f := range files.All() {
+		first, _ := slices.BinarySearchFunc(owners, owned{hash: maphash.Comparable(seed, identify(f))}, order)
+		if owner := owners[first].peer; owner != f.Peer {
+			return fmt.Errorf("peers %s and %s see the very same file %s, which would count twice; name it as an ordinary input, not with --peer-input",
+				t.peers[owner-1].Name, t.peers[f.Peer-1].Name, f.Name)
 		}
 	}
 	return nil

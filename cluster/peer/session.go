@@ -87,7 +87,7 @@ func (s *session) serve(l *link, r request) error {
 	case r.Probe != nil:
 		err = s.probe(ctx, r.Probe.Peer)
 	case r.List != nil:
-		a, err = s.list(r.List.Patterns)
+		a.Notes, err = s.list(l, r.List.Patterns)
 	case r.Read != nil:
 		return s.read(l, *r.Read)
 	case r.Generate != nil:
@@ -125,17 +125,22 @@ func (s *session) probe(ctx context.Context, peer int) error {
 	return nil
 }
 
-func (s *session) list(patterns []string) (a answer, err error) {
-	for _, pattern := range patterns {
-		files, err := s.server.Disk.list(pattern, func(note string) { a.Notes = append(a.Notes, note) })
-		if err != nil {
-			return a, err
+// list sends the files in answers of a few each. The answer that follows has none.
+func (s *session) list(l *link, patterns []string) (notes []string, _ error) {
+	sendFiles := func(files []storage.File) error {
+		a := answer{Files: make([]split.File, len(files))}
+		for i, file := range files {
+			a.Files[i] = split.File{File: file, Peer: s.index + 1}
 		}
-		for _, file := range files {
-			a.Files = append(a.Files, split.File{File: file, Peer: s.index + 1})
+		return send(l, kindAnswer, a)
+	}
+	for _, pattern := range patterns {
+		more, err := s.server.Disk.list(pattern, sendFiles)
+		if notes = append(notes, more...); err != nil {
+			return nil, err
 		}
 	}
-	return a, nil
+	return notes, nil
 }
 
 func (s *session) openOwn(file split.File) (*os.File, error) {

@@ -11,7 +11,8 @@ import (
 // list finds the files of each side.
 func (e *engine) list(ctx context.Context, c *console, args [][]string) ([]split.List, error) {
 	if e.peers.inputs != nil {
-		files, err := e.listOnPeers(ctx, c)
+		var files split.List
+		err := memory.Listing(func() (err error) { files, err = e.listOnPeers(ctx, c); return err })
 		return []split.List{files}, err
 	}
 	inputs := make([]split.List, len(args))
@@ -30,8 +31,7 @@ func (e *engine) listOnPeers(ctx context.Context, c *console) (split.List, error
 	if err := e.connect(ctx, c); err != nil {
 		return split.List{}, err
 	}
-	files, err := e.team.List(ctx, e.peers.inputs, c.report)
-	return split.ListOf(files...), err
+	return e.team.List(ctx, e.peers.inputs, c.report)
 }
 
 // listLocal finds the files of a command that does not run them through the engine.
