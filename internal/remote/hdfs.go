@@ -54,7 +54,7 @@ func (c *cluster) list(ctx context.Context, dir location, _ bool) (entries []Ent
 	err = c.do(ctx, func(client *hdfs.Client) error {
 		entries = nil
 		return eachIn(client, dir.hdfsPath(), func(info fs.FileInfo) bool {
-			entries = append(entries, entryOf(location{url: dir.url + info.Name()}, info))
+			entries = keep(entries, entryOf(location{url: dir.url + info.Name()}, info))
 			return true
 		})
 	})

@@ -14,7 +14,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
+	"mrx/internal/memory"
 	"mrx/internal/scratch"
 )
 
@@ -42,6 +44,19 @@ func (e Entry) Name() string {
 		url = url[:len(url)-1]
 	}
 	return url[strings.LastIndexByte(url, '/')+1:]
+}
+
+// Memory is what the entry takes as one of a growing list.
+func (e Entry) Memory() memory.Size {
+	return memory.Size(unsafe.Sizeof(e)) + memory.OfString(e.URL) + memory.OfString(e.Version)
+}
+
+// keep adds the entry to a directory's, or only measures a file in a memory.Listing that will be refused.
+func keep(entries []Entry, entry Entry) []Entry {
+	if memory.Tally(entry.Memory()) || entry.Dir {
+		return append(entries, entry)
+	}
+	return entries
 }
 
 // Same reports whether two entries are one file, however their URLs spell it.
@@ -162,6 +177,7 @@ func Stat(ctx context.Context, url string) (Entry, error) {
 
 // ReadDir returns a directory's entries in the order of their names. A caller
 // that will go on to read the directories below sets deep, which saves requests.
+// The entries are told to memory.Tally, from which the caller takes them off again.
 func ReadDir(ctx context.Context, dir Entry, deep bool) ([]Entry, error) {
 	entries := dir.below
 	if entries == nil {

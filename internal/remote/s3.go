@@ -178,7 +178,7 @@ func (t tree) add(entry Entry) {
 	}
 	parent := entry.URL[:end]
 	t.addDirectory(parent)
-	t[parent] = append(t[parent], entry)
+	t[parent] = keep(t[parent], entry)
 }
 
 func (t tree) addDirectory(url string) {

@@ -55,6 +55,7 @@ func (l *lister) addRemote(ctx context.Context, found remote.Entry) error {
 	if err != nil {
 		return err
 	}
+	defer memory.Tally(-memoryOf(entries))
 	if slices.ContainsFunc(entries, func(e remote.Entry) bool { return !e.Dir && e.Name() == IndexMarker }) {
 		l.indexes.add(strings.TrimSuffix(found.URL, "/"))
 		return nil
@@ -70,13 +71,20 @@ func (l *lister) addRemote(ctx context.Context, found remote.Entry) error {
 	return nil
 }
 
+func memoryOf(entries []remote.Entry) (size memory.Size) {
+	for _, entry := range entries {
+		size += entry.Memory()
+	}
+	return size
+}
+
 func (l *lister) addRemoteGlob(ctx context.Context, glob string) error {
 	tree, pattern := newRemoteTree(ctx, glob)
 	matches, held, err := l.matchIn(glob, tree, pattern)
 	if err != nil {
 		return err
 	}
-	defer memory.Tally(-held)
+	defer memory.Tally(-held - tree.held)
 	read := map[string]bool{} // directories, whose files ** matches a second time
 	for _, match := range matches {
 		match = path.Clean(match)

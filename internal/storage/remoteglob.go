@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"mrx/internal/memory"
 	"mrx/internal/remote"
 )
 
@@ -20,9 +21,9 @@ type remoteTree struct {
 	ctx  context.Context
 	base string // ends in a slash
 	deep bool   // the pattern will visit every directory
-	// seen holds entries by path. In S3, a file and a directory can share one.
-	seen   map[string][]remote.Entry
-	listed map[string][]fs.DirEntry
+	// seen holds the entries that were asked for by path, and listed those of directories.
+	seen, listed map[string][]remote.Entry
+	held         memory.Size // by listed
 }
 
 // newRemoteTree returns the tree at the fixed start of a glob, and the rest of it.
@@ -35,19 +36,20 @@ func newRemoteTree(ctx context.Context, glob string) (*remoteTree, string) {
 		base:   scheme + "://" + host + strings.TrimSuffix(base, "/") + "/",
 		deep:   strings.HasPrefix(pattern, "**"),
 		seen:   map[string][]remote.Entry{},
-		listed: map[string][]fs.DirEntry{},
+		listed: map[string][]remote.Entry{},
 	}, pattern
 }
 
-// find returns the one or two entries at a clean path, a directory last.
+// find returns the one or two entries at a clean path, a directory last. In S3, a
+// file and a directory can share one.
 func (t *remoteTree) find(name string) ([]remote.Entry, error) {
 	if entries, ok := t.seen[name]; ok {
 		return entries, nil
 	}
 	url := t.base
 	if name != "." {
-		if _, ok := t.listed[path.Dir(name)]; ok {
-			return nil, fs.ErrNotExist
+		if entries, ok := t.listed[path.Dir(name)]; ok {
+			return entriesNamed(entries, path.Base(name))
 		}
 		url += name
 	}
@@ -57,6 +59,17 @@ func (t *remoteTree) find(name string) ([]remote.Entry, error) {
 	}
 	t.seen[name] = []remote.Entry{entry}
 	return t.seen[name], nil
+}
+
+func entriesNamed(sorted []remote.Entry, name string) ([]remote.Entry, error) {
+	at, found := slices.BinarySearchFunc(sorted, name, func(e remote.Entry, name string) int { return strings.Compare(e.Name(), name) })
+	switch {
+	case !found:
+		return nil, fs.ErrNotExist
+	case at+1 < len(sorted) && sorted[at+1].Name() == name:
+		return sorted[at : at+2], nil
+	}
+	return sorted[at : at+1], nil
 }
 
 // Open is never called: matching needs only Stat and ReadDir.
@@ -71,7 +84,18 @@ func (t *remoteTree) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (t *remoteTree) ReadDir(name string) ([]fs.DirEntry, error) {
-	name = path.Clean(name)
+	entries, err := t.list(path.Clean(name))
+	steps := make([]fs.DirEntry, 0, len(entries))
+	for i, e := range entries {
+		// S3 allows names that are no step down a path.
+		if name := e.Name(); name != "" && name != "." && name != ".." {
+			steps = append(steps, remoteInfo{&entries[i]})
+		}
+	}
+	return steps, err
+}
+
+func (t *remoteTree) list(name string) ([]remote.Entry, error) {
 	if listed, ok := t.listed[name]; ok {
 		return listed, nil
 	}
@@ -84,24 +108,10 @@ func (t *remoteTree) ReadDir(name string) ([]fs.DirEntry, error) {
 		return nil, fs.ErrNotExist
 	}
 	entries, err := remote.ReadDir(t.ctx, dir, t.deep)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		t.listed[name], t.held = entries, t.held+memoryOf(entries)
 	}
-	// S3 allows names that are no step down a path.
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e remote.Entry) bool {
-		return e.Name() == "" || e.Name() == "." || e.Name() == ".."
-	})
-	listed := make([]fs.DirEntry, len(entries))
-	for i := range entries {
-		first := i
-		if i > 0 && entries[i-1].Name() == entries[i].Name() {
-			first--
-		}
-		t.seen[path.Join(name, entries[i].Name())] = entries[first : i+1]
-		listed[i] = fs.FileInfoToDirEntry(remoteInfo{&entries[i]})
-	}
-	t.listed[name] = listed
-	return listed, nil
+	return entries, err
 }
 
 type remoteInfo struct{ entry *remote.Entry }
@@ -111,6 +121,9 @@ func (i remoteInfo) Size() int64        { return i.entry.Size }
 func (i remoteInfo) IsDir() bool        { return i.entry.Dir }
 func (i remoteInfo) ModTime() time.Time { return time.Time{} }
 func (i remoteInfo) Sys() any           { return nil }
+
+func (i remoteInfo) Type() fs.FileMode          { return i.Mode() }
+func (i remoteInfo) Info() (fs.FileInfo, error) { return i, nil }
 
 func (i remoteInfo) Mode() fs.FileMode {
 	if i.entry.Dir {
