@@ -21,7 +21,6 @@ type Disorder struct {
 // bytes, or a key several times as long, gives a *memory.ShortError.
 func (o *Order) Check(r io.Reader, longest int) (*Disorder, error) {
 	reader := lineReader{source: r, lineEnd: o.lineEnd, usual: bufferSize}
-	room := max(3*longest, keysAtOnce)
 	var previous, current line
 	for number := int64(1); ; number++ {
 		text, err := reader.next(longest)
@@ -30,9 +29,11 @@ func (o *Order) Check(r io.Reader, longest int) (*Disorder, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		key, size := o.appendKey(emptied(current.key), word.String(text), room)
-		if size > room {
-			return nil, longKey(size)
+		key, whole := o.appendKey(emptied(current.key), word.String(text), o.keys, keysAtOnce)
+		if !whole {
+			if key, err = o.largeKey(key, word.String(text), 3*longest); err != nil {
+				return nil, err
+			}
 		}
 		current = line{text, key}
 		if order := o.compare(&previous, &current); number > 1 && (order > 0 || order == 0 && o.unique) {

@@ -116,9 +116,14 @@ func (m *merger) advance() error {
 	if err != nil {
 		return m.dropFirst(err)
 	}
-	key, size := m.order.appendKey(emptied(s.key), word.String(text), m.room)
+	key, whole := m.order.appendKey(emptied(s.key), word.String(text), m.order.keys, keysAtOnce)
+	if !whole {
+		if key, err = m.order.largeKey(key, word.String(text), m.room); err != nil {
+			return m.short(len(text))
+		}
+	}
 	s.line = line{text, key}
-	if m.free -= s.size(); size > m.room || m.free < 0 && len(text)+len(s.key) > s.size()+m.free {
+	if m.free -= s.size(); m.free < 0 && len(text)+len(s.key) > s.size()+m.free {
 		return m.short(len(text))
 	}
 	others := m.queue[1:]

@@ -79,25 +79,39 @@ func (o *Order) HasKeys() bool { return len(o.keys) > 0 }
 
 // Keys returns the keys of the leading lines, given without their line ends: of
 // one at least, and of all unless the keys are large. The result is valid until
-// the next call. A key of more than longest bytes gives a *memory.ShortError.
-func (o *Order) Keys(lines []string, longest int) ([]string, error) {
+// the next call. A large key of more than longest bytes may give a *memory.ShortError.
+func (o *Order) Keys(lines []string, longest int) (_ []string, err error) {
 	clear(o.results)
 	arena, results := emptied(o.arena), o.results[:0]
 	for _, line := range lines {
-		start, size := len(arena), 0
-		if arena, size = o.appendKey(arena, line, longest); size > longest {
-			return nil, longKey(size)
+		grown, whole := o.appendKey(arena, line, o.keys, keysAtOnce)
+		if !whole {
+			if len(results) > 0 {
+				break
+			}
+			if grown, err = o.largeKey(grown, line, longest); err != nil {
+				return nil, err
+			}
 		}
-		if results = append(results, word.String(arena[start:])); len(arena) > keysAtOnce {
-			break
-		}
+		arena, results = grown, append(results, word.String(grown[len(arena):]))
 	}
 	o.arena, o.results = arena, results
 	return results, nil
 }
 
-func longKey(size int) error {
-	return &memory.ShortError{What: "a line's sort key", Need: memory.Size(size)}
+// largeKey makes a key in buffer, or in one of just its size. It is measured
+// first, since growing to that size would leave much garbage.
+func (o *Order) largeKey(buffer []byte, line string, longest int) ([]byte, error) {
+	size := 0
+	for one := range slices.Chunk(o.keys, 1) {
+		buffer, _ = o.appendKey(buffer[:0], line, one, 0)
+		size += len(buffer)
+	}
+	if size > longest {
+		return nil, &memory.ShortError{What: "a line's sort key", Need: memory.Size(size)}
+	}
+	key, _ := o.appendKey(slices.Grow(buffer[:0], size), line, o.keys, size)
+	return key, nil
 }
 
 // emptied returns a buffer to use again, unless it is better freed.
@@ -108,13 +122,13 @@ func emptied(buffer []byte) []byte {
 	return buffer[:0]
 }
 
-// appendKey also returns the key's size. If that is over longest, what is
-// appended is of no use.
-func (o *Order) appendKey(dst []byte, line string, longest int) (_ []byte, size int) {
-	// A large key is measured first, since growing to its size would leave much garbage.
-	first, room := len(dst), max(keysAtOnce, cap(dst)-len(dst))
-	for i := range o.keys {
-		k, start := &o.keys[i], len(dst)
+// appendKey gives up if dst has more than stop bytes before one of the keys.
+func (o *Order) appendKey(dst []byte, line string, keys []key, stop int) (_ []byte, whole bool) {
+	for i := range keys {
+		k, start := &keys[i], len(dst)
+		if start > stop {
+			return dst, false
+		}
 		text := line
 		if !k.wholeLine() {
 			text = o.separator.cut(line, k)
@@ -140,12 +154,6 @@ func (o *Order) appendKey(dst []byte, line string, longest int) (_ []byte, size 
 		if k.reverse {
 			sortkey.Invert(dst[start:])
 		}
-		if size += len(dst) - start; size > room {
-			dst = dst[:first]
-		}
 	}
-	if size > room && size <= longest {
-		return o.appendKey(slices.Grow(dst, size), line, longest)
-	}
-	return dst, size
+	return dst, true
 }

@@ -49,6 +49,18 @@ func keysOf(t testing.TB, order *gnusort.Order, lines []string) (all []string) {
 	return all
 }
 
+func TestLargeKeysAreWhole(t *testing.T) {
+	order, long := compile(t, gnusort.Options{Keys: []string{"1,1", "1,1", "2r"}}), strings.Repeat("x", 300_000)
+	lines := []string{"a 1", long + " 2", long + " 1", "y 1"}
+	if keys := keysOf(t, order, lines); !slices.IsSorted(keys) || keys[1] == keys[2] {
+		t.Error("the last key does not decide")
+	}
+	text := strings.Join(lines, "\n")
+	if disorder, err := order.Check(strings.NewReader(text), len(text)); disorder != nil || err != nil {
+		t.Errorf("sorted lines fail the check: %v", err)
+	}
+}
+
 func TestPlainOrdersHaveNoKeys(t *testing.T) {
 	order := compile(t, gnusort.Options{Flags: "r", Tab: ",", Stable: true, Unique: true})
 	if use, reversed := order.LastResort(); !use || !reversed || order.HasKeys() {
