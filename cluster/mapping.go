@@ -90,7 +90,8 @@ func (m *mapping) splitTasks(ctx context.Context) iter.Seq2[*task, error] {
 				return
 			}
 			t := newTask(worker.MapSplit, m.index, nil)
-			t.Split, t.size, t.units, t.pinned = s, s.Size(), s.Size(), s.Pieces[0].File.Peer-1
+			t.size, t.units, t.pinned = s.Size(), s.Size(), s.Pieces[0].File.Peer-1
+			t.Split, t.moreFiles = s.Pack()
 			if t.Part = m.partAt(s.Progress); !yield(t, nil) {
 				return
 			}
@@ -191,7 +192,7 @@ func (m *mapping) accept(ctx context.Context, t *task, o *outcome) (err error) {
 	}
 	m.end, m.lines = o.Extent.End, m.lines+o.Extent.Lines
 	if t.Split.Release(); m.local() {
-		t.Split, t.inputs = split.Split{}, nil
+		t.Split, t.moreFiles, t.inputs = split.Split{}, split.List{}, nil
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"mrx/cluster/worker"
 	"mrx/internal/job"
 	"mrx/spill"
+	"mrx/split"
 )
 
 const (
@@ -37,8 +38,10 @@ type task struct {
 // recipe is what a task's attempts are made from.
 type recipe struct {
 	worker.Task
-	number int // among the job's tasks: the lower, the sooner it is needed
-	pinned int // the only worker that has its input, or anyWorker
+	// moreFiles is the rest of its Split, packed: with peers, every task is kept to the end.
+	moreFiles split.List
+	number    int // among the job's tasks: the lower, the sooner it is needed
+	pinned    int // the only worker that has its input, or anyWorker
 	// home, unless it is anyWorker, has much of its input and is worth waiting for with some patience.
 	home     int
 	patience time.Duration
@@ -113,6 +116,7 @@ func (s *scheduler) locate(t *task) ([]*placement, bool) {
 // spec returns the task as a worker takes it.
 func (t *task) spec(places []*placement) worker.Task {
 	spec := t.Task
+	spec.Split = t.Split.Unpack(t.moreFiles)
 	spec.Inputs = slices.Grow(spec.Inputs, len(places))
 	for i, p := range places {
 		keys := spill.Range{From: t.from.keyIn(i), To: t.to.keyIn(i)}

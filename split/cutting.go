@@ -58,7 +58,7 @@ func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 		if c.weight+file.unread()/2 > size || len(c.next.Pieces) >= min(mostPieces, int(c.budget.Share().Total/sharePerPiece)) {
 			c.flush()
 		}
-		c.next.Pieces = append(c.next.Pieces, Piece{File: file, Start: file.Skip, End: file.Size})
+		c.next.Pieces = append(c.next.Pieces, whole(file))
 		c.weight += file.unread() + fileWeight
 	}
 	return nil

@@ -6,6 +6,7 @@ package split
 
 import (
 	"fmt"
+	"slices"
 
 	"mrx/internal/job"
 	"mrx/internal/storage"
@@ -27,6 +28,27 @@ func (s Split) Size() (size int64) {
 	}
 	return size
 }
+
+// Pack returns the split with only its first piece, and the whole files that
+// follow that in an eighth of the memory.
+func (s Split) Pack() (first Split, rest List) {
+	for _, piece := range s.Pieces[1:] {
+		rest.Add(piece.File)
+	}
+	s.Pieces = []Piece{s.Pieces[0]}
+	return s, rest
+}
+
+// Unpack undoes Pack.
+func (s Split) Unpack(rest List) Split {
+	s.Pieces = slices.Grow(slices.Clip(s.Pieces), rest.Len())
+	for _, file := range rest.All() {
+		s.Pieces = append(s.Pieces, whole(file))
+	}
+	return s
+}
+
+func whole(file File) Piece { return Piece{File: file, Start: file.Skip, End: file.Size} }
 
 // Piece is the records of one file that start from Start up to End.
 type Piece struct {

@@ -29,8 +29,6 @@ func (t *Team) List(ctx context.Context, patterns []string, report func(string))
 					return err
 				}
 				for _, file := range a.Files {
-					// All tasks on the peers' own files start at once, each with its pieces.
-					memory.Tally(memory.Size(unsafe.Sizeof(split.Piece{})) + memory.OfString(file.Name))
 					lists[i].Add(file)
 				}
 			}
