@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"mrx/internal/storage"
 )
 
 const shell = "/bin/sh"
@@ -99,7 +101,7 @@ func find(name, dir string) (string, error) {
 		}
 		path = name
 	}
-	return filepath.Abs(path)
+	return storage.Abs(path)
 }
 
 func isFile(path string) bool {

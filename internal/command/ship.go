@@ -11,6 +11,7 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/memory"
 	"mrx/internal/remote"
+	"mrx/internal/storage"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 func Gather(ctx context.Context, wanted []job.File) (files []job.File, _ error) {
 	paths := map[string]string{}
 	for _, top := range wanted {
-		path, err := filepath.Abs(top.Path)
+		path, err := storage.Abs(top.Path)
 		switch other := paths[top.Name]; {
 		case err != nil:
 			return nil, err
@@ -85,7 +86,7 @@ func gather(files []job.File, file job.File) ([]job.File, error) {
 	entries, err := os.ReadDir(file.Path)
 	for i := 0; i < len(entries) && err == nil; i++ {
 		name := entries[i].Name()
-		files, err = gather(files, job.File{Name: filepath.Join(file.Name, name), Path: filepath.Join(file.Path, name)})
+		files, err = gather(files, job.File{Name: filepath.Join(file.Name, name), Path: file.Path + "/" + name})
 	}
 	return files, err
 }

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"mrx/internal/job"
+	"mrx/internal/storage"
 )
 
 // Workspace is where one job's commands run in this process. If the job ships
@@ -52,7 +53,7 @@ func (w *Workspace) layOut() (err error) {
 	if w.root, err = os.MkdirTemp(cmp.Or(w.Scratch...), "mrx-commands-"); err != nil {
 		return err
 	}
-	if w.root, err = filepath.Abs(w.root); err != nil {
+	if w.root, err = storage.Abs(w.root); err != nil {
 		return err
 	}
 	if w.janitor, err = newGuard(`rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }`, w.root); err != nil {

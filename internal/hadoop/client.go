@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"mrx/internal/hint"
+	"mrx/internal/storage"
 )
 
 const (
@@ -41,7 +42,7 @@ func findClient() (client, error) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil && home == "" {
 		home = filepath.Dir(filepath.Dir(resolved))
 	}
-	pattern, _ := filepath.Abs(home + "/share/hadoop/tools/lib/hadoop-streaming-*.jar")
+	pattern, _ := storage.Abs(home + "/share/hadoop/tools/lib/hadoop-streaming-*.jar")
 	jars, _ := filepath.Glob(pattern)
 	if jars == nil {
 		return client{}, fmt.Errorf("there is no mapred command and no %s; set HADOOP_HOME", pattern)
@@ -58,7 +59,7 @@ func findProgram(name, home string) string {
 	if err != nil {
 		return ""
 	}
-	path, _ = filepath.Abs(path)
+	path, _ = storage.Abs(path)
 	return path
 }
 
@@ -68,7 +69,7 @@ func (c client) command(ctx context.Context, dir string, args ...string) *exec.C
 	command := exec.CommandContext(ctx, c.path, args...)
 	command.Dir, command.Env = dir, append(os.Environ(), "HADOOP_ROOT_LOGGER=INFO,console")
 	for _, name := range []string{"HADOOP_CONF_DIR", "HADOOP_HOME"} {
-		if path, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
+		if path, err := storage.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
 			command.Env = append(command.Env, name+"="+path)
 		}
 	}

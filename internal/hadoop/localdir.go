@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"mrx/internal/storage"
 )
 
 const localPrefix = "mrx-hadoop-"
@@ -19,7 +21,7 @@ type localDir struct {
 }
 
 func newLocalDir(tmp []string) (*localDir, error) {
-	parent, err := filepath.Abs(append(tmp[:len(tmp):len(tmp)], os.TempDir())[0])
+	parent, err := storage.Abs(append(tmp[:len(tmp):len(tmp)], os.TempDir())[0])
 	if err != nil {
 		return nil, err
 	}
