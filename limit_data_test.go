@@ -93,6 +93,13 @@ var hardInputs = map[string]hardInput{
 	"padded.txt": fraction(40, untilSize("", func(b []byte, random *rand.Rand, _ int) []byte {
 		return fmt.Appendf(b, "%x%01000d", random.Uint64(), 0)
 	})),
+	// Each column has a long cell, in a row of its own.
+	"diagonal.csv": func(w *bufio.Writer, _ *rand.Rand, _ int) {
+		fmt.Fprintln(w, numbered("c#", ",", 150))
+		for i := range 150 {
+			fmt.Fprintln(w, strings.Repeat("x,", i)+strings.Repeat("y", 200_000)+strings.Repeat(",x", 149-i))
+		}
+	},
 	"few.txt": func(w *bufio.Writer, _ *rand.Rand, _ int) { fmt.Fprintf(w, "%020000d\n", 1) },
 	"wide.csv": fraction(4, untilSize(numbered("c#", ",", wideColumns)+"\n", func(b []byte, random *rand.Rand, _ int) []byte {
 		for range wideColumns {

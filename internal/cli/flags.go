@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 	"path"
-	"regexp"
+	"regexp/syntax"
 	"strings"
 
 	"mrx/internal/decimal"
@@ -44,7 +44,7 @@ func (e *engine) inputFlags(f *flagSet) {
 		})
 		f.value("record-start", "RE", "a line that does not match RE continues the record before it", func(text string) error {
 			r.RecordStart = text
-			_, err := regexp.Compile(text)
+			_, err := syntax.Parse(text, syntax.Perl)
 			return err
 		})
 		f.text(&r.Comment, "comment", "PREFIX", "pass over lines that start with PREFIX")

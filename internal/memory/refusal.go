@@ -16,7 +16,7 @@ func (o Others) check(total, record Size) error {
 	}
 	o.Held, o.EachTask = ample(o.Held), ample(o.EachTask)
 	need := o.nextLimit(total, func(b Budget) bool { return record <= b.Longest() })
-	return fmt.Errorf("with so many files, columns, peers or codecs, the job needs --memory %s", need)
+	return fmt.Errorf("with so many files, columns, patterns, peers or codecs, the job needs --memory %s", need)
 }
 
 func (o Others) leaveTask(total Size) bool { return o.usable(total) >= leastUsable+o.EachTask }

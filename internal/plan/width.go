@@ -73,10 +73,9 @@ func (p *Plan) measure() error {
 // its programs, and refuses them before they are compiled if there is too little.
 func (p *Plan) admitPatterns(shared expr.PatternCost) error {
 	once, eachTask := shared.Compiled, shared.Matching
-	// Each task's reader has copies of its own.
 	for _, source := range []string{p.Job.Reading.Pattern, p.Job.Reading.RecordStart} {
 		cost := expr.CostOfPattern(source)
-		eachTask += cost.Compiled + cost.Matching
+		once, eachTask = once+cost.Compiled, max(eachTask, cost.Matching)
 	}
 	if once+eachTask <= usualPatterns {
 		return nil

@@ -45,7 +45,8 @@ func (e *Encoder) start(v *column.Vector) []byte {
 			size += len(s)
 		}
 	}
-	if size > cap(e.buffer) {
+	// A buffer that is far too large goes, or each column would keep room for its longest value.
+	if size > cap(e.buffer) || cap(e.buffer) > max(32<<10, 8*size) {
 		return make([]byte, 0, size+min(size/4, 64<<10))
 	}
 	return e.buffer[:0]

@@ -18,7 +18,7 @@ type joiner struct {
 }
 
 func newJoiner(layout job.Layout, reading job.Reading) (*joiner, error) {
-	start, err := newLineMatcher(reading.RecordStart)
+	start, err := startPattern.get(reading.RecordStart, newLineMatcher)
 	if err != nil {
 		return nil, fmt.Errorf("--record-start: %w", err)
 	}

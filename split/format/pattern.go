@@ -3,8 +3,10 @@ package format
 import (
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 
 	"mrx/internal/column"
 	"mrx/internal/hint"
@@ -12,24 +14,38 @@ import (
 
 // PatternNames returns the names of a pattern's groups in order, each once.
 func PatternNames(pattern string) ([]string, error) {
-	re, err := compilePattern(pattern)
-	if err != nil {
-		return nil, err
-	}
-	return groupNames(re), nil
-}
-
-func compilePattern(pattern string) (*regexp.Regexp, error) {
-	re, err := regexp.Compile(pattern)
+	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, fmt.Errorf("--pattern: %w", err)
 	}
-	return re, nil
+	return groupNames(tree.CapNames()), nil
 }
 
-func groupNames(re *regexp.Regexp) []string {
+// latest remembers what was made of a pattern, so that the readers of a job share it.
+type latest[T any] struct {
+	mu      sync.Mutex
+	pattern string
+	made    *T
+}
+
+func (l *latest[T]) get(pattern string, build func(string) (*T, error)) (_ *T, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.made == nil || l.pattern != pattern {
+		l.pattern = pattern
+		l.made, err = build(pattern)
+	}
+	return l.made, err
+}
+
+var (
+	fieldPattern latest[regexp.Regexp]
+	startPattern latest[lineMatcher]
+)
+
+func groupNames(all []string) []string {
 	var names []string
-	for _, name := range re.SubexpNames() {
+	for _, name := range all {
 		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -52,9 +68,9 @@ type patternColumn struct {
 }
 
 func newPatternFields(request Request, end lineEnd) (*patternFields, error) {
-	re, err := compilePattern(request.Reading.Pattern)
+	re, err := fieldPattern.get(request.Reading.Pattern, regexp.Compile)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--pattern: %w", err)
 	}
 	p := &patternFields{re: re, end: end}
 	for i, f := range request.Fields {
@@ -77,7 +93,7 @@ func groupsOf(re *regexp.Regexp, f column.Field) ([]int, error) {
 		}
 		return []int{f.Position}, nil
 	}
-	names := groupNames(re)
+	names := groupNames(re.SubexpNames())
 	if len(names) == 0 {
 		return nil, fmt.Errorf("no column is named %s: --pattern names no group; write one as (?P<name>...)", hint.Value(f.Name))
 	}
