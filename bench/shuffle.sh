@@ -31,6 +31,6 @@ tc qdisc add dev lo root tbf rate "${mbit}mbit" burst 256kb latency 20ms
 slow=$(best slow)
 diff -r "$work/free" "$work/slow"
 jq -r '"\(.shuffle_bytes) \(.shuffle_bytes_prefetched)"' "$work/stats" | awk -v free="$free" -v slow="$slow" -v mbit="$mbit" '{
-  printf "| on loopback | %.2f s |\n| at %d Mbit/s | %.2f s, %.2f times that |\n", free, mbit, slow, slow / free
-  printf "| shuffled | %.0f MB, which takes the link %.2f s; %.0f%% during the map |\n", $1 / 1e6, $1 * 8 / 1e6 / mbit, 100 * $2 / $1
+  printf "| link | seconds | shuffled |\n|---|---|---|\n| loopback | %.2f | |\n| %g Gbit/s | %.2f | ", free, mbit / 1000, slow
+  printf "%.0f MB, which takes the link %.2f s; %.0f%% of it during the map |\n", $1 / 1e6, $1 * 8 / 1e6 / mbit, 100 * $2 / $1
 }'
