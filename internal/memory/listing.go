@@ -23,7 +23,9 @@ func Listing(list func() error) error {
 	swapTally(tally{running: true})
 	err := list()
 	if t := swapTally(tally{}); err == nil && t.over {
-		return Admit(max(t.peak, t.size+t.later), 0, 0)
+		// Files have been left out, so the job must not go on whatever else would fit.
+		limit, others := accounted(max(t.peak, t.size+t.later), 0)
+		return others.refuse(limit, 0)
 	}
 	return err
 }

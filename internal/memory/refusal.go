@@ -9,11 +9,15 @@ import (
 // Check fails if the others leave too little of total for one task.
 func (o Others) Check(total Size) error { return o.check(total, 0) }
 
-// check asks for a limit in which a record of the given size fits as well.
 func (o Others) check(total, record Size) error {
 	if o.leaveTask(total) {
 		return nil
 	}
+	return o.refuse(total, record)
+}
+
+// refuse asks for a larger limit, in which a record of the given size fits as well.
+func (o Others) refuse(total, record Size) error {
 	o.Held, o.EachTask = ample(o.Held), ample(o.EachTask)
 	need := o.nextLimit(total, func(b Budget) bool { return record <= b.Longest() })
 	return fmt.Errorf("with so many files, columns, patterns, peers or codecs, the job needs --memory %s", need)
