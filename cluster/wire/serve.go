@@ -22,14 +22,17 @@ const (
 //
 // Serve returns nil when l is closed. It drops unfinished handshakes, and does not wait for handle.
 func Serve(l net.Listener, security Security, handle func(*Conn), refused func(from net.Addr, cause error)) error {
+	return newLobby(silentGrace, greetedGrace).serve(l, security, handle, refused)
+}
+
+func (l *lobby) serve(door net.Listener, security Security, handle func(*Conn), refused func(net.Addr, error)) error {
 	if _, err := security.key(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	waiting := lobby{places: make(chan struct{}, lobbySize), guests: map[*guest]time.Time{}}
 	for {
-		raw, err := l.Accept()
+		raw, err := door.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return nil
 		}
@@ -37,11 +40,11 @@ func Serve(l net.Listener, security Security, handle func(*Conn), refused func(f
 			time.Sleep(acceptPause)
 			continue
 		}
-		g := waiting.enter(raw)
+		g := l.enter(raw)
 		go func() {
-			greeted := func() { waiting.extend(g) }
+			greeted := func() { l.extend(g) }
 			conn, err := handshake{role: listener, security: security, greeted: greeted}.run(ctx, raw)
-			if evicted := waiting.leave(g); evicted {
+			if evicted := l.leave(g); evicted {
 				err = errEvicted
 			}
 			if err == nil {
@@ -59,9 +62,15 @@ var errEvicted = errors.New("dropped before authentication, to make room for oth
 // waits for a place, or takes that of a guest who is overdue. So a burst of honest dialers
 // only queues, and idle strangers cannot keep them out.
 type lobby struct {
+	silentGrace, greetedGrace time.Duration
+
 	places chan struct{}
 	mutex  sync.Mutex
 	guests map[*guest]time.Time // when each becomes overdue
+}
+
+func newLobby(silent, greeted time.Duration) *lobby {
+	return &lobby{silentGrace: silent, greetedGrace: greeted, places: make(chan struct{}, lobbySize), guests: map[*guest]time.Time{}}
 }
 
 type guest struct{ conn net.Conn }
@@ -73,9 +82,9 @@ func (l *lobby) enter(conn net.Conn) *guest {
 			g := &guest{conn}
 			l.mutex.Lock()
 			defer l.mutex.Unlock()
-			l.guests[g] = time.Now().Add(silentGrace)
+			l.guests[g] = time.Now().Add(l.silentGrace)
 			return g
-		case <-time.After(silentGrace / 10):
+		case <-time.After(l.silentGrace / 10):
 			l.evictOverdue()
 		}
 	}
@@ -97,7 +106,7 @@ func (l *lobby) extend(g *guest) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if _, present := l.guests[g]; present {
-		l.guests[g] = time.Now().Add(greetedGrace)
+		l.guests[g] = time.Now().Add(l.greetedGrace)
 	}
 }
 

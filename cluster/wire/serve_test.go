@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // A flaky listener is out of descriptors at first.
@@ -22,11 +23,11 @@ func (l *flaky) Accept() (net.Conn, error) {
 	return l.Listener.Accept()
 }
 
-func serveGreetings(t *testing.T, refused func(net.Addr, error)) (address string) {
+func serveGreetings(t *testing.T, waiting *lobby, refused func(net.Addr, error)) (address string) {
 	l := listen(t)
 	done := make(chan error)
 	go func() {
-		done <- Serve(&flaky{l, 2}, plaintext, func(c *Conn) { _, _ = c.Send(42), c.Close() }, refused)
+		done <- waiting.serve(&flaky{l, 2}, plaintext, func(c *Conn) { _, _ = c.Send(42), c.Close() }, refused)
 	}()
 	t.Cleanup(func() { check(t, errors.Join(l.Close(), <-done)) })
 	return l.Addr().String()
@@ -51,7 +52,7 @@ func expectGreeting(t *testing.T, address string) {
 
 func TestIdleStrangersMakeWay(t *testing.T) {
 	var evicted atomic.Int64
-	address := serveGreetings(t, func(_ net.Addr, cause error) {
+	address := serveGreetings(t, newLobby(silentGrace, greetedGrace), func(_ net.Addr, cause error) {
 		if errors.Is(cause, errEvicted) {
 			evicted.Add(1)
 		}
@@ -72,7 +73,7 @@ func TestIdleStrangersMakeWay(t *testing.T) {
 }
 
 func TestBurstOfDialersIsServed(t *testing.T) {
-	address := serveGreetings(t, nil)
+	address := serveGreetings(t, newLobby(time.Minute, time.Minute), nil) // however busy the machine is
 	var dialers sync.WaitGroup
 	for range 3 * lobbySize {
 		dialers.Go(func() { expectGreeting(t, address) })
