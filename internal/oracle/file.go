@@ -32,6 +32,7 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 	for range h.skipLines {
 		write(`exported "today`)
 	}
+	skipped := len(file)
 	arrange := func(parts []string) string { return strings.Join(parts, in.sep) }
 	// A record that is rearranged, or has another kind of line end, ends as the header does that it now follows.
 	writtenEnd, headersEnd := end, in.header[len(strings.TrimRight(in.header, "\r\n")):]
@@ -78,8 +79,8 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 	if h.totalled && count > 0 && !c.oneIn(4) {
 		write(arrange([]string{"Total", "", "", "1204.5", "7", "", "", "", ""}))
 	}
-	// A last record gains the end of the first line, which may lie inside a record.
-	firstLine, _, _ := strings.Cut(string(file[:min(len(file), head)]), "\n")
+	// A last record gains the end of the first line that is read, which may lie inside a record.
+	firstLine, _, _ := strings.Cut(string(file[skipped:min(len(file), head)]), "\n")
 	if count > 1 && c.oneIn(4) && (end == "\r" || strings.HasSuffix(firstLine, "\r") == (end == "\r\n")) {
 		file = bytes.TrimSuffix(file, []byte(end))
 	}
