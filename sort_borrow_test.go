@@ -78,29 +78,18 @@ func TestSortNoticesAFileThatChangesUnderItsRuns(t *testing.T) {
 		if _, err := file.WriteString(text); err != nil {
 			t.Fatal(err)
 		}
-		var stderr strings.Builder
-		cmd := exec.Command("mrx", "sort", "--threads", "1", file.Name())
-		cmd.Stderr = &stderr
-		out, err := cmd.StdoutPipe()
-		if err == nil {
-			err = cmd.Start()
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
 		// With its first byte out, the job has mapped all, and waits with most ranges still to merge.
-		if _, err := out.Read(make([]byte, 1)); err != nil {
-			t.Fatal(err)
+		got := interruptOutput(t, exec.Command("mrx", "sort", "--threads", "1", file.Name()), 1, func() {
+			if err := change(file); err != nil {
+				t.Fatal(err)
+			}
+		})
+		if got.stdout == "" {
+			t.Fatalf("the job ended before the file was changed: %.300s", got.stderr)
 		}
-		if err := change(file); err != nil {
-			t.Fatal(err)
-		}
-		for buffer := make([]byte, 1<<16); err == nil; {
-			_, err = out.Read(buffer)
-		}
-		named := cmd.Wait() != nil && strings.Contains(stderr.String(), "moving.txt")
-		if named == (name == "only longer") || !named && !cmd.ProcessState.Success() || strings.Contains(stderr.String(), "goroutine") {
-			t.Errorf("a file that is %s gives %v: %.300s", name, cmd.ProcessState, stderr.String())
+		named := got.status != 0 && strings.Contains(got.stderr, "moving.txt")
+		if named == (name == "only longer") || !named && got.status != 0 || strings.Contains(got.stderr, "goroutine") {
+			t.Errorf("a file that is %s gives status %d: %.300s", name, got.status, got.stderr)
 		}
 	}
 }
