@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -64,6 +65,7 @@ func (s *standing) expect(got outcome, stdout, inStderr string) {
 }
 
 // interruptOutput runs a job, and calls meddle while it waits for its reader after so many bytes.
+// Tasks run ahead of the reader: meddle is sure to meet only those beyond the scheduler's window.
 func interruptOutput(t *testing.T, command *exec.Cmd, after int64, meddle func()) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
@@ -94,14 +96,34 @@ func numberedLines(n int) (shuffled, sorted string) {
 	return a.String(), b.String()
 }
 
+// stalledSort is a sort that still needs its first peer, however long its reader stalls.
+// That peer gets the only map task, and so few runs make more ranges than start ahead of the reader.
+func stalledSort(args ...string) []string {
+	return append([]string{"sort", "--split-size", "1G", "--stats", "stats.json"}, args...)
+}
+
+// expectRedone checks that a stalledSort has had to do work again.
+func (s *standing) expectRedone() {
+	s.t.Helper()
+	text, err := os.ReadFile(filepath.Join(s.dir, "stats.json"))
+	s.check(err)
+	var stats struct {
+		Retried int `json:"tasks_retried"`
+	}
+	if s.check(json.Unmarshal(text, &stats)); stats.Retried == 0 {
+		s.t.Errorf("no task was done again: %s", text)
+	}
+}
+
 func TestAPeerIsLostWhileOutputIsWritten(t *testing.T) {
 	t.Parallel()
 	shuffled, sorted := numberedLines(100_000)
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
 		s := startStanding(t, 3, "--threads", "1")
 		s.write("in", shuffled)
-		got := interruptOutput(t, s.job("sort", "in", "--peer-timeout", "2s"), 1, func() { s.check(s.processes[0].Signal(signal)) })
+		got := interruptOutput(t, s.job(stalledSort("in", "--peer-timeout", "2s")...), 1, func() { s.check(s.processes[0].Signal(signal)) })
 		s.expect(got, sorted, "peer "+s.addresses[0]+" was lost")
+		s.expectRedone()
 	}
 }
 
@@ -114,7 +136,7 @@ func TestALostPeersOwnInputFailsOnlyIfNeeded(t *testing.T) {
 		s.write("p1/in", shuffled)
 		return s, interruptOutput(t, s.job(append(args, "--peer-input", "in")...), int64(after), func() { s.check(s.processes[0].Kill()) })
 	}
-	s, got := lose(1, "sort")
+	s, got := lose(1, stalledSort()...)
 	s.expect(got, "", "peer "+s.addresses[0]+" was lost with input that only it has")
 	s, got = lose(len(shuffled)+1, "run", "--map", "line()")
 	s.expect(got, shuffled+shuffled, "")

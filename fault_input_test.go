@@ -125,20 +125,14 @@ func TestInputThatChangesBeforeItIsOpened(t *testing.T) {
 	}
 }
 
+// A peer's own input is read without regard to the reader, so a stall cannot hold it back.
 func TestInputThatChangesUnderPeers(t *testing.T) {
-	for name, c := range map[string]struct {
-		path  string
-		input []string
-	}{
-		"where it lies": {"p0/in.txt", []string{"p0/in.txt"}},
-		"shipped":       {"in.txt", []string{"in.txt"}},
-		"a peer's own":  {"p0/in.txt", []string{"--peer-input", "in.txt"}},
-	} {
+	for name, path := range map[string]string{"where it lies": "p0/in.txt", "shipped": "in.txt"} {
 		growsOrIsRewritten(t, name, func(t *testing.T, change func(string) error, says string) {
 			s := startStanding(t, 1, "--threads", "1")
-			s.write(c.path, countedLines())
-			job := s.job(append([]string{"run", "--map", "line()", "--format", "text", "--split-size", "256K"}, c.input...)...)
-			got := interruptOutput(t, job, 1, func() { changeLater(t, change, filepath.Join(s.dir, c.path)) })
+			s.write(path, countedLines())
+			job := s.job("run", "--map", "line()", "--format", "text", "--split-size", "256K", path)
+			got := interruptOutput(t, job, 1, func() { changeLater(t, change, filepath.Join(s.dir, path)) })
 			wantWholeOr(t, got, countedLines(), says)
 		})
 	}
@@ -146,15 +140,19 @@ func TestInputThatChangesUnderPeers(t *testing.T) {
 
 // The command changes the file that its one task is reading.
 func TestInputThatChangesDuringAPeersTask(t *testing.T) {
-	for name, path := range map[string]string{"where it lies": "p0/in.txt", "shipped": "in.txt"} {
+	for name, c := range map[string]struct{ path, input string }{
+		"where it lies": {"p0/in.txt", "p0/in.txt"},
+		"shipped":       {"in.txt", "in.txt"},
+		"a peer's own":  {"p0/in.txt", "--peer-input=in.txt"},
+	} {
 		for change, says := range map[string]string{"echo new >>": "", "cat longer 1<>": saysRewritten} {
 			t.Run(name+" "+change, func(t *testing.T) {
 				t.Parallel()
 				s := startStanding(t, 1, "--threads", "1", "--allow-commands")
-				s.write(path, countedLines())
+				s.write(c.path, countedLines())
 				s.write("longer", "new\n"+countedLines())
-				command := fmt.Sprintf("read -r first; cd '%s'; %s%s; grep -c ''", s.dir, change, path)
-				wantWholeOr(t, runToEnd(t, s.job("run", "--map-cmd", command, "--split-size", "1G", path)), "119999\n", says)
+				command := fmt.Sprintf("read -r first; cd '%s'; %s%s; grep -c ''", s.dir, change, c.path)
+				wantWholeOr(t, runToEnd(t, s.job("run", "--map-cmd", command, "--split-size", "1G", c.input)), "119999\n", says)
 			})
 		}
 	}
