@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 
 	"mrx/cluster/worker"
-	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/mapstage"
 	"mrx/split"
@@ -23,33 +21,20 @@ type mapping struct {
 
 	accepted runSet
 	started  int
-	// Where the last accepted task ended: its offset and line in its file.
-	end, lines int64
-	// left is the number of rows that a stage which only maps may still write.
-	left int64
-	// For each side, its good records and the fields that any of them had.
-	records [2]int64
-	seen    [2][]bool
-	// probing says that the limit is reached, and that the input is read on
-	// only to learn whether a name is mistyped.
-	probing bool
+	ledger   *mapstage.Ledger
 }
 
 // mapStage returns a stage's map tasks, all accepted. The first stage reads the
 // job's input, and a later one the results of the stage before.
 func (s *scheduler) mapStage(ctx context.Context, index int, results []*task, early *prefetch) ([]*task, error) {
-	m := &mapping{scheduler: s, index: index, stage: s.Plan.Stages[index], left: job.NoLimit}
-	m.accepted = runSet{scheduler: s, stage: index}
-	if m.stage.Shape == plan.Map {
-		m.left = m.stage.Limit
-	}
-	for i, side := range m.stage.Sides {
-		m.seen[i] = make([]bool, len(side.Input.Fields))
+	m := &mapping{scheduler: s, index: index, stage: s.Plan.Stages[index]}
+	m.accepted, m.ledger = runSet{scheduler: s, stage: index}, mapstage.NewLedger(s.Plan, index, s.stats.RecordsSkipped)
+	for _, side := range m.stage.Sides {
 		for _, name := range side.CounterNames {
 			s.count(name, 0)
 		}
 	}
-	if m.left == 0 {
+	if m.ledger.Enough() {
 		return nil, nil
 	}
 	reading, stop := context.WithCancel(ctx)
@@ -71,10 +56,10 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results []*task, ea
 	p.ahead = m.sizes.ahead
 	err := s.runPhase(ctx, p)
 	if unread, ok := errors.AsType[inputError](err); ok {
-		err = mapstage.NewFailure(unread.error, s.Source.Budget().Explain).Err(m.lines, 0)
+		err = mapstage.NewFailure(unread.error, s.Source.Budget().Explain).Err(m.ledger.Lines(), 0)
 	}
 	if err == nil {
-		err = m.unknownName()
+		err = m.ledger.CheckNames()
 	}
 	return m.accepted.tasks, err
 }
@@ -124,77 +109,54 @@ func (m *mapping) partAt(progress float64) int {
 func (m *mapping) prepare(t *task) {
 	t.Index, t.RunSize = m.started, m.sizes.run
 	m.started++
-	t.Limit, t.Allowed = m.limits()
-}
-
-func (m *mapping) limits() (rows, bad int64) {
-	if m.probing {
-		return job.NoLimit, math.MaxInt64
-	}
-	return m.left, m.Plan.Job.SkipBad - m.stats.RecordsSkipped
-}
-
-// settle returns an attempt that started where the task before it ended, and
-// that stopped where the limits say. It is nil if the task before covered it all.
-func (m *mapping) settle(ctx context.Context, t *task, o *outcome) (*outcome, error) {
-	rows, bad := m.limits()
-	wrong := t.Limit != rows && (m.probing || o.Rows >= rows) || t.Allowed != bad && (m.probing || o.Skipped > bad)
-	if t.Kind == worker.MapSplit && t.Split.Pieces[0].Guessed {
-		piece := t.Split.Pieces[0]
-		if m.end >= piece.End {
-			m.discard(t, o)
-			return nil, nil
-		}
-		wrong = wrong || o.Extent.Start != m.end
-		piece.Start, piece.Guessed = m.end, false
-		t.Split.Pieces = []split.Piece{piece}
-	}
-	if !wrong {
-		return o, nil
-	}
-	t.Limit, t.Allowed = rows, bad
-	return m.redo(ctx, t, o)
+	t.Limit, t.Allowed = m.ledger.Limits()
 }
 
 func (m *mapping) accept(ctx context.Context, t *task, o *outcome) (err error) {
-	if o, err = m.settle(ctx, t, o); o == nil {
-		return err
-	}
-	if t.Kind == worker.MapSplit && !t.Split.Pieces[0].Continues {
-		m.lines = 0
-	}
-	if o.Failure != nil {
-		if err = o.Failure.Err(m.lines, m.Plan.Job.SkipBad); t.pinned != anyWorker {
-			err = fmt.Errorf("%w (on peer %s)", err, m.name(t.pinned))
-		}
-		return err
-	}
-	for i, seen := range o.Seen {
-		m.seen[t.Split.Side][i] = m.seen[t.Split.Side][i] || seen
-	}
-	if m.probing {
+	switch m.ledger.Judge(&t.Split, t.Limit, t.Allowed, &o.Result.Result) {
+	case mapstage.Covered:
 		m.discard(t, o)
-	} else if err := m.take(ctx, t, o); err != nil {
-		return err
-	}
-	switch {
-	case m.left == 0 && m.unknownName() == nil:
-		return errEnough
-	case m.left == 0 && !m.probing:
-		// The task stopped at the limit, so its rest is still to be looked at.
-		m.probing = true
-		rest := &task{recipe: t.recipe}
-		rest.Limit, rest.Allowed = m.limits()
-		if o, err = m.produce(ctx, rest, m.request(rest, anyWorker), true); err != nil {
+		return nil
+	case mapstage.Unsound:
+		t.Limit, t.Allowed = m.ledger.Limits()
+		if o, err = m.redo(ctx, t, o); err != nil {
 			return err
 		}
-		return m.accept(ctx, rest, o)
+	case mapstage.Sound:
 	}
-	m.end, m.lines = o.Extent.End, m.lines+o.Extent.Lines
+	counts, err := m.ledger.Enter(t.Split, &o.Result.Result, o.Failure)
+	switch {
+	case err != nil && t.pinned != anyWorker:
+		return fmt.Errorf("%w (on peer %s)", err, m.name(t.pinned))
+	case err != nil:
+		return err
+	case !counts:
+		m.discard(t, o)
+	default:
+		if err := m.take(ctx, t, o); err != nil {
+			return err
+		}
+		if m.ledger.Probing() {
+			return m.probe(ctx, &task{recipe: t.recipe})
+		}
+	}
+	if m.ledger.Enough() {
+		return errEnough
+	}
 	if t.Split.Release(); m.local() {
 		t.Split, t.moreFiles, t.inputs = split.Split{}, split.List{}, nil
 	}
 	return nil
+}
+
+// probe reads the whole split of a task that has stopped at the limit.
+func (m *mapping) probe(ctx context.Context, t *task) error {
+	t.Limit, t.Allowed = m.ledger.Limits()
+	o, err := m.produce(ctx, t, m.request(t, anyWorker), true)
+	if err != nil {
+		return err
+	}
+	return m.accept(ctx, t, o)
 }
 
 // take makes an attempt count.
@@ -208,27 +170,11 @@ func (m *mapping) take(ctx context.Context, t *task, o *outcome) error {
 		m.stats.TitleRows += o.Extent.TitleRows
 	}
 	m.stats.RecordsSkipped += o.Skipped
-	m.records[t.Split.Side] += o.Records - o.Skipped
 	for i, name := range m.stage.Sides[t.Split.Side].CounterNames {
 		m.count(name, o.Counts[i])
-	}
-	if m.left != job.NoLimit {
-		m.left -= o.Rows
 	}
 	if err := m.deliver(t, o); err != nil || m.writesOutput(t) {
 		return err
 	}
 	return m.accepted.add(ctx, t)
-}
-
-// unknownName fails if the job reads a name that no JSON or logfmt record has had.
-func (m *mapping) unknownName() error {
-	for i := range m.stage.Sides {
-		if m.index == 0 && m.records[i] > 0 {
-			if err := m.Plan.CheckSeen(i, m.seen[i]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

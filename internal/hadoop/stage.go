@@ -7,6 +7,7 @@ import (
 
 	"mrx/internal/job"
 	"mrx/internal/plan"
+	"mrx/mapstage"
 )
 
 // Unless the user says, there is a reducer for each reducerInput bytes that are mapped.
@@ -22,23 +23,18 @@ type stageRun struct {
 	engine *Engine
 }
 
-// allowed is the number of bad records that the stage may pass over.
-func (s *stageRun) allowed() int64 { return s.Job.SkipBad - s.engine.stats.RecordsSkipped }
-
-func (s *stageRun) mapLimit() int64 {
-	if s.stage.Shape == plan.Map {
-		return s.stage.Limit
-	}
-	return job.NoLimit
+func (s *stageRun) newLedger() *mapstage.Ledger {
+	return mapstage.NewLedger(s.plan, s.Stage, s.engine.stats.RecordsSkipped)
 }
 
 // run returns the stage's accepted map and reduce tasks, in order.
 func (s *stageRun) run(ctx context.Context, tasks []mapTask) (mapped, reduced []result, _ error) {
-	if s.mapLimit() == 0 {
+	ledger := s.newLedger()
+	if ledger.Enough() {
 		return nil, nil, nil
 	}
 	for i := range tasks {
-		tasks[i].Allowed, tasks[i].Limit = s.allowed(), s.mapLimit()
+		tasks[i].Limit, tasks[i].Allowed = ledger.Limits()
 	}
 	if s.stage.Shape != plan.Map {
 		s.Ranges = s.cutRanges(ctx, tasks)
@@ -48,13 +44,13 @@ func (s *stageRun) run(ctx context.Context, tasks []mapTask) (mapped, reduced []
 		return nil, reduced, err
 	}
 	for {
-		m := newMapping(s)
+		m := &mapping{stageRun: s, ledger: ledger}
 		reduced, err := s.runJob(ctx, m, tasks)
 		if err != nil || !m.stale {
 			return m.accepted, reduced, err
 		}
 		s.engine.Say("a split began inside a record, so the stage runs again with the true starts")
-		tasks = m.proved
+		tasks, ledger = m.proved, s.newLedger()
 	}
 }
 
@@ -64,7 +60,7 @@ func (s *stageRun) runJob(ctx context.Context, m *mapping, tasks []mapTask) (red
 		return nil, err
 	}
 	defer running.stop()
-	if err := m.acceptAll(ctx, running, tasks); err != nil || m.stale || m.left == 0 {
+	if err := m.acceptAll(ctx, running, tasks); err != nil || m.stale || m.ledger.Enough() {
 		return nil, err
 	}
 	var sent, received int64

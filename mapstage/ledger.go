@@ -1,0 +1,126 @@
+package mapstage
+
+import (
+	"math"
+
+	"mrx/internal/job"
+	"mrx/internal/plan"
+	"mrx/split"
+)
+
+// Ledger takes the results of a stage's map tasks in input order. That settles
+// what no task can know by itself: line numbers, the first bad record, what is
+// left of the limits, and whether a split has guessed its start right.
+type Ledger struct {
+	plan  *plan.Plan
+	stage int
+	// Where the last task ended: its offset and line in its file.
+	end, lines int64
+	// rows is how many a stage which only maps may still write, and bad how many
+	// records may still be passed over.
+	rows, bad int64
+	// For each side, its good records and the fields that any of them had.
+	records [2]int64
+	seen    [2][]bool
+	probing bool
+}
+
+// NewLedger starts a stage, before which so many bad records have been passed over.
+func NewLedger(p *plan.Plan, stage int, skipped int64) *Ledger {
+	l := &Ledger{plan: p, stage: stage, rows: job.NoLimit, bad: p.Job.SkipBad - skipped}
+	if p.Stages[stage].Shape == plan.Map {
+		l.rows = p.Stages[stage].Limit
+	}
+	for i, side := range p.Stages[stage].Sides {
+		l.seen[i] = make([]bool, len(side.Input.Fields))
+	}
+	return l
+}
+
+// Limits returns the Limit and Allowed of a task that starts now.
+func (l *Ledger) Limits() (rows, bad int64) {
+	if l.probing {
+		return job.NoLimit, math.MaxInt64
+	}
+	return l.rows, l.bad
+}
+
+// Verdict is what becomes of an attempt at the task whose turn it is.
+type Verdict uint8
+
+const (
+	// Sound is an attempt that started where the task before it ended, and stopped where the limits say.
+	Sound Verdict = iota
+	// Unsound is one that must be made again, with the Limits as they are now.
+	Unsound
+	// Covered is one whose whole split lies in the last record of the task before.
+	Covered
+)
+
+// Judge looks at an attempt that was made with the given limits. It replaces a
+// guessed start of the split with the true one.
+func (l *Ledger) Judge(s *split.Split, rows, bad int64, r *Result) Verdict {
+	if len(s.Pieces) > 0 && s.Pieces[0].Guessed {
+		piece := s.Pieces[0]
+		if l.end >= piece.End {
+			return Covered
+		}
+		piece.Start, piece.Guessed = l.end, false
+		if s.Pieces = []split.Piece{piece}; r.Extent.Start != l.end {
+			return Unsound
+		}
+	}
+	rowsLeft, badLeft := l.Limits()
+	if rows != rowsLeft && (l.probing || r.Rows >= rowsLeft) || bad != badLeft && (l.probing || r.Skipped > badLeft) {
+		return Unsound
+	}
+	return Sound
+}
+
+// Enter takes a sound attempt, and reports whether its rows and counts are the
+// job's. If they are and the ledger is now Probing, the task has stopped at the
+// limit, and its split is due once more.
+func (l *Ledger) Enter(s split.Split, r *Result, failure *Failure) (counts bool, _ error) {
+	if l.stage == 0 && !s.Pieces[0].Continues {
+		l.lines = 0
+	}
+	if failure != nil {
+		return false, failure.Err(l.lines, l.plan.Job.SkipBad)
+	}
+	for i, seen := range r.Seen {
+		l.seen[s.Side][i] = l.seen[s.Side][i] || seen
+	}
+	if counts = !l.probing; counts {
+		l.records[s.Side] += r.Records - r.Skipped
+		if l.bad -= r.Skipped; l.rows != job.NoLimit {
+			l.rows -= r.Rows
+		}
+		if l.probing = l.rows == 0 && l.CheckNames() != nil; l.probing {
+			return true, nil
+		}
+	}
+	l.end, l.lines = r.Extent.End, l.lines+r.Extent.Lines
+	return counts, nil
+}
+
+// Lines is the number of lines that the tasks so far have read of their last file.
+func (l *Ledger) Lines() int64 { return l.lines }
+
+// Probing reports whether the limit is reached, and the input is read on only
+// to learn whether a name is mistyped.
+func (l *Ledger) Probing() bool { return l.probing }
+
+// Enough reports whether the rest of the input is not needed.
+func (l *Ledger) Enough() bool { return l.rows == 0 && l.CheckNames() == nil }
+
+// CheckNames fails if the job reads a name that no JSON or logfmt record has had.
+func (l *Ledger) CheckNames() error {
+	for side, records := range l.records {
+		if l.stage == 0 && records > 0 {
+			if err := l.plan.CheckSeen(side, l.seen[side]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
