@@ -82,6 +82,7 @@ func TestHadoopEngineSettlesWhatTasksCannotKnow(t *testing.T) {
 		"misleading.csv": misleadingTable(), "events.jsonl": events, "empty.csv": nil,
 		"bad.csv":  append(misleadingTable(), "one,too,many\n"...),
 		"long.txt": []byte("b\n" + strings.Repeat("a", 6<<20) + "\nc\n"),
+		"names":    []byte(numbered("c#\n", "", 1001)),
 		"upper":    []byte("tr a-z A-Z\n"),
 	}
 	for _, c := range []engineCase{
@@ -96,6 +97,7 @@ func TestHadoopEngineSettlesWhatTasksCannotKnow(t *testing.T) {
 		{name: "no input", line: "run --reduce count --format csv --no-header empty.csv then --where '$1 > 0' then --reduce count"},
 		{name: "long record", line: "sort long.txt", only: "--split-size 4M"},
 		{name: "commands", line: `run --map-cmd 'sh upper | cut -d: -f3' --file upper --reduce-cmd 'uniq -c' --format text events.jsonl`},
+		{name: "too many counters in all", line: `run --map-cmd "sed 's/.*/reporter:counter:g,&,1/' >&2" --split-size 2K names`, only: "--split-size 2K", fails: true},
 		{name: "failing command", line: `run --map-cmd 'cat >/dev/null; exit 3' upper`, fails: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -111,7 +111,9 @@ func (j *Job) runStage(ctx context.Context, index int, tasks []mapTask) ([]resul
 	if err != nil {
 		return nil, err
 	}
-	e.stats.add(w.stage, index == 0, mapped, reduced)
+	if err := e.stats.add(w.stage, index == 0, mapped, reduced); err != nil {
+		return nil, err
+	}
 	for _, r := range mapped {
 		if r.HasRejects {
 			if err := copyOut(ctx, j.Rejects, r.rejects, 0); err != nil {

@@ -3,6 +3,7 @@ package hadoop
 import (
 	"slices"
 
+	"mrx/internal/command"
 	"mrx/internal/plan"
 )
 
@@ -15,9 +16,11 @@ type Stats struct {
 	ShuffleBytes, ShippedBytes            int64
 	MapTasks, ReduceTasks, TasksRetried   int64
 	Counters                              map[string]int64
+	// reported holds the counters of commands to their limit.
+	reported command.Report
 }
 
-func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) {
+func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) error {
 	for _, side := range stage.Sides {
 		for _, name := range side.CounterNames {
 			s.Counters[name] += 0
@@ -38,6 +41,9 @@ func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) {
 		}
 	}
 	for _, r := range slices.Concat(mapped, reduced) {
+		if err := s.reported.Add(command.Report{Counters: r.Counters}); err != nil {
+			return err
+		}
 		s.Unmatched[0] += r.Unmatched[0]
 		s.Unmatched[1] += r.Unmatched[1]
 		for name, n := range r.Counters {
@@ -46,4 +52,5 @@ func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) {
 	}
 	s.MapTasks += int64(len(mapped))
 	s.ReduceTasks += int64(len(reduced))
+	return nil
 }
