@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-// TestWidthWithinTheLimit has lines of very many keys, and queries of very many words.
+// TestWidthWithinTheLimit has lines of very many keys, and queries and expressions of very many words.
 func TestWidthWithinTheLimit(t *testing.T) {
 	dir := &hardDirectory{path: t.TempDir()}
 	binary := dir.path + "/mrx"
@@ -41,6 +41,8 @@ func TestWidthWithinTheLimit(t *testing.T) {
 		"repeated keys":  {line: group + "repeat.jsonl", prints: "info\t1\n"},
 		"index of keys":  {line: index + "keys.jsonl words.log"},
 		"index of table": {line: index + "columns.csv", refusal: "columns"},
+		"a list":         {line: "run --reduce count --where " + numbered(`line==\"ip#\"`, "||", 3000) + " ips.log", prints: "100\n"},
+		"a vast list":    {line: "run --reduce count" + strings.Repeat(" --where "+numbered(`line!=\"#\"`, "&&", 8000), 3) + " ips.log", refusal: "95998 terms"},
 		"search":         {line: "search ips --count " + numbered("ip#", " OR ", 20_000), prints: "100\n"},
 		"vast search":    {line: "search ips --count ip1 OR " + numbered("#", " OR ", 35_000), refusal: "a query of 70001 words"},
 	} {

@@ -57,10 +57,13 @@ func (e *engine) execute(ctx context.Context, c *console, args ...[]string) erro
 	if err := errors.Join(e.settleFlags(), e.checkEngine(), e.peers.check(args)); err != nil {
 		return asUsage(err)
 	}
+	e.confine(c)
+	if err := plan.AdmitExpressions(e.job); err != nil {
+		return err
+	}
 	if _, err := plan.Needs(e.job); err != nil {
 		return asUsage(err)
 	}
-	e.confine(c)
 	if err := e.checkScratch(); err != nil {
 		return err
 	}

@@ -15,9 +15,11 @@ type compiler struct {
 	Spec
 	scope      Scope
 	state      *state
+	functions  []Function
 	terms      map[string]*term
 	calls      map[*Node]*term // a name makes one node part of many
 	cost       PatternCost
+	listed     int // see Program.Listed
 	lastID     int
 	mayExplode bool
 	explosion  *explosion
@@ -36,12 +38,9 @@ func (c *compiler) compile(n *Node) *term {
 	}
 	t := c.calls[n]
 	if t == nil {
-		f := c.lookup(n)
-		args := make([]*term, len(n.Args))
-		for i, arg := range n.Args {
-			args[i] = c.compile(arg)
+		if t = c.list(n); t == nil {
+			t = c.apply(n)
 		}
-		t = c.once(f.Name, args, func() *term { return f.build(c, call{n, args}) })
 		c.calls[n] = t
 	}
 	if !t.constant {
@@ -50,8 +49,17 @@ func (c *compiler) compile(n *Node) *term {
 	return t
 }
 
+func (c *compiler) apply(n *Node) *term {
+	f := c.lookup(n)
+	args := make([]*term, len(n.Args))
+	for i, arg := range n.Args {
+		args[i] = c.compile(arg)
+	}
+	return c.once(f.Name, args, func() *term { return f.build(c, call{n, args}) })
+}
+
 func (c *compiler) lookup(n *Node) Function {
-	for _, f := range slices.Concat(Operators(), Functions()) {
+	for _, f := range c.functions {
 		if f.Name != n.Func {
 			continue
 		}

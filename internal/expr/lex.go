@@ -30,6 +30,17 @@ var symbols = [...][2]string{
 	{"&&", "and"}, {"||", "or"}, {"!", "not"},
 }
 
+// Terms foretells about how many nodes a source has, in no memory. It counts up to any mistake.
+func Terms(src string) (count int) {
+	defer catch(new(error))
+	for t := lex(src, 0); t.kind != tokenEnd; t = lex(src, t.end) {
+		if t.kind != tokenSymbol || t.value != "(" && t.value != ")" && t.value != "," {
+			count++
+		}
+	}
+	return count
+}
+
 // lex returns the first token at or after src[at].
 func lex(src string, at int) token {
 	at = len(src) - len(strings.TrimLeftFunc(src[at:], unicode.IsSpace))

@@ -110,6 +110,14 @@ func Parts(roots ...*Node) iter.Seq[*Node] {
 	}
 }
 
+// CountParts is the number of nodes that Parts yields.
+func CountParts(roots ...*Node) (count int) {
+	for range Parts(roots...) {
+		count++
+	}
+	return count
+}
+
 // Equal reports whether String would spell n and m alike.
 func (n *Node) Equal(m *Node) bool {
 	if n == m || len(n.Args) == 0 && len(m.Args) == 0 {

@@ -13,6 +13,7 @@ type Program struct {
 	outputs   []output
 	explosion *explosion
 	cost      PatternCost
+	listed    int
 
 	most int // records to attempt at once
 	peak int // the most text that the attempt has held
@@ -39,6 +40,7 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords}
 	p.records.state, p.pieces.state = &p.state, &p.state
 	c := &compiler{Spec: spec, scope: scope, state: &p.state, terms: map[string]*term{}, calls: map[*Node]*term{}}
+	c.functions = append(Operators(), Functions()...)
 	if spec.Where != nil {
 		p.where = c.condition(c.compile(spec.Where))
 	}
@@ -52,7 +54,7 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 		p.outputs[i] = c.output(o)
 		p.rows.Columns = append(p.rows.Columns, &p.outputs[i].vector)
 	}
-	p.explosion, p.cost = c.explosion, c.cost
+	p.explosion, p.cost, p.listed = c.explosion, c.cost, c.listed
 	f := &p.records
 	if p.explosion != nil {
 		f = &p.pieces
@@ -108,6 +110,9 @@ func (p *Program) Explodes() bool { return p.explosion != nil }
 // PatternCost is that of the program's regular expressions. Programs of the same
 // Spec share one compiled copy.
 func (p *Program) PatternCost() PatternCost { return p.cost }
+
+// Listed is the number of the Spec's Parts that need no vector, since they spell out a list of values.
+func (p *Program) Listed() int { return p.listed }
 
 // collect fills the output's vector with the selected rows.
 func (o *output) collect(s *selection) {

@@ -147,7 +147,7 @@ func (s scope) condition(depth int) condition {
 	}
 	x, part, relation := s.prose(depth), oneOf(s.dice, "a", "b", "1", "ada", "m"), oneOf(s.dice, relations...)
 	quoted := strconv.Quote(part)
-	switch s.IntN(8) {
+	switch s.IntN(10) {
 	case 0:
 		return textTest(x.source+" "+relation+" "+quoted, x, func(s string) bool { return related(relation, strings.Compare(s, part)) })
 	case 1:
@@ -159,8 +159,35 @@ func (s scope) condition(depth int) condition {
 		return textTest(x.source+` ~ "`+pattern+`"`, x, regexp.MustCompile(pattern).MatchString)
 	case 3:
 		return byValue(s.amount(depth), relation, s.calculation(depth))
+	case 4:
+		return s.list(func(relation string) condition {
+			value := oneOf(s.dice, "", "a", "b", "1", "ada", "Ada", "bob")
+			return textTest(x.source+" "+relation+" "+strconv.Quote(value), x, func(s string) bool { return related(relation, strings.Compare(s, value)) })
+		})
+	case 5:
+		amount := s.amount(depth)
+		return s.list(func(relation string) condition { return byValue(amount, relation, s.constant()) })
 	}
 	return byValue(s.amount(depth), relation, s.constant())
+}
+
+// list draws a chain of tests for being among some values or none of them, now and then with another between.
+func (s scope) list(test func(relation string) condition) condition {
+	among := s.oneIn(2)
+	junction, relation := " and ", "!="
+	if among {
+		junction, relation = " or ", "=="
+	}
+	tests, sources := make([]condition, 3+s.IntN(6)), []string(nil)
+	for i := range tests {
+		if tests[i] = test(relation); s.oneIn(10) {
+			tests[i] = s.condition(0)
+		}
+		sources = append(sources, tests[i].source)
+	}
+	return condition{"(" + strings.Join(sources, junction) + ")", func(r *row) bool {
+		return slices.ContainsFunc(tests, func(c condition) bool { return c.holds(r) == among }) == among
+	}}
 }
 
 // anything draws an expression of any type.

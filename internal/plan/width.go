@@ -19,8 +19,12 @@ const (
 	// planMemory what the plan does.
 	vectorMemory = 2048
 	planMemory   = 512
+	// listedMemory is what a task needs for each part of a list of values.
+	listedMemory = 64
 	// explodedMemory is a vector of the rows that an explosion emits at once.
 	explodedMemory = 128 * memory.KiB
+	// usualTerms is the length of the expressions that any job has room to parse.
+	usualTerms = 1000
 	// usualPatterns is the memory for regular expressions that every task has room for.
 	usualPatterns = 256 * memory.KiB
 )
@@ -38,7 +42,7 @@ func (p *Plan) measure() error {
 		return program, err
 	}
 	for _, stage := range p.Stages {
-		stage.width = 0
+		stage.width, stage.listed = 0, 0
 		for _, side := range stage.Sides {
 			program, err := compile(side)
 			if err == nil && side.Piped {
@@ -47,7 +51,7 @@ func (p *Plan) measure() error {
 			if err != nil {
 				return err
 			}
-			stage.width += side.width()
+			stage.width, stage.listed = stage.width+side.width()-program.Listed(), stage.listed+program.Listed()
 			stage.explodes = stage.explodes || program.Explodes()
 		}
 		others := []*Side{stage.Finish}
@@ -67,6 +71,31 @@ func (p *Plan) measure() error {
 		}
 	}
 	return p.admitPatterns(patterns)
+}
+
+// AdmitExpressions refuses a job that has no room even to parse its expressions.
+func AdmitExpressions(j job.Job) error {
+	lists := [][]string{j.Writing.PartitionBy}
+	for _, s := range j.Steps {
+		lists = append(lists, s.Where, s.Counters, s.Key, s.Map, s.Reduce, s.SortValues, s.Order)
+	}
+	if j.Sort != nil {
+		lists = append(lists, j.Sort.By)
+	}
+	if j.Join != nil {
+		lists = append(lists, j.Join.On[:]...)
+	}
+	terms := 0
+	for _, source := range slices.Concat(lists...) {
+		terms += expr.Terms(source)
+	}
+	if terms <= usualTerms {
+		return nil
+	}
+	if err := memory.Admit(memory.Size(terms)*planMemory, memory.Size(terms)*listedMemory, 0); err != nil {
+		return fmt.Errorf("the expressions have %d terms: %w", terms, err)
+	}
+	return nil
 }
 
 // admitPatterns notes the memory of the job's regular expressions, given those of
@@ -103,7 +132,7 @@ func (p *Plan) admit(columns int) error {
 	return memory.Admit(once, eachTask, 0)
 }
 
-func (s *Side) width() (width int) {
+func (s *Side) width() int {
 	roots := slices.Clone(s.Spec.Counters)
 	if s.Spec.Where != nil {
 		roots = append(roots, s.Spec.Where)
@@ -111,10 +140,7 @@ func (s *Side) width() (width int) {
 	for _, out := range s.Spec.Outputs {
 		roots = append(roots, out.Expr)
 	}
-	for range expr.Parts(roots...) {
-		width++
-	}
-	return width
+	return expr.CountParts(roots...)
 }
 
 // BatchRows is the most rows that the stage works on at once. They are fewer
@@ -135,7 +161,8 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		if stage.explodes {
 			each = explodedMemory
 		}
-		once, eachTask = once+extra*planMemory, max(eachTask, extra*each)
+		listed := memory.Size(max(0, stage.listed+min(0, stage.width-usualWidth)))
+		once, eachTask = once+(extra+listed)*planMemory, max(eachTask, extra*each+listed*listedMemory)
 	}
 	for _, first := range p.Firsts {
 		text := 0
