@@ -19,7 +19,7 @@ type compiler struct {
 	terms      map[string]*term
 	calls      map[*Node]*term // a name makes one node part of many
 	cost       PatternCost
-	listed     int // see Program.Listed
+	lists      map[*Node]*Node // the subject of each chain that is one look-up
 	lastID     int
 	mayExplode bool
 	explosion  *explosion

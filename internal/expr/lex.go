@@ -30,15 +30,19 @@ var symbols = [...][2]string{
 	{"&&", "and"}, {"||", "or"}, {"!", "not"},
 }
 
-// Terms foretells about how many nodes a source has, in no memory. It counts up to any mistake.
-func Terms(src string) (count int) {
+// Terms estimates a source's Program.Width without parsing it. It stops at a mistake.
+func Terms(src string) (vectors, listed int) {
 	defer catch(new(error))
+	const perValue = 4 // x == 1 or
 	for t := lex(src, 0); t.kind != tokenEnd; t = lex(src, t.end) {
-		if t.kind != tokenSymbol || t.value != "(" && t.value != ")" && t.value != "," {
-			count++
+		switch {
+		case t.kind == tokenSymbol && (t.value == "==" || t.value == "!="):
+			vectors, listed = vectors+1-perValue, listed+perValue
+		case t.kind != tokenSymbol || t.value != "(" && t.value != ")" && t.value != ",":
+			vectors++
 		}
 	}
-	return count
+	return vectors, listed
 }
 
 // lex returns the first token at or after src[at].

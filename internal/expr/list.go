@@ -33,7 +33,7 @@ func (c *compiler) list(n *Node) *term {
 		}
 		key = values[i].appendTo(append(key, ','))
 	}
-	c.listed += CountParts(n) - CountParts(tests[0])
+	c.lists[n] = tests[0].Args[0]
 	return c.once(string(key), []*term{x}, func() *term {
 		if kind == OpString {
 			return c.amongStrings(x, values, n.Func == "or")

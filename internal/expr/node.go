@@ -92,7 +92,10 @@ func InputNode(index int, t column.Type) *Node {
 
 // Parts yields the roots and what they are made of. A node that several others
 // share comes once for each of them, but its own parts come only once.
-func Parts(roots ...*Node) iter.Seq[*Node] {
+func Parts(roots ...*Node) iter.Seq[*Node] { return partsWith(nil, roots) }
+
+// partsWith is Parts, but takes each of the lists to be made of its one subject.
+func partsWith(lists map[*Node]*Node, roots []*Node) iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
 		opened := map[*Node]bool{}
 		var stops func(n *Node) bool
@@ -104,18 +107,13 @@ func Parts(roots ...*Node) iter.Seq[*Node] {
 				return false
 			}
 			opened[n] = true
+			if subject, isList := lists[n]; isList {
+				return stops(subject)
+			}
 			return slices.ContainsFunc(n.Args, stops)
 		}
 		_ = slices.ContainsFunc(roots, stops)
 	}
-}
-
-// CountParts is the number of nodes that Parts yields.
-func CountParts(roots ...*Node) (count int) {
-	for range Parts(roots...) {
-		count++
-	}
-	return count
 }
 
 // Equal reports whether String would spell n and m alike.

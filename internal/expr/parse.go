@@ -164,7 +164,7 @@ func (p *parser) binary(level int) *Node {
 	case level == levelSign:
 		return p.primary()
 	case level <= levelAnd:
-		return p.junction(level)
+		return p.chain(level)
 	}
 	left := p.binary(level + 1)
 	for p.sees(operatorsAt[level]...) {
@@ -176,36 +176,6 @@ func (p *parser) binary(level int) *Node {
 		}
 	}
 	return left
-}
-
-// operand is one of a chain's, with where its text and the operator before it lie.
-type operand struct {
-	*Node
-	operator, start, end int
-}
-
-// junction reads a chain of `and` or of `or`. It may be a list of thousands of values.
-func (p *parser) junction(level int) *Node {
-	var chain []operand
-	for operator := 0; ; operator = p.advance().start {
-		start := p.next.start
-		n := p.binary(level + 1)
-		if chain = append(chain, operand{n, operator, start, p.end}); !p.sees(operatorsAt[level]...) {
-			return p.balance(operatorsAt[level][0], chain)
-		}
-	}
-}
-
-// balance joins a chain in a shallow tree, which still evaluates it from left to right.
-func (p *parser) balance(operator string, chain []operand) *Node {
-	if len(chain) == 1 {
-		return chain[0].Node
-	}
-	half := (len(chain) + 1) / 2
-	args := []*Node{p.balance(operator, chain[:half]), p.balance(operator, chain[half:])}
-	n := p.node(chain[0].start, chain[half].operator, Node{Op: OpOperator, Func: operator, Args: args})
-	n.Text = p.src[chain[0].start:chain[len(chain)-1].end]
-	return n
 }
 
 func (p *parser) prefixed(level int) *Node {

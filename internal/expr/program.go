@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"slices"
+
 	"mrx/internal/column"
 	"mrx/internal/sortkey"
 )
@@ -13,7 +15,8 @@ type Program struct {
 	outputs   []output
 	explosion *explosion
 	cost      PatternCost
-	listed    int
+	spec      Spec
+	lists     map[*Node]*Node
 
 	most int // records to attempt at once
 	peak int // the most text that the attempt has held
@@ -37,10 +40,10 @@ type output struct {
 // Compile checks spec and binds its fields. Its errors are of type *Error.
 func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 	defer catch(&err)
-	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords}
+	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords, spec: spec, lists: map[*Node]*Node{}}
 	p.records.state, p.pieces.state = &p.state, &p.state
 	c := &compiler{Spec: spec, scope: scope, state: &p.state, terms: map[string]*term{}, calls: map[*Node]*term{}}
-	c.functions = append(Operators(), Functions()...)
+	c.functions, c.lists = append(Operators(), Functions()...), p.lists
 	if spec.Where != nil {
 		p.where = c.condition(c.compile(spec.Where))
 	}
@@ -54,7 +57,7 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 		p.outputs[i] = c.output(o)
 		p.rows.Columns = append(p.rows.Columns, &p.outputs[i].vector)
 	}
-	p.explosion, p.cost, p.listed = c.explosion, c.cost, c.listed
+	p.explosion, p.cost = c.explosion, c.cost
 	f := &p.records
 	if p.explosion != nil {
 		f = &p.pieces
@@ -111,8 +114,24 @@ func (p *Program) Explodes() bool { return p.explosion != nil }
 // Spec share one compiled copy.
 func (p *Program) PatternCost() PatternCost { return p.cost }
 
-// Listed is the number of the Spec's Parts that need no vector, since they spell out a list of values.
-func (p *Program) Listed() int { return p.listed }
+// Width counts the Parts of the Spec: those that need a vector, and those that
+// only spell out a list of values.
+func (p *Program) Width() (vectors, listed int) {
+	roots := slices.Clone(p.spec.Counters)
+	if p.spec.Where != nil {
+		roots = append(roots, p.spec.Where)
+	}
+	for _, out := range p.spec.Outputs {
+		roots = append(roots, out.Expr)
+	}
+	for range partsWith(p.lists, roots) {
+		vectors++
+	}
+	for range Parts(roots...) {
+		listed++
+	}
+	return vectors, listed - vectors
+}
 
 // collect fills the output's vector with the selected rows.
 func (o *output) collect(s *selection) {

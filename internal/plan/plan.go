@@ -85,7 +85,7 @@ type Stage struct {
 	Piping  *Piping // for a Map or Sort with commands
 
 	width    int // the vectors that it computes
-	listed   int // see expr.Program.Listed
+	listed   int // see expr.Program.Width
 	explodes bool
 }
 

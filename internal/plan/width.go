@@ -33,25 +33,27 @@ const (
 // a mistake such as two exploding functions shows only in the whole.
 func (p *Plan) measure() error {
 	var patterns expr.PatternCost
-	compile := func(side *Side) (*expr.Program, error) {
+	compile := func(stage *Stage, side *Side) (*expr.Program, error) {
 		program, err := side.Compile()
-		if err == nil {
-			patterns.Compiled += program.PatternCost().Compiled
-			patterns.Matching = max(patterns.Matching, program.PatternCost().Matching)
+		if err != nil {
+			return nil, err
 		}
-		return program, err
+		patterns.Compiled += program.PatternCost().Compiled
+		patterns.Matching = max(patterns.Matching, program.PatternCost().Matching)
+		vectors, listed := program.Width()
+		stage.width, stage.listed = stage.width+vectors, stage.listed+listed
+		return program, nil
 	}
 	for _, stage := range p.Stages {
 		stage.width, stage.listed = 0, 0
 		for _, side := range stage.Sides {
-			program, err := compile(side)
+			program, err := compile(stage, side)
 			if err == nil && side.Piped {
 				err = checkLineFields(side.Input)
 			}
 			if err != nil {
 				return err
 			}
-			stage.width, stage.listed = stage.width+side.width()-program.Listed(), stage.listed+program.Listed()
 			stage.explodes = stage.explodes || program.Explodes()
 		}
 		others := []*Side{stage.Finish}
@@ -62,12 +64,12 @@ func (p *Plan) measure() error {
 			if side == nil {
 				continue
 			}
-			if _, err := compile(side); err != nil {
+			if _, err := compile(stage, side); err != nil {
 				return err
 			}
 		}
 		if stage.Finish != nil {
-			stage.width += len(stage.Reducers) + stage.Finish.width()
+			stage.width += len(stage.Reducers)
 		}
 	}
 	return p.admitPatterns(patterns)
@@ -85,17 +87,18 @@ func AdmitExpressions(j job.Job) error {
 	if j.Join != nil {
 		lists = append(lists, j.Join.On[:]...)
 	}
-	terms := 0
+	var vectors, listed memory.Size
 	for _, source := range slices.Concat(lists...) {
-		terms += expr.Terms(source)
+		v, l := expr.Terms(source)
+		vectors, listed = vectors+memory.Size(v), listed+memory.Size(l)
 	}
-	if terms <= usualTerms {
+	terms := vectors + listed
+	if terms <= usualTerms || memory.Admit(terms*planMemory, 0, 0) == nil {
 		return nil
 	}
-	if err := memory.Admit(memory.Size(terms)*planMemory, memory.Size(terms)*listedMemory, 0); err != nil {
-		return fmt.Errorf("the expressions have %d terms: %w", terms, err)
-	}
-	return nil
+	// The limit that it asks for is to run them, too.
+	err := memory.Admit(terms*planMemory, max(0, vectors)*vectorMemory+listed*listedMemory, 0)
+	return fmt.Errorf("the expressions have %d terms: %w", int64(terms), err)
 }
 
 // admitPatterns notes the memory of the job's regular expressions, given those of
@@ -130,17 +133,6 @@ func (p *Plan) admit(columns int) error {
 	}
 	once, eachTask := p.Memory()
 	return memory.Admit(once, eachTask, 0)
-}
-
-func (s *Side) width() int {
-	roots := slices.Clone(s.Spec.Counters)
-	if s.Spec.Where != nil {
-		roots = append(roots, s.Spec.Where)
-	}
-	for _, out := range s.Spec.Outputs {
-		roots = append(roots, out.Expr)
-	}
-	return expr.CountParts(roots...)
 }
 
 // BatchRows is the most rows that the stage works on at once. They are fewer
