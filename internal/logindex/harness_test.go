@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -180,7 +181,15 @@ func newLogs(t testing.TB) logs        { return logs{t, t.TempDir()} }
 func (l logs) path(name string) string { return filepath.Join(l.dir, name) }
 func (l logs) put(name, text string)   { must(l, os.WriteFile(l.path(name), []byte(text), 0o600)) }
 func (l logs) move(from, to string)    { must(l, os.Rename(l.path(from), l.path(to))) }
-func (l logs) remove(name string)      { must(l, os.Remove(l.path(name))) }
+
+// awaitTick lets the file system's clock move on.
+func awaitTick() { time.Sleep(20 * time.Millisecond) }
+
+// remove waits, since the next file may get the same inode and then differs only by its times.
+func (l logs) remove(name string) {
+	must(l, os.Remove(l.path(name)))
+	awaitTick()
+}
 
 func (l logs) read(name string) string {
 	text, err := os.ReadFile(l.path(name))

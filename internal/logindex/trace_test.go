@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"mrx/internal/logindex/linetime"
 )
@@ -62,7 +61,7 @@ func TestALaterLogDoesNotPassForAShortOneThatHasGone(t *testing.T) {
 	l.remove("app.log.1")
 	l.put("app.log", "started\na\n")
 	l.index(dir)
-	time.Sleep(20 * time.Millisecond) // a tick of the file system's clock
+	awaitTick()
 	l.put("app.log.2", "started\nb\n")
 	l.index(dir)
 	expect(t, dir, Search{}, "started\nstarted\na\nstarted\nb\n")
@@ -137,7 +136,7 @@ func TestAnEditInTheMiddleOfALargeLogIsSeen(t *testing.T) {
 		l, dir := newLogs(t), newFakeDir()
 		l.put("app.log", half+"old\n"+half)
 		l.index(dir)
-		time.Sleep(20 * time.Millisecond) // a tick of the file system's clock
+		awaitTick()
 		l.put("app.log", half+"new\n"+half+more)
 		l.index(dir)
 		expect(t, dir, find(t, "old", "OR", "new"), "old\nnew\n")
