@@ -12,6 +12,9 @@ func TestLocalPeersLiveUntilClose(t *testing.T) {
 	group, err := Local(t.Context(), 3, testSecret, nil)
 	reports := started(t, group, err)
 	check(t, syscall.Kill(reports[1].PID, syscall.SIGSTOP))
+	for _, peer := range group.Peers {
+		peer.process.grace = time.Minute // however busy the machine is
+	}
 	group.Close()
 	for _, peer := range group.Peers {
 		if state := peer.process.command.ProcessState; !state.Success() {

@@ -41,12 +41,24 @@ type Host struct {
 // Loopback starts one host, called host1, on 127.0.0.1.
 func Loopback(t testing.TB) *Site {
 	t.Helper()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	check(t, free.Close())
 	site := newSite(t)
-	site.start(t, &Host{Name: "host1", Address: "127.0.0.1"}, "127.0.0.1", free.Addr().(*net.TCPAddr).Port)
+	site.start(t, &Host{Name: "host1", Address: "127.0.0.1"}, "127.0.0.1", reservePort(t))
 	return site
+}
+
+// reservePort returns a port that the system hands to nobody else, since a connection
+// still uses it. sshd, which asks for it by number and with SO_REUSEADDR, may listen there.
+func reservePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	near, err := net.Dial("tcp", listener.Addr().String())
+	check(t, err)
+	far, err := listener.Accept()
+	check(t, err)
+	t.Cleanup(func() { _, _ = near.Close(), far.Close() })
+	check(t, listener.Close())
+	return listener.Addr().(*net.TCPAddr).Port
 }
 
 // Command returns a command that runs where the hosts can be reached.
