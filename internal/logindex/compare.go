@@ -155,7 +155,7 @@ func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdic
 		return v, err
 	}
 	defer t.close()
-	if o.whole.size > 0 && t.head != o.head || t.decoder == nil && file.Size < o.all.size {
+	if o.packed != (t.decoder != nil) || o.whole.size > 0 && t.head != o.head || t.decoder == nil && file.Size < o.all.size {
 		return v, nil
 	}
 	if t.decoder == nil && o.whole.size > inFull {

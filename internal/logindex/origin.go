@@ -17,11 +17,11 @@ const window = 64 << 10
 // origin is one log through all its names and forms: what has been indexed of
 // it, and the file in which that was last seen.
 type origin struct {
-	path    string // absolute, or a URL
-	version string // of a remote file
-	id      storage.Identity
-	born    int64 // the file's birth time, or 0 if that is not kept
-	size    int64
+	path        string // absolute, or a URL
+	version     string // of a remote file
+	id          storage.Identity
+	incarnation int64 // see incarnationOf
+	size        int64
 	// missed is when an update first found it gone, or 0.
 	missed int64
 
@@ -77,7 +77,7 @@ func (e *encoder) origin(o *origin) {
 	e.uint(o.id.Device)
 	e.uint(o.id.Inode)
 	e.int(o.id.Changed)
-	e.int(o.born)
+	e.int(o.incarnation)
 	e.count(o.size)
 	e.int(o.missed)
 	for _, s := range [...]sum{o.head, o.whole, o.all, o.older, o.newer} {
@@ -94,7 +94,7 @@ func (e *encoder) origin(o *origin) {
 func (d *decoder) origin() origin {
 	return origin{
 		path: d.string(), version: d.string(),
-		id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, born: d.int(), size: d.count(), missed: d.int(),
+		id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, incarnation: d.int(), size: d.count(), missed: d.int(),
 		head: d.sum(), whole: d.sum(), all: d.sum(), older: d.sum(), newer: d.sum(),
 		tail: d.uint(), lines: d.count(), time: d.time(), stream: d.bool(), packed: d.bool(), settled: d.bool(),
 	}

@@ -67,7 +67,15 @@ func (t *tracer) trace(files []storage.File) ([]source, error) {
 
 // isIn reports whether file is the one in which the origin was last seen.
 func (o *origin) isIn(file storage.File) bool {
-	return inodeOf(o.file()) == inodeOf(file) && (o.id == file.ID || o.born == birthTime(file.Name))
+	return inodeOf(o.file()) == inodeOf(file) && (o.id == file.ID || o.incarnation == 0 || o.incarnation == incarnationOf(file.Name))
+}
+
+// incarnationOf tells a file from a later one that got its inode. It is 0 if nothing does.
+func incarnationOf(path string) int64 {
+	if born := birthTime(path); born != 0 {
+		return born
+	}
+	return handleSum(path)
 }
 
 func (t *tracer) pathOf(file *storage.File) string {
@@ -80,7 +88,7 @@ func (t *tracer) pathOf(file *storage.File) string {
 func (t *tracer) take(s *source, o *origin, more bool) {
 	s.origin, s.more, s.next = o, more, o.whole.size
 	if o.taken, o.missed = true, 0; o.id != s.file.ID {
-		o.born = birthTime(s.file.Name)
+		o.incarnation = incarnationOf(s.file.Name)
 	}
 	o.path, o.version, o.id, o.size = t.pathOf(s.file), s.file.Version, s.file.ID, s.file.Size
 	// A write within the same tick of the file system's clock would go unseen.

@@ -23,6 +23,12 @@ func TestRotation(t *testing.T) {
 		{"copied and cut", "a\n", func(l logs) { l.put("saved", "a\nb\n"); l.put("app.log", "") }, "a\nb\n"},
 		{"copied and cut, starting alike", "a\n", func(l logs) { l.put("app.log.1", "a\nb\n"); l.put("app.log", "a\nc\n") }, "a\na\nb\nc\n"},
 		{"compressed", "a\n", func(l logs) { l.append("app.log", "b\n"); l.compress("app.log", "old.gz") }, "a\nb\n"},
+		{"compressed in its own inode", "a\n", func(l logs) {
+			l.put("b", "a\nb\n")
+			l.compress("b", "b.gz")
+			l.put("app.log", l.read("b.gz"))
+			l.remove("b.gz")
+		}, "a\nb\n"},
 		{"compressed twice over", "a\n", func(l logs) { l.put("b", "a\n"); l.compress("b", "b.gz"); l.compress("app.log", "a.gz") }, "a\na\n"},
 		{"rewritten at the same size", "a\nb\n", func(l logs) { l.put("app.log", "a\nc\n") }, "a\na\nb\nc\n"},
 		{"a twin", dated, func(l logs) { l.put("twin", dated) }, dated + dated},
