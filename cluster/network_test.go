@@ -159,12 +159,18 @@ type baseline struct {
 // expectIdle waits for the peers to drop a job, with all its goroutines and descriptors.
 func expectIdle(t *testing.T, what string, idle baseline) {
 	t.Helper()
-	deadline := time.Now().Add(10 * time.Second)
-	for (runtime.NumGoroutine() > idle.goroutines || descriptors(t) > idle.descriptors) && time.Now().Before(deadline) {
-		time.Sleep(time.Millisecond)
-	}
-	if err, open := goleak.Find(idle.ignored), descriptors(t); err != nil || open > idle.descriptors {
-		t.Fatalf("after %s, %d descriptors are open where %d were; %v", what, open, idle.descriptors, err)
+	// One clean look is enough: a peer may yet accept, and drop, a connection that its dialer gave up.
+	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(time.Millisecond) {
+		late := time.Now().After(deadline)
+		if runtime.NumGoroutine() > idle.goroutines && !late {
+			continue
+		}
+		err, open := goleak.Find(idle.ignored), descriptors(t)
+		if err == nil && open <= idle.descriptors {
+			return
+		} else if late {
+			t.Fatalf("after %s, %d descriptors are open where %d were; %v", what, open, idle.descriptors, err)
+		}
 	}
 }
 

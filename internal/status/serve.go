@@ -25,10 +25,12 @@ import (
 const (
 	framePeriod  = time.Second
 	peerDeadline = 10 * time.Second // for a browser to send a request or take a frame
-	stopDeadline = 500 * time.Millisecond
 	// maxViewers bounds the memory that the page takes from the job.
 	maxViewers = 16
 )
+
+// stopDeadline is how long the end of a job waits for its viewers. Tests lengthen it.
+var stopDeadline = 500 * time.Millisecond
 
 // Serve shows t at the URL that it returns, which holds a random token. An
 // address without a host, such as 8080 or :8080, is on loopback. Call stop

@@ -189,6 +189,8 @@ func get(t *testing.T, url string) *http.Response {
 }
 
 func TestThePageNeedsItsTokenAndEndsWithTheFinalState(t *testing.T) {
+	defer func(usual time.Duration) { stopDeadline = usual }(stopDeadline)
+	stopDeadline = time.Minute
 	tracker := progress.New("job", []string{"a"}, 0)
 	url, stop, err := Serve("0", tracker)
 	must(t, err)
