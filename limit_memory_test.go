@@ -15,7 +15,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -148,32 +147,20 @@ var memoryCases = []memoryCase{
 	{name: "peers", line: "sort --local-peers 2 sorted.txt"},
 }
 
-// peakVariable makes the test binary run its arguments and print their peak
-// memory. A child of the test itself would start with the test's own peak.
-const peakVariable = "MRX_TEST_PEAK"
-
-func init() {
-	if report := os.Getenv(peakVariable); report != "" {
-		child := exec.Command(os.Args[1], os.Args[2:]...)
-		child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
-		_ = child.Run() // its state tells
-		if err := os.WriteFile(report, fmt.Append(nil, child.ProcessState.SysUsage().(*syscall.Rusage).Maxrss), 0o666); err != nil {
-			panic(err)
-		}
-		os.Exit(child.ProcessState.ExitCode())
+// newHardDirectory builds the real binary there, since the test binary is a larger one, and what measures it.
+func newHardDirectory(t *testing.T) *hardDirectory {
+	dir := &hardDirectory{path: t.TempDir(), size: *memoryInput * 1e6, files: *memoryFiles}
+	if text, err := exec.Command("go", "build", "-o", dir.path, ".", "./internal/memory/peak").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, text)
 	}
+	return dir
 }
 
 var askedMemory = regexp.MustCompile(`needs --memory (\w+)`)
 
-// TestMemoryLimit runs the real binary, since the test binary is a larger one.
 func TestMemoryLimit(t *testing.T) {
-	dir := &hardDirectory{path: t.TempDir(), size: *memoryInput * 1e6, files: *memoryFiles}
-	binary := filepath.Join(dir.path, "mrx")
-	if text, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, text)
-	}
-	t.Run("a smaller peer", func(t *testing.T) { testSmallerPeer(t, binary, dir) })
+	dir := newHardDirectory(t)
+	t.Run("a smaller peer", func(t *testing.T) { testSmallerPeer(t, dir) })
 	for _, c := range memoryCases {
 		if c.slow && *memoryLimits == "" {
 			continue
@@ -181,16 +168,16 @@ func TestMemoryLimit(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			if c.refused {
-				if got := c.runWithin(t, binary, dir, "32M"); c.asked(t, got, "32M") == "" {
+				if got := c.runWithin(t, dir, "32M"); c.asked(t, got, "32M") == "" {
 					t.Errorf("exit %d: %.600s", got.status, got.stderr)
 				}
 				return
 			}
 			var sums []string
 			for limit := range strings.SplitSeq(cmp.Or(*memoryLimits, "32M"), ",") {
-				got := c.runWithin(t, binary, dir, limit)
+				got := c.runWithin(t, dir, limit)
 				if asked := c.asked(t, got, limit); asked != "" && c.refusable {
-					got = c.runWithin(t, binary, dir, asked)
+					got = c.runWithin(t, dir, asked)
 				}
 				if got.status != 0 {
 					t.Fatalf("from %s on: exit %d: %.600s", limit, got.status, got.stderr)
@@ -218,14 +205,12 @@ func (c memoryCase) asked(t *testing.T, got outcome, limit string) string {
 }
 
 // runWithin checks the job's peak memory. The outcome has a checksum for its output.
-func (c memoryCase) runWithin(t *testing.T, binary string, dir *hardDirectory, limit string) outcome {
+func (c memoryCase) runWithin(t *testing.T, dir *hardDirectory, limit string) outcome {
 	own := t.TempDir()
 	words, err := shellquote.Split(strings.Replace(c.line, "OUT", own+"/out", 1))
 	must(t, err)
-	self, err := os.Executable()
-	must(t, err)
-	command := exec.CommandContext(t.Context(), self, binary, words[0], "--memory", limit, "--threads", "64")
-	command.Dir, command.Env = dir.path, append(os.Environ(), peakVariable+"="+own+"/peak", "GOMAXPROCS=64")
+	command := exec.CommandContext(t.Context(), "./peak", own+"/peak", "./mrx", words[0], "--memory", limit, "--threads", "64")
+	command.Dir, command.Env = dir.path, append(os.Environ(), "GOMAXPROCS=64")
 	for _, word := range words[1:] {
 		name, piped := strings.CutPrefix(word, "<")
 		if dir.provide(t, name); !piped {

@@ -14,10 +14,10 @@ import (
 )
 
 // testSmallerPeer sends a wide plan to a peer that has less memory than its coordinator.
-func testSmallerPeer(t *testing.T, binary string, dir *hardDirectory) {
+func testSmallerPeer(t *testing.T, dir *hardDirectory) {
 	t.Parallel()
 	mrx := func(args ...string) *exec.Cmd {
-		command := exec.CommandContext(t.Context(), binary, args...)
+		command := exec.CommandContext(t.Context(), "./mrx", args...)
 		command.Dir, command.Env = dir.path, append(os.Environ(), "MRX_SECRET=a secret that is long enough")
 		return command
 	}

@@ -6,18 +6,13 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 )
 
 // TestWidthWithinTheLimit has lines of very many keys, and queries and expressions of very many words.
 func TestWidthWithinTheLimit(t *testing.T) {
-	dir := &hardDirectory{path: t.TempDir()}
-	binary := dir.path + "/mrx"
-	if text, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, text)
-	}
+	dir := newHardDirectory(t)
 	for name, text := range map[string]string{
 		"words.log":    "level=info ids: " + numbered("#", " ", 130_000) + "\n",
 		"pairs.log":    "level=info " + numbered("k#=1", " ", 100_000) + "\n",
@@ -49,12 +44,12 @@ func TestWidthWithinTheLimit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			job := memoryCase{line: c.line}
-			got := job.runWithin(t, binary, dir, "32M")
+			got := job.runWithin(t, dir, "32M")
 			if asked := job.asked(t, got, "32M"); c.refusal != "" {
 				if asked == "" || !strings.Contains(got.stderr, c.refusal) || strings.Contains(got.stderr, "a record") {
 					t.Fatalf("it is not refused for its width: %.300s", got.stderr)
 				}
-				if got = job.runWithin(t, binary, dir, asked); got.status != 0 {
+				if got = job.runWithin(t, dir, asked); got.status != 0 {
 					t.Errorf("with %s: %.300s", asked, got.stderr)
 				}
 			} else if got.status != 0 || got.stdout != fmt.Sprint(crc32.ChecksumIEEE([]byte(c.prints))) {
