@@ -35,6 +35,9 @@ func (s Split) Pack() (first Split, rest List) {
 	for _, piece := range s.Pieces[1:] {
 		rest.Add(piece.File)
 	}
+	if len(rest.blocks) > 0 {
+		rest.blocks = [][]byte{slices.Concat(rest.blocks...)} // without the room to grow
+	}
 	s.Pieces = []Piece{s.Pieces[0]}
 	return s, rest
 }

@@ -1,10 +1,11 @@
 package memory
 
-// Account tells Admit and Listing what the process needs memory for already.
+// Account tells Admit, Listing and Charge what the process needs memory for already.
 func Account(others Others) {
 	process.Lock()
-	defer process.Unlock()
 	process.others = others
+	process.Unlock()
+	Charge(0)
 }
 
 // accounted is the process's limit, or 0, and its others with so much more.

@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"unsafe"
 )
 
 const (
@@ -15,6 +16,10 @@ const (
 	// leastHeap keeps the collector from running all the time. The runtime counts
 	// some 4 MB against it that it never touches.
 	leastHeap = 11 * MiB
+	// leastOvershoot is left for what is allocated while a starved collector catches up.
+	leastOvershoot = 4 * MiB
+	// networkCode is the part of networkReserve that is the binary's pages.
+	networkCode = 3 * MiB
 )
 
 // process is the account of this process's memory. The Go heap may have what
@@ -52,10 +57,12 @@ func Charge(size Size) {
 	if p.outside += size; p.limit == 0 {
 		return
 	}
-	// Setting the runtime's limit stops the world, so it moves in steps. Two
-	// are left for the heap to overshoot by.
-	step := p.limit / 32
-	room := max((p.limit-programReserve-p.outside)/step*step-2*step, leastHeap)
+	// Setting the runtime's limit stops the world, so it moves in steps.
+	step, program := p.limit/32, programReserve
+	if p.others.Network {
+		program += networkCode
+	}
+	room := max((p.limit-program-p.outside)/step*step-max(2*step, leastOvershoot), leastHeap)
 	if p.heap != 0 && room >= p.heap && room < p.heap+p.heap/4 {
 		return
 	}
@@ -85,6 +92,14 @@ func ExpectRecord(size int) {
 	if size > long {
 		Expect(recordCopies * Size(size))
 	}
+}
+
+// Append is append for a list of megabytes, whose outgrown copies can outrun the collector.
+func Append[T any](list []T, more ...T) []T {
+	if size := Size(cap(list)) * Size(unsafe.Sizeof(more[0])); len(list)+len(more) > cap(list) && size > 256*KiB {
+		Expect(size + size/4)
+	}
+	return append(list, more...)
 }
 
 // heapSize is the most that the Go runtime can have resident, and what of that it can reuse.

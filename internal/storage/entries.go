@@ -35,7 +35,7 @@ func (l *lister) sortedNames(dir, prefix string) (names []string, held memory.Si
 			hold(name)
 		}
 		if names != nil {
-			some = append(names, some...)
+			some = memory.Append(names, some...)
 		}
 		names = some
 	}

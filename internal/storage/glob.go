@@ -74,7 +74,7 @@ func (l *lister) matchIn(glob string, root fs.FS, pattern string) (matches []str
 			name, size = own.Name(), memory.OfString("") // a huge directory's names are held once
 		}
 		if held += size; memory.Tally(size) {
-			matches = append(matches, name)
+			matches = memory.Append(matches, name)
 		} else {
 			l.count(name)
 		}

@@ -30,7 +30,7 @@ func List(args []string, output string, report func(string)) (files []File, err 
 	err = memory.Listing(func() error {
 		return Each(args, output, report, func(file File) {
 			if memory.Tally(2*memory.Size(unsafe.Sizeof(file)) + memory.OfString(file.Name)) {
-				files = append(files, file)
+				files = memory.Append(files, file)
 			}
 		})
 	})

@@ -68,7 +68,7 @@ func (t *tree) ReadDir(dir string) (entries []fs.DirEntry, _ error) {
 			entry = (*regularEntry)(&name)
 		}
 		if t.held += memory.OfString(name); memory.Tally(memory.OfString(name)) || entry.IsDir() {
-			entries = append(entries, entry)
+			entries = memory.Append(entries, entry)
 		} else {
 			t.count(path.Join(t.base, dir, name))
 		}

@@ -125,9 +125,16 @@ func encodingOf(head []byte) encoding.Encoding {
 	return nil
 }
 
+// expectWindow clears away the window before, if a new one would not fit beside it.
+func expectWindow(room int) {
+	if room > smallWindow {
+		memory.Expect(memory.Size(room))
+	}
+}
+
 func (c codec) open(source *bufio.Reader, room int) (io.ReadCloser, error) {
-	if c != gzipCodec && room > smallWindow {
-		memory.Expect(memory.Size(room)) // the window of the archive before is garbage
+	if c != gzipCodec {
+		expectWindow(room)
 	}
 	switch c {
 	case gzipCodec:

@@ -19,6 +19,9 @@ import (
 type xzReader struct {
 	decoder *xz.Reader
 	tail    *xzTail
+	room    int
+	// unswept is what has been read since the last look for garbage.
+	unswept int
 }
 
 func newXZ(source io.Reader, room int) (io.ReadCloser, error) {
@@ -26,11 +29,17 @@ func newXZ(source io.Reader, room int) (io.ReadCloser, error) {
 	config := xz.ReaderConfig{DictCap: min(max(room, lzma.MinDictCap), lzma.MaxDictCap)}
 	// The decoder reads a byte at a time.
 	decoder, err := config.NewReader(bufio.NewReader(tail))
-	return io.NopCloser(xzReader{decoder, tail}), err
+	return io.NopCloser(&xzReader{decoder: decoder, tail: tail, room: room}), err
 }
 
-func (x xzReader) Read(p []byte) (int, error) {
-	n, err := x.decoder.Read(p)
+func (x *xzReader) Read(p []byte) (int, error) {
+	// The library grows a new window for each block, by doubling, which outruns the collector.
+	const stretch = 256 << 10
+	n, err := x.decoder.Read(p[:min(len(p), stretch)])
+	if x.unswept += n; x.unswept >= stretch {
+		x.unswept = 0
+		expectWindow(x.room)
+	}
 	if err == io.EOF && !x.tail.isFooter() {
 		err = errCut
 	}

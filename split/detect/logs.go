@@ -87,10 +87,14 @@ func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
 	if in.reading.EveryLine && len(in.needs.Optional) == 0 {
 		return nil, nil, nil // an index only looks keys up
 	}
-	if !in.admitKeys(f) {
+	distinct, ok := in.admitKeys(f)
+	if !ok {
 		return nil, nil, in.refusal
 	}
-	var top, nested orderedSet
+	top, nested := newOrderedSet(distinct), newOrderedSet(0)
+	if f == job.JSONL {
+		nested = newOrderedSet(distinct)
+	}
 	seen := false
 	for line := range in.lines(len(in.text)) {
 		if seen = true; f == job.Logfmt {
@@ -114,10 +118,12 @@ type orderedSet struct {
 	has  map[string]bool
 }
 
+// newOrderedSet has room from the start, since growing would leave several times its size as garbage.
+func newOrderedSet(about int) orderedSet {
+	return orderedSet{slices.Grow([]string(nil), about+about/16), make(map[string]bool, about)}
+}
+
 func (s *orderedSet) add(items ...string) {
-	if s.has == nil {
-		s.has = make(map[string]bool, len(items))
-	}
 	for _, item := range items {
 		if !s.has[item] {
 			item = strings.Clone(item)

@@ -17,10 +17,10 @@ func (in *input) admitCells(r row) bool {
 }
 
 // admitKeys reports whether the process has the memory to list the keys of the
-// head's JSON or logfmt lines.
-func (in *input) admitKeys(f job.Format) bool {
+// head's JSON or logfmt lines, and about how many they are if the head is long.
+func (in *input) admitKeys(f job.Format) (distinct int, ok bool) {
 	if len(in.text) <= HeadSize {
-		return true
+		return 0, true
 	}
 	keys, perKey := format.LogfmtKeys, 64
 	if f == job.JSONL {
@@ -28,7 +28,7 @@ func (in *input) admitKeys(f job.Format) bool {
 	}
 	// With so many bits, few keys share one.
 	seen := make([]byte, len(in.text)/2)
-	distinct, longest := 0, 0
+	longest := 0
 	for line := range in.lines(len(in.text)) {
 		longest = max(longest, len(line))
 		for key := range keys(line) {
@@ -38,7 +38,7 @@ func (in *input) admitKeys(f job.Format) bool {
 			}
 		}
 	}
-	return in.admit(memory.Size(perKey*distinct), 0, longest)
+	return distinct, in.admit(memory.Size(perKey*distinct), 0, longest)
 }
 
 func (in *input) admit(once, eachTask memory.Size, record int) bool {
