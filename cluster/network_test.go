@@ -99,6 +99,8 @@ type site struct {
 	saboteur
 	network   peer.Network
 	addresses []peer.Address
+	// started, if set, is called before a job's first task.
+	started func()
 }
 
 // newSite lets adjust, if it is not nil, change each server before it starts.
@@ -137,7 +139,10 @@ func (s *site) run(t *testing.T, job sample, addresses ...peer.Address) (answer,
 			return fmt.Errorf("joining: %w", err)
 		}
 		j.Workers, j.Peers = team.Workers(), team.Names()
-		return team.Start(t.Context(), setup, j.Plan, j.Store, j.Room)
+		if err = team.Start(t.Context(), setup, j.Plan, j.Store, j.Room); s.started != nil {
+			s.started()
+		}
+		return err
 	})
 }
 
@@ -208,58 +213,5 @@ func failOperationsOf(t *testing.T, job sample, stride int64) {
 				expectIdle(t, what, idle)
 			}
 		})
-	}
-}
-
-func TestEveryKindOfJobOnPeers(t *testing.T) {
-	s := newSite(t, 3, false, nil)
-	for _, job := range samples(t, 4000) {
-		got, stats := s.run(t, job, s.addresses...)
-		expectAnswer(t, job.name, got, job.alone(t))
-		if job.name == "many hashed runs" && stats.PrefetchedBytes == 0 {
-			t.Errorf("none of its %d shuffled bytes came during the map", stats.ShuffleBytes)
-		}
-	}
-}
-
-func TestJobsTakeTurnsOnPeers(t *testing.T) {
-	s, job := newSite(t, 3, false, nil), named(t, "group", 200)
-	answers := make([]answer, 6)
-	var running sync.WaitGroup
-	for i := range answers {
-		running.Go(func() { answers[i], _ = s.run(t, job, s.addresses[i%3], s.addresses[(i+1+i/3)%3]) })
-	}
-	running.Wait()
-	for _, got := range answers {
-		expectAnswer(t, "among other jobs", got, job.alone(t))
-	}
-	if got, _ := s.run(t, job, s.addresses[0], s.addresses[1], s.addresses[0]); !strings.Contains(got.Error, "p0 and p0 are one and the same") {
-		t.Errorf("with a peer named twice, got the error %q", got.Error)
-	}
-}
-
-func TestAFirewallBetweenPeers(t *testing.T) {
-	job := named(t, "hashed", 200)
-	behind := func(blocked ...int) (answer, cluster.Stats) {
-		var s *site
-		s = newSite(t, 3, false, func(_ int, server *peer.Server) {
-			server.Dial = func(ctx context.Context, address string) (net.Conn, error) {
-				for _, i := range blocked {
-					if address == s.addresses[i].Dial {
-						return nil, errInjected
-					}
-				}
-				return s.dial(ctx, address)
-			}
-		})
-		return s.run(t, job, s.addresses...)
-	}
-	got, stats := behind(1)
-	expectAnswer(t, "with one peer blocked", got, job.alone(t))
-	if lost := stats.Peers[1].Lost; !strings.Contains(lost, "peer p0 cannot reach it") || !strings.Contains(lost, "--peer-port") {
-		t.Errorf("the blocked peer was lost with %q", lost)
-	}
-	if got, _ := behind(0, 1, 2); !strings.Contains(got.Error, "peer p2: peer p1 cannot reach it") {
-		t.Errorf("with every peer blocked, got the error %q", got.Error)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"syscall"
 
 	"mrx/cluster/worker"
 	"mrx/mapstage"
@@ -30,6 +31,10 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 	})
 	if err != nil {
 		r.team.store.Release(arrived...)
+	}
+	// A dead peer refuses attempts faster than the end of its heartbeat may be noticed.
+	if unreached, ok := errors.AsType[*unreachedError](err); ok && errors.Is(unreached, syscall.ECONNREFUSED) {
+		r.lose(err)
 	}
 	if full, ok := errors.AsType[storeError](err); ok {
 		return worker.Result{Failure: &mapstage.Failure{Message: full.Error()}}, nil
