@@ -75,7 +75,7 @@ func TestJobsOverSSH(t *testing.T) {
 
 	try("a host is cut off in the shuffle", three, func(t *testing.T, s *overSSH) {
 		got := interruptOutput(t, s.job(all, stalledSort("in", "--peer-timeout", "3s")...), 1, func() { s.Hosts[0].CutOff(t) })
-		s.expect(got, sorted, "peer host1 was lost")
+		s.expect(got, sorted, "")
 		s.expectRedone()
 		s.Hosts[0].Reconnect(t)
 		s.expectIdle(s.Hosts...)

@@ -118,11 +118,12 @@ func (s *standing) expectRedone() {
 func TestAPeerIsLostWhileOutputIsWritten(t *testing.T) {
 	t.Parallel()
 	shuffled, sorted := numberedLines(100_000)
-	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
+	// Others may have redone a silent peer's work by the time that its heartbeat is missed.
+	for signal, says := range map[syscall.Signal]string{syscall.SIGKILL: "peer FIRST was lost", syscall.SIGSTOP: ""} {
 		s := startStanding(t, 3, "--threads", "1")
 		s.write("in", shuffled)
 		got := interruptOutput(t, s.job(stalledSort("in", "--peer-timeout", "2s")...), 1, func() { s.check(s.processes[0].Signal(signal)) })
-		s.expect(got, sorted, "peer "+s.addresses[0]+" was lost")
+		s.expect(got, sorted, strings.Replace(says, "FIRST", s.addresses[0], 1))
 		s.expectRedone()
 	}
 }

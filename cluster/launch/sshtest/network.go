@@ -25,7 +25,10 @@ func Network(t testing.TB, hosts int) *Site {
 	site := newSite(t)
 	prefix := "mrx-" + rand.Text()[:8] + "-"
 	site.inside = newNamespace(t, prefix+"hub")
-	ip(t, site.inside, "link add hub type bridge")
+	// A bridge without an address of its own borrows a port's, and loses it when that is cut off.
+	ip(t, site.inside, "link add hub address 02:00:00:00:00:fe type bridge")
+	// This one stays down. A port in no bridge at all would still deliver to the hub.
+	ip(t, site.inside, "link add void type bridge")
 	ip(t, site.inside, "address add "+HubAddress+"/24 dev hub")
 	ip(t, site.inside, "link set hub up")
 	for i := 1; i <= hosts; i++ {
@@ -43,7 +46,7 @@ func Network(t testing.TB, hosts int) *Site {
 // CutOff makes every packet to or from a host of a Network vanish. No connection is reset.
 func (h *Host) CutOff(t testing.TB) {
 	t.Helper()
-	ip(t, h.site.inside, "link set "+h.Name+" nomaster")
+	ip(t, h.site.inside, "link set "+h.Name+" master void")
 }
 
 // Reconnect undoes CutOff.
