@@ -99,18 +99,17 @@ func numberedLines(n int) (shuffled, sorted string) {
 // stalledSort is a sort that still needs its first peer, however long its reader stalls.
 // That peer gets the only map task, and so few runs make more ranges than start ahead of the reader.
 func stalledSort(args ...string) []string {
-	return append([]string{"sort", "--split-size", "1G", "--stats", "stats.json"}, args...)
+	return append([]string{"sort", "--split-size", "1G", "--stats", statsFile}, args...)
 }
 
 // expectRedone checks that a stalledSort has had to do work again.
 func (s *standing) expectRedone() {
 	s.t.Helper()
-	text, err := os.ReadFile(filepath.Join(s.dir, "stats.json"))
-	s.check(err)
+	text := readPage(s.t, filepath.Join(s.dir, statsFile))
 	var stats struct {
 		Retried int `json:"tasks_retried"`
 	}
-	if s.check(json.Unmarshal(text, &stats)); stats.Retried == 0 {
+	if s.check(json.Unmarshal([]byte(text), &stats)); stats.Retried == 0 {
 		s.t.Errorf("no task was done again: %s", text)
 	}
 }
@@ -118,12 +117,15 @@ func (s *standing) expectRedone() {
 func TestAPeerIsLostWhileOutputIsWritten(t *testing.T) {
 	t.Parallel()
 	shuffled, sorted := numberedLines(100_000)
-	// Others may have redone a silent peer's work by the time that its heartbeat is missed.
-	for signal, says := range map[syscall.Signal]string{syscall.SIGKILL: "peer FIRST was lost", syscall.SIGSTOP: ""} {
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
 		s := startStanding(t, 3, "--threads", "1")
 		s.write("in", shuffled)
 		got := interruptOutput(t, s.job(stalledSort("in", "--peer-timeout", "2s")...), 1, func() { s.check(s.processes[0].Signal(signal)) })
-		s.expect(got, sorted, strings.Replace(says, "FIRST", s.addresses[0], 1))
+		says := "peer " + s.addresses[0] + " was lost"
+		if signal == syscall.SIGSTOP {
+			says = "" // others may have redone its work by the time that its heartbeat is missed
+		}
+		s.expect(got, sorted, says)
 		s.expectRedone()
 	}
 }

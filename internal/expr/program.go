@@ -40,10 +40,12 @@ type output struct {
 // Compile checks spec and binds its fields. Its errors are of type *Error.
 func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 	defer catch(&err)
-	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords, spec: spec, lists: map[*Node]*Node{}}
+	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords, spec: spec}
 	p.records.state, p.pieces.state = &p.state, &p.state
-	c := &compiler{Spec: spec, scope: scope, state: &p.state, terms: map[string]*term{}, calls: map[*Node]*term{}}
-	c.functions, c.lists = append(Operators(), Functions()...), p.lists
+	c := &compiler{
+		Spec: spec, scope: scope, state: &p.state, functions: append(Operators(), Functions()...),
+		terms: map[string]*term{}, calls: map[*Node]*term{}, lists: map[*Node]*Node{},
+	}
 	if spec.Where != nil {
 		p.where = c.condition(c.compile(spec.Where))
 	}
@@ -57,7 +59,7 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 		p.outputs[i] = c.output(o)
 		p.rows.Columns = append(p.rows.Columns, &p.outputs[i].vector)
 	}
-	p.explosion, p.cost = c.explosion, c.cost
+	p.explosion, p.cost, p.lists = c.explosion, c.cost, c.lists
 	f := &p.records
 	if p.explosion != nil {
 		f = &p.pieces

@@ -153,6 +153,7 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		if stage.explodes {
 			each = explodedMemory
 		}
+		// What the vectors leave of the usual width holds a short list.
 		listed := memory.Size(max(0, stage.listed+min(0, stage.width-usualWidth)))
 		once, eachTask = once+(extra+listed)*planMemory, max(eachTask, extra*each+listed*listedMemory)
 	}
