@@ -25,7 +25,7 @@ type Style struct {
 	Keys int
 }
 
-// Encoder writes rows in one Style. It is safe for concurrent use.
+// Encoder writes rows in one Style. All but WriteLongRow is safe for concurrent use.
 type Encoder struct {
 	format job.Format
 	names  []string
@@ -40,6 +40,7 @@ type Encoder struct {
 	sepInNumbers bool
 	// keys holds what precedes each JSON value: {"a": and then ,"b":
 	keys []string
+	long longRow
 }
 
 // NewEncoder returns an Encoder for the style.

@@ -3,6 +3,7 @@ package output
 import (
 	"io"
 	"iter"
+	"slices"
 	"unicode/utf8"
 
 	"mrx/internal/column"
@@ -18,7 +19,8 @@ const longStep = 32 << 10
 // cells in memory. For the columns in long, the cell is the text that the pieces
 // make up, and the vector is not read. The pieces may be ranged over twice.
 func (e *Encoder) WriteLongRow(w io.Writer, cols []*column.Vector, row int, long map[int]iter.Seq2[string, error]) error {
-	r := longRow{encoder: e, w: w}
+	r := &e.long
+	r.encoder, r.w, r.out, r.begun = e, w, r.out[:0], false
 	for i, v := range cols {
 		r.out = e.appendLead(r.out, i)
 		var err error
@@ -37,11 +39,13 @@ func (e *Encoder) WriteLongRow(w io.Writer, cols []*column.Vector, row int, long
 	return r.flush()
 }
 
-// longRow is a row on its way out.
+// longRow is a row on its way out. Its buffers serve the next row too: new ones
+// for each would outrun the collector.
 type longRow struct {
 	encoder *Encoder
 	w       io.Writer
 	out     []byte // not yet written
+	text    []byte // not yet escaped
 	begun   bool   // something has been written
 }
 
@@ -58,7 +62,8 @@ func (r *longRow) writeCell(pieces iter.Seq2[string, error]) error {
 		return err
 	}
 	r.out = append(r.out, quote...)
-	var text []byte
+	text := slices.Grow(r.text[:0], longStep)
+	r.text = text
 	for piece, err := range pieces {
 		if err != nil {
 			return err
