@@ -133,31 +133,35 @@ func TestAPeerIsLostWhileOutputIsWritten(t *testing.T) {
 func TestALostPeersOwnInputFailsOnlyIfNeeded(t *testing.T) {
 	t.Parallel()
 	shuffled, _ := numberedLines(50_000)
-	lose := func(after int, args ...string) (*standing, outcome) {
+	lose := func(signal syscall.Signal, after int, args ...string) (*standing, outcome) {
 		s := startStanding(t, 2, "--threads", "1")
 		s.write("p0/in", shuffled)
 		s.write("p1/in", shuffled)
-		return s, interruptOutput(t, s.job(append(args, "--peer-input", "in")...), int64(after), func() { s.check(s.processes[0].Kill()) })
+		return s, interruptOutput(t, s.job(append(args, "--peer-input", "in")...), int64(after), func() { s.check(s.processes[0].Signal(signal)) })
 	}
-	s, got := lose(1, stalledSort()...)
+	s, got := lose(syscall.SIGKILL, 1, stalledSort()...)
 	s.expect(got, "", "peer "+s.addresses[0]+" was lost with input that only it has")
-	s, got = lose(len(shuffled)+1, "run", "--map", "line()")
+	s, got = lose(syscall.SIGSTOP, 1, stalledSort("--peer-timeout", "2s")...)
+	s.expect(got, "", "peer "+s.addresses[0]+" was lost with input that only it has: silent for 2s (--peer-timeout)")
+	s, got = lose(syscall.SIGKILL, len(shuffled)+1, "run", "--map", "line()")
 	s.expect(got, shuffled+shuffled, "")
 }
 
 func TestPeersOutliveTheirCoordinator(t *testing.T) {
 	t.Parallel()
-	s := startStanding(t, 2)
-	shuffled, _ := numberedLines(20_000)
+	s := startStanding(t, 2, "--threads", "1")
+	shuffled, _ := numberedLines(100_000)
 	s.write("in", shuffled)
-	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
-		first := s.job("sort", "in", "--peer-timeout", "1s")
-		interruptOutput(t, first, 1, func() {
+	lose := func(signal, afterwards syscall.Signal) outcome {
+		first := s.job(stalledSort("in", "--peer-timeout", "2s")...)
+		return interruptOutput(t, first, 1, func() {
 			s.check(first.Process.Signal(signal))
-			s.expect(runToEnd(t, s.job("run", "--reduce", "count", "in")), "20000\n", "")
-			s.check(first.Process.Kill())
+			s.expect(runToEnd(t, s.job("run", "--reduce", "count", "in")), "100000\n", "")
+			s.check(first.Process.Signal(afterwards))
 		})
 	}
+	s.expect(lose(syscall.SIGKILL, syscall.SIGKILL), "", "")
+	s.expect(lose(syscall.SIGSTOP, syscall.SIGCONT), "", "was lost") // the peers have dropped its job
 }
 
 func TestStandingPeersKeepToTheirFlags(t *testing.T) {
