@@ -120,14 +120,14 @@ func (t *text) readTo(offset int64) error {
 }
 
 // verdict is how a file stands to the origin that it was last seen as.
-type verdict struct{ same, more bool }
+type verdict struct{ same, more, packed bool }
 
 // holds compares a file with an origin that was last seen in it. Of a large plain
 // file that was renamed or has grown a little, it reads only the first line and
 // the end of what was indexed.
 func (c *comparer) holds(file storage.File, o *origin) (v verdict, err error) {
 	if o.isUntouched(file) {
-		return verdict{same: true}, nil
+		return verdict{same: true, packed: o.packed}, nil
 	}
 	if file.Size == o.size && isWrittenSince(file, o) {
 		return c.compare(file, o, o.size) // no append did that
@@ -155,7 +155,7 @@ func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdic
 		return v, err
 	}
 	defer t.close()
-	if o.packed != (t.decoder != nil) || o.whole.size > 0 && t.head != o.head || t.decoder == nil && file.Size < o.all.size {
+	if o.whole.size > 0 && t.head != o.head || t.decoder == nil && file.Size < o.all.size {
 		return v, nil
 	}
 	if t.decoder == nil && o.whole.size > inFull {
@@ -164,7 +164,7 @@ func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdic
 		}
 	}
 	err = t.readTo(o.all.size)
-	return verdict{t.read == o.all, t.more}, err
+	return verdict{t.read == o.all, t.more, t.decoder != nil}, err
 }
 
 func errChanged(file *storage.File) error {

@@ -44,6 +44,7 @@ func (t *tracer) trace(files []storage.File) ([]source, error) {
 				return nil, err
 			}
 			if v.same {
+				o.packed = v.packed
 				t.take(s, o, v.more)
 				continue
 			}

@@ -60,6 +60,22 @@ func TestRotation(t *testing.T) {
 	}
 }
 
+func TestALogIsUnpackedInItsOwnInode(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	l.put("app.log", "a\n")
+	l.compress("app.log", "app.log.gz")
+	l.index(dir)
+	l.put("app.log.gz", "a\nb\n")
+	l.move("app.log.gz", "app.log")
+	l.index(dir)
+	l.append("app.log", "c\n")
+	l.index(dir)
+	got, err := search(dir, Search{})
+	if must(t, err); got != "a\nb\nc\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestALaterLogDoesNotPassForAShortOneThatHasGone(t *testing.T) {
 	l, dir := newLogs(t), newFakeDir()
 	l.put("app.log.1", "started\n")
