@@ -20,6 +20,7 @@ func TestWidthWithinTheLimit(t *testing.T) {
 		"keys.jsonl":   `{"level":"info",` + numbered(`"k#":1`, ",", 50_000) + "}\n",
 		"repeat.jsonl": `{"level":"info"` + strings.Repeat(`,"a":1`, 150_000) + "}\n",
 		"columns.csv":  "level," + numbered("c#", ",", 200_000) + "\n",
+		"rows.csv":     "n,at\n" + numbered("#,2026-03-01", "\n", 2000) + "\n",
 		"ips.log":      numbered("ip#", "\n", 100),
 	} {
 		must(t, os.WriteFile(dir.path+"/"+name, []byte(text), 0o666))
@@ -29,17 +30,23 @@ func TestWidthWithinTheLimit(t *testing.T) {
 	}
 	const group, index = "run --bare --to tsv --key level --reduce count ", "index -o OUT --time level "
 	for name, c := range map[string]struct{ line, prints, refusal string }{
-		"words":          {line: group + "words.log", prints: "info\t1\n"},
-		"pairs":          {line: group + "pairs.log", prints: "info\t1\n"},
-		"repeated words": {line: group + "repeats.log", prints: "info\t1\n"},
-		"keys":           {line: group + "keys.jsonl", prints: "info\t1\n"},
-		"repeated keys":  {line: group + "repeat.jsonl", prints: "info\t1\n"},
-		"index of keys":  {line: index + "keys.jsonl words.log"},
-		"index of table": {line: index + "columns.csv", refusal: "columns"},
-		"a list":         {line: "run --reduce count --where " + numbered(`line==\"ip#\"`, "||", 3000) + " ips.log", prints: "100\n"},
-		"a vast list":    {line: "run --reduce count" + strings.Repeat(" --where "+numbered(`line!=\"#\"`, "&&", 8000), 3) + " ips.log", refusal: "95998 terms"},
-		"search":         {line: "search ips --count " + numbered("ip#", " OR ", 20_000), prints: "100\n"},
-		"vast search":    {line: "search ips --count ip1 OR " + numbered("#", " OR ", 35_000), refusal: "a query of 70001 words"},
+		"words":           {line: group + "words.log", prints: "info\t1\n"},
+		"pairs":           {line: group + "pairs.log", prints: "info\t1\n"},
+		"repeated words":  {line: group + "repeats.log", prints: "info\t1\n"},
+		"keys":            {line: group + "keys.jsonl", prints: "info\t1\n"},
+		"repeated keys":   {line: group + "repeat.jsonl", prints: "info\t1\n"},
+		"index of keys":   {line: index + "keys.jsonl words.log"},
+		"index of table":  {line: index + "columns.csv", refusal: "columns"},
+		"a list":          {line: "run --reduce count --where " + numbered(`line==\"ip#\"`, "||", 3000) + " ips.log", prints: "100\n"},
+		"a vast list":     {line: "run --reduce count" + strings.Repeat(" --where "+numbered(`line!=\"#\"`, "&&", 8000), 3) + " ips.log", refusal: "95998 terms"},
+		"vast stages":     {line: "run --map " + numbered("$#", ",", 16_000) + strings.Repeat(" then --order $1", 3) + " ips.log", refusal: "16003 terms"},
+		"vast truths":     {line: "run --limit 1" + strings.Repeat(" --map "+numbered("n==#", ",", 10_000), 4) + " rows.csv", refusal: "120000 terms"},
+		"vast check":      {line: "sort -c --by " + numbered("n+#", ",", 12_000) + " rows.csv", refusal: "36000 terms"},
+		"long time":       {line: "index -o OUT --time if(" + numbered("n>#", "||", 600) + ",at,at) rows.csv"},
+		"vast time":       {line: "index -o OUT --time if(" + numbered("n==#", "||", 12_000) + ",at,at) rows.csv", refusal: "48002 terms"},
+		"time by pattern": {line: `index -o OUT --time 'if(n ~ "` + wordList(10_000) + `", at, at)' rows.csv`, refusal: "regular expressions"},
+		"search":          {line: "search ips --count " + numbered("ip#", " OR ", 20_000), prints: "100\n"},
+		"vast search":     {line: "search ips --count ip1 OR " + numbered("#", " OR ", 35_000), refusal: "a query of 70001 words"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -38,7 +38,7 @@ func (t *timer) open(layout *job.Layout) error {
 	}
 	reading := t.Plan.Job.Reading
 	t.fields, reading.KeepTotal = side.Input.Fields, job.Yes
-	if scanner, err := format.NewScanner(*layout, format.Request{Reading: reading, Fields: t.fields, First: *layout}); err == nil {
+	if scanner, err := format.NewScanner(*layout, format.Request{Reading: reading, Fields: t.fields, First: *layout, Rows: t.Stage.BatchRows()}); err == nil {
 		t.scanner = scanner
 	}
 	return nil

@@ -58,11 +58,8 @@ func (e *engine) execute(ctx context.Context, c *console, args ...[]string) erro
 		return asUsage(err)
 	}
 	e.confine(c)
-	if err := plan.AdmitExpressions(e.job); err != nil {
+	if err := e.checkExpressions(); err != nil {
 		return err
-	}
-	if _, err := plan.Needs(e.job); err != nil {
-		return asUsage(err)
 	}
 	if err := e.checkScratch(); err != nil {
 		return err
@@ -98,6 +95,17 @@ func (e *engine) execute(ctx context.Context, c *console, args ...[]string) erro
 func (e *engine) confine(c *console) memory.Size {
 	memory.Account(e.others(c))
 	return e.settle(1 + e.peers.local).memory
+}
+
+// checkExpressions refuses, before any input is read, those that are wrong or too long for the limit.
+func (e *engine) checkExpressions() error {
+	if err := plan.AdmitExpressions(e.job); err != nil {
+		return err
+	}
+	if _, err := plan.Needs(e.job); err != nil {
+		return asUsage(err)
+	}
+	return nil
 }
 
 // checkScratch shows a mistyped --tmp at once, not when the job first spills.

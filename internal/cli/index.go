@@ -12,7 +12,6 @@ import (
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/memory"
-	"mrx/internal/plan"
 	"mrx/internal/storage"
 	"mrx/mapstage"
 	"mrx/split"
@@ -97,11 +96,11 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 	if err := errors.Join(x.settleFlags(), x.peers.check([][]string{args})); err != nil {
 		return asUsage(err)
 	}
-	if _, err := plan.Needs(x.job); err != nil {
-		return asUsage(err)
-	}
 	x.job.Writing = job.Writing{} // the directory's name says nothing of formats
 	limit := x.confine(c)
+	if err := x.checkExpressions(); err != nil {
+		return err
+	}
 	if err := x.checkScratch(); err != nil {
 		return err
 	}

@@ -77,6 +77,9 @@ func (o *sortOptions) checkLines(ctx context.Context, file storage.File) (*gnuso
 // checkRecords reads the input as the same sort without -c would, on one thread.
 func (o *sortOptions) checkRecords(ctx context.Context, c *console, file storage.File) (*gnusort.Disorder, error) {
 	o.threads = 1
+	if err := o.checkExpressions(); err != nil {
+		return nil, err
+	}
 	r, err := o.prepare(ctx, c, split.ListOf(split.File{File: file}))
 	if err != nil {
 		return nil, err

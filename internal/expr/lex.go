@@ -33,13 +33,25 @@ var symbols = [...][2]string{
 // Terms estimates a source's Program.Width without parsing it. It stops at a mistake.
 func Terms(src string) (vectors, listed int) {
 	defer catch(new(error))
-	const perValue = 4 // x == 1 or
-	for t := lex(src, 0); t.kind != tokenEnd; t = lex(src, t.end) {
-		switch {
-		case t.kind == tokenSymbol && (t.value == "==" || t.value == "!="):
-			vectors, listed = vectors+1-perValue, listed+perValue
-		case t.kind != tokenSymbol || t.value != "(" && t.value != ")" && t.value != ",":
-			vectors++
+	// A comparison goes on with a list if it is chained to the last, and their left sides end alike.
+	var before, subject token
+	chained, upToLast := false, 0
+	for t := lex(src, 0); t.kind != tokenEnd; before, t = t, lex(src, t.end) {
+		if vectors++; t.kind != tokenSymbol {
+			continue
+		}
+		switch t.value {
+		case "(", ")", ",":
+			vectors--
+		case "=":
+			vectors -= 2 // with the name before it
+		case "and", "or":
+			chained = true
+		case "==", "!=":
+			if chained && before.value == subject.value {
+				vectors, listed = upToLast, listed+vectors-upToLast
+			}
+			subject, chained, upToLast = before, false, vectors
 		}
 	}
 	return vectors, listed

@@ -33,6 +33,20 @@ func TestAListNeedsNoVectorForEachValue(t *testing.T) {
 	}
 }
 
+func TestTermsTellsListsFromColumns(t *testing.T) {
+	for src, want := range map[string][2]int{
+		chainOf("a == %d", " or ", 100):                 {3, 396},
+		chainOf(`substr(a, 1, 3) != "%d"`, " && ", 100): {6, 693},
+		chainOf("a == %d", ", ", 100):                   {300, 0},
+		chainOf("a%d == 1", " or ", 100):                {399, 0},
+		chainOf("c%d = a", ", ", 100):                   {100, 0},
+	} {
+		if vectors, listed := Terms(src); [2]int{vectors, listed} != want {
+			t.Errorf("%.40s has %d vectors and %d listed parts, want %d", src, vectors, listed, want)
+		}
+	}
+}
+
 func TestChainsKeepTheirOrder(t *testing.T) {
 	if short := mustParse(t, "a or b or c or d"); !short.Equal(mustParse(t, "((a or b) or c) or d")) {
 		t.Errorf("a short chain is %s", short)

@@ -27,6 +27,7 @@ type Plan struct {
 	Extension string
 
 	patterns struct{ once, eachTask memory.Size } // what regular expressions take
+	time     *expr.Node                           // an index's --time
 }
 
 // Shape is what a stage does between its map and its result.

@@ -75,30 +75,43 @@ func (p *Plan) measure() error {
 	return p.admitPatterns(patterns)
 }
 
-// AdmitExpressions refuses a job that has no room even to parse its expressions.
+// AdmitExpressions refuses a job that has no room even to plan its expressions.
 func AdmitExpressions(j job.Job) error {
-	lists := [][]string{j.Writing.PartitionBy}
-	for _, s := range j.Steps {
-		lists = append(lists, s.Where, s.Counters, s.Key, s.Map, s.Reduce, s.SortValues, s.Order)
+	var terms, listed, widest memory.Size
+	for _, sources := range expressionsByStep(j) {
+		var width memory.Size
+		for _, source := range sources {
+			v, l := expr.Terms(source)
+			width, listed, terms = width+memory.Size(v), listed+memory.Size(l), terms+memory.Size(v+l)
+		}
+		widest = max(widest, width)
 	}
-	if j.Sort != nil {
-		lists = append(lists, j.Sort.By)
-	}
-	if j.Join != nil {
-		lists = append(lists, j.Join.On[:]...)
-	}
-	var vectors, listed memory.Size
-	for _, source := range slices.Concat(lists...) {
-		v, l := expr.Terms(source)
-		vectors, listed = vectors+memory.Size(v), listed+memory.Size(l)
-	}
-	terms := vectors + listed
-	if terms <= usualTerms || memory.Admit(terms*planMemory, 0, 0) == nil {
+	// Every step may have to carry the columns of the widest.
+	planning := (terms + widest*memory.Size(max(1, len(j.Steps)))) * planMemory
+	if terms <= usualTerms || memory.Admit(planning, 0, 0) == nil {
 		return nil
 	}
 	// The limit that it asks for is to run them, too.
-	err := memory.Admit(terms*planMemory, max(0, vectors)*vectorMemory+listed*listedMemory, 0)
+	err := memory.Admit(planning, widest*vectorMemory+listed*listedMemory, 0)
 	return fmt.Errorf("the expressions have %d terms: %w", int64(terms), err)
+}
+
+// expressionsByStep takes what belongs to no step for one more.
+func expressionsByStep(j job.Job) [][]string {
+	rest := j.Writing.PartitionBy
+	switch {
+	case j.Sort != nil:
+		rest = slices.Concat(rest, j.Sort.By)
+	case j.Join != nil:
+		rest = slices.Concat(rest, j.Join.On[0], j.Join.On[1])
+	case j.Index != nil:
+		rest = []string{j.Index.Time}
+	}
+	steps := [][]string{rest}
+	for _, s := range j.Steps {
+		steps = append(steps, slices.Concat(s.Where, s.Counters, s.Key, s.Map, s.Reduce, s.SortValues, s.Order))
+	}
+	return steps
 }
 
 // admitPatterns notes the memory of the job's regular expressions, given those of
