@@ -19,6 +19,8 @@ const (
 	// planMemory what the plan does.
 	vectorMemory = 2048
 	planMemory   = 512
+	// columnMemory is what a step's column takes while the plan is being made.
+	columnMemory = 768
 	// listedMemory is what a task needs for each part of a list of values.
 	listedMemory = 64
 	// explodedMemory is a vector of the rows that an explosion emits at once.
@@ -87,7 +89,7 @@ func AdmitExpressions(j job.Job) error {
 		widest = max(widest, width)
 	}
 	// Every step may have to carry the columns of the widest.
-	planning := (terms + widest*memory.Size(max(1, len(j.Steps)))) * planMemory
+	planning := terms*planMemory + widest*memory.Size(max(1, len(j.Steps)))*columnMemory
 	if terms <= usualTerms || memory.Admit(planning, 0, 0) == nil {
 		return nil
 	}
@@ -109,7 +111,11 @@ func expressionsByStep(j job.Job) [][]string {
 	}
 	steps := [][]string{rest}
 	for _, s := range j.Steps {
-		steps = append(steps, slices.Concat(s.Where, s.Counters, s.Key, s.Map, s.Reduce, s.SortValues, s.Order))
+		sources := slices.Concat(s.Where, s.Counters, s.Key, s.Map, s.Reduce, s.SortValues, s.Order)
+		if s.Reduce != nil {
+			sources = append(sources, s.Key...) // they are read again from each group
+		}
+		steps = append(steps, sources)
 	}
 	return steps
 }
