@@ -41,8 +41,13 @@ func lookUp(raw json.RawMessage, path string) value {
 func compareWithOracles(t *testing.T, h *harness, line string) {
 	t.Helper()
 	got, err := h.pick(line)
-	if _, _, ok := Keys([]byte(line)); ok != (err == nil) {
-		t.Fatalf("%q: Keys says %v, Pick %v", line, ok, err)
+	if ok := Valid(line); ok != (err == nil) {
+		t.Fatalf("%q: Valid says %v, Pick %v", line, ok, err)
+	}
+	for path := range Paths(line) {
+		if err != nil {
+			t.Fatalf("%q has the path %q, but Pick says %v", line, path, err)
+		}
 	}
 	if err == errTooDeep {
 		return

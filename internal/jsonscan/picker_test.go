@@ -101,10 +101,15 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-func TestKeys(t *testing.T) {
-	top, paths, ok := Keys([]byte(` {"b":1, "\u0061":{"c":[{"d":1},{"e":2}]}, "b":[]} `))
-	if !ok || !slices.Equal(top, []string{"b", "a"}) || !slices.Equal(paths, []string{"b", "a", "a.c", "a.c[0]", "a.c[0].d"}) {
-		t.Errorf("got %q, %q, %v", top, paths, ok)
+func TestPaths(t *testing.T) {
+	var keys, paths []string
+	for path, isKey := range Paths(` {"b":1, "\u0061":{"c":[{"d":1},{"e":2}]}, "b":[]} `) {
+		if paths = append(paths, path); isKey {
+			keys = append(keys, path)
+		}
+	}
+	if !slices.Equal(keys, []string{"b", "a", "b"}) || !slices.Equal(paths, []string{"b", "a", "a.c", "a.c[0]", "a.c[0].d", "b"}) {
+		t.Errorf("got %q, %q", keys, paths)
 	}
 }
 

@@ -4,10 +4,9 @@ import (
 	"iter"
 
 	"mrx/internal/column"
-	"mrx/internal/word"
 )
 
-// nestedPathRoom bounds the bytes of the nested paths that Keys lists, which
+// nestedPathRoom bounds the bytes of the nested paths that Paths yields, which
 // repeat their prefixes and so could far outgrow the line.
 const nestedPathRoom = 64 << 10
 
@@ -16,7 +15,7 @@ const nestedPathRoom = 64 << 10
 func Elements(array string, arena *column.Arena) iter.Seq2[string, column.Tag] {
 	return func(yield func(string, column.Tag) bool) {
 		s := array[skipSpace(array, 0):]
-		if at(s, 0) != '[' || !valid(s) {
+		if at(s, 0) != '[' || !Valid(s) {
 			return
 		}
 		for _, value := range children(s) {
@@ -27,63 +26,59 @@ func Elements(array string, arena *column.Arena) iter.Seq2[string, column.Tag] {
 	}
 }
 
-// Keys lists, each once and in the order met, the keys of the object that is
-// line, and the paths in it: those keys, nested ones, and the first element of
-// each array. It reports whether line is valid JSON.
-func Keys(line []byte) (top, paths []string, ok bool) {
-	s := word.String(line)
-	s = s[skipSpace(s, 0):]
-	if !valid(s) {
-		return nil, nil, false
-	}
-	l := pathLister{seen: map[string]bool{}, room: nestedPathRoom}
-	if s[0] != '{' {
-		l.descend("", s)
-		return nil, l.paths, true
-	}
-	isTop := map[string]bool{}
-	for escaped, value := range children(s) {
-		key := string(appendUnescaped(nil, escaped))
-		if !isTop[key] {
-			isTop[key], top = true, append(top, key)
+// Paths yields the paths in a valid line, as often as it meets them: its object's
+// own keys, for which it also yields true, nested ones, and the first element of each array.
+func Paths(line string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		s := line[skipSpace(line, 0):]
+		if !Valid(s) {
+			return
 		}
-		l.add(key, value)
+		w := pathWalker{yield: yield, room: nestedPathRoom}
+		if s[0] != '{' {
+			w.descend("", s)
+			return
+		}
+		for key, value := range children(s) {
+			if !w.visit(string(appendUnescaped(nil, key)), value, true) {
+				return
+			}
+		}
 	}
-	return top, l.paths, true
 }
 
-type pathLister struct {
-	paths []string
-	seen  map[string]bool
+// A pathWalker's methods report whether more paths are wanted.
+type pathWalker struct {
+	yield func(path string, isKey bool) bool
 	room  int
 }
 
-func (l *pathLister) add(path, value string) {
-	if !l.seen[path] {
-		l.seen[path], l.paths = true, append(l.paths, path)
-	}
-	l.descend(path, value)
+func (w *pathWalker) visit(path, value string, isKey bool) bool {
+	return w.yield(path, isKey) && w.descend(path, value)
 }
 
-func (l *pathLister) descend(path, value string) {
+func (w *pathWalker) descend(path, value string) bool {
 	if value[0] != '{' && value[0] != '[' {
-		return
+		return true
 	}
 	for key, child := range children(value) {
-		if l.room -= len(path) + len(key) + 1; l.room < 0 {
-			return
+		if w.room -= len(path) + len(key) + 1; w.room < 0 {
+			break
 		}
 		if value[0] == '[' {
-			l.add(path+"[0]", child)
-			return
+			return w.visit(path+"[0]", child, false)
 		}
-		l.add(string(appendUnescaped([]byte(path+"."), key)), child)
+		if !w.visit(string(appendUnescaped([]byte(path+"."), key)), child, false) {
+			return false
+		}
 	}
+	return true
 }
 
-func valid(s string) bool {
+// Valid reports whether s is one JSON value.
+func Valid(s string) bool {
 	var sc scanner
-	end := sc.value(s, 0, nil, 0)
+	end := sc.value(s, skipSpace(s, 0), nil, 0)
 	return end >= 0 && skipSpace(s, end) == len(s)
 }
 

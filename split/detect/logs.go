@@ -51,14 +51,9 @@ func startsJSON(s string) bool {
 	rest := strings.TrimSpace(s[1:])
 	if s[0] == '[' {
 		// Log lines start with brackets too.
-		return rest == "" || rest[0] == '{' || isJSON(s)
+		return rest == "" || rest[0] == '{' || jsonscan.Valid(s)
 	}
 	return rest == "" || rest[0] == '"' || rest[0] == '}'
-}
-
-func isJSON(s string) bool {
-	_, _, ok := jsonscan.Keys(word.Bytes(s))
-	return ok
 }
 
 // hasNamedKey reports whether one of the first lines has a key=value that the job names.
@@ -101,9 +96,12 @@ func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
 			for key := range format.LogfmtKeys(line) {
 				top.add(key)
 			}
-		} else if keys, paths, ok := jsonscan.Keys(word.Bytes(line)); ok {
-			top.add(keys...)
-			nested.add(paths...)
+			continue
+		}
+		for path, isKey := range jsonscan.Paths(line) {
+			if nested.add(path); isKey {
+				top.add(path)
+			}
 		}
 	}
 	if !seen && !in.whole {
@@ -123,12 +121,10 @@ func newOrderedSet(about int) orderedSet {
 	return orderedSet{slices.Grow([]string(nil), about+about/16), make(map[string]bool, about)}
 }
 
-func (s *orderedSet) add(items ...string) {
-	for _, item := range items {
-		if !s.has[item] {
-			item = strings.Clone(item)
-			s.has[item] = true
-			s.list = append(s.list, item)
-		}
+func (s *orderedSet) add(item string) {
+	if !s.has[item] {
+		item = strings.Clone(item)
+		s.has[item] = true
+		s.list = append(s.list, item)
 	}
 }
