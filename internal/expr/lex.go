@@ -30,33 +30,6 @@ var symbols = [...][2]string{
 	{"&&", "and"}, {"||", "or"}, {"!", "not"},
 }
 
-// Terms estimates a source's Program.Width without parsing it. It stops at a mistake.
-func Terms(src string) (vectors, listed int) {
-	defer catch(new(error))
-	// A comparison goes on with a list if it is chained to the last, and their left sides end alike.
-	var before, subject token
-	chained, upToLast := false, 0
-	for t := lex(src, 0); t.kind != tokenEnd; before, t = t, lex(src, t.end) {
-		if vectors++; t.kind != tokenSymbol {
-			continue
-		}
-		switch t.value {
-		case "(", ")", ",":
-			vectors--
-		case "=":
-			vectors -= 2 // with the name before it
-		case "and", "or":
-			chained = true
-		case "==", "!=":
-			if chained && before.value == subject.value {
-				vectors, listed = upToLast, listed+vectors-upToLast
-			}
-			subject, chained, upToLast = before, false, vectors
-		}
-	}
-	return vectors, listed
-}
-
 // lex returns the first token at or after src[at].
 func lex(src string, at int) token {
 	at = len(src) - len(strings.TrimLeftFunc(src[at:], unicode.IsSpace))

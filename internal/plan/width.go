@@ -19,14 +19,10 @@ const (
 	// planMemory what the plan does.
 	vectorMemory = 2048
 	planMemory   = 512
-	// columnMemory is what a step's column takes while the plan is being made.
-	columnMemory = 768
 	// listedMemory is what a task needs for each part of a list of values.
 	listedMemory = 64
 	// explodedMemory is a vector of the rows that an explosion emits at once.
 	explodedMemory = 128 * memory.KiB
-	// usualTerms is the length of the expressions that any job has room to parse.
-	usualTerms = 1000
 	// usualPatterns is the memory for regular expressions that every task has room for.
 	usualPatterns = 256 * memory.KiB
 )
@@ -75,49 +71,6 @@ func (p *Plan) measure() error {
 		}
 	}
 	return p.admitPatterns(patterns)
-}
-
-// AdmitExpressions refuses a job that has no room even to plan its expressions.
-func AdmitExpressions(j job.Job) error {
-	var terms, listed, widest memory.Size
-	for _, sources := range expressionsByStep(j) {
-		var width memory.Size
-		for _, source := range sources {
-			v, l := expr.Terms(source)
-			width, listed, terms = width+memory.Size(v), listed+memory.Size(l), terms+memory.Size(v+l)
-		}
-		widest = max(widest, width)
-	}
-	// Every step may have to carry the columns of the widest.
-	planning := terms*planMemory + widest*memory.Size(max(1, len(j.Steps)))*columnMemory
-	if terms <= usualTerms || memory.Admit(planning, 0, 0) == nil {
-		return nil
-	}
-	// The limit that it asks for is to run them, too.
-	err := memory.Admit(planning, widest*vectorMemory+listed*listedMemory, 0)
-	return fmt.Errorf("the expressions have %d terms: %w", int64(terms), err)
-}
-
-// expressionsByStep takes what belongs to no step for one more.
-func expressionsByStep(j job.Job) [][]string {
-	rest := j.Writing.PartitionBy
-	switch {
-	case j.Sort != nil:
-		rest = slices.Concat(rest, j.Sort.By)
-	case j.Join != nil:
-		rest = slices.Concat(rest, j.Join.On[0], j.Join.On[1])
-	case j.Index != nil:
-		rest = []string{j.Index.Time}
-	}
-	steps := [][]string{rest}
-	for _, s := range j.Steps {
-		sources := slices.Concat(s.Where, s.Counters, s.Key, s.Map, s.Reduce, s.SortValues, s.Order)
-		if s.Reduce != nil {
-			sources = append(sources, s.Key...) // they are read again from each group
-		}
-		steps = append(steps, sources)
-	}
-	return steps
 }
 
 // admitPatterns notes the memory of the job's regular expressions, given those of
