@@ -153,7 +153,8 @@ func (c *drawing) addColumns(flag string, list []expr, before int) (columns []ex
 	for i, x := range list {
 		column := expr{source: fmt.Sprintf("field(%d)", before+i+1), name: cmp.Or(x.name, x.source), role: x.role, form: x.form, eval: reader(before + i)}
 		// A column's own text has its outer brackets taken off, and counts before another's position.
-		if x.source[0] == '(' || slices.Contains(c.written, column.source) || !c.oneIn(4) {
+		taken := slices.Contains(c.written, column.source) || slices.Contains(c.written, fmt.Sprintf("$%d", before+i+1))
+		if x.source[0] == '(' || taken || !c.oneIn(4) {
 			column.name = c.newName()
 			column.source, x.source = column.name, column.name+" = "+x.source
 		}

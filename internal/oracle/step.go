@@ -12,8 +12,8 @@ const noLimit = -1
 // These keep a draw from growing beyond what is quick to check.
 const (
 	mostRows = 200_000
-	// mostCarried bounds the text that the pieces of one record take to the reducers.
-	mostCarried = 1 << 30
+	// mostCarried bounds the text that a step's pieces take along, as each may have a copy of a long record.
+	mostCarried = 256 << 20
 )
 
 // row is a record of the input, or a row that a step has made.
@@ -44,6 +44,8 @@ type step struct {
 	byInput    bool
 	order      ordering
 	limit      int
+
+	carried int
 }
 
 type ordering []orderItem
@@ -168,22 +170,32 @@ func (s *step) entriesOf(r *row, index int) []entry {
 	if s.explosion != nil {
 		pieces = s.explosion.cut(r)
 	}
-	carried := 0
 	return mapped(pieces, func(piece value) entry {
 		index, r.piece = index+1, piece
 		e := entry{row: r, index: index, order: s.sortValues.of(r)}
 		e.key = mapped(s.key, func(x expr) value { return x.key(r) })
 		e.samples = mapped(s.reducers, func(red reducer) sample { return red.sample(r) })
-		for _, taken := range e.samples {
-			if carried += len(taken.x.text); carried > mostCarried {
-				panic(discarded{})
-			}
-		}
 		if s.values != nil {
 			e.row = &row{values: mapped(s.values, func(x expr) value { return x.eval(r) })}
 		}
+		if s.explosion != nil {
+			s.carry(e)
+		}
 		return e
 	})
+}
+
+func (s *step) carry(e entry) {
+	values := slices.Concat(e.key, e.order, mapped(e.samples, func(taken sample) value { return taken.x }))
+	if s.reducers == nil {
+		values = append(values, e.values...)
+	}
+	for _, v := range values {
+		s.carried += len(v.text)
+	}
+	if s.carried > mostCarried {
+		panic(discarded{})
+	}
 }
 
 func (s *step) resultOf(entries []entry) (rows []*row) {
