@@ -77,7 +77,7 @@ func (o *sortOptions) checkLines(ctx context.Context, file storage.File) (*gnuso
 // checkRecords reads the input as the same sort without -c would, on one thread.
 func (o *sortOptions) checkRecords(ctx context.Context, c *console, file storage.File) (*gnusort.Disorder, error) {
 	o.threads = 1
-	if err := o.checkExpressions(); err != nil {
+	if err := plan.AdmitExpressions(o.job); err != nil {
 		return nil, err
 	}
 	r, err := o.prepare(ctx, c, split.ListOf(split.File{File: file}))

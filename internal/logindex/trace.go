@@ -44,8 +44,7 @@ func (t *tracer) trace(files []storage.File) ([]source, error) {
 				return nil, err
 			}
 			if v.same {
-				o.packed = v.packed
-				t.take(s, o, v.more)
+				t.take(s, o, v.more, v.packed)
 				continue
 			}
 		}
@@ -86,8 +85,8 @@ func (t *tracer) pathOf(file *storage.File) string {
 	return storage.Clean(t.cwd + "/" + file.Name)
 }
 
-func (t *tracer) take(s *source, o *origin, more bool) {
-	s.origin, s.more, s.next = o, more, o.whole.size
+func (t *tracer) take(s *source, o *origin, more, packed bool) {
+	s.origin, s.more, s.next, o.packed = o, more, o.whole.size, packed
 	if o.taken, o.missed = true, 0; o.id != s.file.ID {
 		o.incarnation = incarnationOf(s.file.Name)
 	}
@@ -126,8 +125,7 @@ func (t *tracer) traceContent(s *source) error {
 	if found.all.size == 0 {
 		t.origins = append(t.origins, found)
 	}
-	found.packed = packed
-	t.take(s, found, more)
+	t.take(s, found, more, packed)
 	return nil
 }
 
