@@ -11,8 +11,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"mrx/internal/agg"
-	"mrx/internal/expr"
+	"mrx/internal/lang/agg"
+	"mrx/internal/lang/expr"
 )
 
 // A docExample is one command of a fenced block, and the lines below it.

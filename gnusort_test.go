@@ -12,8 +12,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"mrx/internal/gnusort"
-	"mrx/internal/gnusort/sorttest"
+	"mrx/internal/value/gnusort"
+	"mrx/internal/value/gnusort/sorttest"
 )
 
 var longSortFlags = map[rune]string{

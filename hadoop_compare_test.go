@@ -14,8 +14,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"mrx/internal/oracle"
 	"mrx/internal/storage"
+	"mrx/internal/testkit/oracle"
 )
 
 // engineCase is a job that must end alike on this machine and on Hadoop.

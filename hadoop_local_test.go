@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/oracle"
-	"mrx/internal/servertest"
+	"mrx/internal/testkit/oracle"
+	"mrx/internal/testkit/servertest"
 )
 
 var hadoopDraws = flag.Uint64("hadoop-draws", 12, "how many drawn jobs go through Hadoop's local runner")

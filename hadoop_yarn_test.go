@@ -22,8 +22,8 @@ import (
 	"syscall"
 	"testing"
 
-	"mrx/internal/remote"
-	"mrx/internal/servertest"
+	"mrx/internal/storage/remote"
+	"mrx/internal/testkit/servertest"
 )
 
 // useYARN gives the test an HDFS user of its own, and checks at the end that nothing stays in that home.

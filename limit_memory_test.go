@@ -20,7 +20,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 )
 
 var (
@@ -150,7 +150,7 @@ var memoryCases = []memoryCase{
 // newHardDirectory builds the real binary there, since the test binary is a larger one, and what measures it.
 func newHardDirectory(t *testing.T) *hardDirectory {
 	dir := &hardDirectory{path: t.TempDir(), size: *memoryInput * 1e6, files: *memoryFiles}
-	if text, err := exec.Command("go", "build", "-o", dir.path, ".", "./internal/memory/peak").CombinedOutput(); err != nil {
+	if text, err := exec.Command("go", "build", "-o", dir.path, ".", "./internal/base/memory/peak").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, text)
 	}
 	return dir

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"testing"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 )
 
 // testSmallerPeer sends a wide plan to a peer that has less memory than its coordinator.

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/decimal"
-	"mrx/internal/expr"
-	"mrx/internal/jsonscan"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/jsonscan"
 )
 
 // TestLimits runs a job at each limit, and then just past it and far past it.

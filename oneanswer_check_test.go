@@ -14,7 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"mrx/internal/oracle"
+	"mrx/internal/testkit/oracle"
 )
 
 const statsFile = "stats.json"

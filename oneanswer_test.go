@@ -18,7 +18,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"mrx/internal/oracle"
+	"mrx/internal/testkit/oracle"
 )
 
 var (

@@ -21,7 +21,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"mrx/internal/servertest"
+	"mrx/internal/testkit/servertest"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
-	"mrx/internal/decimal"
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
+	"mrx/internal/value/decimal"
 )
 
 // ParseRows reads a number of records, such as 1000000 or 1e6, or the size of

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"mrx/internal/storage"
-	"mrx/internal/unpack"
+	"mrx/internal/storage/unpack"
 )
 
 // Validate summarises the records of files, taken one after another. It reads

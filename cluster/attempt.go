@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"mrx/cluster/worker"
-	"mrx/internal/progress"
+	"mrx/internal/watch/progress"
 )
 
 // A task that is lost while all the peers involved live costs one of them its

@@ -12,10 +12,10 @@ import (
 	"sync/atomic"
 
 	"mrx/cluster/worker"
+	"mrx/internal/base/memory"
 	"mrx/internal/command"
-	"mrx/internal/memory"
 	"mrx/internal/plan"
-	"mrx/internal/progress"
+	"mrx/internal/watch/progress"
 	"mrx/spill"
 	"mrx/split"
 )

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"mrx/cluster/worker"
-	"mrx/internal/progress"
+	"mrx/internal/watch/progress"
 )
 
 const (

@@ -14,12 +14,12 @@ import (
 
 	"mrx/cluster"
 	"mrx/cluster/worker"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/plan"
-	"mrx/internal/progress"
-	"mrx/internal/scratch"
 	"mrx/internal/storage"
+	"mrx/internal/storage/scratch"
+	"mrx/internal/watch/progress"
 	"mrx/spill"
 	"mrx/split"
 )

@@ -19,9 +19,9 @@ import (
 	"mrx/cluster/peer"
 	"mrx/cluster/wire"
 	"mrx/cluster/worker"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/plan"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/scratch"
 )
 
 type mishap string

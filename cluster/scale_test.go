@@ -18,8 +18,8 @@ import (
 
 	"mrx/cluster"
 	"mrx/cluster/worker"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/spill"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"mrx/cluster"
 	"mrx/cluster/worker"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/spill"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"mrx/cluster/worker"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/plan"
 	"mrx/spill"
 	"mrx/split"

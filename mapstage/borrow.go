@@ -6,10 +6,10 @@ import (
 	"os"
 	"unsafe"
 
+	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/plan"
-	"mrx/internal/word"
 	"mrx/spill"
 	"mrx/split"
 )

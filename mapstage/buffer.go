@@ -5,11 +5,11 @@ import (
 	"errors"
 	"runtime/debug"
 
-	"mrx/internal/column"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/simd"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/memory"
-	"mrx/internal/simd"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
 	"mrx/spill"
 )
 

@@ -3,10 +3,10 @@ package mapstage
 import (
 	"cmp"
 
-	"mrx/internal/agg"
-	"mrx/internal/column"
-	"mrx/internal/expr"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
+	"mrx/internal/lang/agg"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
 	"mrx/spill"
 )
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"mrx/internal/expr"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
+	"mrx/internal/lang/expr"
 	"mrx/split"
 )
 

@@ -6,8 +6,8 @@ import (
 	"io"
 	"os"
 
-	"mrx/internal/pairs"
-	"mrx/internal/streaming"
+	"mrx/internal/command/pairs"
+	"mrx/internal/hadoop/streaming"
 	"mrx/split"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"mrx/internal/column"
 	"mrx/internal/logindex"
+	"mrx/internal/value/column"
 	"mrx/spill"
 	"mrx/split"
 )

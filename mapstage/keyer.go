@@ -6,13 +6,13 @@ import (
 
 	"github.com/twmb/murmur3"
 
-	"mrx/internal/column"
-	"mrx/internal/expr"
-	"mrx/internal/gnusort"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
-	"mrx/internal/rowcode"
-	"mrx/internal/sortkey"
+	"mrx/internal/value/column"
+	"mrx/internal/value/gnusort"
+	"mrx/internal/value/rowcode"
+	"mrx/internal/value/sortkey"
 	"mrx/spill"
 )
 

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"mrx/internal/column"
-	"mrx/internal/decimal"
+	"mrx/internal/base/memory"
 	"mrx/internal/emit"
-	"mrx/internal/expr"
-	"mrx/internal/memory"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
 	"mrx/spill"
 	"mrx/split"
 )

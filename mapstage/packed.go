@@ -3,9 +3,9 @@ package mapstage
 import (
 	"encoding/binary"
 
-	"mrx/internal/column"
-	"mrx/internal/expr"
-	"mrx/internal/word"
+	"mrx/internal/base/word"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
 )
 
 // tableKeys gives the keys that a combiner's table holds. They need only tell

@@ -8,11 +8,11 @@ import (
 
 	"github.com/twmb/murmur3"
 
-	"mrx/internal/column"
-	"mrx/internal/expr"
-	"mrx/internal/pairs"
+	"mrx/internal/base/word"
+	"mrx/internal/command/pairs"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
 	"mrx/spill"
 )
 

@@ -3,10 +3,10 @@ package mapstage
 import (
 	"errors"
 
-	"mrx/internal/column"
 	"mrx/internal/emit"
-	"mrx/internal/expr"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
+	"mrx/internal/value/column"
 	"mrx/spill"
 )
 

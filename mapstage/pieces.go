@@ -3,12 +3,12 @@ package mapstage
 import (
 	"slices"
 
-	"mrx/internal/column"
-	"mrx/internal/expr"
+	"mrx/internal/base/simd"
+	"mrx/internal/base/word"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
-	"mrx/internal/simd"
-	"mrx/internal/sortkey"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/sortkey"
 )
 
 // A record is made of pieces: columns of encoded text, which are joined row by row.

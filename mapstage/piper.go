@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"strings"
 
-	"mrx/internal/column"
 	"mrx/internal/command"
-	"mrx/internal/expr"
+	"mrx/internal/command/pairs"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
 	"mrx/internal/output"
-	"mrx/internal/pairs"
 	"mrx/internal/plan"
 	"mrx/internal/storage"
+	"mrx/internal/value/column"
 	"mrx/spill"
 	"mrx/split"
 )

@@ -1,10 +1,10 @@
 package mapstage
 
 import (
-	"mrx/internal/column"
-	"mrx/internal/expr"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
+	"mrx/internal/value/column"
 )
 
 // plainOutputs is how many copies of a batch's text a share has room for.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 	"mrx/spill"
 )
 

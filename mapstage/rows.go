@@ -4,12 +4,12 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"mrx/internal/column"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/output"
 	"mrx/internal/plan"
-	"mrx/internal/rowcode"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/rowcode"
 	"mrx/spill"
 	"mrx/split"
 )

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"unsafe"
 
-	"mrx/internal/column"
-	"mrx/internal/memory"
-	"mrx/internal/word"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
 )
 
 // tableKey is a key in two words, so that a short one is compared in registers.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/column"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
+	"mrx/internal/value/column"
 )
 
 func makeTable(t testing.TB, capacity, longRoom int) *table {

@@ -1,10 +1,10 @@
 package mapstage
 
 import (
-	"mrx/internal/agg"
-	"mrx/internal/column"
-	"mrx/internal/memory"
-	"mrx/internal/word"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
+	"mrx/internal/lang/agg"
+	"mrx/internal/value/column"
 )
 
 // largestTally stays near the cache: beyond it, to count a key is no quicker than to sort it.

@@ -8,12 +8,12 @@ import (
 	"context"
 	"sync/atomic"
 
-	"mrx/internal/column"
+	"mrx/internal/base/memory"
 	"mrx/internal/command"
-	"mrx/internal/expr"
-	"mrx/internal/memory"
+	"mrx/internal/lang/expr"
 	"mrx/internal/output"
 	"mrx/internal/plan"
+	"mrx/internal/value/column"
 	"mrx/spill"
 	"mrx/split"
 )

@@ -3,12 +3,12 @@ package mapstage
 import (
 	"bytes"
 
-	"mrx/internal/column"
-	"mrx/internal/decimal"
-	"mrx/internal/expr"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/linetime"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
 	"mrx/split/format"
 )
 

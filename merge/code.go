@@ -3,7 +3,7 @@ package merge
 import (
 	"math/bits"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 )
 
 // A code stands for a key in the tournament (offset-value coding). Keys are

@@ -3,7 +3,7 @@ package merge
 import (
 	"io"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 	"mrx/spill"
 )
 

@@ -5,7 +5,7 @@ package merge
 import (
 	"sort"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 	"mrx/spill"
 )
 

@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"strings"
 
-	"mrx/internal/agg"
-	"mrx/internal/column"
+	"mrx/internal/base/hint"
+	"mrx/internal/base/memory"
 	"mrx/internal/emit"
-	"mrx/internal/expr"
-	"mrx/internal/hint"
 	"mrx/internal/job"
-	"mrx/internal/memory"
+	"mrx/internal/lang/agg"
+	"mrx/internal/lang/expr"
 	"mrx/internal/output"
-	"mrx/internal/sortkey"
+	"mrx/internal/value/column"
+	"mrx/internal/value/sortkey"
 	"mrx/merge"
 )
 

@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/plan"
-	"mrx/internal/scratch"
 	"mrx/internal/storage"
+	"mrx/internal/storage/scratch"
 	"mrx/mapstage"
 	"mrx/merge"
 	"mrx/reducestage"

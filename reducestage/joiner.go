@@ -1,12 +1,12 @@
 package reducestage
 
 import (
-	"mrx/internal/column"
+	"mrx/internal/base/word"
 	"mrx/internal/emit"
 	"mrx/internal/job"
 	"mrx/internal/plan"
-	"mrx/internal/rowcode"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/rowcode"
 	"mrx/merge"
 	"mrx/spill"
 )

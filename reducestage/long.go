@@ -3,9 +3,9 @@ package reducestage
 import (
 	"iter"
 
-	"mrx/internal/expr"
-	"mrx/internal/memory"
-	"mrx/internal/word"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
+	"mrx/internal/lang/expr"
 )
 
 // drain moves what list and set have made of the last group to their spools.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"mrx/internal/command"
+	"mrx/internal/command/pairs"
 	"mrx/internal/emit"
-	"mrx/internal/pairs"
-	"mrx/internal/streaming"
-	"mrx/internal/streaming/aggregate"
+	"mrx/internal/hadoop/streaming"
+	"mrx/internal/hadoop/streaming/aggregate"
 	"mrx/merge"
 )
 

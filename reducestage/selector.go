@@ -4,13 +4,13 @@ import (
 	"encoding/binary"
 	"strings"
 
-	"mrx/internal/column"
-	"mrx/internal/decimal"
+	"mrx/internal/base/word"
 	"mrx/internal/emit"
 	"mrx/internal/job"
 	"mrx/internal/plan"
-	"mrx/internal/rowcode"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/rowcode"
 	"mrx/merge"
 )
 

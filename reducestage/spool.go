@@ -3,7 +3,7 @@ package reducestage
 import (
 	"iter"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 	"mrx/spill"
 )
 

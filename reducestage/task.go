@@ -8,9 +8,9 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/command"
 	"mrx/internal/emit"
-	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/plan"
 	"mrx/merge"

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/gnusort"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
+	"mrx/internal/value/gnusort"
 	"mrx/spill"
 )
 

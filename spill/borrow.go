@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"mrx/internal/memory"
-	"mrx/internal/simd"
-	"mrx/internal/word"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/simd"
+	"mrx/internal/base/word"
 )
 
 // A run that borrows lies in memory, and holds only where each record is in its

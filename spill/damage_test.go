@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 // smallRun is a few blocks in a file, some compressed and some not.

@@ -4,7 +4,7 @@ import (
 	"sort"
 	"strings"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 )
 
 const (

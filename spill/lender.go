@@ -10,7 +10,7 @@ import (
 	"github.com/edsrzf/mmap-go"
 	"golang.org/x/sys/unix"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/storage"
 )
 

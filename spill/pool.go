@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"sync"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 )
 
 const (

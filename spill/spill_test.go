@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 var codecs = []job.SpillCodec{job.SpillS2, job.SpillZstd, job.SpillNone}

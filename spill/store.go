@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 // RunID names a run within its Store.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 )
 
 // Between processes, part of a run travels as sections, of which the last is empty.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"sync"
 
-	"mrx/internal/memory"
-	"mrx/internal/simd"
-	"mrx/internal/word"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/simd"
+	"mrx/internal/base/word"
 )
 
 // writeSize is how much is gathered for one write to a file.

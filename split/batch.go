@@ -3,10 +3,10 @@ package split
 import (
 	"bytes"
 
-	"mrx/internal/column"
-	"mrx/internal/decimal"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
 )
 
 // Batch is some records of a split, with what it takes to tell where they stood.

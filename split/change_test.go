@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 func TestAFileThatChangesDuringATask(t *testing.T) {

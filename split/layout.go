@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
-	"mrx/internal/unpack"
+	"mrx/internal/storage/unpack"
 	"mrx/split/detect"
 	"mrx/split/format"
 )

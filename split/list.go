@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"iter"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
 	"mrx/internal/storage"
-	"mrx/internal/word"
 )
 
 // List is files in order. Each is stored as its difference from the one before,

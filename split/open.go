@@ -8,10 +8,10 @@ import (
 	"os"
 	"syscall"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/storage"
-	"mrx/internal/unpack"
+	"mrx/internal/storage/unpack"
 )
 
 // File is one input and where it lies.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"mrx/internal/column"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
+	"mrx/internal/value/column"
 	"mrx/split/format"
 )
 

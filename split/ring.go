@@ -3,7 +3,7 @@ package split
 import (
 	"context"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 )
 
 const (

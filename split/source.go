@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 const (

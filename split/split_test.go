@@ -13,10 +13,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"mrx/internal/column"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/storage"
+	"mrx/internal/value/column"
 )
 
 // way is how an input reaches the reader.

@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/split/format"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/split/format"
 )
 

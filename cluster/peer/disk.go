@@ -12,7 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sys/unix"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/storage"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"unsafe"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/split"
 )
 

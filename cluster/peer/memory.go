@@ -1,6 +1,6 @@
 package peer
 
-import "mrx/internal/memory"
+import "mrx/internal/base/memory"
 
 const (
 	// linkMemory is a connection with its TLS buffers, message types and goroutines.

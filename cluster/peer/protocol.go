@@ -13,7 +13,7 @@ import (
 
 	"mrx/bench"
 	"mrx/cluster/worker"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/spill"
 	"mrx/split"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"mrx/cluster/worker"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/spill"
 )
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"mrx/cluster/wire"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/plan"
-	"mrx/internal/progress"
+	"mrx/internal/watch/progress"
 	"mrx/spill"
 )
 

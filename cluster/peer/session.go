@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"mrx/cluster/worker"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/plan"
 	"mrx/internal/storage"
 	"mrx/spill"

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"mrx/cluster/worker"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/storage"
 	"mrx/spill"
 	"mrx/split"

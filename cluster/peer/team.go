@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"mrx/cluster/worker"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/plan"
 	"mrx/spill"
 )

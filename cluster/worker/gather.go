@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/spill"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/command"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/plan"
 	"mrx/mapstage"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/output"
 	"mrx/internal/plan"
 	"mrx/merge"

@@ -7,8 +7,8 @@ import (
 	"context"
 	"sync/atomic"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/mapstage"
 	"mrx/spill"
 	"mrx/split"

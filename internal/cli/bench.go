@@ -13,10 +13,10 @@ import (
 
 	"mrx/bench"
 	"mrx/cluster/peer"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
-	"mrx/internal/scratch"
 	"mrx/internal/storage"
+	"mrx/internal/storage/scratch"
 	"mrx/spill"
 	"mrx/split"
 )

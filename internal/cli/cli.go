@@ -12,9 +12,9 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
 
+	"mrx/internal/base/hint"
+	"mrx/internal/base/memory"
 	"mrx/internal/hadoop"
-	"mrx/internal/hint"
-	"mrx/internal/memory"
 )
 
 // The exit statuses.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 )
 
 // The scripts know nothing of mrx's flags: they ask "mrx completion --offer".

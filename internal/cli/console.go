@@ -14,9 +14,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/output"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/scratch"
 	"mrx/spill"
 	"mrx/split"
 )

@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"mrx/internal/output"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/scratch"
 	"mrx/spill"
 	"mrx/split"
 )

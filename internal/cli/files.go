@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"mrx/internal/base/memory"
 	programs "mrx/internal/command"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 // nameFiles ships each path under its base name, and also as it stands if a command says it so.

@@ -8,9 +8,9 @@ import (
 	"regexp/syntax"
 	"strings"
 
-	"mrx/internal/decimal"
 	"mrx/internal/job"
 	"mrx/internal/output"
+	"mrx/internal/value/decimal"
 	"mrx/split/detect"
 	"mrx/split/format"
 )

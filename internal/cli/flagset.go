@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 )
 
 // flagSet is a command's flags, some of them in groups that commands share.

@@ -7,7 +7,7 @@ import (
 	"mrx/cluster"
 	programs "mrx/internal/command"
 	"mrx/internal/hadoop"
-	"mrx/internal/progress"
+	"mrx/internal/watch/progress"
 	"mrx/split"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 )
 
 const tagline = "MapReduce in one binary: group, reduce, sort, join and search files"

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"strings"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/linetime"
-	"mrx/internal/memory"
 	"mrx/internal/storage"
 	"mrx/mapstage"
 	"mrx/split"

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/storage"
 	"mrx/split"
 )

@@ -8,9 +8,9 @@ import (
 	"mrx/cluster/launch"
 	"mrx/cluster/peer"
 	"mrx/cluster/wire"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/plan"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/scratch"
 )
 
 func peerCommand() command {

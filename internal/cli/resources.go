@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mrx/cluster/peer"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 )
 
 const mostThreads = 4096

@@ -14,7 +14,7 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/output"
 	"mrx/internal/plan"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/scratch"
 	"mrx/split"
 )
 

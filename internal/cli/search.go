@@ -11,12 +11,12 @@ import (
 
 	"golang.org/x/term"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
-	"mrx/internal/memory"
-	"mrx/internal/timestamp"
+	"mrx/internal/value/timestamp"
 )
 
 // Like grep, search keeps status 1 for finding nothing.

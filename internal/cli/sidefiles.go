@@ -10,8 +10,8 @@ import (
 
 	"mrx/internal/logindex"
 	"mrx/internal/output"
-	"mrx/internal/remote"
 	"mrx/internal/storage"
+	"mrx/internal/storage/remote"
 	"mrx/split"
 )
 

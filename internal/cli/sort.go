@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 func sortCommand() command {

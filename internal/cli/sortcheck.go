@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"mrx/internal/expr"
-	"mrx/internal/gnusort"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
 	"mrx/internal/storage"
+	"mrx/internal/value/gnusort"
 	"mrx/mapstage"
 	"mrx/split"
 )

@@ -7,10 +7,10 @@ import (
 	"iter"
 	"slices"
 
-	"mrx/internal/gnusort"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/output"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/scratch"
+	"mrx/internal/value/gnusort"
 	"mrx/mapstage"
 	"mrx/split"
 	"mrx/split/detect"

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unsafe"
 
-	"mrx/internal/memory"
-	"mrx/internal/remote"
+	"mrx/internal/base/memory"
+	"mrx/internal/hadoop/streaming"
 	"mrx/internal/storage"
-	"mrx/internal/streaming"
+	"mrx/internal/storage/remote"
 	"mrx/split"
 )
 

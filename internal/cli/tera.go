@@ -7,10 +7,10 @@ import (
 	"strconv"
 
 	"mrx/bench"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/output"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/scratch"
 	"mrx/mapstage"
 )
 

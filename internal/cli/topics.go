@@ -3,9 +3,9 @@ package cli
 import (
 	"slices"
 
-	"mrx/internal/agg"
-	"mrx/internal/expr"
 	"mrx/internal/job"
+	"mrx/internal/lang/agg"
+	"mrx/internal/lang/expr"
 )
 
 // topics are the pages of "mrx help" that are not about one command.

@@ -9,10 +9,10 @@ import (
 
 	"mrx/cluster"
 	"mrx/cluster/peer"
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/output"
-	"mrx/internal/progress"
-	"mrx/internal/status"
+	"mrx/internal/watch/progress"
+	"mrx/internal/watch/status"
 )
 
 // watchFlags say how a job is seen while it runs, and what it leaves about itself.

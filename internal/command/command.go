@@ -12,8 +12,8 @@ import (
 	"sync"
 	"syscall"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 func shellCall(text string) Call {

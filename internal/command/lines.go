@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"io"
 
-	"mrx/internal/column"
-	"mrx/internal/memory"
-	"mrx/internal/simd"
-	"mrx/internal/word"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/simd"
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
 )
 
 // Lines reads a stream as blocks of whole lines.

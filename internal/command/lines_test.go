@@ -7,8 +7,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 )
 
 func TestLinesAreWholeHoweverTheyArrive(t *testing.T) {

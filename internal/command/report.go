@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
-	"mrx/internal/remote"
 	"mrx/internal/storage"
+	"mrx/internal/storage/remote"
 )
 
 const (

@@ -7,13 +7,13 @@ import (
 	"io"
 	"iter"
 
-	"mrx/internal/column"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/plan"
-	"mrx/internal/rowcode"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/rowcode"
 )
 
 // ErrFull says that the task has given all the rows that are wanted of it.

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 	"mrx/internal/storage"
 )
 

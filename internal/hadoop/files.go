@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 
 	"mrx/internal/output"
-	"mrx/internal/remote"
 	"mrx/internal/storage"
+	"mrx/internal/storage/remote"
 )
 
 // The functions here take a URL in HDFS, or for Hadoop's local runner a path.

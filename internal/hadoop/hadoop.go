@@ -16,8 +16,8 @@ import (
 	"os"
 	"sync"
 
-	"mrx/internal/memory"
-	"mrx/internal/remote"
+	"mrx/internal/base/memory"
+	"mrx/internal/storage/remote"
 )
 
 // Options are what the user has said, and what the driver may use.

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/internal/output"
 	"mrx/internal/plan"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/scratch"
 	"mrx/mapstage"
 	"mrx/split"
 )

@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/spill"
 	"mrx/split"
 )

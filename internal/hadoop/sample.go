@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"mrx/internal/job"
-	"mrx/internal/unpack"
+	"mrx/internal/storage/unpack"
 	"mrx/split"
 )
 

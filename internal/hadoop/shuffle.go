@@ -9,8 +9,8 @@ import (
 	"io"
 	"slices"
 
-	"mrx/internal/memory"
-	"mrx/internal/word"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
 	"mrx/spill"
 )
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/spill"
 )
 

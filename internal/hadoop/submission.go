@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"mrx/internal/progress"
+	"mrx/internal/watch/progress"
 )
 
 // What a job's directory holds, besides its spec.

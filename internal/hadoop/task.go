@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 	"mrx/internal/output"
 	"mrx/internal/plan"
-	"mrx/internal/remote"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/remote"
+	"mrx/internal/storage/scratch"
 )
 
 // TaskCommand is the word after mrx with which Hadoop starts a task.

@@ -1,6 +1,6 @@
 package job
 
-import "mrx/internal/decimal"
+import "mrx/internal/value/decimal"
 
 // Format is a way to read or write records.
 type Format string

@@ -3,8 +3,8 @@
 package job
 
 import (
-	"mrx/internal/decimal"
-	"mrx/internal/gnusort"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/gnusort"
 )
 
 // Job is one command's work. Exactly one of Steps, Sort, Join, Index and Streaming is set.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
-	"mrx/internal/memory"
 )
 
 // A block is one zstd frame, which holds lines and then what is known of them:

@@ -7,8 +7,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
-	"mrx/internal/memory"
 )
 
 // blockEncoder compresses blocks.

@@ -10,7 +10,7 @@ import (
 	"os"
 
 	"mrx/internal/storage"
-	"mrx/internal/unpack"
+	"mrx/internal/storage/unpack"
 )
 
 // A file that has kept its inode is compared in full with what was indexed of

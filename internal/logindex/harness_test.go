@@ -15,12 +15,12 @@ import (
 
 	"go.uber.org/goleak"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
-	"mrx/internal/memory"
 	"mrx/internal/storage"
-	"mrx/internal/timestamp"
-	"mrx/internal/unpack"
+	"mrx/internal/storage/unpack"
+	"mrx/internal/value/timestamp"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -6,8 +6,8 @@ import (
 	"hash/crc32"
 	"io"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
-	"mrx/internal/memory"
 	"mrx/internal/storage"
 )
 

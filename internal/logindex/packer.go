@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"io"
 
+	"mrx/internal/base/word"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/words"
-	"mrx/internal/word"
 )
 
 // Lines is consecutive lines of one source.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"unsafe"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/words"
-	"mrx/internal/memory"
 	"mrx/internal/storage"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/query"
-	"mrx/internal/memory"
 )
 
 func TestRememberedLogsCountTowardsTheLimit(t *testing.T) {

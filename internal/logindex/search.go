@@ -9,9 +9,9 @@ import (
 	"io"
 	"sync"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
-	"mrx/internal/memory"
 )
 
 // Search says which lines are wanted, and how they are written.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
-	"mrx/internal/memory"
 	"mrx/internal/storage"
 )
 

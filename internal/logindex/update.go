@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
-	"mrx/internal/memory"
 	"mrx/internal/storage"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"mrx/internal/decimal"
-	"mrx/internal/hint"
-	"mrx/internal/word"
+	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
+	"mrx/internal/value/decimal"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 )
 
 // Codec is a way to compress output, named by its file extension.

@@ -8,8 +8,8 @@ import (
 	"os"
 	"sync"
 
-	"mrx/internal/remote"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/remote"
+	"mrx/internal/storage/scratch"
 )
 
 // Target is where the user wants the result.

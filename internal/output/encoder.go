@@ -6,12 +6,12 @@ import (
 	"math/bits"
 	"strings"
 
-	"mrx/internal/column"
-	"mrx/internal/decimal"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/jsonscan"
-	"mrx/internal/timestamp"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/jsonscan"
+	"mrx/internal/value/timestamp"
 )
 
 // Style says how rows are written.

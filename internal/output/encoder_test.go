@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/column"
-	"mrx/internal/decimal"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
 )
 
 func texts(values ...string) *column.Vector { return &column.Vector{Text: values} }

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"mrx/internal/column"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/jsonscan"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/jsonscan"
 )
 
 // longStep is how much of a long cell is escaped and written at a time.

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 )
 
 // partSet is a directory of parts. A new one is built beside its place and

@@ -3,8 +3,8 @@ package output
 import (
 	"io"
 
-	"mrx/internal/remote"
-	"mrx/internal/scratch"
+	"mrx/internal/storage/remote"
+	"mrx/internal/storage/scratch"
 )
 
 // stored is a file or a directory of parts in HDFS or S3.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"mrx/internal/decimal"
-	"mrx/internal/word"
+	"mrx/internal/base/word"
+	"mrx/internal/value/decimal"
 )
 
 const (

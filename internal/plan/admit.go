@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"mrx/internal/expr"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
+	"mrx/internal/lang/expr"
 )
 
 const (

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"mrx/internal/agg"
-	"mrx/internal/column"
-	"mrx/internal/decimal"
-	"mrx/internal/expr"
 	"mrx/internal/job"
+	"mrx/internal/lang/agg"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
 )
 
 // New plans a job whose sides start with files of the given layouts. It refuses

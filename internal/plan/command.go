@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"mrx/internal/column"
 	"mrx/internal/command"
-	"mrx/internal/expr"
+	"mrx/internal/command/pairs"
 	"mrx/internal/job"
-	"mrx/internal/pairs"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
 	"mrx/split/format"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"mrx/internal/expr"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
 )
 
 // Explain describes what was found of the input, and the stages that will run.

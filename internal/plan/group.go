@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"mrx/internal/agg"
-	"mrx/internal/column"
-	"mrx/internal/decimal"
-	"mrx/internal/expr"
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
+	"mrx/internal/lang/agg"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
 )
 
 // MostReducers is the limit of one stage: a reducer's number is one byte of a key.

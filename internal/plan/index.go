@@ -3,8 +3,8 @@ package plan
 import (
 	"fmt"
 
-	"mrx/internal/expr"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
 )
 
 // index plans one stage, whose result is the packed lines. Its side only says

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"mrx/internal/column"
-	"mrx/internal/expr"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
 	"mrx/split/format"
 )
 

@@ -5,14 +5,14 @@ package plan
 import (
 	"slices"
 
-	"mrx/internal/agg"
-	"mrx/internal/column"
-	"mrx/internal/expr"
-	"mrx/internal/gnusort"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
+	"mrx/internal/lang/agg"
+	"mrx/internal/lang/expr"
 	"mrx/internal/output"
-	"mrx/internal/sortkey"
+	"mrx/internal/value/column"
+	"mrx/internal/value/gnusort"
+	"mrx/internal/value/sortkey"
 )
 
 // Plan is a job as a chain of stages, each reading the result of the one before.

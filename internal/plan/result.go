@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"mrx/internal/expr"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
 	"mrx/internal/output"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"mrx/internal/column"
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // CheckSeen fails if a side of the first stage reads a name that no JSON or

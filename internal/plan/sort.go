@@ -1,10 +1,10 @@
 package plan
 
 import (
-	"mrx/internal/column"
-	"mrx/internal/expr"
-	"mrx/internal/gnusort"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
+	"mrx/internal/value/gnusort"
 )
 
 func (b *builder) sort(s job.Sort) error {

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"mrx/internal/column"
-	"mrx/internal/expr"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
 	"mrx/split/format"
 )
 

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"mrx/internal/column"
-	"mrx/internal/expr"
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
 )
 
 const (

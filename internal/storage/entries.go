@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 )
 
 const entriesAtOnce = 1024

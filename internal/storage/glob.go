@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 )
 
 func isGlob(arg string) bool { return strings.ContainsAny(arg, "*?[{") }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unsafe"
 
-	"mrx/internal/memory"
-	"mrx/internal/remote"
+	"mrx/internal/base/memory"
+	"mrx/internal/storage/remote"
 )
 
 const (

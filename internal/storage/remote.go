@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"mrx/internal/memory"
-	"mrx/internal/remote"
+	"mrx/internal/base/memory"
+	"mrx/internal/storage/remote"
 )
 
 // Remote reports whether the file lies in HDFS or S3. Such a file is read with

@@ -11,8 +11,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"mrx/internal/memory"
-	"mrx/internal/remote"
+	"mrx/internal/base/memory"
+	"mrx/internal/storage/remote"
 )
 
 // remoteTree is what lies below a URL, as a file system to match globs in. It

@@ -10,7 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"mrx/internal/memory"
+	"mrx/internal/base/memory"
 )
 
 // tree is the file system below a path that ends in a slash. Unlike os.DirFS it

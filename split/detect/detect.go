@@ -10,8 +10,8 @@ import (
 	"errors"
 	"strings"
 
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/word"
 	"mrx/split/format"
 )
 

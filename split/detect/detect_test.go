@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/decimal"
 	"mrx/internal/job"
+	"mrx/internal/value/decimal"
 )
 
 const accessLine = `198.18.0.7 - - [01/Mar/2024:10:00:00 +0000] "GET /a,b HTTP/1.1" 200 5 "-" "curl"` + "\n"

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 	"mrx/internal/job"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"mrx/internal/decimal"
 	"mrx/internal/job"
+	"mrx/internal/value/decimal"
 )
 
 // infer finds the layout of an input whose format neither a flag nor its name gives.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/jsonscan"
-	"mrx/internal/word"
+	"mrx/internal/value/jsonscan"
 	"mrx/split/format"
 )
 

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"strings"
 
-	"mrx/internal/decimal"
-	"mrx/internal/timestamp"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/timestamp"
 )
 
 // dialect is one way to cut text into rows and cells.

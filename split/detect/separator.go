@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"mrx/internal/decimal"
 	"mrx/internal/job"
+	"mrx/internal/value/decimal"
 )
 
 // separators are those that are found unaided.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/twmb/murmur3"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/memory"
 	"mrx/split/format"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"mrx/internal/column"
-	"mrx/internal/hint"
-	"mrx/internal/word"
+	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
 )
 
 const (

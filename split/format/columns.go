@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"mrx/internal/column"
-	"mrx/internal/simd"
+	"mrx/internal/base/simd"
+	"mrx/internal/value/column"
 )
 
 // binding says which cell, group or field of a record fills a batch's column.

@@ -5,8 +5,8 @@ package format
 import (
 	"cmp"
 
-	"mrx/internal/column"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // Edge says what follows the data given to Scan.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"mrx/internal/column"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
 )
 
 // joiner cuts records of several lines: each runs up to the next line that

@@ -1,9 +1,9 @@
 package format
 
 import (
-	"mrx/internal/column"
-	"mrx/internal/jsonscan"
-	"mrx/internal/word"
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/jsonscan"
 )
 
 // jsonFields checks every record, and fills columns with the values at their paths.

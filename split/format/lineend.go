@@ -3,8 +3,8 @@ package format
 import (
 	"strings"
 
-	"mrx/internal/column"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // lineEnd is how the lines of one input end.

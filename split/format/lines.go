@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 
-	"mrx/internal/column"
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
+	"mrx/internal/base/simd"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/simd"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
 )
 
 // lineCutter cuts the formats whose records are single lines.

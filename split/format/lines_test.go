@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/column"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // naiveLines gives each record's first and third fields, its line and itself.

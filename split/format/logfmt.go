@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"mrx/internal/column"
-	"mrx/internal/hint"
-	"mrx/internal/word"
+	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
 )
 
 // LogfmtKeys yields the keys of a line in order; a word without "=" is a key with no value.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 )
 
 // FindName returns the index of name in names: the exact match, or else the

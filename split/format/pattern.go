@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"mrx/internal/column"
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
+	"mrx/internal/value/column"
 )
 
 // PatternNames returns the names of a pattern's groups in order, each once.

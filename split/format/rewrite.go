@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"mrx/internal/column"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // rewriter writes a table's rows in the column order and dialect of another.

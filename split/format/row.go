@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"mrx/internal/column"
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // dialect is how one table is written. Its parser reads any row, a byte at a

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/column"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // workload is a kind of input that must be read quickly. Its line is a format

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/column"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // naiveRow reads one row a byte at a time.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"mrx/internal/column"
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // fewFields is how many names it pays to look for one by one.

@@ -3,7 +3,7 @@ package format
 import (
 	"strings"
 
-	"mrx/internal/word"
+	"mrx/internal/base/word"
 )
 
 // tableCutter finds the rows of a table, whose quotes may hide line ends.

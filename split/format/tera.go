@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"mrx/internal/column"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/word"
+	"mrx/internal/value/column"
 )
 
 type teraCutter struct{ start int64 }

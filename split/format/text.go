@@ -3,9 +3,9 @@ package format
 import (
 	"fmt"
 
-	"mrx/internal/column"
-	"mrx/internal/hint"
-	"mrx/internal/simd"
+	"mrx/internal/base/hint"
+	"mrx/internal/base/simd"
+	"mrx/internal/value/column"
 )
 
 // textFields fills columns with the fields that runs of blanks separate.

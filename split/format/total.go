@@ -3,7 +3,7 @@ package format
 import (
 	"strings"
 
-	"mrx/internal/decimal"
+	"mrx/internal/value/decimal"
 )
 
 // isTotal reports whether a row is one line with a label such as "Total",

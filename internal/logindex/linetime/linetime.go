@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"mrx/internal/decimal"
-	"mrx/internal/timestamp"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/timestamp"
 )
 
 // Time is nanoseconds since 1970, which reach from 1678 to 2262.

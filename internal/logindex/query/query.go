@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"mrx/internal/hint"
+	"mrx/internal/base/hint"
 	"mrx/internal/logindex/words"
 )
 

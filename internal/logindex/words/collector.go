@@ -1,6 +1,6 @@
 package words
 
-import "mrx/internal/memory"
+import "mrx/internal/base/memory"
 
 const (
 	pairSize = 2 * (8 + 2) // a key and a block, and the sort's second copy

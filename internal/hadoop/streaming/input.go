@@ -1,0 +1,146 @@
+package streaming
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"mrx/internal/storage"
+	"mrx/internal/storage/remote"
+)
+
+// The block sizes of Hadoop's local file system, which S3 shares, and of HDFS.
+const (
+	localBlock = 32 << 20
+	hdfsBlock  = 128 << 20
+)
+
+// plainPath turns Hadoop's names for local files and for S3 into those of mrx.
+func plainPath(name string) string {
+	switch scheme, rest, _ := strings.Cut(name, ":"); scheme {
+	case "file":
+		return strings.TrimPrefix(rest, "//")
+	case "s3a", "s3n":
+		return "s3:" + rest
+	}
+	return name
+}
+
+// locate returns the URL or absolute path that a name stands for.
+func (p *parser) locate(name string) string {
+	plain, system := plainPath(name), plainPath(p.values["fs.defaultFS"])
+	switch {
+	case remote.IsURL(plain):
+		return plain
+	case strings.Contains(plain, "://"):
+		p.fail(fmt.Errorf("%s: mrx reaches only local files, hdfs:// and s3://", name))
+	case remote.IsURL(system) && plain == name:
+		if !path.IsAbs(name) {
+			name = path.Join("/user", cmp.Or(os.Getenv("HADOOP_USER_NAME"), os.Getenv("USER")), name)
+		}
+		return strings.TrimSuffix(system, "/") + name
+	}
+	absolute, err := storage.Abs(plain)
+	p.fail(err)
+	return absolute
+}
+
+func uriOf(name string) string {
+	if remote.IsURL(name) {
+		return name
+	}
+	return "file:" + name
+}
+
+// Input is where a job reads, and how that is divided among its map tasks.
+type Input struct {
+	Paths []string
+	// A directory inside an input directory is an error, unless one of these is set.
+	Recursive, SkipNested bool
+	// Maps is the number of tasks that is wished for, and LeastSplit their least size.
+	Maps, LeastSplit int64
+	// Block is the usual size of a split outside HDFS.
+	Block int64
+}
+
+func hidden(name string) bool { return strings.IndexAny(path.Base(name), "._") == 0 }
+
+// Each finds the files that Hadoop would read, as storage.Each does.
+func (in Input) Each(visit func(storage.File)) error {
+	for _, pattern := range in.Paths {
+		if pattern = strings.TrimRight(pattern, "/"); hidden(pattern) {
+			return fmt.Errorf("%s: Hadoop reads no input whose name starts with . or _", pattern)
+		}
+		var found, visible bool
+		var nested string
+		err := storage.Each([]string{cmp.Or(pattern, "/")}, "", nil, func(file storage.File) {
+			match, depth := matchOf(pattern, file.Name)
+			switch found, visible = true, visible || !hidden(match); {
+			case hidden(match):
+			case depth <= 1 || in.Recursive:
+				visit(file)
+			case !in.SkipNested && nested == "":
+				nested = path.Dir(file.Name)
+			}
+		})
+		switch {
+		case err != nil:
+			return fmt.Errorf("the input does not exist or cannot be read: %w", err)
+		case nested != "":
+			return fmt.Errorf("%s is a directory, not a file; -D mapreduce.input.fileinputformat.input.dir.recursive=true reads it", nested)
+		case found && !visible:
+			return fmt.Errorf("%s: no file matches but those whose names start with . or _", pattern)
+		}
+	}
+	return nil
+}
+
+// matchOf returns the front of a file's name that pattern stands for, and how far below that the file lies.
+func matchOf(pattern, name string) (match string, depth int) {
+	for match = name; strings.Contains(match, "/"); depth++ {
+		if match == pattern || doublestar.MatchUnvalidated(pattern, match) {
+			return match, depth
+		}
+		match = match[:strings.LastIndexByte(match, '/')]
+	}
+	return name, 0
+}
+
+// Split is the input of one map task: the lines that start after Start and not
+// after End, and the first line of all if Start is 0.
+type Split struct {
+	File       int
+	Start, End int64
+}
+
+// Splits divides files as Hadoop does, and numbers the tasks as it does, the
+// largest first. A size above 0 takes the place of Hadoop's.
+func (in Input) Splits(files iter.Seq[storage.File], size int64) (splits []Split) {
+	var total int64
+	for file := range files {
+		total += file.Size
+	}
+	i := 0
+	for file := range files {
+		block := in.Block
+		if strings.HasPrefix(file.Name, "hdfs:") {
+			block = hdfsBlock
+		}
+		step := cmp.Or(size, max(in.LeastSplit, min(total/max(in.Maps, 1), block)))
+		step = max(step, total/(MostParts/2)+1)
+		var start int64
+		for ; !compressed(file.Name) && float64(file.Size-start)/float64(step) > 1.1; start += step {
+			splits = append(splits, Split{i, start, start + step})
+		}
+		splits = append(splits, Split{i, start, file.Size})
+		i++
+	}
+	slices.SortStableFunc(splits, func(a, b Split) int { return cmp.Compare(b.End-b.Start, a.End-a.Start) })
+	return splits
+}

@@ -1,0 +1,190 @@
+// Package agg holds the reducers. Most keep a small state for each group, which
+// can be encoded and merged, so that they combine on the map side. The others
+// see a group's values in an order that the engine has sorted them into, so that
+// no key needs memory in proportion to its records.
+//
+// A result depends on the values and their order, never on how they were cut
+// into batches and states.
+package agg
+
+import (
+	"fmt"
+
+	"mrx/internal/base/memory"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+)
+
+// Combiner holds one reducer's states for groups 0..capacity-1, all empty at
+// first. Rows and states must arrive in input order; it copies what it keeps.
+// What a method returns is valid until the Combiner's next call.
+type Combiner interface {
+	// Add folds row i of args into groups[i].
+	Add(groups []uint32, args []*column.Vector)
+	// States encodes the states of groups, each so that it shows where it ends.
+	States(groups []uint32) []string
+	// Singles encodes, for each of n rows, the state of a group of that row alone.
+	Singles(args []*column.Vector, n int) []string
+	// Merge folds the state at the front of states[i] into groups[i], and
+	// advances states[i] past it.
+	Merge(groups []uint32, states []string)
+	// Results returns the results of groups 0..n-1. A fault's Row is its group.
+	Results(n int) (*column.Vector, []column.Fault)
+	// Reset empties groups 0..n-1, which must include every group in use.
+	Reset(n int)
+	// Heap is the number of bytes that the states hold outside their region.
+	Heap() int
+}
+
+// Streamer reduces one group at a time from values that come sorted.
+type Streamer interface {
+	// Map returns a key for each row that has a value to give, and those rows.
+	// The engine sorts a group's keys stably. values is nil if the keys say it all;
+	// one record may then stand for several rows, with a value from AppendTimes.
+	Map(args []*column.Vector) (keys, values []string, rows []int32)
+	// Begin starts a group. c is the call's Combiner, if it has one, in which
+	// that group is complete.
+	Begin(c Combiner, group uint32)
+	// Add takes the group's next key; same says that it equals the one before.
+	Add(key, value string, same bool)
+	// End finishes the group, even one without values.
+	End()
+	// Results returns the results of the groups ended since its last call. It is
+	// called between groups, and they are valid until the next Begin.
+	Results() *column.Vector
+	// Heap is the number of bytes held for the current group and for Results.
+	Heap() int
+	// Drain hands over the text that list or set has made of the current group so
+	// far, valid until the next call, and leaves it out of the group's result.
+	// For other reducers it is empty.
+	Drain() string
+}
+
+// Call is one use of a reducer in a job.
+type Call struct {
+	Def *Def
+	// Types are those of the value arguments, as expr gives them for Def.Args.
+	Types []column.Type
+	// Param is the trailing constant, if Def has one.
+	Param decimal.Num
+	// Sorted says that, if Def is Ordered, one more argument follows the others:
+	// each row's order key, as Bytes.
+	Sorted bool
+	Mark   decimal.Mark
+}
+
+// Check reports what is wrong with the call's arguments.
+func (c Call) Check() error {
+	given, wanted := len(c.Types), len(c.Def.Args)
+	if c.Sorted && c.Def.Ordered() && given == wanted+1 {
+		given--
+	}
+	if given != wanted && (given > 0 || !c.Def.Optional) {
+		return fmt.Errorf("%s is written %s", c.Def.Name, c.Def.Usage)
+	}
+	if c.Def.Param && (c.Param.Missing() || c.Param.Sign() < 0 || decimal.Cmp(c.Param, decimal.Int(1)) > 0) {
+		return fmt.Errorf("p in %s must be a number from 0 to 1, such as 0.95", c.Def.Usage)
+	}
+	return nil
+}
+
+// Type is the type of the results.
+func (c Call) Type() column.Type {
+	switch c.Def.kind {
+	case kindMin, kindMax:
+		if c.Types[0] == column.Text {
+			return column.Mixed
+		}
+		return c.Types[0]
+	case kindMode, kindFirst, kindLast, kindArgmin, kindArgmax:
+		return c.Types[0]
+	case kindList, kindSet:
+		return c.joinedType()
+	}
+	return column.Number
+}
+
+// joinedType is text, and tells the decimal mark of the values that it joins.
+func (c Call) joinedType() column.Type {
+	switch {
+	case c.Mark != decimal.Comma || c.Types[0] == column.Text:
+		return column.Text
+	case c.Types[0].Numeric() || c.Types[0] == column.Pointed:
+		return column.Pointed
+	}
+	return expr.TwoMarked
+}
+
+// family is the kind of state that a call keeps.
+type family uint8
+
+const (
+	stateless family = iota
+	counting
+	summing
+	spreading
+	bounding
+	picking
+)
+
+func (c Call) family() family {
+	switch c.Def.kind {
+	case kindCount, kindMedian, kindQuantile:
+		return counting
+	case kindSum, kindMean:
+		return summing
+	case kindVariance, kindStddev:
+		return spreading
+	case kindMin, kindMax:
+		if t := c.Types[0]; t == column.Bytes || t == column.Natural {
+			return picking
+		}
+		return bounding
+	case kindFirst, kindLast, kindArgmin, kindArgmax:
+		return picking
+	}
+	return stateless
+}
+
+// StateSize is the number of region bytes that a group takes.
+func (c Call) StateSize() int {
+	return [...]int{counting: countSize, summing: sumSize, spreading: 2 * sumSize, bounding: boundSize, picking: slotSize}[c.family()]
+}
+
+// NewCombiner returns nil if the reducer keeps no combinable state. It takes at
+// most capacity*StateSize()+256 bytes from r, and touches only those it uses.
+func (c Call) NewCombiner(r *memory.Region, capacity int) Combiner {
+	switch c.family() {
+	case counting:
+		return &counter{counts: memory.Slice[uint64](r, capacity), bare: len(c.Types) == 0}
+	case summing:
+		return &summer{totals: newTotals(r, capacity), mean: c.Def.kind == kindMean}
+	case spreading:
+		return &spread{values: newTotals(r, capacity), squares: newTotals(r, capacity), root: c.Def.kind == kindStddev}
+	case bounding:
+		return newExtreme(c, memory.Slice[bound](r, capacity))
+	case picking:
+		return newPicker(c, memory.Slice[slot](r, capacity))
+	}
+	return nil
+}
+
+// NewStreamer returns nil unless the reducer must see its values sorted.
+func (c Call) NewStreamer() Streamer {
+	switch c.Def.kind {
+	case kindMedian:
+		return &quantile{p: decimal.New(5, 1)}
+	case kindQuantile:
+		return &quantile{p: c.Param}
+	case kindDistinct:
+		return &distinct{keyer: newKeyer(c)}
+	case kindMode:
+		return &mode{keyer: newKeyer(c), valueType: c.Types[0]}
+	case kindList:
+		return &list{sorted: c.Sorted}
+	case kindSet:
+		return &set{keyer: newKeyer(c), valueType: c.Types[0]}
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package agg
+
+import "mrx/internal/value/decimal"
+
+const boundSize = 16
+
+// bound is the least or greatest value of a group.
+type bound struct {
+	coef int64  // negated for min, so that the greater is always the better
+	form int32  // empty, boxed, or one more than the scale of coef
+	box  uint32 // one more than the index of the group's box, once it has one
+}
+
+const (
+	empty = 0
+	boxed = -1
+)
+
+// A coefficient within limit can be multiplied by factor.
+var rescale = [16]struct{ factor, limit int64 }{
+	{1, 9e18}, {1e1, 9e17}, {1e2, 9e16}, {1e3, 9e15}, {1e4, 9e14}, {1e5, 9e13}, {1e6, 9e12}, {1e7, 9e11},
+	{1e8, 9e10}, {1e9, 9e9}, {1e10, 9e8}, {1e11, 9e7}, {1e12, 9e6}, {1e13, 9e5}, {1e14, 9e4}, {1e15, 9e3},
+}
+
+// raiseRun takes values until one needs offer, and returns how many it took.
+func raiseRun(bounds []bound, groups []uint32, values []decimal.Num, sign int64) int {
+	values = values[:len(groups)]
+	for i, group := range groups {
+		if coef, scale, ok := values[i].Small(); !ok || !bounds[group].raise(coef*sign, scale) {
+			return i
+		}
+	}
+	return len(groups)
+}
+
+// raise takes a number that can be brought to b's scale, and reports whether it could.
+func (b *bound) raise(coef int64, scale int) bool {
+	if b.form == empty {
+		b.coef, b.form = coef, int32(scale+1)
+	}
+	places := uint(int(b.form) - 1 - scale)
+	if places >= uint(len(rescale)) || max(coef, -coef) > rescale[places].limit {
+		return false
+	}
+	b.coef = max(b.coef, coef*rescale[places].factor)
+	return true
+}

@@ -1,0 +1,87 @@
+package agg
+
+import "mrx/internal/lang/expr"
+
+// Def describes a reducer. It must not be changed.
+type Def struct {
+	Name, Usage, Help string
+	// Args are the forms in which the value arguments are wanted.
+	Args []expr.Use
+	// Optional says that the reducer has a meaning without any value.
+	Optional bool
+	// Param says that a constant follows the values.
+	Param bool
+
+	kind kind
+}
+
+type kind uint8
+
+const (
+	kindCount kind = iota
+	kindSum
+	kindMin
+	kindMax
+	kindMean
+	kindVariance
+	kindStddev
+	kindMedian
+	kindQuantile
+	kindDistinct
+	kindMode
+	kindFirst
+	kindLast
+	kindList
+	kindSet
+	kindArgmax
+	kindArgmin
+)
+
+var (
+	anyValue   = []expr.Use{expr.AsIs}
+	aNumber    = []expr.Use{expr.AsNumber}
+	anExtreme  = []expr.Use{expr.AsExtreme}
+	valueAndBy = []expr.Use{expr.AsIs, expr.AsExtreme}
+)
+
+var defs = [...]Def{
+	{kind: kindCount, Name: "count", Usage: "count or count(x)", Args: anyValue, Optional: true, Help: "the number of records, or of values that are not missing"},
+	{kind: kindSum, Name: "sum", Usage: "sum(x)", Args: aNumber, Help: "the exact total"},
+	{kind: kindMin, Name: "min", Usage: "min(x)", Args: anExtreme, Help: "the least number, time or ISO date; min(text(x)) goes by bytes"},
+	{kind: kindMax, Name: "max", Usage: "max(x)", Args: anExtreme, Help: "the greatest number, time or ISO date; max(text(x)) goes by bytes"},
+	{kind: kindMean, Name: "mean", Usage: "mean(x)", Args: aNumber, Help: "the average, exact until it is printed"},
+	{kind: kindVariance, Name: "variance", Usage: "variance(x)", Args: aNumber, Help: "the sample variance"},
+	{kind: kindStddev, Name: "stddev", Usage: "stddev(x)", Args: aNumber, Help: "the sample standard deviation"},
+	{kind: kindMedian, Name: "median", Usage: "median(x)", Args: aNumber, Help: "the middle number, or the mean of the middle two"},
+	{kind: kindQuantile, Name: "quantile", Usage: "quantile(x, p)", Args: aNumber, Param: true, Help: "the exact quantile for p from 0 to 1, interpolated linearly"},
+	{kind: kindDistinct, Name: "distinct", Usage: "distinct(x)", Args: anyValue, Help: "the exact number of different values"},
+	{kind: kindMode, Name: "mode", Usage: "mode(x)", Args: anyValue, Help: "the most frequent value; the least of those that tie"},
+	{kind: kindFirst, Name: "first", Usage: "first(x)", Args: anyValue, Help: "the first value that is not empty"},
+	{kind: kindLast, Name: "last", Usage: "last(x)", Args: anyValue, Help: "the last value that is not empty"},
+	{kind: kindList, Name: "list", Usage: "list(x)", Args: anyValue, Help: "the values, joined by commas"},
+	{kind: kindSet, Name: "set", Usage: "set(x)", Args: anyValue, Help: "the different values, in order, joined by commas"},
+	{kind: kindArgmax, Name: "argmax", Usage: "argmax(x, by)", Args: valueAndBy, Help: "x of the earliest record where by is greatest"},
+	{kind: kindArgmin, Name: "argmin", Usage: "argmin(x, by)", Args: valueAndBy, Help: "x of the earliest record where by is least"},
+}
+
+// Lookup finds a reducer by its name.
+func Lookup(name string) (*Def, bool) {
+	for i := range defs {
+		if defs[i].Name == name {
+			return &defs[i], true
+		}
+	}
+	return nil, false
+}
+
+// Names lists the reducers, in the order in which help shows them.
+func Names() []string {
+	names := make([]string, len(defs))
+	for i := range defs {
+		names[i] = defs[i].Name
+	}
+	return names
+}
+
+// Ordered reports whether the result follows --sort-values.
+func (d *Def) Ordered() bool { return d.kind == kindFirst || d.kind == kindLast || d.kind == kindList }

@@ -1,0 +1,89 @@
+package agg
+
+import (
+	"mrx/internal/value/column"
+	"mrx/internal/value/sortkey"
+	"mrx/internal/value/timestamp"
+)
+
+// joiner joins each group's values with commas.
+type joiner struct {
+	texts   texts
+	started bool
+}
+
+func (j *joiner) Begin(Combiner, uint32) { j.started = false }
+
+// next returns the buffer, ready for one more value.
+func (j *joiner) next() []byte {
+	if j.started {
+		return append(j.texts.buffer, ',')
+	}
+	j.started = true
+	return j.texts.buffer
+}
+
+func (j *joiner) End() { j.texts.end(j.started) }
+
+func (j *joiner) Results() *column.Vector { return j.texts.take() }
+
+func (j *joiner) Heap() int { return j.texts.heap() }
+
+func (j *joiner) Drain() string { return j.texts.cut() }
+
+// appendPrinted appends a value as it is printed.
+func appendPrinted(dst []byte, v *column.Vector, row int) []byte {
+	switch v.Type {
+	case column.Number:
+		return v.Num[row].Append(dst)
+	case column.Time:
+		return timestamp.Append(dst, v.Num[row])
+	}
+	return append(dst, v.Text[row]...)
+}
+
+// list joins all values. Without an order its keys are empty, and the engine's
+// stable sort leaves the values in input order.
+type list struct {
+	joiner
+	sorted bool
+
+	keys, values []string
+	rows         []int32
+	arena        column.Arena
+}
+
+func (l *list) Map(args []*column.Vector) (keys, values []string, rows []int32) {
+	v := args[0]
+	l.rows = rowsWithValues(l.rows, v)
+	l.keys, l.values = column.Resize(l.keys, len(l.rows)), column.Resize(l.values, len(l.rows))
+	clear(l.keys)
+	l.arena.Reset()
+	for i, row := range l.rows {
+		if l.sorted {
+			l.keys[i] = args[1].Text[row]
+		}
+		if v.Type.Numeric() {
+			l.values[i] = l.arena.Keep(appendPrinted(l.arena.Tail(32), v, int(row)))
+		} else {
+			l.values[i] = v.Text[row]
+		}
+	}
+	return l.keys, l.values, l.rows
+}
+
+func (l *list) Add(_, value string, _ bool) { l.texts.buffer = append(l.next(), value...) }
+
+// set joins the values that its different keys stand for.
+type set struct {
+	keyer
+	joiner
+	valueType column.Type
+	decoder   sortkey.Decoder
+}
+
+func (s *set) Add(key, _ string, same bool) {
+	if !same || !s.started {
+		s.texts.buffer = appendPrinted(s.next(), s.decoder.Group([]string{key}, s.valueType), 0)
+	}
+}

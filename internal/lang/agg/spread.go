@@ -1,0 +1,92 @@
+package agg
+
+import (
+	"encoding/binary"
+
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+)
+
+// spread is variance and stddev. Its state is a uvarint count, the total and
+// the total of squares. As those are exact, their difference loses nothing.
+type spread struct {
+	scratch
+	values, squares totals
+	root            bool
+}
+
+func (s *spread) Add(groups []uint32, args []*column.Vector) {
+	s.values.add(groups, args[0].Num)
+	for row, group := range groups {
+		if n := args[0].Num[row]; !n.Missing() && !s.squares.sums[group].AddSquare(n) {
+			s.squares.widen(group, n, (*decimal.WideSum).AddSquare)
+		}
+	}
+}
+
+func (s *spread) States(groups []uint32) []string {
+	states, buffer := s.startStates(len(groups))
+	for i, group := range groups {
+		start := len(buffer)
+		buffer = binary.AppendUvarint(buffer, s.values.sums[group].Count())
+		buffer = s.squares.appendTotal(s.values.appendTotal(buffer, group), group)
+		states[i] = word.String(buffer[start:])
+	}
+	s.buffer = buffer
+	return states
+}
+
+func (s *spread) Singles(args []*column.Vector, n int) []string {
+	states, buffer := s.startStates(n)
+	for row, value := range args[0].Num[:n] {
+		start := len(buffer)
+		value = value.Settle()
+		buffer = value.AppendEncoded(appendOneCount(buffer, value))
+		var square decimal.Sum
+		if !value.Missing() && square.AddSquare(value) {
+			buffer = square.AppendEncoded(buffer)
+		} else {
+			buffer = decimal.Mul(value, value).AppendEncoded(buffer)
+		}
+		states[row] = word.String(buffer[start:])
+	}
+	s.buffer = buffer
+	return states
+}
+
+func (s *spread) Merge(groups []uint32, states []string) {
+	for i, group := range groups {
+		count, state := uvarint(states[i])
+		states[i] = s.squares.merge(group, s.values.merge(group, state, count), count)
+	}
+}
+
+func (s *spread) Results(n int) (*column.Vector, []column.Fault) {
+	v := s.startResults(column.Number, n)
+	for group := range uint32(n) {
+		v.Num[group] = s.variance(group)
+		if s.root {
+			v.Num[group] = decimal.Sqrt(v.Num[group])
+		}
+	}
+	return v, nil
+}
+
+// variance is (nΣx² - (Σx)²) / n(n-1).
+func (s *spread) variance(group uint32) decimal.Num {
+	count := int64(s.values.sums[group].Count())
+	if count < 2 {
+		return decimal.Num{}
+	}
+	n, total := decimal.Int(count), s.values.total(group)
+	scatter := decimal.Sub(decimal.Mul(n, s.squares.total(group)), decimal.Mul(total, total))
+	return decimal.Quo(scatter, decimal.Mul(n, decimal.Int(count-1)))
+}
+
+func (s *spread) Reset(n int) {
+	s.values.reset(n)
+	s.squares.reset(n)
+}
+
+func (s *spread) Heap() int { return s.values.heap + s.squares.heap }

@@ -1,0 +1,148 @@
+package agg
+
+import (
+	"encoding/binary"
+
+	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+)
+
+const sumSize = 24
+
+// totals is an exact sum for each group.
+type totals struct {
+	sums   []decimal.Sum
+	excess map[uint32]*decimal.WideSum // what does not fit in sums
+	heap   int
+}
+
+func newTotals(r *memory.Region, capacity int) totals {
+	return totals{sums: memory.Slice[decimal.Sum](r, capacity)}
+}
+
+// widen applies add to the group's excess.
+func (t *totals) widen(group uint32, n decimal.Num, add func(*decimal.WideSum, decimal.Num)) {
+	const mapEntry = 40
+	wide := t.excess[group]
+	if wide == nil {
+		if t.excess == nil {
+			t.excess = make(map[uint32]*decimal.WideSum)
+		}
+		wide = new(decimal.WideSum)
+		t.excess[group] = wide
+		t.heap += mapEntry + wide.Heap()
+	}
+	t.heap -= wide.Heap()
+	add(wide, n)
+	t.heap += wide.Heap()
+}
+
+func (t *totals) keepExcess(group uint32, n decimal.Num) { t.widen(group, n, (*decimal.WideSum).Add) }
+
+func (t *totals) add(groups []uint32, values []decimal.Num) {
+	decimal.AddEach(t.sums, groups, values, t.keepExcess)
+}
+
+// merge adds the encoded total of count numbers.
+func (t *totals) merge(group uint32, encoded string, count uint64) (rest string) {
+	excess, rest := t.sums[group].AddEncoded(encoded, count)
+	if !excess.Missing() {
+		t.keepExcess(group, excess)
+	}
+	return rest
+}
+
+func (t *totals) total(group uint32) decimal.Num {
+	if t.excess != nil && t.excess[group] != nil {
+		return decimal.Add(t.sums[group].Total(), t.excess[group].Total())
+	}
+	return t.sums[group].Total()
+}
+
+func (t *totals) appendTotal(dst []byte, group uint32) []byte {
+	if t.excess != nil && t.excess[group] != nil {
+		return t.total(group).AppendEncoded(dst)
+	}
+	return t.sums[group].AppendEncoded(dst)
+}
+
+func (t *totals) reset(n int) {
+	clear(t.sums[:n])
+	t.excess, t.heap = nil, 0
+}
+
+// appendOneCount appends the count of a group of n alone.
+func appendOneCount(dst []byte, n decimal.Num) []byte {
+	if n.Missing() {
+		return append(dst, 0)
+	}
+	return append(dst, 1)
+}
+
+// summer is sum and mean. Its state is the total, after a uvarint count for a mean.
+type summer struct {
+	scratch
+	totals
+	mean bool
+}
+
+func (s *summer) Add(groups []uint32, args []*column.Vector) { s.add(groups, args[0].Num) }
+
+func (s *summer) States(groups []uint32) []string {
+	states, buffer := s.startStates(len(groups))
+	for i, group := range groups {
+		start := len(buffer)
+		if s.mean {
+			buffer = binary.AppendUvarint(buffer, s.sums[group].Count())
+		}
+		buffer = s.appendTotal(buffer, group)
+		states[i] = word.String(buffer[start:])
+	}
+	s.buffer = buffer
+	return states
+}
+
+func (s *summer) Singles(args []*column.Vector, n int) []string {
+	states, buffer := s.startStates(n)
+	for row, value := range args[0].Num[:n] {
+		start := len(buffer)
+		if s.mean {
+			buffer = appendOneCount(buffer, value)
+		}
+		buffer = value.AppendEncoded(buffer)
+		states[row] = word.String(buffer[start:])
+	}
+	s.buffer = buffer
+	return states
+}
+
+func (s *summer) Merge(groups []uint32, states []string) {
+	for i, group := range groups {
+		count, state := uint64(1), states[i]
+		if s.mean {
+			count, state = uvarint(state)
+		}
+		var excess decimal.Num
+		if excess, states[i] = s.sums[group].AddEncoded(state, count); !excess.Missing() {
+			s.keepExcess(group, excess)
+		}
+	}
+}
+
+func (s *summer) Results(n int) (*column.Vector, []column.Fault) {
+	v := s.startResults(column.Number, n)
+	for group := range v.Num {
+		result := s.total(uint32(group))
+		if s.mean {
+			result = decimal.Quo(result, decimal.Int(int64(s.sums[group].Count())))
+		}
+		v.Num[group] = result
+	}
+	return v, nil
+}
+
+func (s *summer) Reset(n int) { s.reset(n) }
+
+func (s *summer) Heap() int { return s.heap }

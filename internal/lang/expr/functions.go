@@ -1,0 +1,105 @@
+package expr
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"mrx/internal/base/hint"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+)
+
+// Function is a function or an operator of the language.
+type Function struct {
+	Name, Usage, Help string
+	fewest, most      int // arguments
+	build             builder
+}
+
+type builder func(*compiler, call) *term
+
+// CheckCall fails if n calls something that is neither a function nor one of the reducers.
+func CheckCall(n *Node, reducers []string) error {
+	if n.Op != OpCall || slices.Contains(reducers, n.Func) || slices.ContainsFunc(Functions(), func(f Function) bool { return f.Name == n.Func }) {
+		return nil
+	}
+	return noFunction(n, reducers)
+}
+
+func noFunction(n *Node, reducers []string) error {
+	names := slices.Concat(reducers, []string{"field", "line", "file", "offset"})
+	for _, f := range Functions() {
+		names = append(names, f.Name)
+	}
+	for _, pair := range elsewhere {
+		if pair[0] == n.Func {
+			names = pair[1:]
+		}
+	}
+	if before, _, _ := strings.Cut(n.Text, "("); strings.HasSuffix(before, " ") {
+		return n.Errorf("there is no function %s; a column with brackets in its name is written field(%s)", clip(n.Func), hint.Value(n.Text))
+	}
+	return n.Errorf("there is no function %s%s", clip(n.Func), hint.DidYouMean(n.Func, names))
+}
+
+// Operators lists the operators, from the loosest to the tightest.
+func Operators() []Function {
+	return []Function{
+		{"or", "a or b", "either is true; b is looked at only if a is false", 2, 2, junction(false)},
+		{"and", "a and b", "both are true; b is looked at only if a is true", 2, 2, junction(true)},
+		{"not", "not a", "a is false", 1, 1, buildNot},
+		{"==", "a == b", "equal: by value with a number, by bytes with a quoted string", 2, 2, comparison(equal)},
+		{"!=", "a != b", "not equal; like every comparison by value, false if a side is missing", 2, 2, comparison(less | greater)},
+		{"<", "a < b", "less", 2, 2, comparison(less)},
+		{"<=", "a <= b", "less or equal", 2, 2, comparison(less | equal)},
+		{">", "a > b", "greater", 2, 2, comparison(greater)},
+		{">=", "a >= b", "greater or equal", 2, 2, comparison(greater | equal)},
+		{"~", `s ~ "RE"`, "the regular expression matches somewhere in s", 2, 2, buildTilde},
+		{"!~", `s !~ "RE"`, "the regular expression matches nowhere in s", 2, 2, buildTilde},
+		{"+", "a + b", "the exact sum; a time plus seconds is a time", 1, 2, buildSum},
+		{"-", "a - b", "the exact difference; that of two times is in seconds", 1, 2, buildSum},
+		{"*", "a * b", "the exact product", 2, 2, binary(decimal.Mul)},
+		{"/", "a / b", "the quotient; missing if b is zero", 2, 2, buildQuotient},
+		{"%", "a % b", "the remainder, with the sign of a; missing if b is zero", 2, 2, binary(decimal.Mod)},
+	}
+}
+
+// Functions lists the functions, in the order in which help shows them.
+func Functions() []Function {
+	const many = math.MaxInt
+	return []Function{
+		{"if", "if(c, a, b)", "a where c is true, else b", 3, 3, buildIf},
+		{"coalesce", "coalesce(a, b, ...)", "the first value that is not missing, else the last", 1, many, buildCoalesce},
+
+		{"num", "num(x)", "x as a number; missing if it is none", 1, 1, buildNum},
+		{"abs", "abs(x)", "x without its sign", 1, 1, unary(decimal.Num.Abs)},
+		{"floor", "floor(x)", "the greatest whole number not above x", 1, 1, unary(decimal.Num.Floor)},
+		{"ceil", "ceil(x)", "the least whole number not below x", 1, 1, unary(decimal.Num.Ceil)},
+		{"round", "round(x[, digits])", "x rounded, half away from zero", 1, 2, buildRound},
+		{"fixed", "fixed(x, digits)", "x rounded, as text with trailing zeros", 2, 2, buildFixed},
+
+		{"text", "text(x)", "x as text that compares and orders by its bytes", 1, 1, retyping(column.Bytes)},
+		{"natural", "natural(x)", "x in an order that puts chr2 before chr10", 1, 1, retyping(column.Natural)},
+		{"len", "len(s)", "the number of characters", 1, 1, buildLen},
+		{"lower", "lower(s)", "s in lower case", 1, 1, mapText(lower)},
+		{"upper", "upper(s)", "s in upper case", 1, 1, mapText(upper)},
+		{"trim", "trim(s)", "s without outer white space", 1, 1, mapText(trim)},
+		{"concat", "concat(a, b, ...)", "the values joined as text", 1, many, buildConcat},
+		{"replace", "replace(s, old, new)", "s with each old, taken literally, replaced by new", 3, 3, buildReplace},
+		{"substr", "substr(s, from[, count])", "characters of s, counted from 1", 2, 3, buildSubstr},
+		{"contains", "contains(s, part)", "s holds part", 2, 2, textTest(strings.Contains)},
+		{"starts", "starts(s, part)", "s starts with part", 2, 2, textTest(strings.HasPrefix)},
+		{"ends", "ends(s, part)", "s ends with part", 2, 2, textTest(strings.HasSuffix)},
+		{"match", `match(s, "RE")`, "the first group of the first match, or all of it without groups; else missing", 2, 2, buildMatch},
+
+		{"time", `time(s[, "%d.%m.%Y"])`, "s as a time; forms with one reading need no format", 1, 2, buildTime},
+		{"bucket", `bucket(t, "1h")`, "t rounded down to ms, s, m, h, d, w (from Monday), mo or y; or a number to a numeric width", 2, 2, buildBucket},
+		{"strftime", `strftime(t, "%H")`, "t as text, in UTC", 2, 2, buildStrftime},
+
+		{"words", "words(s)", "one row for each run of bytes between ASCII white space", 1, 1, buildWords},
+		{"split", `split(s, ",")`, "one row for each piece between separators; none for empty text", 2, 2, buildSplit},
+		{"matches", `matches(s, "RE")`, "one row for each match, or for its first group", 2, 2, buildMatches},
+		{"each", "each(array)", "one row for each element of a JSON array", 1, 1, buildEach},
+	}
+}

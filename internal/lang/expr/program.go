@@ -1,0 +1,154 @@
+package expr
+
+import (
+	"slices"
+
+	"mrx/internal/value/column"
+	"mrx/internal/value/sortkey"
+)
+
+// Program computes a Spec from batches. It serves one goroutine.
+type Program struct {
+	state
+	where     *term
+	counters  []*term
+	outputs   []output
+	explosion *explosion
+	cost      PatternCost
+	spec      Spec
+	lists     map[*Node]*Node
+
+	most int // records to attempt at once
+	peak int // the most text that the attempt has held
+
+	window, sound, kept, uncut, emitted selection
+
+	emit   func(*Rows) error
+	rows   Rows
+	owners []int32
+	result Result
+}
+
+// output is a term, and the storage that makes its rows dense.
+type output struct {
+	term           *term
+	order          *sortkey.Encoder // nil unless AsOrder
+	desc           bool
+	vector, copied column.Vector
+}
+
+// Compile checks spec and binds its fields. Its errors are of type *Error.
+func Compile(spec Spec, scope Scope) (_ *Program, err error) {
+	defer catch(&err)
+	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords, spec: spec}
+	p.records.state, p.pieces.state = &p.state, &p.state
+	c := &compiler{
+		Spec: spec, scope: scope, state: &p.state, functions: append(Operators(), Functions()...),
+		terms: map[string]*term{}, calls: map[*Node]*term{}, lists: map[*Node]*Node{},
+	}
+	if spec.Where != nil {
+		p.where = c.condition(c.compile(spec.Where))
+	}
+	for _, counter := range spec.Counters {
+		p.counters = append(p.counters, c.condition(c.compile(counter)))
+	}
+	p.result.Counts = make([]int64, len(p.counters))
+
+	c.mayExplode = true
+	for i, o := range spec.Outputs {
+		p.outputs[i] = c.output(o)
+		p.rows.Columns = append(p.rows.Columns, &p.outputs[i].vector)
+	}
+	p.explosion, p.cost, p.lists = c.explosion, c.cost, c.lists
+	f := &p.records
+	if p.explosion != nil {
+		f = &p.pieces
+		p.explosion.flush = func(emit bool) { p.produce(f, &f.all, emit) }
+		p.explosion.harmless = true
+	}
+	for i := range p.outputs {
+		o := &p.outputs[i]
+		if e := p.explosion; e != nil && (o.term != e.term && !o.term.input || spec.Outputs[i].Use != AsIs) {
+			e.harmless = false
+		}
+		if o.term = c.in(f, o.term); spec.Outputs[i].Use == AsExtreme {
+			o.term = c.extreme(o.term)
+		}
+	}
+	return p, nil
+}
+
+func (c *compiler) output(o Output) output {
+	t := c.compile(o.Expr)
+	switch {
+	case o.Use == AsNumber:
+		t = c.number(t)
+	case t.Type == truth && o.Use != AsExtreme:
+		t = c.spelled(t)
+	}
+	if o.Use == AsOrder {
+		if t.Type == column.Text {
+			t = c.oneReading(t)
+		}
+		return output{term: t, order: &sortkey.Encoder{Mark: t.readingMark()}, desc: o.Desc}
+	}
+	if o.Use == AsIs {
+		t = c.marked(t)
+	}
+	return output{term: t}
+}
+
+// Types gives the type of each Output.
+func (p *Program) Types() []column.Type {
+	types := make([]column.Type, len(p.outputs))
+	for i, o := range p.outputs {
+		if types[i] = o.term.Type; o.order != nil {
+			types[i] = column.Bytes
+		}
+	}
+	return types
+}
+
+// Explodes reports whether one record may give many rows.
+func (p *Program) Explodes() bool { return p.explosion != nil }
+
+// PatternCost is that of the program's regular expressions. Programs of the same
+// Spec share one compiled copy.
+func (p *Program) PatternCost() PatternCost { return p.cost }
+
+// Width counts the Parts of the Spec: those that need a vector, and those that
+// only spell out a list of values.
+func (p *Program) Width() (vectors, listed int) {
+	roots := slices.Clone(p.spec.Counters)
+	if p.spec.Where != nil {
+		roots = append(roots, p.spec.Where)
+	}
+	for _, out := range p.spec.Outputs {
+		roots = append(roots, out.Expr)
+	}
+	for range partsWith(p.lists, roots) {
+		vectors++
+	}
+	for range Parts(roots...) {
+		listed++
+	}
+	return vectors, listed - vectors
+}
+
+// collect fills the output's vector with the selected rows.
+func (o *output) collect(s *selection) {
+	t := o.term
+	if o.vector = t.Vector; s != &t.frame.all {
+		v := &o.copied
+		v.Text, v.Tags, v.Num = gather(v.Text, t.Text, s.rows), gather(v.Tags, t.Tags, s.rows), gather(v.Num, t.Num, s.rows)
+		v.Type = t.Type
+		o.vector = *v
+	}
+	if o.order != nil {
+		keys, faults := o.order.Order(&o.vector, o.desc)
+		o.vector = column.Vector{Type: column.Bytes, Text: keys}
+		for _, fault := range faults {
+			t.frame.fault(s.rows[fault.Row], fault.Err)
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package expr
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+)
+
+func retyping(typ column.Type) builder {
+	return func(c *compiler, k call) *term { return c.retyped(c.text(k.args[0]), typ) }
+}
+
+// mapText builds a function from text to text, which leaves absent values absent.
+func mapText(op func(f *frame, s string) string) builder {
+	return func(c *compiler, k call) *term {
+		x := c.text(k.args[0])
+		t := c.derive(column.Text, &x)
+		t.mark = x.mark
+		t.run = func(s *selection) {
+			out, in := t.texts(), x.Text
+			t.Tags = x.Tags
+			for _, row := range s.rows {
+				out[row] = op(t.frame, in[row])
+			}
+		}
+		return t
+	}
+}
+
+func trim(_ *frame, s string) string { return strings.TrimSpace(s) }
+
+func lower(f *frame, s string) string { return recase(f, s, 'A', unicode.LowerCase) }
+func upper(f *frame, s string) string { return recase(f, s, 'a', unicode.UpperCase) }
+
+// recase changes the case of letters, among them the 26 from first. Bytes that
+// are not UTF-8 stay as they are.
+func recase(f *frame, s string, first byte, to int) string {
+	same := 0
+	for same < len(s) && s[same] < utf8.RuneSelf && s[same]-first >= 26 {
+		same++
+	}
+	if same == len(s) {
+		return s
+	}
+	if !f.fits(len(s)) {
+		return ""
+	}
+	out := append(f.arena.Tail(len(s)), s[:same]...)
+	for i := same; i < len(s); {
+		if b := s[i]; b < utf8.RuneSelf {
+			out = append(out, b^byte(oneIf(b-first < 26))<<5)
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if size == 1 {
+			out = append(out, s[i])
+		} else {
+			out = utf8.AppendRune(out, unicode.To(to, r))
+		}
+		i += size
+	}
+	return f.keep(out)
+}
+
+// skipCharacters returns the offset after the first n characters of s, or its
+// end, and how many there were. A byte that is not UTF-8 is one character.
+func skipCharacters(s string, n int64) (offset int, count int64) {
+	for count < n && offset < len(s) {
+		if word.Load(s[offset:])&highBits == 0 {
+			step := min(8, n-count, int64(len(s)-offset))
+			offset, count = offset+int(step), count+step
+		} else {
+			_, size := utf8.DecodeRuneInString(s[offset:])
+			offset, count = offset+size, count+1
+		}
+	}
+	return offset, count
+}
+
+func buildLen(c *compiler, k call) *term {
+	x := c.text(k.args[0])
+	t := c.derive(column.Number, &x)
+	t.run = func(s *selection) {
+		out, in := t.nums(), x.Text
+		for _, row := range s.rows {
+			_, count := skipCharacters(in[row], mostCharacters)
+			out[row] = decimal.Int(count)
+		}
+	}
+	return t
+}
+
+func buildSubstr(c *compiler, k call) *term {
+	x := c.text(k.args[0])
+	from, count := c.whole(k, 1, 1, mostCharacters), c.whole(k, 2, 2*mostCharacters, mostCharacters)
+	t := c.derive(column.Text, &x, &from, &count)
+	t.mark = x.mark
+	t.run = func(s *selection) {
+		out, in := t.texts(), x.Text
+		t.Tags = x.Tags
+		for _, row := range s.rows {
+			first, hasFirst := from.Num[row].Int64()
+			n, hasCount := count.Num[row].Int64()
+			if out[row] = ""; hasFirst && hasCount {
+				start, _ := skipCharacters(in[row], first-1)
+				size, _ := skipCharacters(in[row][start:], n+min(first-1, 0))
+				out[row] = in[row][start : start+size]
+			}
+		}
+	}
+	return t
+}
+
+func buildConcat(c *compiler, k call) *term {
+	parts := make([]*term, len(k.args))
+	for i, arg := range k.args {
+		parts[i] = c.text(arg)
+	}
+	t := c.deriveAll(column.Text, parts)
+	t.mark = c.markOf(parts...)
+	t.run = func(s *selection) {
+		out, f := t.texts(), t.frame
+		for _, row := range s.rows {
+			size := 0
+			for _, part := range parts {
+				size += len(part.Text[row])
+			}
+			if out[row] = ""; f.fits(size) {
+				joined := f.arena.Tail(size)
+				for _, part := range parts {
+					joined = append(joined, part.Text[row]...)
+				}
+				out[row] = f.arena.Keep(joined)
+			}
+		}
+	}
+	return t
+}
+
+func buildReplace(c *compiler, k call) *term {
+	x, old, with := c.text(k.args[0]), c.text(k.args[1]), c.text(k.args[2])
+	t := c.derive(column.Text, &x, &old, &with)
+	t.mark = c.markOf(x, with)
+	t.run = func(s *selection) {
+		out := t.texts()
+		t.Tags = x.Tags
+		for _, row := range s.rows {
+			out[row] = replace(t.frame, x.Text[row], old.Text[row], with.Text[row])
+		}
+	}
+	return t
+}
+
+func replace(f *frame, s, old, with string) string {
+	n := strings.Count(s, old)
+	if n == 0 || old == "" {
+		return s
+	}
+	size := len(s) + n*(len(with)-len(old))
+	if !f.fits(size) {
+		return ""
+	}
+	out := f.arena.Tail(size)
+	for range n {
+		before, after, _ := strings.Cut(s, old)
+		out, s = append(append(out, before...), with...), after
+	}
+	return f.arena.Keep(append(out, s...))
+}
+
+func textTest(test func(s, part string) bool) builder {
+	return func(c *compiler, k call) *term {
+		x, part := c.text(k.args[0]), c.text(k.args[1])
+		t := c.derive(truth, &x, &part)
+		t.run = func(s *selection) {
+			out, in, parts := t.truths(), x.Text, part.Text
+			for _, row := range s.rows {
+				out[row] = test(in[row], parts[row])
+			}
+		}
+		return t
+	}
+}

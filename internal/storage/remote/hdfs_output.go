@@ -1,0 +1,240 @@
+package remote
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/colinmarc/hdfs/v2"
+
+	"mrx/internal/storage/scratch"
+)
+
+const (
+	asidePrefix = ".mrx-unfinished-"
+	// A job touches its aside every touchInterval. One left alone for staleAge is a dead job's.
+	touchInterval = time.Minute
+	staleAge      = time.Hour
+	// writeStep bounds what the library copies into its own buffer.
+	writeStep = 64 << 10
+)
+
+// aside is an Output in HDFS: a hidden directory beside the target. Publish
+// renames it, or the one file in it.
+type aside struct {
+	cluster   *cluster
+	target    string
+	directory bool
+	dir       string
+	old       fs.FileInfo // of the target; nil if it is new
+	ctx       context.Context
+	cancel    context.CancelFunc
+
+	mu      sync.Mutex // keeps Release from running beside a write
+	session *session   // holds the lease of the current file; nil between files
+	current *hdfs.FileWriter
+	name    string // of the latest file
+	written int64
+}
+
+func (c *cluster) create(at location, directory bool, _ *scratch.Space) (Output, error) {
+	a := &aside{cluster: c, target: at.hdfsPath(), directory: directory}
+	if !directory && strings.HasSuffix(at.path, "/") {
+		return nil, errIsDirectory
+	}
+	a.dir = path.Join(path.Dir(a.target), asidePrefix+rand.Text())
+	a.ctx, a.cancel = context.WithCancel(context.Background())
+	err := c.do(a.ctx, func(client *hdfs.Client) error {
+		if err := a.checkTarget(client); err != nil {
+			return err
+		}
+		sweep(client, path.Dir(a.target))
+		return client.MkdirAll(a.dir, 0o777&^c.umask)
+	})
+	if err != nil {
+		a.cancel()
+		return nil, err
+	}
+	go a.keepFresh()
+	return a, nil
+}
+
+func (a *aside) checkTarget(client *hdfs.Client) error {
+	old, err := client.Stat(a.target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case old.IsDir() && !a.directory:
+		return lastingError{errIsDirectory}
+	case !old.IsDir() && a.directory:
+		return lastingError{errIsFile}
+	}
+	if a.old = old; !a.directory {
+		return nil
+	}
+	var occupied error
+	err = eachIn(client, a.target, func(info fs.FileInfo) bool {
+		occupied = lastingError{errOccupied(info.Name())}
+		return false
+	})
+	return errors.Join(err, occupied)
+}
+
+// sweep removes what dead jobs have left in dir, as far as the user may.
+func sweep(client *hdfs.Client, dir string) {
+	_ = eachIn(client, dir, func(info fs.FileInfo) bool {
+		if info.IsDir() && strings.HasPrefix(info.Name(), asidePrefix) && time.Since(info.ModTime()) > staleAge {
+			_ = client.RemoveAll(path.Join(dir, info.Name()))
+		}
+		return true
+	})
+}
+
+func (a *aside) keepFresh() {
+	for {
+		select {
+		case <-a.ctx.Done():
+			return
+		case now := <-time.After(touchInterval):
+			// If this keeps failing, the worst outcome is a sweep, which fails the job.
+			_ = a.cluster.do(a.ctx, func(client *hdfs.Client) error { return client.Chtimes(a.dir, now, now) })
+		}
+	}
+}
+
+func (a *aside) Next(name string) (io.Writer, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.directory {
+		name = "output"
+	}
+	a.name, a.written = path.Join(a.dir, name), 0
+	again := false
+	return a, a.cluster.retry(a.ctx, func() error {
+		s, err := a.cluster.borrow(a.ctx)
+		if err != nil {
+			return err
+		}
+		err, again = explainHDFS(a.start(s, again)), true
+		if err != nil {
+			s.giveBack(false)
+			return err
+		}
+		a.session = s
+		return nil
+	})
+}
+
+func (a *aside) start(s *session, again bool) error {
+	if again {
+		// The try before may have made the file, and lost the answer.
+		if err := s.RemoveAll(a.name); err != nil {
+			return err
+		}
+	}
+	defaults, err := s.ServerDefaults()
+	if err != nil {
+		return err
+	}
+	if a.current, err = s.CreateFile(a.name, defaults.Replication, defaults.BlockSize, 0o666&^a.cluster.umask); err != nil {
+		return err
+	}
+	info, err := s.Stat(a.name)
+	if err == nil && statusOf(info).GetEcPolicy() != nil {
+		return lastingError{errErasureCoded}
+	}
+	return err
+}
+
+func (a *aside) Write(p []byte) (written int, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.session == nil {
+		return 0, fs.ErrClosed
+	}
+	for written < len(p) && err == nil {
+		var n int
+		n, err = a.current.Write(p[written:min(len(p), written+writeStep)])
+		written += n
+	}
+	a.written += int64(written)
+	return written, explainHDFS(err)
+}
+
+func (a *aside) Flush() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.session == nil {
+		return nil
+	}
+	// The NameNode hears of the last block a moment after the writer does.
+	err := a.current.Close()
+	for pause := time.Millisecond; hdfs.IsErrReplicating(err) && pause < stallLimit; pause *= 2 {
+		select {
+		case <-time.After(pause):
+		case <-a.ctx.Done():
+		}
+		err = a.current.Close()
+	}
+	if err != nil {
+		return explainHDFS(err)
+	}
+	a.session.giveBack(true)
+	a.session = nil
+	info, err := a.cluster.info(a.ctx, a.name)
+	if err == nil && info.Size() != a.written {
+		return fmt.Errorf("HDFS holds %d of the %d bytes written", info.Size(), a.written)
+	}
+	return err
+}
+
+func (a *aside) Publish() error {
+	from := a.name
+	if a.directory {
+		from = a.dir
+	}
+	made, err := a.cluster.info(a.ctx, from)
+	if err != nil {
+		return err
+	}
+	return a.cluster.do(a.ctx, func(client *hdfs.Client) error {
+		if now, err := client.Stat(a.target); err == nil && statusOf(now).GetFileId() == statusOf(made).GetFileId() {
+			return nil // an earlier try worked, and its answer was lost
+		}
+		if err := a.checkTarget(client); err != nil {
+			return err
+		}
+		if a.old != nil {
+			_ = client.Chown(from, "", statusOf(a.old).GetGroup()) // as far as the user may
+			if err := client.Chmod(from, fs.FileMode(statusOf(a.old).GetPermission().GetPerm())); err != nil {
+				return err
+			}
+		}
+		return client.Rename(from, a.target)
+	})
+}
+
+func (a *aside) Release() {
+	a.cancel()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.session != nil {
+		a.session.sever()
+		_ = a.current.Abandon() // only to end the library's goroutines
+		a.session.giveBack(false)
+		a.session = nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupLimit)
+	defer cancel()
+	// What cannot be removed now is swept later.
+	_ = a.cluster.do(ctx, func(client *hdfs.Client) error { return client.RemoveAll(a.dir) })
+}

@@ -1,0 +1,126 @@
+// Package servertest gives tests the real HDFS, YARN and S3 of .ci/servers.
+package servertest
+
+import (
+	"crypto/rand"
+	"fmt"
+	mathrand "math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+)
+
+// Server is a name that .ci/servers knows.
+type Server string
+
+// The servers. YARN needs HDFS.
+const (
+	S3   Server = "s3"
+	HDFS Server = "hdfs"
+	YARN Server = "yarn"
+)
+
+// Set is one set of servers. The test's environment points at it, so that mrx,
+// hadoop, hdfs, mapred and yarn find it.
+type Set struct{ t *testing.T }
+
+// Shared returns the set that .ci/services or ".ci/servers start" has started.
+// A test must not stop its servers.
+func Shared(t *testing.T) Set {
+	t.Helper()
+	s := Set{t}
+	for variable := range strings.SplitSeq(s.run("bash", "-ec", `eval "$("$0" env)"; env -0`, script()), "\x00") {
+		if name, value, ok := strings.Cut(variable, "="); ok && name != "PWD" && os.Getenv(name) != value {
+			t.Setenv(name, value)
+		}
+	}
+	return s
+}
+
+// Private starts servers that end with the test, which may stop and restart them.
+func Private(t *testing.T, servers ...Server) Set {
+	t.Helper()
+	t.Setenv("MRX_SERVERS", t.TempDir())
+	t.Setenv("MRX_SERVERS_PORT", strconv.Itoa(freePorts()))
+	s := Shared(t)
+	t.Cleanup(func() { s.run(script(), "stop") })
+	for _, server := range servers {
+		s.Start(server)
+	}
+	return s
+}
+
+// Start returns once the server is ready. It has the data that it had when stopped.
+func (s Set) Start(server Server) { s.run(script(), "start", string(server)) }
+
+// Stop kills the server.
+func (s Set) Stop(server Server) { s.run(script(), "stop", string(server)) }
+
+// NewDirectory returns the URL, without a final slash, of a new place in HDFS or S3.
+func (s Set) NewDirectory(server Server) string {
+	s.t.Helper()
+	name := "test-" + strings.ToLower(rand.Text())
+	if server == HDFS {
+		return "hdfs://" + os.Getenv("MRX_NAMENODE") + "/" + name
+	}
+	if err := s.S3Client().MakeBucket(s.t.Context(), name, minio.MakeBucketOptions{}); err != nil {
+		s.t.Fatalf("%v; start the servers with .ci/servers start", err)
+	}
+	return "s3://" + name
+}
+
+// S3Client returns a client that owes nothing to mrx.
+func (s Set) S3Client() *minio.Client {
+	s.t.Helper()
+	client, err := minio.New(strings.TrimPrefix(os.Getenv("AWS_ENDPOINT_URL"), "http://"),
+		&minio.Options{Creds: credentials.NewEnvAWS(), Region: os.Getenv("AWS_REGION")})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return client
+}
+
+// HDFS runs "hdfs dfs" and returns its standard output.
+func (s Set) HDFS(args ...string) string {
+	s.t.Helper()
+	return s.run("hdfs", append([]string{"dfs"}, args...)...)
+}
+
+func (s Set) run(program string, args ...string) string {
+	s.t.Helper()
+	var stderr strings.Builder
+	command := exec.Command(program, args...)
+	command.Stderr = &stderr
+	out, err := command.Output()
+	if err != nil {
+		s.t.Fatalf("%s: %v\n%s", command, err, stderr.String())
+	}
+	return string(out)
+}
+
+func script() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "../../../.ci/servers")
+}
+
+// freePorts returns the first of ten free ports, below those that the system hands out.
+func freePorts() int {
+	for {
+		first, free := 20000+10*mathrand.N(1000), true
+		for port := first; port < first+10 && free; port++ {
+			listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
+			free = err == nil && listener.Close() == nil
+		}
+		if free {
+			return first
+		}
+	}
+}

@@ -1,0 +1,106 @@
+// Package column holds the batches that move between formats, expressions and
+// reducers. Its strings are views of mapped input or of an Arena: they are
+// valid until their producer is called again, and must be cloned to be kept.
+package column
+
+import "mrx/internal/value/decimal"
+
+// Type says how a Vector is stored, compared and printed.
+type Type uint8
+
+const (
+	// Text is read as a field is: as a number where it spells one.
+	Text Type = iota
+	// Mixed is Text whose Tags are part of its identity: 42 is not "42".
+	Mixed
+	// Bytes is text that orders by its bytes alone.
+	Bytes
+	// Natural is text whose runs of digits order by value.
+	Natural
+	// Number is held in Num.
+	Number
+	// Time is held in Num, as seconds since 1970 in UTC.
+	Time
+	// Pointed is Text that was computed from numbers, and so has a decimal point
+	// although the job's input has a decimal comma.
+	Pointed
+)
+
+// Numeric reports whether values of the type are held in Vector.Num.
+func (t Type) Numeric() bool { return t == Number || t == Time }
+
+// Tag says what one text value is in JSON's terms.
+type Tag uint8
+
+const (
+	// String is text, unescaped.
+	String Tag = iota
+	// Literal is the JSON source of a number, true, false, null, array or object.
+	Literal
+	// Absent is no value at all. Its text is empty.
+	Absent
+)
+
+// Vector is one column of a batch.
+type Vector struct {
+	Type Type
+	Text []string
+	Tags []Tag // empty when every value is a String
+	Num  []decimal.Num
+}
+
+// Len is the number of rows.
+func (v *Vector) Len() int {
+	if v.Type.Numeric() {
+		return len(v.Num)
+	}
+	return len(v.Text)
+}
+
+// Tag is the tag of one text value.
+func (v *Vector) Tag(row int) Tag {
+	if len(v.Tags) == 0 {
+		return String
+	}
+	return v.Tags[row]
+}
+
+// Resize returns s with length n, in the same storage if it has the room.
+// The elements are not cleared.
+func Resize[T any](s []T, n int) []T {
+	if n <= cap(s) {
+		return s[:n]
+	}
+	return make([]T, n, n+n/4)
+}
+
+// Slice returns a view of the rows from from up to to.
+func (v *Vector) Slice(from, to int) Vector {
+	return Vector{v.Type, sliceIfHeld(v.Text, from, to), sliceIfHeld(v.Tags, from, to), sliceIfHeld(v.Num, from, to)}
+}
+
+func sliceIfHeld[T any](s []T, from, to int) []T {
+	if len(s) < to {
+		return nil
+	}
+	return s[from:to]
+}
+
+// Fitting returns the end of some rows from from on, up to to, whose text takes
+// at most room bytes, and the size of that text. It takes one row in any case.
+// Rows may share their text, so copies of it can be far larger than their batch.
+func Fitting(columns []*Vector, from, to, room int) (end, size int) {
+	for end = to; ; end = (from + end) / 2 {
+		size = 0
+		for _, v := range columns {
+			if !v.Type.Numeric() {
+				for _, text := range v.Text[from:end] {
+					size += len(text)
+				}
+			}
+		}
+		if size <= room || end-from <= 1 {
+			return end, size
+		}
+	}
+}

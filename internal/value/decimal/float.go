@@ -1,0 +1,107 @@
+package decimal
+
+import (
+	"math"
+	"math/big"
+	"math/bits"
+	"strconv"
+
+	"mrx/internal/base/word"
+)
+
+// floatBits is the precision of a float64.
+const floatBits = 53
+
+// Settle turns a quotient, or anything computed from one, into the shortest
+// decimal of its nearest float64. Other numbers are unchanged.
+func (n Num) Settle() Num {
+	if n.form <= formSmall {
+		return n
+	}
+	return n.settle()
+}
+
+func (n Num) settle() Num {
+	if !n.isQuotient() {
+		return n
+	}
+	if top, bottom, ok := n.narrowFraction(0); ok {
+		// A decimal of up to 15 digits is the shortest for its float64.
+		if divisor, _ := n.narrow(); top < 1e15 && top%divisor == 0 {
+			return small(withSign(top/divisor, n.coef), n.scale)
+		}
+		return fromFloat(math.Copysign(nearestFloat(top, bottom), float64(n.coef)))
+	}
+	top, bottom := n.fraction(0)
+	shift := max(0, 64-top.BitLen()+bottom.BitLen())
+	m := new(big.Int).Abs(top)
+	m, left := m.QuoRem(m.Lsh(m, uint(shift)), bottom, new(big.Int))
+	settled := fromBinary(m, -shift, left.Sign() != 0)
+	if top.Sign() < 0 {
+		return settled.Neg()
+	}
+	return settled
+}
+
+// nearestFloat returns top / bottom, rounded once. top is below 2^63.
+func nearestFloat(top, bottom uint64) float64 {
+	if top|bottom < 1<<floatBits {
+		return float64(top) / float64(bottom)
+	}
+	// The quotient gets 63 or 64 bits, the last of which says whether more follow.
+	topShift, bottomShift := bits.LeadingZeros64(top)-1, bits.LeadingZeros64(bottom)
+	quotient, left := bits.Div64(top<<topShift, 0, bottom<<bottomShift)
+	return math.Ldexp(float64(quotient|min(left, 1)), bottomShift-topShift-64)
+}
+
+// Sqrt returns the shortest decimal of the float64 nearest to the root of n. It
+// is missing if n is negative.
+func Sqrt(n Num) Num {
+	switch {
+	case n.Missing() || n.Sign() < 0:
+		return Num{}
+	case n.Sign() == 0:
+		return Int(0)
+	}
+	top, bottom := n.fraction(0)
+	shift := max(0, 64-(top.BitLen()-bottom.BitLen())/2)
+	square, left := new(big.Int).QuoRem(new(big.Int).Lsh(top, uint(2*shift)), bottom, new(big.Int))
+	root := new(big.Int).Sqrt(square)
+	return fromBinary(root, -shift, left.Sign() != 0 || times(root, root).Cmp(square) != 0)
+}
+
+// fromBinary rounds m * 2^exponent to a float64, as if those had no greatest
+// value. m has over 60 bits, and inexact says that nonzero bits follow them.
+func fromBinary(m *big.Int, exponent int, inexact bool) Num {
+	if inexact {
+		m.SetBit(m, 0, 1)
+	}
+	x := new(big.Float).SetInt(m)
+	if f, _ := x.SetMantExp(x, exponent).Float64(); !math.IsInf(f, 0) {
+		return fromFloat(f)
+	}
+	return fromScientific(x.SetPrec(floatBits).Append(nil, 'e', -1))
+}
+
+func fromFloat(f float64) Num {
+	var buffer [32]byte
+	n := fromScientific(strconv.AppendFloat(buffer[:0], math.Abs(f), 'e', -1, 64))
+	if f < 0 {
+		return n.Neg()
+	}
+	return n
+}
+
+// fromScientific reads d.ddde±dd, of at most 17 digits.
+func fromScientific(text []byte) Num {
+	var coef int64
+	scale, i := -1, 0
+	for ; text[i] != 'e'; i++ {
+		if text[i] != '.' {
+			coef = coef*10 + int64(text[i]-'0')
+			scale++
+		}
+	}
+	exponent, _ := parseExponent(word.String(text[i+1:]))
+	return New(coef, scale-exponent)
+}

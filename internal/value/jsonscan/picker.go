@@ -1,0 +1,109 @@
+// Package jsonscan validates lines of JSON and picks values out of them in one
+// pass, without building a tree.
+//
+// The grammar is RFC 8259's, except that bytes which are not UTF-8 pass through
+// strings unchanged. Of duplicate keys the last counts.
+package jsonscan
+
+import (
+	"fmt"
+	"slices"
+
+	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
+)
+
+const (
+	// patience is how many lines are scanned for each shape that is learned,
+	// which costs as much as scanning a few.
+	patience = 256
+	// mostShapes is how many shapes can be tried in less time than a scan takes.
+	mostShapes = 6
+)
+
+// A Picker takes the same paths from line after line, on one goroutine.
+type Picker struct {
+	scanner scanner
+	root    node
+	places  [][]*node // for each path, where it may be, the best reading first
+
+	shapes []*shape // those in use lately, the most used first
+	misses int      // lines that had none of them
+}
+
+// NewPicker makes a Picker for paths such as a.b and tags[0]. A key that itself
+// holds dots or brackets matches too, and wins where a line has both. If
+// complete is set, a line is bad unless it is an object whose keys are all paths.
+func NewPicker(paths []string, complete bool) (*Picker, error) {
+	p := &Picker{places: make([][]*node, len(paths))}
+	for i, path := range paths {
+		if countCuts(path) > MaxDepth {
+			return nil, fmt.Errorf("the path %s is more than %d deep", hint.Value(path), MaxDepth)
+		}
+		p.places[i] = p.root.addPath(path)
+	}
+	if complete {
+		p.scanner.closed = &p.root
+	}
+	return p, nil
+}
+
+// Pick validates line and sets Text[row] and Tags[row] in the vector of each
+// path. The texts are views of line or of arena. A bad line sets nothing.
+func (p *Picker) Pick(line []byte, row int, into []*column.Vector, arena *column.Arena) error {
+	s := word.String(line)
+	for _, sh := range p.shapes {
+		if sh.match(s) {
+			sh.hits++
+			for i, span := range sh.spans {
+				v := into[i]
+				v.Text[row], v.Tags[row] = decode(sh.value(s, span), arena)
+			}
+			return nil
+		}
+	}
+	return p.pickUnforeseen(s, row, into, arena)
+}
+
+func (p *Picker) pickUnforeseen(s string, row int, into []*column.Vector, arena *column.Arena) error {
+	if err := p.scanner.scan(s, &p.root); err != nil {
+		return err
+	}
+	for i, places := range p.places {
+		value := ""
+		if n := firstCurrent(places); n != nil {
+			value = s[n.start:n.end]
+		}
+		into[i].Text[row], into[i].Tags[row] = decode(value, arena)
+	}
+	if p.misses%patience == 0 && len(s) <= longestLearned {
+		p.learn(s)
+	}
+	p.misses++
+	return nil
+}
+
+// learn adds the shape of the line just scanned, in place of those that have
+// not been used since the last time.
+func (p *Picker) learn(line string) {
+	slices.SortFunc(p.shapes, func(a, b *shape) int { return b.hits - a.hits })
+	kept := 0
+	for ; kept < min(len(p.shapes), mostShapes-1) && p.shapes[kept].hits > 0; kept++ {
+		p.shapes[kept].hits = 0
+	}
+	if kept == len(p.shapes) {
+		p.shapes = append(p.shapes, new(shape))
+	}
+	p.shapes = p.shapes[:kept+1]
+	p.shapes[kept].learn(line, p.places)
+}
+
+func firstCurrent(places []*node) *node {
+	for _, n := range places {
+		if n.current() {
+			return n
+		}
+	}
+	return nil
+}

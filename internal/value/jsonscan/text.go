@@ -1,0 +1,105 @@
+package jsonscan
+
+import (
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"mrx/internal/value/column"
+)
+
+// The characters that have a short escape, and their letters.
+const (
+	escapable     = "\"\\\n\t\r\b\f"
+	escapeLetters = `"\ntrbf`
+)
+
+// AppendString appends s as a JSON string. Only quotes, backslashes and control
+// characters are escaped.
+func AppendString(dst []byte, s string) []byte {
+	const hex = "0123456789abcdef"
+	dst = append(dst, '"')
+	for {
+		end := plainEnd(s, 0)
+		dst = append(dst, s[:end]...)
+		if end == len(s) {
+			return append(dst, '"')
+		}
+		c := s[end]
+		if short := strings.IndexByte(escapable, c); short >= 0 {
+			dst = append(dst, '\\', escapeLetters[short])
+		} else {
+			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
+		}
+		s = s[end+1:]
+	}
+}
+
+// decode gives the text and tag of a valid value, or of none.
+func decode(value string, arena *column.Arena) (string, column.Tag) {
+	switch at(value, 0) {
+	case 0:
+		return "", column.Absent
+	case '"':
+		text := value[1 : len(value)-1]
+		if strings.IndexByte(text, '\\') >= 0 {
+			text = arena.Keep(appendUnescaped(arena.Tail(len(text)), text))
+		}
+		return text, column.String
+	case '{', '[':
+		return compact(value, arena), column.Literal
+	}
+	return value, column.Literal
+}
+
+// appendUnescaped appends the text of a valid string, given without its quotes.
+func appendUnescaped(dst []byte, s string) []byte {
+	for {
+		i := strings.IndexByte(s, '\\')
+		if i < 0 {
+			return append(dst, s...)
+		}
+		letter := s[i+1]
+		dst, s = append(dst, s[:i]...), s[i+2:]
+		switch letter {
+		case '/':
+			dst = append(dst, '/')
+		case 'u':
+			r := hex4(s, 0)
+			s = s[4:]
+			if utf16.IsSurrogate(r) && strings.HasPrefix(s, `\u`) {
+				if pair := utf16.DecodeRune(r, hex4(s, 2)); pair != utf8.RuneError {
+					r, s = pair, s[6:]
+				}
+			}
+			dst = utf8.AppendRune(dst, r) // a lone surrogate becomes U+FFFD
+		default:
+			dst = append(dst, escapable[strings.IndexByte(escapeLetters, letter)])
+		}
+	}
+}
+
+// compact removes the white space between the tokens of a valid value.
+func compact(s string, arena *column.Arena) string {
+	end := nextSpace(s, 0)
+	if end == len(s) {
+		return s
+	}
+	dst := append(arena.Tail(len(s)), s[:end]...)
+	for end < len(s) {
+		start := skipSpace(s, end)
+		end = nextSpace(s, start)
+		dst = append(dst, s[start:end]...)
+	}
+	return arena.Keep(dst)
+}
+
+// nextSpace finds the next white space outside the strings of a valid value.
+func nextSpace(s string, i int) int {
+	for i < len(s) && s[i] > ' ' {
+		if i++; s[i-1] == '"' {
+			i = skipString(s, i)
+		}
+	}
+	return i
+}

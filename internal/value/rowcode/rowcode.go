@@ -1,0 +1,135 @@
+// Package rowcode writes typed values as bytes, for rows between stages and for
+// the values in runs. The reader must know each value's type. A number is
+// encoded exactly, by package decimal. A text is a uvarint, holding its length
+// above two bits of tag, and then its bytes.
+package rowcode
+
+import (
+	"encoding/binary"
+
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+)
+
+const (
+	tagBits = 2
+	tagMask = 1<<tagBits - 1
+)
+
+// Append appends one value of v. It may write to dst's spare capacity beyond it.
+func Append(dst []byte, v *column.Vector, row int) []byte {
+	if v.Type.Numeric() {
+		return v.Num[row].AppendEncoded(dst)
+	}
+	s := v.Text[row]
+	return append(binary.AppendUvarint(dst, uint64(len(s))<<tagBits|uint64(v.Tag(row))), s...)
+}
+
+// AppendMissing appends a missing number or an absent text, as t has it.
+func AppendMissing(dst []byte, t column.Type) []byte {
+	if t.Numeric() {
+		return decimal.Num{}.AppendEncoded(dst)
+	}
+	return append(dst, byte(column.Absent))
+}
+
+// Skip returns what follows the value of type t at the front of row.
+func Skip(row string, t column.Type) (rest string) {
+	if t.Numeric() {
+		_, rest = decimal.Decode(row)
+	} else {
+		_, _, rest = decodeText(row)
+	}
+	return rest
+}
+
+// Encoder encodes whole batches.
+type Encoder struct {
+	buffer []byte
+	rows   []string
+}
+
+// Rows returns the first n rows of cols, each as its values one after another.
+// They are valid until the next call.
+func (e *Encoder) Rows(cols []*column.Vector, n int) []string {
+	// Rows that outgrow this estimate leave the earlier ones valid in the old buffer.
+	size := 9 * (n*len(cols) + 1)
+	for _, v := range cols {
+		if !v.Type.Numeric() {
+			for _, s := range v.Text[:n] {
+				size += len(s)
+			}
+		}
+	}
+	buffer := e.buffer[:0]
+	if size > cap(buffer) {
+		buffer = make([]byte, 0, size+min(size/4, 64<<10))
+	}
+	e.rows = column.Resize(e.rows, n)
+	for row := range e.rows {
+		start := len(buffer)
+		for _, v := range cols {
+			buffer = Append(buffer, v, row)
+		}
+		e.rows[row] = word.String(buffer[start:])
+	}
+	e.buffer = buffer
+	return e.rows
+}
+
+// Pieces appends columns of text that, joined row by row, are what Rows gives.
+// They are valid until the next call.
+func (e *Encoder) Pieces(pieces [][]string, cols []*column.Vector, n int) [][]string {
+	e.rows = column.Resize(e.rows, n*len(cols))
+	buffer := e.buffer[:0]
+	for i, v := range cols {
+		heads := e.rows[i*n:][:n]
+		for row := range heads {
+			start := len(buffer)
+			if v.Type.Numeric() {
+				buffer = v.Num[row].AppendEncoded(buffer)
+			} else {
+				buffer = binary.AppendUvarint(buffer, uint64(len(v.Text[row]))<<tagBits|uint64(v.Tag(row)))
+			}
+			heads[row] = word.String(buffer[start:])
+		}
+		if pieces = append(pieces, heads); !v.Type.Numeric() {
+			pieces = append(pieces, v.Text)
+		}
+	}
+	e.buffer = buffer
+	return pieces
+}
+
+// Decode reads a value of into.Type from the front of each row, and advances
+// the rows past it. Texts are views of the rows.
+func Decode(rows []string, into *column.Vector) {
+	into.Text, into.Tags, into.Num = into.Text[:0], into.Tags[:0], into.Num[:0]
+	if into.Type.Numeric() {
+		into.Num = column.Resize(into.Num, len(rows))
+		for i, row := range rows {
+			into.Num[i], rows[i] = decimal.Decode(row)
+		}
+		return
+	}
+	texts, tags := column.Resize(into.Text, len(rows)), column.Resize(into.Tags, len(rows))
+	seen := column.String
+	for i, row := range rows {
+		texts[i], tags[i], rows[i] = decodeText(row)
+		seen |= tags[i]
+	}
+	if seen == column.String {
+		tags = tags[:0]
+	}
+	into.Text, into.Tags = texts, tags
+}
+
+func decodeText(row string) (text string, tag column.Tag, rest string) {
+	head, start := uint64(row[0]), 1
+	if head >= 0x80 {
+		head, start = binary.Uvarint(word.Bytes(row))
+	}
+	end := start + int(head>>tagBits)
+	return row[start:end], column.Tag(head & tagMask), row[end:]
+}

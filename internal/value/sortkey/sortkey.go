@@ -1,0 +1,140 @@
+// Package sortkey encodes values as keys whose byte order is the one order of
+// mrx: numbers by value, then other text by bytes, then empty values. No key is
+// a prefix of another of its kind, so keys can be joined to order by several
+// columns.
+//
+//	number  class and exponent, base-100 digits   1204.5  c2 19 09 64
+//	text    classText, escaped bytes, 0           "ab"    fe 61 62 00
+//	empty   classEmpty                            ""      ff
+//
+// A Group key adds what it takes to tell equal values apart and to get their
+// text back. The Append functions may write to dst's spare capacity beyond what
+// they return.
+package sortkey
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"mrx/internal/base/word"
+)
+
+// The first byte of a key that is not a number's.
+const (
+	classText  = 0xfe
+	classEmpty = 0xff
+)
+
+const (
+	terminator = 0
+	escape     = 1 // precedes 1 for a byte 0, and 2 for a byte 1
+	eachByte   = 0x0101_0101_0101_0101
+)
+
+// AppendBytes appends s, escaped and terminated, without a class byte.
+func AppendBytes(dst []byte, s string) []byte {
+	start := len(dst)
+	dst = slices.Grow(dst, len(s)+8)
+	to, from := dst[start:start+len(s)+8], word.Bytes(s)
+	var special uint64
+	for ; len(from) > 8; to, from = to[8:], from[8:] {
+		w := binary.LittleEndian.Uint64(from)
+		binary.LittleEndian.PutUint64(to, w)
+		special |= specialBytes(w)
+	}
+	w := word.Load(word.String(from))
+	binary.LittleEndian.PutUint64(to, w)
+	to[len(from)] = terminator
+	if special|specialBytes(w)<<uint(64-8*len(from)) != 0 {
+		return append(appendEscaped(dst, s), terminator)
+	}
+	return dst[:start+len(s)+1]
+}
+
+// specialBytes marks the first byte of w that needs an escape, and maybe later ones.
+func specialBytes(w uint64) uint64 { return (w - 2*eachByte) &^ w & (0x80 * eachByte) }
+
+func appendEscaped(dst []byte, s string) []byte {
+	for i := range len(s) {
+		if s[i] <= escape {
+			dst = append(dst, escape, s[i]+1)
+		} else {
+			dst = append(dst, s[i])
+		}
+	}
+	return dst
+}
+
+func appendUnescaped(dst []byte, s string) []byte {
+	for i := 0; i < len(s); i++ {
+		if s[i] == escape {
+			i++
+			dst = append(dst, s[i]-1)
+		} else {
+			dst = append(dst, s[i])
+		}
+	}
+	return dst
+}
+
+// plainLen is the number of bytes before the first escape or terminator in s,
+// which holds one.
+func plainLen(s string) int {
+	for i := 0; ; i += 8 {
+		if special := specialBytes(word.Load(s[i:])); special != 0 {
+			return i + bits.TrailingZeros64(special)/8
+		}
+	}
+}
+
+// skipBytes returns where the terminated bytes at key[from:] end, or -1 if they
+// do not, or from is -1.
+func skipBytes(key string, from int) int {
+	if from < 0 {
+		return -1
+	}
+	if length := strings.IndexByte(key[from:], terminator); length >= 0 {
+		return from + length + 1
+	}
+	return -1
+}
+
+// Invert reverses the order of a key among those of its kind.
+func Invert(b []byte) {
+	for ; len(b) >= 8; b = b[8:] {
+		binary.LittleEndian.PutUint64(b, ^binary.LittleEndian.Uint64(b))
+	}
+	for i := range b {
+		b[i] = ^b[i]
+	}
+}
+
+// appendNatural is AppendBytes with each run of digits as a '0', its length less
+// leading zeros, and those digits.
+func appendNatural(dst []byte, s string) []byte {
+	const shortest, longer = escape + 1, 0xff
+	for s != "" {
+		text := 0
+		for text < len(s) && s[text]-'0' > 9 {
+			text++
+		}
+		end := text
+		for end < len(s) && s[end]-'0' <= 9 {
+			end++
+		}
+		dst = appendEscaped(dst, s[:text])
+		if end > text {
+			digits := strings.TrimLeft(s[text:end], "0")
+			dst = append(dst, '0')
+			length := len(digits)
+			for ; length >= longer-shortest; length -= longer - shortest {
+				dst = append(dst, longer)
+			}
+			dst = append(append(dst, byte(shortest+length)), digits...)
+		}
+		s = s[end:]
+	}
+	return append(dst, terminator)
+}
