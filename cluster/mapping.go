@@ -168,6 +168,7 @@ func (m *mapping) take(ctx context.Context, t *task, o *outcome) error {
 		m.stats.RecordsIn += o.Records
 		m.stats.BytesIn += o.Extent.Bytes
 		m.stats.TitleRows += o.Extent.TitleRows
+		m.stats.RepeatedHeaders += o.Extent.RepeatedHeaders
 	}
 	m.stats.RecordsSkipped += o.Skipped
 	for i, name := range m.stage.Sides[t.Split.Side].CounterNames {

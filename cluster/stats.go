@@ -13,6 +13,7 @@ type Stats struct {
 	BytesIn         int64            `json:"bytes_in"`
 	BytesOut        int64            `json:"bytes_out"`
 	TitleRows       int64            `json:"title_rows"`
+	RepeatedHeaders int64            `json:"repeated_headers"`
 	UnmatchedLeft   int64            `json:"unmatched_left"`
 	UnmatchedRight  int64            `json:"unmatched_right"`
 	SpillRuns       int64            `json:"spill_runs"`

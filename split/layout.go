@@ -8,6 +8,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/storage/unpack"
+	"mrx/internal/value/timestamp"
 	"mrx/split/detect"
 	"mrx/split/format"
 )
@@ -37,6 +38,9 @@ func (r Rules) layout(name string, w window, longest memory.Size) (layout job.La
 		whole := len(head) <= size
 		layout, err = r.detect(name, head[:min(size, len(head))], whole)
 		if !errors.Is(err, detect.ErrShortHead) {
+			if r.Needs.LogStart {
+				layout.LogStart = timestamp.LogStart(head[:min(len(head), detect.HeadSize)])
+			}
 			blank := whole && layout.Width == 0 && len(bytes.TrimSpace(head[min(layout.Start, int64(len(head))):])) == 0
 			return layout, blank, err
 		}

@@ -162,7 +162,7 @@ func (r *Reader) newScanner(layout job.Layout) (format.Scanner, error) {
 
 func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batch) error) error {
 	b := &r.batch
-	b.file, b.layout, b.lines = piece.File.Name, layout, 0
+	b.file, b.layout, b.lines, b.LogStart = piece.File.Name, layout, 0, layout.LogStart
 	if !piece.Continues {
 		b.lines = layout.StartLines
 		r.extent.TitleRows += int64(layout.TitleRows)
@@ -180,8 +180,9 @@ func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batc
 	}
 	for want := viewSize; offset < piece.End; {
 		data, edge, readErr := w.view(offset, want)
-		b.data = data
+		b.data, b.Headers = data, 0
 		n, scanErr := scanner.Scan(data, int(min(piece.End-offset, int64(len(data)))), edge, &b.Batch)
+		r.extent.RepeatedHeaders += int64(b.Headers)
 		if b.Len > 0 && n > 0 {
 			r.addPlaces(offset)
 			memory.ExpectRecord(n)

@@ -91,7 +91,8 @@ type Extent struct {
 	Start, End int64
 	Lines      int64 // in the last piece
 	Bytes      int64 // decoded
-	TitleRows  int64 // passed over
+	// TitleRows and RepeatedHeaders were passed over.
+	TitleRows, RepeatedHeaders int64
 }
 
 // Error is a fault at a place in the input.

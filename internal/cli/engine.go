@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -90,6 +91,8 @@ func (e *engine) execute(ctx context.Context, c *console, args ...[]string) erro
 	}
 	return err
 }
+
+func (e *engine) settleFlags() error { return cmp.Or(e.settleInputFlags(), e.settleOutputFlags()) }
 
 // confine returns the process's limit, and keeps the listing of files within it.
 func (e *engine) confine(c *console) memory.Size {

@@ -103,7 +103,7 @@ func (e *engine) executeOnHadoop(ctx context.Context, c *console, inputs []split
 func statsOfHadoop(s hadoop.Stats) cluster.Stats {
 	return cluster.Stats{
 		RecordsIn: s.RecordsIn, RecordsOut: s.RecordsOut, RecordsSkipped: s.RecordsSkipped,
-		BytesIn: s.BytesIn, BytesOut: s.BytesOut, TitleRows: s.TitleRows,
+		BytesIn: s.BytesIn, BytesOut: s.BytesOut, TitleRows: s.TitleRows, RepeatedHeaders: s.RepeatedHeaders,
 		UnmatchedLeft: s.Unmatched[0], UnmatchedRight: s.Unmatched[1],
 		SpillRuns: s.SpillRuns, SpillBytes: s.SpillBytes, ShuffleBytes: s.ShuffleBytes, ShippedBytes: s.ShippedBytes,
 		TasksRetried: s.TasksRetried, Counters: s.Counters,

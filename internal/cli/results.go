@@ -110,6 +110,9 @@ func reportCounts(c *console, j job.Job, stats cluster.Stats) {
 	if stats.TitleRows > 0 {
 		c.reportf("passed over %s above the header", plural(stats.TitleRows, "title row"))
 	}
+	if stats.RepeatedHeaders > 0 {
+		c.reportf("passed over %s", plural(stats.RepeatedHeaders, "repeated header"))
+	}
 	if stats.RecordsSkipped > 0 {
 		c.reportf("skipped %s", plural(stats.RecordsSkipped, "bad record"))
 	}

@@ -44,7 +44,7 @@ type searching struct {
 
 func timeFlag(f *flagSet, p **linetime.Time, name, usage string) {
 	f.value(name, "TIME", usage, func(text string) error {
-		seconds, err := timestamp.Parse(text, 0)
+		seconds, err := timestamp.Parse(text, timestamp.Calendar{})
 		if err != nil {
 			return fmt.Errorf("%q is not a time such as 2026-03-01 or 2026-03-01T12:00:00+01:00", text)
 		}

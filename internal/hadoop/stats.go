@@ -11,6 +11,7 @@ import (
 type Stats struct {
 	RecordsIn, RecordsOut, RecordsSkipped int64
 	BytesIn, BytesOut, TitleRows          int64
+	RepeatedHeaders                       int64
 	Unmatched                             [2]int64
 	SpillRuns, SpillBytes                 int64
 	ShuffleBytes, ShippedBytes            int64
@@ -31,6 +32,7 @@ func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) err
 			s.RecordsIn += r.Records
 			s.BytesIn += r.Extent.Bytes
 			s.TitleRows += r.Extent.TitleRows
+			s.RepeatedHeaders += r.Extent.RepeatedHeaders
 		}
 		s.RecordsSkipped += r.Skipped
 		s.SpillRuns += r.SpillRuns

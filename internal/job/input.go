@@ -1,6 +1,9 @@
 package job
 
-import "mrx/internal/value/decimal"
+import (
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/timestamp"
+)
 
 // Format is a way to read or write records.
 type Format string
@@ -13,6 +16,8 @@ const (
 	Text   Format = "text"
 	Access Format = "access"
 	Logfmt Format = "logfmt"
+	// JSON is one array of all the rows, for output only: an array is read as JSONL.
+	JSON Format = "json"
 	// Table is aligned columns, for output only.
 	Table Format = "table"
 	// Lines is GNU sort's input: every byte but the line end is data.
@@ -50,6 +55,8 @@ const (
 // from each file.
 type Reading struct {
 	Format      Format
+	Encoding    string // as the user named it, or "" for bytes as they are
+	Union       bool
 	Sep         byte
 	Header      Choice
 	Pattern     string
@@ -73,6 +80,10 @@ type Layout struct {
 	// Start is the offset of the first record, and StartLines the number of
 	// lines before it: skipped lines, titles and the header.
 	Start, StartLines int64
+
+	// LogStart is where the times without a year start, for Needs.LogStart.
+	LogStart timestamp.Day
+	Framing  Framing // of JSON
 
 	Sep           byte // of a table
 	SpaceAfterSep bool // one space follows every separator and is not data
@@ -115,6 +126,8 @@ type Needs struct {
 	// positions, from 1, that it uses as numbers.
 	MaxPosition int
 	Numeric     []int
+	// LogStart says that it has a --year, which is that of each log's first line.
+	LogStart bool
 	// PlainSort marks mrx sort without --by.
 	PlainSort bool
 }

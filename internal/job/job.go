@@ -5,6 +5,7 @@ package job
 import (
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/gnusort"
+	"mrx/internal/value/timestamp"
 )
 
 // Job is one command's work. Exactly one of Steps, Sort, Join, Index and Streaming is set.
@@ -20,10 +21,20 @@ type Job struct {
 	Writing Writing
 	Mark    decimal.Mark
 	Year    int
+	Zone    string // an IANA name that has been checked, or "" for UTC
+	// Missing lists the texts that are missing beside the empty one, if MissingGiven.
+	Missing      []string
+	MissingGiven bool
 	// SkipBad is the number of bad records that are allowed.
 	SkipBad     int64
 	KeepRejects bool
 	SpillCodec  SpillCodec
+}
+
+// Calendar is what the job's times are read and written by.
+func (j Job) Calendar() timestamp.Calendar {
+	zone, _ := timestamp.LoadZone(j.Zone)
+	return timestamp.Calendar{Year: j.Year, Zone: zone}
 }
 
 // NoLimit is the value of a limit that was not set.

@@ -153,7 +153,7 @@ func find(t testing.TB, args ...string) Search {
 
 func at(t testing.TB, text string) linetime.Time {
 	t.Helper()
-	seconds, err := timestamp.Parse(text, 0)
+	seconds, err := timestamp.Parse(text, timestamp.Calendar{})
 	must(t, err)
 	return linetime.Of(seconds)
 }

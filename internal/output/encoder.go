@@ -5,6 +5,7 @@ package output
 import (
 	"math/bits"
 	"strings"
+	"time"
 
 	"mrx/internal/base/word"
 	"mrx/internal/job"
@@ -23,6 +24,7 @@ type Style struct {
 	// Keys is the number of leading columns that are a group's key. JSON's null
 	// is its own text there; as a value it is missing, and prints as nothing.
 	Keys int
+	Zone *time.Location // of times; nil for UTC
 }
 
 // Encoder writes rows in one Style. All but WriteLongRow is safe for concurrent use.
@@ -30,6 +32,7 @@ type Encoder struct {
 	format job.Format
 	names  []string
 	sep    byte
+	zone   *time.Location
 	// firstValue is the first column that is not part of a key.
 	firstValue int
 	// special holds the bytes that make CSV quote a cell or TSV escape it.
@@ -45,7 +48,7 @@ type Encoder struct {
 
 // NewEncoder returns an Encoder for the style.
 func NewEncoder(style Style) *Encoder {
-	e := &Encoder{format: style.Format, names: style.Names, sep: '\t', firstValue: style.Keys}
+	e := &Encoder{format: style.Format, names: style.Names, sep: '\t', firstValue: style.Keys, zone: style.Zone}
 	switch style.Format {
 	case job.CSV:
 		if e.sep = style.Sep; e.sep == 0 {
@@ -110,7 +113,7 @@ func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to in
 					dst = v.Num[row].Append(dst)
 				}
 			case column.Time:
-				dst = timestamp.Append(dst, v.Num[row])
+				dst = timestamp.Append(dst, v.Num[row], e.zone)
 			case column.Mixed:
 				dst = e.appendText(dst, e.cellText(i, v, row))
 			default:
@@ -172,12 +175,12 @@ func (e *Encoder) appendEnd(dst []byte, blank bool) []byte {
 func (e *Encoder) appendCell(dst []byte, i int, v *column.Vector, row int) []byte {
 	switch {
 	case e.format == job.JSONL:
-		return appendJSON(dst, v, row)
+		return e.appendJSON(dst, v, row)
 	case !v.Type.Numeric():
 		return e.appendText(dst, e.cellText(i, v, row))
 	}
 	start := len(dst)
-	dst = appendNumeric(dst, v.Type, v.Num[row])
+	dst = e.appendNumeric(dst, v.Type, v.Num[row])
 	if e.sepInNumbers {
 		return e.appendText(dst[:start], string(dst[start:]))
 	}
@@ -205,20 +208,20 @@ func (e *Encoder) appendText(dst []byte, s string) []byte {
 	return appendEscapedTSV(dst, s)
 }
 
-func appendNumeric(dst []byte, t column.Type, n decimal.Num) []byte {
+func (e *Encoder) appendNumeric(dst []byte, t column.Type, n decimal.Num) []byte {
 	if t == column.Time {
-		return timestamp.Append(dst, n)
+		return timestamp.Append(dst, n, e.zone)
 	}
 	return n.Append(dst)
 }
 
-func appendJSON(dst []byte, v *column.Vector, row int) []byte {
+func (e *Encoder) appendJSON(dst []byte, v *column.Vector, row int) []byte {
 	if v.Type.Numeric() {
 		switch n := v.Num[row]; {
 		case n.Missing():
 			return append(dst, "null"...)
 		case v.Type == column.Time:
-			return append(timestamp.Append(append(dst, '"'), n), '"')
+			return append(timestamp.Append(append(dst, '"'), n, e.zone), '"')
 		default:
 			return n.Append(dst)
 		}

@@ -15,7 +15,8 @@ import (
 // New plans a job whose sides start with files of the given layouts. It refuses
 // one that has too many columns for the memory that the process is confined to.
 func New(j job.Job, firsts []job.Layout) (*Plan, error) {
-	b := &builder{Plan: &Plan{Job: j, Firsts: firsts}}
+	b := &builder{Plan: &Plan{Job: j, Firsts: firsts, calendar: j.Calendar()}}
+	b.calendar.Start, b.Style.Zone = firsts[0].LogStart, b.calendar.Zone
 	b.open(&Input{layout: firsts[0]})
 	b.idle = false
 	var err error
@@ -74,7 +75,7 @@ func Needs(j job.Job) ([]job.Needs, error) {
 	for i, side := range p.Stages[0].Sides {
 		need := &needs[i]
 		need.PlainSort = j.Sort != nil && j.Sort.By == nil
-		need.Optional, need.Mark = side.Input.bareParts, j.Mark
+		need.Optional, need.Mark, need.LogStart = side.Input.bareParts, j.Mark, j.Year != 0
 		need.AllFields = j.Join != nil || written != job.TSV && p.Stages[len(p.Stages)-1].Raw != NotRaw
 		for _, f := range side.Input.Fields {
 			if f.Kind == column.Name {
@@ -117,7 +118,7 @@ type resultColumn struct {
 }
 
 func (b *builder) newSide(in *Input) *Side {
-	return &Side{Input: in, Ordinal: None, Spec: expr.Spec{Mark: b.Job.Mark, Year: b.Job.Year, Reducers: agg.Names()}}
+	return &Side{Input: in, Ordinal: None, Spec: expr.Spec{Mark: b.Job.Mark, Calendar: b.calendar, Reducers: agg.Names()}}
 }
 
 func (b *builder) open(in *Input) { b.side, b.idle = b.newSide(in), true }

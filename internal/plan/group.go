@@ -238,7 +238,7 @@ func (g *grouping) call(n *expr.Node, call agg.Call, args []expr.Item) (*expr.No
 
 // add appends a reducer and returns a node that reads its result.
 func (g *grouping) add(call agg.Call, args []int) *expr.Node {
-	call.Types, call.Mark = g.side.typesOf(args), g.side.Spec.Mark
+	call.Types, call.Mark, call.Zone = g.side.typesOf(args), g.side.Spec.Mark, g.side.Spec.Calendar.Zone
 	g.reducers = append(g.reducers, Reducer{call, args})
 	g.results = append(g.results, g.finish.Input.store(call.Type()))
 	return g.results[len(g.results)-1]

@@ -13,6 +13,7 @@ import (
 	"mrx/internal/value/column"
 	"mrx/internal/value/gnusort"
 	"mrx/internal/value/sortkey"
+	"mrx/internal/value/timestamp"
 )
 
 // Plan is a job as a chain of stages, each reading the result of the one before.
@@ -26,6 +27,7 @@ type Plan struct {
 	// Extension is that of a part's name, without compression.
 	Extension string
 
+	calendar timestamp.Calendar
 	patterns struct{ once, eachTask memory.Size } // what regular expressions take
 	time     *expr.Node                           // an index's --time
 }

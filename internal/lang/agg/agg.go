@@ -9,6 +9,7 @@ package agg
 
 import (
 	"fmt"
+	"time"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/expr"
@@ -63,7 +64,8 @@ type Streamer interface {
 
 // Call is one use of a reducer in a job.
 type Call struct {
-	Def *Def
+	Zone *time.Location // in which times are printed
+	Def  *Def
 	// Types are those of the value arguments, as expr gives them for Def.Args.
 	Types []column.Type
 	// Param is the trailing constant, if Def has one.

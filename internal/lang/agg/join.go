@@ -37,7 +37,7 @@ func appendPrinted(dst []byte, v *column.Vector, row int) []byte {
 	case column.Number:
 		return v.Num[row].Append(dst)
 	case column.Time:
-		return timestamp.Append(dst, v.Num[row])
+		return timestamp.Append(dst, v.Num[row], nil)
 	}
 	return append(dst, v.Text[row]...)
 }

@@ -171,7 +171,7 @@ func (c *compiler) spelled(x *term) *term {
 				case x.Num[row].Missing():
 					out[row], tags[row] = "", column.Absent
 				case x.Type == column.Time:
-					out[row], tags[row] = f.keep(timestamp.Append(f.arena.Tail(32), x.Num[row])), column.String
+					out[row], tags[row] = f.keep(timestamp.Append(f.arena.Tail(32), x.Num[row], c.Calendar.Zone)), column.String
 				default:
 					out[row], tags[row] = f.keep(x.Num[row].Append(f.arena.Tail(32))), column.Literal
 				}
@@ -238,7 +238,7 @@ func (t *term) readDates(x *term, s *selection) (found bool) {
 			continue
 		}
 		text := x.Text[row]
-		if date, ok := timestamp.ParseISO(text); ok {
+		if date, ok := timestamp.ParseISO(text, nil); ok {
 			t.Num[row], tags[row], found = date, column.String, true
 		} else if _, status := x.parse(row); status == decimal.NotNumber && decimal.Unit(text) == "" {
 			t.frame.fault(row, fmt.Errorf("%s is neither a number nor an ISO date; use text(x) to compare bytes, or time(x) for other dates", hint.Value(text)))

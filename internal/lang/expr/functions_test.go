@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"mrx/internal/value/decimal"
+	"mrx/internal/value/timestamp"
 )
 
 func TestValues(t *testing.T) {
@@ -130,7 +131,7 @@ func TestSettings(t *testing.T) {
 		src, a, want string
 	}{
 		{Spec{Exact: true}, AsIs, `a / 3 * 3`, "1", "1"},
-		{Spec{Year: 2024}, AsIs, `time(a)`, "Feb 29 12:00:00", "2024-02-29T12:00:00Z"},
+		{Spec{Calendar: timestamp.Calendar{Year: 2024}}, AsIs, `time(a)`, "Feb 29 12:00:00", "2024-02-29T12:00:00Z"},
 		{Spec{Mark: decimal.Comma}, AsNumber, `a`, "1.204,5", "1204.5"},
 		{Spec{Mark: decimal.Comma}, AsNumber, `j`, "1.204", "1.204"},
 		{Spec{Mark: decimal.Comma}, AsNumber, `fixed(a, 3)`, "1,5", "1.5"},

@@ -78,7 +78,7 @@ func show(v *column.Vector, row int) string {
 	case v.Type == column.Number:
 		return v.Num[row].String()
 	case v.Type == column.Time:
-		return string(timestamp.Append(nil, v.Num[row]))
+		return string(timestamp.Append(nil, v.Num[row], nil))
 	case len(v.Num) > 0:
 		return fmt.Sprint(v.Num[row], len(v.Tags) > 0 && v.Tags[row] == column.String)
 	case v.Tag(row) == column.Literal:

@@ -3,6 +3,7 @@ package expr
 import (
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
+	"mrx/internal/value/timestamp"
 )
 
 // Scope says what the names in an expression stand for.
@@ -43,7 +44,7 @@ type Spec struct {
 	Counters []*Node
 	Outputs  []Output
 	Mark     decimal.Mark
-	Year     int  // of times that have none; 0 refuses them
+	Calendar timestamp.Calendar
 	Exact    bool // the inputs are reducers' results, so quotients stay exact
 	// Reducers are named in messages when one is misplaced or mistyped.
 	Reducers []string

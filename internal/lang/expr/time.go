@@ -34,13 +34,13 @@ func (c *compiler) time(x *term, format *timestamp.Format) *term {
 	return c.readTimes(x, format.Parse)
 }
 
-func (c *compiler) readTimes(x *term, parse func(s string, year int) (decimal.Num, error)) *term {
-	year := c.Year
+func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calendar) (decimal.Num, error)) *term {
+	cal := c.Calendar
 	read := func(s string) (decimal.Num, error) {
 		if decimal.IsMissing(s) {
 			return decimal.Num{}, nil
 		}
-		return parse(s, year)
+		return parse(s, cal)
 	}
 	if x.isString() {
 		value, err := read(x.node.Value)

@@ -119,7 +119,7 @@ func (f *Finder) recall(text string) (n int, clocked bool) {
 func (f *Finder) read(text string) Time {
 	if text != string(f.lastText) {
 		f.lastText, f.lastTime = append(f.lastText[:0], text...), Unreadable
-		if seconds, err := timestamp.Parse(text, f.Year); err == nil {
+		if seconds, err := timestamp.Parse(text, timestamp.Calendar{Year: f.Year}); err == nil {
 			f.lastTime = Of(seconds)
 		}
 	}
@@ -161,7 +161,7 @@ func (f *Finder) isZone(name string) bool {
 		if f.zones == nil || len(f.zones) == remembered {
 			f.zones = map[string]bool{}
 		}
-		_, err := timestamp.Parse("2000-01-01 00:00 "+name, 0)
+		_, err := timestamp.Parse("2000-01-01 00:00 "+name, timestamp.Calendar{})
 		known = err == nil
 		f.zones[strings.Clone(name)] = known
 	}

@@ -1,5 +1,7 @@
 package column
 
+import "mrx/internal/value/timestamp"
+
 // BatchRows is the most records in a Batch: few enough that a batch and its
 // input stay in the processor's cache.
 const BatchRows = 1024
@@ -45,4 +47,8 @@ type Batch struct {
 	// Faults lists the bad records in row order, each once. Their rows are
 	// present in Columns, with any harmless value.
 	Faults []Fault
+	// Headers is the number of rows that were passed over for repeating the header.
+	Headers int
+	// LogStart is that of the records' file, or 0.
+	LogStart timestamp.Day
 }

@@ -2,6 +2,7 @@ package timestamp
 
 import (
 	"fmt"
+	"time"
 
 	"mrx/internal/base/hint"
 	"mrx/internal/value/decimal"
@@ -23,8 +24,9 @@ const (
 type civil struct {
 	year, month, day     int
 	hour, minute, second int
-	fraction, scale      int // of a second: fraction / 10^scale
-	offset               int // seconds east of UTC
+	fraction, scale      int  // of a second: fraction / 10^scale
+	offset               int  // seconds east of UTC
+	zoned                bool // the offset was written
 	yearless             bool
 	sortable             bool // the year comes first, and the month and day are padded
 	doubt                doubt
@@ -33,9 +35,9 @@ type civil struct {
 }
 
 // resolve gives the time that s spelled, or says why it is none.
-func (c *civil) resolve(s string, year int) (decimal.Num, error) {
+func (c *civil) resolve(s string, cal Calendar) (decimal.Num, error) {
 	if c.yearless {
-		c.year = year
+		c.year = cal.yearOf(c.dayOfYear())
 	}
 	var problem string
 	switch {
@@ -49,12 +51,12 @@ func (c *civil) resolve(s string, year int) (decimal.Num, error) {
 		problem = `has a year of two digits; give its format, as in time(x, "%d-%b-%y")`
 	case c.doubt == unknownZone:
 		problem = `names a zone that has no single meaning; put its offset in its place, as in time(replace(x, "CST", "-0600"))`
-	case c.yearless && year == 0:
+	case c.yearless && cal.Year == 0:
 		problem = "has no year; give one with --year"
 	case !c.exists():
 		problem = "is a date or time that does not exist"
 	default:
-		return c.seconds(), nil
+		return c.seconds(cal.Zone), nil
 	}
 	return decimal.Num{}, fmt.Errorf("%s %s", hint.Value(s), problem)
 }
@@ -94,8 +96,12 @@ func daysSince1970(year, month, day int) int {
 	return int(y*365+y/4-y/100+y/400+(153*m+2)/5) + day - 1 - daysTo1970
 }
 
-func (c *civil) seconds() decimal.Num {
+// seconds places a time without an offset of its own in zone, which is nil for UTC.
+func (c *civil) seconds(zone *time.Location) decimal.Num {
 	whole := daysSince1970(c.year, c.month, c.day)*secondsPerDay + c.hour*3600 + c.minute*60 + c.second - c.offset
+	if zone != nil && !c.zoned {
+		whole = int(FromWallClock(int64(whole), zone))
+	}
 	if c.fraction == 0 {
 		return decimal.Int(int64(whole))
 	}

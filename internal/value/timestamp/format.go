@@ -75,8 +75,8 @@ func (f *Format) add(text string) error {
 	return nil
 }
 
-// Parse reads s. The year is for formats that have none; 0 refuses them.
-func (f *Format) Parse(s string, year int) (decimal.Num, error) {
+// Parse reads s.
+func (f *Format) Parse(s string, cal Calendar) (decimal.Num, error) {
 	s = strings.TrimSpace(s)
 	if f.steps == nil {
 		n, status := decimal.Parse(s, decimal.Point)
@@ -88,7 +88,7 @@ func (f *Format) Parse(s string, year int) (decimal.Num, error) {
 		}
 		return FromEpoch(n)
 	}
-	r := reading{scanner: scanner{rest: s}, civil: civil{year: year, month: 1, day: 1, yearless: true}, dayOfYear: -1}
+	r := reading{scanner: scanner{rest: s}, civil: civil{year: cal.Year, month: 1, day: 1, yearless: true}, dayOfYear: -1}
 	for _, step := range f.steps {
 		r.take(step)
 	}
@@ -101,7 +101,7 @@ func (f *Format) Parse(s string, year int) (decimal.Num, error) {
 	if !r.done() {
 		return decimal.Num{}, f.misfit(s)
 	}
-	return r.resolve(s, year)
+	return r.resolve(s, cal)
 }
 
 func (f *Format) misfit(s string) error {

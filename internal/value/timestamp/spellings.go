@@ -28,7 +28,7 @@ func (c *civil) readISO(s string) bool {
 	}
 	s = s[len("2024-03-01"):]
 	if n := len("T12:00:00"); (len(s) == n || len(s) == n+1 && s[n] == 'Z') && (s[0] == 'T' || s[0] == ' ') && s[3] == ':' && s[6] == ':' {
-		c.hour, c.minute, c.second = pair(s, 1), pair(s, 4), pair(s, 7)
+		c.hour, c.minute, c.second, c.zoned = pair(s, 1), pair(s, 4), pair(s, 7), len(s) > n
 		return c.hour|c.minute|c.second >= 0
 	}
 	in := scanner{rest: s}
@@ -46,7 +46,7 @@ func (c *civil) readWebLog(s string) bool {
 	hours, minutes := pair(s, 22), pair(s, 24)
 	*c = civil{
 		year: pair(s, 7)*100 + pair(s, 9), month: month, day: pair(s, 0),
-		hour: pair(s, 12), minute: pair(s, 15), second: pair(s, 18), offset: hours*3600 + minutes*60,
+		hour: pair(s, 12), minute: pair(s, 15), second: pair(s, 18), offset: hours*3600 + minutes*60, zoned: true,
 	}
 	if s[21] == '-' {
 		c.offset = -c.offset

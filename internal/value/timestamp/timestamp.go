@@ -12,31 +12,30 @@ import (
 	"mrx/internal/value/decimal"
 )
 
-// Parse reads a time in any spelling that has one meaning. The year is for
-// times that have none; 0 refuses them.
-func Parse(s string, year int) (decimal.Num, error) {
+// Parse reads a time in any spelling that has one meaning.
+func Parse(s string, cal Calendar) (decimal.Num, error) {
 	s = strings.TrimSpace(s)
 	var c civil
 	if c.readISO(s) || c.readWebLog(s) {
-		return c.resolve(s, year)
+		return c.resolve(s, cal)
 	}
 	if n, status := decimal.Parse(s, decimal.Point); status == decimal.OK && !strings.Contains(s, ",") {
 		return FromEpoch(n)
 	}
 	if c.readSpelled(s) || c.readISORare(s) {
-		return c.resolve(s, year)
+		return c.resolve(s, cal)
 	}
 	return decimal.Num{}, fmt.Errorf(`%s is not a time in a known form; give its format, as in time(x, "%%d.%%m.%%Y %%H:%%M")`, hint.Value(s))
 }
 
 // ParseISO reads an ISO 8601 date that is written with hyphens, with or without
 // a time of day.
-func ParseISO(s string) (decimal.Num, bool) {
+func ParseISO(s string, zone *time.Location) (decimal.Num, bool) {
 	var c civil
 	if !c.readISO(strings.TrimSpace(s)) || c.doubt != noDoubt || !c.exists() {
 		return decimal.Num{}, false
 	}
-	return c.seconds(), true
+	return c.seconds(zone), true
 }
 
 // LooksLikeDate reports whether s is spelled as a date or a time of day, even
@@ -112,20 +111,32 @@ func Time(t decimal.Num) time.Time {
 	return time.Unix(whole, nanos).UTC()
 }
 
-// Append writes t as RFC 3339 in UTC, with a fraction only if it has one. It
-// writes nothing for a missing time, and the seconds of one that is not InRange.
-func Append(dst []byte, t decimal.Num) []byte {
+// Append writes t as RFC 3339 in a zone (nil for UTC), with a fraction only if it
+// has one. It writes nothing for a missing time, and the seconds of one that is
+// not InRange.
+func Append(dst []byte, t decimal.Num, zone *time.Location) []byte {
 	if t = t.Settle(); t.Missing() || !InRange(t) {
 		return t.Append(dst)
 	}
 	floor := t.Floor()
-	dst = Time(floor).AppendFormat(dst, time.RFC3339)
-	if fraction := decimal.Sub(t, floor); fraction.Sign() != 0 {
-		// The fraction's leading zero lands on the last digit of the seconds.
-		last := len(dst) - len("0Z")
-		digit := dst[last]
-		dst = append(fraction.Append(dst[:last]), 'Z')
-		dst[last] = digit
+	at := Time(floor)
+	if zone != nil {
+		// RFC 3339 has no seconds in an offset, as local mean times do.
+		if _, offset := at.In(zone).Zone(); offset%60 == 0 && InRange(decimal.Add(floor, decimal.Int(int64(offset)))) {
+			at = at.In(zone)
+		}
 	}
+	start := len(dst)
+	dst = at.AppendFormat(dst, time.RFC3339)
+	fraction := decimal.Sub(t, floor)
+	if fraction.Sign() == 0 {
+		return dst
+	}
+	// The fraction's leading zero lands on the last digit of the seconds.
+	last := start + len("2006-01-02T15:04:0")
+	var tail [len("5-07:00")]byte
+	n := copy(tail[:], dst[last:])
+	dst = append(fraction.Append(dst[:last]), tail[1:n]...)
+	dst[last] = tail[0]
 	return dst
 }

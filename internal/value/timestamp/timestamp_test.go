@@ -16,10 +16,10 @@ func check(t *testing.T, s string, got decimal.Num, err error, want string) {
 	t.Helper()
 	if text, refused := strings.CutPrefix(want, "!"); refused {
 		if err == nil || !strings.Contains(err.Error(), text) {
-			t.Errorf("%q: got %s, %v; want an error with %q", s, Append(nil, got), err, text)
+			t.Errorf("%q: got %s, %v; want an error with %q", s, Append(nil, got, nil), err, text)
 		}
-	} else if err != nil || string(Append(nil, got)) != want {
-		t.Errorf("%q: got %s, %v; want %s", s, Append(nil, got), err, want)
+	} else if err != nil || string(Append(nil, got, nil)) != want {
+		t.Errorf("%q: got %s, %v; want %s", s, Append(nil, got, nil), err, want)
 	}
 }
 
@@ -47,7 +47,7 @@ func TestParse(t *testing.T) {
 		"!known form":                       {"", "soon", "13:05", "2024-03-01x", "2024-03-01 13:05 +25:00", "2024-W54", "1.2.3", "2024-03-01 13:05 pm"},
 	} {
 		for _, s := range spellings {
-			got, err := Parse(s, 0)
+			got, err := Parse(s, Calendar{})
 			check(t, s, got, err, want)
 		}
 	}
@@ -73,7 +73,7 @@ func TestFormat(t *testing.T) {
 		var got decimal.Num
 		f, err := NewFormat(c.format)
 		if err == nil {
-			got, err = f.Parse(c.s, 2020)
+			got, err = f.Parse(c.s, Calendar{Year: 2020})
 		}
 		check(t, c.s, got, err, c.want)
 	}
@@ -85,7 +85,7 @@ func TestAgreesWithTimePackage(t *testing.T) {
 		at := time.Unix(r.Int64N(28e10)-3e10, 0).In(time.FixedZone("", (r.IntN(96)-48)*900))
 		want := at.UTC().Format(time.RFC3339)
 		for _, layout := range []string{time.RFC3339, time.RFC1123Z, time.RubyDate, "02/Jan/2006:15:04:05 -0700", "2.1.2006 3:04:05PM -07:00"} {
-			got, err := Parse(at.Format(layout), 0)
+			got, err := Parse(at.Format(layout), Calendar{})
 			check(t, at.Format(layout), got, err, want)
 		}
 		for _, format := range []string{"%Y%m%d%H%M%S%z", "%A %-d %B %Y %r %:z", "%Y-%j %T %z"} {
@@ -93,7 +93,7 @@ func TestAgreesWithTimePackage(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got, err := f.Parse(timefmt.Format(at, format), 0)
+			got, err := f.Parse(timefmt.Format(at, format), Calendar{})
 			check(t, format, got, err, want)
 		}
 	}
@@ -110,7 +110,7 @@ func TestKinds(t *testing.T) {
 		{false, false, false, []string{"", "2024", "1709251200", "1.2.3", "1.2.10", "10.0.0.1", "March", "Marble 5", "Sunday", "1 May Street", "10-11-12", "555-1234", "45/67/2011"}},
 	} {
 		for _, s := range c.spellings {
-			if _, iso := ParseISO(s); iso != c.iso || LooksLikeDate(s) != c.date || Doubtful(s) != c.doubtful {
+			if _, iso := ParseISO(s, nil); iso != c.iso || LooksLikeDate(s) != c.date || Doubtful(s) != c.doubtful {
 				t.Errorf("%q: ISO %v, date %v, doubtful %v", s, iso, LooksLikeDate(s), Doubtful(s))
 			}
 		}
@@ -120,7 +120,7 @@ func TestKinds(t *testing.T) {
 func TestReadingDoesNotAllocate(t *testing.T) {
 	if n := testing.AllocsPerRun(10, func() {
 		for _, s := range []string{"2024-03-01T13:05:00.25+01:00", "01/Mar/2024:12:05:00 -0100", "Mar  1 13:05:00", "1709251200123"} {
-			if _, err := Parse(s, 2024); err != nil {
+			if _, err := Parse(s, Calendar{Year: 2024}); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -138,11 +138,11 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%q is doubtful but no date", s)
 		}
 		if f, err := NewFormat(format); err == nil {
-			_, _ = f.Parse(s, 2024)
+			_, _ = f.Parse(s, Calendar{Year: 2024})
 		}
-		if got, err := Parse(s, 2024); err == nil && InRange(got) {
-			printed := string(Append(nil, got))
-			if again, ok := ParseISO(printed); len(printed) < 40 && (!ok || decimal.Cmp(got, again) != 0) {
+		if got, err := Parse(s, Calendar{Year: 2024}); err == nil && InRange(got) {
+			printed := string(Append(nil, got, nil))
+			if again, ok := ParseISO(printed, nil); len(printed) < 40 && (!ok || decimal.Cmp(got, again) != 0) {
 				t.Errorf("%q prints as %s, which reads as %v", s, printed, again)
 			}
 		}
@@ -153,7 +153,7 @@ func BenchmarkParse(b *testing.B) {
 	for _, s := range []string{"2024-03-01T13:05:00Z", "2024-03-01T13:05:00.123Z", "01/Mar/2024:12:05:00 -0100", "Mar  1 13:05:00"} {
 		b.Run(s, func(b *testing.B) {
 			for b.Loop() {
-				_, _ = Parse(s, 2024)
+				_, _ = Parse(s, Calendar{Year: 2024})
 			}
 		})
 	}

@@ -11,7 +11,7 @@ func (in *scanner) zone(c *civil) {
 			in.require(isZoneName(name))
 			c.doubt = unknownZone
 		}
-		in.rest, c.offset = in.rest[len(name):], hours*3600
+		in.rest, c.offset, c.zoned = in.rest[len(name):], hours*3600, true
 		if !known || hours != 0 {
 			return
 		}
@@ -25,7 +25,8 @@ func (in *scanner) zone(c *civil) {
 		minutes = in.number(2, 2)
 	}
 	in.require(hours < 24 && minutes < 60)
-	if c.offset = hours*3600 + minutes*60; sign == '-' {
+	c.offset, c.zoned = hours*3600+minutes*60, true
+	if sign == '-' {
 		c.offset = -c.offset
 	}
 	if ahead := *in; ahead.accept(' ') && isZoneName(ahead.letters()) {
