@@ -15,6 +15,8 @@ const (
 // pool hands out blocks in sizes that are powers of two, from regions outside
 // the Go heap. Freed blocks are reused, the most recent first.
 type pool struct {
+	gauge *memory.Gauge
+
 	mu      sync.Mutex
 	regions []*memory.Region
 	fresh   []byte // the untouched rest of the newest region
@@ -26,7 +28,7 @@ type pool struct {
 func sizeClass(n int) int { return max(smallestClass, bits.Len(uint(n-1))) }
 
 // get returns an empty block with room for n bytes, or nil if the pool would
-// then have touched more than limit.
+// then have touched more than limit, or the machine cannot spare it.
 func (p *pool) get(n int, limit memory.Size) []byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -38,7 +40,7 @@ func (p *pool) get(n int, limit memory.Size) []byte {
 	size := 1 << class
 	// A huge page makes memory resident ahead of its use.
 	ahead := min(p.touched*8, memory.HugePage)
-	if p.touched+memory.Size(size)+ahead > limit || size > len(p.fresh) && !p.grow(size, limit) {
+	if p.touched+memory.Size(size)+ahead > limit || !p.spares(memory.Size(size)) || size > len(p.fresh) && !p.grow(size, limit) {
 		return nil
 	}
 	block := p.fresh[:0:size]
@@ -51,12 +53,16 @@ func (p *pool) get(n int, limit memory.Size) []byte {
 func (p *pool) reserve(size, limit memory.Size) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.touched+size > limit {
+	if p.touched+size > limit || !p.spares(size) {
 		return false
 	}
 	p.touched += size
 	return true
 }
+
+// spares leaves a quarter of what was available at the start to the tasks and
+// to other programs. Under the default limit, only their growth comes near that.
+func (p *pool) spares(size memory.Size) bool { return p.gauge.Take(size, p.gauge.Start/4) }
 
 func (p *pool) grow(size int, limit memory.Size) bool {
 	size = max(size, min(slabSize, int(limit-p.touched)))

@@ -76,7 +76,7 @@ type sharedFile struct {
 
 // NewStore returns an empty store whose indexes stay within indexRoom.
 func NewStore(codec job.SpillCodec, indexRoom memory.Size, create func() (File, error)) *Store {
-	return &Store{codec: codec, create: create, indexRoom: int64(indexRoom), runs: map[RunID]*storedRun{}}
+	return &Store{codec: codec, create: create, indexRoom: int64(indexRoom), pool: pool{gauge: memory.NewGauge()}, runs: map[RunID]*storedRun{}}
 }
 
 // claimFile gives a writer a file to append to, for itself alone.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"golang.org/x/sys/unix"
 
 	"mrx/cluster/peer"
@@ -18,12 +17,13 @@ type resources struct {
 	memory  memory.Size
 	threads int
 	tmp     []string
+	gauge   *memory.Gauge
 }
 
 func (r *resources) define(f *flagSet) {
-	f.value("memory", "SIZE", "the most memory that each process takes, from 32M; by default half of what there is", r.setMemory)
+	f.value("memory", "SIZE", "the most memory that each process takes, from 32M; by default half of what is available", r.setMemory)
 	countFlag(f, &r.threads, 1, mostThreads, "threads", "tasks at a time; by default one for each core")
-	f.texts(&r.tmp, "tmp", "DIR", "scratch space; repeat it to use several disks; by default TMPDIR")
+	f.texts(&r.tmp, "tmp", "DIR", "scratch space; repeat it to use several disks; by default TMPDIR, or /tmp, or /var/tmp if /tmp is RAM")
 }
 
 func (r *resources) setMemory(text string) error {
@@ -36,16 +36,12 @@ func (r *resources) setMemory(text string) error {
 	return nil
 }
 
-// machineMemory is the RAM, or the cgroup's limit if that is less.
-func machineMemory() memory.Size {
-	total, err := memlimit.FromSystem()
-	if err != nil {
-		return 2 * memory.GiB
+// machine has the machine's memory as it was at the first call, so that every default agrees.
+func (r *resources) machine() *memory.Gauge {
+	if r.gauge == nil {
+		r.gauge = memory.NewGauge()
 	}
-	if limit, err := memlimit.FromCgroup(); err == nil {
-		total = min(total, limit)
-	}
-	return memory.Size(total)
+	return r.gauge
 }
 
 // spareDescriptors is how many files a job may open beside those that every job has.
@@ -60,21 +56,22 @@ func spareDescriptors() int {
 
 // settle fills in the defaults for one of so many processes that share this
 // machine, and confines this one to its memory.
-func (r resources) settle(processes int) resources {
-	if r.memory == 0 {
-		r.memory = max(memory.Least+2*peer.CoordinatorMemory(processes), machineMemory()/2/memory.Size(processes))
+func (r *resources) settle(processes int) resources {
+	own := *r
+	if own.memory == 0 {
+		own.memory = max(memory.Least+2*peer.CoordinatorMemory(processes), r.machine().Start/2/memory.Size(processes))
 	}
-	if r.threads == 0 {
-		r.threads = (runtime.GOMAXPROCS(0) + processes - 1) / processes
+	if own.threads == 0 {
+		own.threads = (runtime.GOMAXPROCS(0) + processes - 1) / processes
 	}
 	const perThread = 3 // an input and two runs
-	r.threads = max(1, min(r.threads, spareDescriptors()/perThread))
-	memory.Confine(r.memory)
-	return r
+	own.threads = max(1, min(own.threads, spareDescriptors()/perThread))
+	memory.Confine(own.memory)
+	return own
 }
 
 // args returns the flags that give a launched peer these resources.
-func (r resources) args() (args []string) {
+func (r *resources) args() (args []string) {
 	if r.memory != 0 {
 		args = append(args, fmt.Sprintf("--memory=%d", int64(r.memory)))
 	}

@@ -98,7 +98,7 @@ func (o *sortOptions) setTab(text string) error {
 func (o *sortOptions) setBufferSize(text string) error {
 	if percent, ok := strings.CutSuffix(text, "%"); ok {
 		n, err := parseCount(percent, 0, math.MaxInt64)
-		o.memory = max(memory.Least, machineMemory()/100*memory.Size(min(n, 100)))
+		o.memory = max(memory.Least, o.machine().Total()/100*memory.Size(min(n, 100)))
 		return err
 	}
 	if _, err := strconv.ParseUint(text, 10, 64); err == nil {

@@ -103,6 +103,15 @@ func (b Budget) Share() Share {
 	}
 }
 
+// Within is the budget with less for its tasks, if they would take more than is
+// available. It goes by halves, so that tasks can mostly reuse each other's buffers.
+func (b Budget) Within(available Size) Budget {
+	for b.Tasks > available/2 && b.Tasks/2 >= Size(b.Threads)*leastTask {
+		b.Tasks /= 2
+	}
+	return b
+}
+
 // Longest is the longest record that a task can handle when it runs alone.
 // A merge of two runs must be able to hold such records too.
 func (b Budget) Longest() Size {
