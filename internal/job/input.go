@@ -58,11 +58,14 @@ type Reading struct {
 	Encoding    string // as the user named it, or "" for bytes as they are
 	Union       bool
 	Sep         byte
+	Escape      byte // before a quote inside a quoted cell, or 0
+	Ragged      bool
 	Header      Choice
 	Pattern     string
 	RecordStart string
 	Comment     string
 	SkipLines   int
+	SkipFooter  int
 	KeepTotal   Choice // --total-row keep or skip
 	ZeroEnded   bool   // sort -z
 	// EveryLine reads the input as Lines. The rest then only settles Layout.Fields.
@@ -88,6 +91,13 @@ type Layout struct {
 	Sep           byte // of a table
 	SpaceAfterSep bool // one space follows every separator and is not data
 	Width         int  // the cells in each row of a table; for Needs.AllFields, the fields of text too
+	Escape        byte // see Reading
+	Ragged        bool // a row may lack its last cells
+	QuotedTSV     bool // the cells of this TSV are quoted as those of CSV are
+	RowNames      bool // the header has no cell for the first column
+	ExtraCell     bool // rows end with an empty cell that Width does not count
+	// HeaderRepeats says that a row like the header is the header again, not data.
+	HeaderRepeats bool
 
 	// Names are a table's header cells without outer spaces (nil if it has no
 	// header), the fields of an access log or a pattern, or the top-level keys
@@ -99,10 +109,19 @@ type Layout struct {
 	// Titles is what stands above the header and Header is the header row, as
 	// read, with their line ends and without a byte order mark.
 	Titles, Header string
-	// TitleRows is the number of filled rows in Titles, a sep= line aside.
+	// Preamble is the length of the front of Titles that is # lines and the like.
+	// It may be there without a header.
+	Preamble int
+	// TitleRows is the number of filled rows in Titles, the preamble and a sep= line aside.
 	TitleRows int
 	// Fields, for Reading.EveryLine, is how the lines would be cut, or nil if that is not clear.
 	Fields *Layout
+}
+
+// Irregular reports whether the rows, as they stand, are not what other programs
+// take for CSV or TSV.
+func (l Layout) Irregular() bool {
+	return l.Escape != 0 || l.Ragged || l.QuotedTSV || l.RowNames || l.ExtraCell
 }
 
 // A TeraSort record starts with its key.

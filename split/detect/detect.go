@@ -39,16 +39,17 @@ var ErrShortHead = errors.New("the first record is too long to find the format f
 // An empty table has Width 0. So has an empty input of no known format if the
 // job names columns, so that it lacks none of them.
 func Layout(name string, head []byte, whole bool, r job.Reading, needs job.Needs, first *job.Layout) (job.Layout, error) {
-	known := knownFormat(name, r, needs)
+	in := input{text: word.String(head), whole: whole, reading: r, needs: needs, first: first}
+	return in.layout(name)
+}
+
+func (in *input) layout(name string) (job.Layout, error) {
+	known := KnownFormat(name, in.reading, in.needs)
 	if known == job.Tera {
 		return job.Layout{Format: job.Tera}, nil
 	}
-	if first != nil && first.Format.Delimited() && first.Width == 0 {
-		first = nil
-	}
-	in := input{
-		text:  word.String(head),
-		whole: whole, reading: r, needs: needs, first: first,
+	if first := in.first; first != nil && first.Format.Delimited() && first.Width == 0 {
+		in.first = nil
 	}
 	if known != job.Lines && strings.HasPrefix(in.text, byteOrderMark) {
 		in.start = len(byteOrderMark)
@@ -68,8 +69,8 @@ func Layout(name string, head []byte, whole bool, r job.Reading, needs job.Needs
 	return l, cmp.Or(in.refusal, err)
 }
 
-// knownFormat returns the format that flags or the name give, or "".
-func knownFormat(name string, r job.Reading, needs job.Needs) job.Format {
+// KnownFormat returns the format that flags or the name give, or "".
+func KnownFormat(name string, r job.Reading, needs job.Needs) job.Format {
 	known := r.Format
 	switch {
 	case known != "":
@@ -97,6 +98,9 @@ type input struct {
 	needs   job.Needs
 	first   *job.Layout
 
+	// stalled says that no more evidence is to be waited for.
+	stalled bool
+
 	newline byte
 	start   int // past the byte order mark and --skip-lines
 	// refusal says that some evidence was left out for lack of memory, so no finding counts.
@@ -104,7 +108,7 @@ type input struct {
 }
 
 // worthWaiting reports whether to ask for a longer head when this one shows little.
-func (in *input) worthWaiting() bool { return !in.whole && len(in.text) < patience }
+func (in *input) worthWaiting() bool { return !in.whole && !in.stalled && len(in.text) < patience }
 
 func (in *input) layoutAs(f job.Format) (job.Layout, error) {
 	if f.Delimited() {
