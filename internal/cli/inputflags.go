@@ -42,7 +42,7 @@ func (e *engine) inputFlags(f *flagSet) {
 		choiceFlag(f, &e.totalRow, "total-row", "what to do with a last row that says Total", "skip", "keep")
 		e.valueFlags(f)
 		countFlag(f, &j.SkipBad, 0, math.MaxInt64, "skip-bad", "pass over up to N bad records")
-		f.text(&e.rejects, "rejects", "FILE", "keep the bad records that were passed over")
+		f.path(&e.rejects, "rejects", "FILE", "keep the bad records that were passed over")
 		f.BoolVar(&e.explain, "explain", false, "print the format, header, columns and plan, and run nothing")
 	})
 }

@@ -12,6 +12,7 @@ func InputFormats() []FormatDef {
 		{CSV, "rows as in RFC 4180; the separator (, ; tab or |) is found from the file, or given by --sep"},
 		{TSV, "lines cut at tabs; a quote is an ordinary byte"},
 		{JSONL, "one JSON value a line; fields go by path, as in req.bytes or tags[0]"},
+		{JSON, "JSON values in any layout, and one record for each element of a top-level array; fields as in jsonl"},
 		{Text, "lines cut at runs of blanks, as by awk, or into the named groups of --pattern"},
 		{Access, "a web log, common or combined, with the fields ip user time method path protocol status bytes referer agent"},
 		{Logfmt, "lines of key=value; fields go by key"},

@@ -16,7 +16,7 @@ const (
 	Text   Format = "text"
 	Access Format = "access"
 	Logfmt Format = "logfmt"
-	// JSON is one array of all the rows, for output only: an array is read as JSONL.
+	// JSON is one array of all the rows. As --format it is values in any Framing, whose Layout says JSONL.
 	JSON Format = "json"
 	// Table is aligned columns, for output only.
 	Table Format = "table"
@@ -116,6 +116,8 @@ type Layout struct {
 	TitleRows int
 	// Fields, for Reading.EveryLine, is how the lines would be cut, or nil if that is not clear.
 	Fields *Layout
+	// Head, for Reading.EveryLine, is the first lines, which show where a log puts its times.
+	Head string
 }
 
 // Irregular reports whether the rows, as they stand, are not what other programs

@@ -58,6 +58,9 @@ func (in *input) layout(name string) (job.Layout, error) {
 	if err := in.skipLines(); err != nil {
 		return job.Layout{}, err
 	}
+	if l, found, err := in.framedJSON(known); found {
+		return l, cmp.Or(in.refusal, err)
+	}
 	in.adoptOptionalNames(known, !isLogName(name))
 	var l job.Layout
 	var err error

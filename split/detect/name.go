@@ -36,7 +36,7 @@ func extension(name string) string {
 			ext = ext[:i]
 		}
 		switch ext {
-		case ".gz", ".zst", ".zstd", ".bz2", ".xz":
+		case ".gz", ".zst", ".zstd", ".bz2", ".xz", ".lz4":
 		default:
 			if !isRotation(ext[1:]) {
 				return ext
