@@ -25,18 +25,27 @@ func newJSONFields(request Request) (*jsonFields, error) {
 	return j, err
 }
 
-func (j *jsonFields) fill(lines []string, batch *column.Batch, arena *column.Arena) {
+// bind points vectors at the columns of a batch that has its size.
+func (j *jsonFields) bind(batch *column.Batch) {
 	for i, c := range j.columns {
 		v := &batch.Columns[c]
-		v.Type, v.Tags = column.Mixed, column.Resize(v.Tags, len(lines))
+		v.Type, v.Tags = column.Mixed, column.Resize(v.Tags, batch.Len)
 		j.vectors[i] = v
 	}
+}
+
+func (j *jsonFields) refuse(batch *column.Batch, row int, err error) {
+	addFault(batch, row, err)
+	for _, v := range j.vectors {
+		setAbsent(v, row)
+	}
+}
+
+func (j *jsonFields) fill(lines []string, batch *column.Batch, arena *column.Arena) {
+	j.bind(batch)
 	for row, line := range lines {
 		if err := j.picker.Pick(word.Bytes(line), row, j.vectors, arena); err != nil {
-			addFault(batch, row, err)
-			for _, v := range j.vectors {
-				setAbsent(v, row)
-			}
+			j.refuse(batch, row, err)
 		}
 	}
 }

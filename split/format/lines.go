@@ -1,7 +1,6 @@
 package format
 
 import (
-	"errors"
 	"fmt"
 
 	"mrx/internal/base/hint"
@@ -66,8 +65,6 @@ func (s *lineScanner) chooseFillers(format job.Format, request Request) error {
 	var named filler
 	var err error
 	switch {
-	case format == job.JSONL && byPosition:
-		return errors.New("JSON has no field(N); ask for a value by its name, such as user or req.bytes")
 	case format == job.JSONL:
 		named, err = newJSONFields(request)
 		s.skipBlank = true
@@ -82,7 +79,7 @@ func (s *lineScanner) chooseFillers(format job.Format, request Request) error {
 		s.skipBlank = true
 	case byName:
 		return fmt.Errorf("no column is named %s: the input is read as text, which has no names; "+
-			"use field(N), or say how to read it with --format or --pattern", hint.Value(s.fields[names[0]].Name))
+			"use field(N), or say how to read it with --format, --sep or --pattern", hint.Value(s.fields[names[0]].Name))
 	}
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"mrx/internal/job"
+	"mrx/internal/value/column"
 )
 
 // scanSpan is about how much data one Scan takes, so that it stays in cache.
@@ -20,6 +21,8 @@ func NewCutter(layout job.Layout, reading job.Reading) (Cutter, error) {
 		return teraCutter{start: layout.Start}, nil
 	case layout.Format.Delimited():
 		return &tableCutter{dialect: dialectOf(layout, reading), watchTotal: reading.KeepTotal != job.Yes}, nil
+	case isFramed(layout, reading):
+		return newJSONCutter(layout)
 	case reading.RecordStart != "":
 		return newJoiner(layout, reading)
 	}
@@ -37,6 +40,10 @@ func NewScanner(layout job.Layout, request Request) (Scanner, error) {
 		return newTeraScanner(request)
 	case layout.Format.Delimited():
 		return newTableScanner(layout, request)
+	case layout.Format == job.JSONL && len(columnsOfKind(request.Fields, column.Position)) > 0:
+		return nil, errors.New("JSON has no field(N); ask for a value by its name, such as user or req.bytes")
+	case isFramed(layout, request.Reading):
+		return newJSONScanner(layout, request)
 	}
 	return newLineScanner(layout, request)
 }

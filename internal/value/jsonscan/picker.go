@@ -1,5 +1,5 @@
-// Package jsonscan validates lines of JSON and picks values out of them in one
-// pass, without building a tree.
+// Package jsonscan validates JSON records and picks values out of them in one
+// pass, without building a tree. Work on a value as a whole is left to fastjson.
 //
 // The grammar is RFC 8259's, except that bytes which are not UTF-8 pass through
 // strings unchanged. Of duplicate keys the last counts.
@@ -55,21 +55,37 @@ func (p *Picker) Pick(line []byte, row int, into []*column.Vector, arena *column
 	s := word.String(line)
 	for _, sh := range p.shapes {
 		if sh.match(s) {
-			sh.hits++
-			for i, span := range sh.spans {
-				v := into[i]
-				v.Text[row], v.Tags[row] = decode(sh.value(s, span), arena)
-			}
+			sh.pick(s, row, into, arena)
 			return nil
 		}
 	}
-	return p.pickUnforeseen(s, row, into, arena)
-}
-
-func (p *Picker) pickUnforeseen(s string, row int, into []*column.Vector, arena *column.Arena) error {
 	if err := p.scanner.scan(s, &p.root); err != nil {
 		return err
 	}
+	p.pickScanned(s, row, into, arena)
+	return nil
+}
+
+// pickFirst is Pick for the value at s[0], whose end it returns. For a bad value
+// that is ^position of the fault, and the error is nil if the syntax is to blame.
+func (p *Picker) pickFirst(s string, row int, into []*column.Vector, arena *column.Arena) (int, error) {
+	if len(s) > overread && isNested(s) {
+		for _, sh := range p.shapes {
+			if end := sh.matchFront(s); end > 0 {
+				sh.pick(s, row, into, arena)
+				return end, nil
+			}
+		}
+	}
+	end, err := p.scanner.scanFirst(s, &p.root)
+	if end >= 0 {
+		p.pickScanned(s[:end], row, into, arena)
+	}
+	return end, err
+}
+
+// pickScanned takes the values from a line that has none of the known shapes.
+func (p *Picker) pickScanned(s string, row int, into []*column.Vector, arena *column.Arena) {
 	for i, places := range p.places {
 		value := ""
 		if n := firstCurrent(places); n != nil {
@@ -81,7 +97,6 @@ func (p *Picker) pickUnforeseen(s string, row int, into []*column.Vector, arena 
 		p.learn(s)
 	}
 	p.misses++
-	return nil
 }
 
 // learn adds the shape of the line just scanned, in place of those that have

@@ -31,7 +31,7 @@ func (sc *scanner) scan(s string, root *node) error {
 		if i = skipSpace(s, i); i < len(s) {
 			i = ^i
 		} else if root == sc.closed && s[root.start] != '{' {
-			return fmt.Errorf("%s is not an object, so it has no columns; %s", hint.Value(s), columnsFix)
+			return notAnObject(s)
 		} else {
 			return nil
 		}
@@ -40,9 +40,28 @@ func (sc *scanner) scan(s string, root *node) error {
 	case sc.err != nil:
 		return sc.err
 	case ^i >= len(s):
-		return errors.New("invalid JSON: the line ends before its value does: " + hint.Value(s) + "; jq -c rewrites JSON with one value on each line")
+		return errors.New("invalid JSON: the line ends before its value does: " + hint.Value(s) + "; --format json reads values that span lines")
 	}
 	return fmt.Errorf("invalid JSON at byte %d: %s", ^i+1, hint.Value(s[^i:]))
+}
+
+// scanFirst reads the value at s[0], and returns as Picker.pickFirst does.
+func (sc *scanner) scanFirst(s string, root *node) (int, error) {
+	sc.err = nil
+	switch end := sc.value(s, 0, root, 0); {
+	case end < 0:
+		return end, sc.err
+	case isBare(s[0]) && end < bareEnd(s, 0):
+		return ^end, nil
+	case root == sc.closed && s[0] != '{':
+		return ^0, notAnObject(s[:end])
+	default:
+		return end, nil
+	}
+}
+
+func notAnObject(value string) error {
+	return fmt.Errorf("%s is not an object, so it has no columns; %s", hint.Value(value), columnsFix)
 }
 
 // value reads the value at i, whose node is nil if nothing in it is wanted.

@@ -5,10 +5,14 @@ import (
 	"strings"
 
 	"mrx/internal/base/word"
+	"mrx/internal/value/column"
 )
 
 // longestLearned bounds the lines whose shapes are learned, and so their memory.
 const longestLearned = 4 << 10
+
+// overread is how many bytes matchWide may read past the end of its line.
+const overread = 32
 
 // A shape is a valid line less its scalars (strings, numbers, true, false and
 // null). Any line that is the same text around valid scalars is valid too, and
@@ -82,28 +86,44 @@ func (sh *shape) value(line string, s span) string {
 	return line[sh.starts[s.start.step]+s.start.offset : sh.starts[s.end.step]+s.end.offset]
 }
 
-// match reports whether line has the shape.
-func (sh *shape) match(line string) bool {
-	return sh.matchSteps(line, canScanWide(line))
+// pick sets a row from the line that matched.
+func (sh *shape) pick(line string, row int, into []*column.Vector, arena *column.Arena) {
+	sh.hits++
+	for i, span := range sh.spans {
+		v := into[i]
+		v.Text[row], v.Tags[row] = decode(sh.value(line, span), arena)
+	}
 }
 
-// matchSteps leaves the plain steps to matchWide if wide is set.
-func (sh *shape) matchSteps(line string, wide bool) bool {
+// match reports whether line has the shape.
+func (sh *shape) match(line string) bool {
+	return sh.matchSteps(line, canScanWide(line)) == len(line)
+}
+
+// matchFront returns the length of the array or object with the shape that s
+// starts with, or -1. It does not look at the last overread bytes.
+func (sh *shape) matchFront(s string) int {
+	return sh.matchSteps(s[:len(s)-overread], hasWide)
+}
+
+// matchSteps returns where the shape ends in line, or -1. It leaves the plain
+// steps to matchWide if wide is set.
+func (sh *shape) matchSteps(line string, wide bool) int {
 	for n := 0; ; n++ {
 		if wide {
 			if n = matchWide(line, sh.steps, sh.starts, n); n == len(sh.steps) {
-				return true
+				return len(line)
 			}
 		}
 		i, text := sh.starts[n], sh.steps[n].text
-		if n == len(sh.steps)-1 {
-			return line[i:] == text
-		}
 		if !strings.HasPrefix(line[i:], text) {
-			return false
+			return -1
+		}
+		if n == len(sh.steps)-1 {
+			return i + len(text)
 		}
 		if sh.starts[n+1] = skipScalar(line, i+len(text)); sh.starts[n+1] < 0 {
-			return false
+			return -1
 		}
 	}
 }

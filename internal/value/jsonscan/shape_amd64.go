@@ -6,12 +6,14 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// canScanWide reports whether matchWide may be given s. It reads up to 32 bytes
-// past the end, which must not lie in another page.
+var hasWide = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+
+// canScanWide reports whether matchWide may be given s. What it reads past the
+// end must not lie in another page.
 func canScanWide(s string) bool {
 	const page = 4096
 	last := uintptr(unsafe.Pointer(unsafe.StringData(s))) + uintptr(len(s)) - 1
-	return s != "" && last%page < page-32 && cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+	return s != "" && last%page < page-overread && hasWide
 }
 
 // matchWide matches steps from the nth on, 32 bytes at a time, and fills in their

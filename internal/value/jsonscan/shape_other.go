@@ -2,6 +2,8 @@
 
 package jsonscan
 
+const hasWide = false
+
 func canScanWide(string) bool { return false }
 
 // matchWide vouches for no step.

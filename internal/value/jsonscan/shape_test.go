@@ -24,7 +24,7 @@ func TestWideMatchAgreesWithPortable(t *testing.T) {
 			}
 			line = (line + oneOf(r, "1", ".5", "e1", `"`, "}"))[:length]
 			got, starts := sh.match(line), slices.Clone(sh.starts)
-			if want := sh.matchSteps(line, false); got != want || want && !slices.Equal(starts, sh.starts) {
+			if want := sh.matchSteps(line, false) == len(line); got != want || want && !slices.Equal(starts, sh.starts) {
 				t.Fatalf("%q against %q: got %v at %v, want %v at %v", line, pattern, got, starts, want, sh.starts)
 			}
 		}

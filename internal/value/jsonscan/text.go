@@ -47,7 +47,7 @@ func decode(value string, arena *column.Arena) (string, column.Tag) {
 		}
 		return text, column.String
 	case '{', '[':
-		return compact(value, arena), column.Literal
+		return Compact(value, arena), column.Literal
 	}
 	return value, column.Literal
 }
@@ -77,29 +77,4 @@ func appendUnescaped(dst []byte, s string) []byte {
 			dst = append(dst, escapable[strings.IndexByte(escapeLetters, letter)])
 		}
 	}
-}
-
-// compact removes the white space between the tokens of a valid value.
-func compact(s string, arena *column.Arena) string {
-	end := nextSpace(s, 0)
-	if end == len(s) {
-		return s
-	}
-	dst := append(arena.Tail(len(s)), s[:end]...)
-	for end < len(s) {
-		start := skipSpace(s, end)
-		end = nextSpace(s, start)
-		dst = append(dst, s[start:end]...)
-	}
-	return arena.Keep(dst)
-}
-
-// nextSpace finds the next white space outside the strings of a valid value.
-func nextSpace(s string, i int) int {
-	for i < len(s) && s[i] > ' ' {
-		if i++; s[i-1] == '"' {
-			i = skipString(s, i)
-		}
-	}
-	return i
 }

@@ -1,0 +1,182 @@
+package jsonscan
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/valyala/fastjson"
+
+	"mrx/internal/value/column"
+)
+
+const (
+	// longestTree bounds the values that fastjson parses, since its tree can take
+	// a hundred times their size. Longer ones are handed to it a child at a time.
+	longestTree = 8 << 10
+	// nestedPathRoom bounds the bytes of the nested paths that Paths yields, which
+	// repeat their prefixes and so could far outgrow the line.
+	nestedPathRoom = 64 << 10
+)
+
+var parsers fastjson.ParserPool
+
+// Valid reports whether s is one JSON value.
+func Valid(s string) bool {
+	// fastjson.Validate has no limit of its own, and its errors grow with the square of the depth.
+	if len(s) > MaxDepth && strings.Count(s, "[")+strings.Count(s, "{") > MaxDepth {
+		if _, depth := extent(s[skipSpace(s, 0):]); depth > MaxDepth {
+			return false
+		}
+	}
+	return fastjson.Validate(s) == nil
+}
+
+// withTree calls use with the tree of a valid value, unless that is too large.
+func withTree(value string, use func(*fastjson.Value)) (used bool) {
+	if len(value) > longestTree {
+		return false
+	}
+	parser := parsers.Get()
+	defer parsers.Put(parser)
+	tree, err := parser.Parse(value)
+	if err == nil { // it stops one level short of MaxDepth
+		use(tree)
+	}
+	return err == nil
+}
+
+// Compact returns a valid value without the white space between its tokens.
+func Compact(value string, arena *column.Arena) string {
+	if !mayHoldSpace(value) {
+		return value
+	}
+	return arena.Keep(AppendCompact(arena.Tail(len(value)), value))
+}
+
+// mayHoldSpace is four searches, which are faster than one for any of four bytes.
+func mayHoldSpace(s string) bool {
+	for i := range len(space) {
+		if strings.IndexByte(s, space[i]) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// AppendCompact appends what Compact returns for a value that starts at value[0].
+// Strings and numbers keep their spelling.
+func AppendCompact(dst []byte, value string) []byte {
+	if !isNested(value) || !mayHoldSpace(value) {
+		return append(dst, value...)
+	}
+	// MarshalTo spells a string anew only if it has been read.
+	if withTree(value, func(tree *fastjson.Value) { dst = tree.MarshalTo(dst) }) {
+		return dst
+	}
+	dst = append(dst, value[0])
+	first := len(dst)
+	for key, child := range children(value) {
+		if len(dst) > first {
+			dst = append(dst, ',')
+		}
+		if key != "" {
+			dst = append(append(dst, key...), ':')
+		}
+		dst = AppendCompact(dst, child)
+	}
+	return append(dst, value[0]+'}'-'{')
+}
+
+func isNested(value string) bool { return value[0] == '{' || value[0] == '[' }
+
+// Elements yields the values in a JSON array as Pick would give them, and
+// nothing if array is not a valid one.
+func Elements(array string, arena *column.Arena) iter.Seq2[string, column.Tag] {
+	return func(yield func(string, column.Tag) bool) {
+		s := array[skipSpace(array, 0):]
+		if at(s, 0) != '[' || !Valid(s) {
+			return
+		}
+		for _, value := range children(s) {
+			if !yield(decode(value, arena)) {
+				return
+			}
+		}
+	}
+}
+
+// Paths yields the paths in a valid line, as often as it meets them: its object's
+// own keys, for which it also yields true, and as hints those in their short
+// values, with the first element of each array.
+func Paths(line string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		s := line[skipSpace(line, 0):]
+		if !Valid(s) {
+			return
+		}
+		w := pathWalker{yield: yield, room: nestedPathRoom}
+		if s[0] != '{' {
+			w.inside("", s)
+			return
+		}
+		for quoted, value := range children(s) {
+			key := string(appendUnescaped(nil, quoted[1:len(quoted)-1]))
+			if !yield(key, true) {
+				return
+			}
+			if w.inside(key, value); w.stopped {
+				return
+			}
+		}
+	}
+}
+
+// A pathWalker yields nested paths.
+type pathWalker struct {
+	yield   func(path string, isKey bool) bool
+	room    int
+	stopped bool // by yield
+}
+
+func (w *pathWalker) inside(path, value string) {
+	if isNested(value) && w.room > 0 {
+		withTree(value, func(tree *fastjson.Value) { w.descend(path, tree) })
+	}
+}
+
+func (w *pathWalker) descend(path string, v *fastjson.Value) {
+	if elements := v.GetArray(); len(elements) > 0 {
+		w.visit(path+"[0]", elements[0])
+	}
+	v.GetObject().Visit(func(key []byte, member *fastjson.Value) { w.visit(path+"."+string(key), member) })
+}
+
+func (w *pathWalker) visit(path string, v *fastjson.Value) {
+	if w.room -= len(path); w.room < 0 || w.stopped {
+		return
+	}
+	w.stopped = !w.yield(path, false)
+	w.descend(path, v)
+}
+
+// children yields the source of the values in a valid array or object, the
+// latter with that of their keys.
+func children(s string) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		var sc scanner
+		for i := skipSpace(s, 1); s[i] != ']' && s[i] != '}'; {
+			key := ""
+			if s[0] == '{' {
+				end := skipString(s, i+1)
+				key, i = s[i:end], skipSpace(s, skipSpace(s, end)+1)
+			}
+			end := sc.value(s, i, nil, 0)
+			if !yield(key, s[i:end]) {
+				return
+			}
+			if i = skipSpace(s, end); s[i] == ',' {
+				i = skipSpace(s, i+1)
+			}
+		}
+	}
+}
