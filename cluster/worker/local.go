@@ -9,7 +9,6 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/command"
-	"mrx/internal/job"
 	"mrx/internal/output"
 	"mrx/internal/plan"
 	"mrx/mapstage"
@@ -34,6 +33,7 @@ type Local struct {
 	store  *spill.Store
 	shelf  memory.Shelf
 	memory *semaphore.Weighted
+	gauge  *memory.Gauge
 
 	prefetched copies
 
@@ -53,7 +53,7 @@ func NewLocal(setup Setup, p *plan.Plan, budget memory.Budget, store *spill.Stor
 	return &Local{
 		setup: setup, plan: p, budget: budget, store: store, Workspace: command.Workspace{Files: setup.Job.Files},
 		memory: semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
-		prefetched: copies{kept: map[origin]Copy{}},
+		prefetched: copies{kept: map[origin]Copy{}}, gauge: memory.NewGauge(),
 	}
 }
 
@@ -174,7 +174,7 @@ func (l *Local) firstShare(a Attempt, budget memory.Budget, inputs []Input) memo
 		if l.lent > 0 {
 			budget.Threads = max(1, min(budget.Threads, int(budget.Tasks/leastMapShare)))
 		}
-		share = budget.Share()
+		share = budget.Within(l.gauge.Available()).Share()
 	}
 	if longest := longestBlock(inputs); longest > share.Longest {
 		share, _ = budget.Widen(share, &memory.ShortError{Need: min(longest, budget.Longest())})
@@ -233,7 +233,7 @@ func WritesOutput(stage *plan.Stage, kind Kind) bool {
 // takeCompressor returns nil for plain output, and for what the coordinator has yet to lay out.
 func (l *Local) takeCompressor() (*output.Compressor, error) {
 	codec := output.Codec(l.setup.Job.Writing.Compress)
-	if codec == output.Plain || l.plan.Style.Format == job.Table {
+	if codec == output.Plain || l.plan.Style.LaidOut() {
 		return nil, nil
 	}
 	l.mu.Lock()

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path"
-	"strings"
 
 	"mrx/internal/job"
 	"mrx/internal/output"
@@ -21,9 +19,9 @@ const chart job.Format = "chart"
 func (e *engine) outputFlags(f *flagSet) {
 	w := &e.job.Writing
 	f.group("output", func(f *flagSet) {
-		f.text(&e.output, "output,o", "PATH", "write to PATH, all or nothing; .gz and .zst compress")
+		f.path(&e.output, "output,o", "PATH", "write to PATH, all or nothing; .gz and .zst compress")
 		choiceFlag(f, &w.Format, "to", "the format of the result; by default that of -o, else of the input",
-			job.CSV, job.TSV, job.JSONL, job.Table, chart)
+			job.CSV, job.TSV, job.JSONL, job.JSON, job.Table, chart)
 		oppositeFlags(f, &w.Header, [2]job.Choice{job.No, job.Yes}, [2]string{"bare", "names"},
 			[2]string{"leave out the header row", "add a header row"})
 		e.partFlags(f)
@@ -43,11 +41,10 @@ func (e *engine) settleOutputFlags() error {
 	if e.chart = w.Format == chart; e.chart {
 		w.Format = job.Table
 	}
-	w.Named = detect.FormatOfName(e.output)
-	named := string(output.CodecOfName(e.output))
-	switch extension := strings.ToLower(path.Ext(e.output)); {
-	case w.Parts == 0 && (extension == ".bz2" || extension == ".xz" || extension == ".zip"):
-		return fmt.Errorf("mrx does not write %s files; name the output .gz or .zst", extension)
+	if err := e.settleOutputNames(); err != nil {
+		return err
+	}
+	switch named := string(output.CodecOfName(e.output)); {
 	case w.Parts > 0 && (e.output == "" || e.output == "-"):
 		return errors.New("--parts needs a directory: add -o DIR")
 	case w.Parts == 0 && w.PartitionBy != nil:
@@ -56,6 +53,24 @@ func (e *engine) settleOutputFlags() error {
 		w.Compress = named
 	case w.Parts == 0 && named != "" && named != w.Compress:
 		return fmt.Errorf("--compress %s contradicts the name %s", w.Compress, e.output)
+	}
+	return nil
+}
+
+// settleOutputNames takes the format that -o names, and refuses a name that would be a lie.
+func (e *engine) settleOutputNames() error {
+	if e.job.Index != nil || e.job.Streaming != nil {
+		return nil // their directories have a form of their own
+	}
+	w := &e.job.Writing
+	if w.Named = detect.FormatOfName(e.output); output.Extension(e.output) == ".json" {
+		w.Named = job.JSON
+	}
+	if p, unkept := output.Unkept(e.output); unkept && (!p.Text || w.Format == "") {
+		return fmt.Errorf("mrx does not write %s files; %s", p.Extension, p.Instead)
+	}
+	if p, unkept := output.Unkept(e.rejects); unkept {
+		return fmt.Errorf("mrx does not write %s files; --rejects keeps records as they were read, so name it like the input, or .txt", p.Extension)
 	}
 	return nil
 }

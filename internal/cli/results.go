@@ -53,6 +53,8 @@ func (e *engine) createResults(c *console, p *plan.Plan, inputs []split.List) (*
 		frame.Layout = func(w io.Writer) io.WriteCloser { return output.NewChartWriter(w, terminalWidth(), p.Preamble != "") }
 	case p.Style.Format == job.Table:
 		frame.Layout = output.NewTableWriter
+	case p.Style.Format == job.JSON:
+		frame.Layout = output.NewArrayWriter
 	default:
 		frame.Packed = true
 	}

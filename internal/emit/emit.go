@@ -40,16 +40,18 @@ type Emitter struct {
 	rows    int64
 	limit   int64
 	longest memory.Size
+	style   output.Style
 	encoder *output.Encoder
 	member  io.WriteCloser // compresses into run; nil for plain output
 	codes   rowcode.Encoder
 	text    []byte
+	arena   column.Arena
 }
 
 // New returns an Emitter that takes up to limit rows, of up to longest bytes
 // each if they are to be read again. The compressor may be nil.
 func New(p *plan.Plan, stage *plan.Stage, run Run, limit int64, longest memory.Size, compressor *output.Compressor) *Emitter {
-	e := &Emitter{run: run, last: stage.Last, limit: limit, longest: longest, encoder: output.NewEncoder(p.Style)}
+	e := &Emitter{run: run, last: stage.Last, limit: limit, longest: longest, style: p.Style, encoder: output.NewEncoder(p.Style)}
 	if compressor != nil {
 		e.member = compressor.Start(run)
 	}
@@ -88,6 +90,16 @@ func (e *Emitter) writer() io.Writer {
 // Records writes whole records as they are.
 func (e *Emitter) Records(records []string) error {
 	records = records[:e.admit(len(records))]
+	if e.style.IsJSON() {
+		for _, record := range records {
+			if err := output.CheckUTF8(record); err != nil {
+				return err
+			}
+		}
+	}
+	if e.style.Format == job.JSON {
+		return e.elements(records)
+	}
 	if e.member == nil {
 		e.run.Put(records...)
 		return e.status()
@@ -96,6 +108,15 @@ func (e *Emitter) Records(records []string) error {
 		if _, err := e.member.Write(word.Bytes(record)); err != nil {
 			return err
 		}
+	}
+	return e.status()
+}
+
+// elements writes whole records for an array, whose tasks compress nothing.
+func (e *Emitter) elements(records []string) error {
+	for _, record := range records {
+		e.run.Put(output.Element(record, &e.arena), "\n")
+		e.arena.Reset()
 	}
 	return e.status()
 }
@@ -129,14 +150,25 @@ func (e *Emitter) Rows(columns []*column.Vector, from, to int) error {
 		if size > textAtOnce {
 			err = e.encoder.WriteLongRow(e.writer(), columns, from, nil)
 		} else {
-			e.text = e.encoder.AppendRows(e.text[:0], columns, from, end)
-			_, err = e.writer().Write(e.text)
+			err = e.shortRows(columns, from, end)
 		}
 		if from = end; err != nil {
 			return err
 		}
 	}
 	return e.status()
+}
+
+func (e *Emitter) shortRows(columns []*column.Vector, from, to int) error {
+	e.text = e.encoder.AppendRows(e.text[:0], columns, from, to)
+	if e.style.IsJSON() {
+		// One look at all the rows costs far less than one at each string.
+		if err := output.CheckUTF8(word.String(e.text)); err != nil {
+			return err
+		}
+	}
+	_, err := e.writer().Write(e.text)
+	return err
 }
 
 // LongRow writes one row of a last stage whose cells in long come in pieces.

@@ -73,8 +73,8 @@ func newWorker(s *spec, p *plan.Plan, budget memory.Budget, space *scratch.Space
 	return w, err
 }
 
-// finishesRows reports whether the stage writes the output's very bytes. A table is laid out later.
-func (w *worker) finishesRows() bool { return w.stage.Last && w.plan.Style.Format != job.Table }
+// finishesRows reports whether the stage writes the output's very bytes. A table or an array is laid out later.
+func (w *worker) finishesRows() bool { return w.stage.Last && !w.plan.Style.LaidOut() }
 
 func (w *worker) close() {
 	w.store.Close()

@@ -28,9 +28,9 @@ const zstdWindow = 256 << 10
 // CodecOfName returns the codec that a file's name asks for.
 func CodecOfName(name string) Codec {
 	switch strings.ToLower(filepath.Ext(name)) {
-	case ".gz":
+	case ".gz", ".gzip":
 		return Gzip
-	case ".zst":
+	case ".zst", ".zstd":
 		return Zstd
 	}
 	return Plain

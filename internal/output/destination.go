@@ -19,7 +19,7 @@ type Target struct {
 	Extension string // of each part, such as ".csv.gz"
 	// Sparse leaves out the parts that are not asked for. Path must not exist.
 	Sparse bool
-	// Scratch holds output on its way to S3. If it is nil, TMPDIR does.
+	// Scratch holds output on its way to S3. If it is nil, the default space does.
 	Scratch *scratch.Space
 	// Disk takes local files. If it is nil, System does.
 	Disk Disk

@@ -1,8 +1,9 @@
-// Package output turns rows into CSV, TSV, JSON lines or an aligned table,
+// Package output turns rows into CSV, TSV, JSON or an aligned table,
 // compresses them, and publishes the result all at once or not at all.
 package output
 
 import (
+	"cmp"
 	"math/bits"
 	"strings"
 	"time"
@@ -17,8 +18,8 @@ import (
 
 // Style says how rows are written.
 type Style struct {
-	Format   job.Format // CSV, TSV, JSONL or Table
-	Sep      byte       // of CSV; a comma if zero
+	Format   job.Format // CSV, TSV, JSONL, JSON or Table
+	Sep      string     // of CSV; a comma if empty
 	Names    []string   // one for each column
 	LoneText bool       // a lone column made from text input, which TSV does not escape
 	// Keys is the number of leading columns that are a group's key. JSON's null
@@ -31,8 +32,11 @@ type Style struct {
 type Encoder struct {
 	format job.Format
 	names  []string
-	sep    byte
 	zone   *time.Location
+	// sep is the separator's first byte. Quoting each cell that holds it also
+	// keeps a cell's end from running into a separator of several bytes.
+	sep     byte
+	sepRest string
 	// firstValue is the first column that is not part of a key.
 	firstValue int
 	// special holds the bytes that make CSV quote a cell or TSV escape it.
@@ -51,12 +55,12 @@ func NewEncoder(style Style) *Encoder {
 	e := &Encoder{format: style.Format, names: style.Names, sep: '\t', firstValue: style.Keys, zone: style.Zone}
 	switch style.Format {
 	case job.CSV:
-		if e.sep = style.Sep; e.sep == 0 {
-			e.sep = ','
-		}
+		sep := cmp.Or(style.Sep, ",")
+		e.sep, e.sepRest = sep[0], sep[1:]
 		e.special = newByteSet(e.sep, '"')
 		e.sepInNumbers = strings.IndexByte("0123456789+-.:TZ", e.sep) >= 0
-	case job.JSONL:
+	case job.JSONL, job.JSON:
+		e.format = job.JSONL // an array writer adds the rest
 		lead := byte('{')
 		for _, name := range distinctNames(style.Names) {
 			e.keys = append(e.keys, string(jsonscan.AppendString([]byte{lead}, name))+":")
@@ -86,7 +90,7 @@ func (e *Encoder) AppendHeader(dst []byte) []byte {
 // AppendRows appends the rows from from up to to, each with its line end. It
 // may overwrite dst's spare capacity beyond what it returns.
 func (e *Encoder) AppendRows(dst []byte, cols []*column.Vector, from, to int) []byte {
-	if e.format.Delimited() && !e.sepInNumbers && len(cols) > 0 {
+	if e.format.Delimited() && !e.sepInNumbers && e.sepRest == "" && len(cols) > 0 {
 		return e.appendDelimited(dst, cols, from, to)
 	}
 	for row := from; row < to; row++ {
@@ -153,7 +157,7 @@ func (e *Encoder) appendLead(dst []byte, i int) []byte {
 	case e.format == job.JSONL:
 		return append(dst, e.keys[i]...)
 	case i > 0:
-		return append(dst, e.sep)
+		return append(append(dst, e.sep), e.sepRest...)
 	}
 	return dst
 }

@@ -40,7 +40,7 @@ func TestEveryTypeInEveryFormat(t *testing.T) {
 		want  string
 	}{
 		{Style{Format: job.CSV}, `t,"""m""",n,at` + "\n42,42,-1.5,1970-01-02T00:00:00Z\n\"a,\"\"b\"\"\t\r\n\\\",\"[1,2]\",7,\n ,,,\n"},
-		{Style{Format: job.CSV, Sep: '.'}, `t."""m""".n.at` + "\n42.42.\"-1.5\".1970-01-02T00:00:00Z\n\"a,\"\"b\"\"\t\r\n\\\".[1,2].7.\n ...\n"},
+		{Style{Format: job.CSV, Sep: "."}, `t."""m""".n.at` + "\n42.42.\"-1.5\".1970-01-02T00:00:00Z\n\"a,\"\"b\"\"\t\r\n\\\".[1,2].7.\n ...\n"},
 		{Style{Format: job.TSV, LoneText: true}, "t\t\"m\"\tn\tat\n42\t42\t-1.5\t1970-01-02T00:00:00Z\n" + `a,"b"\t\r\n\` + "\t[1,2]\t7\t\n \t\t\t\n"},
 		{Style{Format: job.JSONL}, `{"t":"42","\"m\"":"42","n":-1.5,"at":"1970-01-02T00:00:00Z"}
 {"t":"a,\"b\"\t\r\n\\","\"m\"":[1,2],"n":7,"at":null}
@@ -96,7 +96,7 @@ func TestTextAgreesWithNaiveEscaping(t *testing.T) {
 		if strings.ContainsAny(s, ";\"\r\n") {
 			quoted = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 		}
-		if got := encode(Style{Format: job.CSV, Sep: ';'}, texts(s), texts(s)); got != quoted+";"+quoted+"\n" {
+		if got := encode(Style{Format: job.CSV, Sep: ";"}, texts(s), texts(s)); got != quoted+";"+quoted+"\n" {
 			t.Fatalf("CSV of %q is %q", s, got)
 		}
 		if got := encode(Style{Format: job.TSV}, texts(s)); got != tsv.Replace(s)+"\n" {

@@ -50,6 +50,11 @@ type longRow struct {
 }
 
 func (r *longRow) flush() error {
+	if r.encoder.format == job.JSONL {
+		if err := CheckUTF8(word.String(r.out)); err != nil {
+			return err
+		}
+	}
 	r.begun = r.begun || len(r.out) > 0
 	_, err := r.w.Write(r.out)
 	r.out = r.out[:0]

@@ -2,12 +2,22 @@ package plan
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
 	"mrx/internal/output"
 )
+
+// ErrLinesAsArray refuses the name .json for a result that is not rows.
+var ErrLinesAsArray = errors.New("a .json file holds one JSON array, and this job writes lines as they are; " +
+	"give the output another name, such as .jsonl or .txt (mrx sort --by sorts the records of JSON)")
+
+// isVerbatim reports whether the format is sort's, whose output is its input's bytes.
+func isVerbatim(f job.Format) bool { return f == job.Lines || f == job.Tera }
 
 // finish plans the parts, and how the last stage writes the result.
 func (b *builder) finish() error {
@@ -24,6 +34,9 @@ func (b *builder) finish() error {
 		}
 	}
 	keepsLines := b.holdsLines() && b.keepsLines()
+	if w := b.Job.Writing; w.Format == "" && w.Named == job.JSON && (keepsLines || isVerbatim(b.Firsts[0].Format)) {
+		return ErrLinesAsArray
+	}
 	if b.side.Piped && !keepsLines {
 		b.idle = false
 	}
@@ -54,6 +67,9 @@ func (b *builder) finish() error {
 		}
 	}
 	for _, c := range b.columns {
+		if err := output.CheckUTF8(c.name); err != nil && b.Style.IsJSON() {
+			return fmt.Errorf("the column name %w", err)
+		}
 		b.Style.Names = append(b.Style.Names, c.name)
 	}
 	b.Style.LoneText = len(b.columns) == 1 && first.Format.Family() == job.Text
@@ -76,41 +92,68 @@ func (b *builder) finishLines() error {
 
 func (b *builder) chooseStyle() {
 	first, writing := b.Firsts[0], b.Job.Writing
-	if first.Format == job.Lines || first.Format == job.Tera {
-		writing.Named = "" // sort's output is its input's lines, whatever it is called
+	if isVerbatim(first.Format) {
+		writing.Named = ""
 	}
 	usual := first.Format
 	if !usual.Delimited() && usual != job.JSONL {
 		usual = job.TSV
 	}
 	b.Style.Format = cmp.Or(writing.Format, writing.Named, usual)
-	if b.Style.Sep = ','; first.Format == job.CSV && writing.Format == "" {
-		b.Style.Sep = first.Sep
+	if b.Style.Sep = ","; first.Format == job.CSV && writing.Format == "" {
+		b.Style.Sep = string(first.Sep)
 	}
-	if asked := cmp.Or(writing.Format, writing.Named, first.Format); asked.Family() == job.CSV || asked == job.JSONL {
+	if asked := cmp.Or(writing.Format, writing.Named, first.Format); asked.Family() == job.CSV || asked == job.JSONL || asked == job.JSON {
 		b.Extension = "." + string(asked)
 	}
 }
 
 // keepsRecords reports whether the input's records are already in the output's format.
 func (b *builder) keepsRecords() bool {
-	switch first := b.Firsts[0]; first.Format {
+	first := b.Firsts[0]
+	if first.Irregular() && b.Job.Writing.Format != "" {
+		return false // --to writes such a table in the usual form
+	}
+	switch first.Format {
 	case job.CSV:
-		return b.Style.Format == job.CSV && b.Style.Sep == first.Sep
-	case job.TSV, job.JSONL:
-		return b.Style.Format == first.Format
+		return b.Style.Format == job.CSV && b.Style.Sep == string(first.Sep)
+	case job.TSV:
+		return b.Style.Format == job.TSV
+	case job.JSONL:
+		return b.Style.IsJSON()
 	default:
 		return b.Style.Format == job.TSV
 	}
 }
 
+// hasNames reports whether the result's columns have names: from the input, or
+// from the user, who left none to be called by its position.
+func (b *builder) hasNames() bool {
+	if slices.ContainsFunc(b.Firsts, func(first job.Layout) bool { return len(first.Names) > 0 }) {
+		return true
+	}
+	return slices.ContainsFunc(b.Job.Steps, namesColumn) && !slices.ContainsFunc(b.Style.Names, func(name string) bool {
+		return strings.HasPrefix(name, "$") || strings.HasPrefix(name, "field(")
+	})
+}
+
+// namesColumn reports whether a step has an item with `name =`.
+func namesColumn(s job.Step) bool {
+	items, _ := parseAll("", slices.Concat(s.Key, s.Map, s.Reduce), expr.ParseList) // checked when the step was planned
+	return slices.ContainsFunc(items, func(item expr.Item) bool { return item.Name != "" })
+}
+
 func (b *builder) preamble(raw bool) string {
 	first, choice := b.Firsts[0], b.Job.Writing.Header
+	if raw && b.Job.Sort != nil && choice == job.Unset && first.Header == "" && first.Preamble > 0 && b.Style.Format != job.JSON {
+		return first.Titles
+	}
 	hadHeader := false
 	for _, layout := range b.Firsts {
 		hadHeader = hadHeader || layout.Header != ""
 	}
-	if choice == job.No || choice == job.Unset && !hadHeader && b.Style.Format != job.Table {
+	usual := hadHeader || b.Style.Format == job.Table || b.Style.Format == job.CSV && b.hasNames()
+	if choice == job.No || choice == job.Unset && !usual {
 		return ""
 	}
 	style := b.Style
