@@ -33,37 +33,36 @@ func quoteEnd(s string, i int) int {
 	return 0
 }
 
-// extent returns the length of the value at s[0], and how deep it nests. The
-// length is 0 if s ends first, and -1 if its brackets or quotes do not pair.
-func extent(s string) (n, depth int) {
+// extent returns the length of the value at s[0]: 0 if s ends first, and -1
+// if its brackets or quotes do not pair.
+func extent(s string) int {
 	closers := make([]byte, 0, 64)
 	for i := 0; i < len(s); {
 		switch c := s[i]; {
 		case c == '{' || c == '[':
 			closers, i = append(closers, c+'}'-'{'), i+1
-			depth = max(depth, len(closers))
 		case c == '"':
 			if i = quoteEnd(s, i+1); i <= 0 {
-				return i, depth
+				return i
 			}
 		case isBare(c):
 			if i = bareEnd(s, i); i == len(s) {
-				return 0, depth
+				return 0
 			}
 		case len(closers) == 0:
-			return -1, depth
+			return -1
 		case c == closers[len(closers)-1]:
 			closers, i = closers[:len(closers)-1], i+1
 		case c == '}' || c == ']':
-			return -1, depth
+			return -1
 		default:
 			i++
 		}
 		if len(closers) == 0 {
-			return i, depth
+			return i
 		}
 	}
-	return 0, depth
+	return 0
 }
 
 // Guess returns the likeliest start of the first record after s[0], or -1. That

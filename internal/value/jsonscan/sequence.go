@@ -102,7 +102,7 @@ func (q Sequence) passOver(s string, fault int, reason error, rest Rest) (end in
 		fault = len(s)
 	}
 	near := s[:min(len(s), fault+recoverySpan)]
-	if end, _ = extent(near); end == 0 && rest != Anything && bareEnd(s, 0) == len(s) && !q.Elements {
+	if end = extent(near); end == 0 && rest != Anything && bareEnd(s, 0) == len(s) && !q.Elements {
 		end = len(s)
 	}
 	switch {

@@ -20,15 +20,12 @@ const (
 
 var parsers fastjson.ParserPool
 
-// Valid reports whether s is one JSON value.
+// Valid reports whether s is one JSON value. fastjson.Validate cannot stand in:
+// it has no limit of depth, and lets a control character pass before an escape.
 func Valid(s string) bool {
-	// fastjson.Validate has no limit of its own, and its errors grow with the square of the depth.
-	if len(s) > MaxDepth && strings.Count(s, "[")+strings.Count(s, "{") > MaxDepth {
-		if _, depth := extent(s[skipSpace(s, 0):]); depth > MaxDepth {
-			return false
-		}
-	}
-	return fastjson.Validate(s) == nil
+	s = s[skipSpace(s, 0):]
+	n, _ := ValidPrefix(s)
+	return n > 0 && skipSpace(s, n) == len(s)
 }
 
 // withTree calls use with the tree of a valid value, unless that is too large.
