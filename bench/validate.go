@@ -75,7 +75,7 @@ func (v *validator) remote(ctx context.Context, file storage.File) (Summary, err
 }
 
 func (v *validator) regular(ctx context.Context, f *os.File, size int64) (Summary, error) {
-	var head [16]byte
+	var head [unpack.HeadSize]byte
 	n, err := f.ReadAt(head[:], 0)
 	if err != nil && err != io.EOF {
 		return Summary{}, err

@@ -165,6 +165,9 @@ func (m *mapping) take(ctx context.Context, t *task, o *outcome) error {
 		return err
 	}
 	if m.index == 0 {
+		if len(o.Extent.Unended) > 0 {
+			m.Source.NoteUnended(t.Split.Unpack(t.moreFiles).Pieces, o.Extent)
+		}
 		m.stats.RecordsIn += o.Records
 		m.stats.BytesIn += o.Extent.Bytes
 		m.stats.TitleRows += o.Extent.TitleRows

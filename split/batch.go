@@ -7,6 +7,7 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
+	"mrx/split/format"
 )
 
 // Batch is some records of a split, with what it takes to tell where they stood.
@@ -28,7 +29,9 @@ func (b *Batch) Raw(row int) string {
 }
 
 // Blame returns err as the fault of a record.
-func (b *Batch) Blame(row int, err error) error { return b.blameAt(int(b.Starts[row]), err) }
+func (b *Batch) Blame(row int, err error) error {
+	return b.blameAt(int(b.Starts[row])+format.FaultOffset(err), err)
+}
 
 func (b *Batch) blameAt(at int, err error) error {
 	return &Error{File: b.file, Line: b.lines + b.countLines(at) + 1, Err: err}

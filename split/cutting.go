@@ -77,12 +77,15 @@ func (c *cutting) addStream(ctx context.Context, file File, rules Rules, s *stre
 		return nil
 	}
 	var spoolErr error
-	err = s.cut(ctx, c.buffers, rules.Reading, int(min(c.sizeAt(Unknown), largestChunk)), func(piece Piece) bool {
+	err = s.cut(ctx, c.buffers, rules, int(min(c.sizeAt(Unknown), largestChunk)), func(piece Piece) bool {
 		if c.createSpool != nil {
 			piece, spoolErr = c.spool(piece)
 		}
 		return spoolErr == nil && c.alone(piece, 0)
 	})
+	if s.end == unended {
+		c.noteUnended(file)
+	}
 	return cmp.Or(spoolErr, file.Verify(s.opened), err)
 }
 

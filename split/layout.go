@@ -20,12 +20,21 @@ type Rules struct {
 	First   *job.Layout // of the side's first file that holds anything
 }
 
+// AsIs reports whether the input's bytes are read whatever they are, so that a zip
+// archive is not opened and nothing is refused for its first bytes.
+func AsIs(r job.Reading) bool { return r.Format == job.Text || r.Format == job.Tera }
+
+// unpacking says how the named file's bytes become text.
+func (r Rules) unpacking(name string) unpack.Options {
+	return unpack.Options{KeepMark: r.raw(name), Encoding: r.Reading.Encoding, AsIs: AsIs(r.Reading)}
+}
+
 // raw reports whether a byte order mark in the named file is data.
 func (r Rules) raw(name string) bool {
 	if r.Reading.Format != "" {
 		return r.Reading.Format == job.Lines || r.Reading.Format == job.Tera
 	}
-	return r.Needs.PlainSort && r.Reading.Sep == 0 && r.Reading.RecordStart == "" && !detect.FormatOfName(name).Delimited()
+	return detect.KnownFormat(name, r.Reading, r.Needs) == job.Lines
 }
 
 // layout decides from the head of an input, which may have to be up to longest bytes.
@@ -38,16 +47,21 @@ func (r Rules) layout(name string, w window, longest memory.Size) (layout job.La
 		whole := len(head) <= size
 		layout, err = r.detect(name, head[:min(size, len(head))], whole)
 		if !errors.Is(err, detect.ErrShortHead) {
-			if r.Needs.LogStart {
-				layout.LogStart = timestamp.LogStart(head[:min(len(head), detect.HeadSize)])
-			}
 			blank := whole && layout.Width == 0 && len(bytes.TrimSpace(head[min(layout.Start, int64(len(head))):])) == 0
-			return layout, blank, err
+			return r.withLogStart(layout, head), blank, err
 		}
 		if memory.Size(2*size) > longest {
 			return layout, false, tooLong(w, 0, head, job.Layout{Newline: '\n'})
 		}
 	}
+}
+
+// withLogStart adds to a layout the day on which its log starts, if the job needs that.
+func (r Rules) withLogStart(layout job.Layout, head []byte) job.Layout {
+	if r.Needs.LogStart {
+		layout.LogStart = timestamp.LogStart(head[:min(len(head), detect.HeadSize)])
+	}
+	return layout
 }
 
 // tooLong describes the record at offset, of which seen is only the front. It
@@ -72,12 +86,15 @@ func tooLong(w window, offset int64, seen []byte, layout job.Layout) *memory.Sho
 
 // packed reports whether a file has to be decoded from its front.
 func (r Rules) packed(file File, opened Bytes) (bool, error) {
+	if file.InArchive() {
+		return true, nil
+	}
 	var head [unpack.HeadSize]byte
 	n, err := opened.ReadAt(head[:min(file.Size, unpack.HeadSize)], 0)
 	if err != nil && err != io.EOF {
 		return false, err
 	}
-	return unpack.Needed(head[:n], r.raw(file.Name)), nil
+	return r.unpacking(file.Name).Needed(head[:n]), nil
 }
 
 // content returns a file's bytes, up to where it stood when it was listed.
@@ -109,5 +126,29 @@ func (u uncut) ReadAt(p []byte, offset int64) (int, error) {
 
 // decode returns the text of a file's content.
 func (r Rules) decode(file File, content io.Reader, room memory.Size) (io.ReadCloser, error) {
-	return unpack.NewReader(content, r.raw(file.Name), int(room))
+	return r.unpacking(file.Name).NewReader(unzip(file, content), int(room))
+}
+
+// unzip undoes the packing of a member of a zip archive.
+func unzip(file File, content io.Reader) io.Reader {
+	if file.InArchive() {
+		return file.Member.NewReader(content)
+	}
+	return content
+}
+
+// Front returns up to size bytes of the text of a file that has to be decoded from
+// its front, and whether it is such a one. A fault only makes the text shorter.
+func (r Rules) Front(file File, opened Bytes, size int, room memory.Size) (text []byte, packed bool) {
+	if packed, _ := r.packed(file, opened); !packed {
+		return nil, false
+	}
+	decoded, err := r.decode(file, content(file, opened), room)
+	if err != nil {
+		return nil, true
+	}
+	defer decoded.Close()
+	text = make([]byte, size)
+	n, _ := io.ReadFull(decoded, text)
+	return text[:n], true
 }

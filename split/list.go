@@ -7,6 +7,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
 	"mrx/internal/storage"
+	"mrx/internal/storage/unpack"
 )
 
 // List is files in order. Each is stored as its difference from the one before,
@@ -27,29 +28,60 @@ func ListOf(files ...File) (l List) {
 	return l
 }
 
-// numbers are a file's fields other than its texts.
-type numbers [8]int64
+// numbers are a file's fields other than its texts. Those from usualNumbers on are
+// stored only for a member of an archive.
+type numbers [13]int64
+
+const (
+	flagsNumber  = 7
+	usualNumbers = 8
+)
+
+const (
+	streamFlag = 1 << iota
+	memberFlag
+	deflatedFlag
+	zipFlag
+	grewFlag
+)
+
+func flagIf(set bool, flag int64) int64 {
+	if set {
+		return flag
+	}
+	return 0
+}
 
 func (f File) numbers() numbers {
-	n := numbers{f.Size, f.Skip, int64(f.ID.Device), int64(f.ID.Inode), f.ID.Changed, int64(f.Peer), int64(f.Fingerprint)}
-	if f.Stream {
-		n[7] = 1
+	m := f.Member
+	flags := flagIf(f.Stream, streamFlag) | flagIf(f.InArchive(), memberFlag) | flagIf(m.Deflated, deflatedFlag) | flagIf(f.Zip, zipFlag) | flagIf(f.Grew, grewFlag)
+	return numbers{
+		f.Size, f.Skip, int64(f.ID.Device), int64(f.ID.Inode), f.ID.Changed, int64(f.Peer), int64(f.Fingerprint), flags,
+		int64(m.ArchiveName), m.ArchiveSize, m.Offset, int64(m.CRC), int64(m.Length),
 	}
-	return n
 }
 
 func (f *File) setNumbers(n numbers) {
 	f.Size, f.Skip, f.ID.Device, f.ID.Inode, f.ID.Changed = n[0], n[1], uint64(n[2]), uint64(n[3]), n[4]
-	f.Peer, f.Fingerprint, f.Stream = int(n[5]), storage.Fingerprint(n[6]), n[7] == 1
+	f.Peer, f.Fingerprint = int(n[5]), storage.Fingerprint(n[6])
+	flags := n[flagsNumber]
+	f.Stream, f.Zip, f.Grew, f.Member = flags&streamFlag != 0, flags&zipFlag != 0, flags&grewFlag != 0, storage.Member{}
+	if flags&memberFlag != 0 {
+		f.Member = storage.Member{ArchiveName: uint32(n[8]), ArchiveSize: n[9], Offset: n[10]}
+		f.Member.ZipEntry = unpack.ZipEntry{Deflated: flags&deflatedFlag != 0, CRC: uint32(n[11]), Length: uint32(n[12])}
+	}
 }
+
+// stores reports whether the number at i is stored, given those before it.
+func (n *numbers) stores(i int) bool { return i < usualNumbers || n[flagsNumber]&memberFlag != 0 }
 
 // Add appends a file, or only measures it in a memory.Listing that will be refused.
 func (l *List) Add(file File) {
 	packed := appendText(make([]byte, 0, 256), l.last.Name, file.Name)
 	packed = appendText(packed, l.last.Version, file.Version)
-	before := l.last.numbers()
-	for i, n := range file.numbers() {
-		packed = binary.AppendVarint(packed, n-before[i])
+	before, n := l.last.numbers(), file.numbers()
+	for i := 0; i < len(n) && n.stores(i); i++ {
+		packed = binary.AppendVarint(packed, n[i]-before[i])
 	}
 	if l.last = file; !memory.Tally(memory.Size(len(packed))) {
 		return
@@ -91,7 +123,7 @@ func (l List) All() iter.Seq2[int, File] {
 			}
 			file.Name, file.Version = rest.text(file.Name), rest.text(file.Version)
 			n := file.numbers()
-			for j := range n {
+			for j := 0; j < len(n) && n.stores(j); j++ {
 				n[j] += rest.number()
 			}
 			if file.setNumbers(n); !yield(i, file) {

@@ -9,7 +9,6 @@ import (
 	"syscall"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/job"
 	"mrx/internal/storage"
 	"mrx/internal/storage/unpack"
 )
@@ -20,14 +19,13 @@ type File struct {
 	// Peer, from 1, is the peer on whose own disk it lies, or 0 for a file that
 	// the coordinator reaches.
 	Peer int
+	// Grew says that the file had grown by the time that it was copied for the job.
+	Grew bool
 }
 
 // Bytes is an opened input. An *os.File is mapped; anything else is read from
 // front to end, with a jump now and then.
-type Bytes interface {
-	io.ReaderAt
-	io.Closer
-}
+type Bytes = storage.ReaderAtCloser
 
 // Opener reaches the bytes of a piece's file.
 type Opener func(context.Context, Piece) (Bytes, error)
@@ -42,13 +40,32 @@ func Open(ctx context.Context, piece Piece) (Bytes, error) {
 	if err != nil {
 		return nil, err
 	}
-	return opened, nil
+	return file.Within(opened), nil
 }
+
+// Within returns the bytes of a file, given those of what holds it on disk.
+func (f File) Within(opened *os.File) Bytes {
+	if !f.InArchive() {
+		return opened
+	}
+	return member{io.NewSectionReader(opened, f.Member.Offset, f.Size), opened}
+}
+
+// member is the stored bytes of a file in a zip archive.
+type member struct {
+	io.ReaderAt
+	archive *os.File
+}
+
+func (m member) Close() error { return m.archive.Close() }
 
 // Verify fails if a local file was cut or rewritten while it was read.
 func (f File) Verify(opened io.ReaderAt) error {
-	if local, ok := opened.(*os.File); ok {
+	switch local := opened.(type) {
+	case *os.File:
 		return f.Check(local)
+	case member:
+		return f.Check(local.archive)
 	}
 	return nil
 }
@@ -116,12 +133,19 @@ func (f File) Is(info os.FileInfo) bool {
 
 // OpenText returns the lines of a whole file, unpacked within room bytes.
 func OpenText(ctx context.Context, file storage.File, room memory.Size) (io.ReadCloser, error) {
+	return Rules{}.OpenText(ctx, file, room)
+}
+
+// OpenText returns the lines of a whole file, unpacked within room bytes.
+func (r Rules) OpenText(ctx context.Context, file storage.File, room memory.Size) (io.ReadCloser, error) {
 	in := File{File: file}
 	opened, err := Open(ctx, Piece{File: in})
 	if err != nil {
 		return nil, err
 	}
-	text, err := Rules{Reading: job.Reading{Format: job.Lines}}.decode(in, content(in, opened), room)
+	options := r.unpacking(file.Name)
+	options.KeepMark = true
+	text, err := options.NewReader(unzip(in, content(in, opened)), int(room))
 	if err != nil {
 		opened.Close()
 		return nil, err

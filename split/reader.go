@@ -39,15 +39,21 @@ type Reader struct {
 	batch  Batch
 	buffer []byte
 	extent Extent
-	// unpacking says that the file being read is an archive.
-	unpacking bool
+	// Of the file being read: whether it is an archive or encoded, and how it ends.
+	opened   Bytes
+	decoding bool
+	end      ending
 }
 
 // Read hands each batch of a split to visit. Its Extent has a Start even if it fails.
 func (r *Reader) Read(ctx context.Context, s Split, visit func(*Batch) error) (Extent, error) {
 	r.extent = Extent{Start: s.Pieces[0].Start}
-	for _, piece := range s.Pieces {
-		if err := r.readPiece(ctx, piece, visit); err != nil {
+	for i, piece := range s.Pieces {
+		err := r.readPiece(ctx, piece, visit)
+		if r.end == unended {
+			r.extent.Unended = append(r.extent.Unended, i)
+		}
+		if err != nil {
 			return r.extent, err
 		}
 	}
@@ -56,7 +62,7 @@ func (r *Reader) Read(ctx context.Context, s Split, visit func(*Batch) error) (E
 
 func (r *Reader) readPiece(ctx context.Context, piece Piece, visit func(*Batch) error) error {
 	chunk := piece.Chunk
-	r.unpacking = false
+	r.decoding, r.end = false, notReached
 	if chunk != nil && chunk.Spool == 0 {
 		return r.scan(piece, chunkWindow{chunk, piece.Start}, chunk.Layout, visit)
 	}
@@ -69,6 +75,7 @@ func (r *Reader) readPiece(ctx context.Context, piece Piece, visit func(*Batch) 
 		spooled := &readWindow{source: io.NewSectionReader(opened, 0, piece.End), goesOn: !chunk.Last}
 		return r.scan(piece, spooled, chunk.Layout, visit)
 	}
+	r.opened = opened
 	err = r.readFile(piece, opened, visit)
 	// A file that has changed is the cause of whatever else went wrong.
 	if changed := piece.File.Verify(opened); changed != nil {
@@ -91,15 +98,15 @@ func (c counting) Read(p []byte) (int, error) {
 
 func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (err error) {
 	blame := func(err error) error { return &Error{File: piece.File.Name, Err: err} }
-	if r.unpacking, err = r.packed(piece.File, opened); err != nil {
+	if r.decoding, err = r.packed(piece.File, opened); err != nil {
 		return blame(err)
 	}
 	var w window
 	local, _ := opened.(*os.File)
-	if whole := piece.Start == 0 && piece.End == piece.File.Size; local == nil || r.unpacking || whole && piece.File.Size < leastMapped {
+	if whole := piece.Start == 0 && piece.End == piece.File.Size; local == nil || r.decoding || whole && piece.File.Size < leastMapped {
 		read := &readWindow{source: content(piece.File, opened), buffer: r.buffer[:0]}
 		defer func() { r.buffer = read.buffer }()
-		if r.unpacking {
+		if r.decoding {
 			text, err := r.decode(piece.File, counting{read.source, r.Done}, r.Share.Unpack)
 			if err != nil {
 				return blame(err)
@@ -180,6 +187,12 @@ func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batc
 	}
 	for want := viewSize; offset < piece.End; {
 		data, edge, readErr := w.view(offset, want)
+		last := edge == format.End
+		if last {
+			if edge, err = r.lastView(piece, layout, data); err != nil {
+				return &Error{File: b.file, Err: err}
+			}
+		}
 		b.data, b.Headers = data, 0
 		n, scanErr := scanner.Scan(data, int(min(piece.End-offset, int64(len(data)))), edge, &b.Batch)
 		r.extent.RepeatedHeaders += int64(b.Headers)
@@ -196,12 +209,16 @@ func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batc
 		case n > 0:
 			b.lines += b.countLines(n)
 			offset += int64(n)
-			if r.extent.Bytes += int64(n); !r.unpacking {
+			if r.extent.Bytes += int64(n); !r.decoding {
 				r.Done.Add(int64(n))
 			}
 		case readErr != nil:
 			return &Error{File: b.file, Err: readErr}
 		case edge != format.More:
+			piece.End = offset
+		case last:
+			// No later split may take up the record that is still being written.
+			offset = max(offset, piece.File.Size)
 			piece.End = offset
 		case want < int(r.Share.Longest):
 			want = min(2*want, int(r.Share.Longest))

@@ -10,6 +10,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/storage/scratch"
 )
 
 const (
@@ -37,6 +38,8 @@ type place struct{ side, file int }
 type Source struct {
 	// Apart keeps each file out of the splits of others.
 	Apart bool
+	// Prompt hands on the records of a slow pipe as they come. It is set before Firsts.
+	Prompt bool
 
 	fixed   []Split
 	sides   []Side
@@ -49,9 +52,10 @@ type Source struct {
 	open    map[place]*stream // whose head has been read
 	buffers *ring
 
-	createSpool func() (*os.File, error)
+	createSpool func() (*scratch.File, error)
 	mu          sync.Mutex
-	spools      []*os.File
+	spools      []*scratch.File
+	unended     List // see NoteUnended
 }
 
 // NewSource looks at the inputs, and divides the memory to suit them.
@@ -164,6 +168,12 @@ func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 			}
 			if !head.empty {
 				break
+			}
+		}
+		if side.Reading.Union {
+			var err error
+			if firsts[i], err = s.unite(ctx, i, firsts[i]); err != nil {
+				return nil, err
 			}
 		}
 		side.First = &firsts[i]

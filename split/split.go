@@ -93,6 +93,8 @@ type Extent struct {
 	Bytes      int64 // decoded
 	// TitleRows and RepeatedHeaders were passed over.
 	TitleRows, RepeatedHeaders int64
+	// Unended lists the pieces whose file's last line had no end, and was taken for finished.
+	Unended []int
 }
 
 // Error is a fault at a place in the input.

@@ -16,6 +16,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/storage"
+	"mrx/internal/storage/scratch"
 	"mrx/internal/value/column"
 )
 
@@ -66,7 +67,7 @@ func readAll(t testing.TB, file File, reading job.Reading, how way, size int64) 
 	source := NewSource(t.Context(), []Side{{Rules: Rules{Reading: reading}, List: ListOf(file)}}, Open, memory.Least, memory.Others{}, 1)
 	defer source.Close()
 	if how == spooled {
-		source.Spool(func() (*os.File, error) { return os.Create(file.Name + ".spool") })
+		source.Spool(scratch.New([]string{t.TempDir()}).Create)
 	}
 	firsts, err := source.Firsts(t.Context())
 	if err != nil {

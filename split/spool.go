@@ -4,13 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
+
+	"mrx/internal/storage/scratch"
 )
 
 // Spool makes every split one that can be sent to a peer and read again: a
 // stream's chunks go to files from create, and an archive is never shared.
 // It is called before Splits.
-func (s *Source) Spool(create func() (*os.File, error)) { s.createSpool, s.shared = create, File{} }
+func (s *Source) Spool(create func() (*scratch.File, error)) {
+	s.createSpool, s.shared = create, File{}
+}
 
 // spool moves a chunk's bytes to their own offset in its stream's spool.
 func (s *Source) spool(piece Piece) (Piece, error) {

@@ -16,8 +16,10 @@ type stream struct {
 	file   File
 	opened Bytes
 	text   io.Closer
+	pump   *pump // the source, if the stream is read promptly
 	layout job.Layout
 	empty  bool
+	end    ending
 }
 
 // openStream reads the head of a file within room bytes.
@@ -33,7 +35,13 @@ func (s *Source) openStream(ctx context.Context, file File, rules Rules, room me
 	text, err := rules.decode(file, content(file, opened), room)
 	if err == nil {
 		head.source, head.text = text, text
-		head.layout, head.empty, err = rules.layout(file.Name, head, room/2)
+		if s.Prompt && file.Stream {
+			head.pump = newPump(text)
+			head.source, head.text = head.pump, head.pump
+		}
+		if head.pump == nil || !head.earlyLayout(rules) {
+			head.layout, head.empty, err = rules.layout(file.Name, head, room/2)
+		}
 	}
 	if err != nil {
 		head.close()
@@ -52,7 +60,9 @@ func (s *stream) close() {
 // fill reads until buffer is full, starting with what the head left.
 func (s *stream) fill(buffer []byte) (n int) {
 	n = copy(buffer, s.buffer)
-	s.buffer = s.buffer[n:]
+	if s.buffer = s.buffer[n:]; s.pump != nil {
+		return s.fillPromptly(buffer, n)
+	}
 	for n < len(buffer) && s.err == nil {
 		var read int
 		read, s.err = s.source.Read(buffer[n:])
@@ -62,8 +72,8 @@ func (s *stream) fill(buffer []byte) (n int) {
 }
 
 // cut yields the stream in chunks of at most size bytes, or of one long record.
-func (s *stream) cut(ctx context.Context, buffers *ring, reading job.Reading, size int, yield func(Piece) bool) error {
-	cutter, err := format.NewCutter(s.layout, reading)
+func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, yield func(Piece) bool) error {
+	cutter, err := format.NewCutter(s.layout, rules.Reading)
 	if err != nil {
 		return &Error{File: s.file.Name, Err: err}
 	}
@@ -86,6 +96,13 @@ func (s *stream) cut(ctx context.Context, buffers *ring, reading job.Reading, si
 		data = data[:n+s.fill(data[n:])]
 		drained := len(s.buffer) == 0 && s.err != nil
 		chunk := &Chunk{Data: data, Layout: s.layout, Last: drained && s.err == io.EOF, release: func() { buffers.give(buffer) }}
+		if chunk.Last {
+			if s.end, err = rules.ending(s.file, s.opened, s.layout, data); err != nil {
+				chunk.release()
+				return &Error{File: s.file.Name, Err: err}
+			}
+			chunk.Last = s.end != growing
+		}
 		if !chunk.Last {
 			chunk.Data = data[:cutter.Whole(data)]
 		}
@@ -98,7 +115,7 @@ func (s *stream) cut(ctx context.Context, buffers *ring, reading job.Reading, si
 		}
 		offset, continues, step = offset+int64(len(chunk.Data)), true, min(2*step, size)
 		switch {
-		case chunk.Last:
+		case s.end != notReached:
 			return nil
 		case drained:
 			return &Error{File: s.file.Name, Err: s.err}

@@ -126,7 +126,7 @@ func describe(opened *os.File, name string) (storage.File, error) {
 
 // list hands visit the files that a pattern of --peer-input names, a few at a
 // time. Its notes may name what lies outside the root, so they come only with success.
-func (d Disk) list(pattern string, visit func([]storage.File) error) (notes []string, _ error) {
+func (d Disk) list(pattern string, asIs bool, visit func([]storage.File) error) (notes []string, _ error) {
 	path, err := d.locate(pattern)
 	if err != nil {
 		return nil, err
@@ -134,12 +134,30 @@ func (d Disk) list(pattern string, visit func([]storage.File) error) (notes []st
 	const batchSize = 512
 	var batch []storage.File
 	var failure error
+	note := func(note string) { notes = append(notes, note) }
+	unzipper := storage.Unzipper{Open: func(file storage.File) (storage.ReaderAtCloser, error) { return d.openOwn(file) }}
+	var ready []storage.File
+	pass := func() {
+		if failure == nil && len(ready) > 0 {
+			failure = visit(ready)
+		}
+		ready = ready[:0]
+	}
 	flush := func() {
 		storage.TakeFingerprints(batch, d.openDescriptor)
-		failure, batch = visit(batch), batch[:0]
+		for i := 0; i < len(batch) && failure == nil; i++ {
+			batch[i].Zip = batch[i].Zip && !asIs
+			err := unzipper.Expand(batch[i], func(file storage.File) {
+				if ready = append(ready, file); len(ready) == batchSize {
+					pass()
+				}
+			})
+			failure = cmp.Or(failure, err)
+		}
+		batch = batch[:0]
 	}
 	err = memory.Listing(func() error {
-		err := storage.Survey([]string{path}, "", func(note string) { notes = append(notes, note) }, func(file storage.File) {
+		err := storage.Survey([]string{path}, "", note, func(file storage.File) {
 			if len(batch) == batchSize && failure == nil {
 				flush()
 			}
@@ -151,15 +169,19 @@ func (d Disk) list(pattern string, visit func([]storage.File) error) (notes []st
 		if err != nil && !d.whole {
 			return fmt.Errorf("%s matches no readable file inside its --root", pattern)
 		}
+		if err == nil && failure == nil && memory.Tally(0) {
+			if len(batch) == 0 {
+				return fmt.Errorf("no file matches %s", pattern)
+			}
+			flush()
+		}
 		return cmp.Or(err, failure)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if len(batch) == 0 {
-		return nil, fmt.Errorf("no file matches %s", pattern)
-	}
-	flush()
+	pass()
+	unzipper.Report(note)
 	return notes, failure
 }
 

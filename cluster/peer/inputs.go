@@ -3,6 +3,7 @@ package peer
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"hash/maphash"
 	"io"
@@ -15,14 +16,14 @@ import (
 )
 
 // List returns the files that patterns name on each peer's own disk, in the
-// order of the peers. What a peer passes over is told to report. It is for use
-// in a memory.Listing.
-func (t *Team) List(ctx context.Context, patterns []string, report func(string)) (split.List, error) {
+// order of the peers. What a peer passes over is told to report. Zip archives are
+// read like directories, unless asIs is set. It is for use in a memory.Listing.
+func (t *Team) List(ctx context.Context, patterns []string, asIs bool, report func(string)) (split.List, error) {
 	lists, notes := make([]split.List, len(t.remotes)), make([][]string, len(t.remotes))
 	err := t.eachPeer(func(i int) error {
 		ctx, done := t.remotes[i].whileAlive(ctx)
 		defer done()
-		return t.call(ctx, i, request{List: &listing{patterns}}, func(l *link) error {
+		return t.call(ctx, i, request{List: &listing{patterns, asIs}}, func(l *link) error {
 			for {
 				a, err := receive[answer](l, kindAnswer)
 				if notes[i] = a.Notes; err != nil || len(a.Files) == 0 {
@@ -108,11 +109,11 @@ func (t *Team) Open(ctx context.Context, piece split.Piece) (split.Bytes, error)
 		return split.Open(ctx, piece)
 	}
 	r := t.remotes[piece.File.Peer-1]
-	return &farFile{size: piece.File.Size, read: func(p []byte, offset int64) error {
+	return &farFile{size: piece.File.Size, fetch: func(p []byte, want stretch) error {
 		ctx, done := r.whileAlive(ctx)
 		defer done()
-		want := &stretch{File: piece.File, Offset: offset, Length: int64(len(p))}
-		if err := t.call(ctx, r.index, request{Read: want}, func(l *link) error { return l.receiveStretch(p) }); err != nil {
+		want.File = piece.File
+		if err := t.call(ctx, r.index, request{Read: &want}, func(l *link) error { return l.receiveStretch(p) }); err != nil {
 			return fmt.Errorf("peer %s: %w", t.peers[r.index].Name, err)
 		}
 		return nil
@@ -122,10 +123,21 @@ func (t *Team) Open(ctx context.Context, piece split.Piece) (split.Bytes, error)
 // farFile is a file at the other end of a link. Each read is a round trip, so
 // between from and to it reads ahead.
 type farFile struct {
-	read           func(p []byte, offset int64) error
+	fetch          func(p []byte, want stretch) error
 	size, from, to int64
 	ahead          []byte
 	start          int64 // of ahead
+}
+
+func (f *farFile) read(p []byte, offset int64) error {
+	return f.fetch(p, stretch{Offset: offset, Length: int64(len(p))})
+}
+
+// SizeNow makes it a split.Measurer.
+func (f *farFile) SizeNow() (int64, error) {
+	var size [8]byte
+	err := f.fetch(size[:], stretch{Measure: true})
+	return int64(binary.LittleEndian.Uint64(size[:])), err
 }
 
 func (f *farFile) ReadAt(p []byte, offset int64) (n int, err error) {

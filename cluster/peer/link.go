@@ -206,8 +206,15 @@ func (r *dataReader) Read(p []byte) (int, error) {
 }
 
 // sendStretch sends bytes of a file, which must have them all, and be as it was listed.
-func (l *link) sendStretch(file split.File, opened io.ReaderAt, s stretch) error {
+func (l *link) sendStretch(file split.File, opened split.Bytes, s stretch) error {
 	return l.sendData(func(w io.Writer) error {
+		if s.Measure {
+			size, err := file.SizeNow(opened)
+			if err == nil {
+				_, err = w.Write(binary.LittleEndian.AppendUint64(nil, uint64(size)))
+			}
+			return err
+		}
 		n, err := io.Copy(w, io.NewSectionReader(opened, s.Offset, s.Length))
 		if err == nil && n < s.Length {
 			return fmt.Errorf("%s was cut short while the job ran", file.Name)

@@ -74,13 +74,18 @@ type joining struct {
 // probing asks a peer to reach another, or itself.
 type probing struct{ Peer int }
 
-type listing struct{ Patterns []string }
+type listing struct {
+	Patterns []string
+	AsIs     bool // see Team.List
+}
 
 // stretch is some bytes of a file on the peer, or of a piece of the running task.
 type stretch struct {
 	File           split.File
 	Piece          int
 	Offset, Length int64
+	// Measure asks instead for the file's present size, as eight bytes.
+	Measure bool
 }
 
 type starting struct {

@@ -87,7 +87,7 @@ func (s *session) serve(l *link, r request) error {
 	case r.Probe != nil:
 		err = s.probe(ctx, r.Probe.Peer)
 	case r.List != nil:
-		a.Notes, err = s.list(l, r.List.Patterns)
+		a.Notes, err = s.list(l, *r.List)
 	case r.Read != nil:
 		return s.read(l, *r.Read)
 	case r.Generate != nil:
@@ -126,7 +126,7 @@ func (s *session) probe(ctx context.Context, peer int) error {
 }
 
 // list sends the files in answers of a few each. The answer that follows has none.
-func (s *session) list(l *link, patterns []string) (notes []string, _ error) {
+func (s *session) list(l *link, wanted listing) (notes []string, _ error) {
 	sendFiles := func(files []storage.File) error {
 		a := answer{Files: make([]split.File, len(files))}
 		for i, file := range files {
@@ -134,8 +134,8 @@ func (s *session) list(l *link, patterns []string) (notes []string, _ error) {
 		}
 		return send(l, kindAnswer, a)
 	}
-	for _, pattern := range patterns {
-		more, err := s.server.Disk.list(pattern, sendFiles)
+	for _, pattern := range wanted.Patterns {
+		more, err := s.server.Disk.list(pattern, wanted.AsIs, sendFiles)
 		if notes = append(notes, more...); err != nil {
 			return nil, err
 		}
@@ -143,11 +143,15 @@ func (s *session) list(l *link, patterns []string) (notes []string, _ error) {
 	return notes, nil
 }
 
-func (s *session) openOwn(file split.File) (*os.File, error) {
+func (s *session) openOwn(file split.File) (split.Bytes, error) {
 	if generated := s.generated.Load(); generated != nil {
 		return storage.Duplicate(generated.Fd(), generated.Name())
 	}
-	return s.server.Disk.openOwn(file.File)
+	opened, err := s.server.Disk.openOwn(file.OnDisk())
+	if err != nil {
+		return nil, err
+	}
+	return file.Within(opened), nil
 }
 
 func (s *session) read(l *link, want stretch) error {

@@ -107,8 +107,8 @@ func (s *session) newTaskInput(l *link, dir string, pieces []split.Piece) *taskI
 		if file.Peer != 0 || file.Remote() || pieces[i].Chunk != nil {
 			continue
 		}
-		if own, same := s.server.Disk.find(dir, file.File); same {
-			t.found[file.Name], file.ID = own, own.ID
+		if own, same := s.server.Disk.find(dir, file.OnDisk()); same {
+			t.found[file.OnDisk().Name], file.ID = own, own.ID
 		}
 	}
 	return t
@@ -118,20 +118,16 @@ func (t *taskInput) open(ctx context.Context, piece split.Piece) (split.Bytes, e
 	file := piece.File
 	switch {
 	case file.Peer != 0:
-		opened, err := t.openOwn(file)
-		if err != nil {
-			return nil, err
-		}
-		return opened, nil
+		return t.openOwn(file)
 	case piece.Chunk != nil:
 		return t.shipped(piece, piece.End), nil
 	case file.Remote():
 		if opened := reachStore(ctx, piece); opened != nil {
 			return opened, nil
 		}
-	case t.found[file.Name].Name != "":
-		if opened, err := t.server.Disk.openOwn(t.found[file.Name]); err == nil {
-			return opened, nil
+	case t.found[file.OnDisk().Name].Name != "":
+		if opened, err := t.server.Disk.openOwn(t.found[file.OnDisk().Name]); err == nil {
+			return file.Within(opened), nil
 		}
 	}
 	return t.shipped(piece, file.Size), nil
@@ -156,8 +152,9 @@ func (t *taskInput) shipped(piece split.Piece, size int64) split.Bytes {
 		t.ahead = make([]byte, 0, min(t.started.Load().worker.Budget().Share().Longest, largestShipment))
 	}
 	at := slices.IndexFunc(t.pieces, func(p split.Piece) bool { return p.File == piece.File })
-	return &farFile{size: size, from: piece.Start - 1, to: piece.End + shipMargin, ahead: t.ahead, read: func(p []byte, offset int64) error {
-		err := send(t.link, kindWant, stretch{Piece: at, Offset: offset, Length: int64(len(p))})
+	return &farFile{size: size, from: piece.Start - 1, to: piece.End + shipMargin, ahead: t.ahead, fetch: func(p []byte, want stretch) error {
+		want.Piece = at
+		err := send(t.link, kindWant, want)
 		if err == nil {
 			err = t.link.receiveStretch(p)
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime/debug"
 	"time"
 
@@ -41,7 +40,7 @@ type benchmark struct {
 
 	input    split.List
 	checksum bench.Checksum
-	sorted   *os.File
+	sorted   *scratch.File
 	held     []peer.Held
 	summary  bench.Summary
 }
@@ -90,7 +89,7 @@ func (b *benchmark) run(ctx context.Context) error {
 }
 
 // newFile returns a scratch file that lasts as long as the command.
-func (b *benchmark) newFile() (*os.File, error) {
+func (b *benchmark) newFile() (*scratch.File, error) {
 	file, err := scratch.New(b.tmp).Create()
 	if err == nil {
 		b.console.atEnd(func() { file.Close() })
@@ -98,7 +97,9 @@ func (b *benchmark) newFile() (*os.File, error) {
 	return file, err
 }
 
-func descriptorPath(file *os.File) []string { return []string{fmt.Sprintf("/dev/fd/%d", file.Fd())} }
+func descriptorPath(file *scratch.File) []string {
+	return []string{fmt.Sprintf("/dev/fd/%d", file.Fd())}
+}
 
 func (b *benchmark) generate(ctx context.Context) (err error) {
 	if b.team != nil {

@@ -147,6 +147,7 @@ func (e *engine) prepare(ctx context.Context, c *console, inputs ...split.List) 
 	others := e.others(c)
 	others.Doubles = plan.Doubles(e.job)
 	r.Source = split.NewSource(ctx, sides, open, own.memory, others, own.threads)
+	r.Source.Prompt = e.answersPromptly()
 	budget := r.Source.Budget()
 	memory.Account(budget.Others)
 	firsts, err := r.Source.Firsts(ctx)
@@ -214,10 +215,17 @@ func (r *running) run(ctx context.Context, commit func() error) (cluster.Stats, 
 	}
 	r.Tracker = watch.tracker
 	stats, err := cluster.Run(ctx, r.Job)
+	var grown string
+	if err == nil {
+		grown, err = r.checkGrowth(ctx)
+	}
 	if err == nil {
 		if err = watch.writeStats(stats); err == nil {
 			err = commit()
 		}
 	}
-	return stats, watch.end(stats, err)
+	if err = watch.end(stats, err); err == nil && grown != "" {
+		r.console.report(grown)
+	}
+	return stats, err
 }

@@ -1,9 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
+	"slices"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/job"
+	"mrx/internal/output"
 	"mrx/internal/storage"
 	"mrx/split"
 )
@@ -19,7 +25,7 @@ func (e *engine) list(ctx context.Context, c *console, args [][]string) ([]split
 	return inputs, memory.Listing(func() error {
 		for side, names := range args {
 			add := func(file storage.File) { inputs[side].Add(split.File{File: file.Redirected()}) }
-			if err := storage.Each(names, e.output, c.report, add); err != nil {
+			if err := e.eachInput(c, names, e.output, add); err != nil {
 				return err
 			}
 		}
@@ -27,11 +33,64 @@ func (e *engine) list(ctx context.Context, c *console, args [][]string) ([]split
 	})
 }
 
+// readsAsIs reports whether a zip archive is one file to the job.
+func (e *engine) readsAsIs() bool { return split.AsIs(e.job.Reading) || e.job.Streaming != nil }
+
+// eachInput is storage.Each, with the members of a zip archive in its place.
+func (e *engine) eachInput(c *console, args []string, output string, visit func(storage.File)) error {
+	if e.readsAsIs() {
+		return storage.Each(args, output, c.report, visit)
+	}
+	var unzipper storage.Unzipper
+	var failure error
+	err := storage.Each(args, output, c.report, func(file storage.File) {
+		if failure == nil {
+			failure = unzipper.Expand(file, visit)
+		}
+	})
+	unzipper.Report(c.report)
+	return cmp.Or(failure, err)
+}
+
+// listLocal finds the files of a job that does not run them through the engine.
+func (e *engine) listLocal(c *console, args []string, output string) (files split.List, err error) {
+	err = memory.Listing(func() error {
+		return e.eachInput(c, args, output, func(file storage.File) { files.Add(split.File{File: file}) })
+	})
+	return files, err
+}
+
+// checkGrowth returns what to say of the inputs that have grown under the job.
+func (r *running) checkGrowth(ctx context.Context) (note string, _ error) {
+	first, count, err := r.Source.Grown(ctx)
+	if first == storage.Stdin {
+		first = "standard input"
+	}
+	switch count {
+	case 0:
+		return "", err
+	case 1:
+		return first + " grew while the job ran; it was read to the last record that was whole at the start", nil
+	}
+	return fmt.Sprintf("%s and %d more grew while the job ran; each was read to the last record that was whole at the start", first, count-1), nil
+}
+
+// answersPromptly reports whether the job only maps, and someone may be waiting for its first rows.
+func (e *engine) answersPromptly() bool {
+	waits := func(s job.Step) bool {
+		return len(s.Key)+len(s.Reduce)+len(s.Order)+len(s.SortValues) > 0 || s.MapCmd+s.CombineCmd+s.ReduceCmd != ""
+	}
+	limited := slices.ContainsFunc(e.job.Steps, func(s job.Step) bool { return s.Limit != job.NoLimit })
+	old, err := os.Stat(e.output)
+	watched := e.output == "" || output.IsInherited(e.output) || err == nil && !old.Mode().IsRegular() && !old.IsDir()
+	return len(e.job.Steps) > 0 && !slices.ContainsFunc(e.job.Steps, waits) && (watched || limited)
+}
+
 func (e *engine) listOnPeers(ctx context.Context, c *console) (split.List, error) {
 	if err := e.connect(ctx, c); err != nil {
 		return split.List{}, err
 	}
-	return e.team.List(ctx, e.peers.inputs, c.report)
+	return e.team.List(ctx, e.peers.inputs, e.readsAsIs(), c.report)
 }
 
 // listLocal finds the files of a command that does not run them through the engine.

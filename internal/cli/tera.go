@@ -10,6 +10,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/output"
+	"mrx/internal/storage/remote"
 	"mrx/internal/storage/scratch"
 	"mrx/mapstage"
 )
@@ -85,9 +86,10 @@ func defineTeragen(f *flagSet) action {
 		if len(args) != 2 {
 			return usageErrorf("write mrx teragen ROWS OUT")
 		}
-		e.output = args[1]
+		var nameErr error
+		e.output, nameErr = remote.Respell(args[1])
 		rows, err := bench.ParseRows(args[0])
-		if err := errors.Join(err, g.Check(), e.settleFlags()); err != nil {
+		if err := errors.Join(err, nameErr, g.Check(), e.settleFlags()); err != nil {
 			return asUsage(err)
 		}
 		if rows > math.MaxUint64-first {
@@ -118,7 +120,10 @@ func defineTerasort(f *flagSet) action {
 		if len(args) > 2 {
 			return usageErrorf("write mrx terasort IN OUT; an input of many files is a directory or a quoted glob")
 		}
-		e.output = args[len(args)-1]
+		var err error
+		if e.output, err = remote.Respell(args[len(args)-1]); err != nil {
+			return asUsage(err)
+		}
 		return e.execute(ctx, c, args[:len(args)-1])
 	}
 }

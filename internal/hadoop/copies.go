@@ -91,13 +91,13 @@ func copyInput(ctx context.Context, w io.Writer, file *split.File) error {
 	if file.Remote() {
 		return copyOut(ctx, w, file.File, 0)
 	}
-	opened, err := file.Open()
+	opened, err := split.Open(ctx, split.Piece{File: *file})
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
-	if file.Stream {
-		file.Size, err = copyLarge(w, opened)
+	if pipe, ok := opened.(io.Reader); ok && file.Stream {
+		file.Size, err = copyLarge(w, pipe)
 		file.Stream = false
 		return err
 	}
@@ -105,7 +105,10 @@ func copyInput(ctx context.Context, w io.Writer, file *split.File) error {
 	if err == nil && n < file.Size {
 		return fmt.Errorf("%s was cut short while the job ran", file.Name)
 	}
-	return cmp.Or(err, file.Check(opened))
+	if err == nil {
+		file.Grew, err = file.HasGrown(opened, true)
+	}
+	return cmp.Or(err, file.Verify(opened))
 }
 
 func isStream(file split.File) bool { return file.Stream }

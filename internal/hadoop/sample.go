@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"mrx/internal/job"
-	"mrx/internal/storage/unpack"
+	"mrx/internal/storage"
 	"mrx/split"
 )
 
@@ -47,7 +47,11 @@ func (w *worker) samplePiece(ctx context.Context, t mapTask, piece split.Piece, 
 		piece.End = min(piece.End, piece.Start+probeSize)
 		return w.probe(ctx, t, piece, t.Copies.open, steps*step)
 	}
-	if text := w.unpackFront(ctx, t, piece); text != nil {
+	if text, packed := w.unpackFront(ctx, t, piece); packed {
+		piece.File.Member = storage.Member{}
+		if w.Job.Reading.Encoding != "" {
+			text = append([]byte("\ufeff"), text...) // so that it is not decoded again
+		}
 		// The rest is there to finish the last record.
 		piece.File.Size, piece.End = int64(len(text)), int64(min(len(text), probeSize))
 		return w.probe(ctx, t, piece, func(context.Context, split.Piece) (split.Bytes, error) {
@@ -61,27 +65,15 @@ func (w *worker) samplePiece(ctx context.Context, t mapTask, piece split.Piece, 
 	return samples
 }
 
-// unpackFront returns the first text of an archive, or nil for a plain file.
-func (w *worker) unpackFront(ctx context.Context, t mapTask, piece split.Piece) []byte {
+// unpackFront returns the first text of a file, if it is an archive or encoded.
+func (w *worker) unpackFront(ctx context.Context, t mapTask, piece split.Piece) (text []byte, packed bool) {
 	opened, err := t.Copies.open(ctx, piece)
 	if err != nil {
-		return []byte{}
+		return nil, true
 	}
 	defer opened.Close()
-	format := w.Firsts[t.Split.Side].Format
-	raw, content := format == job.Lines || format == job.Tera, io.NewSectionReader(opened, 0, piece.File.Size)
-	var head [unpack.HeadSize]byte
-	if n, _ := content.ReadAt(head[:], 0); !unpack.Needed(head[:n], raw) {
-		return nil
-	}
-	text := make([]byte, 2*probeSize)
-	unpacked, err := unpack.NewReader(content, raw, int(w.budget.Tasks/4))
-	if err != nil {
-		return text[:0]
-	}
-	defer unpacked.Close()
-	n, _ := io.ReadFull(unpacked, text)
-	return text[:n]
+	rules := split.Rules{Reading: w.Job.Reading, Needs: w.Needs[t.Split.Side]}
+	return rules.Front(piece.File, opened, 2*probeSize, w.budget.Tasks/4)
 }
 
 // probe maps a piece that stands for so many bytes of input.

@@ -24,14 +24,17 @@ type File struct {
 	Size int64
 	// Stream marks a pipe, a device or a file such as those in /proc, which
 	// can only be read from front to end. Its Size is 0.
-	Stream      bool
+	Stream bool
+	// Zip marks a zip archive. It is found with the Fingerprint.
+	Zip         bool
 	Fingerprint Fingerprint
 	// ID is zero for a remote file, which has a Version instead.
 	ID      Identity
 	Version string
 	// Skip is the decoded bytes at the front that a job passes over; it is the
 	// start of a line.
-	Skip int64
+	Skip   int64
+	Member Member
 }
 
 // Identity tells a file from any other, and from its own earlier states.
@@ -46,8 +49,9 @@ func (id Identity) sameInode(other Identity) bool {
 }
 
 // Open opens a local file for reading. It fails if the file no longer holds the
-// bytes that were listed.
+// bytes that were listed. For a member, it opens the archive.
 func (f File) Open() (*os.File, error) {
+	f = f.OnDisk()
 	if f.Name == Stdin {
 		return openStdin()
 	}
@@ -115,6 +119,7 @@ func (f File) Check(opened *os.File) error {
 	if f.Stream {
 		return nil
 	}
+	f = f.OnDisk()
 	err := f.compare(int(opened.Fd()))
 	if errors.Is(err, errWrittenTo) {
 		// An append sets a file's time just before its size.
@@ -122,6 +127,22 @@ func (f File) Check(opened *os.File) error {
 		err = f.compare(int(opened.Fd()))
 	}
 	return err
+}
+
+// SizeOnDisk returns the present size of a local file that may grow, or the listed
+// one if its name no longer leads to it.
+func (f File) SizeOnDisk() int64 {
+	if f.Stream || f.Remote() || f.InArchive() {
+		return f.Size
+	}
+	now, err := stat(f.Name)
+	if f.Name == Stdin {
+		now, err = fstat(unix.Stdin)
+	}
+	if err != nil || now.Ino != f.ID.Inode {
+		return f.Size
+	}
+	return now.Size
 }
 
 const (
@@ -152,7 +173,7 @@ func (f File) compare(fd int) error {
 	case now.Size == f.Size && !touched || f.Fingerprint == 0:
 		return nil
 	}
-	if fingerprint, err := fingerprintOf(fd, f.Size); err != nil {
+	if fingerprint, _, err := fingerprintOf(fd, f.Size); err != nil {
 		return &fs.PathError{Op: "read", Path: name, Err: err}
 	} else if fingerprint != f.Fingerprint {
 		return fmt.Errorf("%s %s", name, rewritten)
@@ -171,6 +192,23 @@ func stat(path string) (status, error) {
 		return s, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return s, nil
+}
+
+// asOpened returns the status of a regular file as its readers will see it. On
+// macOS, stat gives /dev/fd/N and /dev/stdin another device than the open file has.
+func (s *status) asOpened(path string) status {
+	if !s.isRegular() {
+		return *s
+	}
+	fd, err := openAnywhere(path)
+	if err != nil {
+		return *s // reading it reports the fault
+	}
+	defer func() { _ = unix.Close(fd) }() // only looked at
+	if opened, err := fstat(fd); err == nil && opened.isRegular() {
+		return opened
+	}
+	return *s
 }
 
 func fstat(fd int) (s status, err error) {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/twmb/murmur3"
 	"golang.org/x/sys/unix"
+
+	"mrx/internal/storage/unpack"
 )
 
 // Fingerprint tells a file that has grown from one that was written again and
@@ -28,8 +30,9 @@ const (
 	filesPerWorker = 16
 )
 
-// fingerprintOf is odd, and so neither zero nor unreadable.
-func fingerprintOf(fd int, size int64) (Fingerprint, error) {
+// fingerprintOf is odd, and so neither zero nor unreadable. It also tells whether
+// the first sample is that of a zip archive.
+func fingerprintOf(fd int, size int64) (_ Fingerprint, zip bool, _ error) {
 	var buffer [2 * sampleSize]byte
 	sample, samples := buffer[:sampleSize], min(2+size/bytesPerSample, mostSamples)
 	if size <= int64(len(buffer)) {
@@ -39,11 +42,12 @@ func fingerprintOf(fd int, size int64) (Fingerprint, error) {
 	for i := range samples {
 		n, err := readAt(fd, sample, (size-int64(len(sample)))*i/max(1, samples-1))
 		if err != nil {
-			return unreadable, err
+			return unreadable, false, err
 		}
+		zip = zip || i == 0 && unpack.IsZip(sample[:n])
 		hash = murmur3.SeedSum64(hash, sample[:n])
 	}
-	return Fingerprint(hash | 1), nil
+	return Fingerprint(hash | 1), zip, nil
 }
 
 // readAt fills p, unless the file ends first.
@@ -105,7 +109,7 @@ func (f *File) readFingerprint(fd int) {
 	}
 	// New bytes must not vouch for an old size.
 	f.Size, f.ID = now.Size, now.identity()
-	f.Fingerprint, _ = fingerprintOf(fd, f.Size)
+	f.Fingerprint, f.Zip, _ = fingerprintOf(fd, f.Size)
 }
 
 // Each is List for a caller that keeps the files in its own way.

@@ -16,6 +16,9 @@ const (
 	IndexMarker = "mrx-index"
 
 	successMarker = "_SUCCESS"
+
+	hiddenReason  = "name starts with . or _"
+	specialReason = "not a regular file"
 )
 
 // List returns the files that args stand for, in the order of args and then of
@@ -40,7 +43,7 @@ func List(args []string, output string, report func(string)) (files []File, err 
 	return files, nil
 }
 
-// Survey is Each without fingerprints: it opens no file. In a memory.Listing that
+// Survey is Each without fingerprints: it reads no file. In a memory.Listing that
 // has run out of room, the files come in no order, and may have only their names.
 func Survey(args []string, output string, report func(string), visit func(File)) error {
 	if len(args) == 0 {
@@ -61,10 +64,10 @@ func Survey(args []string, output string, report func(string), visit func(File))
 			return err
 		}
 	}
-	l.hidden.tell(report, "name starts with . or _")
+	l.hidden.tell(report, hiddenReason)
 	l.indexes.tell(report, "an index")
 	l.loops.tell(report, "a link to a directory above it")
-	l.special.tell(report, "not a regular file")
+	l.special.tell(report, specialReason)
 	return nil
 }
 
@@ -80,6 +83,10 @@ type lister struct {
 }
 
 func (l *lister) addArgument(arg string) error {
+	arg, err := remote.Respell(arg)
+	if err != nil {
+		return err
+	}
 	l.argument = arg
 	if arg == Stdin {
 		l.visit(File{Name: Stdin, Stream: true})
@@ -97,6 +104,7 @@ func (l *lister) addArgument(arg string) error {
 	case s.isDir():
 		return l.addDirectory(arg, s.identity())
 	}
+	s = s.asOpened(arg)
 	l.visit(s.file(arg))
 	return nil
 }

@@ -1,6 +1,6 @@
-// Package unpack turns compressed and UTF-16 input into plain bytes. It knows
-// each kind by its first bytes, never by name, and never takes an archive that
-// was cut short for a whole one.
+// Package unpack turns compressed and encoded input into plain bytes, and
+// refuses what is not text. It knows each kind by its first bytes, never by name,
+// and never takes an archive that was cut short for a whole one.
 package unpack
 
 import (
@@ -11,20 +11,20 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
-
 	"mrx/internal/base/memory"
 	"mrx/internal/storage/inflate"
 )
 
 const (
 	// HeadSize is the number of first bytes that Needed looks at.
-	HeadSize = 16
+	HeadSize = 512
 
 	bufferSize  = 64 << 10
 	smallWindow = 1 << 20
+	// usualWindow is the most that any codec takes at its usual levels. It is set
+	// aside for one that has another inside it.
+	usualWindow = 8 << 20
+	mostLayers  = 4
 )
 
 var (
@@ -41,60 +41,113 @@ const (
 	zstdCodec  codec = "zstd"
 	bzip2Codec codec = "bzip2"
 	xzCodec    codec = "xz"
+	lz4Codec   codec = "lz4"
+	zipCodec   codec = "zip"
 )
 
-// Needed reports whether input that starts with head must go through
-// NewReader. With raw set, a byte order mark is data.
-func Needed(head []byte, raw bool) bool {
-	return codecOf(head) != plain || !raw && encodingOf(head) != nil
+// Options say how bytes become text.
+type Options struct {
+	// KeepMark says that a byte order mark is data, unless there is an Encoding.
+	KeepMark bool
+	// Encoding is a name that has passed CheckEncoding, or "" for bytes as they are.
+	Encoding string
+	// AsIs lets through what is plainly not text.
+	AsIs bool
 }
 
-// NewReader returns the decoded bytes of r: decompressed and, unless raw is
-// set, turned from UTF-16 or UTF-32 into UTF-8. Other input passes through, a
-// UTF-8 byte order mark included.
+// Needed is Options.Needed for input that is never refused.
+func Needed(head []byte, keepMark bool) bool {
+	return Options{KeepMark: keepMark, AsIs: true}.Needed(head)
+}
+
+// NewReader is Options.NewReader for input that is never refused.
+func NewReader(r io.Reader, keepMark bool, room int) (io.ReadCloser, error) {
+	return Options{KeepMark: keepMark, AsIs: true}.NewReader(r, room)
+}
+
+// Needed reports whether input that starts with head must go through NewReader.
+func (o Options) Needed(head []byte) bool {
+	return codecOf(head) != plain || o.encodingOf(head) != nil || !o.AsIs && refusal(head) != nil
+}
+
+// NewReader returns the decoded bytes of r: decompressed as often as it takes,
+// and turned into UTF-8 if their encoding is known. Other text passes through, a
+// UTF-8 byte order mark included, and what is not text gives a *ForeignError.
 //
 // A window or block of more than room bytes gives a *memory.ShortError, here or
 // from a later Read. The reader starts no goroutine, and closing it leaves r open.
-func NewReader(r io.Reader, raw bool, room int) (io.ReadCloser, error) {
+func (o Options) NewReader(r io.Reader, room int) (_ io.ReadCloser, err error) {
+	text := new(layers)
+	defer func() {
+		if err != nil {
+			_ = text.Close()
+		}
+	}()
 	head, r, err := peek(r)
+	for outer := 0; err == nil && codecOf(head) != plain; {
+		if len(text.decoders) == mostLayers {
+			return nil, fmt.Errorf("it is compressed more than %d times over", mostLayers)
+		}
+		layer := &explainer{kind: codecOf(head), outer: outer}
+		decoder, openErr := layer.kind.open(bufio.NewReaderSize(r, bufferSize), room-outer)
+		if openErr != nil {
+			return nil, layer.explain(openErr)
+		}
+		if layer.r, text.decoders = decoder, append(text.decoders, decoder); layer.kind != gzipCodec {
+			outer += usualWindow
+		}
+		head, r, err = peek(layer)
+	}
+	if err == nil && !o.AsIs {
+		err = refusal(head)
+	}
 	if err != nil {
 		return nil, err
 	}
-	decoded := io.NopCloser(r)
-	if kind := codecOf(head); kind != plain {
-		if decoded, err = kind.open(bufio.NewReaderSize(r, bufferSize), room); err != nil {
-			return nil, kind.explain(err)
-		}
-		if head, r, err = peek(&explainer{r: decoded, kind: kind}); err != nil {
-			_ = decoded.Close()
-			return nil, err
-		}
+	if text.Reader = r; o.encodingOf(head) != nil {
+		text.Reader = o.decode(r, o.encodingOf(head))
 	}
-	if wide := encodingOf(head); wide != nil && !raw {
-		r = wide.NewDecoder().Reader(r)
+	return text, nil
+}
+
+// layers is text, and the decoders that it comes through.
+type layers struct {
+	io.Reader
+	decoders []io.Closer
+}
+
+func (l *layers) Close() (err error) {
+	for _, decoder := range l.decoders {
+		err = errors.Join(err, decoder.Close())
 	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{r, decoded}, nil
+	return err
 }
 
 // peek returns the first bytes of r, and a reader that gives them again.
 func peek(r io.Reader) (head []byte, all io.Reader, err error) {
-	// Reads larger than this tiny buffer go straight to r.
-	buffered := bufio.NewReaderSize(r, HeadSize)
-	head, err = buffered.Peek(HeadSize)
-	if err == io.EOF {
+	head = make([]byte, 0, HeadSize)
+	for err == nil && len(head) < HeadSize && !isPlainLine(head) {
+		var n int
+		n, err = r.Read(head[len(head):HeadSize])
+		head = head[:len(head)+n]
+	}
+	switch {
+	case err == io.EOF:
 		// A terminal would wait for a second end of file.
 		return head, bytes.NewReader(head), nil
+	case err != nil:
+		return nil, nil, err
 	}
-	return head, buffered, err
+	return head, io.MultiReader(bytes.NewReader(head), r), nil
 }
 
 func startsWith(head []byte, magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 
 func codecOf(head []byte) codec {
 	switch {
+	case isTeraRecord(head):
+	case startsWith(head, lz4Magic):
+		return lz4Codec
 	case startsGzip(head):
 		return gzipCodec
 	case startsZstd(head):
@@ -114,17 +167,6 @@ func startsBzip2(head []byte) bool {
 		(startsWith(head[4:], "1AY&SY") || startsWith(head[4:], "\x17\x72\x45\x38\x50\x90"))
 }
 
-// encodingOf returns the wide encoding that a byte order mark announces, or nil.
-func encodingOf(head []byte) encoding.Encoding {
-	switch {
-	case startsWith(head, "\xff\xfe\x00\x00"), startsWith(head, "\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.BigEndian, utf32.ExpectBOM)
-	case startsWith(head, "\xff\xfe"), startsWith(head, "\xfe\xff"):
-		return unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
-	}
-	return nil
-}
-
 // expectWindow clears away the window before, if a new one would not fit beside it.
 func expectWindow(room int) {
 	if room > smallWindow {
@@ -141,6 +183,8 @@ func (c codec) open(source *bufio.Reader, room int) (io.ReadCloser, error) {
 		return io.NopCloser(inflate.NewGzipReader(source)), nil
 	case zstdCodec:
 		return newZstd(source, room)
+	case lz4Codec:
+		return newLZ4(source, room), nil
 	case xzCodec:
 		return newXZ(source, room)
 	}
@@ -162,15 +206,17 @@ func newBzip2(source *bufio.Reader, room int) (io.ReadCloser, error) {
 
 // explain words a decoder's failure. The result is never io.EOF or
 // io.ErrUnexpectedEOF, which callers of io.ReadFull take for a clean end.
-func (c codec) explain(err error) error {
+func (e *explainer) explain(err error) error {
 	if short := windowError(err); short != nil {
-		short.Window = true
+		if !short.Window { // or else an outer layer was short
+			short.Window, short.Need = true, short.Need+memory.Size(e.outer)
+		}
 		return short
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errCut
 	}
-	return fmt.Errorf("cannot read it as %s: %w", c, err)
+	return fmt.Errorf("cannot read it as %s: %w", e.kind, err)
 }
 
 // windowError returns err as a lack of memory, or nil if it is something else.
@@ -183,15 +229,16 @@ func windowError(err error) *memory.ShortError {
 
 // explainer gives a decoder's errors their wording, and makes them final.
 type explainer struct {
-	r    io.Reader
-	kind codec
-	err  error
+	r     io.Reader
+	kind  codec
+	outer int // the room that the layers around it take
+	err   error
 }
 
 func (e *explainer) Read(p []byte) (n int, err error) {
 	if e.err == nil {
 		if n, e.err = e.r.Read(p); e.err != nil && e.err != io.EOF {
-			e.err = e.kind.explain(e.err)
+			e.err = e.explain(e.err)
 		}
 	}
 	return n, e.err

@@ -13,8 +13,12 @@ import (
 
 // startsZstd knows both a frame of data and a skippable one.
 func startsZstd(head []byte) bool {
-	return startsWith(head, "\x28\xb5\x2f\xfd") ||
-		len(head) > 0 && head[0]&0xf0 == 0x50 && startsWith(head[1:], "\x2a\x4d\x18")
+	return startsWith(head, "\x28\xb5\x2f\xfd") || startsSkippable(head)
+}
+
+// startsSkippable knows the frames without data that zstd and lz4 share.
+func startsSkippable(head []byte) bool {
+	return len(head) > 0 && head[0]&0xf0 == 0x50 && startsWith(head[1:], "\x2a\x4d\x18")
 }
 
 func newZstd(source *bufio.Reader, room int) (io.ReadCloser, error) {

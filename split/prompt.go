@@ -1,0 +1,126 @@
+package split
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"mrx/split/detect"
+)
+
+const (
+	// patience is how long records that have arrived wait for others to join them.
+	patience = 200 * time.Millisecond
+	// A pump has two blocks: one is filled while the other is read.
+	pumpBlock, pumpBlocks = 128 << 10, 2
+)
+
+// errLate says that a pump's deadline has passed. Reading may go on.
+var errLate = errors.New("the input is slow")
+
+// pump reads a pipe on a goroutine of its own, so that its reader can stop waiting.
+// A deadline on the pipe would not do: decoders take any error for the end.
+type pump struct {
+	full  chan pumped
+	empty chan []byte
+	stop  chan struct{}
+
+	pumped        // what is left of the latest
+	block  []byte // that holds it
+	// deadline, unless it is zero, is when Read gives errLate.
+	deadline time.Time
+}
+
+type pumped struct {
+	data []byte
+	err  error
+}
+
+// newPump closes source once it has been closed itself and no read is blocked.
+func newPump(source io.ReadCloser) *pump {
+	p := &pump{full: make(chan pumped, pumpBlocks), empty: make(chan []byte, pumpBlocks), stop: make(chan struct{})}
+	for range pumpBlocks {
+		p.empty <- make([]byte, pumpBlock)
+	}
+	go func() {
+		defer source.Close()
+		for err := error(nil); err == nil; {
+			select {
+			case block := <-p.empty:
+				var n int
+				n, err = source.Read(block)
+				p.full <- pumped{block[:n], err}
+			case <-p.stop:
+				return
+			}
+		}
+	}()
+	return p
+}
+
+func (p *pump) Read(b []byte) (int, error) {
+	for len(p.data) == 0 {
+		if p.err != nil {
+			return 0, p.err
+		}
+		if p.block != nil {
+			p.empty <- p.block[:pumpBlock]
+			p.block = nil
+		}
+		var late <-chan time.Time
+		if !p.deadline.IsZero() {
+			wait := time.Until(p.deadline)
+			if wait <= 0 {
+				return 0, errLate
+			}
+			late = time.After(wait)
+		}
+		select {
+		case p.pumped = <-p.full:
+			p.block = p.data
+		case <-late:
+			return 0, errLate
+		}
+	}
+	n := copy(b, p.data)
+	p.data = p.data[n:]
+	return n, nil
+}
+
+func (p *pump) Close() error {
+	close(p.stop)
+	return nil
+}
+
+// fillPromptly is fill, but keeps the first bytes waiting only so long.
+func (s *stream) fillPromptly(buffer []byte, n int) int {
+	defer func() { s.pump.deadline = time.Time{} }()
+	for n < len(buffer) && s.err == nil {
+		if n > 0 && s.pump.deadline.IsZero() {
+			s.pump.deadline = time.Now().Add(patience)
+		}
+		read, err := s.pump.Read(buffer[n:])
+		if err == errLate {
+			break
+		}
+		n, s.err = n+read, err
+	}
+	return n
+}
+
+// earlyLayout finds the layout of a slow pipe from the lines that have come, as
+// soon as they leave no doubt. It gives up once there is a head of the usual size.
+func (s *stream) earlyLayout(rules Rules) bool {
+	s.buffer = make([]byte, 0, detect.HeadSize)
+	for {
+		s.buffer = s.buffer[:len(s.buffer)+s.fillPromptly(s.buffer[len(s.buffer):cap(s.buffer)], 0)]
+		if len(s.buffer) == cap(s.buffer) || s.err != nil {
+			return false
+		}
+		layout, certain := detect.Early(s.file.Name, s.buffer, rules.Reading, rules.Needs, rules.First)
+		if certain {
+			s.layout = rules.withLogStart(layout, s.buffer)
+			return true
+		}
+	}
+}
