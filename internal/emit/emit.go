@@ -90,13 +90,6 @@ func (e *Emitter) writer() io.Writer {
 // Records writes whole records as they are.
 func (e *Emitter) Records(records []string) error {
 	records = records[:e.admit(len(records))]
-	if e.style.IsJSON() {
-		for _, record := range records {
-			if err := output.CheckUTF8(record); err != nil {
-				return err
-			}
-		}
-	}
 	if e.style.Format == job.JSON {
 		return e.elements(records)
 	}
@@ -115,6 +108,9 @@ func (e *Emitter) Records(records []string) error {
 // elements writes whole records for an array, whose tasks compress nothing.
 func (e *Emitter) elements(records []string) error {
 	for _, record := range records {
+		if err := output.CheckUTF8(record); err != nil {
+			return err
+		}
 		e.run.Put(output.Element(record, &e.arena), "\n")
 		e.arena.Reset()
 	}

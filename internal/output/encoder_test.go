@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"mrx/internal/job"
 	"mrx/internal/value/column"
@@ -142,7 +143,11 @@ func TestLongRowsMatchOrdinaryOnes(t *testing.T) {
 				for _, size := range []int{7, 3 * longStep} {
 					var got bytes.Buffer
 					err := e.WriteLongRow(&got, cols, 0, map[int]iter.Seq2[string, error]{len(cols) / 2: inPieces(value, size)})
-					if err != nil || !bytes.Equal(got.Bytes(), want) {
+					if format == job.JSONL && !utf8.ValidString(value) {
+						if err == nil || !utf8.Valid(got.Bytes()) {
+							t.Errorf("%.20q in pieces of %d is written as JSON", value, size)
+						}
+					} else if err != nil || !bytes.Equal(got.Bytes(), want) {
 						t.Errorf("%s of %.20q in pieces of %d: %d bytes, want %d; %v", format, value, size, got.Len(), len(want), err)
 					}
 				}

@@ -91,7 +91,7 @@ func (p *Picker) pickScanned(s string, row int, into []*column.Vector, arena *co
 		if n := firstCurrent(places); n != nil {
 			value = s[n.start:n.end]
 		}
-		into[i].Text[row], into[i].Tags[row] = decode(value, arena)
+		into[i].Text[row], into[i].Tags[row] = Decode(value, arena)
 	}
 	if p.misses%patience == 0 && len(s) <= longestLearned {
 		p.learn(s)

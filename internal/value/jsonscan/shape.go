@@ -91,7 +91,7 @@ func (sh *shape) pick(line string, row int, into []*column.Vector, arena *column
 	sh.hits++
 	for i, span := range sh.spans {
 		v := into[i]
-		v.Text[row], v.Tags[row] = decode(sh.value(line, span), arena)
+		v.Text[row], v.Tags[row] = Decode(sh.value(line, span), arena)
 	}
 }
 

@@ -35,8 +35,8 @@ func AppendString(dst []byte, s string) []byte {
 	}
 }
 
-// decode gives the text and tag of a valid value, or of none.
-func decode(value string, arena *column.Arena) (string, column.Tag) {
+// Decode gives the text and tag of a valid value, or of none.
+func Decode(value string, arena *column.Arena) (string, column.Tag) {
 	switch at(value, 0) {
 	case 0:
 		return "", column.Absent

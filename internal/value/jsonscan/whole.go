@@ -95,7 +95,7 @@ func Elements(array string, arena *column.Arena) iter.Seq2[string, column.Tag] {
 			return
 		}
 		for _, value := range children(s) {
-			if !yield(decode(value, arena)) {
+			if !yield(Decode(value, arena)) {
 				return
 			}
 		}
