@@ -1,8 +1,11 @@
 package split
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"io"
 	"os"
 	"time"
 
@@ -49,8 +52,8 @@ func (f File) SizeNow(opened Bytes) (int64, error) {
 // last line is unended and has only just been written, it gives the writer a moment.
 func (f File) HasGrown(opened Bytes, unended bool) (bool, error) {
 	size, err := f.SizeNow(opened)
-	if rest := pause - f.sinceChange(); err == nil && size == f.Size && unended && rest > 0 && !f.Stream && !f.InArchive() {
-		time.Sleep(min(rest, pause))
+	if age := f.sinceChange(); err == nil && size == f.Size && unended && 0 <= age && age < pause && !f.InArchive() {
+		time.Sleep(pause - age)
 		size, err = f.SizeNow(opened)
 	}
 	return f.Grew || size > f.Size, err
@@ -99,6 +102,37 @@ func (r *Reader) lastView(piece Piece, layout job.Layout, tail []byte) (_ format
 	return format.End, err
 }
 
+// wholeLines is the content of a plain local file, less an unfinished last line
+// if the file has grown by the time that the reading gets there.
+func wholeLines(file File, opened Bytes, newline byte) io.Reader {
+	tail := make([]byte, min(file.Size, viewSize))
+	n, _ := opened.ReadAt(tail, file.Size-int64(len(tail))) // the reading meets any fault for itself
+	open := int64(n - (bytes.LastIndexByte(tail[:n], newline) + 1))
+	if open == 0 || open == viewSize {
+		return content(file, opened)
+	}
+	from := file.Size - open
+	last := &lastLine{file: file, opened: opened, Reader: io.NewSectionReader(file.Uncut(opened), from, open)}
+	return io.MultiReader(io.LimitReader(content(file, opened), from), last)
+}
+
+type lastLine struct {
+	io.Reader
+	file   File
+	opened Bytes
+	begun  bool
+}
+
+func (l *lastLine) Read(p []byte) (int, error) {
+	if !l.begun {
+		if grown, err := l.file.HasGrown(l.opened, true); grown || err != nil {
+			return 0, cmp.Or(err, io.EOF)
+		}
+		l.begun = true
+	}
+	return l.Reader.Read(p)
+}
+
 // NoteUnended takes those pieces of an accepted split that its Extent lists.
 func (s *Source) NoteUnended(pieces []Piece, extent Extent) {
 	for _, i := range extent.Unended {
@@ -112,28 +146,45 @@ func (s *Source) noteUnended(file File) {
 	s.unended.Add(file)
 }
 
-// Grown returns the first of the files that have grown since they were listed, and
-// their number. It fails if half a line of one has been taken for a record.
-func (s *Source) Grown(ctx context.Context) (first string, count int, _ error) {
+// Growth is the files that have grown since they were listed.
+type Growth struct {
+	First string
+	Count int
+}
+
+func (g *Growth) add(files List, sizeNow func(File) int64) {
+	for _, file := range files.All() {
+		if file.sinceChange() < finishedAfter && sizeNow(file) > file.Size {
+			g.First, g.Count = cmp.Or(g.First, file.Name), g.Count+1
+		}
+	}
+}
+
+// GrowthOf looks at local files.
+func GrowthOf(lists ...List) (g Growth) {
+	for _, files := range lists {
+		g.add(files, File.SizeOnDisk)
+	}
+	return g
+}
+
+// Growth looks at the input when the job is done. It fails if half a line has been
+// taken for a record.
+func (s *Source) Growth(ctx context.Context) (g Growth, _ error) {
 	s.mu.Lock()
 	unended := s.unended
 	s.mu.Unlock()
 	for _, file := range unended.All() {
 		if s.sizeNow(ctx, file) > file.Size && !s.endsLine(ctx, file) {
-			return "", 0, fmt.Errorf("%s grew after its unfinished last line had been read as a record; run the job again", file.Name)
+			return g, &Error{File: file.Name, Err: errors.New("it grew after its unfinished last line had been read as a record; run the job again")}
 		}
 	}
 	for _, side := range s.sides {
-		for _, file := range side.List.All() {
-			if side.Reading.EveryLine || file.sinceChange() > finishedAfter || s.sizeNow(ctx, file) <= file.Size {
-				continue
-			}
-			if count++; count == 1 {
-				first = file.Name
-			}
+		if !side.Reading.EveryLine {
+			g.add(side.List, func(file File) int64 { return s.sizeNow(ctx, file) })
 		}
 	}
-	return first, count, nil
+	return g, nil
 }
 
 // sizeNow takes a file that is gone or replaced for unchanged: it has been read.

@@ -145,12 +145,25 @@ func (r Rules) OpenText(ctx context.Context, file storage.File, room memory.Size
 	}
 	options := r.unpacking(file.Name)
 	options.KeepMark = true
-	text, err := options.NewReader(unzip(in, content(in, opened)), int(room))
+	source := unzip(in, content(in, opened))
+	if _, local := opened.(*os.File); local && !file.Stream {
+		if packed, _ := r.packed(in, opened); !packed {
+			source = wholeLines(in, opened, r.newline())
+		}
+	}
+	text, err := options.NewReader(source, int(room))
 	if err != nil {
 		opened.Close()
 		return nil, err
 	}
 	return &wholeText{text, in, opened}, nil
+}
+
+func (r Rules) newline() byte {
+	if r.Reading.ZeroEnded {
+		return 0
+	}
+	return '\n'
 }
 
 type wholeText struct {

@@ -43,6 +43,8 @@ type Reader struct {
 	opened   Bytes
 	decoding bool
 	end      ending
+	// tookUnended says that its unended last line has been given as a record.
+	tookUnended bool
 }
 
 // Read hands each batch of a split to visit. Its Extent has a Start even if it fails.
@@ -50,7 +52,7 @@ func (r *Reader) Read(ctx context.Context, s Split, visit func(*Batch) error) (E
 	r.extent = Extent{Start: s.Pieces[0].Start}
 	for i, piece := range s.Pieces {
 		err := r.readPiece(ctx, piece, visit)
-		if r.end == unended {
+		if r.tookUnended {
 			r.extent.Unended = append(r.extent.Unended, i)
 		}
 		if err != nil {
@@ -62,7 +64,7 @@ func (r *Reader) Read(ctx context.Context, s Split, visit func(*Batch) error) (E
 
 func (r *Reader) readPiece(ctx context.Context, piece Piece, visit func(*Batch) error) error {
 	chunk := piece.Chunk
-	r.decoding, r.end = false, notReached
+	r.decoding, r.end, r.tookUnended = false, notReached, false
 	if chunk != nil && chunk.Spool == 0 {
 		return r.scan(piece, chunkWindow{chunk, piece.Start}, chunk.Layout, visit)
 	}
@@ -195,6 +197,7 @@ func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batc
 		}
 		b.data, b.Headers = data, 0
 		n, scanErr := scanner.Scan(data, int(min(piece.End-offset, int64(len(data)))), edge, &b.Batch)
+		r.tookUnended = r.tookUnended || last && r.end == unended && n == len(data)
 		r.extent.RepeatedHeaders += int64(b.Headers)
 		if b.Len > 0 && n > 0 {
 			r.addPlaces(offset)

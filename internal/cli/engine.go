@@ -215,17 +215,18 @@ func (r *running) run(ctx context.Context, commit func() error) (cluster.Stats, 
 	}
 	r.Tracker = watch.tracker
 	stats, err := cluster.Run(ctx, r.Job)
-	var grown string
+	var growth split.Growth
 	if err == nil {
-		grown, err = r.checkGrowth(ctx)
+		growth, err = r.Source.Growth(ctx)
 	}
 	if err == nil {
 		if err = watch.writeStats(stats); err == nil {
 			err = commit()
 		}
 	}
-	if err = watch.end(stats, err); err == nil && grown != "" {
-		r.console.report(grown)
+	err = watch.end(stats, err)
+	if err == nil {
+		tellGrowth(r.console, growth)
 	}
 	return stats, err
 }

@@ -96,6 +96,7 @@ func (e *engine) executeOnHadoop(ctx context.Context, c *console, inputs []split
 	}
 	if err = watch.end(stats, err); err == nil {
 		reportCounts(c, e.job, stats)
+		reportGrowth(c, inputs...)
 	}
 	return err
 }

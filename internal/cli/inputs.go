@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"slices"
 
@@ -60,19 +59,20 @@ func (e *engine) listLocal(c *console, args []string, output string) (files spli
 	return files, err
 }
 
-// checkGrowth returns what to say of the inputs that have grown under the job.
-func (r *running) checkGrowth(ctx context.Context) (note string, _ error) {
-	first, count, err := r.Source.Grown(ctx)
-	if first == storage.Stdin {
-		first = "standard input"
+// reportGrowth tells of the local files that have grown under the job.
+func reportGrowth(c *console, inputs ...split.List) { tellGrowth(c, split.GrowthOf(inputs...)) }
+
+func tellGrowth(c *console, g split.Growth) {
+	const outcome = "read to the last record that was whole at the start"
+	if g.First == storage.Stdin {
+		g.First = "standard input"
 	}
-	switch count {
-	case 0:
-		return "", err
-	case 1:
-		return first + " grew while the job ran; it was read to the last record that was whole at the start", nil
+	switch {
+	case g.Count == 1:
+		c.reportf("%s grew while the job ran; it was %s", g.First, outcome)
+	case g.Count > 1:
+		c.reportf("%s and %d more grew while the job ran; each was %s", g.First, g.Count-1, outcome)
 	}
-	return fmt.Sprintf("%s and %d more grew while the job ran; each was read to the last record that was whole at the start", first, count-1), nil
 }
 
 // answersPromptly reports whether the job only maps, and someone may be waiting for its first rows.
