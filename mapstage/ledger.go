@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
 	"mrx/split"
 )
@@ -22,6 +23,7 @@ type Ledger struct {
 	// For each side, its good records and the fields that any of them had.
 	records [2]int64
 	seen    [2][]bool
+	found   [2][]expr.Finding // for each side's Checks
 	probing bool
 }
 
@@ -32,7 +34,7 @@ func NewLedger(p *plan.Plan, stage int, skipped int64) *Ledger {
 		l.rows = p.Stages[stage].Limit
 	}
 	for i, side := range p.Stages[stage].Sides {
-		l.seen[i] = make([]bool, len(side.Input.Fields))
+		l.seen[i], l.found[i] = make([]bool, len(side.Input.Fields)), make([]expr.Finding, len(side.Checks))
 	}
 	return l
 }
@@ -90,6 +92,9 @@ func (l *Ledger) Enter(s split.Split, r *Result, failure *Failure) (counts bool,
 	for i, seen := range r.Seen {
 		l.seen[s.Side][i] = l.seen[s.Side][i] || seen
 	}
+	for i, found := range r.Findings {
+		l.found[s.Side][i].Merge(found)
+	}
 	if counts = !l.probing; counts {
 		l.records[s.Side] += r.Records - r.Skipped
 		if l.bad -= r.Skipped; l.rows != job.NoLimit {
@@ -113,7 +118,8 @@ func (l *Ledger) Probing() bool { return l.probing }
 // Enough reports whether the rest of the input is not needed.
 func (l *Ledger) Enough() bool { return l.rows == 0 && l.CheckNames() == nil }
 
-// CheckNames fails if the job reads a name that no JSON or logfmt record has had.
+// CheckNames fails if the records so far, as a whole, show a mistake, such as a name
+// that no JSON or logfmt record has had.
 func (l *Ledger) CheckNames() error {
 	for side, records := range l.records {
 		if l.stage == 0 && records > 0 {
@@ -122,5 +128,5 @@ func (l *Ledger) CheckNames() error {
 			}
 		}
 	}
-	return nil
+	return l.plan.Stages[l.stage].Judge(l.found)
 }

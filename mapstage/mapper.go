@@ -65,6 +65,7 @@ func (m *mapper) run(ctx context.Context, read func(visitor) (split.Extent, erro
 	if errors.Is(err, emit.ErrFull) {
 		err = nil
 	}
+	m.result.Findings = m.program.Findings()
 	return m.finish(err)
 }
 

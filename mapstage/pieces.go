@@ -80,7 +80,7 @@ type groupKeys struct {
 }
 
 func newGroupKeys(side *plan.Side, columns []int) *groupKeys {
-	return &groupKeys{columns: columns, encoders: slices.Repeat([]sortkey.Encoder{{Mark: side.Spec.Mark}}, len(columns))}
+	return &groupKeys{columns: columns, encoders: slices.Repeat([]sortkey.Encoder{{Mark: side.Spec.Mark, Zone: side.Spec.Calendar.Zone}}, len(columns))}
 }
 
 // encode returns the keys as a piece for each column.

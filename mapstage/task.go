@@ -61,6 +61,8 @@ type Result struct {
 	Log      string
 	// Seen says for each field whether any record had it.
 	Seen []bool
+	// Findings go with the side's Checks.
+	Findings []expr.Finding
 }
 
 // batch is records from either kind of input.

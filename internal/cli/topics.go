@@ -33,7 +33,7 @@ func expressionsTopic() page {
   mrx run --map 'id, total = round(price * field("unit count"), 2)' orders.csv
 
 "name = E" names a column. Numbers are exact decimals. Where a number is wanted,
-an empty field, -, NA, N/A, NaN and null are missing, and so is any sum of them.`,
+an empty field, -, \N, NA, N/A, NaN and null are missing, or what --missing lists.`,
 		[]table{
 			{"Fields", []row{
 				{"price, req.bytes", "by name, or by JSON path"},

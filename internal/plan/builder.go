@@ -16,7 +16,10 @@ import (
 // one that has too many columns for the memory that the process is confined to.
 func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 	b := &builder{Plan: &Plan{Job: j, Firsts: firsts, calendar: j.Calendar()}}
-	b.calendar.Start, b.Style.Zone = firsts[0].LogStart, b.calendar.Zone
+	b.calendar.Start, b.Style.Zone = firsts[0].LogStart.Loosely(), b.calendar.Zone
+	if j.MissingGiven {
+		b.markers = decimal.NewMarkers(j.Missing)
+	}
 	b.open(&Input{layout: firsts[0]})
 	b.idle = false
 	var err error
@@ -41,6 +44,7 @@ func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.requireUnicode()
 	for i := 0; j.KeepRejects && i < len(b.Stages); i++ {
 		if err := b.Stages[i].Sides[0].Input.carryLine(); err != nil {
 			return nil, err
@@ -115,10 +119,12 @@ type resultColumn struct {
 	name string
 	text string // the canonical spelling of what the user wrote for it
 	node *expr.Node
+	// unnamed says that it is computed, and called by its own text.
+	unnamed bool
 }
 
 func (b *builder) newSide(in *Input) *Side {
-	return &Side{Input: in, Ordinal: None, Spec: expr.Spec{Mark: b.Job.Mark, Calendar: b.calendar, Reducers: agg.Names()}}
+	return &Side{Input: in, Ordinal: None, Spec: expr.Spec{Mark: b.Job.Mark, Missing: b.markers, Calendar: b.calendar, Reducers: agg.Names()}}
 }
 
 func (b *builder) open(in *Input) { b.side, b.idle = b.newSide(in), true }
@@ -140,7 +146,7 @@ func (b *builder) lastStage() *Stage { return b.Stages[len(b.Stages)-1] }
 func (b *builder) setColumns(in *Input, items []expr.Item) {
 	b.columns, b.Style.Keys = make([]resultColumn, len(items)), 0
 	for i, item := range items {
-		b.columns[i] = resultColumn{item.Name, item.Expr.String(), item.Expr}
+		b.columns[i] = resultColumn{item.Name, item.Expr.String(), item.Expr, item.Name == "" && len(item.Expr.Args) > 0}
 		if item.Name == "" {
 			b.columns[i].name = in.nameOf(item.Expr)
 		}
@@ -152,7 +158,7 @@ func (b *builder) openNamed(types []column.Type) {
 	in := &Input{layout: b.side.Input.layout, Shown: len(b.columns), names: []string{}}
 	b.columns = slices.Clone(b.columns)
 	for i := range b.columns {
-		in.names = append(in.names, b.columns[i].name)
+		in.names, in.made = append(in.names, b.columns[i].name), append(in.made, b.columns[i].unnamed)
 		b.columns[i].node = in.store(types[i])
 	}
 	b.open(in)
@@ -216,7 +222,7 @@ func parseKeys(flag string, sources []string, parse func(string) ([]expr.Item, e
 	items, err := parseAll(flag, sources, parse)
 	for _, item := range items {
 		if n := item.Expr; n.Op == expr.OpNumber {
-			return nil, fmt.Errorf("%s: %w", flag, n.Errorf("%s is a constant; for the column, write field(%[1]s)", n.Text))
+			return nil, fmt.Errorf("%s: %w", flag, n.Errorf("%s is a constant; for the column at that place write field(%[1]s), or of that name, field(%[1]q)", n.Text))
 		}
 	}
 	return items, err

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ type grouping struct {
 func (b *builder) group(s step) (err error) {
 	g := &grouping{step: s, side: b.side, finish: b.newSide(&Input{names: []string{}})}
 	g.finish.Spec.Exact = true
-	if err := errors.Join(g.side.Input.checkKeys(s.key), g.checkWhere()); err != nil {
+	if err := g.checkWhere(); err != nil {
 		return err
 	}
 	if g.side.Key, err = g.side.addAll(s.key, expr.AsIs); err != nil {
@@ -143,7 +142,7 @@ func (g *grouping) columnsOf(item expr.Item) ([]resultColumn, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := resultColumn{item.Name, item.Expr.String(), node}
+		c := resultColumn{item.Name, item.Expr.String(), node, item.Name == ""}
 		if c.name == "" {
 			c.name = item.Expr.Text
 		}
@@ -210,6 +209,9 @@ func splitArguments(n *expr.Node, def *agg.Def) (args []expr.Item, param decimal
 // call plans a reducer, once however often it is written.
 func (g *grouping) call(n *expr.Node, call agg.Call, args []expr.Item) (*expr.Node, error) {
 	if len(n.Args) >= len(args) {
+		if err := g.side.Input.checkKeys(args); err != nil {
+			return nil, err
+		}
 		args = g.withAliases(g.side.Input, args)
 	}
 	for i, known := range g.reducers {

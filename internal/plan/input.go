@@ -28,8 +28,10 @@ type Input struct {
 	layout job.Layout           // of the first file
 	from   *Side                // that passes on whole records
 	names  []string             // of the named columns
+	made   []bool               // which of them are called by the expression that computes them
 	// bareParts are the words line, file and offset, as written, where they
-	// stand for a part of the record only because no column has their name.
+	// stand for a part of the record only because no column has their name; and
+	// the strings that would be slips if one had.
 	bareParts []string
 }
 
@@ -44,16 +46,6 @@ func (in *Input) knownNames() []string {
 		return in.names
 	}
 	return in.layout.Names
-}
-
-// checkKeys refuses a column's name in quotes, which would be one constant key.
-func (in *Input) checkKeys(keys []expr.Item) error {
-	for _, key := range keys {
-		if n := key.Expr; n.Op == expr.OpString && key.Name == "" && in.Has(n.Value) {
-			return n.Errorf("%s is a constant; for the column, write field(%[1]s)", n.Text)
-		}
-	}
-	return nil
 }
 
 // Bind finds or adds the column that holds f. Once the plan is made, every

@@ -45,6 +45,12 @@ func (b *builder) join(j job.Join) (err error) {
 		return err
 	}
 
+	for k := range on[0] {
+		if left, right := sides[0].Key[k], sides[1].Key[k]; !sides[0].Types[left].Numeric() {
+			sides[0].Spec.Outputs[left].Matched, sides[1].Spec.Outputs[right].Matched = true, true
+		}
+	}
+
 	pairing := Pairing{How: j.How}
 	var dropped []int
 	for k := range on[0] {

@@ -11,6 +11,7 @@ import (
 	"mrx/internal/lang/expr"
 	"mrx/internal/output"
 	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
 	"mrx/internal/value/gnusort"
 	"mrx/internal/value/sortkey"
 	"mrx/internal/value/timestamp"
@@ -28,6 +29,7 @@ type Plan struct {
 	Extension string
 
 	calendar timestamp.Calendar
+	markers  *decimal.Markers
 	patterns struct{ once, eachTask memory.Size } // what regular expressions take
 	time     *expr.Node                           // an index's --time
 }
@@ -104,6 +106,8 @@ type Side struct {
 	Types []column.Type // of Spec.Outputs
 	// CounterNames go with Spec.Counters.
 	CounterNames []string
+	// Checks are made of whole columns, when the stage has mapped all its input.
+	Checks []expr.Check
 
 	Part   []int // hashed to choose a part
 	Key    []int
@@ -210,6 +214,11 @@ func (s *Side) ValueVectors() []*column.Vector {
 
 // add makes outputs of outs, and returns the index of the first.
 func (s *Side) add(outs ...expr.Output) (int, error) {
+	for _, out := range outs {
+		if err := s.Input.checkSlips(out.Expr); err != nil {
+			return 0, err
+		}
+	}
 	spec := s.Spec
 	spec.Where, spec.Counters, spec.Outputs = nil, nil, outs
 	program, err := expr.Compile(spec, s.Input)

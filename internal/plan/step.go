@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
@@ -50,6 +51,11 @@ func (b *builder) step(s job.Step, last bool) error {
 	if err := b.filter(s); err != nil {
 		return err
 	}
+	if s.MapCmd == "" {
+		if err := b.side.Input.checkKeys(slices.Concat(parsed.key, parsed.sortValues, parsed.values)); err != nil {
+			return err
+		}
+	}
 	stages := len(b.Stages)
 	if s.RunsCommands() {
 		if parsed, err = b.commands(s, parsed, last); err != nil {
@@ -96,6 +102,9 @@ func (b *builder) filter(s job.Step) error {
 		if err != nil {
 			return fmt.Errorf("--where: %w", err)
 		}
+		if err := b.side.Input.checkSlips(where); err != nil {
+			return err
+		}
 		if spec.Where != nil {
 			both := *where
 			both.Op, both.Func, both.Args = expr.OpOperator, "and", []*expr.Node{spec.Where, where}
@@ -110,6 +119,9 @@ func (b *builder) filter(s job.Step) error {
 	for _, counter := range counters {
 		if counter.Name == "" {
 			counter.Name = counter.Expr.Text
+		}
+		if err := b.side.Input.checkSlips(counter.Expr); err != nil {
+			return err
 		}
 		spec.Counters = append(spec.Counters, counter.Expr)
 		b.side.CounterNames = append(b.side.CounterNames, counter.Name)
@@ -231,6 +243,9 @@ func findColumn(columns []resultColumn, n *expr.Node) *expr.Node {
 // overResult makes expressions over the result's columns into outputs of the open side.
 func (b *builder) overResult(items []expr.Item, use expr.Use) ([]int, error) {
 	for i := range items {
+		if n := items[i].Expr; n.Op == expr.OpString && slices.ContainsFunc(b.columns, func(c resultColumn) bool { return c.name == n.Value }) {
+			return nil, n.Errorf("%s is a constant; for the column, write field(%q)", n.Text, n.Value)
+		}
 		var err error
 		items[i].Expr, err = rewrite(items[i].Expr, func(n *expr.Node) (*expr.Node, error) {
 			found := findColumn(b.columns, n)
@@ -245,6 +260,9 @@ func (b *builder) overResult(items []expr.Item, use expr.Use) ([]int, error) {
 		if err != nil {
 			return nil, err
 		}
+	}
+	if err := b.side.Input.checkKeys(items); err != nil {
+		return nil, err
 	}
 	return b.side.addAll(items, use)
 }

@@ -52,7 +52,7 @@ func (p *Plan) measure() error {
 			if err != nil {
 				return err
 			}
-			stage.explodes = stage.explodes || program.Explodes()
+			stage.explodes, side.Checks = stage.explodes || program.Explodes(), program.Checks()
 		}
 		others := []*Side{stage.Finish}
 		if stage.Piping != nil {

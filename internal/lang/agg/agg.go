@@ -64,8 +64,7 @@ type Streamer interface {
 
 // Call is one use of a reducer in a job.
 type Call struct {
-	Zone *time.Location // in which times are printed
-	Def  *Def
+	Def *Def
 	// Types are those of the value arguments, as expr gives them for Def.Args.
 	Types []column.Type
 	// Param is the trailing constant, if Def has one.
@@ -74,6 +73,7 @@ type Call struct {
 	// each row's order key, as Bytes.
 	Sorted bool
 	Mark   decimal.Mark
+	Zone   *time.Location // of times; nil for UTC
 }
 
 // Check reports what is wrong with the call's arguments.
@@ -184,9 +184,9 @@ func (c Call) NewStreamer() Streamer {
 	case kindMode:
 		return &mode{keyer: newKeyer(c), valueType: c.Types[0]}
 	case kindList:
-		return &list{sorted: c.Sorted}
+		return &list{joiner: joiner{zone: c.Zone}, sorted: c.Sorted}
 	case kindSet:
-		return &set{keyer: newKeyer(c), valueType: c.Types[0]}
+		return &set{keyer: newKeyer(c), joiner: joiner{zone: c.Zone}, valueType: c.Types[0]}
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func TestExamples(t *testing.T) {
 		values  string
 		want    string
 	}{
-		{"count", column.Text, "a,NA,,0,-", "2"},
+		{"count", column.Number, "7,NA,,0,-", "2"},
 		{"sum", column.Number, "0.1,0.2,NA", "0.3"},
 		{"sum", column.Number, "9223372036854775807,9223372036854775807", "18446744073709551614"},
 		{"sum", column.Number, "NA", missing},

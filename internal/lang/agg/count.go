@@ -10,7 +10,7 @@ import (
 
 const countSize = 8
 
-// counter counts records, or values that are not missing. Its state is a uvarint.
+// counter counts records, or numbers that are not missing. Its state is a uvarint.
 type counter struct {
 	scratch
 	counts []uint64
@@ -27,26 +27,11 @@ func (c *counter) Add(groups []uint32, args []*column.Vector) {
 		}
 		return
 	}
-	if v := args[0]; v.Type.Numeric() {
-		for row, group := range groups {
-			if !v.Num[row].Missing() {
-				counts[group]++
-			}
-		}
-		return
-	}
-	for row, group := range groups {
-		if !decimal.IsMissing(args[0].Text[row]) {
-			counts[group]++
+	for row, value := range args[0].Num[:len(groups)] {
+		if !value.Missing() {
+			counts[groups[row]]++
 		}
 	}
-}
-
-func isCounted(v *column.Vector, row int) bool {
-	if v.Type.Numeric() {
-		return !v.Num[row].Missing()
-	}
-	return !decimal.IsMissing(v.Text[row])
 }
 
 func (c *counter) States(groups []uint32) []string {
@@ -64,7 +49,7 @@ func (c *counter) Singles(args []*column.Vector, n int) []string {
 	c.states = column.Resize(c.states, n)
 	states := c.states
 	for row := range states {
-		if c.bare || isCounted(args[0], row) {
+		if c.bare || !args[0].Num[row].Missing() {
 			states[row] = stateOfOne
 		} else {
 			states[row] = stateOfNone

@@ -45,7 +45,7 @@ var (
 )
 
 var defs = [...]Def{
-	{kind: kindCount, Name: "count", Usage: "count or count(x)", Args: anyValue, Optional: true, Help: "the number of records, or of values that are not missing"},
+	{kind: kindCount, Name: "count", Usage: "count or count(x)", Args: []expr.Use{expr.AsCounted}, Optional: true, Help: "the number of records, or of values that are not missing"},
 	{kind: kindSum, Name: "sum", Usage: "sum(x)", Args: aNumber, Help: "the exact total"},
 	{kind: kindMin, Name: "min", Usage: "min(x)", Args: anExtreme, Help: "the least number, time or ISO date; min(text(x)) goes by bytes"},
 	{kind: kindMax, Name: "max", Usage: "max(x)", Args: anExtreme, Help: "the greatest number, time or ISO date; max(text(x)) goes by bytes"},

@@ -25,7 +25,7 @@ func newCall(name string) Call {
 	def, _ := Lookup(name)
 	call := Call{Def: def, Param: decimal.New(75, 2)}
 	for _, use := range def.Args {
-		call.Types = append(call.Types, map[expr.Use]column.Type{expr.AsNumber: column.Number, expr.AsExtreme: column.Mixed}[use])
+		call.Types = append(call.Types, map[expr.Use]column.Type{expr.AsNumber: column.Number, expr.AsCounted: column.Number, expr.AsExtreme: column.Mixed}[use])
 	}
 	return call
 }
@@ -174,7 +174,7 @@ func printed(t *testing.T, call Call, v *column.Vector) []string {
 	}
 	results := make([]string, v.Len())
 	for row := range results {
-		results[row] = string(appendPrinted(nil, v, row))
+		results[row] = string(new(joiner).appendPrinted(nil, v, row))
 		if v.Type.Numeric() && v.Num[row].Missing() || !v.Type.Numeric() && v.Tag(row) == column.Absent {
 			results[row] = missing
 		}

@@ -28,7 +28,7 @@ func seenIn(v *column.Vector, row int) seen {
 // errBoth names no value: which two would meet depends on how the input was cut.
 func errBoth(reducer string) error {
 	return fmt.Errorf("%s cannot compare the numbers of a group with its dates; "+
-		"read them all with time(x), only the numbers with num(x), or their bytes with text(x)", reducer)
+		"read them all with time(x), or their bytes with text(x)", reducer)
 }
 
 // extreme is min and max of numbers, times and ISO dates. Its state is the
@@ -212,7 +212,7 @@ func (e *extreme) Results(n int) (*column.Vector, []column.Fault) {
 		text, tag := "", column.Absent
 		switch c := e.load(&e.bounds[group]); c.seen {
 		case seenNumber:
-			text, tag = e.arena.Keep(c.value.Append(e.arena.Tail(32))), column.Literal
+			text, tag = e.arena.Keep(c.value.Append(e.arena.Tail(32))), column.TagOfNumber(c.value)
 		case seenDate:
 			text, tag = c.text, column.String
 		case seenBoth:

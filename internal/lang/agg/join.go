@@ -1,6 +1,8 @@
 package agg
 
 import (
+	"time"
+
 	"mrx/internal/value/column"
 	"mrx/internal/value/sortkey"
 	"mrx/internal/value/timestamp"
@@ -10,6 +12,7 @@ import (
 type joiner struct {
 	texts   texts
 	started bool
+	zone    *time.Location
 }
 
 func (j *joiner) Begin(Combiner, uint32) { j.started = false }
@@ -32,12 +35,12 @@ func (j *joiner) Heap() int { return j.texts.heap() }
 func (j *joiner) Drain() string { return j.texts.cut() }
 
 // appendPrinted appends a value as it is printed.
-func appendPrinted(dst []byte, v *column.Vector, row int) []byte {
+func (j *joiner) appendPrinted(dst []byte, v *column.Vector, row int) []byte {
 	switch v.Type {
 	case column.Number:
 		return v.Num[row].Append(dst)
 	case column.Time:
-		return timestamp.Append(dst, v.Num[row], nil)
+		return timestamp.Append(dst, v.Num[row], j.zone)
 	}
 	return append(dst, v.Text[row]...)
 }
@@ -64,7 +67,7 @@ func (l *list) Map(args []*column.Vector) (keys, values []string, rows []int32) 
 			l.keys[i] = args[1].Text[row]
 		}
 		if v.Type.Numeric() {
-			l.values[i] = l.arena.Keep(appendPrinted(l.arena.Tail(32), v, int(row)))
+			l.values[i] = l.arena.Keep(l.appendPrinted(l.arena.Tail(32), v, int(row)))
 		} else {
 			l.values[i] = v.Text[row]
 		}
@@ -84,6 +87,6 @@ type set struct {
 
 func (s *set) Add(key, _ string, same bool) {
 	if !same || !s.started {
-		s.texts.buffer = appendPrinted(s.next(), s.decoder.Group([]string{key}, s.valueType), 0)
+		s.texts.buffer = s.appendPrinted(s.next(), s.decoder.Group([]string{key}, s.valueType), 0)
 	}
 }

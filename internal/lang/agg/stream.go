@@ -34,7 +34,7 @@ type keyer struct {
 	rows    []int32
 }
 
-func newKeyer(c Call) keyer { return keyer{encoder: sortkey.Encoder{Mark: c.Mark}} }
+func newKeyer(c Call) keyer { return keyer{encoder: sortkey.Encoder{Mark: c.Mark, Zone: c.Zone}} }
 
 func (k *keyer) Map(args []*column.Vector) (keys, values []string, rows []int32) {
 	keys, k.rows = k.encoder.Group(args[0]), rowsWithValues(k.rows, args[0])

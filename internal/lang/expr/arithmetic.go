@@ -122,7 +122,7 @@ func buildNum(c *compiler, k call) *term {
 	if x := k.args[0]; x.textual() {
 		return c.checked(x, decimal.NotNumber)
 	}
-	return c.number(k.args[0])
+	return c.comparable(k.args[0])
 }
 
 // whole is an argument that has to be a whole number of at most the given

@@ -25,19 +25,22 @@ func (c *compiler) not(x *term) *term {
 // where the left one is undecided.
 func junction(undecided bool) builder {
 	return func(c *compiler, k call) *term {
-		a, b := c.condition(k.args[0]), c.condition(k.args[1])
-		t := c.derive(truth, &a, &b)
-		t.needs = t.needs[:1]
-		var open selection
-		t.run = func(s *selection) {
-			out := t.truths()
-			for _, row := range s.rows {
-				out[row] = !undecided
-			}
-			t.take(b, t.frame.where(s, a.holds, undecided, &open))
-		}
-		return t
+		return c.junction(c.condition(k.args[0]), c.condition(k.args[1]), undecided)
 	}
+}
+
+func (c *compiler) junction(a, b *term, undecided bool) *term {
+	t := c.derive(truth, &a, &b)
+	t.needs = t.needs[:1]
+	var open selection
+	t.run = func(s *selection) {
+		out := t.truths()
+		for _, row := range s.rows {
+			out[row] = !undecided
+		}
+		t.take(b, t.frame.where(s, a.holds, undecided, &open))
+	}
+	return t
 }
 
 // take evaluates x on the selected rows, and makes its values there t's own.
@@ -68,38 +71,11 @@ func buildIf(c *compiler, k call) *term {
 	typ, arms := c.unify(k.args[1:])
 	yes, no := arms[0], arms[1]
 	t := c.derive(typ, &test, &yes, &no)
-	t.needs, t.mark = t.needs[:1], c.markOf(arms...)
+	t.needs, t.mark, t.infinite = t.needs[:1], c.markOf(arms...), yes.infinite || no.infinite
 	var part selection
 	t.run = func(s *selection) {
 		t.take(yes, t.frame.where(s, test.holds, true, &part))
 		t.take(no, t.frame.where(s, test.holds, false, &part))
-	}
-	return t
-}
-
-func buildCoalesce(c *compiler, k call) *term {
-	typ, arms := c.unify(k.args)
-	if typ == truth {
-		return arms[0]
-	}
-	t := c.deriveAll(typ, arms)
-	t.needs, t.mark = nil, c.markOf(arms...)
-	open := make([]selection, len(arms))
-	var missing []bool
-	t.run = func(s *selection) {
-		missing = column.Resize(missing, t.frame.len())
-		t.take(arms[0], s)
-		for i, arm := range arms[1:] {
-			for _, row := range s.rows {
-				if typ.Numeric() {
-					missing[row] = t.Num[row].Missing()
-				} else {
-					missing[row] = decimal.IsMissing(t.Text[row])
-				}
-			}
-			s = t.frame.where(s, missing, true, &open[i])
-			t.take(arm, s)
-		}
 	}
 	return t
 }

@@ -39,24 +39,38 @@ func comparison(r relation) builder {
 		case b.isString() && b.node.Value == "":
 			return c.compareBytes(r, c.text(a), b)
 		case either(column.Number):
-			return c.compareNumbers(r, c.number(a), c.number(b))
+			return c.compareValues(r, k, c.comparable(a), c.comparable(b))
 		case either(truth):
 			return c.compareNumbers(r, c.bit(a), c.bit(b))
 		case either(column.Time):
-			return c.compareNumbers(r, c.time(a, nil), c.time(b, nil))
+			return c.compareValues(r, k, c.time(a, nil), c.time(b, nil))
 		case either(column.Bytes) || either(column.Natural):
 			return c.compareBytes(r, a, b)
-		case b.constant && r.orders() && timestamp.LooksLikeDate(b.node.Value):
-			return c.compareWithDate(r, a, b)
 		case b.constant:
-			return c.compareBytes(r, a, b)
+			return c.compareWithString(r, a, b)
 		}
 		return c.compareFields(r, a, b)
 	}
 }
 
+// compareValues is compareNumbers, but two fields differ also where just one is missing.
+func (c *compiler) compareValues(r relation, k call, a, b *term) *term {
+	if r != less|greater || k.Args[0].IsConstant() || k.Args[1].IsConstant() {
+		return c.compareNumbers(r, a, b)
+	}
+	t := c.derive(truth, &a, &b)
+	t.run = func(s *selection) {
+		out, left, right := t.truths(), a.Num, b.Num
+		for _, row := range s.rows {
+			x, y := left[row], right[row]
+			out[row] = x.Missing() != y.Missing() || !x.Missing() && decimal.Cmp(x, y) != 0
+		}
+	}
+	return t
+}
+
 func (c *compiler) compareNumbers(r relation, a, b *term) *term {
-	if b.constant && !b.node.Number.Missing() {
+	if b.constant && !b.node.Number.Missing() && !b.node.Number.Infinite() {
 		return c.compareWithNumber(r, a, b.node.Number)
 	}
 	t := c.derive(truth, &a, &b)
@@ -95,6 +109,7 @@ func (c *compiler) compareWithNumber(r relation, a *term, limit decimal.Num) *te
 }
 
 func (c *compiler) compareBytes(r relation, a, b *term) *term {
+	a = c.beside(a, b)
 	if b.constant && !r.orders() {
 		return c.equalsString(a, b.node.Value, r == equal)
 	}
@@ -108,29 +123,49 @@ func (c *compiler) compareBytes(r relation, a, b *term) *term {
 	return t
 }
 
-// compareWithDate compares by bytes, and stops at a date for which that misleads.
-func (c *compiler) compareWithDate(r relation, a, date *term) *term {
-	if timestamp.Doubtful(date.node.Value) {
-		reject(date.node, "%w", unorderedDate(date.node.Value))
+// compareWithString compares text with a quoted string: as times if that is one, and else by bytes.
+func (c *compiler) compareWithString(r relation, a, b *term) *term {
+	if limit, ok := c.quotedTime(b.node, r); ok {
+		return c.compareWithTime(r, a, limit)
+	}
+	if !r.orders() || !decimal.IsQuantity(b.node.Value) {
+		return c.compareBytes(r, a, b)
 	}
 	t := c.derive(truth, &a)
 	t.run = func(s *selection) {
-		out, limit := t.truths(), date.node.Value
+		out, limit := t.truths(), b.node.Value
 		for _, row := range s.rows {
-			text := a.Text[row]
-			if out[row] = r.admits(strings.Compare(text, limit)); timestamp.Doubtful(text) {
-				t.frame.fault(row, unorderedDate(text))
+			out[row] = r.admits(strings.Compare(a.Text[row], limit))
+			if err := checkQuantities(r, a.Text[row], limit, a.readingMark()); err != nil {
+				t.frame.fault(row, err)
 			}
 		}
 	}
 	return t
 }
 
+// checkQuantities fails if two texts are quantities whose bytes compare otherwise than their values.
+func checkQuantities(r relation, a, b string, mark decimal.Mark) error {
+	var values [2]decimal.Num
+	for i, text := range [...]string{a, b} {
+		if values[i], _ = decimal.Parse(text, mark); values[i].Missing() {
+			values[i], _ = decimal.ParseQuantity(text, mark)
+		}
+		if values[i].Missing() {
+			return nil
+		}
+	}
+	if r.admits(decimal.Cmp(values[0], values[1])) == r.admits(strings.Compare(a, b)) {
+		return nil
+	}
+	return fmt.Errorf("%s and %s do not order by their bytes; compare quantity(x) on both sides, or text(x) for the bytes", hint.Value(a), hint.Value(b))
+}
+
 func unorderedDate(text string) error {
 	return fmt.Errorf("%s is a date that does not order by its bytes; compare time(x), or text(x) for the bytes", hint.Value(text))
 }
 
-// compareFields compares by value where both sides are numbers, else by bytes.
+// compareFields compares by value where both sides are numbers or dates, else by bytes.
 func (c *compiler) compareFields(r relation, a, b *term) *term {
 	left, right := c.parsed(a), c.parsed(b)
 	t := c.derive(truth, &a, &b, &left, &right)
@@ -142,7 +177,7 @@ func (c *compiler) compareFields(r relation, a, b *term) *term {
 				continue
 			}
 			var err error
-			if out[row], err = compareText(r, a, b, row); err != nil {
+			if out[row], err = compareText(r, a, b, row, c.calendar(t.frame)); err != nil {
 				t.frame.fault(row, err)
 			}
 		}
@@ -151,29 +186,54 @@ func (c *compiler) compareFields(r relation, a, b *term) *term {
 }
 
 // compareText compares two fields that are not both numbers.
-func compareText(r relation, a, b *term, row int32) (bool, error) {
-	numbers, missing := 0, 0
+func compareText(r relation, a, b *term, row int32, cal timestamp.Calendar) (bool, error) {
+	left, right := a.Text[row], b.Text[row]
+	if timestamp.IsPlainDate(left) && timestamp.IsPlainDate(right) && a.frame.state.markers == nil {
+		return r.admits(strings.Compare(left, right)), nil
+	}
+	var values [2]decimal.Num
+	missing := 0
 	var doubt error
-	for _, side := range [...]*term{a, b} {
-		switch _, status := side.parse(row); {
-		case status == decimal.OK:
-			numbers++
+	for i, side := range [...]*term{a, b} {
+		var status decimal.Status
+		switch values[i], status = side.parse(row); {
 		case status == decimal.Missing:
 			missing++
-		case status != decimal.NotNumber:
+		case status == decimal.NotNumber:
+			values[i] = decimal.ParseInfinity(side.Text[row])
+		case status != decimal.OK && !decimal.IsLongID(side.Text[row]):
 			doubt = cmp.Or(doubt, decimal.Explain(side.Text[row], status))
-		case r.orders() && timestamp.Doubtful(side.Text[row]):
-			return false, unorderedDate(side.Text[row])
 		}
 	}
+	numbers := oneIf(!values[0].Missing()) + oneIf(!values[1].Missing())
+	switch {
 	// Two texts such as 1,5 can be equal as they stand; beside a number, the value matters.
-	if doubt != nil && (r.orders() || numbers == 1) {
+	case doubt != nil && (r.orders() || numbers == 1):
 		return false, doubt
-	}
-	if missing == 1 && numbers == 1 || missing == 2 && r.orders() {
+	case numbers == 2:
+		return r.admits(decimal.Cmp(values[0], values[1])), nil
+	case missing == 1 && (numbers == 1 || !r.orders() || timestamp.LooksLikeDate(left) || timestamp.LooksLikeDate(right)):
+		return r == less|greater, nil
+	case missing == 2 && r.orders():
 		return false, nil
 	}
-	return r.admits(strings.Compare(a.Text[row], b.Text[row])), nil
+	if order, ok := compareTimes(left, right, cal); ok {
+		return r.admits(order), nil
+	}
+	return r.admits(strings.Compare(left, right)), checkBytes(r, left, right, a.readingMark())
+}
+
+// checkBytes fails if it misleads to compare two texts by their bytes.
+func checkBytes(r relation, a, b string, mark decimal.Mark) error {
+	switch {
+	case !r.orders():
+		return mixedEncodings(a, b)
+	case timestamp.Doubtful(a):
+		return unorderedDate(a)
+	case timestamp.Doubtful(b):
+		return unorderedDate(b)
+	}
+	return cmp.Or(mixedEncodings(a, b), checkQuantities(r, a, b, mark))
 }
 
 func (c *compiler) equalsString(x *term, value string, want bool) *term {

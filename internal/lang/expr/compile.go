@@ -142,7 +142,7 @@ func (c *compiler) field(n *Node) *term {
 func (c *compiler) input(n *Node, index int, typ column.Type) *term {
 	t := c.once("#"+strconv.Itoa(index), nil, func() *term {
 		t := c.leaf(n, typ, &c.state.records)
-		t.input = true
+		t.input, t.infinite = true, typ == column.Number
 		t.Type, t.mark = c.unmarked(typ)
 		t.run = func(*selection) {
 			if v := &t.frame.state.batch.Columns[index]; typ.Numeric() {

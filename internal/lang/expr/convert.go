@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"mrx/internal/base/hint"
 	"mrx/internal/value/column"
@@ -21,12 +22,23 @@ func (c *compiler) retyped(x *term, typ column.Type) *term {
 	return t
 }
 
-// parse reads one text value as a number. JSON's own numbers always have a point.
+// parse reads one text value as a number. JSON's own numbers always have a
+// point, and its null is always missing.
 func (t *term) parse(row int32) (decimal.Num, decimal.Status) {
-	if t.Tag(int(row)) == column.Literal {
-		return decimal.Parse(t.Text[row], decimal.Point)
+	text, markers := t.Text[row], t.frame.state.markers
+	switch {
+	case t.Tag(int(row)) != column.Literal:
+		return markers.Parse(text, t.readingMark())
+	case text == "null":
+		return decimal.Num{}, decimal.Missing
 	}
-	return decimal.Parse(t.Text[row], t.readingMark())
+	return markers.Parse(text, decimal.Point)
+}
+
+// missing reports whether one text value stands for none.
+func (t *term) missing(row int32) bool {
+	text := t.Text[row]
+	return t.frame.state.markers.Has(text) || text == "null" && t.Tag(int(row)) == column.Literal
 }
 
 // parsed is the numbers that the text x spells, and missing where it spells
@@ -38,7 +50,7 @@ func (c *compiler) parsed(x *term) *term {
 		t.run = func(s *selection) {
 			out := t.nums()
 			oneMark := x.mark != decimal.Comma || len(x.Tags) == 0
-			if oneMark && (s == &t.frame.all || x.complete() && 2*len(s.rows) > len(out)) {
+			if oneMark && c.Missing == nil && (s == &t.frame.all || x.complete() && 2*len(s.rows) > len(out)) {
 				t.unread = decimal.ParseAll(out, x.Text[:len(out)], x.mark)
 				t.setComplete()
 				return
@@ -57,11 +69,16 @@ func (c *compiler) parsed(x *term) *term {
 // number is x where a number is wanted. A time counts seconds, and truth is 1 or 0.
 func (c *compiler) number(x *term) *term {
 	switch {
+	case x.infinite:
+		return c.finite(x)
 	case x.Type == column.Number:
 		return x
 	case x.isString():
 		n, status := decimal.Parse(x.node.Value, x.mark)
-		if err := decimal.Explain(x.node.Value, status); err != nil {
+		if decimal.IsQuantity(x.node.Value) {
+			reject(x.node, "a number is wanted here; quantity(%s) is one", hint.Value(x.node.Value))
+		}
+		if status != decimal.OK && status != decimal.Missing {
 			reject(x.node, "a number is wanted here, not the text %[1]s; a column of that name is field(%[1]s)", hint.Value(x.node.Value))
 		}
 		return c.computed(x.node, column.Number, n)
@@ -102,7 +119,7 @@ func (c *compiler) checked(x *term, allowed decimal.Status) *term {
 
 func notANumber(text string, status decimal.Status) error {
 	if status == decimal.NotNumber && timestamp.LooksLikeDate(text) {
-		return fmt.Errorf("%s is a date, not a number; time(x) reads it, and num(x) takes it as missing", hint.Value(text))
+		return fmt.Errorf("%s is a date, not a number; time(x) reads it", hint.Value(text))
 	}
 	return decimal.Explain(text, status)
 }
@@ -127,7 +144,7 @@ func (c *compiler) bit(x *term) *term {
 				out[row] = decimal.Int(0)
 			default:
 				out[row] = decimal.Num{}
-				if !decimal.IsMissing(text) {
+				if !x.missing(row) {
 					t.frame.fault(row, fmt.Errorf(`%s is neither true nor false; compare it, as in x == "yes" or x != ""`, hint.Value(text)))
 				}
 			}
@@ -173,7 +190,7 @@ func (c *compiler) spelled(x *term) *term {
 				case x.Type == column.Time:
 					out[row], tags[row] = f.keep(timestamp.Append(f.arena.Tail(32), x.Num[row], c.Calendar.Zone)), column.String
 				default:
-					out[row], tags[row] = f.keep(x.Num[row].Append(f.arena.Tail(32))), column.Literal
+					out[row], tags[row] = f.keep(x.Num[row].Append(f.arena.Tail(32))), column.TagOfNumber(x.Num[row])
 				}
 			}
 		}
@@ -222,7 +239,7 @@ func (c *compiler) extreme(x *term) *term {
 			}
 			withDates = append(withDates[:0], numbers.Num...)
 			t.Num = withDates
-			if !t.readDates(x, s) {
+			if !t.readDates(x, s, c.Calendar.Zone) {
 				t.Tags = t.Tags[:0]
 			}
 		}
@@ -230,21 +247,30 @@ func (c *compiler) extreme(x *term) *term {
 	})
 }
 
-// readDates gives an extreme the times of x's dates, and reports whether it has any.
-func (t *term) readDates(x *term, s *selection) (found bool) {
+// readDates gives an extreme x's infinities and the times of its dates, and reports whether it has any dates.
+func (t *term) readDates(x *term, s *selection, zone *time.Location) (found bool) {
 	tags := t.tags()
 	for _, row := range s.rows {
 		if tags[row] = column.Literal; !t.Num[row].Missing() {
 			continue
 		}
 		text := x.Text[row]
-		if date, ok := timestamp.ParseISO(text, nil); ok {
+		if x.missing(row) {
+			continue
+		}
+		if date, ok := timestamp.ParseISO(text, zone); ok {
 			t.Num[row], tags[row], found = date, column.String, true
-		} else if _, status := x.parse(row); status == decimal.NotNumber && decimal.Unit(text) == "" {
-			t.frame.fault(row, fmt.Errorf("%s is neither a number nor an ISO date; use text(x) to compare bytes, or time(x) for other dates", hint.Value(text)))
-		} else if status != decimal.Missing {
-			t.frame.fault(row, decimal.Explain(text, status))
+		} else if t.Num[row] = decimal.ParseInfinity(text); t.Num[row].Missing() {
+			t.frame.fault(row, x.notAnExtreme(row))
 		}
 	}
 	return found
+}
+
+func (t *term) notAnExtreme(row int32) error {
+	text := t.Text[row]
+	if _, status := t.parse(row); status != decimal.NotNumber || decimal.Unit(text) != "" || decimal.IsQuantity(text) {
+		return decimal.Explain(text, status)
+	}
+	return fmt.Errorf("%s is neither a number nor an ISO date; use text(x) to compare bytes, or time(x) for other dates", hint.Value(text))
 }

@@ -8,7 +8,6 @@ import (
 
 	"mrx/internal/base/hint"
 	"mrx/internal/value/column"
-	"mrx/internal/value/decimal"
 	"mrx/internal/value/jsonscan"
 )
 
@@ -145,7 +144,7 @@ func (c *compiler) in(f *frame, x *term) *term {
 	}
 	return c.once("#repeated", []*term{x}, func() *term {
 		t := c.leaf(x.node, x.Type, f)
-		t.mark = x.mark
+		t.mark, t.infinite = x.mark, x.infinite
 		records := x.frame
 		wanted := selection{parent: &records.all}
 		var doneIn []uint64 // the batch in which each record was last evaluated
@@ -188,7 +187,8 @@ func spread[T any](dst, src []T, records, pieces []int32) {
 }
 
 func buildSplit(c *compiler, k call) *term {
-	x, separators := c.text(k.args[0]), c.text(k.args[1])
+	separators := c.text(k.args[1])
+	x := c.searched(k.args[0], separators)
 	t := c.explode(k, column.Text, x, func(e *explosion, record int32) {
 		s, separator := x.Text[record], separators.Text[record]
 		for more := s != ""; more; {
@@ -210,7 +210,7 @@ func buildEach(c *compiler, k call) *term {
 	x := c.spelled(k.args[0])
 	return c.explode(k, column.Mixed, x, func(e *explosion, record int32) {
 		s, found := x.Text[record], false
-		if decimal.IsMissing(s) {
+		if x.missing(record) {
 			return
 		}
 		if x.Type != column.Mixed || x.Tag(int(record)) == column.Literal {
@@ -221,7 +221,7 @@ func buildEach(c *compiler, k call) *term {
 			found = found || isEmptyArray(s)
 		}
 		if !found {
-			x.frame.fault(record, fmt.Errorf(`%s is not a JSON array, which each wants; to cut text, use split(x, ",")`, hint.Value(s)))
+			x.frame.fault(record, fmt.Errorf(`%s is not a JSON array, which each wants; to cut text, use split(x, ","), and for JSON inside a string, each(json(x))`, hint.Value(s)))
 		}
 	})
 }

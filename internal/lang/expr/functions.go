@@ -49,8 +49,8 @@ func Operators() []Function {
 		{"or", "a or b", "either is true; b is looked at only if a is false", 2, 2, junction(false)},
 		{"and", "a and b", "both are true; b is looked at only if a is true", 2, 2, junction(true)},
 		{"not", "not a", "a is false", 1, 1, buildNot},
-		{"==", "a == b", "equal: by value with a number, by bytes with a quoted string", 2, 2, comparison(equal)},
-		{"!=", "a != b", "not equal; like every comparison by value, false if a side is missing", 2, 2, comparison(less | greater)},
+		{"==", "a == b", "equal: by value with a number or a quoted date, by bytes with another string", 2, 2, comparison(equal)},
+		{"!=", "a != b", "not equal; a missing value differs from another field, but not from a number", 2, 2, comparison(less | greater)},
 		{"<", "a < b", "less", 2, 2, comparison(less)},
 		{"<=", "a <= b", "less or equal", 2, 2, comparison(less | equal)},
 		{">", "a > b", "greater", 2, 2, comparison(greater)},
@@ -73,6 +73,7 @@ func Functions() []Function {
 		{"coalesce", "coalesce(a, b, ...)", "the first value that is not missing, else the last", 1, many, buildCoalesce},
 
 		{"num", "num(x)", "x as a number; missing if it is none", 1, 1, buildNum},
+		{"quantity", "quantity(s)", "a number with a unit: 5% is 0.05, 18ms is 0.018 (seconds), 2KiB is 2048", 1, 1, buildQuantity},
 		{"abs", "abs(x)", "x without its sign", 1, 1, unary(decimal.Num.Abs)},
 		{"floor", "floor(x)", "the greatest whole number not above x", 1, 1, unary(decimal.Num.Floor)},
 		{"ceil", "ceil(x)", "the least whole number not below x", 1, 1, unary(decimal.Num.Ceil)},
@@ -92,10 +93,11 @@ func Functions() []Function {
 		{"starts", "starts(s, part)", "s starts with part", 2, 2, textTest(strings.HasPrefix)},
 		{"ends", "ends(s, part)", "s ends with part", 2, 2, textTest(strings.HasSuffix)},
 		{"match", `match(s, "RE")`, "the first group of the first match, or all of it without groups; else missing", 2, 2, buildMatch},
+		{"json", "json(s).path", "s parsed as JSON, or the value at a path in it", 1, 2, buildJSON},
 
 		{"time", `time(s[, "%d.%m.%Y"])`, "s as a time; forms with one reading need no format", 1, 2, buildTime},
 		{"bucket", `bucket(t, "1h")`, "t rounded down to ms, s, m, h, d, w (from Monday), mo or y; or a number to a numeric width", 2, 2, buildBucket},
-		{"strftime", `strftime(t, "%H")`, "t as text, in UTC", 2, 2, buildStrftime},
+		{"strftime", `strftime(t, "%H")`, "t as text, in UTC or --zone", 2, 2, buildStrftime},
 
 		{"words", "words(s)", "one row for each run of bytes between ASCII white space", 1, 1, buildWords},
 		{"split", `split(s, ",")`, "one row for each piece between separators; none for empty text", 2, 2, buildSplit},

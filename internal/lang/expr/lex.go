@@ -15,6 +15,7 @@ const (
 	tokenNumber
 	tokenString
 	tokenDollar
+	tokenPath // .a.b or [0], after a closing bracket
 	tokenSymbol
 )
 
@@ -49,6 +50,8 @@ func lex(src string, at int) token {
 			fail(src, at, "%[1]s is not a number; for text write %[1]q, for a column field(%[1]q)", clip(rest[:n+tail]))
 		}
 		return take(tokenNumber, n)
+	case (rest[0] == '.' || rest[0] == '[') && strings.HasSuffix(src[:at], ")") && wordLen(rest) > 1:
+		return take(tokenPath, wordLen(rest))
 	case rest[0] == '$':
 		return take(tokenDollar, 1+wordLen(rest[1:]))
 	case rest[0] != '.' && wordLen(rest) > 0:
@@ -62,9 +65,6 @@ func lex(src string, at int) token {
 		if strings.HasPrefix(rest, s[0]) {
 			return token{tokenSymbol, s[1], at, at + len(s[0])}
 		}
-	}
-	if rest[0] == '.' && strings.HasSuffix(src[:at], ")") {
-		fail(src, at, "a path starts at a name; name the value and add a stage, as in --map 'x = each(a)' then --key x.p")
 	}
 	if strings.IndexByte("+-*/%<>~=(),", rest[0]) < 0 {
 		r, _ := utf8.DecodeRuneInString(rest)

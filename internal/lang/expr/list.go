@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 
+	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
 
@@ -34,12 +35,44 @@ func (c *compiler) list(n *Node) *term {
 		key = values[i].appendTo(append(key, ','))
 	}
 	c.lists[n] = tests[0].Args[0]
-	return c.once(string(key), []*term{x}, func() *term {
-		if kind == OpString {
-			return c.amongStrings(x, values, n.Func == "or")
+	return c.once(string(key), []*term{x}, func() *term { return c.among(x, values, n.Func == "or") })
+}
+
+// among says whether x equals one of the constants, which are all numbers or all
+// strings; or unless want is set, whether it differs from them all.
+func (c *compiler) among(x *term, values []*Node, want bool) *term {
+	var numbers, dates, clocks []decimal.Num
+	var texts []string
+	for _, value := range values {
+		if value.Op == OpNumber {
+			numbers = append(numbers, value.Number)
+			continue
 		}
-		return c.amongNumbers(c.number(x), values, n.Func == "or")
-	})
+		switch limit, isTime := c.quotedTime(value, equal); {
+		case !isTime || x.Type == column.Bytes || x.Type == column.Natural:
+			texts = append(texts, value.Value)
+		case limit.clock:
+			clocks = append(clocks, limit.seconds)
+		default:
+			dates = append(dates, limit.seconds)
+		}
+	}
+	if numbers != nil {
+		return c.amongNumbers(c.comparable(x), numbers, want)
+	}
+	if dates == nil && clocks == nil {
+		return c.amongStrings(x, texts, want)
+	}
+	found := c.amongStrings(x, texts, true)
+	for i, times := range [...][]decimal.Num{dates, clocks} {
+		if times != nil {
+			found = c.junction(found, c.amongNumbers(c.timesLike(x, quotedTime{clock: i == 1}, equal), times, true), false)
+		}
+	}
+	if want {
+		return found
+	}
+	return c.not(found)
 }
 
 // appendListed adds the comparisons of a chain, or returns nil if it has anything else.
@@ -60,10 +93,13 @@ func appendListed(tests []*Node, n *Node, junction string) []*Node {
 	return nil
 }
 
-func (c *compiler) amongStrings(x *term, values []*Node, want bool) *term {
+func (c *compiler) amongStrings(x *term, values []string, want bool) *term {
 	set := make(map[string]bool, len(values))
 	for _, value := range values {
-		set[value.Value] = true
+		set[value] = true
+	}
+	if slices.ContainsFunc(values, isUnicode) {
+		x = c.unicode(x)
 	}
 	t := c.derive(truth, &x)
 	t.run = func(s *selection) {
@@ -75,11 +111,7 @@ func (c *compiler) amongStrings(x *term, values []*Node, want bool) *term {
 	return t
 }
 
-func (c *compiler) amongNumbers(x *term, values []*Node, want bool) *term {
-	sorted := make([]decimal.Num, len(values))
-	for i, value := range values {
-		sorted[i] = value.Number
-	}
+func (c *compiler) amongNumbers(x *term, sorted []decimal.Num, want bool) *term {
 	slices.SortFunc(sorted, decimal.Cmp)
 	t := c.derive(truth, &x)
 	t.run = func(s *selection) {

@@ -211,3 +211,37 @@ func printable(s string) string {
 		return r
 	}, s)
 }
+
+// IsConstant reports whether n reads nothing of the record.
+func (n *Node) IsConstant() bool {
+	for part := range Parts(n) {
+		if part.Op == OpField || part.Op == OpName || part.Op == OpInput {
+			return false
+		}
+	}
+	return true
+}
+
+// Unspaced yields, for an operator that is written without blanks, each stretch
+// of the source around it that could be a name: net-sales for the - in 2*net-sales.
+func (n *Node) Unspaced() iter.Seq[string] {
+	const longest, signs = 64, "+-*/%"
+	inName := func(r rune) bool { return wordLen(string(r)) > 0 || strings.ContainsRune(signs, r) }
+	isSign := func(at int) bool { return strings.IndexByte(signs, n.source[at]) >= 0 }
+	return func(yield func(string) bool) {
+		if n.Op != OpOperator || len(n.Args) != 2 || n.source == "" || !isSign(n.at) {
+			return
+		}
+		from := max(0, n.at-longest)
+		from += len(strings.TrimRightFunc(n.source[from:n.at], inName))
+		to := min(len(n.source), n.at+longest)
+		to -= len(strings.TrimLeftFunc(n.source[n.at:to], inName))
+		for start := from; start < n.at; start++ {
+			for end := to; end > n.at+1 && (start == from || isSign(start-1)); end-- {
+				if (end == to || isSign(end)) && !yield(n.source[start:end]) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -102,6 +102,8 @@ func (p *parser) expected(what string) *Error {
 	switch {
 	case t.kind == tokenEnd:
 		return syntaxError(p.src, t.start, "expected %s, but the expression ends", what)
+	case t.kind == tokenPath:
+		return syntaxError(p.src, t.start, "a path starts at a name or at json(s); write json(each(a)).p, or name the value and add a stage")
 	case p.sees("="):
 		return syntaxError(p.src, t.start, "a single = only names a column; to compare, write ==")
 	case t.kind == tokenWord && sqlHabit(t.value) != "":
@@ -193,7 +195,7 @@ func (p *parser) primary() *Node {
 		p.closeBracket()
 		return n
 	}
-	if p.next.kind == tokenEnd || p.next.kind == tokenSymbol {
+	if p.next.kind == tokenEnd || p.next.kind == tokenSymbol || p.next.kind == tokenPath {
 		panic(p.expected("a value"))
 	}
 	t := p.advance()
@@ -247,6 +249,10 @@ func (p *parser) call(name string, at int) Node {
 			fail(p.src, at, "%s() takes no arguments", name)
 		}
 		return Node{Op: OpField, Field: part}
+	}
+	if name == "json" && len(args) == 1 && p.next.kind == tokenPath {
+		path := p.advance()
+		args = append(args, p.node(path.start, path.start, Node{Op: OpString, Value: strings.TrimPrefix(path.value, ".")}))
 	}
 	switch {
 	case name != "field":

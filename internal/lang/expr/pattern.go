@@ -138,7 +138,7 @@ func firstGroup(s string, match []int) (string, column.Tag) {
 }
 
 func buildTilde(c *compiler, k call) *term {
-	x, p, want := c.text(k.args[0]), c.pattern(k, k.patterns().whole), k.Func == "~"
+	x, p, want := c.matched(k), c.pattern(k, k.patterns().whole), k.Func == "~"
 	t := c.derive(truth, &x)
 	t.run = func(s *selection) {
 		out, in := t.truths(), x.Text
@@ -150,7 +150,7 @@ func buildTilde(c *compiler, k call) *term {
 }
 
 func buildMatch(c *compiler, k call) *term {
-	x, p := c.text(k.args[0]), c.pattern(k, k.patterns().whole)
+	x, p := c.matched(k), c.pattern(k, k.patterns().whole)
 	t := c.derive(column.Text, &x)
 	t.mark = x.mark
 	t.run = func(s *selection) {
@@ -173,7 +173,7 @@ func looksBehind(tree *syntax.Regexp) bool {
 // buildMatches finds one match at a time, as the regexp package's own way to
 // find all keeps them all.
 func buildMatches(c *compiler, k call) *term {
-	x, p := c.text(k.args[0]), c.pattern(k, k.patterns().whole)
+	x, p := c.matched(k), c.pattern(k, k.patterns().whole)
 	resume := c.pattern(k, k.patterns().resumer)
 	return c.explode(k, column.Text, x, func(e *explosion, record int32) {
 		s := x.Text[record]

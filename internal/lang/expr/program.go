@@ -34,6 +34,8 @@ type output struct {
 	term           *term
 	order          *sortkey.Encoder // nil unless AsOrder
 	desc           bool
+	survey         *survey // of the text surveyed, if any
+	surveyed       *term
 	vector, copied column.Vector
 }
 
@@ -41,7 +43,7 @@ type output struct {
 func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 	defer catch(&err)
 	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords, spec: spec}
-	p.records.state, p.pieces.state = &p.state, &p.state
+	p.records.state, p.pieces.state, p.markers = &p.state, &p.state, spec.Missing
 	c := &compiler{
 		Spec: spec, scope: scope, state: &p.state, functions: append(Operators(), Functions()...),
 		terms: map[string]*term{}, calls: map[*Node]*term{}, lists: map[*Node]*Node{},
@@ -74,28 +76,46 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 		if o.term = c.in(f, o.term); spec.Outputs[i].Use == AsExtreme {
 			o.term = c.extreme(o.term)
 		}
+		if o.survey != nil {
+			o.surveyed = c.in(f, o.surveyed)
+		}
 	}
 	return p, nil
 }
 
 func (c *compiler) output(o Output) output {
 	t := c.compile(o.Expr)
+	if o.Unicode {
+		t = c.unicode(t)
+	}
+	out := output{term: t, desc: o.Desc, surveyed: t}
+	asField := (t.Type == column.Text || t.Type == column.Mixed) && !t.constant
 	switch {
 	case o.Use == AsNumber:
-		t = c.number(t)
+		out.term = c.number(t)
+	case o.Use == AsCounted:
+		out.term = c.counted(t)
+		if asField && c.Missing == nil {
+			out.survey = c.survey(Check{checkCount, o.Expr})
+		}
 	case t.Type == truth && o.Use != AsExtreme:
-		t = c.spelled(t)
+		out.term = c.spelled(t)
+	case o.Use == AsIs:
+		out.term = c.marked(t)
+	case o.Use == AsOrder && asField:
+		out.survey = c.survey(Check{checkOrder, o.Expr})
+		if t.Type == column.Text {
+			out.term = c.oneReading(t)
+		}
 	}
 	if o.Use == AsOrder {
-		if t.Type == column.Text {
-			t = c.oneReading(t)
-		}
-		return output{term: t, order: &sortkey.Encoder{Mark: t.readingMark()}, desc: o.Desc}
+		out.order = &sortkey.Encoder{Mark: out.term.readingMark(), Zone: c.Calendar.Zone, Missing: c.Missing}
 	}
-	if o.Use == AsIs {
-		t = c.marked(t)
+	if o.Matched {
+		out.surveyed = out.term
+		out.survey = c.survey(Check{checkKey, o.Expr})
 	}
-	return output{term: t}
+	return out
 }
 
 // Types gives the type of each Output.

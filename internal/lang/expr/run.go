@@ -70,6 +70,9 @@ func (p *Program) attempt(from, to int) (done int) {
 	p.pieces.start(0)
 	p.lacking, p.peak = 0, 0
 	sound := f.good(f.narrowed(&f.all, f.all.rows[from:to], &p.window), &p.sound)
+	for _, path := range p.paths {
+		path.search(sound)
+	}
 	for _, counter := range p.counters {
 		counter.eval(sound)
 	}
@@ -145,6 +148,12 @@ func (p *Program) produce(f *frame, s *selection, emit bool) {
 	}
 	if !emit || len(s.rows) == 0 {
 		return
+	}
+	for i := range p.outputs {
+		if o := &p.outputs[i]; o.survey != nil {
+			o.surveyed.eval(s)
+			o.survey.look(o.surveyed, s.rows, o.vector.Text)
+		}
 	}
 	switch p.rows.Len = len(s.rows); {
 	case f.records == nil:

@@ -29,6 +29,8 @@ const (
 	AsExtreme
 	// AsOrder gives Bytes that compare as the values are to be ordered.
 	AsOrder
+	// AsCounted gives a Number that is missing just where the value is.
+	AsCounted
 )
 
 // Output is one column that a Program computes.
@@ -36,6 +38,10 @@ type Output struct {
 	Expr *Node
 	Use  Use
 	Desc bool // for AsOrder
+	// Unicode makes text that is not UTF-8 a fault.
+	Unicode bool
+	// Matched says that it is a join's key, whose encoding is surveyed.
+	Matched bool
 }
 
 // Spec is all that is computed from one batch.
@@ -44,6 +50,7 @@ type Spec struct {
 	Counters []*Node
 	Outputs  []Output
 	Mark     decimal.Mark
+	Missing  *decimal.Markers
 	Calendar timestamp.Calendar
 	Exact    bool // the inputs are reducers' results, so quotients stay exact
 	// Reducers are named in messages when one is misplaced or mistyped.

@@ -20,6 +20,7 @@ type term struct {
 	constant bool         // node is a constant, and the term has its value on every row
 	mark     decimal.Mark // of the numbers that its text spells
 	input    bool         // it is a column of the batch
+	infinite bool         // its numbers may be Inf or -Inf
 	unread   bool         // of parsed text: some was neither a number nor missing
 
 	needs   []*term // evaluated first, on the same rows
@@ -209,6 +210,9 @@ func (f *frame) narrowed(s *selection, rows []int32, into *selection) *selection
 // state is what the terms of a Program share during one Run.
 type state struct {
 	batch           *column.Batch
+	markers         *decimal.Markers
+	surveys         []*survey
+	paths           []*jsonPath // into columns of the batch
 	records, pieces frame
 	faults          []error // by record
 	bad             int     // how many of faults are set

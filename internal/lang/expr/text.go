@@ -143,7 +143,7 @@ func buildConcat(c *compiler, k call) *term {
 }
 
 func buildReplace(c *compiler, k call) *term {
-	x, old, with := c.text(k.args[0]), c.text(k.args[1]), c.text(k.args[2])
+	x, old, with := c.searched(k.args[0], k.args[1]), c.text(k.args[1]), c.text(k.args[2])
 	t := c.derive(column.Text, &x, &old, &with)
 	t.mark = c.markOf(x, with)
 	t.run = func(s *selection) {
@@ -175,7 +175,7 @@ func replace(f *frame, s, old, with string) string {
 
 func textTest(test func(s, part string) bool) builder {
 	return func(c *compiler, k call) *term {
-		x, part := c.text(k.args[0]), c.text(k.args[1])
+		x, part := c.searched(k.args[0], k.args[1]), c.text(k.args[1])
 		t := c.derive(truth, &x, &part)
 		t.run = func(s *selection) {
 			out, in, parts := t.truths(), x.Text, part.Text

@@ -104,3 +104,11 @@ func Fitting(columns []*Vector, from, to, room int) (end, size int) {
 		}
 	}
 }
+
+// TagOfNumber is the tag of a printed number. JSON has no literal for an infinity.
+func TagOfNumber(n decimal.Num) Tag {
+	if n.Infinite() {
+		return String
+	}
+	return Literal
+}

@@ -15,6 +15,8 @@ const (
 	tagNarrow  // uvarint form, uvarint scale, varint coefficient
 	tagInt128  // uvarint scale, varint high word, eight bytes of low word
 	tagWide    // varint scale, coefficient and divisor: each varint signed length, bytes
+	tagInf
+	tagMinusInf
 
 	// tagShort + 8*scale + (length-1) precedes the zigzag coefficient, low byte first.
 	tagShort    = 8
@@ -39,6 +41,10 @@ func (n Num) AppendEncoded(dst []byte) []byte {
 		return dst[:end+2+extra]
 	case n.form == formMissing:
 		return append(dst, tagMissing)
+	case n.Infinite() && n.Sign() > 0:
+		return append(dst, tagInf)
+	case n.Infinite():
+		return append(dst, tagMinusInf)
 	case n.form == formWide:
 		dst = binary.AppendVarint(append(dst, tagWide), int64(n.scale))
 		return appendBig(appendBig(dst, n.wide.coef), n.wide.divisor)
@@ -68,6 +74,8 @@ func decodeRare(s string) (Num, string) {
 		scale, s := uvarint(s)
 		coef, s := varint(s)
 		return Num{coef: coef, scale: int32(scale), form: uint32(form)}, s
+	case tagInf, tagMinusInf:
+		return Infinity(s[0] == tagMinusInf), s[1:]
 	case tagInt128:
 		value, scale, s := decodeInt128(s)
 		return value.num(scale), s

@@ -17,6 +17,9 @@ func (n Num) Append(dst []byte) []byte {
 	if n.Missing() {
 		return dst
 	}
+	if n.Infinite() {
+		return append(dst, "-Inf"[(n.Sign()+1)/2:]...)
+	}
 	n = n.Settle()
 	dst = n.appendScaled(dst)
 	if n.scale == 0 {

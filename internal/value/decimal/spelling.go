@@ -1,67 +1,15 @@
 package decimal
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"mrx/internal/base/hint"
 )
 
 // CanStart reports whether a number, doubtful or not, can start with the byte b.
 func CanStart(b byte) bool {
-	const ascii = 1<<'\t' | 1<<'\n' | 1<<'\r' | 1<<' ' | 1<<'$' | 1<<'+' | 1<<',' | 1<<'-' | 1<<'.' | 0x3ff<<'0'
+	const ascii = 1<<'\t' | 1<<'\n' | 1<<'\r' | 1<<' ' | 1<<'$' | 1<<'(' | 1<<'+' | 1<<',' | 1<<'-' | 1<<'.' | 0x3ff<<'0'
 	return uint64(ascii)>>b&1 != 0 || b >= 0xc2
-}
-
-// IsMissing reports whether s, less its outer blanks, is empty or a marker for no value.
-func IsMissing(s string) bool {
-	if s != "" && s[0]-'0' < 10 {
-		return false
-	}
-	return isMarker(trimBlanks(s))
-}
-
-func isMarker(s string) bool {
-	if len(s) < 2 {
-		return s == "" || s == "-"
-	}
-	return len(s) <= 4 && s[0]|0x20 == 'n' &&
-		(strings.EqualFold(s, "na") || strings.EqualFold(s, "n/a") || strings.EqualFold(s, "nan") || strings.EqualFold(s, "null"))
-}
-
-// Explain says why s, which Parse gave the status, is no number, and what to do.
-// It is nil for OK and Missing.
-func Explain(s string, status Status) error {
-	const flags = "say how the input writes numbers with --decimal-comma (1.234,5) or --decimal-point (1,234.5)"
-	switch status {
-	case Doubtful:
-		return fmt.Errorf("the number %s depends on the decimal mark; %s", hint.Value(s), flags)
-	case TooLarge:
-		return fmt.Errorf("the number %s has more than %d digits or an exponent beyond ±%d; text(x) takes it as text",
-			hint.Value(s), MaxDigits, MaxExponent)
-	case NotNumber:
-		if unit := Unit(s); unit != "" {
-			return fmt.Errorf(`%s is not a number; replace(x, %s, "") takes off its unit, and num(x) takes such text as missing`, hint.Value(s), hint.Value(unit))
-		}
-		_, withComma := Parse(s, Comma)
-		if withComma == OK || strings.Contains(s, ",") && strings.ContainsAny(s, "0123456789") {
-			return fmt.Errorf("%s is not a number; %s, or use num(x) to take it as missing", hint.Value(s), flags)
-		}
-		return fmt.Errorf("%s is not a number; num(x) takes such text as missing", hint.Value(s))
-	}
-	return nil
-}
-
-// Unit returns the letters or percent sign that follow a number, as in 12ms, or else "".
-func Unit(s string) string {
-	s = trimBlanks(s)
-	number := strings.TrimRightFunc(s, func(r rune) bool { return r == '%' || unicode.IsLetter(r) })
-	if _, status := Parse(number, Unknown); status != OK && status != Doubtful {
-		return ""
-	}
-	return s[len(number):]
 }
 
 // parseSpelled reads a number as people write it. It first turns away the texts
@@ -76,7 +24,7 @@ func parseSpelled(s string, mark Mark) (Num, Status) {
 // isDated reports whether s starts as a date or a time of day does.
 func isDated(s string) bool {
 	n := countDigits(s)
-	return 0 < n && n < len(s) && (s[n] == '-' || s[n] == '/' || s[n] == ':')
+	return 0 < n && n < len(s) && (s[n] == '-' && n+1 < len(s) && s[n+1]-'0' < 10 || s[n] == '/' || s[n] == ':')
 }
 
 // isDotted reports whether s starts as an address or a version does, and has no comma.
@@ -135,20 +83,25 @@ func trimBlanks(s string) string {
 
 func isCurrency(r rune) bool { return r == '$' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r) }
 
-// stripSigns takes off one sign and one currency sign: -$5, $-5, -5 €.
+// stripSigns takes off one sign and one currency sign, in any order: -$5, $-5,
+// -5 €, and as accounts write them, ($5), $(5) and 5-.
 func stripSigns(s string) (body string, negative bool) {
 	var signed, priced bool
 	for {
-		r, size := utf8.DecodeRuneInString(s)
+		first, firstSize := utf8.DecodeRuneInString(s)
+		last, lastSize := utf8.DecodeLastRuneInString(s)
 		switch {
-		case !signed && (r == '+' || r == '-' || r == '\u2212'):
-			signed, negative, s = true, r != '+', s[size:]
-		case !priced && isCurrency(r):
-			priced, s = true, trimBlanks(s[size:])
+		case !signed && (first == '+' || first == '-' || first == '\u2212'):
+			signed, negative, s = true, first != '+', s[firstSize:]
+		case !signed && first == '(' && last == ')':
+			signed, negative, s = true, true, trimBlanks(s[1:len(s)-1])
+		case !signed && last == '-':
+			signed, negative, s = true, true, s[:len(s)-1]
+		case !priced && isCurrency(first):
+			priced, s = true, trimBlanks(s[firstSize:])
+		case !priced && isCurrency(last):
+			priced, s = true, trimBlanks(s[:len(s)-lastSize])
 		default:
-			if r, size = utf8.DecodeLastRuneInString(s); !priced && isCurrency(r) {
-				s = trimBlanks(s[:len(s)-size])
-			}
 			return s, negative
 		}
 	}

@@ -88,8 +88,11 @@ func (d *Decoder) number(key string) (text, rest string) {
 }
 
 func (d *Decoder) bytes(key string) (text, rest string) {
-	if end := plainLen(key); key[end] == terminator {
+	switch end := plainLen(key); {
+	case key[end] == terminator:
 		return key[:end], key[end+1:]
+	case key[end+1] == written:
+		return d.bytes(key[end+2:])
 	}
 	end := skipBytes(key, 0)
 	return d.arena.Keep(appendUnescaped(d.arena.Tail(end), key[:end-1])), key[end:]

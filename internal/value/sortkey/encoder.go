@@ -3,6 +3,7 @@ package sortkey
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"mrx/internal/base/hint"
 	"mrx/internal/base/word"
@@ -24,6 +25,10 @@ const (
 type Encoder struct {
 	// Mark applies to all text but JSON's own numbers, which always have a point.
 	Mark decimal.Mark
+	// Zone is that of times which have none, or nil for UTC.
+	Zone *time.Location
+	// Missing keeps a marker such as -999 from being ordered as a number, in an Order key.
+	Missing *decimal.Markers
 
 	buffer  []byte
 	printed []byte
@@ -67,9 +72,11 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 			buffer = append(buffer, classEmpty)
 		case v.Type == column.Natural:
 			buffer = appendNatural(append(buffer, classText), s)
+		case v.Type != column.Bytes && e.mayBeTime(s):
+			buffer = e.appendTime(buffer, s, row)
 		case v.Type == column.Bytes || surelyText(s) && !timestamp.Doubtful(s):
 			buffer = AppendBytes(append(buffer, classText), s)
-		case e.parseAhead(v, row):
+		case e.Missing == nil && e.parseAhead(v, row):
 			buffer = appendNumbers(buffer, e.keys[row:e.parsedTo], e.parsed[row:], desc)
 			row = e.parsedTo - 1
 			continue
@@ -90,6 +97,34 @@ func surelyText(s string) bool {
 	return !decimal.CanStart(s[0]) || len(s) > 7 && s[4] == '-' && s[7] == '-' && s[5]-'0' <= 9
 }
 
+// mayBeTime is false for a plain date in UTC, which is its own key.
+func (e *Encoder) mayBeTime(s string) bool {
+	return timestamp.StartsWithYear(s) && (e.Zone != nil || len(s) > len("2024-03-01") || s[4] != '-')
+}
+
+// appendTime appends the Order key of a text that may be a time.
+func (e *Encoder) appendTime(dst []byte, s string, row int) []byte {
+	if key, ok := timestamp.AppendSortable(append(dst, classText), s, e.Zone); ok {
+		return append(key, terminator)
+	}
+	return e.appendChecked(dst, s, row, e.Mark)
+}
+
+// appendTimeAsWritten appends the Group key of a text that may be a time.
+func (e *Encoder) appendTimeAsWritten(dst []byte, s string) []byte {
+	key, ok := timestamp.AppendSortable(append(dst, classText), s, e.Zone)
+	switch {
+	case !ok:
+		return e.appendNumberOrText(dst, s, e.Mark)
+	case word.String(key[len(dst)+1:]) == s:
+		return append(key, terminator)
+	}
+	return AppendBytes(append(key, escape, written), s)
+}
+
+// IsNumber reports whether an Order key is that of a number.
+func IsNumber(key string) bool { return key[0] < classText }
+
 // reverse turns a key into that of descending order, within its class.
 func reverse(key []byte) {
 	switch key[0] {
@@ -103,11 +138,11 @@ func reverse(key []byte) {
 
 // appendChecked appends the Order key of a text that may be a number, or doubtful.
 func (e *Encoder) appendChecked(dst []byte, s string, row int, mark decimal.Mark) []byte {
-	n, status := decimal.Parse(s, mark)
+	n, status := e.Missing.Parse(s, mark)
 	if status == decimal.OK {
 		return AppendNumber(dst, n)
 	}
-	if status == decimal.Doubtful || status == decimal.TooLarge || timestamp.Doubtful(s) {
+	if status == decimal.Doubtful || status == decimal.TooLarge && !decimal.IsLongID(s) || timestamp.Doubtful(s) {
 		e.faults = append(e.faults, column.Fault{Row: row, Err: doubt(s, status)})
 	}
 	return AppendBytes(append(dst, classText), s)
@@ -138,6 +173,8 @@ func (e *Encoder) Group(v *column.Vector) []string {
 			buffer = append(buffer, classEmpty)
 		case v.Type == column.Natural:
 			buffer = AppendBytes(appendNatural(append(buffer, classText), s), s)
+		case v.Type != column.Bytes && e.mayBeTime(s):
+			buffer = e.appendTimeAsWritten(buffer, s)
 		case v.Type == column.Bytes || surelyText(s):
 			buffer = AppendBytes(append(buffer, classText), s)
 		case (row < e.parsedTo || e.parseAhead(v, row)) && isPlainForm(s, e.parsed[row], e.Mark):

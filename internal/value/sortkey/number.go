@@ -20,6 +20,9 @@ const (
 	classHuge  = 0xfd // the exponent follows in four bytes
 
 	exponentBias = 1 << 31
+
+	// infinity is the key of a number with the greatest exponent.
+	infinity = "\xfd\xff\xff\xff\xff\x02"
 )
 
 // AppendNumber appends the key of n, settled. A missing number comes last.
@@ -120,6 +123,13 @@ func appendAnyNumber(dst []byte, n decimal.Num) []byte {
 	if n.Sign() == 0 {
 		return append(dst, classZero)
 	}
+	if n.Infinite() {
+		dst = append(dst, infinity...)
+		if n.Sign() < 0 {
+			Invert(dst[len(dst)-len(infinity):])
+		}
+		return dst
+	}
 	whole, fraction, _ := bytes.Cut(n.Abs().Append(nil), []byte("."))
 	digits := slices.Concat([]byte("0")[:len(whole)%2], whole, fraction, []byte("0")[:len(fraction)%2])
 	exponent := (len(whole) + 1) / 2
@@ -181,6 +191,9 @@ func DecodeNumber(key string) (n decimal.Num, rest string) {
 	mask, start := numberHead(key[0])
 	exponent := int(key[0]^mask) - classUsual
 	if start > 1 {
+		if key[1]^mask == infinity[1] {
+			return decimal.Infinity(mask != 0), key[len(infinity):]
+		}
 		exponent = int(binary.BigEndian.Uint32(word.Bytes(key[1:]))^uint32(int8(mask))) - exponentBias
 	}
 	var coef int64

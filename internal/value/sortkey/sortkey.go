@@ -7,6 +7,8 @@
 //	text    classText, escaped bytes, 0           "ab"    fe 61 62 00
 //	empty   classEmpty                            ""      ff
 //
+// A date that starts with its year is text, in a spelling that orders by instant.
+//
 // A Group key adds what it takes to tell equal values apart and to get their
 // text back. The Append functions may write to dst's spare capacity beyond what
 // they return.
@@ -30,6 +32,7 @@ const (
 const (
 	terminator = 0
 	escape     = 1 // precedes 1 for a byte 0, and 2 for a byte 1
+	written    = 3 // follows an escape in a time's Group key, before the text as it was written
 	eachByte   = 0x0101_0101_0101_0101
 )
 
@@ -67,6 +70,7 @@ func appendEscaped(dst []byte, s string) []byte {
 	return dst
 }
 
+// appendUnescaped appends the text that s stands for.
 func appendUnescaped(dst []byte, s string) []byte {
 	for i := 0; i < len(s); i++ {
 		if s[i] == escape {

@@ -7,6 +7,7 @@ import (
 	_ "time/tzdata" // a static binary cannot count on the machine's table
 
 	"mrx/internal/base/hint"
+	"mrx/internal/value/decimal"
 )
 
 // Calendar supplies what a written time leaves out. The zero Calendar refuses
@@ -37,10 +38,16 @@ type Day int
 // disorder is the number of days by which a log's lines may be out of order.
 const disorder = 7
 
+const halfYear = 183
+
 func (c *civil) dayOfYear() Day {
 	const leapYear = 2000
 	return Day(daysSince1970(leapYear, c.month, c.day) - daysSince1970(leapYear, 1, 0))
 }
+
+// Loosely is the Start for times that may be from another log as well: only
+// those over half a year before it are sure to be in the next.
+func (d Day) Loosely() Day { return max(0, d-halfYear+disorder) }
 
 // yearOf returns the year of a day in the calendar's log.
 func (cal Calendar) yearOf(day Day) int {
@@ -58,7 +65,7 @@ var yearlessStamp = regexp.MustCompile(`(?m)^[^\n]*?\b([A-Z][a-z]{2} +\d\d?) \d\
 // LogStart returns the day of the first stamp like "Dec 31 23:59" in the head of
 // an input. It returns 0 unless the stamps run forward in time, as a log's do.
 func LogStart(head []byte) (start Day) {
-	const enough, longestGap = 100, 183
+	const enough = 100
 	var last Day
 	for _, match := range yearlessStamp.FindAllSubmatch(head, enough) {
 		var c civil
@@ -71,7 +78,7 @@ func LogStart(head []byte) (start Day) {
 		} else if day < start-disorder {
 			day += 366
 		}
-		if last > 0 && (day < last-1 || day > 366 && last <= 366 && day-last > longestGap) {
+		if last > 0 && (day < last-1 || day > 366 && last <= 366 && day-last > halfYear) {
 			return 0
 		}
 		last = day
@@ -79,12 +86,15 @@ func LogStart(head []byte) (start Day) {
 	return start
 }
 
-// WallClock returns what the clocks of a zone show at an instant, as seconds since 1970.
-func WallClock(instant int64, zone *time.Location) int64 { return instant + offsetAt(instant, zone) }
+// Offset returns the seconds by which a zone's clocks are ahead of UTC at t, which must be InRange.
+func Offset(t decimal.Num, zone *time.Location) int64 {
+	instant, _ := t.Floor().Int64()
+	return offsetAt(instant, zone)
+}
 
-// FromWallClock is the reverse of WallClock. A reading that occurs twice, as the
-// clocks go back, is the earlier instant. One that they skip is read with the
-// offset from before the change, as RFC 5545 has it.
+// FromWallClock returns the instant at which a zone's clocks show wall, both as
+// seconds since 1970. As in RFC 5545, a reading that occurs twice is the earlier
+// instant, and one that the clocks skip is read with the offset from before.
 func FromWallClock(wall int64, zone *time.Location) int64 {
 	before, after := offsetAt(wall-secondsPerDay, zone), offsetAt(wall+secondsPerDay, zone)
 	if before != after && offsetAt(wall-before, zone) != before && offsetAt(wall-after, zone) == after {

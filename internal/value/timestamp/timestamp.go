@@ -29,7 +29,7 @@ func Parse(s string, cal Calendar) (decimal.Num, error) {
 }
 
 // ParseISO reads an ISO 8601 date that is written with hyphens, with or without
-// a time of day.
+// a time of day. zone is that of one that has none, or nil for UTC.
 func ParseISO(s string, zone *time.Location) (decimal.Num, bool) {
 	var c civil
 	if !c.readISO(strings.TrimSpace(s)) || c.doubt != noDoubt || !c.exists() {

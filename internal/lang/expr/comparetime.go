@@ -1,0 +1,131 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+
+	"mrx/internal/base/hint"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/timestamp"
+)
+
+// quotedTime is a string constant that spells a date, or a time of day.
+type quotedTime struct {
+	text    string
+	seconds decimal.Num
+	clock   bool // seconds count from midnight
+}
+
+// quotedTime reads a string that text is compared with. For == and !=, one that
+// is not a whole date with one meaning, such as "2024-03" or "May 5", is just text.
+func (c *compiler) quotedTime(n *Node, r relation) (quotedTime, bool) {
+	text := n.Value
+	if seconds, ok := timestamp.ParseClock(text); ok {
+		return quotedTime{text, seconds, true}, true
+	}
+	if len(text) == len("2024-03-01T14") && timestamp.StartsWithYear(text) {
+		text += ":00"
+	}
+	seconds, ok := timestamp.ParseDate(text, c.Calendar)
+	switch {
+	case !r.orders():
+		ok = ok && len(text) > len("Mar 2024")
+	case !ok && timestamp.Doubtful(text):
+		_, err := timestamp.Parse(text, c.Calendar)
+		reject(n, "%w", err)
+	}
+	return quotedTime{n.Value, seconds, false}, ok
+}
+
+// timesLike is the text x as times of the kind that limit is. Other text is
+// missing, and a fault unless it plainly differs from every time and that is all
+// that the relation asks.
+func (c *compiler) timesLike(x *term, limit quotedTime, r relation) *term {
+	t := c.derive(column.Number, &x)
+	t.run = func(s *selection) {
+		out, reader := t.nums(), timeReader{limit: limit, relation: r, calendar: c.calendar(t.frame)}
+		for _, row := range s.rows {
+			out[row] = reader.read(x, row)
+		}
+	}
+	return t
+}
+
+// timeReader reads the times that are compared with a quoted one.
+type timeReader struct {
+	limit    quotedTime
+	relation relation
+	calendar timestamp.Calendar
+
+	// Neighbouring lines of a log often have the same time.
+	last  string
+	value decimal.Num
+	err   error
+}
+
+func (r *timeReader) read(x *term, row int32) decimal.Num {
+	if text := x.Text[row]; text != r.last {
+		r.last, r.value, r.err = text, decimal.Num{}, nil
+		if !x.missing(row) {
+			r.value, r.err = r.parse(text)
+		}
+	}
+	if r.err != nil {
+		x.frame.fault(row, r.err)
+	}
+	return r.value
+}
+
+func (r *timeReader) parse(text string) (value decimal.Num, err error) {
+	var ok bool
+	if r.limit.clock {
+		value, ok = timestamp.ParseClock(text)
+	} else if value, ok = timestamp.ParseDate(text, r.calendar); !ok && strings.HasPrefix(text, "0000-00-00") {
+		return decimal.Infinity(true), nil // MySQL's date before all others
+	}
+	if ok {
+		return value, nil
+	}
+	_, status := decimal.Parse(text, decimal.Point)
+	switch mayBeDate := status == decimal.OK || timestamp.LooksLikeDate(text); {
+	case !r.relation.orders() && (r.limit.clock || !mayBeDate):
+		return value, nil
+	case r.limit.clock || !mayBeDate:
+		return value, fmt.Errorf("%s is not a time like %s; read it with time(x, FORMAT), or compare its bytes with text(x)", hint.Value(text), hint.Value(r.limit.text))
+	}
+	if value, err = timestamp.Parse(text, r.calendar); err != nil && !r.relation.orders() && !timestamp.Doubtful(text) {
+		return value, nil
+	}
+	return value, err
+}
+
+// compareWithTime compares text with a quoted time. What is no time is not equal to it.
+func (c *compiler) compareWithTime(r relation, a *term, limit quotedTime) *term {
+	t := c.derive(truth, &a)
+	byBytes := timestamp.IsPlainDate(limit.text) && c.Missing == nil
+	t.run = func(s *selection) {
+		out, reader := t.truths(), timeReader{limit: limit, relation: r, calendar: c.calendar(t.frame)}
+		for _, row := range s.rows {
+			if text := a.Text[row]; byBytes && timestamp.IsPlainDate(text) {
+				out[row] = r.admits(strings.Compare(text, limit.text))
+			} else if value := reader.read(a, row); value.Missing() {
+				out[row] = r == less|greater
+			} else {
+				out[row] = r.admits(decimal.Cmp(value, limit.seconds))
+			}
+		}
+	}
+	return t
+}
+
+// compareTimes compares two texts that are both dates, or both times of day.
+func compareTimes(a, b string, cal timestamp.Calendar) (order int, ok bool) {
+	if x, ok := timestamp.ParseDate(a, cal); ok {
+		y, ok := timestamp.ParseDate(b, cal)
+		return decimal.Cmp(x, y), ok
+	}
+	x, xOK := timestamp.ParseClock(a)
+	y, yOK := timestamp.ParseClock(b)
+	return decimal.Cmp(x, y), xOK && yOK
+}

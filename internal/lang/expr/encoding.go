@@ -1,0 +1,84 @@
+package expr
+
+import (
+	"fmt"
+	"regexp"
+	"sync"
+	"unicode/utf8"
+
+	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
+)
+
+// Bytes that are not UTF-8 pass through a job, but never meet text that they
+// might spell in another encoding: the comparison would fail without a word.
+
+func isASCII(s string) bool {
+	var all uint64
+	for ; len(s) > 8; s = s[8:] {
+		all |= word.Load(s)
+	}
+	return (all|word.Load(s))&highBits == 0
+}
+
+// isUnicode reports whether s has characters whose bytes depend on the encoding, in UTF-8.
+func isUnicode(s string) bool { return !isASCII(s) && utf8.ValidString(s) }
+
+func notUnicode(s string) error {
+	return fmt.Errorf("%s is not UTF-8; name the input's encoding, as in --encoding windows-1252", hint.Value(s))
+}
+
+// unicode is the text x, which is a fault where it is not UTF-8.
+func (c *compiler) unicode(x *term) *term {
+	if x.constant || !x.textual() {
+		return x
+	}
+	return c.once("#unicode", []*term{x}, func() *term {
+		t := c.derive(x.Type, &x)
+		t.mark = x.mark
+		t.run = func(s *selection) {
+			t.share(&x.Vector)
+			for _, row := range s.rows {
+				if text := x.Text[row]; !isASCII(text) && !utf8.ValidString(text) {
+					t.frame.fault(row, notUnicode(text))
+				}
+			}
+		}
+		return t
+	})
+}
+
+// beside is the text x where it is compared with, or searched for, other.
+func (c *compiler) beside(x, other *term) *term {
+	if other.isString() && isUnicode(other.node.Value) {
+		return c.unicode(x)
+	}
+	return x
+}
+
+// searched is x as the text in which part is looked for.
+func (c *compiler) searched(x, part *term) *term { return c.beside(c.text(x), part) }
+
+// wideEscape finds the escapes by which a regular expression names characters beyond ASCII.
+var wideEscape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[^\\])(\\\\)*\\([pP]|x[89a-fA-F]|x\{0*([89a-fA-F]|[1-9a-fA-F][0-9a-fA-F])[0-9a-fA-F]+\})`)
+})
+
+// matched is a call's first argument, as the text in which its regular expression is looked for.
+func (c *compiler) matched(k call) *term {
+	if wideEscape().MatchString(k.quoted(1, "a regular expression")) {
+		return c.unicode(c.text(k.args[0]))
+	}
+	return c.searched(k.args[0], k.args[1])
+}
+
+// mixedEncodings fails if just one of two texts is UTF-8, and neither is ASCII.
+func mixedEncodings(a, b string) error {
+	switch {
+	case isASCII(a) || isASCII(b) || utf8.ValidString(a) == utf8.ValidString(b):
+		return nil
+	case utf8.ValidString(a):
+		return notUnicode(b)
+	}
+	return notUnicode(a)
+}
