@@ -13,6 +13,9 @@ import (
 // framedJSON returns the layout of JSON that does not have one record on each
 // line. It also reports found with an error, even ErrShortHead.
 func (in *input) framedJSON(known job.Format) (l job.Layout, found bool, err error) {
+	if in.reading.Format == job.JSON {
+		known = job.JSON // even for a sort without --by
+	}
 	switch {
 	case known == job.JSON && in.reading.RecordStart != "":
 		return l, true, errors.New("--format json finds where records start by itself; leave out --record-start")
@@ -119,7 +122,8 @@ func (in *input) arrayFraming(text string, saidLines bool) (job.Framing, error) 
 	case short:
 		return framingIf(likely || !isJSONLines(below, in.newline)), nil
 	case arrays == 0:
-		return framingIf(likely), nil
+		// A broken array must be reported, not counted as one line of text.
+		return framingIf(likely || alone && !saidLines && !indexed && startsList(element)), nil
 	case strings.TrimSpace(line[end:]) != "":
 		return framingIf(likely && alone), nil
 	case arrays > 1 || likely:
@@ -130,6 +134,12 @@ func (in *input) arrayFraming(text string, saidLines bool) (job.Framing, error) 
 		return 0, ErrShortHead // to see whether more lines follow
 	}
 	return job.Elements, nil
+}
+
+// startsList reports whether s starts with a valid value and a comma.
+func startsList(s string) bool {
+	n, _ := jsonscan.ValidPrefix(s)
+	return n > 0 && strings.HasPrefix(s[n:], ",")
 }
 
 func framingIf(elements bool) job.Framing {

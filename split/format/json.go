@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"errors"
 
 	"mrx/internal/base/word"
@@ -21,6 +22,17 @@ func FaultOffset(err error) int {
 		return syntax.Offset
 	}
 	return 0
+}
+
+// EndFinder measures a record that is too long to hold, of which seen is the
+// front. The function takes the bytes after that, a stretch at a time, and
+// returns the index of the record's last byte, or -1.
+func EndFinder(layout job.Layout, seen []byte) func([]byte) int {
+	var gauge jsonscan.Gauge
+	if layout.Framing != job.OnePerLine && gauge.End(seen) < 0 {
+		return gauge.End
+	}
+	return func(data []byte) int { return bytes.IndexByte(data, layout.Newline) }
 }
 
 // jsonCutter finds the records of JSON that is not cut by its lines.

@@ -137,3 +137,31 @@ func within(s string, i int) int {
 	}
 	return i
 }
+
+// A Gauge finds the end of a valid value that is too long to be seen at once.
+type Gauge struct {
+	depth           int
+	quoted, escaped bool
+}
+
+// End takes the next bytes of the value, and returns the index of its last, or -1.
+func (g *Gauge) End(data []byte) int {
+	for i, c := range data {
+		switch {
+		case g.escaped:
+			g.escaped = false
+		case c == '"':
+			g.quoted = !g.quoted
+		case g.quoted:
+			g.escaped = c == '\\'
+		case c == '{' || c == '[':
+			g.depth++
+		case c == '}' || c == ']':
+			g.depth--
+		}
+		if g.depth <= 0 && !g.quoted {
+			return i
+		}
+	}
+	return -1
+}
