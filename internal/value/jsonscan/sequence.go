@@ -110,13 +110,13 @@ func (q Sequence) passOver(s string, fault int, reason error, rest Rest) (end in
 		return end, reason, nil
 	case end > 0 && fault < end:
 		return end, unexpected(s[:end], fault, ""), nil
-	case end == 0 && len(near) == len(s) && rest == Anything:
+	case rest == Anything && (end == 0 && len(near) == len(s) || reason == nil && isCutToken(s[fault:])):
 		return 0, nil, ErrShort
 	case reason != nil:
 		return 0, nil, &SyntaxError{0, reason.Error()}
-	case isCutToken(s[fault:]) && rest != Anything && q.Elements:
+	case isCutToken(s[fault:]) && rest == Nothing && q.Elements:
 		return 0, nil, cutOff(s, "array")
-	case isCutToken(s[fault:]) && rest != Anything:
+	case isCutToken(s[fault:]) && rest == Nothing:
 		return 0, nil, cutOff(s, "value")
 	}
 	return 0, nil, unexpected(s, min(fault, len(s)-1), "")
