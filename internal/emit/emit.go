@@ -157,11 +157,8 @@ func (e *Emitter) Rows(columns []*column.Vector, from, to int) error {
 
 func (e *Emitter) shortRows(columns []*column.Vector, from, to int) error {
 	e.text = e.encoder.AppendRows(e.text[:0], columns, from, to)
-	if e.style.IsJSON() {
-		// One look at all the rows costs far less than one at each string.
-		if err := output.CheckUTF8(word.String(e.text)); err != nil {
-			return err
-		}
+	if err := e.encoder.Check(e.text); err != nil {
+		return err
 	}
 	_, err := e.writer().Write(e.text)
 	return err

@@ -100,6 +100,9 @@ func (c *chartWriter) parse() ([]chartRow, error) {
 		row := chartRow{labels: cells[:len(cells)-1], figure: cells[len(cells)-1]}
 		if len(rows) >= c.headers {
 			value, status := decimal.Parse(row.figure, decimal.Unknown)
+			if status == decimal.OK && value.Infinite() {
+				status = decimal.NotNumber // it has no bar
+			}
 			switch status {
 			case decimal.OK, decimal.Missing:
 				row.value = value

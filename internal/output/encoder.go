@@ -28,7 +28,7 @@ type Style struct {
 	Zone *time.Location // of times; nil for UTC
 }
 
-// Encoder writes rows in one Style. All but WriteLongRow is safe for concurrent use.
+// Encoder writes rows in one Style. It is for one goroutine.
 type Encoder struct {
 	format job.Format
 	names  []string
@@ -47,7 +47,9 @@ type Encoder struct {
 	sepInNumbers bool
 	// keys holds what precedes each JSON value: {"a": and then ,"b":
 	keys []string
-	long longRow
+	// unchecked is set once JSON has been written that may not be ASCII.
+	unchecked bool
+	long      longRow
 }
 
 // NewEncoder returns an Encoder for the style.
@@ -224,17 +226,34 @@ func (e *Encoder) appendJSON(dst []byte, v *column.Vector, row int) []byte {
 		switch n := v.Num[row]; {
 		case n.Missing():
 			return append(dst, "null"...)
+		case n.Infinite():
+			return append(n.Append(append(dst, '"')), '"')
 		case v.Type == column.Time:
 			return append(timestamp.Append(append(dst, '"'), n, e.zone), '"')
 		default:
 			return n.Append(dst)
 		}
 	}
-	switch tag := v.Tag(row); {
+	switch s, tag := v.Text[row], v.Tag(row); {
 	case tag == column.Absent:
 		return append(dst, "null"...)
 	case tag == column.Literal && v.Type == column.Mixed:
-		return append(dst, v.Text[row]...)
+		e.unchecked = e.unchecked || strings.HasPrefix(s, "{") || strings.HasPrefix(s, "[")
+		return append(dst, s...)
+	case jsonscan.IsPlainASCII(s):
+		return append(append(append(dst, '"'), s...), '"')
+	default:
+		e.unchecked = true
+		return jsonscan.AppendString(dst, s)
 	}
-	return jsonscan.AppendString(dst, v.Text[row])
+}
+
+// Check refuses the rows appended since the last call if they are JSON that is
+// not UTF-8. It need not read them if they were all plain ASCII.
+func (e *Encoder) Check(rows []byte) error {
+	if !e.unchecked {
+		return nil
+	}
+	e.unchecked = false
+	return CheckUTF8(word.String(rows))
 }

@@ -37,7 +37,7 @@ func (in *input) jsonStart() int {
 	for at := in.start; ; {
 		at += jsonscan.SkipSpace(in.text[at:])
 		line, _ := in.lineAt(at)
-		if !in.isComment(line) {
+		if !in.isComment(line) && !strings.HasPrefix(line, "//") {
 			return at
 		}
 		at += len(line)
@@ -63,7 +63,7 @@ func (in *input) findFraming(text string, known job.Format) (job.Framing, error)
 // other values take one line however they are printed.
 func (in *input) valueFraming(text string) job.Framing {
 	for range sampleRows {
-		line, _, ended := strings.Cut(text, string(in.newline))
+		line, below, _ := strings.Cut(text, string(in.newline))
 		n, short := jsonscan.ValidPrefix(text)
 		after := strings.TrimSpace(line[min(n, len(line)):])
 		switch nested := strings.HasPrefix(text, "{") || strings.HasPrefix(text, "["); {
@@ -71,10 +71,10 @@ func (in *input) valueFraming(text string) job.Framing {
 			text = text[n+jsonscan.SkipSpace(text[n:]):]
 			continue
 		case !nested:
-		case n > len(line), n > 0 && startsJSON(after), strings.TrimSpace(line) == "{":
+		case n > len(line), n > 0 && startsJSON(after):
 			return job.Values
-		case short && ended && !isJSONLines(text[len(line):], in.newline):
-			return job.Values // which is longer than the head, or cut off
+		case (short || strings.TrimSpace(line) == "{") && !isJSONLines(below, in.newline):
+			return job.Values // the first of which is broken, or longer than the head
 		}
 		break
 	}

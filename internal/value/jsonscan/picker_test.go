@@ -137,3 +137,20 @@ func TestAppendString(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestIsPlainASCII(t *testing.T) {
+	for n := range 20 {
+		if !IsPlainASCII(strings.Repeat(" ", n)) {
+			t.Errorf("%d spaces are not plain", n)
+		}
+		for i := range n {
+			for c := range 256 {
+				s := []byte(strings.Repeat("!", n))
+				s[i] = byte(c)
+				if got, want := IsPlainASCII(string(s)), c >= ' ' && c < 0x80 && c != '"' && c != '\\'; got != want {
+					t.Fatalf("%q: got %v", s, got)
+				}
+			}
+		}
+	}
+}

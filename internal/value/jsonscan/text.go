@@ -5,6 +5,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
 
@@ -13,6 +14,21 @@ const (
 	escapable     = "\"\\\n\t\r\b\f"
 	escapeLetters = `"\ntrbf`
 )
+
+// IsPlainASCII reports whether s is ASCII that needs no escape.
+func IsPlainASCII(s string) bool {
+	if len(s) < 8 {
+		w := word.Load(s) | ones*'a'<<(8*len(s)) // filled up with a plain byte
+		return specials(w)|w&highs == 0
+	}
+	w := load(s, len(s)-8)
+	marks := specials(w) | w
+	for i := 0; i+8 < len(s); i += 8 {
+		w = load(s, i)
+		marks |= specials(w) | w
+	}
+	return marks&highs == 0
+}
 
 // AppendString appends s as a JSON string. Only quotes, backslashes and control
 // characters are escaped.
