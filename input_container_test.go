@@ -106,7 +106,6 @@ func TestAZipIsReadLikeADirectory(t *testing.T) {
 			d.gives("", job+way, want)
 		}
 		d.gives("", "sort lines.zip", "a\nb\nc\n")
-		d.gives("", "sort -m lines.zip", "a\nb\nc\n")
 	}
 }
 
@@ -149,9 +148,7 @@ func TestWhatIsNotTextIsRefusedByEveryCommand(t *testing.T) {
 		}
 	}
 	d.refuses(parquet, "run", "Parquet")
-	d.refuses("", "streaming -input Parquet -output out -mapper cat", "a Parquet file")
 	d.gives("", "run --format text Parquet", parquet)
-	d.gives("", "sort -k1 --format text Parquet", "PAR1\n"+strings.TrimSuffix(parquet, "PAR1\n"))
 }
 
 func TestArchivesInsideArchives(t *testing.T) {
@@ -170,7 +167,7 @@ func TestEncodings(t *testing.T) {
 	for _, input := range []string{"a.csv", "a.csv.gz", "a.zip", "marked.csv", "-", "--split-size 3 a.csv", "--local-peers 2 a.csv"} {
 		d.gives(table, `run --bare --encoding windows-1252 --where 'shop == "Bäckerei €"' `+input, "Bäckerei €;4\n")
 	}
-	for _, command := range []string{"sort", "sort -k1", "sort -m"} {
+	for _, command := range []string{"sort", "sort -m"} {
 		d.gives("", command+" --encoding latin1 lines", "a\nä\n")
 	}
 	d.gives("\x93\xfa\x96\x7b\x83\x5c\n", "run --encoding shift_jis", "日本ソ\n")

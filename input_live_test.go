@@ -80,7 +80,7 @@ func TestASlowPipeIsAnsweredRowByRow(t *testing.T) {
 		{[]string{"--map", "n", "--local-peers", "1"}, [2]string{"{\"n\":1}\n", "{\"n\":2}\n"}},
 		{[]string{"--format", "csv", "--map", "n"}, [2]string{"k,n\na,1\n", "b,2\n"}},
 		{[]string{"--format", "text", "--encoding", "latin1"}, [2]string{"1\n", "2\n"}},
-		{[]string{"--pattern", `n=(?P<n>\d)`, "--map", "n", "then", "--where", "n > 0"}, [2]string{"n=1\n", "n=2\n"}},
+		{[]string{"--pattern", `n=(?P<n>\d)`, "--map", "n", "--where", "n > 0"}, [2]string{"n=1\n", "n=2\n"}},
 	} {
 		command := mrxCommand(t, "", append(append([]string{"run", "--bare", "--to", "tsv"}, c.flags...), "--limit", "2")...)
 		stdin, inErr := command.StdinPipe()

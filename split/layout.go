@@ -51,7 +51,7 @@ func (r Rules) layout(name string, w window, longest memory.Size) (layout job.La
 			return r.withLogStart(layout, head), blank, err
 		}
 		if memory.Size(2*size) > longest {
-			return layout, false, tooLong(w, 0, head, job.Layout{Newline: '\n'})
+			return layout, false, tooLong(w, layout.Start, head[layout.Start:], job.Layout{Newline: '\n', Framing: layout.Framing})
 		}
 	}
 }
@@ -71,9 +71,10 @@ func tooLong(w window, offset int64, seen []byte, layout job.Layout) *memory.Sho
 	if layout.Format == job.CSV && bytes.IndexByte(seen, layout.Newline) >= 0 {
 		short.What = "a record (is a quote left open?)"
 	}
+	endIn := format.EndFinder(layout, seen)
 	for short.Need <= memory.LongestRecord {
 		data, edge, err := w.view(offset+int64(short.Need), viewSize)
-		if end := bytes.IndexByte(data, layout.Newline); end >= 0 {
+		if end := endIn(data); end >= 0 {
 			short.Need += memory.Size(end + 1)
 			break
 		}

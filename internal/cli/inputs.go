@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"slices"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
@@ -75,15 +74,20 @@ func tellGrowth(c *console, g split.Growth) {
 	}
 }
 
-// answersPromptly reports whether the job only maps, and someone may be waiting for its first rows.
+// answersPromptly reports whether the job's first stage only maps, and either
+// has a limit to reach or writes rows that someone may be waiting for.
 func (e *engine) answersPromptly() bool {
-	waits := func(s job.Step) bool {
-		return len(s.Key)+len(s.Reduce)+len(s.Order)+len(s.SortValues) > 0 || s.MapCmd+s.CombineCmd+s.ReduceCmd != ""
+	if len(e.job.Steps) == 0 {
+		return false
 	}
-	limited := slices.ContainsFunc(e.job.Steps, func(s job.Step) bool { return s.Limit != job.NoLimit })
+	first := e.job.Steps[0]
+	if len(first.Key)+len(first.Reduce)+len(first.Order)+len(first.SortValues) > 0 || first.RunsCommands() {
+		return false
+	}
 	old, err := os.Stat(e.output)
-	watched := e.output == "" || output.IsInherited(e.output) || err == nil && !old.Mode().IsRegular() && !old.IsDir()
-	return len(e.job.Steps) > 0 && !slices.ContainsFunc(e.job.Steps, waits) && (watched || limited)
+	device := err == nil && !old.Mode().IsRegular() && !old.IsDir()
+	watched := e.output == "" || output.IsInherited(e.output) || device
+	return first.Limit != job.NoLimit || len(e.job.Steps) == 1 && watched
 }
 
 func (e *engine) listOnPeers(ctx context.Context, c *console) (split.List, error) {
