@@ -83,6 +83,7 @@ func TestHadoopEngineSettlesWhatTasksCannotKnow(t *testing.T) {
 		"bad.csv":  append(misleadingTable(), "one,too,many\n"...),
 		"long.txt": []byte("b\n" + strings.Repeat("a", 6<<20) + "\nc\n"),
 		"names":    []byte(numbered("c#\n", "", 1001)),
+		"array":    []byte("[" + numbered("{\n \"n\": #,\n \"in\": [{\"n\": 1}]\n}", ",", 5000) + "]"),
 		"upper":    []byte("tr a-z A-Z\n"),
 	}
 	for _, c := range []engineCase{
@@ -94,6 +95,8 @@ func TestHadoopEngineSettlesWhatTasksCannotKnow(t *testing.T) {
 		{name: "name past the limit", line: "run --map 'n, late' --limit 2 events.jsonl"},
 		{name: "mistyped name", line: "run --map usr --limit 2 events.jsonl", fails: true},
 		{name: "hashed parts", line: "run --key user --reduce 'sum(n)' --skip-bad 9 --parts 4 --partition-by user -o out events.jsonl", sameParts: true},
+		{name: "array to array", line: "sort --by 'n desc' --to json array"},
+		{name: "arrays in compressed parts", line: "run --map n --to json --parts 2 --partition-by n --compress gz -o out array", sameParts: true},
 		{name: "no input", line: "run --reduce count --format csv --no-header empty.csv then --where '$1 > 0' then --reduce count"},
 		{name: "long record", line: "sort long.txt", only: "--split-size 4M"},
 		{name: "commands", line: `run --map-cmd 'sh upper | cut -d: -f3' --file upper --reduce-cmd 'uniq -c' --format text events.jsonl`},
