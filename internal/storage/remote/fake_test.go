@@ -53,15 +53,26 @@ func newFakeS3(t *testing.T) *fakeS3 {
 		}
 	}))
 	t.Cleanup(server.Close)
+	clearAWS(t)
 	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL": server.URL, "AWS_ENDPOINT_URL_S3": "", "AWS_REGION": "us-east-1", "AWS_PROFILE": "",
-		"AWS_ACCESS_KEY_ID": accessKey, "AWS_SECRET_ACCESS_KEY": secretKey, "AWS_SESSION_TOKEN": "",
-		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+		"AWS_ENDPOINT_URL": server.URL, "AWS_REGION": "us-east-1", "AWS_ACCESS_KEY_ID": accessKey, "AWS_SECRET_ACCESS_KEY": secretKey,
 	} {
 		t.Setenv(name, value)
 	}
 	remote.SetPatience(t, 500*time.Millisecond)
 	return f
+}
+
+// clearAWS hides the user's own settings until the test ends.
+func clearAWS(t *testing.T) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
+			t.Setenv(name, "") // which has it restored
+			must(t, os.Unsetenv(name))
+		}
+	}
+	t.Setenv("AWS_CONFIG_FILE", os.DevNull)
+	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
 }
 
 func (f *fakeS3) setMeddle(meddle func(w http.ResponseWriter, r *http.Request)) {

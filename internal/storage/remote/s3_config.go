@@ -2,34 +2,40 @@ package remote
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"strings"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go/logging"
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
-	"gopkg.in/ini.v1"
 )
 
-// newBucket sets up a client as the AWS tools do, except that it never asks a
-// machine's metadata service for credentials.
+// newBucket sets up a client as the AWS tools do, except that it asks a
+// metadata service for credentials only if the user says so.
 func newBucket(name string) (store, error) {
 	if s3utils.CheckValidBucketName(name) != nil {
 		return nil, fmt.Errorf("%q is not a bucket's name; write s3://BUCKET/KEY, and name a server in AWS_ENDPOINT_URL", name)
 	}
-	profile, err := awsProfile()
+	ctx := context.Background()
+	settings, err := loadAWS(ctx)
 	if err != nil {
 		return nil, err
 	}
-	endpoint, err := url.Parse(cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"),
-		profile["endpoint_url"], "https://s3.amazonaws.com"))
+	endpoint, err := url.Parse(cmp.Or(settings.endpoint(ctx, "S3"), "https://s3.amazonaws.com"))
 	if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" || endpoint.User != nil || strings.Trim(endpoint.Path, "/") != "" {
-		return nil, errors.New("AWS_ENDPOINT_URL must be http:// or https://, a host and perhaps a port")
+		return nil, errors.New("endpoint_url or AWS_ENDPOINT_URL must be http:// or https://, a host and perhaps a port")
 	}
-	keys, err := awsCredentials()
+	keys, err := settings.credentials(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +51,7 @@ func newBucket(name string) (store, error) {
 		Secure:    secure,
 		Transport: transport,
 		// Without a region, the client asks for the bucket's.
-		Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile["region"]),
+		Region: cmp.Or(settings.env.Region, settings.profile.Region),
 		// The second try is how the client follows a bucket to its region.
 		MaxRetries: 2,
 	})
@@ -55,32 +61,95 @@ func newBucket(name string) (store, error) {
 	return &bucket{name: name, client: client}, nil
 }
 
-// awsProfile returns the settings of the chosen profile, if it has any.
-func awsProfile() (map[string]string, error) {
-	home, _ := os.UserHomeDir() // without one, there is no such file
-	path := cmp.Or(os.Getenv("AWS_CONFIG_FILE"), home+"/.aws/config")
-	config, err := ini.LooseLoad(path)
-	if err != nil {
-		// The library's error quotes the line, which may be a secret.
-		return nil, fmt.Errorf("%s is unreadable or not well formed", path)
-	}
-	name := cmp.Or(os.Getenv("AWS_PROFILE"), "default")
-	if name == "default" && config.HasSection(name) {
-		return config.Section(name).KeysHash(), nil
-	}
-	return config.Section("profile " + name).KeysHash(), nil
+// awsSettings are those of the environment and of the chosen profile.
+type awsSettings struct {
+	env     config.EnvConfig
+	profile config.SharedConfig
 }
 
-func awsCredentials() (*credentials.Credentials, error) {
+func loadAWS(ctx context.Context) (s awsSettings, err error) {
+	if s.env, err = config.NewEnvConfig(); err != nil {
+		return s, err
+	}
 	if (os.Getenv("AWS_ACCESS_KEY_ID") == "") != (os.Getenv("AWS_SECRET_ACCESS_KEY") == "") {
-		return nil, errors.New("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither")
+		return s, errors.New("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither")
 	}
-	keys := credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}})
-	if value, err := keys.GetWithContext(nil); err == nil && !value.SignerType.IsAnonymous() {
-		return keys, nil
+	resolved, err := s.resolve(ctx)
+	if err != nil {
+		return s, err
 	}
-	if name := os.Getenv("AWS_PROFILE"); name != "" {
-		return nil, fmt.Errorf("the AWS profile %q gives no credentials; check AWS_PROFILE, or log in again", name)
+	for _, source := range resolved.ConfigSources {
+		if profile, ok := source.(config.SharedConfig); ok {
+			s.profile = profile
+		}
 	}
-	return credentials.NewStatic("", "", "", credentials.SignatureAnonymous), nil
+	// The library passes over this slip, and the request would go to Amazon.
+	if name := s.profile.ServicesSectionName; name != "" && s.profile.Services.ServiceValues == nil {
+		return s, fmt.Errorf("the AWS profile %q names [services %s], which is missing or empty", s.profile.Profile, name)
+	}
+	return s, nil
+}
+
+// mayAskMetadata reports whether AWS_EC2_METADATA_DISABLED is false. The AWS tools
+// ask unless it is true, which elsewhere costs seconds and reaches a stranger.
+func (s awsSettings) mayAskMetadata() bool {
+	return s.env.EC2IMDSClientEnableState == imds.ClientEnabled
+}
+
+// resolve has the library read the settings, which contacts no server.
+func (s awsSettings) resolve(ctx context.Context) (aws.Config, error) {
+	metadata := imds.ClientDisabled
+	if s.mayAskMetadata() {
+		metadata = imds.ClientEnabled
+	}
+	options := []func(*config.LoadOptions) error{
+		config.WithEC2IMDSClientEnableState(metadata),
+		config.WithDefaultsMode(aws.DefaultsModeStandard), // "auto" would ask for the machine's region
+		config.WithDefaultRegion("us-east-1"),             // for STS
+		config.WithLogger(logging.Nop{}),
+		config.WithCredentialsCacheOptions(func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = time.Minute }),
+		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = s.atEndpoint(ctx, client)
+			}
+		}),
+		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = s.atEndpoint(ctx, client)
+			}
+		}),
+	}
+	// Keys in the environment win over a profile, unless they are what its role is assumed with.
+	if s.profile.CredentialSource == "Environment" {
+		options = append(options, config.WithSharedConfigProfile(s.profile.Profile))
+	}
+	resolved, err := config.LoadDefaultConfig(ctx, options...)
+	if _, wantsCode := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); wantsCode {
+		return resolved, errors.New(`the AWS profile needs an MFA code; first run eval "$(aws configure export-credentials --format env)"`)
+	}
+	if err != nil {
+		return resolved, fmt.Errorf("reading the AWS profile: %w", err)
+	}
+	return resolved, nil
+}
+
+// atEndpoint corrects a client that the library has made before it read the
+// endpoint for all services, and that would therefore go to Amazon.
+func (s awsSettings) atEndpoint(ctx context.Context, client *sts.Client) *sts.Client {
+	endpoint := s.endpoint(ctx, sts.ServiceID)
+	if endpoint == "" {
+		return client
+	}
+	return sts.New(client.Options(), func(o *sts.Options) { o.BaseEndpoint = &endpoint })
+}
+
+// endpoint is a service's server in the AWS tools' order of precedence, or "" for Amazon's.
+func (s awsSettings) endpoint(ctx context.Context, service string) string {
+	if aws.ToBool(cmp.Or(s.env.IgnoreConfiguredEndpoints, s.profile.IgnoreConfiguredEndpoints)) {
+		return ""
+	}
+	// Neither of these can fail.
+	fromEnv, _, _ := s.env.GetServiceBaseEndpoint(ctx, service)
+	fromProfile, _, _ := s.profile.GetServiceBaseEndpoint(ctx, service)
+	return cmp.Or(fromEnv, s.env.BaseEndpoint, fromProfile, s.profile.BaseEndpoint)
 }

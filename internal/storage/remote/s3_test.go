@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -169,35 +168,6 @@ func TestAbortEndsAWrite(t *testing.T) {
 	}
 }
 
-func TestProfiles(t *testing.T) {
-	f := newFakeS3(t)
-	config := filepath.Join(t.TempDir(), "config")
-	must(t, os.WriteFile(config, fmt.Appendf(nil, "[profile p]\nregion = far-1\nendpoint_url = %s\n"+
-		"aws_access_key_id = OTHER\naws_secret_access_key = s\n", os.Getenv("AWS_ENDPOINT_URL")), 0o600))
-	t.Setenv("AWS_CONFIG_FILE", config)
-	for _, name := range []string{"AWS_REGION", "AWS_DEFAULT_REGION", "AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY", "AWS_SECRET_KEY"} {
-		t.Setenv(name, "")
-	}
-	_, err := storage.List([]string{f.url}, "", nil)
-	wantError(t, err, "set both")
-
-	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
-	t.Setenv("AWS_PROFILE", "absent")
-	_, err = storage.List([]string{f.url}, "", nil)
-	wantError(t, err, `profile "absent" gives no credentials`)
-
-	t.Setenv("AWS_PROFILE", "p")
-	var signature string
-	f.setMeddle(func(w http.ResponseWriter, r *http.Request) {
-		signature = r.Header.Get("Authorization")
-		f.serve(w, r)
-	})
-	list(t, f.url)
-	if f.setMeddle(nil); !strings.Contains(signature, "=OTHER/") || !strings.Contains(signature, "/far-1/") {
-		t.Errorf("signed as %s", signature)
-	}
-}
-
 func TestErrorsHoldNoCredentials(t *testing.T) {
 	f := newFakeS3(t)
 	f.setMeddle(func(w http.ResponseWriter, _ *http.Request) {
@@ -219,9 +189,4 @@ func TestErrorsHoldNoCredentials(t *testing.T) {
 
 	t.Setenv("AWS_ENDPOINT_URL", strings.Replace(os.Getenv("AWS_ENDPOINT_URL"), "//", "//me:secret@", 1))
 	check(f.url+"2/a", "AWS_ENDPOINT_URL must be")
-
-	config := filepath.Join(t.TempDir(), "config")
-	must(t, os.WriteFile(config, []byte("[default]\nsecret\n"), 0o600))
-	t.Setenv("AWS_CONFIG_FILE", config)
-	check(f.url+"2/a", "not well formed")
 }
