@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"net"
-	"os"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"mrx/cluster/wire"
 	"mrx/internal/base/memory"
 	"mrx/internal/plan"
+	"mrx/internal/storage/scratch"
 	"mrx/internal/watch/progress"
 	"mrx/spill"
 )
@@ -34,7 +34,7 @@ type Server struct {
 	Budget        memory.Budget
 	BudgetFor     func(p *plan.Plan, links memory.Size) (memory.Budget, error)
 	Disk          Disk
-	Scratch       func() (*os.File, error)
+	Scratch       func() (*scratch.File, error)
 	AllowCommands bool
 	Tmp           []string // for the files that a job ships
 	// Log, if set, is told of connections that are turned away.

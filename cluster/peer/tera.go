@@ -37,7 +37,7 @@ func (s *session) generate(ctx context.Context, g generating) (a answer, err err
 	if err != nil {
 		return a, err
 	}
-	if !s.generated.CompareAndSwap(nil, file) {
+	if !s.generated.CompareAndSwap(nil, file.File) {
 		file.Close()
 		return a, errors.New("the job has its input already")
 	}
@@ -45,7 +45,7 @@ func (s *session) generate(ctx context.Context, g generating) (a answer, err err
 	if err := g.Generator.Write(ctx, file, g.First, g.Rows, budget.Threads, int(budget.Tasks), &a.Checksum); err != nil {
 		return a, err
 	}
-	records, err := describe(file, "the generated records")
+	records, err := describe(file.File, "the generated records")
 	a.Files = []split.File{{File: records, Peer: s.index + 1}}
 	return a, err
 }

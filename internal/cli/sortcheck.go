@@ -33,7 +33,7 @@ func (o *sortOptions) runCheck(ctx context.Context, c *console, args []string, a
 		return asUsage(err)
 	}
 	o.confine(c)
-	files, err := listLocal(c, args, "")
+	files, err := o.listLocal(c, args, "")
 	if err != nil {
 		return asUsage(err)
 	}
@@ -48,8 +48,11 @@ func (o *sortOptions) runCheck(ctx context.Context, c *console, args []string, a
 		disorder, err = o.checkRecords(ctx, c, file)
 	}
 	switch {
-	case err != nil || disorder == nil:
+	case err != nil:
 		return asUsage(err)
+	case disorder == nil:
+		reportGrowth(c, files)
+		return nil
 	case o.check == checkAloud:
 		c.reportf("%s:%d: disorder: %s", file.Name, disorder.Line, disorder.Text)
 	}
@@ -62,7 +65,7 @@ func (o *sortOptions) checkLines(ctx context.Context, file storage.File) (*gnuso
 		return nil, err
 	}
 	budget := memory.Divide(o.settle(1).memory, memory.Others{}, 1)
-	text, err := split.OpenText(ctx, file, budget.Tasks/4)
+	text, err := split.Rules{Reading: o.job.Reading}.OpenText(ctx, file, budget.Tasks/4)
 	var disorder *gnusort.Disorder
 	if err == nil {
 		defer text.Close()

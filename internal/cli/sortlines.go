@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/job"
 	"mrx/internal/output"
+	"mrx/internal/plan"
 	"mrx/internal/storage/scratch"
 	"mrx/internal/value/gnusort"
 	"mrx/mapstage"
@@ -29,11 +31,14 @@ func (o *sortOptions) runMerge(ctx context.Context, c *console, args []string) e
 	if err := errors.Join(err, o.refuseBeyondLines("-m"), o.settleFlags()); err != nil {
 		return asUsage(err)
 	}
+	if o.job.Writing.Named == job.JSON {
+		return plan.ErrLinesAsArray
+	}
 	limit := o.confine(c)
 	if err := o.checkScratch(); err != nil {
 		return err
 	}
-	files, err := listLocal(c, args, o.output)
+	files, err := o.listLocal(c, args, o.output)
 	if err != nil {
 		return err
 	}
@@ -49,7 +54,7 @@ func (o *sortOptions) runMerge(ctx context.Context, c *console, args []string) e
 	defer stop()
 	inputs := slices.Repeat([]func() (io.ReadCloser, error){func() (io.ReadCloser, error) {
 		file, _ := next()
-		return split.OpenText(ctx, file, (budget.Tasks+budget.Runs)/2/memory.Size(atOnce))
+		return split.Rules{Reading: o.job.Reading}.OpenText(ctx, file, (budget.Tasks+budget.Runs)/2/memory.Size(atOnce))
 	}}, files.Len())
 	destination, err := c.create(output.Target{Path: o.output, Scratch: scratch.New(o.tmp)})
 	if err != nil {
@@ -60,11 +65,15 @@ func (o *sortOptions) runMerge(ctx context.Context, c *console, args []string) e
 	if err != nil {
 		return err
 	}
-	if err := order.Merge(w, inputs, atOnce, int(budget.Tasks/2), scratch.New(o.tmp).Create); err != nil {
+	if err := order.Merge(w, inputs, atOnce, int(budget.Tasks/2), scratch.New(o.tmp)); err != nil {
 		if short, ok := errors.AsType[*memory.ShortError](err); ok {
 			short.AtOnce = atOnce
 		}
 		return mapstage.NewFailure(err, budget.Explain).Err(0, 0)
 	}
-	return result.Commit()
+	if err := result.Commit(); err != nil {
+		return err
+	}
+	reportGrowth(c, files)
+	return nil
 }

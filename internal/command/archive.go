@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"mrx/internal/job"
+	"mrx/internal/storage/scratch"
 )
 
 // ArchiveSuffix returns the end of a name that marks an archive, or "".
@@ -25,7 +26,7 @@ func ArchiveSuffix(name string) string {
 }
 
 // unpack makes a directory of an archive. No entry can reach outside it.
-func unpack(root *os.Root, file job.File, content *io.SectionReader) error {
+func unpack(space *scratch.Space, root *os.Root, file job.File, content *io.SectionReader) error {
 	if err := root.MkdirAll(file.Name, 0o700); err != nil {
 		return err
 	}
@@ -36,18 +37,18 @@ func unpack(root *os.Root, file job.File, content *io.SectionReader) error {
 	defer dir.Close()
 	switch file.Unpack {
 	case ".zip", ".jar":
-		return unzip(dir, content)
+		return unzip(space, dir, content)
 	case ".tar":
-		return untar(dir, content)
+		return untar(space, dir, content)
 	}
 	plain, err := gzip.NewReader(content)
 	if err != nil {
 		return err
 	}
-	return untar(dir, plain)
+	return untar(space, dir, plain)
 }
 
-func unzip(dir *os.Root, content *io.SectionReader) error {
+func unzip(space *scratch.Space, dir *os.Root, content *io.SectionReader) error {
 	archive, err := zip.NewReader(content, content.Size())
 	if err != nil {
 		return err
@@ -60,7 +61,7 @@ func unzip(dir *os.Root, content *io.SectionReader) error {
 		if err != nil {
 			return err
 		}
-		err = write(dir, entry.Name, opened)
+		err = write(space, dir, entry.Name, opened)
 		if opened.Close(); err != nil {
 			return err
 		}
@@ -68,7 +69,7 @@ func unzip(dir *os.Root, content *io.SectionReader) error {
 	return nil
 }
 
-func untar(dir *os.Root, content io.Reader) error {
+func untar(space *scratch.Space, dir *os.Root, content io.Reader) error {
 	for archive := tar.NewReader(content); ; {
 		entry, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -81,7 +82,7 @@ func untar(dir *os.Root, content io.Reader) error {
 		}
 		switch entry.Typeflag {
 		case tar.TypeReg:
-			err = write(dir, entry.Name, archive)
+			err = write(space, dir, entry.Name, archive)
 		case tar.TypeSymlink:
 			err = dir.Symlink(entry.Linkname, entry.Name)
 		case tar.TypeLink:

@@ -2,7 +2,6 @@ package command
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +11,7 @@ import (
 
 	"mrx/internal/job"
 	"mrx/internal/storage"
+	"mrx/internal/storage/scratch"
 )
 
 // Workspace is where one job's commands run in this process. If the job ships
@@ -19,7 +19,7 @@ import (
 // runs in the current directory. It is safe for concurrent use.
 type Workspace struct {
 	Files []job.File
-	// Scratch is --tmp. The directories go in the first, by default in TMPDIR.
+	// Scratch is --tmp. The directories go in the first, or in the default space.
 	Scratch []string
 
 	laying  sync.Once
@@ -50,7 +50,8 @@ func (w *Workspace) enter() (dir string, leave func(), err error) {
 func (w *Workspace) shipped() string { return filepath.Join(w.root, "files") }
 
 func (w *Workspace) layOut() (err error) {
-	if w.root, err = os.MkdirTemp(cmp.Or(w.Scratch...), "mrx-commands-"); err != nil {
+	space := scratch.New(w.Scratch)
+	if w.root, err = os.MkdirTemp(space.Dir(), "mrx-commands-"); err != nil {
 		return err
 	}
 	if w.root, err = storage.Abs(w.root); err != nil {
@@ -72,14 +73,14 @@ func (w *Workspace) layOut() (err error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	for _, file := range w.Files {
-		if err := place(root, file); err != nil {
+		if err := place(space, root, file); err != nil {
 			return fmt.Errorf("%s: %w", file.Name, err)
 		}
 	}
 	return nil
 }
 
-func place(root *os.Root, file job.File) error {
+func place(space *scratch.Space, root *os.Root, file job.File) error {
 	content := io.NewSectionReader(bytes.NewReader(file.Data), 0, int64(len(file.Data)))
 	if file.Path != "" {
 		opened, err := os.Open(file.Path)
@@ -94,13 +95,13 @@ func place(root *os.Root, file job.File) error {
 		content = io.NewSectionReader(opened, 0, info.Size())
 	}
 	if file.Unpack != "" {
-		return unpack(root, file, content)
+		return unpack(space, root, file, content)
 	}
-	return write(root, file.Name, content)
+	return write(space, root, file.Name, content)
 }
 
 // write makes a file that may be run, whatever its mode was.
-func write(root *os.Root, name string, content io.Reader) error {
+func write(space *scratch.Space, root *os.Root, name string, content io.Reader) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
@@ -108,7 +109,7 @@ func write(root *os.Root, name string, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if _, err := io.Copy(file, content); err != nil {
+	if _, err := io.Copy(space.Adopt(file), content); err != nil {
 		file.Close()
 		return err
 	}

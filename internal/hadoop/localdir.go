@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mrx/internal/storage"
+	"mrx/internal/storage/scratch"
 )
 
 const localPrefix = "mrx-hadoop-"
@@ -21,7 +22,7 @@ type localDir struct {
 }
 
 func newLocalDir(tmp []string) (*localDir, error) {
-	parent, err := storage.Abs(append(tmp[:len(tmp):len(tmp)], os.TempDir())[0])
+	parent, err := storage.Abs(scratch.New(tmp).Dir())
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 	"sync"
 
@@ -37,7 +36,7 @@ type uploads struct {
 
 	mu        sync.Mutex // keeps Release from running beside a write
 	files     []*upload
-	piece     *os.File // nil between pieces
+	piece     *scratch.File // nil between pieces
 	filled    int64
 	published bool
 }

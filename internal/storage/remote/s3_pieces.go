@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/minio/minio-go/v7"
+
+	"mrx/internal/storage/scratch"
 )
 
 const (
@@ -37,7 +38,7 @@ func (u *uploads) Write(p []byte) (written int, err error) {
 		n, err := u.piece.Write(p[written:][:min(int64(len(p)-written), size-u.filled)])
 		written += n
 		if err != nil {
-			u.cancel(fmt.Errorf("%w; name another directory with --tmp", err))
+			u.cancel(fmt.Errorf("writing to scratch space (--tmp): %w", err))
 		} else if u.filled += int64(n); u.filled == size {
 			u.sendPiece()
 		}
@@ -60,7 +61,7 @@ func (u *uploads) sendPiece() {
 	})
 }
 
-func (u *uploads) send(file *upload, number int, piece *os.File, size int64) (etag string, err error) {
+func (u *uploads) send(file *upload, number int, piece *scratch.File, size int64) (etag string, err error) {
 	sum := md5.New()
 	if _, err := io.Copy(sum, io.NewSectionReader(piece, 0, size)); err != nil {
 		return "", err

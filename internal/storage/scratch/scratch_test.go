@@ -11,9 +11,12 @@ import (
 
 func TestFilesArePrivateAndNameless(t *testing.T) {
 	dir := t.TempDir()
-	for _, create := range []func() (*os.File, error){
+	for _, create := range []func() (*File, error){
 		New([]string{dir}).Create,
-		func() (*os.File, error) { return createAndUnlink(dir) },
+		func() (*File, error) {
+			file, err := createAndUnlink(dir)
+			return &File{File: file}, err
+		},
 	} {
 		file, err := create()
 		if err != nil {

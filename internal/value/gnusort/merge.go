@@ -4,11 +4,11 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"os"
 	"slices"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
+	"mrx/internal/storage/scratch"
 )
 
 // An opener opens an input when its turn comes.
@@ -19,10 +19,10 @@ type opener = func() (io.ReadCloser, error)
 // do not fit in room bytes together give a *memory.ShortError.
 //
 // The inputs are opened in their order. More than atOnce are merged in passes,
-// each into one file from scratch, which Merge closes. Merging neighbours first
+// each into one file in space, which Merge closes. Merging neighbours first
 // never changes the result.
-func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), atOnce, room int, scratch func() (*os.File, error)) error {
-	var previous *os.File
+func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), atOnce, room int, space *scratch.Space) error {
+	var previous *scratch.File
 	release := func() {
 		if previous != nil {
 			_ = previous.Close() // nothing in it is needed any more
@@ -30,7 +30,7 @@ func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), atOnc
 	}
 	defer release()
 	for len(inputs) > atOnce {
-		file, err := scratch()
+		file, err := space.Create()
 		if err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func (o *Order) Merge(w io.Writer, inputs []func() (io.ReadCloser, error), atOnc
 }
 
 // mergePass merges groups of inputs into stretches of file, and returns those.
-func (o *Order) mergePass(file *os.File, inputs []opener, atOnce, room int) ([]opener, error) {
+func (o *Order) mergePass(file *scratch.File, inputs []opener, atOnce, room int) ([]opener, error) {
 	var merged []opener
 	var offset int64
 	for group := range slices.Chunk(inputs, atOnce) {

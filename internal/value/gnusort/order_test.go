@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/storage/scratch"
 	"mrx/internal/value/gnusort"
 )
 
@@ -20,7 +20,7 @@ func TestKnownOrders(t *testing.T) {
 	for _, c := range [][2]string{
 		// Each is in order; = joins lines that tie.
 		{"n", "-1" + long + "|-" + long + "|-1.5|-1|-.05|=-0=x=+1=0.0|.5|1=01.0=1e3=1,5|1.01|10=\x801\x800|" + long + "|1" + long + "|11" + long},
-		{"h", "-1M|-2K|-3|0=0G|1=1R=1m|2000|1k=1K=1.K|2000K|1M|1Y"},
+		{"h", "-1M|-2K|-3|0=0G|1=1X=1m|2000|1k=1K=1.K|2000K|1M|1Y|1R|1Q"},
 		{"g", "=x=.|nan=NaN=nan(x)=nan(1|-nan|nan(256)=nan(0x100)|nan(1)|-inf=-1e5000|-1|0=-0=0x=1e-5000|1=1.00000000000000000001|1.0000000000000000002|16=0x10=+1.6e1|1e4000|inf"},
 		{"M", "=ja=anf|jan= JANUARY|Feb|dec"},
 		{"V", "|.|..|.a|1|a~|a=a0|a.tar|a1=a01|a2|a10|a1000000000|ab|a-"},
@@ -92,7 +92,7 @@ func merge(t *testing.T, options gnusort.Options, room int, texts ...string) (st
 		})
 	}
 	var out strings.Builder
-	err := compile(t, options).Merge(&out, inputs, 16, room, func() (*os.File, error) { return os.CreateTemp(t.TempDir(), "") })
+	err := compile(t, options).Merge(&out, inputs, 16, room, scratch.New([]string{t.TempDir()}))
 	if open != 0 {
 		t.Errorf("%d inputs were left open", open)
 	}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package scratch
+
+func inRAM(string) bool { return false }
