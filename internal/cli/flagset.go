@@ -59,7 +59,7 @@ func (f *flagSet) visible() (flags []*pflag.Flag) {
 }
 
 // parse reads flags wherever they stand, and returns the other words.
-func (f *flagSet) parse(args []string) (words []string, _ error) {
+func (f *flagSet) parse(args []string) (words []string, err error) {
 	if f.verbatim {
 		if slices.Contains(args, "--help") {
 			return nil, pflag.ErrHelp
@@ -67,7 +67,9 @@ func (f *flagSet) parse(args []string) (words []string, _ error) {
 		return args, nil
 	}
 	if f.gnu {
-		args = f.respellGNU(args)
+		if args, err = f.respellGNU(args); err != nil {
+			return nil, err
+		}
 	}
 	words = make([]string, 0, len(args))
 	for len(args) > 0 {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mrx/internal/base/hint"
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 )
@@ -34,6 +36,7 @@ var orderingFlags = [][2]string{
 	{"ignore-nonprinting,i", "compare only printable characters"},
 	{"month-sort,M", "compare month names"},
 	{"numeric-sort,n", "compare as decimal numbers"},
+	{"random-sort,R", "shuffle, but keep equal keys together"},
 	{"reverse,r", "reverse the order"},
 	{"version-sort,V", "compare version numbers within text"},
 }
@@ -43,6 +46,8 @@ type sortOptions struct {
 	job.Sort
 	merge bool
 	check string // how -c reports
+
+	randomSource, fileList string
 }
 
 func defineSort(f *flagSet) action {
@@ -58,8 +63,10 @@ func defineSort(f *flagSet) action {
 		})
 	}
 	var word string
-	choiceFlag(f, &word, "sort", "as -g, -h, -M, -n or -V", "general-numeric", "human-numeric", "month", "numeric", "version")
+	choiceFlag(f, &word, "sort", "as -g, -h, -M, -n, -R or -V", "general-numeric", "human-numeric", "month", "numeric", "random", "version")
 	f.after("sort", func() error { return f.Set(word+"-sort", "true") })
+	f.text(&o.randomSource, "random-source", "FILE", "take the order of -R from the first bytes of FILE")
+	f.refuseTwo("random-source", &o.randomSource)
 	f.BoolVarP(&o.GNU.Stable, "stable", "s", false, "keep the input order of lines with equal keys")
 	f.BoolVarP(&o.GNU.Unique, "unique", "u", false, "keep the first of equal keys")
 	f.BoolVarP(&o.GNU.ZeroEnded, "zero-terminated", "z", false, "lines end with NUL")
@@ -77,11 +84,27 @@ func defineSort(f *flagSet) action {
 	f.value("buffer-size,S", "SIZE", "as --memory, in KiB unless it has a unit; less than 32M means 32M", o.setBufferSize)
 	f.texts(&o.tmp, "temporary-directory,T", "DIR", "as --tmp")
 	countFlag(f, &o.threads, 1, mostThreads, "parallel", "as --threads")
+	f.text(&o.fileList, "files0-from", "FILE", "read the inputs' names from FILE, each ended by NUL")
+	f.text(new(string), "compress-program", "PROGRAM", "has no effect; see --spill-codec")
+	countFlag(f, new(int), 2, math.MaxInt, "batch-size", "has no effect")
 	o.inputFlags(f)
 	o.outputFlags(f)
+	f.refuseTwo("output", &o.output)
 	o.resourceFlags(f)
 	o.engineFlags(f)
 	return o.run
+}
+
+// refuseTwo lets the flag that sets p be repeated only with the same value.
+func (f *flagSet) refuseTwo(name string, p *string) {
+	var first string
+	f.after(name, func() error {
+		first = cmp.Or(first, *p)
+		if *p != first {
+			return fmt.Errorf("it is given as both %s and %s", hint.Value(first), hint.Value(*p))
+		}
+		return nil
+	})
 }
 
 func (o *sortOptions) setTab(text string) error {
@@ -101,6 +124,12 @@ func (o *sortOptions) setBufferSize(text string) error {
 		o.memory = max(memory.Least, o.machine().Total()/100*memory.Size(min(n, 100)))
 		return err
 	}
+	// From an exbibyte up, any size is more than there is.
+	if count := strings.TrimRight(text, "EZYRQ"); len(count) == len(text)-1 {
+		_, err := parseCount(count, 1, math.MaxInt64)
+		o.memory = max(memory.Least, o.machine().Total())
+		return err
+	}
 	if _, err := strconv.ParseUint(text, 10, 64); err == nil {
 		text += "K"
 	}
@@ -109,18 +138,32 @@ func (o *sortOptions) setBufferSize(text string) error {
 	return err
 }
 
-func (o *sortOptions) run(ctx context.Context, c *console, args []string) error {
+func (o *sortOptions) run(ctx context.Context, c *console, args []string) (err error) {
+	if o.fileList != "" {
+		if len(args) > 0 {
+			return usageErrorf("--files0-from names all the inputs, so leave out %s", hint.Value(args[0]))
+		}
+		if args, err = o.listedFiles(c); err != nil {
+			return asUsage(err)
+		}
+	}
+	if err := o.drawSalt(); err != nil {
+		return asUsage(err)
+	}
 	gnu, reading := o.GNU, &o.job.Reading
+	// Lines, too, may be in another encoding.
+	layout := *reading
+	layout.Encoding = ""
 	asLines := gnu.Keys != nil || gnu.Tab != "" || gnu.Flags != "" || gnu.ZeroEnded
 	switch {
 	case asLines && o.By != nil:
 		return usageErrorf("--by does not go with -k, -t, -z or an ordering flag; for a reverse order, write --by 'E desc'")
-	case asLines && *reading != job.Reading{} && *reading != job.Reading{Format: job.Text}:
+	case asLines && layout != job.Reading{} && layout != job.Reading{Format: job.Text}:
 		return usageErrorf("with -k, -t, -z or an ordering flag, every line is sorted as GNU sort would; to keep a header or read a format, use --by")
 	case asLines:
 		reading.Format, reading.ZeroEnded = job.Lines, gnu.ZeroEnded
 	}
-	asLines = asLines || o.By == nil && *reading == job.Reading{} && !namesTable(args)
+	asLines = asLines || o.By == nil && layout == job.Reading{} && !namesTable(args)
 	switch {
 	case o.check != "":
 		return o.runCheck(ctx, c, args, asLines)

@@ -3,6 +3,8 @@ package cli
 import (
 	"slices"
 	"strings"
+
+	"mrx/internal/value/gnusort"
 )
 
 // gnuLongFlags are all of GNU sort's. Those that mrx lacks are here so that an
@@ -13,15 +15,24 @@ const gnuLongFlags = `batch-size buffer-size check compress-program debug dictio
 	version-sort zero-terminated`
 
 // respellGNU rewrites the words that GNU sort reads otherwise than pflag does:
-// a long flag may be cut short, and the value in -t=x is "=x".
-func (f *flagSet) respellGNU(args []string) (words []string) {
+// a long flag may be cut short, the value in -t=x is "=x", and +1 -2 is a key.
+func (f *flagSet) respellGNU(args []string) (words []string, _ error) {
 	isValue := false
-	for i, word := range args {
-		switch {
+	for i := 0; i < len(args); i++ {
+		switch word := args[i]; {
+		case !isValue && strings.HasPrefix(word, "+"):
+			key, used, err := gnusort.ObsoleteKey(args[i:])
+			if err != nil {
+				return nil, err
+			}
+			if used > 0 {
+				word, i = "--key="+key, i+used-1
+			}
+			words = append(words, word)
 		case isValue || !strings.HasPrefix(word, "-"):
 			words, isValue = append(words, word), false
 		case word == "--":
-			return append(words, args[i:]...)
+			return append(words, args[i:]...), nil
 		case strings.HasPrefix(word, "--"):
 			given, _, hasValue := strings.Cut(word[2:], "=")
 			name := f.inFull(given)
@@ -36,7 +47,7 @@ func (f *flagSet) respellGNU(args []string) (words []string) {
 			}
 		}
 	}
-	return words
+	return words, nil
 }
 
 // inFull returns the one long flag of GNU sort that name abbreviates, or else name.

@@ -115,7 +115,7 @@ func appendHuman(dst []byte, s string) []byte {
 	n.read(s)
 	unit := 0
 	if !n.isZero() {
-		if unit = strings.IndexByte("KMGTPEZY", n.unit) + 1; n.unit == 'k' {
+		if unit = strings.IndexByte("KMGTPEZYRQ", n.unit) + 1; n.unit == 'k' {
 			unit = 1
 		}
 	}

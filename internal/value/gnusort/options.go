@@ -13,10 +13,11 @@ import (
 type Options struct {
 	Keys      []string // each -k
 	Tab       string   // -t; empty if fields are cut at blanks
-	Flags     string   // the global letters, out of bdfghiMnrV
+	Flags     string   // the global letters, out of bdfghiMnRrV
 	Stable    bool     // -s
 	Unique    bool     // -u
 	ZeroEnded bool     // -z
+	Salt      Salt     // of -R
 }
 
 // farthest stands for any field or character beyond it. Sums of it cannot overflow.
@@ -32,7 +33,7 @@ type position struct {
 type modifiers struct {
 	dictionary, printable, fold             bool // d, i, f
 	numeric, general, human, month, version bool // n, g, h, M, V
-	reverse                                 bool // r
+	random, reverse                         bool // R, r
 }
 
 // A key is a stretch of each line and the way to compare it.
@@ -86,11 +87,11 @@ func cutCount(text, what string, least int) (count int, rest string, err error) 
 func (k *key) setLetters(p *position, letters string) error {
 	flags := map[rune]*bool{
 		'b': &p.skipBlanks, 'd': &k.dictionary, 'f': &k.fold, 'g': &k.general, 'h': &k.human,
-		'i': &k.printable, 'M': &k.month, 'n': &k.numeric, 'r': &k.reverse, 'V': &k.version,
+		'i': &k.printable, 'M': &k.month, 'n': &k.numeric, 'R': &k.random, 'r': &k.reverse, 'V': &k.version,
 	}
 	for _, letter := range letters {
 		if flags[letter] == nil {
-			return fmt.Errorf("%q is none of the ordering letters bdfghiMnrV", letter)
+			return fmt.Errorf("%q is none of the ordering letters bdfghiMnRrV", letter)
 		}
 		*flags[letter] = true
 	}
@@ -121,10 +122,11 @@ func (m modifiers) check() error {
 			ways = append(ways, flag)
 		}
 	}
-	// These three go together, so the first speaks for them all.
+	// These four go together, so the first speaks for them all.
 	add(m.dictionary, "-d")
 	add(m.printable && len(ways) == 0, "-i")
 	add(m.version && len(ways) == 0, "-V")
+	add(m.random && len(ways) == 0, "-R")
 	add(m.general, "-g")
 	add(m.human, "-h")
 	add(m.month, "-M")

@@ -1,4 +1,5 @@
-// Package gnusort orders lines exactly as GNU sort 9.1 does under LC_ALL=C.
+// Package gnusort orders lines exactly as GNU sort 9.1 does under LC_ALL=C,
+// except that -h also knows the units R and Q of later releases.
 //
 // Rather than compare two lines, it turns each into a key whose bytes compare
 // the same way, which a radix sort can use. No key is a prefix of another.
@@ -27,6 +28,7 @@ type Order struct {
 	unique     bool
 	lastResort bool
 	reverse    bool
+	salt       Salt
 
 	arena    []byte
 	results  []string
@@ -43,7 +45,7 @@ func Compile(options Options) (*Order, error) {
 	if err := global.setLetters(&global.start, options.Flags); err != nil {
 		return nil, err
 	}
-	o := &Order{separator: separator, lineEnd: '\n', unique: options.Unique, reverse: global.reverse}
+	o := &Order{separator: separator, lineEnd: '\n', unique: options.Unique, reverse: global.reverse, salt: options.Salt}
 	if options.ZeroEnded {
 		o.lineEnd = 0
 	}
@@ -146,6 +148,8 @@ func (o *Order) appendKey(dst []byte, line string, keys []key, stop int) (_ []by
 			dst = appendGeneral(dst, text)
 		case k.month:
 			dst = append(dst, monthOf(text))
+		case k.random:
+			dst = o.appendRandom(dst, text)
 		case k.version:
 			dst = appendVersion(dst, text)
 		default:

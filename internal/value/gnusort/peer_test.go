@@ -73,9 +73,9 @@ func compareOutput(t *testing.T, options gnusort.Options, got, want string) {
 	t.Fatalf("sort %q: got %.200q where GNU sort has %.200q", sorttest.Args(options), a[:min(3, len(a))], b[:min(3, len(b))])
 }
 
-func compareSort(t *testing.T, peer sorttest.Peer, options gnusort.Options, lines []string) {
+func compareSort(t *testing.T, peer sorttest.Peer, options gnusort.Options, lines []string, more ...string) {
 	t.Helper()
-	want, message, status := peer.Run(t, sorttest.Join(options, lines), sorttest.Args(options)...)
+	want, message, status := peer.Run(t, sorttest.Join(options, lines), append(sorttest.Args(options), more...)...)
 	if _, err := gnusort.Compile(options); (err != nil) != (status != 0) {
 		t.Fatalf("sort %q: got %v where GNU sort says %q", sorttest.Args(options), err, message)
 	} else if err == nil {
@@ -101,6 +101,44 @@ func TestSortAgainstGNU(t *testing.T) {
 	for _, letter := range "nhgMV" {
 		options := gnusort.Options{Keys: []string{"1,1"}, Flags: string(letter), Stable: true}
 		compareSort(t, peer, options, sorttest.Lines(r, options, 20**rounds))
+	}
+}
+
+func TestRandomAgainstGNU(t *testing.T) {
+	peer, r := sorttest.Find(t), rand.New(rand.NewPCG(2, 1))
+	source := filepath.Join(t.TempDir(), "source")
+	for range *rounds / 4 {
+		options := sorttest.Options(r)
+		if len(options.Keys) > 0 && r.IntN(2) == 0 {
+			options.Keys[0] += "R"
+		} else {
+			options.Flags += "R"
+		}
+		for i := range options.Salt {
+			options.Salt[i] = byte(r.Uint32())
+		}
+		if err := os.WriteFile(source, options.Salt[:], 0o600); err != nil {
+			t.Fatal(err)
+		}
+		compareSort(t, peer, options, sorttest.Lines(r, options, 200), "--random-source", source)
+	}
+}
+
+func TestObsoleteKeysAgainstGNU(t *testing.T) {
+	peer := sorttest.Find(t)
+	options := gnusort.Options{Stable: true}
+	lines := sorttest.Lines(rand.New(rand.NewPCG(3, 1)), options, 300)
+	for _, start := range []string{"+0", "+1", "+0.1", "+1.2b", "+2nr"} {
+		for _, end := range []string{"", "-0", "-1", "-2", "-0.2", "-2.0", "-2.1b", "-3f"} {
+			words := strings.Fields(start + " " + end)
+			key, used, err := gnusort.ObsoleteKey(words)
+			if err != nil || used != len(words) {
+				t.Fatalf("%q: used %d, %v", words, used, err)
+			}
+			options.Keys = []string{key}
+			want, _, _ := peer.Run(t, sorttest.Join(options, lines), append(words, "-s")...)
+			compareOutput(t, options, sorttest.Join(options, sorted(t, options, lines)), want)
+		}
 	}
 }
 
