@@ -24,8 +24,8 @@ type watchFlags struct {
 func (w *watchFlags) define(f *flagSet) {
 	f.Var(&w.mode, "progress", "show progress on standard error; by default on a terminal")
 	f.text(&w.status, "status", "ADDR", "serve a live page of the job; a bare port is on loopback")
-	f.text(&w.report, "report", "FILE", "save the finished page as one HTML file")
-	f.text(&w.stats, "stats", "FILE", "write the job's figures as JSON")
+	f.path(&w.report, "report", "FILE", "save the finished page as one HTML file")
+	f.path(&w.stats, "stats", "FILE", "write the job's figures as JSON")
 }
 
 // watch is one job being watched.

@@ -1,11 +1,13 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -49,7 +51,7 @@ func start(c Call, dir string) (_ *process, err error) {
 	}
 	widen(writers[0])
 	widen(readers[1])
-	path, err := find(c.Args[0], dir)
+	path, err := find(c.Args[0], dir, c.Env)
 	if err != nil {
 		return nil, err
 	}
@@ -78,21 +80,42 @@ func start(c Call, dir string) (_ *process, err error) {
 	return p, nil
 }
 
+// secretVariable holds the secret of this process's peers, which no command gets.
+const secretVariable = "MRX_SECRET"
+
+// Getenv returns a variable that commands inherit.
+func Getenv(name string) string {
+	if name == secretVariable {
+		return ""
+	}
+	return os.Getenv(name)
+}
+
 // inherited is this process's environment, less the secret of its peers.
 func inherited(cmd *exec.Cmd) (env []string) {
 	for _, variable := range cmd.Environ() {
-		if !strings.HasPrefix(variable, "MRX_SECRET=") {
+		if !strings.HasPrefix(variable, secretVariable+"=") {
 			env = append(env, variable)
 		}
 	}
 	return env
 }
 
-// find looks for a program among the shipped files, and then where a shell
-// would, and last in the current directory.
-func find(name, dir string) (string, error) {
+// find looks for a program among the shipped files, then in the first PATH of
+// env, then where a shell would, and last in the current directory.
+func find(name, dir string, env []string) (string, error) {
 	if shipped := filepath.Join(dir, name); dir != "" && filepath.IsLocal(name) && isFile(shipped) {
 		return shipped, nil
+	}
+	if i := slices.IndexFunc(env, func(v string) bool { return strings.HasPrefix(v, "PATH=") }); i >= 0 && !strings.Contains(name, "/") {
+		for _, place := range filepath.SplitList(strings.TrimPrefix(env[i], "PATH=")) {
+			if !filepath.IsAbs(place) {
+				place = filepath.Join(cmp.Or(dir, "."), place)
+			}
+			if path, err := exec.LookPath(place + "/" + name); err == nil {
+				return storage.Abs(path)
+			}
+		}
 	}
 	path, err := exec.LookPath(name)
 	if err != nil && !errors.Is(err, exec.ErrDot) {

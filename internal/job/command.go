@@ -72,8 +72,10 @@ type Hadoop struct {
 	ID, OutputDir string
 	// Properties are the job's as variables, and Env is those of -cmdenv.
 	Properties, Env []string
-	Reporter        string // the prefix of a counter on standard error
-	AnyStatus       bool   // an exit status is no failure
+	// MapEnv and ReduceEnv are what such a task starts with. $NAME in them is not yet expanded.
+	MapEnv, ReduceEnv []string
+	Reporter          string // the prefix of a counter on standard error
+	AnyStatus         bool   // an exit status is no failure
 }
 
 // KeyFields configures Hadoop's key-field partitioner or comparator.

@@ -2,10 +2,14 @@ package streaming
 
 import (
 	"fmt"
+	"maps"
+	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"mrx/internal/command"
 	"mrx/internal/job"
 )
 
@@ -19,6 +23,7 @@ func (p *parser) readEnvironment() {
 			}
 		}
 	}
+	h.MapEnv, h.ReduceEnv = p.taskVariables("mapreduce.map.env"), p.taskVariables("mapreduce.reduce.env")
 	inputs := make([]string, len(p.Input.Paths))
 	for i, path := range p.Input.Paths {
 		inputs[i] = uriOf(path)
@@ -31,6 +36,55 @@ func (p *parser) readEnvironment() {
 	p.set("mapreduce.job.id", "job_"+h.ID)
 	p.set(reduces, strconv.Itoa(h.Reducers))
 	h.Properties = p.variables()
+}
+
+// variableName is a regular expression.
+const variableName = `[A-Za-z_][A-Za-z0-9_]*`
+
+// taskVariables reads a property such as mapreduce.map.env, a list "A=x,B=y" that
+// takes the place of mapred.child.env, and then those such as mapreduce.map.env.A,
+// whose values may hold commas. Like Hadoop, it passes over an item that sets nothing.
+func (p *parser) taskVariables(property string) (env []string) {
+	assignment := regexp.MustCompile(`^` + variableName + `=`)
+	for item := range strings.SplitSeq(p.text(property, p.values["mapred.child.env"]), ",") {
+		if assignment.MatchString(item) {
+			env = append(env, item)
+		}
+	}
+	for _, full := range slices.Sorted(maps.Keys(p.values)) {
+		if name, single := strings.CutPrefix(full, property+"."); single && name != "" {
+			env = slices.DeleteFunc(env, func(item string) bool { return strings.HasPrefix(item, name+"=") })
+			env = append(env, name+"="+p.values[full])
+		}
+	}
+	return env
+}
+
+// startingEnv expands $NAME, ${NAME} and YARN's {{NAME}} in a task's variables: to
+// an earlier one, or else to that of the machine where the task runs. PATH is
+// first, which makes it the one that finds the command, whatever -cmdenv says.
+func startingEnv(variables []string) []string {
+	values := map[string]string{"PATH": os.Getenv("PATH")}
+	lookUp := func(reference string) string {
+		name := strings.Trim(reference, "${}")
+		if value, isSet := values[name]; isSet {
+			return value
+		}
+		return command.Getenv(name)
+	}
+	var env []string
+	if len(variables) > 0 {
+		reference := regexp.MustCompile(fmt.Sprintf(`\$%s|\$\{%[1]s}|\{\{%[1]s}}`, variableName))
+		for _, variable := range variables {
+			name, value, _ := strings.Cut(variable, "=")
+			values[name] = reference.ReplaceAllStringFunc(value, lookUp)
+			env = append(env, name+"="+values[name])
+		}
+	}
+	if values["PATH"] == "" {
+		return env
+	}
+	return slices.Insert(env, 0, "PATH="+values["PATH"])
 }
 
 // MapEnv returns the variables of map task number task, which reads the given stretch of a file.
@@ -52,5 +106,9 @@ func taskEnv(h *job.Hadoop, p *properties, kind rune, number int) []string {
 	p.set("mapreduce.task.partition", strconv.Itoa(number))
 	p.set("mapreduce.task.ismap", strconv.FormatBool(kind == 'm'))
 	p.set("mapreduce.task.output.dir", h.OutputDir+"/_temporary/0/_temporary/attempt_"+task+"_0")
-	return slices.Concat(h.Properties, p.variables(), h.Env)
+	own := h.MapEnv
+	if kind == 'r' {
+		own = h.ReduceEnv
+	}
+	return slices.Concat(startingEnv(own), h.Properties, p.variables(), h.Env)
 }

@@ -21,30 +21,32 @@ const (
 	hdfsBlock  = 128 << 20
 )
 
-// plainPath turns Hadoop's names for local files and for S3 into those of mrx.
-func plainPath(name string) string {
-	switch scheme, rest, _ := strings.Cut(name, ":"); scheme {
-	case "file":
-		return strings.TrimPrefix(rest, "//")
-	case "s3a", "s3n":
-		return "s3:" + rest
+// respell turns one of Hadoop's names into a path or a URL of mrx. As in Hadoop,
+// a URL in HDFS that has no host takes that of the default file system.
+func (p *parser) respell(name string) string {
+	plain, err := remote.Respell(name)
+	p.fail(err)
+	system := p.values["fs.defaultFS"]
+	if path, hostless := strings.CutPrefix(plain, "hdfs:///"); hostless && strings.HasPrefix(system, "hdfs://") {
+		host, _, _ := strings.Cut(strings.TrimPrefix(system, "hdfs://"), "/")
+		return "hdfs://" + host + "/" + path
 	}
-	return name
+	return strings.TrimPrefix(plain, "file:") // before a relative path
 }
 
 // locate returns the URL or absolute path that a name stands for.
 func (p *parser) locate(name string) string {
-	plain, system := plainPath(name), plainPath(p.values["fs.defaultFS"])
-	switch {
-	case remote.IsURL(plain):
+	plain := p.respell(name)
+	if remote.IsURL(plain) {
 		return plain
-	case strings.Contains(plain, "://"):
-		p.fail(fmt.Errorf("%s: mrx reaches only local files, hdfs:// and s3://", name))
-	case remote.IsURL(system) && plain == name:
-		if !path.IsAbs(name) {
-			name = path.Join("/user", cmp.Or(os.Getenv("HADOOP_USER_NAME"), os.Getenv("USER")), name)
+	}
+	if hasScheme := plain != name; !hasScheme {
+		if system := p.respell(p.values["fs.defaultFS"]); remote.IsURL(system) {
+			if !path.IsAbs(name) {
+				name = path.Join("/user", cmp.Or(os.Getenv("HADOOP_USER_NAME"), os.Getenv("USER")), name)
+			}
+			return strings.TrimSuffix(system, "/") + name
 		}
-		return strings.TrimSuffix(system, "/") + name
 	}
 	absolute, err := storage.Abs(plain)
 	p.fail(err)

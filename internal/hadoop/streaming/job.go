@@ -90,7 +90,7 @@ func (p *parser) gatherFiles() {
 	add := func(archive bool, lists ...[]string) {
 		for _, item := range splitLists(slices.Concat(lists...)) {
 			path, alias, _ := strings.Cut(item, "#")
-			file := job.File{Name: cmp.Or(alias, filepath.Base(path)), Path: plainPath(path)}
+			file := job.File{Name: cmp.Or(alias, filepath.Base(path)), Path: p.respell(path)}
 			if archive {
 				file.Unpack = command.ArchiveSuffix(path)
 			}

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/zlib"
-
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
 	"mrx/internal/command"
@@ -65,7 +63,7 @@ func NewReader(file storage.File, content io.ReaderAt, start, end int64, share m
 	switch suffix := path.Ext(file.Name); {
 	case !compressed(file.Name) || file.Size == 0:
 	case suffix == ".deflate":
-		text, err = zlib.NewReader(raw)
+		text = io.NopCloser(newDeflateReader(raw))
 	case suffix == ".gz" || suffix == ".bz2" || suffix == ".zst":
 		text, err = unpack.NewReader(raw, true, int(share.Unpack))
 	default:
@@ -74,7 +72,11 @@ func NewReader(file storage.File, content io.ReaderAt, start, end int64, share m
 	if compressed(file.Name) {
 		r.end = math.MaxInt64
 	}
-	r.source, r.closer = command.Lines{Source: text, CR: true, Longest: share.Longest, What: "a line"}, text
+	source := io.Reader(text)
+	if err == nil && start == 0 {
+		source, err = unpack.OnlyText(text)
+	}
+	r.source, r.closer = command.Lines{Source: source, CR: true, Longest: share.Longest, What: "a line"}, text
 	return r, err
 }
 
