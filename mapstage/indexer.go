@@ -3,7 +3,9 @@ package mapstage
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex"
 	"mrx/internal/value/column"
 	"mrx/spill"
@@ -13,27 +15,38 @@ import (
 // index packs the lines of a split for a log index.
 func (t *Task) index(ctx context.Context, reader *split.Reader, s split.Split) (result Result, err error) {
 	run := t.Store.NewWriter(spill.ResultOptions(true, t.Keep))
-	packer, err := logindex.NewPacker(run, int(t.Share.Buffer()), t.Plan.Job.Year)
+	packer, err := logindex.NewPacker(run, int(t.Share.Buffer()))
 	if err != nil {
 		run.Discard()
 		return result, err
 	}
 	timer := timer{Task: t}
+	var lines logindex.Lines
 	reader.Fields = []column.Field{{Kind: column.Offset}}
 	result.Extent, err = reader.Read(ctx, s, func(b *split.Batch) (err error) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		text, file, layout := b.Text()
-		lines := logindex.Lines{Source: file, Text: text}
-		lines.Offset, _ = b.Columns[0].Num[0].Int64()
-		if t.Plan.Job.Index.Time != "" {
-			if lines.Times, err = timer.times(lines, b.Len, layout.Fields); err != nil {
-				return b.Blame(longestRecord(&b.Batch), err)
+		if file != lines.Log.Name {
+			lines = logindex.Lines{Log: t.Plan.Job.Index.Log(file), Head: layout.Head}
+			if t.Plan.Job.Index.Time != "" {
+				if lines.Log.Head != "" {
+					layout = reader.LogLayout(file, lines.Log.Head)
+				}
+				if lines.Timer, err = timer.open(lines.Log, layout); err != nil {
+					return b.Blame(longestRecord(&b.Batch), err)
+				}
 			}
 		}
+		lines.Text = text
+		lines.Offset, _ = b.Columns[0].Num[0].Int64()
 		result.Records += int64(b.Len)
-		return packer.Add(lines)
+		err = packer.Add(lines)
+		if _, short := errors.AsType[*memory.ShortError](err); short {
+			return b.Blame(longestRecord(&b.Batch), err)
+		}
+		return err
 	})
 	if err = cmp.Or(err, packer.Close()); err != nil {
 		run.Discard()

@@ -9,6 +9,7 @@ import (
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
+	"mrx/internal/value/timestamp"
 	"mrx/split/format"
 )
 
@@ -17,6 +18,7 @@ import (
 type timer struct {
 	*Task
 	source  string
+	layout  *job.Layout
 	fields  []column.Field
 	program *expr.Program
 	scanner format.Scanner // nil if the file lacks what --time reads
@@ -25,11 +27,21 @@ type timer struct {
 	lineOf  []int // for each record of the batch
 }
 
-func (t *timer) open(layout *job.Layout) error {
-	if t.scanner = nil; layout == nil || layout.Newline != '\n' {
-		return nil
+// open turns to a log whose lines have the given layout.
+func (t *timer) open(log job.Log, lines job.Layout) (logindex.Timer, error) {
+	t.source, t.layout, t.scanner = log.Name, lines.Fields, nil
+	if t.layout == nil || t.layout.Newline != '\n' {
+		return t.times, nil
 	}
-	side, err := t.Plan.TimeSide(*layout)
+	calendar := timestamp.Calendar{Year: linetime.NoYear, Zone: logindex.CalendarOf(log).Zone}
+	if log.Year != 0 {
+		calendar.Year, calendar.Start = int(log.Year), timestamp.LogStart([]byte(lines.Head))
+	}
+	return t.times, t.compile(t.layout, calendar)
+}
+
+func (t *timer) compile(layout *job.Layout, calendar timestamp.Calendar) error {
+	side, err := t.Plan.TimeSide(*layout, calendar)
 	if err != nil {
 		return err
 	}
@@ -44,13 +56,11 @@ func (t *timer) open(layout *job.Layout) error {
 	return nil
 }
 
-// times returns the time of each of count lines.
-func (t *timer) times(lines logindex.Lines, count int, layout *job.Layout) ([]linetime.Time, error) {
-	if lines.Source != t.source {
-		t.source = lines.Source
-		if err := t.open(layout); err != nil {
-			return nil, err
-		}
+// times is a logindex.Timer.
+func (t *timer) times(lines []byte, offset int64) ([]linetime.Time, error) {
+	count, layout := countLines(lines), t.layout
+	if len(lines) > 0 && lines[len(lines)-1] != '\n' {
+		count++
 	}
 	t.found = column.Resize(t.found, count)
 	for i := range t.found {
@@ -61,13 +71,13 @@ func (t *timer) times(lines logindex.Lines, count int, layout *job.Layout) ([]li
 	if t.scanner == nil {
 		return t.found, nil
 	}
-	at := int(min(max(layout.Start-lines.Offset, 0), int64(len(lines.Text))))
-	for line := countLines(lines.Text[:at]); at < len(lines.Text); {
-		text := lines.Text[at:]
+	at := int(min(max(layout.Start-offset, 0), int64(len(lines))))
+	for line := countLines(lines[:at]); at < len(lines); {
+		text := lines[at:]
 		if layout.Format == job.CSV {
 			text = unquotedFront(text)
 		}
-		used, err := t.scan(text, lines.Offset+int64(at), line)
+		used, err := t.scan(text, offset+int64(at), line)
 		if err != nil {
 			return nil, err
 		}

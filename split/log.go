@@ -1,18 +1,27 @@
 package split
 
 import (
+	"bytes"
 	"errors"
+	"strings"
 
 	"mrx/internal/job"
 	"mrx/split/detect"
 )
+
+// logHeadSize is how much of a log shows where it puts its times.
+const logHeadSize = 16 << 10
 
 // detect finds the layout of an input from its head.
 func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) {
 	if !r.Reading.EveryLine {
 		return detect.Layout(name, head, whole, r.Reading, r.Needs, r.First)
 	}
-	lines := job.Layout{Format: job.Lines, Newline: '\n', LineEnd: "\n"}
+	lines := job.Layout{Format: job.Lines, Newline: '\n', LineEnd: "\n", Head: string(head[:min(len(head), logHeadSize)])}
+	if r.isJSONArray(name, head, whole) {
+		return lines, errors.New("it is one JSON array, not a log of lines; turn it into lines with mrx run -o FILE.jsonl, " +
+			"or index it as it is with --format text")
+	}
 	if len(r.Needs.Names) == 0 && r.Needs.MaxPosition == 0 {
 		lines.Fields = &job.Layout{Format: job.Text, Newline: '\n', LineEnd: "\n"}
 		return lines, nil
@@ -25,6 +34,21 @@ func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) 
 		return lines, err
 	}
 	return lines, nil
+}
+
+func (r Rules) isJSONArray(name string, head []byte, whole bool) bool {
+	rest, opens := bytes.CutPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("["))
+	if !opens || !bytes.HasPrefix(bytes.TrimLeft(rest, " \t\r\n"), []byte("{")) {
+		return false
+	}
+	layout, err := detect.Layout(name, head, whole, r.Reading, r.Needs, nil)
+	return err == nil && layout.Framing == job.Elements
+}
+
+// LogLayout returns the layout of a log whose first lines are not at the front of its file.
+func (r Rules) LogLayout(name, head string) job.Layout {
+	layout, _ := r.detect(name, []byte(head[:strings.LastIndexByte(head, '\n')+1]), true) // which at worst has no Fields
+	return layout
 }
 
 // Text returns a batch's records as they were read, and the file that they are from.

@@ -4,15 +4,18 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/logindex"
-	"mrx/internal/logindex/linetime"
 	"mrx/internal/storage"
+	"mrx/internal/storage/unpack"
 	"mrx/mapstage"
 	"mrx/split"
 )
@@ -21,7 +24,7 @@ func indexCommand() command {
 	return command{
 		name: "index", summary: "keep logs small, and ready for mrx search", define: defineIndex,
 		help: `  mrx index -o logs.idx /var/log/nginx/
-  mrx index -o logs.idx --year 2026 /var/log/syslog*
+  mrx index -o logs.idx --zone Europe/Paris /var/log/syslog*
   mrx index --drop-before 2026-01-01 logs.idx
   mrx index --info logs.idx
 
@@ -34,14 +37,14 @@ new, through growth, rotation and compression.`,
 type indexing struct {
 	engine
 	info, verify bool
-	dropBefore   *linetime.Time
+	dropBefore   moment
 }
 
 func defineIndex(f *flagSet) action {
 	x := new(indexing)
 	x.job.Index = new(job.Index)
-	f.text(&x.output, "output,o", "DIR", "the index to make or add to")
-	f.text(&x.job.Index.Time, "time", "E", "a line's time; by default the first that stands in it")
+	f.path(&x.output, "output,o", "DIR", "the index to make or add to")
+	f.text(&x.job.Index.Time, "time", "E", "a line's time; by default its stamp")
 	f.BoolVar(&x.info, "info", false, "show the lines, time span, size and sources")
 	f.BoolVar(&x.verify, "verify", false, "read and check every byte")
 	timeFlag(f, &x.dropBefore, "drop-before", "free the lines before TIME; those without a time stay")
@@ -49,19 +52,19 @@ func defineIndex(f *flagSet) action {
 	var all engine
 	input := newFlagSet("input")
 	all.inputFlags(input)
-	for _, name := range []string{"year", "format", "sep", "header", "no-header", "pattern"} {
+	for _, name := range []string{"year", "zone", "encoding", "format", "sep", "header", "no-header", "pattern"} {
 		f.AddFlag(input.Lookup(name))
 	}
 	x.resourceFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
-		x.job.Year, x.job.Reading = all.job.Year, all.job.Reading
+		x.job.Year, x.job.Zone, x.job.Reading = all.job.Year, all.job.Zone, all.job.Reading
 		x.job.Reading.EveryLine = true
 		return x.act(ctx, c, args)
 	}
 }
 
 func (x *indexing) act(ctx context.Context, c *console, args []string) error {
-	tending := x.info || x.verify || x.dropBefore != nil
+	tending := x.info || x.verify || x.dropBefore != ""
 	if tending && x.output == "" && len(args) == 1 {
 		x.output, args = args[0], nil
 	}
@@ -79,12 +82,14 @@ func (x *indexing) act(ctx context.Context, c *console, args []string) error {
 			return err
 		}
 	}
-	if x.dropBefore != nil {
-		dropped, err := logindex.DropBefore(ctx, dir, *x.dropBefore)
+	if x.dropBefore != "" {
+		dropped, err := logindex.DropBefore(ctx, dir, x.dropBefore.in(x.job.Zone))
 		if err != nil {
 			return err
 		}
-		c.reportf("dropped %s", plural(dropped, "line"))
+		if c.reportf("dropped %s", plural(dropped.Lines, "line")); dropped.Doubted > 0 {
+			c.reportf("kept %s with an earlier time that may be wrong; a later TIME frees them", plural(dropped.Doubted, "line"))
+		}
 	}
 	if x.info || x.verify {
 		return x.inspect(ctx, c, dir)
@@ -120,13 +125,16 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 	others := x.others(c)
 	others.Held += files.Memory()
 	budget := memory.Divide(limit, others, 1)
-	update, err := logindex.Begin(ctx, dir, files.Stored, budget)
+	update, err := logindex.Begin(ctx, dir, files.Stored, logindex.Options{
+		Budget: budget, Dating: x.dating(), Report: c.report,
+		Unpack: unpack.Options{Encoding: x.job.Reading.Encoding, AsIs: split.AsIs(x.job.Reading)},
+	})
 	if err != nil {
 		return mapstage.NewFailure(err, budget.Explain).Err(0, 0)
 	}
 	c.atEnd(update.Close)
 	defer update.Close()
-	x.held = update.Held()
+	x.held, x.job.Index.Logs = update.Held(), update.Logs()
 	r, err := x.prepare(ctx, c, localFiles(update.Work()))
 	if err != nil {
 		return err
@@ -141,16 +149,57 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 }
 
 // indexMemory is about what an update holds for a file that is new to it.
-func indexMemory(file storage.File) memory.Size { return 600 + 3*memory.OfString(file.Name) }
+func indexMemory(file storage.File) memory.Size { return 850 + 3*memory.OfString(file.Name) }
+
+func (x *indexing) dating() logindex.Dating {
+	dating, r := logindex.Dating{Zone: x.job.Zone, Year: x.job.Year}, x.job.Reading
+	if x.job.Index.Time != "" {
+		// It is only ever compared, and an expression may be longer than the index has room for.
+		dating.Time = fmt.Sprintf("%x", sha256.Sum224(fmt.Appendf(nil, "%q %q %q %d %q", x.job.Index.Time, r.Format, r.Sep, r.Header, r.Pattern)))[:16]
+	}
+	return dating
+}
 
 func (x *indexing) reportTimes(c *console, added logindex.Added) {
-	switch {
-	case added.Unreadable > 0:
-		c.reportf("could not read the time of %s, first in %s; it counts as none. "+
-			"Give --year for times that have no year, or --time with their format", plural(added.Unreadable, "line"), added.FirstUnreadable)
-	case x.job.Index.Time != "" && added.Lines > 0 && added.Untimed == added.Lines:
-		c.reportf("--time %s gave no line a time", x.job.Index.Time)
+	if added.Twins.Count > 0 {
+		c.reportf("passed over %s: the same log lies beside it, unpacked", listLogs(added.Twins))
 	}
+	if added.Redated.Count > 0 {
+		c.reportf("dated %s anew", listLogs(added.Redated))
+	}
+	if added.NotRedated.Count > 0 {
+		c.reportf("the lines that an earlier mrx indexed of %s keep their times; dating them anew needs a --memory of 32 bytes for each", listLogs(added.NotRedated))
+	}
+	if added.Yearless.Count > 0 {
+		years := strconv.Itoa(added.FirstYear)
+		if added.LastYear > added.FirstYear {
+			years += " to " + strconv.Itoa(added.LastYear)
+		}
+		c.reportf("the times in %s have no year; took %s from the modification time, and --year gives another", listLogs(added.Yearless), years)
+	}
+	if added.Unreadable > 0 {
+		c.reportf("could not read the time of %s in %s; give --time with its format, or --zone for a name such as CST",
+			plural(added.Unreadable, "line"), listLogs(added.UnreadableIn))
+	}
+	switch {
+	case added.Untimed.Count == 0:
+	case x.job.Index.Time != "":
+		c.reportf("--time %s gave no line a time in %s", x.job.Index.Time, listLogs(added.Untimed))
+	default:
+		c.reportf("found no time in %s; --since, --until and --drop-before pass over such lines, and --time says where it stands", listLogs(added.Untimed))
+	}
+}
+
+func listLogs(logs logindex.Names) string {
+	names := slices.Clone(logs.First)
+	if at := slices.Index(names, storage.Stdin); at >= 0 {
+		names[at] = "standard input"
+	}
+	list := strings.Join(names, ", ")
+	if more := logs.Count - int64(len(names)); more > 0 {
+		list += " and " + plural(more, "other")
+	}
+	return list
 }
 
 func (x *indexing) inspect(ctx context.Context, c *console, dir logindex.Directory) error {

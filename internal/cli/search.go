@@ -38,19 +38,28 @@ NOT word, a OR b and prefix* work. The exit status is 1 if no line matches.`,
 type searching struct {
 	logindex.Search
 	all, count   bool
-	since, until *linetime.Time
+	since, until moment
+	zone         string
 	resources
 }
 
-func timeFlag(f *flagSet, p **linetime.Time, name, usage string) {
+// moment is a flag's time as it was written, since --zone may follow it. It is empty if not given.
+type moment string
+
+func timeFlag(f *flagSet, p *moment, name, usage string) {
 	f.value(name, "TIME", usage, func(text string) error {
-		seconds, err := timestamp.Parse(text, timestamp.Calendar{})
-		if err != nil {
+		if _, err := timestamp.Parse(text, timestamp.Calendar{}); err != nil {
 			return fmt.Errorf("%q is not a time such as 2026-03-01 or 2026-03-01T12:00:00+01:00", text)
 		}
-		*p = new(linetime.Clamp(seconds))
+		*p = moment(text)
 		return nil
 	})
+}
+
+// in returns a moment that was given. It has been checked, as has the zone.
+func (m moment) in(zone string) linetime.Time {
+	seconds, _ := timestamp.Parse(string(m), job.Job{Zone: zone}.Calendar())
+	return linetime.Clamp(seconds)
 }
 
 func defineSearch(f *flagSet) action {
@@ -61,6 +70,7 @@ func defineSearch(f *flagSet) action {
 	f.BoolVar(&s.WithFile, "with-file", false, "put the name of its file before each line")
 	timeFlag(f, &s.since, "since", "only lines from TIME on")
 	timeFlag(f, &s.until, "until", "only lines before TIME")
+	zoneFlag(f, &s.zone)
 	f.group("resources", s.define)
 	return func(ctx context.Context, c *console, args []string) error {
 		found, err := s.run(ctx, c, args)
@@ -105,15 +115,15 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 }
 
 func (s *searching) settlePeriod() {
-	if s.since == nil && s.until == nil {
+	if s.since == "" && s.until == "" {
 		return
 	}
 	s.Period = &logindex.Period{Since: linetime.Earliest, Until: linetime.Latest}
-	if s.since != nil {
-		s.Period.Since = *s.since
+	if s.since != "" {
+		s.Period.Since = s.since.in(s.zone)
 	}
-	if s.until != nil {
-		s.Period.Until = *s.until
+	if s.until != "" {
+		s.Period.Until = s.until.in(s.zone)
 	}
 }
 

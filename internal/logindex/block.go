@@ -5,19 +5,22 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
 	"mrx/internal/logindex/linetime"
 )
 
 // A block is one zstd frame, which holds lines and then what is known of them:
 //
-//	| lines, each with LF | n | n * (name, lines) | unit | n | n * (lines<<2 + kind, [step]) |
+//	| lines, each with LF | n | n * (name, lines) | unit | n | n * (lines<<2 + kind, [step]) | marks |
 //
 // The first list names the lines' sources and the second gives their times. A
-// time is the one before plus step * unit nanoseconds.
+// time is the one before plus step * unit nanoseconds. The marks, one for each
+// source, are log<<1 + computed. Version 1 has none.
 const (
 	blockSize = 128 << 10
 	// mostLines bounds what is kept beside a block's text.
 	mostLines    = 4096
+	markSize     = 4 // about
 	largestBlock = int64(memory.LongestRecord + 4*memory.MiB)
 )
 
@@ -63,8 +66,27 @@ func (d *decoder) entry() blockEntry {
 	return b
 }
 
+// label says where lines are from.
+type label struct {
+	name string
+	// log is the number of their log, or 0 for lines from version 1.
+	log uint64
+	// computed says that their times are from --time.
+	computed bool
+}
+
+// line is a line of a block, with its LF.
+type line struct {
+	label
+	text []byte
+	time linetime.Time
+}
+
+// String is valid as long as the block is.
+func (l *line) String() string { return word.String(l.text) }
+
 type sourceRun struct {
-	name  string
+	label
 	lines int
 }
 
@@ -85,13 +107,13 @@ type block struct {
 func (b *block) reset() { *b = block{text: b.text[:0], sources: b.sources[:0], times: b.times[:0]} }
 
 // add appends a line, which gains an LF if it has none.
-func (b *block) add(source string, line []byte, t linetime.Time) {
+func (b *block) add(from label, line []byte, t linetime.Time) {
 	const trailer = 1 << 10 // usually spares a long line a second copy
 	if b.text = append(slices.Grow(b.text, len(line)+trailer), line...); line[len(line)-1] != '\n' {
 		b.text = append(b.text, '\n')
 	}
-	if len(b.sources) == 0 || b.sources[len(b.sources)-1].name != source {
-		b.sources, b.names = append(b.sources, sourceRun{name: source}), b.names+len(source)
+	if len(b.sources) == 0 || b.sources[len(b.sources)-1].label != from {
+		b.sources, b.names = append(b.sources, sourceRun{label: from}), b.names+len(from.name)+markSize
 	}
 	if len(b.times) == 0 || b.times[len(b.times)-1].time != t {
 		b.times = append(b.times, timeRun{time: t})
@@ -102,10 +124,12 @@ func (b *block) add(source string, line []byte, t linetime.Time) {
 }
 
 // each visits the lines in order.
-func (b *block) each(visit func(source string, line []byte, t linetime.Time) error) error {
+func (b *block) each(visit func(*line) error) error {
 	at := cursor{block: b}
-	for line := range bytes.Lines(b.text) {
-		if err := visit(at.source(), line, at.time()); err != nil {
+	var l line
+	for text := range bytes.Lines(b.text) {
+		l = line{at.source(), text, at.time()}
+		if err := visit(&l); err != nil {
 			return err
 		}
 		at.line++
@@ -121,11 +145,11 @@ type cursor struct {
 	timeAt, timesThrough     int
 }
 
-func (c *cursor) source() string {
+func (c *cursor) source() label {
 	for ; c.sourcesThrough <= c.line; c.sourceAt++ {
 		c.sourcesThrough += c.sources[c.sourceAt].lines
 	}
-	return c.sources[c.sourceAt-1].name
+	return c.sources[c.sourceAt-1].label
 }
 
 func (c *cursor) time() linetime.Time {

@@ -70,10 +70,21 @@ func (c *blockEncoder) encode(b *block) (stored []byte, entry blockEntry, heirs 
 		}
 		entry.add(spanAt(run.time, int64(run.lines)))
 	}
+	for _, run := range b.sources {
+		e.mark(run.label)
+	}
 	b.text, c.stored = e[:len(b.text)], c.zstd.EncodeAll(e, c.stored[:0])
 	entry.size, entry.crc = int64(len(c.stored)), checksum(c.stored)
 	entry.bytes, entry.decoded, entry.inherited = int64(len(b.text)), int64(len(e)), linetime.None
 	return c.stored, entry, heirs, nil
+}
+
+func (e *encoder) mark(from label) {
+	if from.computed {
+		e.uint(from.log<<1 | 1)
+	} else {
+		e.uint(from.log << 1)
+	}
 }
 
 // blockDecoder reads blocks into its own memory.
@@ -132,7 +143,7 @@ func (b *block) parse(data []byte, entry blockEntry) error {
 	d := decoder{rest: data[entry.bytes:]}
 	named, timed := 0, 0
 	for range d.upTo(mostLines) {
-		run := sourceRun{d.string(), int(d.upTo(mostLines))}
+		run := sourceRun{label{name: d.string()}, int(d.upTo(mostLines))}
 		b.sources, named = append(b.sources, run), named+run.lines
 	}
 	unit, last := linetime.Time(d.upTo(1e9)), linetime.Time(0)
@@ -147,6 +158,12 @@ func (b *block) parse(data []byte, entry blockEntry) error {
 			run.time = entry.inherited
 		}
 		b.times, timed = append(b.times, run), timed+run.lines
+	}
+	if len(d.rest) > 0 {
+		for i := range b.sources {
+			mark := d.uint()
+			b.sources[i].log, b.sources[i].computed = mark>>1, mark&1 != 0
+		}
 	}
 	d.require(named == b.lines && timed == b.lines && entry.lines == int64(b.lines))
 	return d.end()

@@ -39,7 +39,7 @@ func beginChange(dir Directory, create bool) (_ *change, err error) {
 	c.mode |= 0o600
 	if err = c.sweep(); err == nil && empty {
 		// The directory is marked first, so that what a kill leaves is known for ours.
-		c.manifest.next = 1
+		c.manifest.version, c.manifest.next = Version, 1
 		err = c.writeManifest()
 	}
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"sync"
 
 	"mrx/internal/logindex/linetime"
@@ -37,6 +38,11 @@ func (e *encoder) time(t linetime.Time) { e.int(int64(t)) }
 func (e *encoder) string(s string) {
 	e.count(int64(len(s)))
 	*e = append(*e, s...)
+}
+
+func (e *encoder) date(d linetime.Date) {
+	e.count(int64(d.Year))
+	e.count(int64(d.Day))
 }
 
 func (e *encoder) bool(b bool) {
@@ -93,6 +99,10 @@ func (d *decoder) int() int64 {
 func (d *decoder) count() int64        { return d.upTo(1 << 60) }
 func (d *decoder) bool() bool          { return d.upTo(1) == 1 }
 func (d *decoder) time() linetime.Time { return linetime.Time(d.int()) }
+
+func (d *decoder) date() linetime.Date {
+	return linetime.Date{Year: int(d.upTo(math.MaxInt16)), Day: int(d.upTo(366))}
+}
 
 // length reads the number of items that follow, each of a byte at least.
 func (d *decoder) length() int { return int(d.upTo(int64(max(len(d.rest)-1, 0)))) }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 
+	"mrx/internal/logindex/linetime"
 	"mrx/internal/storage"
 	"mrx/internal/storage/unpack"
 )
@@ -22,6 +23,7 @@ const comparedWhole, comparedPerNew = 4 << 20, 8
 type comparer struct {
 	ctx     context.Context
 	account *account
+	unpack  unpack.Options
 	buffer  *bufio.Reader
 }
 
@@ -38,16 +40,22 @@ type text struct {
 
 func (c *comparer) open(file storage.File) (_ *text, err error) {
 	if c.buffer == nil {
-		c.buffer = bufio.NewReaderSize(nil, 16<<10)
+		c.buffer = bufio.NewReaderSize(nil, linetime.HeadSize)
 	}
 	t := &text{comparer: c, file: file}
 	if err := t.seek(sum{}); err != nil {
 		return nil, err
 	}
-	head, err := c.buffer.Peek(headSize)
-	if unpack.Needed(head, false) {
+	options := c.unpack
+	options.AsIs = true // a task refuses what is not text
+	head, err := c.buffer.Peek(max(headSize, unpack.HeadSize))
+	if file.InArchive() || options.Needed(head) {
 		head, _ = c.buffer.Peek(c.buffer.Buffered())
-		if t.decoder, err = unpack.NewReader(io.MultiReader(bytes.NewReader(bytes.Clone(head)), t.content), false, c.account.window()); err == nil {
+		stored := io.MultiReader(bytes.NewReader(bytes.Clone(head)), t.content)
+		if file.InArchive() {
+			stored = file.Member.NewReader(stored)
+		}
+		if t.decoder, err = options.NewReader(stored, c.account.window()); err == nil {
 			c.buffer.Reset(t.decoder)
 			head, err = c.buffer.Peek(headSize)
 		}
@@ -98,7 +106,7 @@ func contentFrom(ctx context.Context, file storage.File, offset int64) (io.ReadC
 	return struct {
 		io.Reader
 		io.Closer
-	}{io.NewSectionReader(f, offset, file.Size-offset), f}, nil
+	}{io.NewSectionReader(f, file.Member.Offset+offset, file.Size-offset), f}, nil
 }
 
 // readTo reads on to an offset, or to the end if that comes first.
@@ -129,6 +137,9 @@ func (c *comparer) holds(file storage.File, o *origin) (v verdict, err error) {
 	if o.isUntouched(file) {
 		return verdict{same: true, packed: o.packed}, nil
 	}
+	if file.Size == o.size && (o.packed || o.all.size == o.size) && !o.isLong() && !o.isDated() && isWrittenAnew(file, o) {
+		return verdict{}, nil // as by each run of a job that always says the same
+	}
 	if file.Size == o.size && isWrittenSince(file, o) {
 		return c.compare(file, o, o.size) // no append did that
 	}
@@ -147,6 +158,15 @@ func isWrittenSince(file storage.File, o *origin) bool {
 	}
 	info, err := os.Stat(file.Name)
 	return err != nil || info.ModTime().UnixNano() > o.id.Changed
+}
+
+// isWrittenAnew reports whether a file has surely been written to since it was seen as o.
+func isWrittenAnew(file storage.File, o *origin) bool {
+	if file.Remote() || file.InArchive() {
+		return false
+	}
+	info, err := os.Stat(file.Name)
+	return err == nil && o.id.Changed < info.ModTime().UnixNano() && info.ModTime().UnixNano() <= file.ID.Changed
 }
 
 func (c *comparer) compare(file storage.File, o *origin, inFull int64) (v verdict, err error) {

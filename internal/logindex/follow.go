@@ -12,10 +12,12 @@ import (
 	"mrx/internal/storage"
 )
 
+const longLog = 4 << 10
+
 // isLong and isDated each make it unlikely that another log starts with all of
 // this one. Neither rules it out: a job prints the same each time that it runs,
 // and two servers start in the same second.
-func (o *origin) isLong() bool  { return o.all.size >= 4<<10 }
+func (o *origin) isLong() bool  { return o.all.size >= longLog }
 func (o *origin) isDated() bool { return o.time.Known() }
 
 // place is what has become of the file in which an origin was last seen.
@@ -37,6 +39,12 @@ func (t *tracer) placeOf(o *origin) place {
 }
 
 func (t *tracer) lookFor(o *origin) place {
+	if o.inside > 0 {
+		if now, err := lookAt(o.file().OnDisk()); errors.Is(err, fs.ErrNotExist) || err == nil && now.ID != o.id {
+			return left
+		}
+		return kept
+	}
 	now, err := lookAt(o.file())
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !o.isIn(now) {
 		return left
@@ -73,6 +81,8 @@ func (t *tracer) mayHaveBecome(o *origin, file *storage.File, packed bool) bool 
 	name, oldName := filepath.Base(file.Name), filepath.Base(o.path)
 	rotated := strings.HasPrefix(name, stem(oldName)) || was == truncated || packed && !o.packed
 	switch {
+	case was == kept && areTwinNames(o.path, t.pathOf(file)):
+		return true
 	case was == kept, o.missed != 0 && !o.isDated() && t.pathOf(file) == o.path:
 		return false
 	case o.isDated() && o.isLong(), (o.isDated() || o.isLong()) && t.pathOf(file) == o.path:
@@ -138,7 +148,7 @@ func (t *tracer) noteMissing() {
 
 // stem is a file's name without the suffixes that rotation adds.
 func stem(name string) string {
-	for _, suffix := range [...]string{".gz", ".zst", ".bz2", ".xz"} {
+	for _, suffix := range archiveSuffixes {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	if bare, numbered := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "."); numbered {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/words"
 	"mrx/internal/storage"
 )
@@ -35,10 +34,10 @@ func sealed(body []byte) []byte { return binary.LittleEndian.AppendUint32(body, 
 
 func TestANewerVersionIsRefusedByName(t *testing.T) {
 	dir := newFakeDir()
-	dir.names[manifestName] = &fakeInode{data: sealed([]byte("mrx index 2\nanything"))}
+	dir.names[manifestName] = &fakeInode{data: sealed([]byte("mrx index 3\nanything"))}
 	_, writing := Begin(context.Background(), dir, noFiles, ample)
 	for _, err := range []error{verify(dir), writing} {
-		if err == nil || !strings.Contains(err.Error(), "version 2") || strings.Contains(err.Error(), "damaged") {
+		if err == nil || !strings.Contains(err.Error(), "version 3") || strings.Contains(err.Error(), "damaged") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -72,7 +71,7 @@ func FuzzIndex(f *testing.F) {
 		var b block
 		described := entry
 		if described.decoded = int64(len(content)); described.bytes <= described.decoded && b.parse(content, described) == nil {
-			must(t, b.each(func(string, []byte, linetime.Time) error { return nil }))
+			must(t, b.each(func(*line) error { return nil }))
 		}
 		for c := words.NewCursor(page); !c.Done() && c.Next() == nil; {
 			numbers, _ := c.Blocks(nil, 3)
@@ -83,7 +82,7 @@ func FuzzIndex(f *testing.F) {
 			}
 		}
 		(&decoder{rest: page}).entry()
-		(&decoder{rest: page}).origin()
+		(&decoder{rest: page}).origin(Version)
 	})
 }
 
@@ -93,7 +92,7 @@ func FuzzStream(f *testing.F) {
 	l.put("a.log", "one\n2026-03-01 two\nthree")
 	files, err := storage.List([]string{l.dir}, "", nil)
 	must(f, err)
-	stream, err := engine{}.pack(files)
+	stream, err := engine{}.pack(files, nil)
 	must(f, err)
 	f.Add(stream)
 	f.Add(stream[:len(stream)-frameHeader])

@@ -16,6 +16,7 @@ import (
 	"go.uber.org/goleak"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/job"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
 	"mrx/internal/storage"
@@ -32,7 +33,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-var ample = memory.Budget{Total: memory.GiB}
+var ample = Options{Budget: memory.Budget{Total: memory.GiB}}
 
 func noFiles(func(storage.File) bool) {}
 
@@ -40,7 +41,8 @@ func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 0))
 
 // engine stands in for the real one. With r set, it cuts tasks, batches and writes anywhere.
 type engine struct {
-	r *rand.Rand
+	r      *rand.Rand
+	dating Dating
 	// meanwhile runs between the decision and the reading.
 	meanwhile func()
 }
@@ -57,7 +59,7 @@ func (e engine) index(dir Directory, inputs ...string) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	u, err := Begin(context.Background(), dir, slices.Values(files), ample)
+	u, err := Begin(context.Background(), dir, slices.Values(files), Options{Budget: ample.Budget, Dating: e.dating})
 	if err != nil {
 		return Added{}, err
 	}
@@ -65,7 +67,7 @@ func (e engine) index(dir Directory, inputs ...string) (Added, error) {
 	if e.meanwhile != nil {
 		e.meanwhile()
 	}
-	stream, err := e.pack(u.Work())
+	stream, err := e.pack(u.Work(), u.Logs())
 	for len(stream) > 0 && err == nil {
 		n := min(len(stream), e.draw(1<<14))
 		_, err = u.Write(stream[:n])
@@ -77,24 +79,25 @@ func (e engine) index(dir Directory, inputs ...string) (Added, error) {
 	return u.Commit()
 }
 
-func (e engine) pack(work []storage.File) ([]byte, error) {
+func (e engine) pack(work []storage.File, logs []job.Log) ([]byte, error) {
 	var batches []Lines
 	for _, w := range work {
 		text, err := readDecoded(w)
 		if err != nil {
 			return nil, err
 		}
+		head := string(text[:min(len(text), linetime.HeadSize)])
 		for at := int(w.Skip); at < len(text); {
 			end := min(len(text), at+e.draw(96<<10))
 			for end < len(text) && text[end-1] != '\n' {
 				end++
 			}
-			batches, at = append(batches, Lines{Source: w.Name, Offset: int64(at), Text: text[at:end]}), end
+			batches, at = append(batches, Lines{Log: (&job.Index{Logs: logs}).Log(w.Name), Head: head, Offset: int64(at), Text: text[at:end]}), end
 		}
 	}
 	var stream bytes.Buffer
 	for len(batches) > 0 {
-		p, err := NewPacker(&stream, 0, 0)
+		p, err := NewPacker(&stream, 0)
 		if err != nil {
 			return nil, err
 		}

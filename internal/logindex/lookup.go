@@ -10,21 +10,22 @@ import (
 
 // Logs are looked up in sorted lists, which take a tenth of the memory of maps.
 
-// inode is what a file stays while it is written to. For a remote one that is its name.
+// inode is what a file stays while it is written to. For a remote one that is its
+// name, and a member of a zip archive adds its own to the archive's inode.
 type inode struct {
 	device, number uint64
-	url            string
+	name           string
 }
 
 func inodeOf(file storage.File) inode {
 	if file.ID.Inode == 0 && file.Remote() {
-		return inode{url: file.Name}
+		return inode{name: file.Name}
 	}
-	return inode{device: file.ID.Device, number: file.ID.Inode}
+	return inode{device: file.ID.Device, number: file.ID.Inode, name: file.Name[len(file.OnDisk().Name):]}
 }
 
 func (a inode) compare(b inode) int {
-	return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.device, b.device), cmp.Compare(a.url, b.url))
+	return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.device, b.device), cmp.Compare(a.name, b.name))
 }
 
 func (s sum) compare(b sum) int {

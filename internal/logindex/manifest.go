@@ -21,7 +21,7 @@ import (
 )
 
 // Version is that of the format which is written, and the newest that is read.
-const Version = 1
+const Version = 2
 
 const (
 	manifestName    = storage.IndexMarker
@@ -51,6 +51,8 @@ func isNumbered(name string) bool {
 
 // manifest is one version of an index.
 type manifest struct {
+	// version is that of the file of sources, and of the manifest as it was read.
+	version uint64
 	// next is the first number that no file or tail has had.
 	next uint64
 	// origins is the number of the file of sources, or 0 until the first update ends.
@@ -59,7 +61,8 @@ type manifest struct {
 	segments      []segmentRef
 	// struck lists, in order, the tails that longer lines have replaced, and
 	// those that were dropped and have not been replaced.
-	struck []uint64
+	struck   []uint64
+	unmarked unmarkedLines
 }
 
 // segmentRef is what the manifest says of a segment.
@@ -95,7 +98,7 @@ func (m *manifest) files() []string {
 }
 
 func (m *manifest) encode() []byte {
-	e := encoder(fmt.Sprintf("%s%d\n", magic, Version))
+	e := encoder(fmt.Sprintf("%s%d\n", magic, m.version))
 	e.uint(m.next)
 	e.uint(m.origins)
 	e.extent(m.originsExtent)
@@ -110,6 +113,14 @@ func (m *manifest) encode() []byte {
 	e.count(int64(len(m.struck)))
 	for _, tail := range m.struck {
 		e.uint(tail)
+	}
+	if m.version > 1 {
+		e.time(m.unmarked.until)
+		e.bool(m.unmarked.surveyed)
+		e.count(int64(len(m.unmarked.turned)))
+		for _, date := range m.unmarked.turned {
+			e.date(date)
+		}
 	}
 	return binary.LittleEndian.AppendUint32(e, checksum(e))
 }
@@ -129,7 +140,7 @@ func decodeManifest(data []byte, path string) (manifest, error) {
 		return manifest{}, &DamageError{path, errors.New("its checksum is wrong")}
 	}
 	d := decoder{rest: data[len(line)+1 : end]}
-	m := manifest{next: d.uint(), origins: d.uint(), originsExtent: d.extent()}
+	m := manifest{version: version, next: d.uint(), origins: d.uint(), originsExtent: d.extent()}
 	for n := d.length(); n > 0 && !d.failed; n-- {
 		s := segmentRef{number: d.uint(), footer: d.extent(), blocks: int(d.upTo(words.MostBlocks)), wordPageCount: int(d.upTo(1 << 30)), span: d.span()}
 		d.require(s.footer.size == int64(s.wordPageCount+s.tablePages())*pageRefSize)
@@ -137,6 +148,12 @@ func decodeManifest(data []byte, path string) (manifest, error) {
 	}
 	for n := d.length(); n > 0 && !d.failed; n-- {
 		m.struck = append(m.struck, d.uint())
+	}
+	if version > 1 {
+		m.unmarked = unmarkedLines{until: d.time(), surveyed: d.bool()}
+		for n := d.length(); n > 0 && !d.failed; n-- {
+			m.unmarked.turned = append(m.unmarked.turned, d.date())
+		}
 	}
 	if err := d.end(); err != nil {
 		return manifest{}, &DamageError{path, err}

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"math"
+	"time"
+	"unique"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
@@ -25,18 +28,17 @@ type origin struct {
 	// missed is when an update first found it gone, or 0.
 	missed int64
 
-	// All sums but head are of the text from its first byte on.
-	head  sum
-	whole sum // up to the last LF
-	all   sum // with the tail, an unterminated last line
-	// older and newer are earlier values of whole, a window or more apart.
-	older, newer sum
-	tail         uint64
-	lines        int64         // in whole
-	time         linetime.Time // of the last line in whole
+	// inside is the length of the end of path that lies within a zip archive, or 0.
+	inside uint32
+	// twin is the twinMark of the archive that was found to hold the same log, or 0.
+	twin uint32
 
-	stream bool // it cannot be known again
-	packed bool
+	progress
+	dating unique.Handle[Dating]
+
+	stream   bool // it cannot be known again
+	packed   bool
+	yearless bool // some of its stamps have no year
 	// settled says that any later write to the file changes id.
 	settled bool
 
@@ -45,7 +47,38 @@ type origin struct {
 	place place
 }
 
-func (o *origin) file() storage.File { return storage.File{Name: o.path, ID: o.id} }
+// progress is what has been indexed of a log.
+type progress struct {
+	// number marks its lines, except the unmarked bytes at its front that version 1 indexed.
+	number   uint64
+	unmarked int64
+	// All sums but head are of the text from its first byte on.
+	head  sum
+	whole sum // up to the end of the last whole line
+	all   sum // with the tail, an unterminated last line
+	// older and newer are earlier values of whole, a window or more apart.
+	older, newer sum
+	tail         uint64
+	lines        int64         // in whole
+	time         linetime.Time // of the last line in whole
+	// date is that of the last stamp without a year, in a log that was given its first year.
+	date linetime.Date
+}
+
+func newOrigin() *origin {
+	return &origin{progress: progress{time: linetime.None}, dating: unique.Make(Dating{})}
+}
+
+// hasUnmarked reports whether version 1 indexed some of the log, if only a tail.
+func (o *origin) hasUnmarked() bool { return o.unmarked > 0 || o.number == 0 && o.all.size > 0 }
+
+func (o *origin) file() storage.File {
+	file := storage.File{Name: o.path, ID: o.id}
+	if o.inside > 0 {
+		file.Member.ArchiveName = uint32(len(o.path)) - o.inside
+	}
+	return file
+}
 
 func (o *origin) lineCount() int64 {
 	if o.all.size > o.whole.size {
@@ -63,9 +96,7 @@ func (o *origin) advance(s stretch) {
 		return
 	}
 	o.whole, o.lines = o.all, o.lines+s.lines
-	if s.last.Known() {
-		o.time = s.last
-	}
+	o.time = carry(o.time, s.last)
 	if o.whole.size-o.newer.size >= window {
 		o.older, o.newer = o.newer, o.whole
 	}
@@ -89,15 +120,32 @@ func (e *encoder) origin(o *origin) {
 	e.bool(o.stream)
 	e.bool(o.packed)
 	e.bool(o.settled)
+	e.uint(o.number)
+	e.count(o.unmarked)
+	e.string(o.dating.Value().Time)
+	e.string(o.dating.Value().Zone)
+	e.count(int64(o.dating.Value().Year))
+	e.bool(o.yearless)
+	e.date(o.date)
+	e.uint(uint64(o.inside))
+	e.uint(uint64(o.twin))
 }
 
-func (d *decoder) origin() origin {
-	return origin{
+func (d *decoder) origin(version uint64) origin {
+	o := origin{
 		path: d.string(), version: d.string(),
 		id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, incarnation: d.int(), size: d.count(), missed: d.int(),
-		head: d.sum(), whole: d.sum(), all: d.sum(), older: d.sum(), newer: d.sum(),
-		tail: d.uint(), lines: d.count(), time: d.time(), stream: d.bool(), packed: d.bool(), settled: d.bool(),
+		progress: progress{head: d.sum(), whole: d.sum(), all: d.sum(), older: d.sum(), newer: d.sum(), tail: d.uint(), lines: d.count(), time: d.time()},
+		stream:   d.bool(), packed: d.bool(), settled: d.bool(),
 	}
+	if version == 1 {
+		o.unmarked, o.dating = o.whole.size, unique.Make(Dating{})
+		return o
+	}
+	o.number, o.unmarked = d.uint(), d.count()
+	o.dating = unique.Make(Dating{d.string(), d.string(), int(d.upTo(math.MaxInt16))})
+	o.yearless, o.date, o.inside, o.twin = d.bool(), d.date(), uint32(d.upTo(int64(len(o.path)))), uint32(d.upTo(math.MaxUint32))
+	return o
 }
 
 func openOrigins(dir Directory, m *manifest) (checkedFile, error) {
@@ -118,7 +166,7 @@ func eachOrigin(f *checkedFile, m *manifest, visit func(origin)) error {
 			return nil
 		}
 		d := decoder{rest: data}
-		o := d.origin()
+		o := d.origin(m.version)
 		if d.failed {
 			return f.damaged(errMalformed)
 		}
@@ -146,14 +194,61 @@ func readOrigins(dir Directory, m *manifest, a *account) ([]*origin, error) {
 	return origins, err
 }
 
-// encodeOrigins writes origins, and returns the extent of what it wrote.
-func encodeOrigins(w io.Writer, origins []*origin) (x extent, err error) {
-	var e encoder
-	for i := 0; i < len(origins) && err == nil; i++ {
-		e = e[:0]
-		e.origin(origins[i])
-		x.size, x.crc = x.size+int64(len(e)), crc32.Update(x.crc, castagnoli(), e)
-		_, err = w.Write(e)
+// writeOrigins gives the next version a new file of sources, with those that each visits.
+func (c *change) writeOrigins(each func(visit func(*origin)) error) error {
+	number := c.number()
+	f, err := c.create(fileName(number, originsSuffix))
+	if err != nil {
+		return err
 	}
+	x, err := encodeOrigins(f.buffer, each)
+	if err != nil {
+		f.discard()
+		return err
+	}
+	m := &c.manifest
+	if m.version == 1 && !c.unborn {
+		m.unmarked.until = c.lastWritten()
+	}
+	m.version, m.origins, m.originsExtent = Version, number, x
+	return f.finish()
+}
+
+// lastWritten returns a time by which the lines of the published version had been written.
+func (c *change) lastWritten() linetime.Time {
+	last := time.Now()
+	if f, err := c.dir.Open(fileName(c.manifest.origins, originsSuffix)); err == nil {
+		if info, err := f.Stat(); err == nil && info.ModTime().Unix() > 1e9 {
+			last = info.ModTime()
+		}
+		_ = f.Close() // only looked at
+	}
+	return linetime.Time(last.UnixNano())
+}
+
+// upgradeOrigins writes the file of sources again if it is of an earlier version.
+func (c *change) upgradeOrigins() error {
+	if c.manifest.version == Version {
+		return nil
+	}
+	f, err := openOrigins(c.dir, &c.manifest)
+	if err != nil {
+		return err
+	}
+	defer f.close()
+	return c.writeOrigins(func(visit func(*origin)) error {
+		return eachOrigin(&f, &c.manifest, func(o origin) { visit(&o) })
+	})
+}
+
+// encodeOrigins returns the extent of what it wrote to w, which must report its own failure.
+func encodeOrigins(w io.Writer, each func(visit func(*origin)) error) (x extent, err error) {
+	var e encoder
+	err = each(func(o *origin) {
+		e = e[:0]
+		e.origin(o)
+		x.size, x.crc = x.size+int64(len(e)), crc32.Update(x.crc, castagnoli(), e)
+		_, _ = w.Write(e)
+	})
 	return x, err
 }

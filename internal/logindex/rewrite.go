@@ -1,6 +1,7 @@
 package logindex
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -35,10 +36,18 @@ func mergeFrom(segments []segmentRef) int {
 	return from
 }
 
-// rewriter writes segments again, less their struck tails and their lines before a time.
+// edit changes lines as they are rewritten. The zero edit changes none.
+type edit struct {
+	// keep sees the lines in order, and may change their times.
+	keep func(*line) bool
+	// reads, if set, picks the blocks that keep must see. It also sees the one before each.
+	reads func(span) bool
+}
+
+// rewriter writes segments again, edited and without their struck tails.
 type rewriter struct {
 	*change
-	before  linetime.Time
+	edit    edit
 	pager   pager
 	decoder blockDecoder
 	packer  *blockPacker
@@ -46,9 +55,23 @@ type rewriter struct {
 	dropped int64
 }
 
+// editSegments rewrites each of the segments that are wanted, and counts the lines that it drops.
+func (c *change) editSegments(ctx context.Context, old []segmentRef, e edit, wanted func(segmentRef) bool) (all []segmentRef, total int64, err error) {
+	for _, ref := range old {
+		rest, dropped := []segmentRef{ref}, int64(0)
+		if wanted(ref) {
+			if rest, dropped, err = c.rewrite(ctx, rest, e); err != nil {
+				return nil, 0, err
+			}
+		}
+		all, total = append(all, rest...), total+dropped
+	}
+	return all, total, nil
+}
+
 // rewrite returns the segments that take the place of old.
-func (c *change) rewrite(ctx context.Context, old []segmentRef, before linetime.Time) (_ []segmentRef, dropped int64, err error) {
-	r := &rewriter{change: c, before: before, piece: make([]byte, blockSize)}
+func (c *change) rewrite(ctx context.Context, old []segmentRef, e edit) (_ []segmentRef, dropped int64, err error) {
+	r := &rewriter{change: c, edit: e, piece: make([]byte, blockSize)}
 	if r.packer, err = newBlockPacker(&c.builder, 0); err != nil {
 		return nil, 0, err
 	}
@@ -89,45 +112,43 @@ func (r *rewriter) add(ctx context.Context, ref segmentRef) error {
 	return r.copy(ctx)
 }
 
-func (r *rewriter) isOld(t linetime.Time) bool { return t.Known() && t < r.before }
-
-// isGone reports whether nothing of a block is to be kept.
-func (r *rewriter) isGone(entry blockEntry) bool {
-	if !r.manifest.isStruck(entry.tail) {
-		if entry.untimed > 0 || !r.isOld(entry.last) {
-			return false
-		}
-		r.dropped += entry.lines
+// isStruck reports whether a block is a tail that was replaced, which is forgotten with its block.
+func (r *rewriter) isStruck(entry blockEntry) bool {
+	struck := r.manifest.isStruck(entry.tail)
+	if struck {
+		r.manifest.strike(entry.tail)
 	}
-	r.manifest.strike(entry.tail)
-	return true
+	return struck
 }
 
-// eachKept visits the lines of a block that are not too old.
-func (r *rewriter) eachKept(entry blockEntry, visit func(string, []byte, linetime.Time) error) error {
+// eachKept visits the lines of a block that the edit keeps, and reports whether it changed any.
+func (r *rewriter) eachKept(entry blockEntry, visit func(label, []byte, linetime.Time) error) (changed bool, err error) {
 	if err := r.decoder.read(r.pager.segment, entry); err != nil {
-		return err
+		return false, err
 	}
-	return r.decoder.each(func(source string, line []byte, t linetime.Time) error {
-		if r.isOld(t) {
-			r.dropped++
+	err = r.decoder.each(func(l *line) error {
+		was := l.time
+		if r.edit.keep != nil && !r.edit.keep(l) {
+			r.dropped, changed = r.dropped+1, true
+			r.manifest.strike(entry.tail)
 			return nil
 		}
-		return visit(source, line, t)
+		changed = changed || l.time != was
+		return visit(l.label, l.text, l.time)
 	})
+	return changed, err
 }
 
 func (r *rewriter) repack(entry blockEntry) error {
-	switch {
-	case r.isGone(entry):
+	if r.isStruck(entry) {
 		return nil
-	case entry.tail == 0:
-		return r.eachKept(entry, r.packer.add)
 	}
-	if err := r.packer.endBlock(0); err != nil {
-		return err
+	if entry.tail != 0 {
+		if err := r.packer.endBlock(0); err != nil {
+			return err
+		}
 	}
-	if err := r.eachKept(entry, r.packer.add); err != nil {
+	if _, err := r.eachKept(entry, r.packer.add); err != nil || entry.tail == 0 {
 		return err
 	}
 	return r.packer.endBlock(entry.tail)
@@ -145,18 +166,18 @@ func (r *rewriter) copy(ctx context.Context) error {
 	}
 	const gone = words.MostBlocks
 	numbers := make([]uint16, 0, r.pager.blocks)
-	err = r.pager.eachEntry(func(entry blockEntry) error {
-		if r.isGone(entry) {
-			numbers = append(numbers, gone)
-			return nil
-		}
-		if numbers = append(numbers, uint16(b.run.count)); ctx.Err() != nil {
+	for block := range r.pager.blocks {
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		return r.copyBlock(entry)
-	})
-	if err != nil {
-		return err
+		number := b.run.count
+		if err := r.copyBlock(block); err != nil {
+			return err
+		}
+		if b.run.count == number {
+			number = gone
+		}
+		numbers = append(numbers, uint16(number))
 	}
 	pages := &r.packer.pages
 	err = r.pager.eachWord(allKeys, func(key words.Key, blocks []uint16) error {
@@ -177,8 +198,24 @@ func (r *rewriter) copy(ctx context.Context) error {
 	return b.endRun()
 }
 
-func (r *rewriter) copyBlock(entry blockEntry) (err error) {
-	if !entry.timed() || !r.isOld(entry.first) {
+// mustRead reports whether the edit has to see a block's lines.
+func (r *rewriter) mustRead(block int, entry blockEntry) (bool, error) {
+	if r.edit.keep == nil || r.edit.reads == nil || r.edit.reads(entry.span) || block+1 == r.pager.blocks {
+		return r.edit.keep != nil, nil
+	}
+	next, err := r.pager.entry(block + 1)
+	return r.edit.reads(next.span), err
+}
+
+// copyBlock writes what is left of a block, if anything.
+func (r *rewriter) copyBlock(block int) error {
+	entry, err := r.pager.entry(block)
+	if err != nil || r.isStruck(entry) {
+		return err
+	}
+	if read, err := r.mustRead(block, entry); err != nil {
+		return err
+	} else if !read {
 		if err := r.pager.copy(entry.extent, r.piece, r.builder.data); err != nil {
 			return err
 		}
@@ -186,18 +223,22 @@ func (r *rewriter) copyBlock(entry blockEntry) (err error) {
 	}
 	rest := &r.packer.open
 	defer rest.reset()
-	err = r.eachKept(entry, func(source string, line []byte, t linetime.Time) error {
-		rest.add(source, line, t)
+	changed, err := r.eachKept(entry, func(from label, text []byte, t linetime.Time) error {
+		rest.add(from, text, t)
 		return nil
 	})
+	switch {
+	case err != nil || rest.lines == 0:
+		return err
+	case !changed:
+		return r.builder.block(r.decoder.stored, entry, 0)
+	}
+	stored, edited, _, err := r.packer.encoder.encode(rest)
 	if err != nil {
 		return err
 	}
-	stored, entry, _, err := r.packer.encoder.encode(rest)
-	if err != nil {
-		return err
-	}
-	return r.builder.block(stored, entry, 0)
+	edited.tail = entry.tail
+	return r.builder.block(stored, edited, 0)
 }
 
 // mergeNewest keeps the number of segments small.
@@ -207,30 +248,34 @@ func (c *change) mergeNewest(ctx context.Context) error {
 	if from == len(segments) {
 		return nil
 	}
-	merged, _, err := c.rewrite(ctx, segments[from:], linetime.Earliest)
+	merged, _, err := c.rewrite(ctx, segments[from:], edit{})
 	c.manifest.segments = append(segments[:from], merged...)
 	return err
 }
 
-// DropBefore removes the lines whose time is before t, and returns their
-// number. The index goes on knowing that it has read them.
-func DropBefore(ctx context.Context, dir Directory, t linetime.Time) (int64, error) {
-	c, err := beginChange(dir, false)
-	if err != nil {
-		return 0, err
-	}
-	defer c.end()
-	var kept []segmentRef
-	var total int64
-	for _, ref := range c.manifest.segments {
-		rest, dropped := []segmentRef{ref}, int64(0)
-		if ref.timed() && ref.first < t {
-			if rest, dropped, err = c.rewrite(ctx, rest, t); err != nil {
-				return 0, err
-			}
+// eachLine visits all the lines of the index.
+func (c *change) eachLine(ctx context.Context, visit func(*line)) error {
+	ix := &Index{manifest: c.manifest}
+	defer func() {
+		for _, s := range ix.segments {
+			s.close()
 		}
-		kept, total = append(kept, rest...), total+dropped
+	}()
+	for _, ref := range c.manifest.segments {
+		s, err := openSegment(c.dir, ref)
+		if err != nil {
+			return err
+		}
+		ix.segments = append(ix.segments, s)
 	}
-	c.manifest.segments = kept
-	return total, c.writeManifest()
+	var blocks blockDecoder
+	defer blocks.release()
+	return ix.eachSegment(func(p *pager) error {
+		return p.eachEntry(func(entry blockEntry) error {
+			if err := cmp.Or(context.Cause(ctx), blocks.read(p.segment, entry)); err != nil {
+				return err
+			}
+			return blocks.each(func(l *line) error { visit(l); return nil })
+		})
+	})
 }

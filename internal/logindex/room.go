@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/job"
 	"mrx/internal/logindex/words"
 	"mrx/internal/storage"
 )
@@ -12,7 +13,7 @@ import (
 // What an update holds, names aside. Each file and origin is in a few lists.
 const (
 	updateMemory = segmentRuns*words.PageSize + memory.MiB
-	fileMemory   = memory.Size(unsafe.Sizeof(storage.File{})+unsafe.Sizeof(source{})) + 8
+	fileMemory   = memory.Size(unsafe.Sizeof(storage.File{})+unsafe.Sizeof(source{})+unsafe.Sizeof(job.Log{})) + 8
 	originMemory = memory.Size(unsafe.Sizeof(origin{})) + 4*8
 )
 

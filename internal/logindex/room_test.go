@@ -15,12 +15,12 @@ func TestRememberedLogsCountTowardsTheLimit(t *testing.T) {
 	u, err := Begin(context.Background(), dir, noFiles, ample)
 	must(t, err)
 	for i := range 60000 {
-		u.origins = append(u.origins, &origin{path: fmt.Sprint("/logs/", i), lines: 1})
+		u.origins = append(u.origins, &origin{path: fmt.Sprint("/logs/", i), progress: progress{lines: 1}, dating: newOrigin().dating})
 	}
 	_, err = u.Commit()
 	u.Close()
 	must(t, err)
-	if _, err := Begin(context.Background(), dir, noFiles, memory.Budget{Total: memory.Least}); err == nil || !strings.Contains(err.Error(), "needs --memory") {
+	if _, err := Begin(context.Background(), dir, noFiles, Options{Budget: memory.Budget{Total: memory.Least}}); err == nil || !strings.Contains(err.Error(), "needs --memory") {
 		t.Fatalf("got %v", err)
 	}
 }

@@ -213,7 +213,7 @@ func (sc *scan) run(s *segment, entry blockEntry) error {
 		}
 		end = start + bytes.IndexByte(text[start:], '\n') + 1
 		if sc.matcher.Matches(start, end) && (sc.Period == nil || sc.Period.meets(spanAt(at.time(), 1))) {
-			sc.matches = append(sc.matches, match{start, end, at.source()})
+			sc.matches = append(sc.matches, match{start, end, at.source().name})
 		}
 	}
 }

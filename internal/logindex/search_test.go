@@ -153,8 +153,8 @@ func dropBefore(t *testing.T, dir Directory, lines []knownLine, cut linetime.Tim
 		}
 	}
 	dropped, err := DropBefore(context.Background(), dir, cut)
-	if must(t, err); dropped != int64(len(lines)-len(kept)) {
-		t.Fatalf("dropped %d lines, not %d", dropped, len(lines)-len(kept))
+	if must(t, err); dropped.Lines != int64(len(lines)-len(kept)) {
+		t.Fatalf("dropped %d lines, not %d", dropped.Lines, len(lines)-len(kept))
 	}
 	return kept
 }

@@ -5,6 +5,9 @@ import (
 	"flag"
 	"os"
 	"testing"
+
+	"mrx/internal/job"
+	"mrx/internal/logindex/linetime"
 )
 
 var benchLog = flag.String("log", "", "the log that benchmarks read, in place of a made-up one")
@@ -17,17 +20,18 @@ func BenchmarkPack(b *testing.B) {
 		must(b, err)
 	}
 	b.SetBytes(int64(len(text)))
+	head := string(text[:min(len(text), linetime.HeadSize)])
 	var stream bytes.Buffer
 	for b.Loop() {
 		stream.Reset()
-		p, err := NewPacker(&stream, 16<<20, 0)
+		p, err := NewPacker(&stream, 16<<20)
 		must(b, err)
 		for at := 0; at < len(text); {
 			end := min(len(text), at+96<<10)
 			for end < len(text) && text[end-1] != '\n' {
 				end++
 			}
-			must(b, p.Add(Lines{Source: "log", Offset: int64(at), Text: text[at:end]}))
+			must(b, p.Add(Lines{Log: job.Log{Name: "log"}, Head: head, Offset: int64(at), Text: text[at:end]}))
 			at = end
 		}
 		must(b, p.Close())

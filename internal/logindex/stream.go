@@ -28,12 +28,14 @@ var errStream = errors.New("a task's packed lines are malformed")
 // stretch tells an update what a packer has read.
 type stretch struct {
 	source            string
-	offset            int64
+	offset, size      int64
 	sum, head         sum
 	lines, unreadable int64
-	last              linetime.Time // the last that a line has of its own
+	last              linetime.Time // of the last line with a stamp; see carry
 	inherits          bool          // the first line has the time that the source had reached
 	tail              bool          // it is one line without an LF
+	yearless          linetime.Yearless
+	style             linetime.Style
 }
 
 type streamWriter struct {
@@ -57,6 +59,7 @@ func (w *streamWriter) stretch(s stretch) error {
 	*e = (*e)[:0]
 	e.string(s.source)
 	e.count(s.offset)
+	e.count(s.size)
 	e.sum(s.sum)
 	e.sum(s.head)
 	e.count(s.lines)
@@ -64,13 +67,18 @@ func (w *streamWriter) stretch(s stretch) error {
 	e.time(s.last)
 	e.bool(s.inherits)
 	e.bool(s.tail)
+	e.date(s.yearless.First)
+	e.date(s.yearless.Last)
+	e.uint(uint64(s.style.Place.Code()))
+	e.time(s.style.Start)
 	return w.frame(stretchFrame, *e)
 }
 
 func (d *decoder) stretch() stretch {
 	return stretch{
-		source: d.string(), offset: d.count(), sum: d.sum(), head: d.sum(), lines: d.count(), unreadable: d.count(),
-		last: d.time(), inherits: d.bool(), tail: d.bool(),
+		source: d.string(), offset: d.count(), size: d.count(), sum: d.sum(), head: d.sum(), lines: d.count(), unreadable: d.count(),
+		last: d.time(), inherits: d.bool(), tail: d.bool(), yearless: linetime.Yearless{First: d.date(), Last: d.date()},
+		style: linetime.Style{Place: linetime.PlaceOf(uint32(d.uint())), Start: d.time()},
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/logindex/linetime"
 	"mrx/internal/storage"
 )
 
@@ -14,9 +13,18 @@ import (
 type source struct {
 	file   *storage.File
 	origin *origin
-	more   bool  // it has something new
-	next   int64 // the offset of the stretch that is to come
+	next   int64  // the offset of the stretch that is to come
+	holes  []hole // those that are left out of the work, and not yet passed
+	added  int64  // lines
+	twin   uint32 // see origin
+	more   bool   // it has something new
+	hollow bool   // it starts with a hole
+	// These say what kinds of stamps the new lines have.
+	timed, unreadable, yearless bool
 }
+
+// isUntouched reports whether the file is surely as it was when its origin was last seen in it.
+func (s *source) isUntouched() bool { return s.origin != nil && s.origin.isUntouched(*s.file) }
 
 // tracer finds the origin of each input. An origin goes to one file at most,
 // so equal lines in two files both count.
@@ -28,20 +36,16 @@ type tracer struct {
 	started  time.Time
 }
 
-// trace returns the files as sources, each once however many names it has.
-func (t *tracer) trace(files []storage.File) ([]source, error) {
-	sources := matchInodes(files, t.origins)
+// trace gives each source its origin, which is at first the one last seen in its inode.
+func (t *tracer) trace(sources []source) error {
 	var fresh memory.Size // the most that new origins take
 	for i := range sources {
 		s := &sources[i]
 		o := s.origin
-		if o == nil || !o.isUntouched(*s.file) {
-			s.file.TakeFingerprint()
-		}
 		if s.origin = nil; o != nil && o.isIn(*s.file) {
 			v, err := t.holds(*s.file, o)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			if v.same {
 				t.take(s, o, v.more, v.packed)
@@ -51,23 +55,23 @@ func (t *tracer) trace(files []storage.File) ([]source, error) {
 		fresh += originMemory + nameMemory(len(t.pathOf(s.file)))
 	}
 	if err := t.account.hold(fresh); err != nil {
-		return nil, err
+		return err
 	}
 	t.leftOver = listLeftOver(t.origins)
 	for i := range sources {
 		if s := &sources[i]; s.origin == nil {
 			if err := t.traceContent(s); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
 	t.noteMissing()
-	return sources, nil
+	return nil
 }
 
 // isIn reports whether file is the one in which the origin was last seen.
 func (o *origin) isIn(file storage.File) bool {
-	return inodeOf(o.file()) == inodeOf(file) && (o.id == file.ID || o.incarnation == 0 || o.incarnation == incarnationOf(file.Name))
+	return inodeOf(o.file()) == inodeOf(file) && (o.id == file.ID || o.incarnation == 0 || o.incarnation == incarnationOf(file.OnDisk().Name))
 }
 
 // incarnationOf tells a file from a later one that got its inode. It is 0 if nothing does.
@@ -88,9 +92,11 @@ func (t *tracer) pathOf(file *storage.File) string {
 func (t *tracer) take(s *source, o *origin, more, packed bool) {
 	s.origin, s.more, s.next, o.packed = o, more, o.whole.size, packed
 	if o.taken, o.missed = true, 0; o.id != s.file.ID {
-		o.incarnation = incarnationOf(s.file.Name)
+		o.incarnation = incarnationOf(s.file.OnDisk().Name)
 	}
 	o.path, o.version, o.id, o.size = t.pathOf(s.file), s.file.Version, s.file.ID, s.file.Size
+	o.inside, o.twin = uint32(len(s.file.Name)-len(s.file.OnDisk().Name)), s.twin
+	s.hollow = s.hollow || o.head == headOf(zeros[:])
 	// A write within the same tick of the file system's clock would go unseen.
 	tick := 20 * time.Millisecond
 	if o.id.Changed%1e9 == 0 {
@@ -111,11 +117,12 @@ func (t *tracer) traceContent(s *source) error {
 		return err
 	}
 	packed := text.decoder != nil
+	s.hollow = text.head == headOf(zeros[:])
 	prefixes, err := t.prefixesOf(text)
 	if text.close(); err != nil {
 		return err
 	}
-	found, more := &origin{time: linetime.None}, true
+	found, more := newOrigin(), true
 	for _, prefix := range slices.Backward(prefixes) {
 		if o := t.claim(prefix, s.file, packed); o != nil {
 			found, more = o, text.read.size > o.all.size || text.more
@@ -131,7 +138,8 @@ func (t *tracer) traceContent(s *source) error {
 
 // traceStream counts all that comes through one name as one source, but never as the same lines.
 func (t *tracer) traceStream(s *source) {
-	o := &origin{path: t.pathOf(s.file), stream: true, time: linetime.None}
+	o := newOrigin()
+	o.path, o.stream = t.pathOf(s.file), true
 	if at := slices.IndexFunc(t.origins, func(old *origin) bool { return old.stream && old.path == o.path }); at >= 0 {
 		o.lines, t.origins[at] = t.origins[at].lineCount(), o
 	} else {

@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/job"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/storage"
+	"mrx/internal/storage/unpack"
 )
 
 // Update adds lines to an index. Its Write takes the streams of the packers
@@ -26,6 +28,11 @@ type Update struct {
 	sources []source
 	current int
 	work    []storage.File
+	logs    []job.Log
+	started time.Time
+
+	redating  redating
+	yearFixes map[uint64]*yearFix // by the number of the log
 
 	frames    streamReader
 	inherited linetime.Time
@@ -33,19 +40,19 @@ type Update struct {
 	added     Added
 }
 
-// Added is what an update did.
-type Added struct {
-	Lines, Untimed int64
-	// Unreadable counts the lines whose time could not be read.
-	Unreadable int64
-	// FirstUnreadable is the first input that has such a line.
-	FirstUnreadable string
+// Options are what an update needs beside its files.
+type Options struct {
+	Budget memory.Budget
+	Dating Dating
+	Unpack unpack.Options
+	// Report is told of the members of zip archives that are passed over.
+	Report func(string)
 }
 
 // Begin locks the index in dir, which it makes if need be, and finds what is
-// new in files, within a budget. The Update must be closed.
-func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], budget memory.Budget) (*Update, error) {
-	a, count := &account{Budget: budget}, 0
+// new in files. The Update must be closed.
+func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], options Options) (*Update, error) {
+	a, count := &account{Budget: options.Budget}, 0
 	for file := range files {
 		name := nameMemory(len(file.Name) + len(file.Version))
 		a.held, a.ifAllNew, count = a.held+fileMemory+name, a.ifAllNew+originMemory+name, count+1
@@ -54,16 +61,19 @@ func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], bud
 	if err != nil {
 		return nil, err
 	}
-	u := &Update{change: c, comparer: comparer{ctx: ctx, account: a}, inherited: linetime.None}
-	if err := u.trace(files, count); err != nil {
+	u := &Update{
+		change: c, comparer: comparer{ctx: ctx, account: a, unpack: options.Unpack},
+		started: time.Now(), yearFixes: map[uint64]*yearFix{}, inherited: linetime.None,
+	}
+	if err := u.trace(files, count, options); err != nil {
 		u.Close()
 		return nil, err
 	}
 	return u, nil
 }
 
-func (u *Update) trace(listed iter.Seq[storage.File], count int) (err error) {
-	t := tracer{comparer: u.comparer, started: time.Now()}
+func (u *Update) trace(listed iter.Seq[storage.File], count int, options Options) (err error) {
+	t := tracer{comparer: u.comparer, started: u.started}
 	if t.cwd, err = os.Getwd(); err != nil {
 		return err
 	}
@@ -78,27 +88,63 @@ func (u *Update) trace(listed iter.Seq[storage.File], count int) (err error) {
 	}
 	t.account.ifAllNew = 0
 	files := slices.AppendSeq(make([]storage.File, 0, count), listed)
-	sources, err := t.trace(files)
-	for i := 0; i < len(sources) && err == nil; i++ {
-		if s := &sources[i]; s.more && u.manifest.isStruck(s.origin.tail) {
+	sources := matchInodes(files, t.origins)
+	files, unzipped, err := t.unzip(files, sources, options.Report)
+	if err != nil {
+		return err
+	} else if unzipped {
+		sources = matchInodes(files, t.origins)
+	}
+	if sources, err = t.leaveOutTwins(sources, &u.added.Twins); err != nil {
+		return err
+	}
+	if err := t.trace(sources); err != nil {
+		return err
+	}
+	for i := range sources {
+		s := &sources[i]
+		if u.settleDating(s, options.Dating); s.more && u.manifest.isStruck(s.origin.tail) {
 			tail := s.origin.tail
-			if err = t.passDroppedTail(s); s.origin.tail == 0 {
+			if err := t.passDroppedTail(s); err != nil {
+				return err
+			} else if s.origin.tail == 0 {
 				u.manifest.strike(tail)
 			}
 		}
 	}
 	u.origins, u.sources = t.origins, slices.DeleteFunc(sources, func(s source) bool { return !s.more })
-	u.work = files[:len(u.sources)]
+	return u.listWork(files[:len(u.sources)])
+}
+
+// listWork says what the tasks are to read. It moves the sources' files to the front of their list.
+func (u *Update) listWork(front []storage.File) (err error) {
+	u.work, u.logs = front, make([]job.Log, len(u.sources))
+	var heads memory.Size
 	for i := range u.sources {
 		s := &u.sources[i]
-		u.work[i], s.file = *s.file, &u.work[i]
-		s.file.Skip = s.next
+		front[i], s.file = *s.file, &front[i]
+		s.file.Skip, u.logs[i] = s.next, u.logOf(s)
+		if u.logs[i].Head, err = u.comparer.findHoles(s); err != nil {
+			return err
+		}
+		heads += memory.Size(len(u.logs[i].Head))
 	}
-	return err
+	if sortLogs(u.logs); slices.ContainsFunc(u.sources, func(s source) bool { return len(s.holes) > 0 }) {
+		u.work = nil
+		for i := range u.sources {
+			u.work = append(u.work, u.sources[i].pieces()...)
+			u.sources[i].passHole()
+		}
+	}
+	return u.comparer.account.hold(heads)
 }
 
 // Work returns the files that have something new, with Skip set to what has not.
+// One with long holes comes once for each stretch between them.
 func (u *Update) Work() []storage.File { return u.work }
+
+// Logs returns what the tasks must know of the Work.
+func (u *Update) Logs() []job.Log { return u.logs }
 
 // Held is the memory that the Update takes beside that of the tasks.
 func (u *Update) Held() memory.Size { return u.comparer.account.total() }
@@ -147,17 +193,18 @@ func (u *Update) receiveStretch(s stretch) error {
 		return errChanged(from.file)
 	}
 	o := from.origin
-	if from.next += s.sum.size; s.inherits {
+	if from.next += s.size; s.inherits {
 		u.inherited = o.time
 	}
 	u.manifest.strike(o.tail)
 	o.tail = 0
-	if o.advance(s); s.tail {
+	from.endAtHole(&s)
+	u.checkYears(from, s)
+	if o.advance(s); s.tail && s.lines > 0 {
 		o.tail = u.number()
 	}
-	if u.added.Unreadable == 0 && s.unreadable > 0 {
-		u.added.FirstUnreadable = from.file.Name
-	}
+	from.passHole()
+	from.added, from.timed, from.unreadable = from.added+s.lines, from.timed || s.last.Known(), from.unreadable || s.unreadable > 0
 	u.added.Lines += s.lines
 	u.added.Unreadable += s.unreadable
 	return nil
@@ -195,30 +242,44 @@ func (u *Update) Commit() (Added, error) {
 	if err := u.checkSources(); err != nil {
 		return Added{}, err
 	}
+	for i := range u.sources {
+		u.added.noteTimes(&u.sources[i])
+	}
 	u.origins = slices.DeleteFunc(u.origins, func(o *origin) bool { return o.lineCount() == 0 })
-	if x, _ := encodeOrigins(io.Discard, u.origins); !u.unborn && stored.lines == 0 && x == u.manifest.originsExtent {
+	if x, _ := encodeOrigins(io.Discard, u.eachOrigin); !u.unborn && stored.lines == 0 && x == u.manifest.originsExtent {
 		// The change that wrote this version may have died before it synced.
-		return Added{}, u.dir.Sync()
+		return u.added, u.dir.Sync()
 	}
-	u.manifest.segments = append(u.manifest.segments, segments...)
-	if err := u.mergeNewest(u.comparer.ctx); err != nil {
+	if err := u.publish(segments); err != nil {
 		return Added{}, err
 	}
-	if err := u.writeOrigins(); err != nil {
-		return Added{}, err
-	}
-	u.added.Untimed = stored.untimed
-	return u.added, u.writeManifest()
+	return u.added, nil
 }
 
-func (u *Update) writeOrigins() error {
-	u.manifest.origins = u.number()
-	f, err := u.create(fileName(u.manifest.origins, originsSuffix))
+func (u *Update) publish(segments []segmentRef) (err error) {
+	ctx := u.comparer.ctx
+	segments, _, err = u.editSegments(ctx, segments, edit{keep: u.fixYears}, func(segmentRef) bool { return len(u.yearFixes) > 0 })
 	if err != nil {
 		return err
 	}
-	u.manifest.originsExtent, _ = encodeOrigins(f.buffer, u.origins) // finish reports a failure
-	return f.finish()
+	if err := u.removeRedated(); err != nil {
+		return err
+	}
+	u.manifest.segments = append(u.manifest.segments, segments...)
+	if err := u.mergeNewest(ctx); err != nil {
+		return err
+	}
+	if err := u.writeOrigins(u.eachOrigin); err != nil {
+		return err
+	}
+	return u.writeManifest()
+}
+
+func (u *Update) eachOrigin(visit func(*origin)) error {
+	for _, o := range u.origins {
+		visit(o)
+	}
+	return nil
 }
 
 // Close unlocks the index. Without a Commit, it leaves the directory as it was.

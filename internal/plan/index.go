@@ -5,6 +5,7 @@ import (
 
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
+	"mrx/internal/value/timestamp"
 )
 
 // index plans one stage, whose result is the packed lines. Its side only says
@@ -14,7 +15,7 @@ func (b *builder) index() (err error) {
 		if b.time, err = expr.Parse(source); err != nil {
 			return fmt.Errorf("--time: %w", err)
 		}
-		if b.side, err = b.TimeSide(b.Firsts[0]); err != nil {
+		if b.side, err = b.TimeSide(b.Firsts[0], b.calendar); err != nil {
 			return err
 		}
 	}
@@ -23,8 +24,9 @@ func (b *builder) index() (err error) {
 }
 
 // TimeSide returns the side that computes an index's --time from records of a layout.
-func (p *Plan) TimeSide(layout job.Layout) (*Side, error) {
+func (p *Plan) TimeSide(layout job.Layout, calendar timestamp.Calendar) (*Side, error) {
 	side := (&builder{Plan: p}).newSide(&Input{layout: layout})
+	side.Spec.Calendar = calendar
 	call := *p.time // so that a caret points at what the user wrote
 	call.Op, call.Func, call.Args = expr.OpCall, "time", []*expr.Node{p.time}
 	if _, err := side.add(expr.Output{Expr: &call}); err != nil {

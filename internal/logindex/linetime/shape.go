@@ -1,6 +1,10 @@
 package linetime
 
-import "strings"
+import (
+	"strings"
+
+	"mrx/internal/value/timestamp"
+)
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
@@ -100,7 +104,7 @@ func (s *shape) date() (found, hasYear bool) {
 }
 
 func (s *shape) clock() bool {
-	if !s.oneOf("T :_,") {
+	if !s.try(s.here(), s.oneOf(" ") && s.oneOf("-") && s.oneOf(" ")) && !s.oneOf("T :_,\t") {
 		return false
 	}
 	if s.oneOf(" "); !s.digits(1, 2) || !s.oneOf(":") || !s.digits(2, 2) {
@@ -124,7 +128,7 @@ func (s *shape) offset() bool {
 	return s.try(s.here(), s.oneOf("+-") && (s.digits(4, 4) || s.digits(2, 2) && s.oneOf(":") && s.digits(2, 2)))
 }
 
-func (f *Finder) zone(s *shape) {
+func (l *locator) zone(s *shape) {
 	if s.offset() || s.try(s.here(), s.oneOf("+-") && s.digits(2, 2)) || s.try(s.here(), s.oneOf("Zz") && !isLetter(s.peek(0))) {
 		return
 	}
@@ -132,17 +136,38 @@ func (f *Finder) zone(s *shape) {
 	if s.oneOf(" "); s.offset() {
 		return
 	}
-	if name := s.letters(); s.try(from, f.isZone(name)) {
+	// PostgreSQL writes +03 for a zone that has no name.
+	if s.try(s.here(), s.oneOf("+-") && s.digits(2, 2) && (s.peek(0) == ',' || s.peek(0) == ' ' && s.peek(1) == '[')) {
+		return
+	}
+	if name := s.letters(); s.try(from, l.isZone(name)) {
 		if s.at += len(name); name == "GMT" || name == "UTC" {
 			s.offset()
 		}
 	}
 }
 
-func isEpoch(text string) bool {
-	s := shape{text: text}
-	n := s.digitsAhead()
-	return 9 <= n && n <= 19
+// isZone tells the name of a zone from a word such as POST. One that has no
+// single meaning is a zone too: its time is not in UTC.
+func (l *locator) isZone(name string) bool {
+	switch name {
+	case "AST", "ADT", "BST", "CDT", "CST", "IST", "KST", "MSK", "PST":
+		return true
+	}
+	if len(name) < 3 || len(name) > 4 || name != "UTC" && name[len(name)-1] != 'T' {
+		return false
+	}
+	known, seen := l.zones[name]
+	if !seen {
+		const remembered = 64
+		if l.zones == nil || len(l.zones) == remembered {
+			l.zones = map[string]bool{}
+		}
+		_, err := timestamp.Parse("2000-01-01 00:00 "+name, timestamp.Calendar{})
+		known = err == nil
+		l.zones[strings.Clone(name)] = known
+	}
+	return known
 }
 
 // mayStart turns most words away by their first bytes.
@@ -166,39 +191,102 @@ func mayStart(text string) bool {
 	return isDigit(text[3])
 }
 
-// measure returns the length of the time at the front of text, or 0, and
-// whether it has a time of day.
-func (f *Finder) measure(text string) (n int, clocked bool) {
+// spelling is a family of ways to write a time.
+type spelling uint8
+
+const (
+	epoch     spelling = iota + 1
+	dayOnly            // 2026-03-01
+	yearFirst          // 2026-03-01 12:00:00
+	withT              // 2026-03-01T12:00:00
+	yearLater          // 01/Mar/2026:12:00:00
+	shortYear          // 260301 12:00:00, as MySQL had it
+	twoKeys            // 2026-03-01 time=12:00:00
+	// Those from here on have no year.
+	monthName   // Mar  1 12:00:00
+	monthNumber // 0301 12:00:00 as in klog, or 03-01 12:00:00 as in logcat
+)
+
+// form is the shape of a time: its length, which is 0 if there is none, and that of its date.
+type form struct {
+	size, date uint8
+	spelling   spelling
+}
+
+func (f form) yearless() bool { return f.spelling >= monthName }
+
+// measure returns the form of the time at the front of text.
+func (l *locator) measure(text string) form {
 	s := shape{text: text}
-	switch digits := s.digitsAhead(); {
+	digits := s.digitsAhead()
+	switch {
 	case digits == 8:
 		if !s.digits(8, 8) || !s.oneOf("T") || !s.digits(6, 6) {
-			return 0, false
+			return form{}
 		}
 		s.fraction()
-		f.zone(&s)
-		return s.at, true
+		l.zone(&s)
+		return form{uint8(s.at), 8, withT}
 	case digits > 8:
-		if !s.digits(10, 19) || digits%3 != 1 || isLetter(s.peek(0)) {
-			return 0, false
+		// Those that start with a 1 or 2 lie from 2001 to 2065.
+		if !s.digits(10, 19) || digits%3 != 1 || isLetter(s.peek(0)) || text[0] != '1' && text[0] != '2' {
+			return form{}
 		}
 		s.try(s.here(), s.oneOf(".") && s.digits(1, 9))
-		return s.at, false
+		return form{uint8(s.at), 0, epoch}
 	}
 	found, hasYear := s.date()
 	if !found {
-		return 0, false
+		return form{}
 	}
-	if clocked = s.try(s.here(), s.clock()); !clocked && !hasYear {
-		return 0, false
+	f := form{date: uint8(s.at), spelling: yearLater}
+	switch clocked := s.try(s.here(), s.clock()); {
+	case !clocked && !hasYear:
+		return form{}
+	case !clocked:
+		return form{f.date, f.date, dayOnly}
+	case digits == 4 && text[f.date] == 'T':
+		f.spelling = withT
+	case digits == 4:
+		f.spelling = yearFirst
 	}
-	if clocked {
-		f.zone(&s)
+	l.zone(&s)
+	if !hasYear && !s.lateYear() {
+		f.spelling = monthName
 	}
-	if !hasYear {
-		// The year of `date` and of Apache's error log comes last.
-		s.try(s.here(), s.oneOf(" ") && (s.peek(0) == '2' && s.peek(1) == '0' || s.peek(0) == '1' && s.peek(1) == '9') &&
-			s.digits(4, 4) && !isAlnum(s.peek(0)) && s.peek(0) != '-' && s.peek(0) != '/' && s.peek(0) != '.')
+	f.size = uint8(s.at)
+	return f
+}
+
+// lateYear passes the year of `date` and of Apache's error log, which comes last.
+func (s *shape) lateYear() bool {
+	return s.try(s.here(), s.oneOf(" ") && (s.peek(0) == '2' && s.peek(1) == '0' || s.peek(0) == '1' && s.peek(1) == '9') &&
+		s.digits(4, 4) && !isAlnum(s.peek(0)) && strings.IndexByte("-/.", s.peek(0)) < 0 && (s.peek(0) != ':' || !isAlnum(s.peek(1))))
+}
+
+// measureTerse knows the stamps that are too terse to be told from other numbers,
+// except at the front of a line. It returns where the stamp starts.
+func measureTerse(line string) (start int, f form) {
+	s := shape{text: line}
+	switch {
+	case s.oneOf("IWEF"):
+		if start, f.spelling = 1, monthNumber; !s.digits(4, 4) {
+			if f.spelling = shortYear; !s.digits(8, 8) {
+				return 0, form{}
+			}
+			start = len("I20")
+		}
+	case s.digits(6, 6):
+		f.spelling = shortYear
+	case s.digits(2, 2) && s.oneOf("-") && s.digits(2, 2):
+		f.spelling = monthNumber
+	default:
+		return 0, form{}
 	}
-	return s.at, clocked
+	f.date = uint8(s.at - start)
+	if s.peek(0) != ' ' || !s.clock() || s.at-start-int(f.date) < len(" 1:00:00") {
+		return 0, form{}
+	}
+	f.size = uint8(s.at - start)
+	return start, f
 }

@@ -1,0 +1,56 @@
+package logindex
+
+import (
+	"cmp"
+
+	"mrx/internal/logindex/linetime"
+)
+
+// Added is what an update did.
+type Added struct {
+	Lines int64
+	// Unreadable counts the lines whose time could not be read, which are in the logs UnreadableIn.
+	Unreadable   int64
+	UnreadableIn Names
+	// Untimed are the other logs in which no time was found.
+	Untimed Names
+	// Yearless are the logs whose stamps were given years, from FirstYear to LastYear, by a modification time.
+	Yearless            Names
+	FirstYear, LastYear int
+	// Redated are the logs that were dated anew, and NotRedated those for which memory lacked.
+	Redated, NotRedated Names
+	// Twins are the archives that were passed over, as they hold a log that lies beside them.
+	Twins Names
+}
+
+// Names counts logs, and names the first few.
+type Names struct {
+	Count int64
+	First []string
+}
+
+func (n *Names) add(name string) {
+	const named = 5
+	if n.Count++; len(n.First) < named {
+		n.First = append(n.First, name)
+	}
+}
+
+func (a *Added) noteYears(from *source, dates linetime.Yearless) {
+	if !from.yearless {
+		from.yearless = true
+		a.Yearless.add(from.file.Name)
+	}
+	a.FirstYear = min(cmp.Or(a.FirstYear, dates.First.Year), dates.First.Year, dates.Last.Year)
+	a.LastYear = max(a.LastYear, dates.First.Year, dates.Last.Year)
+}
+
+// noteTimes names a source that has been read, if times were lacking in it.
+func (a *Added) noteTimes(s *source) {
+	switch {
+	case s.unreadable:
+		a.UnreadableIn.add(s.file.Name)
+	case s.added > 0 && !s.timed && !s.origin.isDated():
+		a.Untimed.add(s.file.Name)
+	}
+}

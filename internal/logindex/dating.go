@@ -1,0 +1,187 @@
+package logindex
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unique"
+
+	"mrx/internal/job"
+	"mrx/internal/logindex/linetime"
+	"mrx/internal/storage"
+	"mrx/internal/value/timestamp"
+)
+
+// Dating is what the user says of a log's times. An empty field says nothing.
+type Dating struct {
+	// Time stands for --time and the flags that say how it finds its fields.
+	Time string
+	Zone string
+	Year int
+}
+
+// CalendarOf returns what a log's stamps are read by.
+func CalendarOf(log job.Log) linetime.Calendar {
+	zone, _ := timestamp.LoadZone(log.Zone) // which has been checked
+	return linetime.Calendar{Zone: zone, Written: linetime.Time(log.Written), Year: int(log.Year)}
+}
+
+// contradicts reports whether lines of an origin would get other times than they have.
+func (d Dating) contradicts(o *origin) bool {
+	was := o.dating.Value()
+	switch {
+	case o.all.size == 0:
+		return false
+	case o.hasUnmarked():
+		return d != Dating{}
+	}
+	return d.Time != "" && d.Time != was.Time || d.Zone != "" && d.Zone != cmp.Or(was.Zone, "UTC") ||
+		d.Year != 0 && d.Year != was.Year && (o.yearless || was.Time != "")
+}
+
+// redating is the logs that an update reads again, whose old lines it then takes out.
+type redating struct {
+	// numbers are those that mark the old lines, in order.
+	numbers []uint64
+	// unmarked are the logs that also have lines from version 1, and lines is how many.
+	unmarked []unmarkedLog
+	lines    int64
+}
+
+// settleDating gives a source the user's dating, and starts it over if it had another.
+func (u *Update) settleDating(s *source, given Dating) {
+	o := s.origin
+	was := o.dating.Value()
+	if given.contradicts(o) {
+		u.startOver(s)
+		was.Time = ""
+	}
+	if s.more {
+		o.dating = unique.Make(Dating{cmp.Or(given.Time, was.Time), cmp.Or(given.Zone, was.Zone), cmp.Or(given.Year, was.Year)})
+	}
+}
+
+// startOver has all of a source read again, unless memory lacks to find its old lines.
+func (u *Update) startOver(s *source) {
+	o, r := s.origin, &u.redating
+	if o.hasUnmarked() {
+		if need := (r.lines + o.lines) * unmarkedLineMemory * unmarkedShare; need > int64(u.comparer.account.Total) {
+			u.added.NotRedated.add(s.file.Name)
+			return
+		}
+		r.unmarked, r.lines = append(r.unmarked, unmarkedLog{*s.file, o.unmarked}), r.lines+o.lines
+	}
+	if o.number != 0 {
+		r.numbers = append(r.numbers, o.number)
+	}
+	u.added.Redated.add(s.file.Name)
+	u.manifest.strike(o.tail)
+	o.progress = progress{time: linetime.None}
+	s.more, s.next = true, 0
+	if s.file.Fingerprint == 0 {
+		s.file.TakeFingerprint()
+	}
+}
+
+// logOf returns what the tasks must know of a source.
+func (u *Update) logOf(s *source) job.Log {
+	o, dating := s.origin, s.origin.dating.Value()
+	if o.number == 0 {
+		o.number = u.number()
+	}
+	return job.Log{
+		Name: s.file.Name, Number: o.number, Written: writtenAt(*s.file, u.started).UnixNano(),
+		Zone: dating.Zone, Year: int16(dating.Year), LastYear: int16(o.date.Year), LastDay: int16(o.date.Day),
+	}
+}
+
+// writtenAt returns a file's modification time, or now if it has none.
+func writtenAt(file storage.File, now time.Time) time.Time {
+	if file.Stream || file.Remote() || file.Name == storage.Stdin {
+		return now
+	}
+	// Some archives and images give all their files a time at the start of 1970 or 1980.
+	const firstCredible = 1981
+	if info, err := os.Stat(file.OnDisk().Name); err == nil && info.ModTime().Year() >= firstCredible {
+		return info.ModTime()
+	}
+	return now
+}
+
+// yearFix dates again the lines of a log from where a task, which cannot know
+// how often the year has turned before its lines, first guessed wrong.
+type yearFix struct {
+	origin *origin
+	right  int64 // the lines that are yet to pass before that place
+	finder *linetime.Finder
+	time   linetime.Time
+}
+
+// checkYears follows the stamps without a year from one stretch of a source to the next.
+func (u *Update) checkYears(from *source, s stretch) {
+	o, dates := from.origin, s.yearless
+	if dates.First == (linetime.Date{}) {
+		return
+	}
+	year := o.dating.Value().Year
+	if o.yearless = true; year == 0 {
+		u.added.noteYears(from, dates)
+		return
+	}
+	if u.yearFixes[o.number] == nil && o.date.Next(dates.First.Day, year) != dates.First {
+		log := (&job.Index{Logs: u.logs}).Log(from.file.Name)
+		u.yearFixes[o.number] = &yearFix{o, from.added, linetime.NewFinder(CalendarOf(log), s.style, o.date), o.time}
+	}
+	if !s.tail {
+		o.date = dates.Last
+	}
+}
+
+// fixYears is the edit that applies an update's yearFixes.
+func (u *Update) fixYears(l *line) bool {
+	fix := u.yearFixes[l.log]
+	if fix == nil {
+		return true
+	}
+	if fix.right--; fix.right >= 0 {
+		return true
+	}
+	fix.time = carry(fix.time, fix.finder.Find(l.String()))
+	l.time, fix.origin.time = fix.time, fix.time
+	if last := fix.finder.TakeYearless().Last; last != (linetime.Date{}) {
+		fix.origin.date = last
+	}
+	return true
+}
+
+// removeRedated takes out the old lines of the logs that were read again.
+func (u *Update) removeRedated() error {
+	r := &u.redating
+	if len(r.numbers) == 0 && len(r.unmarked) == 0 {
+		return nil
+	}
+	slices.Sort(r.numbers)
+	unmarked, err := u.comparer.listLines(r.unmarked, r.lines)
+	if err != nil {
+		return err
+	}
+	defer unmarked.free()
+	keep := func(l *line) bool {
+		if l.log == 0 {
+			return !unmarked.take(l)
+		}
+		_, found := slices.BinarySearch(r.numbers, l.log)
+		return !found
+	}
+	// Numbers only grow, so a segment has no lines of a log that came after it.
+	u.manifest.segments, _, err = u.editSegments(u.comparer.ctx, u.manifest.segments, edit{keep: keep}, func(s segmentRef) bool {
+		return len(r.unmarked) > 0 || s.number > r.numbers[0]
+	})
+	return err
+}
+
+func sortLogs(logs []job.Log) {
+	slices.SortStableFunc(logs, func(a, b job.Log) int { return strings.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,207 @@
+package logindex
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"mrx/internal/logindex/linetime"
+)
+
+// Dropped is what DropBefore did.
+type Dropped struct {
+	Lines int64
+	// Doubted counts the lines that seem old, but were kept since they may be newer.
+	Doubted int64
+}
+
+// DropBefore removes the lines that are surely older than t. The index goes on
+// knowing that it has read them.
+func DropBefore(ctx context.Context, dir Directory, t linetime.Time) (Dropped, error) {
+	c, err := beginChange(dir, false)
+	if err != nil {
+		return Dropped{}, err
+	}
+	defer c.end()
+	m := &c.manifest
+	isOld := func(s span) bool { return s.timed() && s.first < t }
+	if !slices.ContainsFunc(m.segments, func(s segmentRef) bool { return isOld(s.span) }) {
+		return Dropped{}, dir.Sync() // the change that wrote this version may have died before it synced
+	}
+	if err := c.upgradeOrigins(); err != nil {
+		return Dropped{}, err
+	}
+	if m.unmarked.until != 0 && !m.unmarked.surveyed {
+		if err := c.surveyYears(ctx); err != nil {
+			return Dropped{}, err
+		}
+	}
+	j := newJudge(t, m.unmarked)
+	e := edit{keep: j.keep, reads: isOld}
+	if m.unmarked.until != 0 {
+		e.reads = nil // any line may be the stamped one that a misdated line continues
+	}
+	var dropped int64
+	m.segments, dropped, err = c.editSegments(ctx, m.segments, e, func(s segmentRef) bool { return e.reads == nil || isOld(s.span) })
+	if err != nil {
+		return Dropped{}, err
+	}
+	if !j.keptUnmarked {
+		m.unmarked = unmarkedLines{}
+	}
+	return Dropped{dropped, j.doubted}, c.writeManifest()
+}
+
+// unmarkedLines is what is known of the lines from version 1. It took any date
+// in a line for its time, and gave all stamps without a year the same one.
+type unmarkedLines struct {
+	// until is a time by which all were written, or 0 if there are none.
+	until    linetime.Time
+	surveyed bool
+	// turned has, for each year that a log may have outlasted, the last day that may belong to the next.
+	turned []linetime.Date
+}
+
+func (u *unmarkedLines) noteTurn(last linetime.Date) {
+	if at := slices.IndexFunc(u.turned, func(d linetime.Date) bool { return d.Year == last.Year }); at >= 0 {
+		u.turned[at].Day = max(u.turned[at].Day, last.Day)
+	} else {
+		u.turned = append(u.turned, last)
+	}
+}
+
+// surveyYears looks for the signs of a New Year in the lines from version 1, before a drop takes them away.
+func (c *change) surveyYears(ctx context.Context) error {
+	// A log that was begun after one with December in it is taken to end by July.
+	const december, july = 336, 183
+	u, j := &c.manifest.unmarked, newJudge(0, c.manifest.unmarked)
+	dates := map[string]linetime.Date{}
+	u.surveyed = true
+	return c.eachLine(ctx, func(l *line) {
+		if l.log != 0 || !l.time.Known() {
+			return
+		}
+		if seen := j.finder.Sight(l.String()); !seen.Yearless || !isSameButForYear(seen.Time, l.time) {
+			return
+		}
+		given := linetime.DateOf(l.time.UTC())
+		last := dates[l.name]
+		if last.Year < given.Year {
+			last = linetime.Date{}
+		}
+		if dates[l.name] = last.Next(given.Day, given.Year); dates[l.name].Year > given.Year {
+			u.noteTurn(given)
+		} else if given.Day >= december {
+			u.noteTurn(linetime.Date{Year: given.Year, Day: july})
+		}
+	})
+}
+
+func isSameButForYear(a, b linetime.Time) bool {
+	return a.Known() && a.UTC().AddDate(b.UTC().Year()-a.UTC().Year(), 0, 0).Equal(b.UTC())
+}
+
+// judge tells the lines that are surely old. It sees each source's lines in order.
+type judge struct {
+	before, now linetime.Time
+	unmarked    unmarkedLines
+	finder      *linetime.Finder
+	sources     map[string]*recent
+	name        string
+	recent      *recent // of that name
+
+	doubted      int64
+	keptUnmarked bool
+}
+
+// recent is what the lines of a source have shown so far.
+type recent struct {
+	place linetime.Place // of the first stamp
+	// stored is the time that the last line has, and newest the latest at which it may have been written.
+	stored, newest linetime.Time
+}
+
+func newJudge(before linetime.Time, unmarked unmarkedLines) *judge {
+	now := linetime.Time(time.Now().UnixNano())
+	finder := linetime.NewFinder(linetime.Calendar{Written: now}, linetime.Style{}, linetime.Date{})
+	return &judge{before: before, now: now, unmarked: unmarked, finder: finder, sources: map[string]*recent{}}
+}
+
+func (j *judge) keep(l *line) bool {
+	if j.recent == nil || l.name != j.name {
+		if j.name, j.recent = l.name, j.sources[l.name]; j.recent == nil {
+			j.recent = &recent{stored: linetime.None, newest: linetime.None}
+			j.sources[l.name] = j.recent
+		}
+	}
+	newest := l.time
+	if !l.computed {
+		newest = j.newest(l, j.recent)
+	}
+	j.recent.stored, j.recent.newest = l.time, newest
+	if l.time.Known() && newest < j.before {
+		return false
+	}
+	if l.time.Known() && l.time < j.before {
+		j.doubted++
+	}
+	j.keptUnmarked = j.keptUnmarked || l.log == 0 && l.time.Known()
+	return true
+}
+
+// newest returns the latest time at which a line may have been written.
+func (j *judge) newest(l *line, last *recent) linetime.Time {
+	seen, carried := j.finder.Sight(l.String()), min(last.newest, j.now)
+	if seen.Time == linetime.None {
+		switch {
+		case l.time == last.stored:
+			return max(l.time, last.newest)
+		case l.log != 0:
+			return l.time
+		case last.place == linetime.Place{}:
+			return max(l.time, j.unmarked.until)
+		}
+		return max(l.time, carried)
+	}
+	if last.place == (linetime.Place{}) {
+		last.place = seen.Place
+	}
+	own := j.boundOfUnmarked(l, seen)
+	if l.log != 0 {
+		own = j.boundOf(l, seen, last)
+	}
+	if seen.DayOnly {
+		own += min(linetime.Day-1, linetime.Latest-own)
+	}
+	if seen.Place != last.place {
+		return max(own, carried) // it may be a date in a line that continues another
+	}
+	return own
+}
+
+// boundOf doubts a line whose stamp was taken for a date in a message.
+func (j *judge) boundOf(l *line, seen linetime.Sighting, last *recent) linetime.Time {
+	const furthestZone = linetime.Time(15 * time.Hour)
+	switch {
+	case seen.Time == linetime.Unreadable && l.time == last.stored && seen.Place != last.place:
+		return max(l.time, j.now)
+	case seen.Yearless, seen.Time == linetime.Unreadable, seen.Time-furthestZone <= l.time:
+		return l.time
+	}
+	return seen.Time
+}
+
+func (j *judge) boundOfUnmarked(l *line, seen linetime.Sighting) linetime.Time {
+	switch {
+	case seen.Yearless && isSameButForYear(seen.Time, l.time):
+		given := linetime.DateOf(l.time.UTC())
+		next := linetime.Time(l.time.UTC().AddDate(1, 0, 0).UnixNano())
+		if next <= j.unmarked.until+linetime.Day && slices.ContainsFunc(j.unmarked.turned, func(d linetime.Date) bool { return d.Year == given.Year && given.Day <= d.Day }) {
+			return max(l.time, next)
+		}
+		return l.time
+	case seen.Yearless, seen.Time == linetime.Unreadable:
+		return max(l.time, j.unmarked.until)
+	}
+	return max(l.time, seen.Time)
+}
