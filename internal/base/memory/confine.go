@@ -48,6 +48,14 @@ func Confine(limit Size) {
 	Charge(0)
 }
 
+// ShedCode follows a large library's one-time work. Under a tight limit, it gives
+// back the pages of the program that this has brought in.
+func ShedCode() {
+	if limit, _ := accounted(0, 0); limit != 0 && limit < tight {
+		shedProgram()
+	}
+}
+
 // Charge tells of memory outside the Go heap before it is touched, or with a
 // negative size that it is gone. The heap's garbage makes way for it.
 func Charge(size Size) {

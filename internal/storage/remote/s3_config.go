@@ -18,6 +18,8 @@ import (
 	"github.com/aws/smithy-go/logging"
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
+
+	"mrx/internal/base/memory"
 )
 
 // newBucket sets up a client as the AWS tools do, except that it asks a
@@ -39,6 +41,7 @@ func newBucket(name string) (store, error) {
 	if err != nil {
 		return nil, err
 	}
+	memory.ShedCode() // the AWS library is not needed again until keys expire
 	secure := endpoint.Scheme == "https"
 	transport, err := minio.DefaultTransport(secure)
 	if err != nil {
