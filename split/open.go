@@ -132,11 +132,6 @@ func (f File) Is(info os.FileInfo) bool {
 }
 
 // OpenText returns the lines of a whole file, unpacked within room bytes.
-func OpenText(ctx context.Context, file storage.File, room memory.Size) (io.ReadCloser, error) {
-	return Rules{}.OpenText(ctx, file, room)
-}
-
-// OpenText returns the lines of a whole file, unpacked within room bytes.
 func (r Rules) OpenText(ctx context.Context, file storage.File, room memory.Size) (io.ReadCloser, error) {
 	in := File{File: file}
 	opened, err := Open(ctx, Piece{File: in})

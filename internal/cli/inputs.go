@@ -97,14 +97,6 @@ func (e *engine) listOnPeers(ctx context.Context, c *console) (split.List, error
 	return e.team.List(ctx, e.peers.inputs, e.readsAsIs(), c.report)
 }
 
-// listLocal finds the files of a command that does not run them through the engine.
-func listLocal(c *console, args []string, output string) (files split.List, err error) {
-	err = memory.Listing(func() error {
-		return storage.Each(args, output, c.report, func(file storage.File) { files.Add(split.File{File: file}) })
-	})
-	return files, err
-}
-
 func localFiles(files []storage.File) (local split.List) {
 	for _, file := range files {
 		local.Add(split.File{File: file})

@@ -129,7 +129,7 @@ func defineTerasort(f *flagSet) action {
 }
 
 func validate(ctx context.Context, c *console, paths []string, own resources) (bench.Summary, error) {
-	files, err := listLocal(c, paths, "")
+	files, err := newTerasort().listLocal(c, paths, "")
 	if err != nil {
 		return bench.Summary{}, err
 	}
