@@ -29,7 +29,7 @@ func (t *Task) index(ctx context.Context, reader *split.Reader, s split.Split) (
 		}
 		text, file, layout := b.Text()
 		if file != lines.Log.Name {
-			lines = logindex.Lines{Log: t.Plan.Job.Index.Log(file), Head: layout.Head}
+			lines = logindex.Lines{Log: t.Plan.Job.Index.Logs.Find(file), Head: layout.Head}
 			if t.Plan.Job.Index.Time != "" {
 				if lines.Log.Head != "" {
 					layout = reader.LogLayout(file, lines.Log.Head)

@@ -35,7 +35,7 @@ func (t *timer) open(log job.Log, lines job.Layout) (logindex.Timer, error) {
 	}
 	calendar := timestamp.Calendar{Year: linetime.NoYear, Zone: logindex.CalendarOf(log).Zone}
 	if log.Year != 0 {
-		calendar.Year, calendar.Start = int(log.Year), timestamp.LogStart([]byte(lines.Head))
+		calendar.Year, calendar.Start = log.Year, timestamp.LogStart([]byte(lines.Head))
 	}
 	return t.times, t.compile(t.layout, calendar)
 }

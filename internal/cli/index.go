@@ -149,7 +149,7 @@ func (x *indexing) update(ctx context.Context, c *console, dir logindex.Director
 }
 
 // indexMemory is about what an update holds for a file that is new to it.
-func indexMemory(file storage.File) memory.Size { return 850 + 3*memory.OfString(file.Name) }
+func indexMemory(file storage.File) memory.Size { return 700 + 3*memory.OfString(file.Name) }
 
 func (x *indexing) dating() logindex.Dating {
 	dating, r := logindex.Dating{Zone: x.job.Zone, Year: x.job.Year}, x.job.Reading

@@ -36,21 +36,31 @@ func (n *Names) add(name string) {
 	}
 }
 
-func (a *Added) noteYears(from *source, dates linetime.Yearless) {
-	if !from.yearless {
-		from.yearless = true
-		a.Yearless.add(from.file.Name)
+// reading is what the new lines of the source that is being read have shown.
+type reading struct {
+	lines                       int64
+	timed, unreadable, yearless bool
+}
+
+func (r *reading) add(s stretch) {
+	r.lines, r.timed, r.unreadable = r.lines+s.lines, r.timed || s.last.Known(), r.unreadable || s.unreadable > 0
+}
+
+func (a *Added) noteYears(r *reading, name string, dates linetime.Yearless) {
+	if !r.yearless {
+		r.yearless = true
+		a.Yearless.add(name)
 	}
 	a.FirstYear = min(cmp.Or(a.FirstYear, dates.First.Year), dates.First.Year, dates.Last.Year)
 	a.LastYear = max(a.LastYear, dates.First.Year, dates.Last.Year)
 }
 
 // noteTimes names a source that has been read, if times were lacking in it.
-func (a *Added) noteTimes(s *source) {
+func (a *Added) noteTimes(r reading, s *source) {
 	switch {
-	case s.unreadable:
+	case r.unreadable:
 		a.UnreadableIn.add(s.file.Name)
-	case s.added > 0 && !s.timed && !s.origin.isDated():
+	case r.lines > 0 && !r.timed && !s.origin.isDated():
 		a.Untimed.add(s.file.Name)
 	}
 }

@@ -2,9 +2,9 @@ package logindex
 
 import (
 	"cmp"
+	"math"
 	"os"
 	"slices"
-	"strings"
 	"time"
 	"unique"
 
@@ -25,7 +25,7 @@ type Dating struct {
 // CalendarOf returns what a log's stamps are read by.
 func CalendarOf(log job.Log) linetime.Calendar {
 	zone, _ := timestamp.LoadZone(log.Zone) // which has been checked
-	return linetime.Calendar{Zone: zone, Written: linetime.Time(log.Written), Year: int(log.Year)}
+	return linetime.Calendar{Zone: zone, Written: linetime.Time(log.Written) * 1e9, Year: log.Year}
 }
 
 // contradicts reports whether lines of an origin would get other times than they have.
@@ -86,14 +86,14 @@ func (u *Update) startOver(s *source) {
 }
 
 // logOf returns what the tasks must know of a source.
-func (u *Update) logOf(s *source) job.Log {
+func (u *Update) logOf(s *source, head string) job.Log {
 	o, dating := s.origin, s.origin.dating.Value()
 	if o.number == 0 {
 		o.number = u.number()
 	}
 	return job.Log{
-		Name: s.file.Name, Number: o.number, Written: writtenAt(*s.file, u.started).UnixNano(),
-		Zone: dating.Zone, Year: int16(dating.Year), LastYear: int16(o.date.Year), LastDay: int16(o.date.Day),
+		Name: s.file.Name, Number: o.number, Written: uint32(min(writtenAt(*s.file, u.started).Unix(), math.MaxUint32)),
+		Zone: dating.Zone, Year: dating.Year, LastYear: o.date.Year, LastDay: o.date.Day, Head: head,
 	}
 }
 
@@ -127,12 +127,12 @@ func (u *Update) checkYears(from *source, s stretch) {
 	}
 	year := o.dating.Value().Year
 	if o.yearless = true; year == 0 {
-		u.added.noteYears(from, dates)
+		u.added.noteYears(&u.reading, from.file.Name, dates)
 		return
 	}
 	if u.yearFixes[o.number] == nil && o.date.Next(dates.First.Day, year) != dates.First {
-		log := (&job.Index{Logs: u.logs}).Log(from.file.Name)
-		u.yearFixes[o.number] = &yearFix{o, from.added, linetime.NewFinder(CalendarOf(log), s.style, o.date), o.time}
+		log := u.logs.Find(from.file.Name)
+		u.yearFixes[o.number] = &yearFix{o, u.reading.lines, linetime.NewFinder(CalendarOf(log), s.style, o.date), o.time}
 	}
 	if !s.tail {
 		o.date = dates.Last
@@ -180,8 +180,4 @@ func (u *Update) removeRedated() error {
 		return len(r.unmarked) > 0 || s.number > r.numbers[0]
 	})
 	return err
-}
-
-func sortLogs(logs []job.Log) {
-	slices.SortStableFunc(logs, func(a, b job.Log) int { return strings.Compare(a.Name, b.Name) })
 }

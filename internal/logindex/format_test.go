@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"mrx/internal/job"
 	"mrx/internal/logindex/words"
 	"mrx/internal/storage"
 )
@@ -92,7 +93,7 @@ func FuzzStream(f *testing.F) {
 	l.put("a.log", "one\n2026-03-01 two\nthree")
 	files, err := storage.List([]string{l.dir}, "", nil)
 	must(f, err)
-	stream, err := engine{}.pack(files, nil)
+	stream, err := engine{}.pack(files, job.Logs{})
 	must(f, err)
 	f.Add(stream)
 	f.Add(stream[:len(stream)-frameHeader])

@@ -79,7 +79,7 @@ func (e engine) index(dir Directory, inputs ...string) (Added, error) {
 	return u.Commit()
 }
 
-func (e engine) pack(work []storage.File, logs []job.Log) ([]byte, error) {
+func (e engine) pack(work []storage.File, logs job.Logs) ([]byte, error) {
 	var batches []Lines
 	for _, w := range work {
 		text, err := readDecoded(w)
@@ -92,7 +92,7 @@ func (e engine) pack(work []storage.File, logs []job.Log) ([]byte, error) {
 			for end < len(text) && text[end-1] != '\n' {
 				end++
 			}
-			batches, at = append(batches, Lines{Log: (&job.Index{Logs: logs}).Log(w.Name), Head: head, Offset: int64(at), Text: text[at:end]}), end
+			batches, at = append(batches, Lines{Log: logs.Find(w.Name), Head: head, Offset: int64(at), Text: text[at:end]}), end
 		}
 	}
 	var stream bytes.Buffer

@@ -93,47 +93,47 @@ func cutTail(text []byte) (whole, tail []byte) {
 	}
 }
 
-// findHoles notes the long holes in what is new of a source. It returns the first
+// findHoles returns the long holes in what is new of a source, and its first
 // lines if a hole comes before them.
-func (c *comparer) findHoles(s *source) (head string, err error) {
+func (c *comparer) findHoles(s *source) (holes []hole, head string, err error) {
 	step := max(leastProbeStep, int64(c.account.Total)/256)
 	if s.file.Stream || !s.hollow && (s.origin.packed || s.file.Remote() || s.file.Size-s.next < step) {
-		return "", nil
+		return nil, "", nil
 	}
 	if s.origin.packed || s.file.Remote() {
 		return c.findFrontHole(s)
 	}
 	f, err := s.file.Open()
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 	defer func() { _ = f.Close() }() // only read
 	p := prober{f, s.file.Size, make([]byte, 16*len(zeros))}
 	for at, from := s.next, s.next; at < s.file.Size; at += step {
 		h, err := p.holeAround(at, from)
 		if err != nil {
-			return "", err
+			return nil, "", err
 		}
 		if h.end-h.start >= int64(len(zeros)) {
-			s.holes, at, from = append(s.holes, h), h.end, h.end
+			holes, at, from = append(holes, h), h.end, h.end
 		}
 	}
 	if !s.hollow {
-		return "", nil
+		return holes, "", nil
 	}
 	front, err := p.holeAround(0, 0)
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 	text, err := p.read(front.end, linetime.HeadSize)
-	return string(text), err
+	return holes, string(text), err
 }
 
 // findFrontHole is findHoles for a file that can only be read from its front.
-func (c *comparer) findFrontHole(s *source) (head string, err error) {
+func (c *comparer) findFrontHole(s *source) (holes []hole, head string, err error) {
 	t, err := c.open(*s.file)
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 	defer t.close()
 	for end := int64(0); c.ctx.Err() == nil; {
@@ -141,14 +141,14 @@ func (c *comparer) findFrontHole(s *source) (head string, err error) {
 		n := leadingZeros(piece)
 		if n == 0 {
 			if s.next == 0 {
-				s.holes = []hole{{0, end}}
+				holes = []hole{{0, end}}
 			}
-			return string(piece), t.explain(err)
+			return holes, string(piece), t.explain(err)
 		}
 		_, _ = c.buffer.Discard(n)
 		end += int64(n)
 	}
-	return "", c.ctx.Err()
+	return nil, "", c.ctx.Err()
 }
 
 // prober looks for holes in a plain local file.
@@ -200,9 +200,9 @@ func (p prober) holeAround(offset, from int64) (hole, error) {
 }
 
 // pieces returns a source's file once for each stretch between its holes, cut to that.
-func (s *source) pieces() (files []storage.File) {
+func (s *source) pieces(holes []hole) (files []storage.File) {
 	rest := *s.file
-	for _, h := range s.holes {
+	for _, h := range holes {
 		if piece := rest; h.start > rest.Skip {
 			piece.Size, piece.Fingerprint = h.start, 0 // checkSources notices a rewrite
 			files = append(files, piece)
@@ -217,12 +217,13 @@ func (s *source) pieces() (files []storage.File) {
 
 // passHole goes past the hole that the reading of a source has come to, if any.
 // One at the end of the file does not become part of the origin.
-func (s *source) passHole() {
-	if len(s.holes) == 0 || s.holes[0].start != s.next {
+func (u *Update) passHole(s *source) {
+	holes := u.holes[s]
+	if len(holes) == 0 || holes[0].start != s.next {
 		return
 	}
-	h := s.holes[0]
-	if s.holes, s.next = s.holes[1:], h.end; !s.endsWith(h) {
+	h := holes[0]
+	if u.holes[s], s.next = holes[1:], h.end; !s.endsWith(h) {
 		s.origin.advance(stretch{sum: h.sum(), head: headOf(zeros[:]), last: linetime.None})
 	}
 }
@@ -230,8 +231,8 @@ func (s *source) passHole() {
 func (s *source) endsWith(h hole) bool { return !s.origin.packed && h.end == s.file.Size }
 
 // endAtHole makes a whole line of a tail that is only the end of a piece.
-func (s *source) endAtHole(last *stretch) {
-	if last.tail && len(s.holes) > 0 && s.holes[0].start == last.offset+last.size && !s.endsWith(s.holes[0]) {
+func (u *Update) endAtHole(s *source, last *stretch) {
+	if holes := u.holes[s]; last.tail && len(holes) > 0 && holes[0].start == last.offset+last.size && !s.endsWith(holes[0]) {
 		last.tail, last.head = false, last.head.with(zeros[:headSize-last.head.size])
 	}
 }

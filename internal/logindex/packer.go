@@ -74,7 +74,7 @@ func (p *Packer) turnTo(lines Lines) {
 	style, date := linetime.Learn(cmp.Or(log.Head, lines.Head), p.calendar)
 	// Further into a log, the date is a guess, which the Update checks.
 	if log.LastYear != 0 || lines.Offset == 0 {
-		date = linetime.Date{Year: int(log.LastYear), Day: int(log.LastDay)}
+		date = linetime.Date{Year: log.LastYear, Day: log.LastDay}
 	}
 	p.finder = linetime.NewFinder(p.calendar, style, date)
 }

@@ -14,13 +14,9 @@ type source struct {
 	file   *storage.File
 	origin *origin
 	next   int64  // the offset of the stretch that is to come
-	holes  []hole // those that are left out of the work, and not yet passed
-	added  int64  // lines
 	twin   uint32 // see origin
 	more   bool   // it has something new
 	hollow bool   // it starts with a hole
-	// These say what kinds of stamps the new lines have.
-	timed, unreadable, yearless bool
 }
 
 // isUntouched reports whether the file is surely as it was when its origin was last seen in it.

@@ -28,7 +28,10 @@ type Update struct {
 	sources []source
 	current int
 	work    []storage.File
-	logs    []job.Log
+	reading reading
+	logs    job.Logs
+	// holes are those that are left out of the work, and not yet passed.
+	holes   map[*source][]hole
 	started time.Time
 
 	redating  redating
@@ -117,26 +120,36 @@ func (u *Update) trace(listed iter.Seq[storage.File], count int, options Options
 }
 
 // listWork says what the tasks are to read. It moves the sources' files to the front of their list.
-func (u *Update) listWork(front []storage.File) (err error) {
-	u.work, u.logs = front, make([]job.Log, len(u.sources))
-	var heads memory.Size
+func (u *Update) listWork(front []storage.File) error {
+	u.work, u.logs.Entries, u.holes = front, make([]job.LogEntry, 0, len(u.sources)), map[*source][]hole{}
 	for i := range u.sources {
 		s := &u.sources[i]
 		front[i], s.file = *s.file, &front[i]
-		s.file.Skip, u.logs[i] = s.next, u.logOf(s)
-		if u.logs[i].Head, err = u.comparer.findHoles(s); err != nil {
+		s.file.Skip = s.next
+		holes, head, err := u.comparer.findHoles(s)
+		if err != nil {
 			return err
 		}
-		heads += memory.Size(len(u.logs[i].Head))
+		if len(holes) > 0 {
+			u.holes[s] = holes
+		}
+		u.logs.Add(u.logOf(s, head))
 	}
-	if sortLogs(u.logs); slices.ContainsFunc(u.sources, func(s source) bool { return len(s.holes) > 0 }) {
+	u.logs.Sort()
+	var held memory.Size
+	for _, log := range u.logs.Shared {
+		held += sharedLogMemory + memory.Size(len(log.Head))
+	}
+	if len(u.holes) > 0 {
 		u.work = nil
 		for i := range u.sources {
-			u.work = append(u.work, u.sources[i].pieces()...)
-			u.sources[i].passHole()
+			s := &u.sources[i]
+			u.work = append(u.work, s.pieces(u.holes[s])...)
+			u.passHole(s)
 		}
+		held += memory.Size(cap(u.work)) * fileMemory
 	}
-	return u.comparer.account.hold(heads)
+	return u.comparer.account.hold(held)
 }
 
 // Work returns the files that have something new, with Skip set to what has not.
@@ -144,7 +157,7 @@ func (u *Update) listWork(front []storage.File) (err error) {
 func (u *Update) Work() []storage.File { return u.work }
 
 // Logs returns what the tasks must know of the Work.
-func (u *Update) Logs() []job.Log { return u.logs }
+func (u *Update) Logs() job.Logs { return u.logs }
 
 // Held is the memory that the Update takes beside that of the tasks.
 func (u *Update) Held() memory.Size { return u.comparer.account.total() }
@@ -187,6 +200,9 @@ func (u *Update) receiveStretch(s stretch) error {
 	if ahead < 0 {
 		return errStream
 	}
+	if ahead > 0 {
+		u.endSource()
+	}
 	u.current += ahead
 	from := &u.sources[u.current]
 	if s.offset != from.next || s.offset != from.origin.whole.size {
@@ -198,16 +214,21 @@ func (u *Update) receiveStretch(s stretch) error {
 	}
 	u.manifest.strike(o.tail)
 	o.tail = 0
-	from.endAtHole(&s)
+	u.endAtHole(from, &s)
 	u.checkYears(from, s)
 	if o.advance(s); s.tail && s.lines > 0 {
 		o.tail = u.number()
 	}
-	from.passHole()
-	from.added, from.timed, from.unreadable = from.added+s.lines, from.timed || s.last.Known(), from.unreadable || s.unreadable > 0
+	u.passHole(from)
+	u.reading.add(s)
 	u.added.Lines += s.lines
 	u.added.Unreadable += s.unreadable
 	return nil
+}
+
+func (u *Update) endSource() {
+	u.added.noteTimes(u.reading, &u.sources[u.current])
+	u.reading = reading{}
 }
 
 func (u *Update) receiveEntry(entry blockEntry, heirs int64) error {
@@ -242,8 +263,8 @@ func (u *Update) Commit() (Added, error) {
 	if err := u.checkSources(); err != nil {
 		return Added{}, err
 	}
-	for i := range u.sources {
-		u.added.noteTimes(&u.sources[i])
+	if len(u.sources) > 0 {
+		u.endSource()
 	}
 	u.origins = slices.DeleteFunc(u.origins, func(o *origin) bool { return o.lineCount() == 0 })
 	if x, _ := encodeOrigins(io.Discard, u.eachOrigin); !u.unborn && stored.lines == 0 && x == u.manifest.originsExtent {
