@@ -3,6 +3,7 @@ package split
 import (
 	"bytes"
 	"errors"
+	"io"
 	"strings"
 
 	"mrx/internal/job"
@@ -11,6 +12,9 @@ import (
 
 // logHeadSize is how much of a log shows where it puts its times.
 const logHeadSize = 16 << 10
+
+// hole is the least run of zeros that an index passes over, wherever it stands.
+var hole [256]byte
 
 // detect finds the layout of an input from its head.
 func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) {
@@ -25,6 +29,11 @@ func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) 
 	if len(r.Needs.Names) == 0 && r.Needs.MaxPosition == 0 {
 		lines.Fields = &job.Layout{Format: job.Text, Newline: '\n', LineEnd: "\n"}
 		return lines, nil
+	}
+	if at := bytes.Index(head, hole[:]); at >= 0 {
+		if head, whole = head[:at], true; at == 0 {
+			return lines, nil
+		}
 	}
 	// No line is refused, so a file that has no clear layout just has no fields.
 	fields, err := detect.Layout(name, head, whole, r.Reading, r.Needs, nil)
@@ -49,6 +58,36 @@ func (r Rules) isJSONArray(name string, head []byte, whole bool) bool {
 func (r Rules) LogLayout(name, head string) job.Layout {
 	layout, _ := r.detect(name, []byte(head[:strings.LastIndexByte(head, '\n')+1]), true) // which at worst has no Fields
 	return layout
+}
+
+// shortenHoles spares an index the holes in a pipe, whose offsets need not be kept.
+func (r Rules) shortenHoles(file File, text io.ReadCloser) io.ReadCloser {
+	if !r.Reading.EveryLine || !file.Stream {
+		return text
+	}
+	return &holeShortener{ReadCloser: text}
+}
+
+// holeShortener leaves out each read of nothing but zeros that follows a hole.
+type holeShortener struct {
+	io.ReadCloser
+	zeros int // at the end of what it has given
+}
+
+func (h *holeShortener) Read(p []byte) (int, error) {
+	for {
+		n, err := h.ReadCloser.Read(p)
+		switch {
+		case n == 0:
+		case p[n-1] != 0 || bytes.Count(p[:n], hole[:1]) < n:
+			h.zeros = n - len(bytes.TrimRight(p[:n], "\x00"))
+		case h.zeros >= len(hole) && err == nil:
+			continue
+		default:
+			h.zeros += n
+		}
+		return n, err
+	}
 }
 
 // Text returns a batch's records as they were read, and the file that they are from.

@@ -110,52 +110,6 @@ func writtenAt(file storage.File, now time.Time) time.Time {
 	return now
 }
 
-// yearFix dates again the lines of a log from where a task, which cannot know
-// how often the year has turned before its lines, first guessed wrong.
-type yearFix struct {
-	origin *origin
-	right  int64 // the lines that are yet to pass before that place
-	finder *linetime.Finder
-	time   linetime.Time
-}
-
-// checkYears follows the stamps without a year from one stretch of a source to the next.
-func (u *Update) checkYears(from *source, s stretch) {
-	o, dates := from.origin, s.yearless
-	if dates.First == (linetime.Date{}) {
-		return
-	}
-	year := o.dating.Value().Year
-	if o.yearless = true; year == 0 {
-		u.added.noteYears(&u.reading, from.file.Name, dates)
-		return
-	}
-	if u.yearFixes[o.number] == nil && o.date.Next(dates.First.Day, year) != dates.First {
-		log := u.logs.Find(from.file.Name)
-		u.yearFixes[o.number] = &yearFix{o, u.reading.lines, linetime.NewFinder(CalendarOf(log), s.style, o.date), o.time}
-	}
-	if !s.tail {
-		o.date = dates.Last
-	}
-}
-
-// fixYears is the edit that applies an update's yearFixes.
-func (u *Update) fixYears(l *line) bool {
-	fix := u.yearFixes[l.log]
-	if fix == nil {
-		return true
-	}
-	if fix.right--; fix.right >= 0 {
-		return true
-	}
-	fix.time = carry(fix.time, fix.finder.Find(l.String()))
-	l.time, fix.origin.time = fix.time, fix.time
-	if last := fix.finder.TakeYearless().Last; last != (linetime.Date{}) {
-		fix.origin.date = last
-	}
-	return true
-}
-
 // removeRedated takes out the old lines of the logs that were read again.
 func (u *Update) removeRedated() error {
 	r := &u.redating

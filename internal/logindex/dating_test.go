@@ -37,6 +37,23 @@ func TestYearsTurnWhereverTasksAreCut(t *testing.T) {
 	}
 }
 
+func TestAYearIsThatOfTheFirstFileOfARotatedLog(t *testing.T) {
+	const december, january, later = "Dec 28 10:00:00 a\n", "Jan  4 10:00:00 b\n", "Jan 11 10:00:00 c\n"
+	for _, older := range []string{"syslog.1", "syslog-20201231"} {
+		l, dir, e := newLogs(t), newFakeDir(), engine{dating: Dating{Year: 2020}}
+		l.put(older, december)
+		l.put("syslog", january)
+		l.put("other", "Jan  5 10:00:00 d\n")
+		_, err := e.index(dir, l.dir)
+		must(t, err)
+		l.remove(older)
+		l.put("syslog", later)
+		_, err = e.index(dir, l.dir)
+		must(t, err)
+		expect(t, dir, Search{Period: &Period{at(t, "2021-01-01"), at(t, "2021-02-01")}}, january+later)
+	}
+}
+
 func TestALogIsDatedAnewThroughItsRotation(t *testing.T) {
 	l, dir := newLogs(t), newFakeDir()
 	const gone, old, fresh = "2026-03-01 09:00:00 gone\n\ttrace\n", "2026-03-01 10:00:00 old\n\ttrace\n", "2026-03-01 11:00:00 fresh\n\ttra"

@@ -115,6 +115,11 @@ func (u *Update) trace(listed iter.Seq[storage.File], count int, options Options
 			}
 		}
 	}
+	if year := options.Dating.Year; year != 0 && options.Dating.Time == "" {
+		if err := t.followRotations(sources, year); err != nil {
+			return err
+		}
+	}
 	u.origins, u.sources = t.origins, slices.DeleteFunc(sources, func(s source) bool { return !s.more })
 	return u.listWork(files[:len(u.sources)])
 }
