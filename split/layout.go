@@ -127,7 +127,11 @@ func (u uncut) ReadAt(p []byte, offset int64) (int, error) {
 
 // decode returns the text of a file's content.
 func (r Rules) decode(file File, content io.Reader, room memory.Size) (io.ReadCloser, error) {
-	return r.unpacking(file.Name).NewReader(unzip(file, content), int(room))
+	text, err := r.unpacking(file.Name).NewReader(unzip(file, content), int(room))
+	if err != nil {
+		return nil, err
+	}
+	return r.shortenHoles(file, text), nil
 }
 
 // unzip undoes the packing of a member of a zip archive.

@@ -49,7 +49,7 @@ func (f *Finder) Find(line string) Time {
 	switch {
 	case s.size == 0:
 		return None
-	case s.place == f.style.Place, f.style.Place == Place{} && s.evidence == evident:
+	case f.style.Place.admits(s.place), f.style.Place == Place{} && s.evidence == evident:
 		return f.read(line, s)
 	case s.spelling == dayOnly, f.style.Place == Place{}:
 		return None

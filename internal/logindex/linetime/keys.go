@@ -8,7 +8,7 @@ import (
 // timeKeys are the keys under which logs put their stamps, in lower case. Where a line has several, the first here wins.
 var timeKeys = [...]string{
 	"__realtime_timestamp", "@timestamp", "@t", "timestamp", "ts", "time", "asctime", "timemillis", "epochsecond", "$date",
-	"time_iso8601", "time_local", "msec", "datetime", "date_time", "_time", "_timestamp", "logtime", "log_time", "logged_at",
+	"time_iso8601", "time_local", "msec", "datetime", "date_time", "_time", "_timestamp", "logtime", "log_time", "logged_at", "loggedat",
 	"eventtime", "event_time", "timegenerated", "timeunixnano", "timestamp_ms", "time_ms", "edgestarttimestamp",
 	"requestreceivedtimestamp", "startutc", "start_time", "t", "dt", "date", "at", "created", "created_at", "createdat",
 }
@@ -153,9 +153,10 @@ func skipSpaces(line string, at int) int {
 // stringEnd returns the place after the string whose quote is at at.
 func stringEnd(line string, at int) int {
 	for at++; at < len(line); at++ {
-		if line[at] == '"' {
+		switch line[at] {
+		case '"':
 			return at + 1
-		} else if line[at] == '\\' {
+		case '\\':
 			at++
 		}
 	}

@@ -21,6 +21,14 @@ const (
 	inColumn
 )
 
+// admits reports whether a stamp at another place is surely one of the same log.
+func (p Place) admits(other Place) bool {
+	if p.spelling == yearFirst && other.spelling == detailed {
+		other.spelling = yearFirst
+	}
+	return p == other
+}
+
 // Code returns a number that PlaceOf turns back.
 func (p Place) Code() uint32 {
 	return uint32(p.kind) | uint32(p.index)<<8 | uint32(p.spelling)<<16 | uint32(p.opener)<<24

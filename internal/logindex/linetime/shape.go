@@ -198,6 +198,7 @@ const (
 	epoch     spelling = iota + 1
 	dayOnly            // 2026-03-01
 	yearFirst          // 2026-03-01 12:00:00
+	detailed           // the same with a fraction or a zone, which the times in a dump of rows seldom have
 	withT              // 2026-03-01T12:00:00
 	yearLater          // 01/Mar/2026:12:00:00
 	shortYear          // 260301 12:00:00, as MySQL had it
@@ -251,6 +252,9 @@ func (l *locator) measure(text string) form {
 		f.spelling = yearFirst
 	}
 	l.zone(&s)
+	if f.spelling == yearFirst && s.at-int(f.date) > len(" 12:00:00") {
+		f.spelling = detailed
+	}
 	if !hasYear && !s.lateYear() {
 		f.spelling = monthName
 	}

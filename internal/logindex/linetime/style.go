@@ -60,13 +60,14 @@ func (t *tally) add(at Time) {
 	t.lines, t.last = t.lines+1, at
 }
 
-// holds reports whether the place is that of the stamps in a log of so many entries.
-func (t *tally) holds(entries int) bool {
+// holds reports whether the place is that of the stamps in a log of so many entries, last written at a time.
+func (t *tally) holds(entries int, written Time) bool {
 	switch {
 	case t.evidence == evident:
 		return true
 	case t.evidence == possible:
-		return t.lines >= 2 && 3*t.lines >= 2*entries && !t.unordered
+		recentEpoch := t.spelling == epoch && t.last > written-366*Day && t.last-Day <= written // as an id would hardly be
+		return (t.lines >= 2 || recentEpoch) && 3*t.lines >= 2*entries && !t.unordered
 	case t.spelling == epoch && t.place.kind == inField && t.place.index > 0 && t.unordered:
 		return false
 	}
@@ -93,7 +94,7 @@ func (f *Finder) placeOf(lines []string) Place {
 		tallies[at].add(f.read(line, s))
 		entries, stamped = entries+1, stamped+1
 	}
-	at := slices.IndexFunc(tallies, func(t tally) bool { return t.holds(entries) })
+	at := slices.IndexFunc(tallies, func(t tally) bool { return t.holds(entries, f.calendar.Written) })
 	// So many places are those of many logs, put together in any order.
 	const jumble = 5
 	if at < 0 || len(tallies) >= jumble && 2*tallies[at].lines < stamped {
