@@ -5,7 +5,7 @@ import "slices"
 // drawSort draws `mrx sort`, and applies it.
 func (c *drawing) drawSort(in *input) table {
 	c.add("sort")
-	from := scope{c.dice, in.columns}
+	from := c.scope(in.columns)
 	by := ordering{{expr: retyped(in.line, bytesKind)}}
 	if !in.sortsByBytes || !c.oneIn(4) {
 		by = c.addOrdering("--by", from, from.anything)
@@ -15,6 +15,7 @@ func (c *drawing) drawSort(in *input) table {
 		entries = append(entries, entry{row: r, order: by.of(r)})
 		return true
 	})
+	c.judgeOrder(by, entries)
 	entries = sortedStably(entries, by.byOrder)
 	if c.oneIn(3) {
 		c.add("-u")
@@ -31,7 +32,7 @@ func (c *drawing) drawBuiltIn(in *input) table {
 	s := step{perKey: noLimit, limit: noLimit}
 	if name != "uniq" {
 		s.explosion = cutting(call("words", in.line), in.line, words)
-		key = s.explosion.piece
+		key = c.reading(s.explosion.piece)
 	}
 	if name == "inverted-index" {
 		red = ofValues("set", in.file)

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 )
 
@@ -17,8 +16,9 @@ const (
 	wordRole     role = iota // letters, and perhaps digits after them
 	codeRole                 // numbers in many spellings, among words
 	amountRole               // numbers, missing values, and now and then a bad one
-	dateRole                 // ISO dates
+	dateRole                 // dates that start with a year
 	timeRole                 // what time() reads
+	quantityRole             // numbers with units
 	sentenceRole             // words and punctuation
 	listRole                 // words between semicolons
 	arrayRole                // JSON arrays
@@ -36,11 +36,13 @@ const (
 
 // expr is an expression as mrx reads it, together with its meaning.
 type expr struct {
-	source string
-	name   string // of its column, if that is not its source
-	role   role
-	form   form
-	eval   func(*row) value
+	source      string
+	name        string // of its column, if that is not its source
+	named       bool   // the job has given it that name
+	role        role
+	form        form
+	isCondition bool
+	eval        func(*row) value
 }
 
 type condition struct {
@@ -52,7 +54,7 @@ type condition struct {
 func (e expr) key(r *row) value {
 	v := e.eval(r)
 	if e.form == plainForm && v.text == "" {
-		return text("")
+		return value{kind: textKind, missing: true}
 	}
 	return v.settled()
 }
@@ -128,10 +130,14 @@ func length(x expr) expr {
 // ofText is a function that leaves an absent value absent.
 func ofText(source string, x expr, f func(string) string) expr {
 	return expr{source: source, role: x.role, eval: func(r *row) value {
-		if v := x.eval(r).asText(); v.kind != absentKind {
-			return text(f(v.text))
+		v := x.eval(r).asText()
+		if !utf8.ValidString(v.text) {
+			panic(discarded{})
 		}
-		return absent
+		if v.kind == absentKind {
+			return absent
+		}
+		return text(f(v.text))
 	}}
 }
 
@@ -157,16 +163,7 @@ func retyped(x expr, k kind) expr {
 	name := map[kind]string{bytesKind: "text", naturalKind: "natural"}[k]
 	return expr{source: call(name, x), role: opaqueRole, eval: func(r *row) value {
 		if v := x.eval(r).asText(); v.kind != absentKind {
-			return value{kind: k, text: v.text}
-		}
-		return absent
-	}}
-}
-
-func ofTime(source string, x expr, f func(time.Time) value) expr {
-	return expr{source: source, role: timeRole, form: computedForm, eval: func(r *row) value {
-		if v := x.eval(r).asTime(); v.rat != nil {
-			return f(time.Unix(v.rat.Num().Int64(), 0).UTC())
+			return value{kind: k, text: v.text, missing: x.eval(r).missing}
 		}
 		return absent
 	}}
@@ -185,10 +182,20 @@ func choice(c condition, a, b expr) expr {
 func orZero(x expr) expr {
 	zero := map[form]value{plainForm: text("0"), jsonForm: literal("0"), computedForm: integer(0)}[x.form]
 	return expr{source: call("coalesce", x, "0"), role: x.role, form: x.form, eval: func(r *row) value {
-		if v := x.eval(r); !v.missing() {
+		if v := x.eval(r); !v.missing {
 			return v
 		}
 		return zero
+	}}
+}
+
+// orNone is coalesce(x, "none"), which keeps an NA that no flag has called missing.
+func (c conventions) orNone(x expr) expr {
+	return expr{source: call("coalesce", x, `"none"`), role: x.role, form: x.form, eval: func(r *row) value {
+		if v := x.eval(r); !v.missing || v.text == "NA" && c.missing == nil {
+			return v
+		}
+		return text("none")
 	}}
 }
 
@@ -208,9 +215,51 @@ func related(relation string, order int) bool {
 
 func byValue(a expr, relation string, b expr) condition {
 	return condition{a.source + " " + relation + " " + b.source, func(r *row) bool {
-		x, y := a.eval(r).asNumber(), b.eval(r).asNumber()
+		x, y := a.eval(r).asBound(), b.eval(r).asBound()
 		return x != nil && y != nil && related(relation, x.Cmp(y))
 	}}
+}
+
+// betweenFields compares two fields whose values rank turns into numbers, or into nil if they are missing.
+func betweenFields(a expr, relation string, b expr, rank func(value) *big.Rat) condition {
+	return condition{a.source + " " + relation + " " + b.source, func(r *row) bool {
+		var x, y *big.Rat
+		if !survives[badRecord](func() { x, y = rank(a.eval(r)), rank(b.eval(r)) }) {
+			panic(discarded{})
+		}
+		if x == nil && y == nil && relation != "!=" {
+			panic(discarded{})
+		}
+		if x == nil || y == nil {
+			return relation == "!=" && x != y
+		}
+		return related(relation, x.Cmp(y))
+	}}
+}
+
+// besideDate compares a field with a quoted date or time.
+func (c conventions) besideDate(x expr, relation, date string) condition {
+	bound := c.asTime(text(date)).rat
+	return condition{x.source + " " + relation + " " + strconv.Quote(date), func(r *row) bool {
+		var t value
+		switch isTime := survives[badRecord](func() { t = c.asTime(x.eval(r)) }); {
+		case !isTime && relation != "==" && relation != "!=":
+			panic(badRecord{})
+		case t.rat == nil:
+			return relation == "!="
+		}
+		return related(relation, t.rat.Cmp(bound))
+	}}
+}
+
+// equalsAccent compares with text that is not ASCII, which bytes of another encoding could spell too.
+func equalsAccent(x expr) condition {
+	return textTest(x.source+` == "é"`, x, func(s string) bool {
+		if !utf8.ValidString(s) {
+			panic(badRecord{})
+		}
+		return s == "é"
+	})
 }
 
 func textTest(source string, x expr, test func(string) bool) condition {

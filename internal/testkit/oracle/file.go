@@ -2,14 +2,9 @@ package oracle
 
 import (
 	"bytes"
-	"compress/gzip"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf16"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 // head is how much of a file is sure to be looked at for its first line end.
@@ -58,6 +53,9 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 	if path == "-" {
 		label = "standard input"
 	}
+	if h.framing != lineFraming {
+		return h.encode(c.writeFramed(in, h, label, path, count), c.dice)
+	}
 	for i := range count {
 		if h.comment != "" && c.oneIn(10) {
 			write(h.comment + ` a "remark`)
@@ -72,53 +70,22 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 		if r.broken = i > 3*broken+1 && in.broken != nil && h.brokenEvery > 0 && c.oneIn(h.brokenEvery); r.broken {
 			line, broken = oneOf(c.dice, in.broken...), broken+1
 		}
-		r.values, r.line, r.read = append(values, value{text: line}, text(path), integer(len(file))), line, line+end
+		r.values, r.line, r.read = c.recordValues(values, line, path, len(file)), line, line+end
 		in.rows = append(in.rows, r)
 		write(line)
 	}
 	if h.totalled && count > 0 && !c.oneIn(4) {
-		write(arrange([]string{"Total", "", "", "1204.5", "7", "", "", "", ""}))
+		write(arrange([]string{"Total", "", "", "1204.5", "7", "", "", "", "", ""}))
 	}
 	// A last record gains the end of the first line that is read, which may lie inside a record.
 	firstLine, _, _ := strings.Cut(string(file[skipped:min(len(file), head)]), "\n")
 	if count > 1 && c.oneIn(4) && (end == "\r" || strings.HasSuffix(firstLine, "\r") == (end == "\r\n")) {
 		file = bytes.TrimSuffix(file, []byte(end))
 	}
-	if h.marked {
-		return withMark(string(file), c.dice)
-	}
-	return file
+	return h.encode(file, c.dice)
 }
 
-// withMark puts a byte order mark before text, in UTF-8 or either UTF-16.
-func withMark(text string, d dice) (encoded []byte) {
-	if text = "\ufeff" + text; d.oneIn(2) {
-		return []byte(text)
-	}
-	order := oneOf[binary.AppendByteOrder](d, binary.LittleEndian, binary.BigEndian)
-	for _, unit := range utf16.Encode([]rune(text)) {
-		encoded = order.AppendUint16(encoded, unit)
-	}
-	return encoded
-}
-
-// compress packs a file as its name says: gzip in two members. Writes to a buffer cannot fail.
-func compress(path string, content []byte, d dice) []byte {
-	var packed bytes.Buffer
-	switch {
-	case strings.HasSuffix(path, ".gz") || path == "-" && d.oneIn(4):
-		cut := d.IntN(len(content) + 1)
-		for _, member := range [][]byte{content[:cut], content[cut:]} {
-			w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-			_, _ = w.Write(member)
-			_ = w.Close()
-		}
-	case strings.HasSuffix(path, ".zst"):
-		w, _ := zstd.NewWriter(&packed, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(128<<10))
-		_, _ = w.Write(content)
-		_ = w.Close()
-	default:
-		return content
-	}
-	return packed.Bytes()
+// recordValues puts the line, the file and the offset after a record's fields.
+func (c *drawing) recordValues(fields []value, line, path string, offset int) []value {
+	return append(mapped(fields, c.read), value{text: line}, text(path), integer(offset))
 }

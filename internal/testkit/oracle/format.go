@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // Formats lists the ways in which a draw writes its input.
@@ -44,7 +43,7 @@ func (d dice) format(name string) format {
 		f.fields = jsonFields
 		f.shown++
 	case "text", "record-start":
-		f.flags, f.fields, f.shown, f.encode = []string{"--format", "text"}, usualFields[:8], 0, d.blanks(name == "record-start")
+		f.flags, f.fields, f.shown, f.encode = []string{"--format", "text"}, usualFields[:9], 0, d.blanks(name == "record-start")
 		if name == "record-start" {
 			f.flags = append(f.flags, "--record-start", `^\d+\s`)
 		}
@@ -96,11 +95,11 @@ func (d dice) csv(sep string) func([]string, bool) ([]string, []value) {
 // blanks leaves the note outside the fields, and with continued lets it run over lines.
 func (d dice) blanks(continued bool) func([]string, bool) ([]string, []value) {
 	return func(cells []string, _ bool) ([]string, []value) {
-		note := cells[8]
+		note := cells[9]
 		if !continued {
 			note = oneLine(note)
 		}
-		cells = mapped(cells[:8], func(cell string) string { return cmp.Or(cell, "NA") })
+		cells = mapped(cells[:9], func(cell string) string { return cmp.Or(strings.ReplaceAll(cell, " ", "T"), "NA") })
 		return []string{strings.Join(cells, oneOf(d, " ", " ", "\t", "  ")) + " " + note}, mapped(cells, text)
 	}
 }
@@ -121,13 +120,13 @@ func (d dice) logfmt(cells []string, complete bool) (_ []string, values []value)
 }
 
 func (d dice) access(cells []string, _ bool) ([]string, []value) {
-	at, _ := time.Parse(time.RFC3339, cmp.Or(cells[6], "2024-01-01T00:00:00Z"))
+	at, _ := conventions{}.parseDate(cmp.Or(cells[6], "2024-01-01"))
 	agent := strings.Map(func(c rune) rune {
 		if c < ' ' || c == '"' || c == '\\' {
 			return -1
 		}
 		return c
-	}, cells[8])
+	}, cells[9])
 	f := []string{
 		fmt.Sprintf("10.0.%d.%d", d.IntN(2), d.IntN(20)), cmp.Or(cells[1], "nobody"), at.Format(webLogTime), oneOf(d, "GET", "POST"),
 		"/p/" + cells[1] + oneOf(d, "", "?q=a"), "HTTP/1.1", oneOf(d, "200", "404", "503"), oneOf(d, "-", cells[0], cells[0]), cells[7], agent,
@@ -137,7 +136,7 @@ func (d dice) access(cells []string, _ bool) ([]string, []value) {
 }
 
 var jsonFields = append(usualFields[:7:7],
-	field{"tags", arrayRole}, usualFields[8], field{"req", opaqueRole}, field{"req.size", amountRole}, field{"tags[0]", codeRole})
+	field{"tags", arrayRole}, usualFields[8], usualFields[9], field{"req", opaqueRole}, field{"req.size", amountRole}, field{"tags[0]", codeRole})
 
 var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
 

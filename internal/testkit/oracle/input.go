@@ -35,16 +35,21 @@ type habits struct {
 	comment     string
 	skipLines   int
 	brokenEvery int
+	encoding    string // for --encoding
+	framing     framing
 }
 
 // drawInput writes an input. That of a join is one file, which is read without flags.
 func (c *drawing) drawInput(name string, f format, records int, joined bool) *input {
 	in := &input{format: f}
 	isTable := f.sep != ""
-	h := habits{maker: newCellMaker(c.dice, c.size, records), header: isTable && (joined || !c.oneIn(4)), marked: c.oneIn(8)}
+	h := habits{maker: c.newCellMaker(records), header: isTable && (joined || !c.oneIn(4)), marked: c.oneIn(8)}
 	h.shuffled = h.header && c.oneIn(4)
 	if c.dirty {
 		h.maker.badEvery, h.brokenEvery = oneOf(c.dice, 0, 2+records/2, 2+records/8), oneOf(c.dice, 0, 2+records/2, 2+records/8)
+	}
+	if f.name == "jsonl" && h.brokenEvery == 0 && c.Rejects == "" {
+		h.framing = oneOf(c.dice, lineFraming, lineFraming, lineFraming, arrayFraming, longLineFraming, spreadFraming)
 	}
 	files := 1
 	if !joined {
@@ -60,14 +65,18 @@ func (c *drawing) drawInput(name string, f format, records int, joined bool) *in
 	if h.unannounced {
 		records, files = max(records, 1), 1
 	}
+	zipped := !joined && c.oneIn(10)
+	if zipped {
+		name += ".zip"
+	}
 	for i := range files {
 		count := records
 		if i < files-1 {
 			count = min(records, 1+c.IntN(records+1))
 		}
 		records -= count
-		path := fmt.Sprintf("%s/%d%s%s", name, i, f.extension, oneOf(c.dice, "", "", "", "", "", ".gz", ".gz", ".zst"))
-		if c.Stdin == nil && (!joined && c.oneIn(6)) {
+		path := fmt.Sprintf("%s/%d%s%s", name, i, f.extension, oneOf(c.dice, "", "", "", "", "", ".gz", ".gz", ".zst", ".lz4"))
+		if c.Stdin == nil && !joined && !zipped && c.oneIn(6) {
 			path = "-"
 		}
 		content := compress(path, c.writeFile(in, h, path, count), c.dice)
@@ -80,7 +89,10 @@ func (c *drawing) drawInput(name string, f format, records int, joined bool) *in
 	if !joined && (c.Stdin != nil || f.extension == ".log" || c.oneIn(2)) {
 		c.flags = append(c.flags, f.flags...)
 	}
-	if c.Stdin == nil && !joined && c.oneIn(3) {
+	if zipped {
+		c.Files = map[string][]byte{name: zipOf(c.Files, name, c.dice)}
+	}
+	if zipped || c.Stdin == nil && !joined && c.oneIn(3) {
 		in.paths = []string{name}
 	}
 	return in
@@ -96,6 +108,16 @@ func (c *drawing) drawReading(in *input, h *habits) {
 		c.flags = append(c.flags, "--no-header", "--sep", in.sep)
 	case in.name == "tsv":
 		c.flags = append(c.flags, "--no-header")
+	}
+	switch {
+	case !h.marked && c.oneIn(10):
+		h.encoding = oneOf(c.dice, "gb18030", "utf-16le")
+		c.flags = append(c.flags, "--encoding", h.encoding)
+	case !h.marked && in.sep != "":
+		h.maker.latin1 = c.oneIn(6)
+	}
+	if h.framing != lineFraming {
+		return
 	}
 	if in.name != "record-start" && c.oneIn(8) {
 		h.comment = oneOf(c.dice, "#", "//")
@@ -132,7 +154,13 @@ func (in *input) describe(h habits, d dice) {
 	}
 	in.file = expr{source: "file()", role: opaqueRole, eval: reader(n + 1)}
 	in.columns = append(in.columns, in.line, in.file)
-	if !h.marked {
+	if in.name == "jsonl" {
+		size := in.named("req.size")
+		size.source = oneOf(d, "json(req).size", `json(req, "size")`, `json(concat(" ", req)).size`)
+		size.name = size.source
+		in.columns = append(in.columns, size)
+	}
+	if !h.marked && h.framing == lineFraming {
 		in.columns = append(in.columns, computed("offset()", reader(n+2)))
 	}
 	in.sortsByBytes = in.sep != "" && !h.shuffled || in.name == "record-start"

@@ -41,12 +41,16 @@ type Case struct {
 
 // Answer is what a job must give.
 type Answer struct {
-	// Failure, if not empty, is the place of the bad record that stops the job.
+	// Failure, if not empty, is in the message of a job that stops: the place of a bad record, or a cure.
 	Failure string
-	Header  string
-	Rows    []string
+	// Misuse says that the job stops for how it is written, before it reads.
+	Misuse bool
+	Header string
+	Rows   []string
 	// Aligned says that the output is a table, whose blanks Header and Rows leave out.
 	Aligned bool
+	// Array says that each file of the output is a JSON array of its Rows.
+	Array bool
 	// PartKeys has each row's value of --partition-by.
 	PartKeys []string
 	Stats    Stats
@@ -70,6 +74,7 @@ type drawing struct {
 	Case
 	dice
 	tally
+	conventions
 	size  Size
 	dirty bool     // the input may have bad records
 	flags []string // that say how the input is read
@@ -134,6 +139,7 @@ func (c *drawing) drawJob() (table, []*input) {
 		right := c.drawInput("right", c.format(oneOf(c.dice, "csv", "tsv", "jsonl")), counts[1], true)
 		return c.drawJoin(left, right), []*input{left, right}
 	}
+	c.drawConventions()
 	in := c.drawInput("in", c.format(oneOf(c.dice, append([]string{"csv", "csv", "jsonl"}, Formats...)...)), c.records(), false)
 	draw := c.drawRun
 	switch n := c.IntN(20); {
@@ -142,6 +148,8 @@ func (c *drawing) drawJob() (table, []*input) {
 		draw = c.drawSort
 	case n == 4:
 		draw = c.drawBuiltIn
+	case n == 5 && !c.dirty && len(in.rows) > 0 && c.oneIn(2):
+		draw = c.drawSlip
 	}
 	return draw(in), []*input{in}
 }

@@ -16,8 +16,9 @@ func TestDrawsCoverTheLanguage(t *testing.T) {
 	wanted := strings.Fields(`--where --key --map --sort-values --per-key --order --limit then --counter --skip-bad --rejects --by -u
 		inner left full anti --parts --partition-by --compress --comment --skip-lines --bare --names wordcount uniq inverted-index
 		words( split( matches( each( if( coalesce( num( text( natural( abs( floor( ceil( round( fixed( len( lower( upper( trim( concat(
-		replace( substr( contains( starts( ends( match( time( bucket( strftime( line() file() offset()`)
-	for _, want := range slices.Concat(wanted, []string{"--order input", "--to table"},
+		replace( substr( contains( starts( ends( match( time( bucket( strftime( line() file() offset() quantity( json( --missing --zone
+		--encoding .zip .lz4`)
+	for _, want := range slices.Concat(wanted, []string{"--order input", "--to table", "--to json "},
 		mapped(Reducers, func(name string) string { return " " + name + "(" }),
 		mapped(Formats, func(name string) string { return "reads " + name + "\n" })) {
 		if !strings.Contains(spelled.String(), want) {
@@ -37,7 +38,7 @@ func TestASeedAlwaysDrawsTheSame(t *testing.T) {
 // The answers here were worked out from the manual, to check the checker.
 func TestReducers(t *testing.T) {
 	x := expr{eval: reader(0)}
-	rows := mapped([]string{"10", "NA", "2.50", "", "1e1", "2.50"}, func(s string) *row { return &row{values: []value{text(s)}} })
+	rows := mapped([]string{"10", "NA", "2.50", "", "1e1", "2.50"}, func(s string) *row { return &row{values: []value{conventions{}.read(text(s))}} })
 	for want, red := range map[string]reducer{
 		"25":                  statistic("sum", x, ""),
 		"6.25":                statistic("median", x, "0.5"),

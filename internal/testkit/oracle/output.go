@@ -2,9 +2,11 @@ package oracle
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // style is how rows are written.
@@ -63,9 +65,11 @@ func (c *drawing) drawOutput(result table, inputs ...*input) {
 	if in.sep != "" || in.name == "jsonl" {
 		usual = in.name
 	}
-	to := oneOf(c.dice, "", "", "", "", "", "csv", "csv", "tsv", "tsv", "jsonl", "jsonl", "table")
+	to := oneOf(c.dice, "", "", "", "", "", "csv", "csv", "tsv", "tsv", "jsonl", "json", "table")
 	s := style{format: cmp.Or(to, usual), sep: ",", keys: result.keys}
 	switch {
+	case to == "json":
+		s.format, c.Want.Array = "jsonl", true
 	case to == "table":
 		s.sep, c.Want.Aligned = "", true
 	case s.format == "tsv":
@@ -84,6 +88,7 @@ func (c *drawing) drawOutput(result table, inputs ...*input) {
 	asRead := result.whole && s.format == usual && (usual != "csv" || s.sep == in.sep)
 
 	named := to == "table" || slices.ContainsFunc(inputs, func(in *input) bool { return in.header != "" })
+	named = named || s.format == "csv" && haveNames(columns, in)
 	switch {
 	case c.oneIn(8):
 		named = false
@@ -99,13 +104,35 @@ func (c *drawing) drawOutput(result table, inputs ...*input) {
 		c.Want.Header = s.line(mapped(s.names, text))
 	}
 	c.Want.Rows = mapped(result.rows, func(r *row) string {
-		if asRead {
+		switch {
+		case asRead && c.Want.Array:
+			return r.line + "\n"
+		case asRead:
 			return r.raw
 		}
 		return s.line(mapped(columns, func(x expr) value { return x.eval(r) }))
 	})
+	if slices.ContainsFunc(c.Want.Rows, func(row string) bool { return !utf8.ValidString(row) }) {
+		if to == "table" {
+			panic(discarded{})
+		}
+		if s.format == "jsonl" {
+			c.refuse("--encoding")
+		}
+	}
 	c.drawDestination(result)
 }
+
+// haveNames says whether CSV gets a header though the input had none.
+func haveNames(columns []expr, in *input) bool {
+	if in.sep == "" && in.shown > 0 {
+		return true
+	}
+	return slices.ContainsFunc(columns, func(x expr) bool { return x.named }) &&
+		!slices.ContainsFunc(columns, func(x expr) bool { return position.MatchString(x.name) })
+}
+
+var position = regexp.MustCompile(`^field\(\d+\)$`)
 
 func (c *drawing) drawDestination(result table) {
 	switch c.IntN(6) {
@@ -119,7 +146,7 @@ func (c *drawing) drawDestination(result table) {
 			c.add("--compress", oneOf(c.dice, "gz", "zst"))
 		}
 		// Rows that print alike must have one key, or no check could tell them apart.
-		if x, found := (scope{c.dice, result.columns}).column(wordRole, amountRole); found && x.source != "offset()" && x.form != jsonForm && c.oneIn(2) {
+		if x, found := c.scope(result.columns).column(wordRole, amountRole); found && x.source != "offset()" && x.form != jsonForm && c.oneIn(2) {
 			c.add("--partition-by", x.source)
 			c.Want.PartKeys = mapped(result.rows, func(r *row) string { return x.eval(r).text })
 		}

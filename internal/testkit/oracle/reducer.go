@@ -11,8 +11,10 @@ type reducer struct {
 	expr // without eval
 	// sorted says that it follows --sort-values.
 	sorted bool
-	sample func(*row) sample
-	reduce func([]sample) value
+	// doubtsNA says that it stops at a column in which NA may be a value.
+	doubtsNA bool
+	sample   func(*row) sample
+	reduce   func([]sample) value
 }
 
 type sample struct{ x, by value }
@@ -27,8 +29,11 @@ func (s scope) reducer() reducer {
 			return countRecords
 		}
 		x := s.anything()
-		return reducer{expr: computed(call(name, x), nil), sample: func(r *row) sample { return sample{x: x.eval(r)} }, reduce: func(all []sample) value {
-			return integer(len(slices.DeleteFunc(all, func(s sample) bool { return s.x.missing() })))
+		if x.isCondition {
+			return countWhere(s.condition(1))
+		}
+		return reducer{expr: computed(call(name, x), nil), doubtsNA: s.missing == nil, sample: func(r *row) sample { return sample{x: x.eval(r)} }, reduce: func(all []sample) value {
+			return integer(len(slices.DeleteFunc(all, func(s sample) bool { return s.x.missing })))
 		}}
 	case "sum", "mean", "variance", "stddev", "median":
 		return statistic(name, s.amount(2), "0.5")
@@ -56,18 +61,28 @@ var countRecords = reducer{
 	reduce: func(all []sample) value { return integer(len(all)) },
 }
 
+// countWhere is the sum of a condition.
+func countWhere(c condition) reducer {
+	return statistic("sum", expr{source: c.source, eval: func(r *row) value {
+		if c.holds(r) {
+			return integer(1)
+		}
+		return integer(0)
+	}}, "")
+}
+
 // ranked draws something that has a least and a greatest, and how it is ranked.
 func (s scope) ranked() (x expr, rank func(value) value) {
 	if date, found := s.column(dateRole); found && s.oneIn(5) {
-		return date, value.asTime
+		return date, s.asTime
 	}
 	if t, found := s.time(); found && s.oneIn(5) {
-		return t, value.asTime
+		return t, s.asTime
 	}
 	if s.oneIn(5) {
 		return retyped(s.prose(0), bytesKind), func(v value) value { return v }
 	}
-	return s.amount(1), func(v value) value { return number(v.settled().asNumber()) }
+	return s.amount(1), func(v value) value { return number(v.settled().asBound()) }
 }
 
 func extreme(name string, x expr, rank func(value) value) reducer {
@@ -80,7 +95,11 @@ func extreme(name string, x expr, rank func(value) value) reducer {
 		sample: func(r *row) sample {
 			v := x.eval(r).settled()
 			by := rank(v)
-			if by.kind == numberKind && x.form != computedForm {
+			switch {
+			case by.kind != numberKind || x.form == computedForm:
+			case v.rat == nil:
+				v = text(map[int]string{1: "Inf", -1: "-Inf"}[by.rat.Sign()])
+			default:
 				v = literal(by.text)
 			}
 			return sample{v, by}

@@ -44,11 +44,14 @@ func (c *drawing) drawRun(in *input) table {
 // drawStep returns the columns that the step makes, or nil if it passes rows on whole.
 func (c *drawing) drawStep(given []expr, in *input) (s *step, columns []expr) {
 	s = &step{perKey: noLimit, limit: noLimit, counters: map[string]condition{}}
-	from := scope{c.dice, given}
+	from := c.scope(given)
 	c.drawFilters(s, from, in)
 	shape := oneOf(c.dice, "map", "map", "arrange", "arrange", "reduce", "reduce", "reduce", "reduce")
 	if c.oneIn(5) {
 		s.explosion = from.explosion()
+	}
+	if s.explosion != nil {
+		s.explosion.piece = c.reading(s.explosion.piece)
 	}
 	// An explosion happens only if its piece is used, so it comes first.
 	draw := func(most int) (drawn []expr) {
@@ -82,7 +85,7 @@ func (c *drawing) drawStep(given []expr, in *input) (s *step, columns []expr) {
 		c.add("--per-key", strconv.Itoa(s.perKey))
 	}
 
-	result := scope{c.dice, given}
+	result := c.scope(given)
 	if columns != nil {
 		result.columns = columns
 	}
@@ -151,11 +154,11 @@ func (c *drawing) addColumns(flag string, list []expr, before int) (columns []ex
 		c.written = append(c.written, x.source)
 	}
 	for i, x := range list {
-		column := expr{source: fmt.Sprintf("field(%d)", before+i+1), name: cmp.Or(x.name, x.source), role: x.role, form: x.form, eval: reader(before + i)}
+		column := expr{source: fmt.Sprintf("field(%d)", before+i+1), name: cmp.Or(x.name, x.source), named: x.named, role: x.role, form: x.form, eval: reader(before + i)}
 		// A column's own text has its outer brackets taken off, and counts before another's position.
 		taken := slices.Contains(c.written, column.source) || slices.Contains(c.written, fmt.Sprintf("$%d", before+i+1))
 		if x.source[0] == '(' || taken || !c.oneIn(4) {
-			column.name = c.newName()
+			column.name, column.named = c.newName(), true
 			column.source, x.source = column.name, column.name+" = "+x.source
 		}
 		items, columns = append(items, x.source), append(columns, column)
@@ -169,7 +172,7 @@ func (c *drawing) addColumns(flag string, list []expr, before int) (columns []ex
 func (c *drawing) addOrdering(flag string, from scope, draw func() expr) (o ordering) {
 	for range 1 + c.IntN(2) {
 		x := draw()
-		if x.role == timeRole && x.form != computedForm || x.role == opaqueRole && !strings.HasPrefix(x.source, "natural(") {
+		if x.role == opaqueRole && !strings.HasPrefix(x.source, "natural(") {
 			x = retyped(x, bytesKind)
 		}
 		o = append(o, orderItem{x, from.oneIn(2)})

@@ -21,8 +21,11 @@ func oneOf[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))]
 // scope draws expressions over some columns.
 type scope struct {
 	dice
+	conventions
 	columns []expr
 }
+
+func (c *drawing) scope(columns []expr) scope { return scope{c.dice, c.conventions, columns} }
 
 // column picks one that has any of the roles.
 func (s scope) column(roles ...role) (_ expr, found bool) {
@@ -44,6 +47,9 @@ func (s scope) amount(depth int) expr {
 func (s scope) calculation(depth int) expr {
 	if depth == 0 {
 		return length(oneOf(s.dice, s.columns...))
+	}
+	if x, found := s.column(quantityRole); found && s.oneIn(8) {
+		return quantity(x)
 	}
 	x := s.amount(depth - 1)
 	switch s.IntN(14) {
@@ -68,8 +74,10 @@ func (s scope) calculation(depth int) expr {
 			x = code
 		}
 		return computed(call("num", x), func(r *row) value {
-			v := x.eval(r)
-			return v.with(v.rat)
+			if v := s.read(x.eval(r)); !v.missing {
+				return v.with(v.rat)
+			}
+			return absent
 		})
 	case 5:
 		return choice(s.condition(depth-1), s.calculation(depth-1), s.calculation(depth-1))
@@ -128,13 +136,13 @@ func (s scope) time() (_ expr, found bool) {
 	if !found {
 		return x, false
 	}
-	t := ofTime(call("time", x), x, instant)
+	t := s.ofTime(call("time", x), x, instant)
 	if s.oneIn(2) {
 		return t, true
 	}
 	width := oneOf(s.dice, "15m", "1h", "1d")
 	step := map[string]time.Duration{"15m": 15 * time.Minute, "1h": time.Hour, "1d": 24 * time.Hour}[width]
-	return ofTime(call("bucket", t, strconv.Quote(width)), t, func(t time.Time) value { return instant(t.Truncate(step)) }), true
+	return s.ofTime(call("bucket", t, strconv.Quote(width)), t, func(t time.Time) value { return s.instant(s.bucket(t, step)) }), true
 }
 
 func (s scope) condition(depth int) condition {
@@ -147,7 +155,19 @@ func (s scope) condition(depth int) condition {
 	}
 	x, part, relation := s.prose(depth), oneOf(s.dice, "a", "b", "1", "ada", "m"), oneOf(s.dice, relations...)
 	quoted := strconv.Quote(part)
-	switch s.IntN(10) {
+	switch s.IntN(14) {
+	case 6, 7:
+		if date, found := s.column(dateRole, timeRole); found {
+			return s.besideDate(date, relation, oneOf(s.dice, "2023-12-25", "2024-01-20", "2024/03/10", "2023-12-25 01:00:00", "2024-03-10T05:00:00+02:00"))
+		}
+	case 8:
+		if c, found := s.ofTwoFields(relation); found {
+			return c
+		}
+	case 9:
+		if code, found := s.column(codeRole); found && code.form != computedForm {
+			return equalsAccent(code)
+		}
 	case 0:
 		return textTest(x.source+" "+relation+" "+quoted, x, func(s string) bool { return related(relation, strings.Compare(s, part)) })
 	case 1:
@@ -171,6 +191,16 @@ func (s scope) condition(depth int) condition {
 	return byValue(s.amount(depth), relation, s.constant())
 }
 
+func (s scope) ofTwoFields(relation string) (_ condition, found bool) {
+	roles, rank := []role{amountRole}, value.asBound
+	if s.oneIn(3) {
+		roles, rank = []role{dateRole, timeRole}, func(v value) *big.Rat { return s.asTime(v).rat }
+	}
+	a, found := s.column(roles...)
+	b, _ := s.column(roles...)
+	return betweenFields(a, relation, b, rank), found && a.form != computedForm && b.form != computedForm
+}
+
 // list draws a chain of tests for being among some values or none of them, now and then with another between.
 func (s scope) list(test func(relation string) condition) condition {
 	among := s.oneIn(2)
@@ -191,8 +221,14 @@ func (s scope) list(test func(relation string) condition) condition {
 }
 
 // anything draws an expression of any type.
-func (s scope) anything() expr {
-	switch s.IntN(16) {
+func (s scope) anything() expr { return s.reading(s.unread()) }
+
+func (s scope) unread() expr {
+	switch s.IntN(17) {
+	case 12:
+		if c, found := s.column(wordRole, codeRole); found && c.form != computedForm {
+			return s.orNone(s.reading(c))
+		}
 	case 0, 1:
 		return s.calculation(1 + s.IntN(2))
 	case 2, 3:
@@ -204,7 +240,7 @@ func (s scope) anything() expr {
 	case 5:
 		if t, found := s.time(); found {
 			spelling := oneOf(s.dice, [2]string{`"%H"`, "15"}, [2]string{`"%Y-%m"`, "2006-01"})
-			e := ofTime(call("strftime", t, spelling[0]), t, func(t time.Time) value { return text(t.Format(spelling[1])) })
+			e := s.ofTime(call("strftime", t, spelling[0]), t, func(t time.Time) value { return text(t.Format(spelling[1])) })
 			e.role, e.form = codeRole, plainForm
 			return e
 		}
@@ -214,7 +250,7 @@ func (s scope) anything() expr {
 		return retyped(oneOf(s.dice, s.columns...), oneOf(s.dice, bytesKind, naturalKind))
 	case 8:
 		c := s.condition(1)
-		return expr{source: "(" + c.source + ")", role: opaqueRole, form: jsonForm, eval: func(r *row) value { return literal(strconv.FormatBool(c.holds(r))) }}
+		return expr{source: "(" + c.source + ")", role: opaqueRole, form: jsonForm, isCondition: true, eval: func(r *row) value { return literal(strconv.FormatBool(c.holds(r))) }}
 	case 9, 10, 11:
 		if c, found := s.column(wordRole, codeRole); found {
 			return c

@@ -60,7 +60,7 @@ func (o ordering) of(r *row) []value {
 		switch v := item.eval(r).settled(); {
 		case v.empty():
 			return absent
-		case v.rat == nil && v.kind == textKind && numberLike.MatchString(v.text):
+		case v.rat == nil && v.iso == "" && v.kind == textKind && numberLike.MatchString(v.text):
 			panic(discarded{})
 		default:
 			return v
@@ -97,6 +97,7 @@ type tally struct {
 	// lateRejects says that a step has skipped rows that another has made, whose spelling is left open.
 	lateRejects bool
 	failure     string // where the job stops
+	refused     bool   // it stops for a whole column or a slip, and failure has words of the message
 	stage       int    // from 1
 }
 
@@ -154,9 +155,16 @@ func (s *step) apply(rows []*row, t *tally) []*row {
 		}
 		return !stops || len(entries) < s.limit
 	})
+	t.judgeOrder(s.sortValues, entries)
+	for i, red := range s.reducers {
+		if red.doubtsNA && mayBeNamibia(mapped(entries, func(e entry) value { return e.samples[i].x })) {
+			t.refuse("--missing")
+		}
+	}
 	rows = s.resultOf(entries)
 	if s.order != nil {
 		ordered := mapped(rows, func(r *row) entry { return entry{row: r, order: s.order.of(r)} })
+		t.judgeOrder(s.order, ordered)
 		rows = rowsOf(sortedStably(ordered, s.order.byOrder))
 	}
 	return first(rows, s.limit)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/big"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,10 +27,13 @@ const (
 type value struct {
 	kind kind
 	text string   // as it is printed
-	rat  *big.Rat // nil unless it reads as a number or is a time
+	rat  *big.Rat // nil unless it reads as a number, or is a time in nanoseconds
+	// Text has these once it is read under the job's conventions.
+	missing bool
+	iso     string // the instant that it spells, in UTC
 }
 
-var absent = value{kind: absentKind}
+var absent = value{kind: absentKind, missing: true}
 
 // A record that cannot be evaluated unwinds with badRecord. A draw whose answer
 // the manual leaves open, or that grows too large, unwinds with discarded.
@@ -62,6 +64,9 @@ var (
 
 func parseNumber(s string) *big.Rat {
 	s = strings.TrimSpace(s)
+	if magnitude, isNegative := cutNegativeMark(s); isNegative {
+		s = "-" + magnitude
+	}
 	if s == "" || s[0] > '9' {
 		return nil
 	}
@@ -78,9 +83,19 @@ func parseNumber(s string) *big.Rat {
 	return n
 }
 
-func text(s string) value    { return value{textKind, s, parseNumber(s)} }
-func literal(s string) value { return value{literalKind, s, parseNumber(s)} }
-func integer(n int) value    { return value{numberKind, strconv.Itoa(n), new(big.Rat).SetInt64(int64(n))} }
+// cutNegativeMark takes off what accountants and typesetters write for a minus.
+func cutNegativeMark(s string) (magnitude string, found bool) {
+	for _, mark := range [][2]string{{"(", ")"}, {"", "-"}, {"−", ""}} {
+		if strings.HasPrefix(s, mark[0]) && strings.HasSuffix(s, mark[1]) {
+			return s[len(mark[0]) : len(s)-len(mark[1])], true
+		}
+	}
+	return s, false
+}
+
+func text(s string) value    { return value{kind: textKind, text: s, rat: parseNumber(s)} }
+func literal(s string) value { return value{kind: literalKind, text: s, rat: parseNumber(s)} }
+func integer(n int) value    { return number(big.NewRat(int64(n), 1)) }
 
 // number takes a terminating decimal, or nil for a missing one.
 func number(n *big.Rat) value {
@@ -88,7 +103,7 @@ func number(n *big.Rat) value {
 		return absent
 	}
 	digits, _ := n.FloatPrec()
-	return value{numberKind, n.FloatString(digits), n}
+	return value{kind: numberKind, text: n.FloatString(digits), rat: n}
 }
 
 func quotient(n *big.Rat) value {
@@ -96,11 +111,11 @@ func quotient(n *big.Rat) value {
 		return absent
 	}
 	nearest, _ := n.Float64()
-	return value{quotientKind, strconv.FormatFloat(nearest, 'f', -1, 64), n}
+	return value{kind: quotientKind, text: strconv.FormatFloat(nearest, 'f', -1, 64), rat: n}
 }
 
 func instant(t time.Time) value {
-	return value{timeKind, t.UTC().Format(time.RFC3339), big.NewRat(t.Unix(), 1)}
+	return value{kind: timeKind, text: t.Format(time.RFC3339Nano), rat: big.NewRat(t.UnixNano(), 1)}
 }
 
 // settled is a quotient as it is printed, which is also how it is ordered and reduced further.
@@ -121,13 +136,12 @@ func (v value) with(n *big.Rat) value {
 
 func (v value) empty() bool { return v.text == "" || v.kind == literalKind && v.text == "null" }
 
-func (v value) missing() bool {
-	return len(v.text) < 8 && slices.Contains([]string{"", "-", "na", "n/a", "nan", "null"}, strings.ToLower(strings.TrimSpace(v.text)))
-}
-
 // asNumber is nil for a missing value.
 func (v value) asNumber() *big.Rat {
-	if v.rat == nil && !v.missing() {
+	if v.missing {
+		return nil
+	}
+	if v.rat == nil {
 		panic(badRecord{})
 	}
 	return v.rat
@@ -139,21 +153,6 @@ func (v value) asText() value {
 		return absent
 	}
 	return text(v.text)
-}
-
-func (v value) asTime() value {
-	if v.kind == timeKind {
-		return v
-	}
-	if v.missing() {
-		return absent
-	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, webLogTime} {
-		if t, err := time.Parse(layout, v.text); err == nil {
-			return instant(t)
-		}
-	}
-	panic(badRecord{})
 }
 
 func truncate(n *big.Rat) *big.Rat { return new(big.Rat).SetInt(new(big.Int).Quo(n.Num(), n.Denom())) }
@@ -187,7 +186,7 @@ func compare(a, b value, desc bool) int {
 	case a.kind == naturalKind:
 		return strings.Compare(padDigits(a.text), padDigits(b.text))
 	}
-	return strings.Compare(a.text, b.text)
+	return strings.Compare(cmp.Or(a.iso, a.text), cmp.Or(b.iso, b.text))
 }
 
 var digitRun = regexp.MustCompile(`\d+`)
