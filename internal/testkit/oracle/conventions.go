@@ -42,7 +42,7 @@ func (c conventions) read(v value) value {
 	}
 	v.missing = v.empty() || c.isMissing(v.text)
 	if t, isDate := c.parseDate(v.text); isDate {
-		v.iso = t.UTC().Format("2006-01-02T15:04:05.000000000")
+		v.iso = strings.TrimSuffix(t.UTC().Format("2006-01-02T15:04:05.999999999"), "T00:00:00")
 	}
 	return v
 }

@@ -65,7 +65,8 @@ func (c *drawing) drawInput(name string, f format, records int, joined bool) *in
 	if h.unannounced {
 		records, files = max(records, 1), 1
 	}
-	zipped := !joined && c.oneIn(10)
+	// --format text would read the bytes of a zip.
+	zipped := !joined && in.shown > 0 && c.oneIn(8)
 	if zipped {
 		name += ".zip"
 	}

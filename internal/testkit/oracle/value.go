@@ -30,7 +30,7 @@ type value struct {
 	rat  *big.Rat // nil unless it reads as a number, or is a time in nanoseconds
 	// Text has these once it is read under the job's conventions.
 	missing bool
-	iso     string // the instant that it spells, in UTC
+	iso     string // the instant that it spells, in UTC and as short as ISO 8601 allows
 }
 
 var absent = value{kind: absentKind, missing: true}
@@ -195,10 +195,18 @@ func padDigits(s string) string {
 	return digitRun.ReplaceAllStringFunc(s, func(run string) string { return strings.Repeat("0", 60-len(run)) + run })
 }
 
+// spelling orders the keys of one value: by their bytes, but an instant's own spelling first.
+func (v value) spelling() string {
+	if v.text == v.iso {
+		return ""
+	}
+	return v.text
+}
+
 // compareKeys is zero only for the same group.
 func compareKeys(a, b value) int {
 	if a.text == b.text && a.kind == b.kind {
 		return 0
 	}
-	return cmp.Or(compare(a, b, false), strings.Compare(a.text, b.text), cmp.Compare(a.kind, b.kind))
+	return cmp.Or(compare(a, b, false), strings.Compare(a.spelling(), b.spelling()), cmp.Compare(a.kind, b.kind))
 }
