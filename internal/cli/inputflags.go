@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"regexp/syntax"
+	"strings"
 
 	"mrx/internal/job"
 	"mrx/split/format"
@@ -21,10 +23,16 @@ func (e *engine) inputFlags(f *flagSet) {
 		}
 		choiceFlag(f, &r.Format, "format", "how to read the input; by default its name or first lines decide", formats...)
 		encodingFlag(f, &r.Encoding)
-		f.value("sep", "CHAR", "the separator of CSV input", func(text string) (err error) {
+		f.value("sep", "TEXT", "the separator of CSV input", func(text string) (err error) {
 			r.Sep, err = parseSeparator(text)
 			return err
 		})
+		f.value("escape", "CHAR", "a quote inside a quoted cell is written with CHAR before it", func(text string) (err error) {
+			r.Escape, err = parseEscape(text)
+			return err
+		})
+		f.BoolVar(&r.Ragged, "ragged", false, "the cells that a short row lacks are empty")
+		f.BoolVar(&r.Union, "union", false, "take the columns of all files; one that a file lacks is empty")
 		oppositeFlags(f, &r.Header, [2]job.Choice{job.Yes, job.No}, [2]string{"header", "no-header"},
 			[2]string{"the first row names the columns", "the first row is data"})
 		f.value("pattern", "RE", "the named groups of RE are the fields of a line", func(text string) error {
@@ -39,6 +47,7 @@ func (e *engine) inputFlags(f *flagSet) {
 		})
 		f.text(&r.Comment, "comment", "PREFIX", "pass over lines that start with PREFIX")
 		countFlag(f, &r.SkipLines, 0, math.MaxInt32, "skip-lines", "pass over the first N lines of each file")
+		countFlag(f, &r.SkipFooter, 0, math.MaxInt32, "skip-footer", "pass over the last N lines of each file")
 		choiceFlag(f, &e.totalRow, "total-row", "what to do with a last row that says Total", "skip", "keep")
 		e.valueFlags(f)
 		countFlag(f, &j.SkipBad, 0, math.MaxInt64, "skip-bad", "pass over up to N bad records")
@@ -47,12 +56,25 @@ func (e *engine) inputFlags(f *flagSet) {
 	})
 }
 
-func parseSeparator(text string) (byte, error) {
-	if text == `\t` || text == "tab" {
-		return '\t', nil
+const longestSeparator = 16
+
+func parseSeparator(text string) (string, error) {
+	if text == "tab" {
+		return "\t", nil
 	}
-	if len(text) != 1 || text == `"` || text == "\n" || text == "\r" {
-		return 0, fmt.Errorf("%q is not one byte other than a quote or a line end", text)
+	text = strings.ReplaceAll(text, `\t`, "\t")
+	if text == "" || len(text) > longestSeparator || strings.ContainsAny(text, "\"\r\n") {
+		return "", fmt.Errorf("%q is not 1 to %d bytes without a quote or a line end", text, longestSeparator)
+	}
+	return text, nil
+}
+
+func parseEscape(text string) (byte, error) {
+	switch {
+	case text == `"`:
+		return 0, nil // a doubled quote is always read
+	case len(text) != 1 || text == "\r" || text == "\n":
+		return 0, fmt.Errorf(`%q is not one byte other than a line end; a backslash is '\'`, text)
 	}
 	return text[0], nil
 }
@@ -62,14 +84,18 @@ func (e *engine) settleInputFlags() error {
 	r := &e.job.Reading
 	r.KeepTotal = map[string]job.Choice{"keep": job.Yes, "skip": job.No}[e.totalRow]
 	e.job.KeepRejects = e.rejects != ""
-	if r.Format == job.TSV && r.Sep == '\t' {
-		r.Sep = 0
+	if r.Format == job.TSV && r.Sep == "\t" {
+		r.Sep = ""
 	}
 	switch {
-	case r.Sep != 0 && r.Format != "" && r.Format != job.CSV:
+	case r.Sep != "" && r.Format != "" && r.Format != job.CSV:
 		return fmt.Errorf("--sep is for csv, not for --format %s", r.Format)
-	case r.Pattern != "" && (r.Sep != 0 || r.Format != "" && r.Format != job.Text):
+	case r.Pattern != "" && (r.Sep != "" || r.Format != "" && r.Format != job.Text):
 		return errors.New("--pattern cuts lines of text; leave out --format and --sep")
+	case (r.Escape != 0 || r.Ragged) && (r.Pattern != "" || r.Format != "" && !r.Format.Delimited()):
+		return errors.New("--escape and --ragged are for csv and tsv")
+	case r.Escape != 0 && strings.IndexByte(cmp.Or(r.Sep, ",;\t|"), r.Escape) >= 0:
+		return errors.New("--escape may not be a separator, or part of one")
 	case e.job.KeepRejects && e.job.SkipBad == 0:
 		return errors.New("--rejects keeps the records that --skip-bad N passes over; add that flag")
 	}

@@ -57,7 +57,7 @@ type Reading struct {
 	Format      Format
 	Encoding    string // as the user named it, or "" for bytes as they are
 	Union       bool
-	Sep         byte
+	Sep         string
 	Escape      byte // before a quote inside a quoted cell, or 0
 	Ragged      bool
 	Header      Choice
@@ -68,6 +68,8 @@ type Reading struct {
 	SkipFooter  int
 	KeepTotal   Choice // --total-row keep or skip
 	ZeroEnded   bool   // sort -z
+	// AsIs keeps what --format text means for containers, where sort has made the Format Lines.
+	AsIs bool
 	// EveryLine reads the input as Lines. The rest then only settles Layout.Fields.
 	EveryLine bool
 }
@@ -88,14 +90,14 @@ type Layout struct {
 	LogStart timestamp.Day
 	Framing  Framing // of JSON
 
-	Sep           byte // of a table
-	SpaceAfterSep bool // one space follows every separator and is not data
-	Width         int  // the cells in each row of a table; for Needs.AllFields, the fields of text too
-	Escape        byte // see Reading
-	Ragged        bool // a row may lack its last cells
-	QuotedTSV     bool // the cells of this TSV are quoted as those of CSV are
-	RowNames      bool // the header has no cell for the first column
-	ExtraCell     bool // rows end with an empty cell that Width does not count
+	Sep           string // of a table
+	SpaceAfterSep bool   // one space follows every separator and is not data
+	Width         int    // the cells in each row of a table; for Needs.AllFields, the fields of text too
+	Escape        byte   // see Reading
+	Ragged        bool   // a row may lack its last cells
+	QuotedTSV     bool   // the cells of this TSV are quoted as those of CSV are
+	RowNames      bool   // the header has no cell for the first column
+	ExtraCell     bool   // rows end with an empty cell that Width does not count
 	// HeaderRepeats says that a row like the header is the header again, not data.
 	HeaderRepeats bool
 

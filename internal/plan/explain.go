@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"mrx/internal/job"
@@ -30,12 +31,23 @@ func (p *Plan) Explain() string {
 
 func explainLayout(b *strings.Builder, layout job.Layout) {
 	fmt.Fprintf(b, "format:    %s\n", layout.Format)
+	switch layout.Framing {
+	case job.Elements:
+		b.WriteString("records:   the elements of an array\n")
+	case job.Values:
+		b.WriteString("records:   values, wherever the lines end\n")
+	case job.OnePerLine:
+	}
+	if layout.Preamble > 0 {
+		fmt.Fprintf(b, "preamble:  %d of the first lines\n", strings.Count(layout.Titles[:layout.Preamble], string(layout.Newline)))
+	}
 	if layout.Format.Delimited() {
 		header := "none"
 		if layout.Header != "" {
 			header = fmt.Sprintf("line %d", layout.StartLines)
 		}
-		fmt.Fprintf(b, "separator: %q\nheader:    %s\n", layout.Sep, header)
+		sep := strconv.Quote(layout.Sep)
+		fmt.Fprintf(b, "separator: '%s'\nheader:    %s\n", sep[1:len(sep)-1], header)
 		if layout.TitleRows > 0 {
 			fmt.Fprintf(b, "titles:    %d above the header\n", layout.TitleRows)
 		}

@@ -25,7 +25,7 @@ const (
 	// sampleRows is the number of rows or lines that count as evidence.
 	sampleRows = 100
 
-	byteOrderMark = "\xef\xbb\xbf"
+	byteOrderMark = format.ByteOrderMark
 )
 
 // ErrShortHead asks for another call with a head twice as long.
@@ -58,6 +58,16 @@ func (in *input) layout(name string) (job.Layout, error) {
 	if err := in.skipLines(); err != nil {
 		return job.Layout{}, err
 	}
+	size := len(in.text)
+	if in.whole {
+		in.text = in.text[:max(in.start, format.FooterStart(in.text, in.newline, in.reading.SkipFooter))]
+	}
+	in.top, in.tabbed = in.start, isTabbedName(name)
+	if known != job.Text && known != job.Lines {
+		if err := in.skipPreamble(known); err != nil {
+			return job.Layout{}, err
+		}
+	}
 	if l, found, err := in.framedJSON(known); found {
 		return l, cmp.Or(in.refusal, err)
 	}
@@ -69,6 +79,9 @@ func (in *input) layout(name string) (job.Layout, error) {
 	} else {
 		l, err = in.layoutAs(known)
 	}
+	if l.Format.Delimited() && l.Width == 0 && l.Start == int64(len(in.text)) {
+		l.Start = int64(size) // A footer alone is as empty.
+	}
 	return l, cmp.Or(in.refusal, err)
 }
 
@@ -79,7 +92,7 @@ func KnownFormat(name string, r job.Reading, needs job.Needs) job.Format {
 	case known != "":
 	case r.Pattern != "" || r.RecordStart != "":
 		known = job.Text
-	case r.Sep != 0:
+	case r.Sep != "":
 		known = job.CSV
 	default:
 		known = FormatOfName(name)
@@ -105,7 +118,10 @@ type input struct {
 	stalled bool
 
 	newline byte
-	start   int // past the byte order mark and --skip-lines
+	top     int // past the byte order mark and --skip-lines
+	start   int // past the preamble too
+	// tabbed says that the name or the preamble is that of a table cut at tabs.
+	tabbed bool
 	// refusal says that some evidence was left out for lack of memory, so no finding counts.
 	refusal error
 }
@@ -139,7 +155,10 @@ func (in *input) layoutAs(f job.Format) (job.Layout, error) {
 // layoutFrom returns a layout whose first record lies at start.
 func (in *input) layoutFrom(f job.Format, start int) job.Layout {
 	firstLine, _ := in.lineAt(in.start)
+	preamble := in.preamble()
 	return job.Layout{
+		Titles:     preamble,
+		Preamble:   len(preamble),
 		Format:     f,
 		Newline:    in.newline,
 		LineEnd:    in.lineEndOf(firstLine),
@@ -151,6 +170,7 @@ func (in *input) layoutFrom(f job.Format, start int) job.Layout {
 // textLayout takes the first line for a header only if --header says so. Its
 // words name nothing, since a heading may hold blanks.
 func (in *input) textLayout() (l job.Layout, err error) {
+	in.start = in.top // Text has no preamble: each line is a record.
 	start, header := in.start, ""
 	for in.reading.Header == job.Yes && header == "" && start < len(in.text) {
 		line, complete := in.lineAt(start)

@@ -28,7 +28,7 @@ func sumOf(n int) job.Needs           { return job.Needs{MaxPosition: n, Numeric
 func summary(l job.Layout) string {
 	s := string(l.Format)
 	if l.Format.Delimited() {
-		s += fmt.Sprintf(" %c%d", l.Sep, l.Width)
+		s += fmt.Sprintf(" %s%d", l.Sep, l.Width)
 	}
 	if l.Names != nil && l.Format != job.Access {
 		s += " " + strings.Join(l.Names, "/")
@@ -100,7 +100,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 			{text: "Harvest,\n,\ncrop,kg\n^rye,4\n  \noat,n/a\n", want: "csv ,2 crop/kg titles=1"},
 			{text: "kg\ncrop,kg\n^rye,4\n", want: "csv ,2 crop/kg titles=1"},
 			{text: "Harvest, 2024\ncrop;kg\n^rye;1,5\noat;2,5\n", want: "csv ;2 crop/kg titles=1"},
-			{text: "# Source: here\nYear,2024,\ncrop,kg,note\n^rye,4,x\n", want: "csv ,3 crop/kg/note titles=2"},
+			{text: "# Source: here\nYear,2024,\ncrop,kg,note\n^rye,4,x\n", want: "csv ,3 crop/kg/note titles=1"},
 			{text: "Details,Values,\ncrop,kg,t\n^rye,4,1\n", want: "csv ,3 crop/kg/t titles=1"},
 			{text: "A\nB\nC\nD\n\ncrop;kg\n^rye;4\noat;1\n", want: "csv ;2 crop/kg titles=4"},
 			{text: "crop,kg\n^rye,1\nrye,2,extra\n", want: "csv ,2 crop/kg"},
@@ -161,7 +161,7 @@ func TestHeaders(t *testing.T) {
 		{text: "kg\n^1,5\n2\n3,25\n", want: "csv ;1 kg"},
 		{text: "kg\n^1,5\n3,25\n", needs: names("kg"), want: "csv ;1 kg"},
 		{text: "tags\n^a|b\nc|d\n", needs: names("tags"), want: "csv ,1 tags"},
-		{text: "a,b:c\n^1,5:2\n", reading: job.Reading{Sep: ':'}, want: "csv :2 a,b/c"},
+		{text: "a,b:c\n^1,5:2\n", reading: job.Reading{Sep: ":"}, want: "csv :2 a,b/c"},
 		{text: "\"a\tb\n^\"1\t2\n", reading: job.Reading{Format: job.TSV}, want: "tsv \t2 \"a/b"},
 	})
 }
@@ -173,7 +173,7 @@ func TestEveryFieldOfATable(t *testing.T) {
 	clear(head)
 	want := job.Layout{
 		Format: job.CSV, Newline: '\n', LineEnd: "\r\n", Start: int64(len(above)), StartLines: 7,
-		Sep: ';', SpaceAfterSep: true, Width: 2, Names: []string{"crop\nname", "kg"},
+		Sep: ";", SpaceAfterSep: true, HeaderRepeats: true, Width: 2, Names: []string{"crop\nname", "kg"},
 		Titles: "sep=;\r\nHarvest;\r\n\r\n", Header: "\"crop\nname\"; kg\r\n", TitleRows: 1,
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
@@ -307,7 +307,7 @@ func TestPlainSort(t *testing.T) {
 		{text: "a\rb\r", needs: plain, want: "lines"},
 		{text: "a\nb\x00^c", needs: plain, reading: job.Reading{ZeroEnded: true, SkipLines: 1}, want: `lines "\x00"`},
 		{text: "a\n", needs: plain, reading: job.Reading{RecordStart: "a"}, want: "text"},
-		{text: "a;b\n^1;2\n", needs: plain, reading: job.Reading{Sep: ';'}, want: "csv ;2 a/b"},
+		{text: "a;b\n^1;2\n", needs: plain, reading: job.Reading{Sep: ";"}, want: "csv ;2 a/b"},
 	})
 	check(t, "a.csv", nil, []example{
 		{text: "a,b\n1,2\n", reading: job.Reading{Format: job.Lines}, want: "lines"},

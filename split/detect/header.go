@@ -47,6 +47,11 @@ func (t *table) findTop() (int, verdict) {
 	switch {
 	case in.reading.Header == job.Yes || len(in.needs.Names) > 0:
 		return top, isHeader
+	// The columns of a header that lacks a cell do not stand above their values.
+	case t.surplusBelow(top) == rowNames && t.hasOnlyLabels(t.rows[top]):
+		return top, isHeader
+	case v != isData && (in.reading.Union || strings.HasPrefix(t.rows[top].text, variantHeader)):
+		return top, isHeader
 	case v == isHeader || in.first == nil:
 		return top, v
 	case top == 0 && in.first.Names == nil && t.likeFirst():
@@ -177,7 +182,8 @@ func (c tally) values() int32 { return c[number] + c[date] }
 func (t *table) tallies(top int) func() tally {
 	var rests []row // of each, the text and width that are left
 	for _, r := range t.rows[top+1:] {
-		if !r.open && (r.width == t.rows[top].width || r.width == t.width) {
+		fits := r.width == t.rows[top].width || r.width == t.width || t.in.reading.Ragged
+		if fits && !r.open && !t.repeats(r, top) {
 			rests = append(rests, r)
 		}
 	}
@@ -185,12 +191,17 @@ func (t *table) tallies(top int) func() tally {
 		for i := range rests {
 			if r := &rests[i]; r.width > 0 {
 				c, end := t.cut(r.text)
-				r.text, r.width = r.text[min(end+1, len(r.text)):], r.width-1
+				r.text, r.width = r.text[min(end+len(t.sep), len(r.text)):], r.width-1
 				column[kindOf(c.text)]++
 			}
 		}
 		return column
 	}
+}
+
+// repeats reports whether r is the row at top again, which says nothing of what that is.
+func (t *table) repeats(r row, top int) bool {
+	return sameLine(strings.TrimPrefix(r.text, byteOrderMark), t.rows[top].text) && t.hasOnlyLabels(r)
 }
 
 // judge compares a row with those below it.

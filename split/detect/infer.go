@@ -33,8 +33,11 @@ func (in *input) infer(mayBeTable bool) (job.Layout, error) {
 		return in.textLayout()
 	}
 
-	if sep, _ := in.sepLine(); mayBeTable && sep != 0 {
+	if sep, _ := in.sepLine(); mayBeTable && sep != "" {
 		return in.layoutAs(job.CSV)
+	}
+	if in.tabbed && in.isTabbed() {
+		return in.layoutAs(job.TSV)
 	}
 	log := in.logFormat()
 	if log != "" && log == firstFormat || logByName && (log == job.JSONL || log == job.Access) {
@@ -71,12 +74,17 @@ func (in *input) inferTable(log job.Format) (l job.Layout, isTable bool, err err
 	case hits > 0 || t.likeFirst():
 		isTable = true
 	case t.width < 2 || log != "":
-	case len(in.needs.Names) > 0 || in.reading.Header == job.Yes:
+	case len(in.needs.Names) > 0 || in.reading.Header == job.Yes || in.reading.Union || in.reading.Escape != 0:
 		isTable = t.isSteady(top)
+	case in.reading.Ragged:
+		isTable = true
 	case v == isHeader && t.isPlain(top):
 		isTable = true
 	case in.needs.MaxPosition > 0:
 		isTable, err = t.beatsBlanks(top)
+	default:
+		// As text, the preamble would count as records.
+		isTable = in.top < in.start && t.sep == "\t" && t.width > 2 && t.steady == len(t.rows) && v == isData
 	}
 	switch {
 	case !isTable:
@@ -90,14 +98,27 @@ func (in *input) inferTable(log job.Format) (l job.Layout, isTable bool, err err
 	return l, true, err
 }
 
+// isTabbed reports whether the first line has the three cells that any list of a genome's features has.
+func (in *input) isTabbed() bool {
+	for line := range in.lines(1) {
+		return strings.Count(line, "\t") >= 2
+	}
+	return false
+}
+
 // isSteady reports whether the rows from top on have one width, a few bad ones aside.
-func (t *table) isSteady(top int) bool { return 4*t.steady >= 3*(len(t.rows)-top) }
+func (t *table) isSteady(top int) bool {
+	return t.in.reading.Ragged || 4*t.steady >= 3*(len(t.rows)-top) || t.surplusBelow(top) != noSurplus
+}
 
 // isPlain reports whether the table, with its header at top, could hardly be
 // anything else.
 func (t *table) isPlain(top int) bool {
 	header := t.rows[top]
-	return t.isSteady(top) && header.width == t.width && t.hasOnlyLabels(header) && t.steady > top
+	// Words above rows of tabs are as likely a title, unless R has quoted them.
+	s := t.surplusBelow(top)
+	fits := header.width == t.width || s == emptyLast || s == rowNames && t.allQuoted(header)
+	return t.isSteady(top) && fits && t.hasOnlyLabels(header) && t.steady > top
 }
 
 // beatsBlanks decides for a job that counts fields whether to cut them at the
@@ -109,7 +130,7 @@ func (t *table) beatsBlanks(top int) (bool, error) {
 		return 2*t.steady > c.rows, nil
 	case !t.isSteady(top) || t.width < t.in.needs.MaxPosition || c.prose:
 		return false, nil
-	case t.sep == ',' && t.in.needs.Mark == decimal.Comma && c.blankFaults == 0 && c.longEnough == c.rows:
+	case t.sep == "," && t.in.needs.Mark == decimal.Comma && c.blankFaults == 0 && c.longEnough == c.rows:
 		return false, nil
 	case c.cellFaults > c.blankFaults:
 		return false, nil
@@ -117,7 +138,7 @@ func (t *table) beatsBlanks(top int) (bool, error) {
 		return true, nil
 	}
 	return false, fmt.Errorf("its fields can be cut at %q or at blanks, with different results; give --format %s or --format text",
-		t.sep, t.format)
+		t.sep[0], t.format)
 }
 
 // comparison is how a table's rows fare when cut at blanks instead.
@@ -132,7 +153,7 @@ type comparison struct {
 
 func (t *table) compareWithBlanks(top int) comparison {
 	last := t.in.needs.MaxPosition
-	c := comparison{rows: len(t.rows) - top, agree: true, prose: t.sep == ',' || t.sep == ';'}
+	c := comparison{rows: len(t.rows) - top, agree: true, prose: t.sep == "," || t.sep == ";"}
 	var fields []string
 	for _, r := range t.rows[top:] {
 		fields = fields[:0]

@@ -6,12 +6,15 @@ import (
 
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/timestamp"
+	"mrx/split/format"
 )
 
 // dialect is one way to cut text into rows and cells.
 type dialect struct {
-	sep, newline byte
-	quotes       bool
+	sep     string
+	newline byte
+	quotes  bool
+	escape  format.Escape
 }
 
 // cell is one cell as it stands in the text.
@@ -27,12 +30,12 @@ type cell struct {
 // or newline after it, or len(s).
 func (d dialect) cut(s string) (c cell, end int) {
 	from := 0
-	if c.spaced = s != "" && s[0] == ' ' && d.sep != ' '; c.spaced {
+	if c.spaced = s != "" && s[0] == ' ' && d.sep[0] != ' '; c.spaced {
 		from = 1
 	}
 	if c.quoted = d.quotes && from < len(s) && s[from] == '"'; c.quoted {
 		inside := s[from+1:]
-		n := closingQuote(inside)
+		n := d.escape.Closing(inside, 0)
 		if n < 0 {
 			c.text, c.open = inside, true
 			return c, len(s)
@@ -40,7 +43,7 @@ func (d dialect) cut(s string) (c cell, end int) {
 		c.text = strings.TrimSpace(inside[:n])
 		from += n + 2
 	}
-	for end = from; end < len(s) && s[end] != d.sep && s[end] != d.newline; {
+	for end = from; end < len(s) && s[end] != d.newline && (s[end] != d.sep[0] || !strings.HasPrefix(s[end:], d.sep)); {
 		end++
 	}
 	if rest := strings.TrimSpace(s[from:end]); !c.quoted {
@@ -51,29 +54,16 @@ func (d dialect) cut(s string) (c cell, end int) {
 	return c, end
 }
 
-// closingQuote returns the index of the first quote that is not doubled, or -1.
-func closingQuote(s string) int {
-	for at := 0; ; at += 2 {
-		i := strings.IndexByte(s[at:], '"')
-		if i < 0 {
-			return -1
-		}
-		if at += i; at+1 == len(s) || s[at+1] != '"' {
-			return at
-		}
-	}
-}
-
 // cells yields the cells of a row with their indexes.
 func (d dialect) cells(r row) iter.Seq2[int, cell] {
 	return func(yield func(int, cell) bool) {
 		s := r.text
 		for i := 0; ; i++ {
 			c, end := d.cut(s)
-			if !yield(i, c) || end == len(s) || s[end] != d.sep {
+			if !yield(i, c) || end == len(s) || s[end] == d.newline {
 				return
 			}
-			s = s[end+1:]
+			s = s[end+len(d.sep):]
 		}
 	}
 }
@@ -92,7 +82,7 @@ func (r row) end() int { return r.start + len(r.text) }
 // measure reads the row that starts at an offset of text.
 func (d dialect) measure(text string, start int) row {
 	r := row{start: start}
-	for at := start; ; at++ {
+	for at := start; ; at += len(d.sep) {
 		c, n := d.cut(text[at:])
 		at += n
 		r.width++
@@ -100,7 +90,7 @@ func (d dialect) measure(text string, start int) row {
 			r.filled++
 		}
 		r.ragged, r.open = r.ragged || c.ragged, c.open
-		if at == len(text) || text[at] != d.sep {
+		if at == len(text) || text[at] == d.newline {
 			r.ended = at < len(text)
 			r.text = text[start:min(at+1, len(text))]
 			return r

@@ -16,10 +16,10 @@ const separators = ",;\t|"
 // findTable samples an input that is known to be a table.
 func (in *input) findTable(f job.Format) (*table, error) {
 	if f == job.TSV {
-		return in.sample(f, cmp.Or(in.reading.Sep, '\t'), in.start), nil
+		return in.sample(f, "\t", in.start), nil
 	}
 	announced, body := in.sepLine()
-	if sep := cmp.Or(in.reading.Sep, announced); sep != 0 {
+	if sep := cmp.Or(in.reading.Sep, announced); sep != "" {
 		return in.sample(f, sep, body), nil
 	}
 	best, rival := in.bestTable(f)
@@ -31,41 +31,44 @@ func (in *input) findTable(f job.Format) (*table, error) {
 
 func (t *table) eitherSeparator(rival *table) error {
 	return fmt.Errorf("cannot tell whether %q or %q separates the columns; say which with --sep, or give --format text",
-		t.sep, rival.sep)
+		t.sep[0], rival.sep[0])
 }
 
 // sepLine reads the line with which a file tells Excel its separator. It
-// returns 0 and the input's start if there is none.
-func (in *input) sepLine() (sep byte, body int) {
+// returns "" and the input's start if there is none.
+func (in *input) sepLine() (_ string, body int) {
 	const prefix = "sep="
 	line, complete := in.lineAt(in.start)
 	s := strings.TrimPrefix(strings.TrimRight(line, "\r\n"), `"`)
 	if !complete || len(s) <= len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
-		return 0, in.start
+		return "", in.start
 	}
 	// Saving the file again may have quoted the line, or padded it like a row.
-	sep = s[len(prefix)]
+	sep := s[len(prefix)]
 	if sep == '"' || unicode.IsLetter(rune(sep)) || unicode.IsDigit(rune(sep)) || strings.Trim(s[len(prefix):], `" `+string(rune(sep))) != "" {
-		return 0, in.start
+		return "", in.start
 	}
-	return sep, in.start + len(line)
+	return string([]byte{sep}), in.start + len(line)
 }
 
 // bestTable tries each separator. It returns the best reading, and another if
 // that is just as good. Tabs give a table of the format tabbed.
 func (in *input) bestTable(tabbed job.Format) (best, rival *table) {
 	front := in.front()
-	for _, sep := range []byte(separators) {
-		if strings.IndexByte(front, sep) < 0 {
+	for sep := range strings.SplitSeq(separators, "") {
+		if !strings.Contains(front, sep) {
 			continue
 		}
 		f := job.CSV
-		if sep == '\t' {
+		if sep == "\t" {
 			f = tabbed
 		}
 		t := in.sample(f, sep, in.start)
 		if len(t.rows) == 0 && in.whole {
 			return t, nil // nothing but separators
+		}
+		if in.tabbed && sep == "\t" && t.width > 1 {
+			return t, nil
 		}
 		if !t.splits() {
 			continue
@@ -98,9 +101,9 @@ func (in *input) oneColumn() *table {
 	if first := in.first; first != nil && first.Format == job.CSV && first.Width == 1 {
 		return in.sample(job.CSV, first.Sep, in.start)
 	}
-	t := in.sample(job.CSV, ',', in.start)
+	t := in.sample(job.CSV, ",", in.start)
 	if t.isColumnOfCommaNumbers() {
-		return in.sample(job.CSV, ';', in.start)
+		return in.sample(job.CSV, ";", in.start)
 	}
 	return t
 }
@@ -109,7 +112,7 @@ func (in *input) oneColumn() *table {
 // as 1,5, as it is saved where semicolons separate columns. A lone heading shows
 // it, or else --decimal-comma.
 func (t *table) isColumnOfCommaNumbers() bool {
-	if t.sep != ',' || len(t.rows) == 0 || t.in.needs.MaxPosition > 1 {
+	if t.sep != "," || len(t.rows) == 0 || t.in.needs.MaxPosition > 1 {
 		return false
 	}
 	headed := t.rows[0].width == 1 && kindOf(strings.TrimSpace(t.rows[0].text)) == words
@@ -132,7 +135,7 @@ func (t *table) splits() bool {
 	if top, hits := t.namedRow(); hits > 0 {
 		return t.rows[top].width > 1
 	}
-	return len(t.rows) > 0 && (t.width > 1 || t.rows[0].width > 1 && t.sep == ',') && !t.isColumnOfCommaNumbers()
+	return len(t.rows) > 0 && (t.width > 1 || t.rows[0].width > 1 && t.sep == ",") && !t.isColumnOfCommaNumbers()
 }
 
 // compareReadings is positive if a is the likelier reading of one input.
@@ -144,7 +147,7 @@ func compareReadings(a, b *table) int {
 		compareBool(a.width > 1, b.width > 1),
 		cmp.Compare(a.steady*len(b.rows), b.steady*len(a.rows)),
 		compareBool(a.likeFirst(), b.likeFirst()),
-		compareBool(a.sep == '\t', b.sep == '\t'), // text rarely holds one
+		compareBool(a.sep == "\t", b.sep == "\t"), // text rarely holds one
 	); order != 0 {
 		return order
 	}
@@ -171,13 +174,13 @@ func (t *table) likeFirst() bool {
 
 // weigh counts the cells of bare text that hold a rival separator, and the
 // cells that are numbers or dates. So "rye;1,5" is cut at the semicolon.
-func (t *table) weigh(rival byte) (strays, values int) {
+func (t *table) weigh(rival string) (strays, values int) {
 	for _, r := range t.rows {
 		for _, c := range t.cells(r) {
 			switch k := kindOf(c.text); {
 			case k == number || k == date:
 				values++
-			case !c.quoted && strings.IndexByte(c.text, rival) >= 0:
+			case !c.quoted && strings.Contains(c.text, rival):
 				strays++
 			}
 		}

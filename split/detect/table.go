@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrx/internal/job"
+	"mrx/split/format"
 )
 
 // table is the head of an input, cut into rows in one dialect.
@@ -21,15 +22,32 @@ type table struct {
 	short bool
 }
 
-// sample cuts the first rows from body on.
-func (in *input) sample(f job.Format, sep byte, body int) *table {
+// sample cuts the first rows from body on. In TSV a quote is an ordinary byte,
+// unless the header has them around every cell.
+func (in *input) sample(f job.Format, sep string, body int) *table {
+	d := dialect{sep: sep, newline: in.newline, quotes: true, escape: format.Escape(in.reading.Escape)}
+	if f == job.CSV {
+		return in.sampleIn(d, f, body)
+	}
+	if strings.Contains(in.front(), `"`) {
+		if t := in.sampleIn(d, f, body); len(t.rows) > 0 {
+			if top, v := t.findTop(); v != isData && t.allQuoted(t.rows[top]) {
+				return t
+			}
+		}
+	}
+	d.quotes = false
+	return in.sampleIn(d, f, body)
+}
+
+func (in *input) sampleIn(d dialect, f job.Format, body int) *table {
 	// Wide rows say as much as many narrow ones.
 	const leastRows, fewRows, manyBytes = 5, 20, 8 << 10
-	t := &table{dialect: dialect{sep, in.newline, f == job.CSV}, in: in, format: f, body: body}
+	t := &table{dialect: d, in: in, format: f, body: body}
 	t.rows = make([]row, 0, fewRows)
 	at := body
 	for at < len(in.text) && len(t.rows) < sampleRows && (len(t.rows) < fewRows || at-body < manyBytes) {
-		if in.isComment(in.text[at:]) {
+		if in.isComment(in.text[at:]) || in.isLaterRemark(at) {
 			line, _ := in.lineAt(at)
 			at += len(line)
 			continue
@@ -46,13 +64,20 @@ func (in *input) sample(f job.Format, sep byte, body int) *table {
 		if at = r.end(); r.filled > 0 {
 			t.rows = append(t.rows, r)
 		}
-		if len(t.rows) == leastRows && t.repeatsFirstHeader(t.rows[0]) {
+		if len(t.rows) == leastRows && t.repeatsFirstHeader(t.rows[0]) && t.isLikeFirstSoFar() {
 			break // there may be very many such files
 		}
 	}
 	t.short = len(t.rows) == 0 && !in.whole || len(t.rows) < leastRows && in.worthWaiting()
 	t.width, t.steady = commonestWidth(t.rows)
 	return t
+}
+
+// isLikeFirstSoFar reports whether more rows could show nothing new of a table
+// with the first input's header.
+func (t *table) isLikeFirstSoFar() bool {
+	width := t.in.first.Width
+	return width > 1 && !t.in.first.RowNames && !slices.ContainsFunc(t.rows, func(r row) bool { return r.width != width })
 }
 
 // commonestWidth gives a tie to the earlier row, unless that is a lone cell.
@@ -87,17 +112,15 @@ func (t *table) layout(top int, v verdict) (job.Layout, error) {
 	case t.short && (len(t.rows) == 0 || !t.namesAll(t.rows[0])):
 		return job.Layout{}, ErrShortHead
 	case len(t.rows) == 0:
-		l := in.layoutFrom(t.format, len(in.text))
-		l.Sep = t.sep
-		return l, nil
+		return t.layoutFrom(len(in.text)), nil
 	case v == allText || v == years || v == unlike:
 		return job.Layout{}, t.doubt(t.rows[top], v)
 	case !in.admitCells(t.rows[top]):
 		return job.Layout{}, in.refusal
 	case v == isData:
-		l := in.layoutFrom(t.format, t.body)
-		l.Sep, l.Width, l.LineEnd = t.sep, t.width, in.lineEndOf(t.rows[0].text)
-		l.Titles = strings.Clone(in.text[in.start:t.body])
+		l := t.layoutFrom(t.body)
+		l.Width, l.LineEnd = t.widthWithoutHeader(), in.lineEndOf(t.rows[0].text)
+		l.Titles += strings.Clone(in.text[in.start:t.body])
 		return l, nil
 	}
 	header := t.rows[top]
@@ -105,18 +128,40 @@ func (t *table) layout(top int, v verdict) (job.Layout, error) {
 		line := in.layoutFrom(t.format, header.start).StartLines + 1
 		return job.Layout{}, fmt.Errorf("the header on line %d has an unclosed quote", line)
 	}
-	l := in.layoutFrom(t.format, header.end())
-	l.Sep, l.Width, l.LineEnd = t.sep, header.width, in.lineEndOf(header.text)
-	l.SpaceAfterSep = t.spacedOut(header)
-	l.Titles, l.TitleRows = t.titles(header), top
-	if t.repeatsFirstHeader(header) {
-		l.Header, l.Names = in.first.Header, in.first.Names
+	l, s := t.layoutFrom(header.end()), t.surplusBelow(top)
+	l.LineEnd, l.SpaceAfterSep, l.HeaderRepeats = in.lineEndOf(header.text), t.spacedOut(header), t.headerRepeats(top)
+	l.ExtraCell, l.RowNames = s == emptyLast, s == rowNames
+	l.Titles, l.TitleRows = l.Titles+t.titles(header), top
+	if t.repeatsFirstHeader(header) && (l.RowNames == in.first.RowNames || top+1 == len(t.rows)) {
+		l.Header, l.Names, l.RowNames = in.first.Header, in.first.Names, in.first.RowNames
 	} else {
 		l.Header = in.keepLine(header.text, l.LineEnd)
 		header.text = l.Header[:len(header.text)]
-		l.Names = t.names(header)
+		l.Names = t.headerNames(header, s)
 	}
+	l.Width = len(l.Names)
 	return l, nil
+}
+
+// layoutFrom returns a layout in the table's dialect whose first row lies at start.
+func (t *table) layoutFrom(start int) job.Layout {
+	l := t.in.layoutFrom(t.format, start)
+	l.Sep, l.Ragged, l.QuotedTSV = t.sep, t.in.reading.Ragged, t.quotes && t.format == job.TSV
+	if t.quotes {
+		l.Escape = byte(t.escape)
+	}
+	return l
+}
+
+func (t *table) widthWithoutHeader() int {
+	if !t.in.reading.Ragged {
+		return t.width
+	}
+	width := t.in.needs.MaxPosition
+	for _, r := range t.rows {
+		width = max(width, r.width)
+	}
+	return width
 }
 
 // repeatsFirstHeader reports whether r is, byte for byte, the first input's header.
@@ -144,15 +189,15 @@ func (t *table) titles(header row) string {
 func (t *table) names(r row) []string {
 	names := make([]string, r.width)
 	for i, c := range t.cells(r) {
-		names[i] = c.name()
+		names[i] = t.name(c)
 	}
 	return names
 }
 
-// name returns the cell's text with doubled quotes undone.
-func (c cell) name() string {
-	if c.quoted {
-		return strings.ReplaceAll(c.text, `""`, `"`)
+// name returns a cell's text with doubled and escaped quotes undone.
+func (d dialect) name(c cell) string {
+	if c.quoted && !c.ragged && (d.escape != 0 || strings.Contains(c.text, `""`)) {
+		return string(d.escape.AppendValue(nil, c.text))
 	}
 	return c.text
 }
@@ -183,8 +228,12 @@ func (t *table) hits(r row, names []string) int {
 	for _, name := range names {
 		sought[fold(strings.TrimSpace(name))]++
 	}
-	for _, c := range t.cells(r) {
-		if text := fold(c.name()); text != "" {
+	for i, c := range t.cells(r) {
+		text := fold(t.name(c))
+		if i == 0 && sought[text] == 0 {
+			text = unmarked(text)
+		}
+		if text != "" {
 			count += sought[text]
 			delete(sought, text)
 		}

@@ -95,29 +95,6 @@ func hasAt(line string, at int, part string) bool {
 	return at+len(part) <= len(line) && line[at:at+len(part)] == part
 }
 
-// parseClient reads up to the time, and returns where that starts, or -1.
-func (e *accessEntry) parseClient(line string) int {
-	end := strings.IndexByte(line, ' ')
-	if end <= 0 {
-		return -1
-	}
-	e.set(accessIP, 0, end)
-	if hasAt(line, end, " - - [") {
-		e.set(accessUser, end+len(" - "), end+len(" - -"))
-		return end + len(" - - [")
-	}
-	_, rest, _ := strings.Cut(line[end+1:], " ")
-	user, _, found := strings.Cut(rest, " [")
-	// A user's name may hold spaces, but "- name" means that the line has one
-	// more field in front, which would be taken for the address.
-	if !found || user == "" || strings.HasPrefix(user, "- ") {
-		return -1
-	}
-	at := len(line) - len(rest)
-	e.set(accessUser, at, at+len(user))
-	return at + len(user) + len(" [")
-}
-
 // parseRequest reads line[at:], whatever it is, for servers log what they were
 // sent. A single word, such as "-", is the path.
 func (e *accessEntry) parseRequest(line string, at int) {
@@ -196,7 +173,8 @@ func newAccessFields(fields []column.Field, joined bool, end lineEnd) (*accessFi
 	for _, i := range columnsOfKind(fields, column.Name) {
 		source, err := FindName(AccessNames(), fields[i].Name)
 		if err != nil {
-			return nil, fmt.Errorf("%w (a web log has %s; a last word after these is match(line(), \"\\S+$\"))", err, strings.Join(AccessNames(), " "))
+			return nil, fmt.Errorf("no column is named %s%s (a web log has %s; a last word after these is match(line(), \"\\S+$\"))",
+				hint.Value(fields[i].Name), hint.DidYouMean(fields[i].Name, AccessNames()), strings.Join(AccessNames(), " "))
 		}
 		a.wanted = append(a.wanted, binding{column: i, source: source})
 	}
@@ -211,7 +189,7 @@ func (a *accessFields) fill(lines []string, batch *column.Batch, _ *column.Arena
 		}
 		if !entry.parse(line) {
 			entry = accessEntry{}
-			addFault(batch, row, fmt.Errorf("%s is not a common or combined access log line; read other logs with --pattern", hint.Value(line)))
+			addFault(batch, row, fmt.Errorf("%s is not a common or combined access log line with one clear address; read other logs with --pattern", hint.Value(line)))
 		}
 		for _, w := range a.wanted {
 			v, value := &batch.Columns[w.column], &entry[w.source]

@@ -41,7 +41,7 @@ func layoutOf(format job.Format) job.Layout {
 
 func tableOf(names ...string) job.Layout {
 	layout := layoutOf(job.CSV)
-	layout.Sep, layout.Width, layout.Names = ',', len(names), names
+	layout.Sep, layout.Width, layout.Names = ",", len(names), names
 	return layout
 }
 

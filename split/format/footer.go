@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"mrx/internal/base/word"
-	"mrx/internal/job"
 	"mrx/internal/value/column"
 )
 
@@ -33,13 +32,6 @@ type footerCutter struct {
 	footer
 }
 
-func cutBeforeFooter(c Cutter, layout job.Layout, reading job.Reading) Cutter {
-	if reading.SkipFooter == 0 {
-		return c
-	}
-	return footerCutter{c, footer{layout.Newline, reading.SkipFooter}}
-}
-
 func (c footerCutter) Whole(data []byte) int { return c.Cutter.Whole(data[:c.start(data)]) }
 
 // footerScanner ends the input where the footer starts, and consumes the footer
@@ -50,13 +42,6 @@ type footerScanner struct {
 	// clear is how much of what comes next is known to lie above the footer,
 	// which saves counting a long footer's lines for each batch.
 	clear int
-}
-
-func scanBeforeFooter(s Scanner, layout job.Layout, reading job.Reading) Scanner {
-	if reading.SkipFooter == 0 {
-		return s
-	}
-	return &footerScanner{Scanner: s, footer: footer{layout.Newline, reading.SkipFooter}}
 }
 
 func (s *footerScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batch) (int, error) {

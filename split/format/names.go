@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"mrx/internal/base/hint"
 )
@@ -26,14 +27,29 @@ func FindName(names []string, name string) (index int, err error) {
 	return first, nil
 }
 
-// offerName prefers a name of which the one given is a part, as "price" is of "Unit price (EUR)".
+// hasName reports whether FindName has at least one match.
+func hasName(names []string, name string) bool {
+	name = strings.TrimSpace(name)
+	return slices.ContainsFunc(names, func(s string) bool { return strings.EqualFold(strings.TrimSpace(s), name) })
+}
+
+// offerName ends a message with a name that is near the one given, or else with the first few.
 func offerName(given string, names []string) string {
-	part := strings.ToLower(given)
-	longer := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), part) })
-	if len(longer) > 0 && len(part) > 2 {
-		names = longer
+	const few = 12
+	if strings.ContainsFunc(given, func(r rune) bool { return r >= utf8.RuneSelf }) && slices.ContainsFunc(names, func(s string) bool { return !utf8.ValidString(s) }) {
+		return "; the names are not UTF-8, so give their --encoding, such as windows-1252"
 	}
-	return hint.DidYouMean(given, names)
+	if offer := hint.DidYouMean(given, names); offer != "" || len(names) == 0 {
+		return offer
+	}
+	var shown []string
+	for _, name := range names[:min(len(names), few)] {
+		shown = append(shown, hint.Value(name))
+	}
+	if len(names) > few {
+		shown = append(shown, "...")
+	}
+	return "; the columns are " + strings.Join(shown, ", ")
 }
 
 // uniqueNames returns the index of each name that occurs once.

@@ -16,11 +16,19 @@ func NewCutter(layout job.Layout, reading job.Reading) (Cutter, error) {
 	if err := checkReading(layout, reading); err != nil {
 		return nil, err
 	}
+	c, err := newCutter(layout, reading)
+	if err != nil || reading.SkipFooter == 0 {
+		return c, err
+	}
+	return footerCutter{c, footer{layout.Newline, reading.SkipFooter}}, nil
+}
+
+func newCutter(layout job.Layout, reading job.Reading) (Cutter, error) {
 	switch {
 	case layout.Format == job.Tera:
 		return teraCutter{start: layout.Start}, nil
 	case layout.Format.Delimited():
-		return &tableCutter{dialect: dialectOf(layout, reading), watchTotal: reading.KeepTotal != job.Yes}, nil
+		return newTableCutter(layout, reading), nil
 	case isFramed(layout, reading):
 		return newJSONCutter(layout)
 	case reading.RecordStart != "":
@@ -35,6 +43,14 @@ func NewScanner(layout job.Layout, request Request) (Scanner, error) {
 	if err := checkReading(layout, request.Reading); err != nil {
 		return nil, err
 	}
+	s, err := newScanner(layout, request)
+	if err != nil || request.Reading.SkipFooter == 0 {
+		return s, err
+	}
+	return &footerScanner{Scanner: s, footer: footer{layout.Newline, request.Reading.SkipFooter}}, nil
+}
+
+func newScanner(layout job.Layout, request Request) (Scanner, error) {
 	switch {
 	case layout.Format == job.Tera:
 		return newTeraScanner(request)

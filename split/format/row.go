@@ -7,17 +7,20 @@ import (
 
 	"mrx/internal/base/hint"
 	"mrx/internal/job"
-	"mrx/internal/value/column"
 )
 
 // dialect is how one table is written. Its parser reads any row, a byte at a
 // time, and is the rule that the faster paths keep to.
 type dialect struct {
+	top
 	end           lineEnd
 	comment       commentPrefix
-	sep           byte
+	sep           string
 	quoting       bool
+	escape        Escape
 	spaceAfterSep bool
+	ragged        bool
+	extraCell     bool
 	width         int
 	// named is the width less the header's trailing cells without a name.
 	named int
@@ -28,43 +31,29 @@ func dialectOf(layout job.Layout, reading job.Reading) dialect {
 		end:           lineEndOf(layout),
 		comment:       commentPrefix(reading.Comment),
 		sep:           layout.Sep,
-		quoting:       layout.Format == job.CSV,
+		quoting:       layout.Format == job.CSV || layout.QuotedTSV,
 		spaceAfterSep: layout.SpaceAfterSep,
+		ragged:        layout.Ragged,
+		extraCell:     layout.ExtraCell,
 		width:         layout.Width,
 		named:         layout.Width,
 	}
 	if layout.Format == job.TSV {
-		d.sep = '\t'
+		d.sep = "\t"
+	}
+	if d.quoting {
+		d.escape = Escape(layout.Escape)
 	}
 	for d.named > 0 && d.named <= len(layout.Names) && layout.Names[d.named-1] == "" {
 		d.named--
 	}
+	d.top = d.topOf(layout)
 	return d
 }
 
 type cell struct {
-	text   string // without outer quotes; inner ones are still doubled
+	text   string // without outer quotes; inner ones are still doubled or escaped
 	quoted bool
-}
-
-func (c cell) value(arena *column.Arena) string {
-	if c.quoted {
-		return undouble(c.text, arena)
-	}
-	return c.text
-}
-
-// undouble turns each pair of quotes in s into one.
-func undouble(s string, arena *column.Arena) string {
-	i := strings.IndexByte(s, '"')
-	if i < 0 {
-		return s
-	}
-	out := arena.Tail(len(s))
-	for ; i >= 0; i = strings.IndexByte(s, '"') {
-		out, s = append(out, s[:i+1]...), s[i+2:]
-	}
-	return arena.Keep(append(out, s...))
 }
 
 // row is one parsed row of a table.
@@ -92,7 +81,7 @@ func (d *dialect) parseFrom(text string, at int, edge Edge, r *row) bool {
 		var c cell
 		start := at
 		if d.quoting && at < len(text) && text[at] == '"' {
-			closing := doubledQuoteEnd(text, at+1)
+			closing := d.escape.Closing(text, at+1)
 			if closing < 0 {
 				r.size = d.end.next(text, at, End)
 				r.unclosed = d.end.trim(text[at:r.size])
@@ -116,7 +105,7 @@ func (d *dialect) parseFrom(text string, at int, edge Edge, r *row) bool {
 			r.size = min(end+1, len(text))
 			return end < len(text) || edge != More
 		}
-		if at = end + 1; d.spaceAfterSep && at < len(text) && text[at] == ' ' {
+		if at = end + len(d.sep); d.spaceAfterSep && at < len(text) && text[at] == ' ' {
 			at++
 		}
 	}
@@ -124,9 +113,11 @@ func (d *dialect) parseFrom(text string, at int, edge Edge, r *row) bool {
 
 // cellEnd returns the index of the next separator or newline, or len(text).
 func (d *dialect) cellEnd(text string, at int, r *row) int {
-	sep, newline := d.sep, d.end.newline
-	for ; at < len(text) && text[at] != sep && text[at] != newline; at++ {
-		if text[at] == '"' {
+	sep, newline := d.sep[0], d.end.newline
+	for ; at < len(text) && text[at] != newline; at++ {
+		if c := text[at]; c == sep && (len(d.sep) == 1 || hasAt(text, at, d.sep)) {
+			break
+		} else if c == '"' {
 			r.bare = true
 		}
 	}
@@ -146,51 +137,50 @@ func (d *dialect) add(r *row, c cell) {
 	}
 }
 
-// doubledQuoteEnd returns the index of the first quote from at on that is not
-// one of a pair, or -1.
-func doubledQuoteEnd(text string, at int) int {
-	for {
-		i := strings.IndexByte(text[at:], '"')
-		if i < 0 {
-			return -1
-		}
-		if at += i; at+1 == len(text) || text[at+1] != '"' {
-			return at
-		}
-		at += 2
-	}
-}
-
 func (d *dialect) fitsWidth(r *row) bool {
-	return r.width == d.width || d.named < d.width && r.width >= d.named && !r.overflow
+	return r.width == d.width || !r.overflow && (d.ragged || (d.named < d.width || d.extraCell) && r.width >= d.named)
 }
 
 func (d *dialect) isGood(r *row) bool { return r.unclosed == "" && r.trailing == "" && d.fitsWidth(r) }
 
 // fault says what is wrong with a row that is not good.
 func (d *dialect) fault(r *row, text string) error {
+	text = d.end.trim(text[:r.size])
+	fix := "mend it, or give --skip-footer N if it is in a file's footer of N lines"
+	switch {
+	case d.quoting && d.escape == 0 && strings.Contains(text, `\"`):
+		fix = `if \" stands for a quote, give --escape '\'`
+	case r.unclosed != "":
+		fix = "close it"
+	case r.trailing != "":
+		fix = "double each quote inside a quoted cell"
+	case r.width < d.width:
+		fix = "give --skip-footer N if it is in a file's footer of N lines, or --ragged if rows leave out their last cells"
+	case !r.overflow:
+		fix = "give --ragged if no cell holds the separator and only empty cells were added"
+	}
 	switch {
 	case r.unclosed != "":
-		return fmt.Errorf("unclosed quote at %s; close it", hint.Value(r.unclosed))
+		return fmt.Errorf("unclosed quote at %s; %s", hint.Value(r.unclosed), fix)
 	case r.trailing != "":
-		return fmt.Errorf("text follows the closing quote in %s; double each quote inside a quoted cell",
-			hint.Value(r.trailing))
+		return fmt.Errorf("text follows the closing quote in %s; %s", hint.Value(r.trailing), fix)
 	}
-	return fmt.Errorf("the row %s has %s where the table has %d; mend it",
-		hint.Value(d.end.trim(text[:r.size])), counted(r.width, "field"), d.width)
+	return fmt.Errorf("the row %s has %s where the table has %d; %s", hint.Value(text), counted(r.width, "field"), d.width, fix)
 }
 
 // passesOver reports whether the line at the front of text is a comment, or
 // has nothing but separators, blanks and empty quotes.
 func (d *dialect) passesOver(text string) bool {
-	if d.comment.starts(text) {
+	if d.isComment(text) {
 		return true
 	}
 	for i := 0; i < len(text) && text[i] != d.end.newline; i++ {
 		switch c := text[i]; {
 		case c == '"' && d.quoting && strings.HasPrefix(text[i:], `""`) && !strings.HasPrefix(text[i:], `"""`):
 			i++
-		case c != d.sep && !isBlank(c):
+		case c == d.sep[0] && hasAt(text, i, d.sep):
+			i += len(d.sep) - 1
+		case !isBlank(c):
 			return false
 		}
 	}

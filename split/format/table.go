@@ -32,6 +32,14 @@ type tableScanner struct {
 	suspect [256]bool
 
 	index simd.Table
+	// stride is the number of the index's cells in a regular row.
+	stride int
+	// standIns is what the index sees if the separator has several bytes, and
+	// span how much of that to make, which follows what a batch takes.
+	standIns []byte
+	span     int
+	// nextHeader is where the header's text is next, as far as is known.
+	nextHeader int
 	// reach is how much to index next. A quote in a comment spoils the index
 	// after it, so reach follows how much of the last one was of use.
 	reach int
@@ -48,32 +56,51 @@ func newTableScanner(layout job.Layout, request Request) (Scanner, error) {
 		keepTotal:     request.Reading.KeepTotal,
 		rows:          request.rows(),
 		reach:         scanSpan,
+		span:          scanSpan,
 	}
 	var err error
 	if s.wanted, err = bindCells(layout, request); err != nil {
 		return nil, err
 	}
 	if len(s.recordColumns) > 0 {
-		if s.rewriter, err = newRewriter(layout, request.First); err != nil {
+		if s.rewriter, err = newRewriter(layout, request); err != nil {
 			return nil, err
 		}
 	}
-	s.index = simd.NewTable(s.sep, s.end.newline, s.quoting)
-	for _, c := range [...]byte{s.sep, s.end.newline, ' ', '\t', '\r', '\n', '"'} {
-		s.suspect[c] = true
+	sep := s.sep[0]
+	if len(s.sep) > 1 {
+		sep = standIn
 	}
-	if s.comment != "" {
-		s.suspect[s.comment[0]] = true
+	s.index = simd.NewTable(sep, s.end.newline, s.quoting)
+	s.stride = max(s.width-1, 0)*len(s.sep) + 1
+	if s.extraCell {
+		s.stride += len(s.sep)
 	}
+	s.markSuspects()
 	return s, nil
 }
 
+func (s *tableScanner) markSuspects() {
+	starts := []string{s.sep, string(s.end.newline), " ", "\t", "\r", "\n", `"`, string(s.comment), s.header, ByteOrderMark}
+	if s.preamble != "" {
+		starts = append(starts, "#", "track", "browser")
+	}
+	for _, start := range starts {
+		if start != "" {
+			s.suspect[start[0]] = true
+		}
+	}
+}
+
 func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batch) (int, error) {
-	text, stop := word.String(data), min(len(data), limit, scanSpan)
+	text, stop := word.String(data), min(len(data), limit, s.span)
 	s.arena.Reset()
 	startBatch(batch, s.fields)
 	sizeBatch(batch, s.fields, s.rows)
-	batch.Len = 0
+	batch.Len, batch.Headers, s.nextHeader = 0, 0, -1
+	if len(s.sep) > 1 {
+		s.standIns = withStandIns(s.standIns, text[:min(len(text), stop+leastReach)], s.sep)
+	}
 	used := 0
 	for used < stop && batch.Len < s.rows {
 		used = s.takeIndexed(text, used, stop, batch)
@@ -87,6 +114,9 @@ func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Bat
 		}
 		used += size
 	}
+	if len(s.sep) > 1 {
+		s.span = min(used+used/8+leastReach, scanSpan)
+	}
 	used, err := s.settleTotal(text, used, edge, batch)
 	sizeBatch(batch, s.fields, batch.Len)
 	s.fillWhole(text, batch)
@@ -98,14 +128,21 @@ func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Bat
 func (s *tableScanner) takeIndexed(text string, at, stop int, batch *column.Batch) int {
 	from := at
 	reach := min(s.reach, stop-at+leastReach) &^ 63
-	data := word.Bytes(text[:min(len(text), at+reach)])
-	s.index.Index(data, at, min(max(indexCells, 4*s.width), len(data)), min(s.rows-batch.Len, len(data)))
+	data := s.indexable(text, at, at+reach)
+	if len(data) <= at {
+		return at
+	}
+	s.index.Index(data, at, min(max(indexCells, 4*s.stride), len(data)), min(s.rows-batch.Len, len(data)))
 	cells, rows := s.index.Cells, s.index.Rows
 	s.reach = min(2*s.reach, scanSpan)
 	for len(rows) > 0 {
-		if n := s.regularRows(text, cells, rows[:min(len(rows), s.rows-batch.Len)], stop); n > 0 {
+		n := s.regularRows(text, cells, rows[:min(len(rows), s.rows-batch.Len)], stop)
+		if s.extraCell {
+			n = s.endEmpty(text, cells, n)
+		}
+		if n > 0 {
 			s.takeRegular(text, cells, rows[:n], batch)
-			at, cells, rows = int(rows[n-1]), cells[n*s.width:], rows[n:]
+			at, cells, rows = int(rows[n-1]), cells[n*s.stride:], rows[n:]
 		}
 		if len(rows) == 0 || at >= stop || batch.Len == s.rows {
 			break
@@ -125,18 +162,24 @@ func (s *tableScanner) takeIndexed(text string, at, stop int, batch *column.Batc
 // regularRows counts the leading rows that start before stop, have the table's
 // width and are not to be passed over.
 func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) int {
-	start, last, width := int(cells[0]), 0, s.width
+	start, last, width := int(cells[0]), 0, s.stride
 	for n, end := range rows {
 		last += width
 		if start >= stop || uint(last) >= uint(len(cells)) || cells[last] != end {
 			return n
 		}
-		if s.suspect[text[start]] && s.passesOver(text[start:end]) {
+		if s.suspect[text[start]] && s.isNoRow(text[start:end]) {
 			return n
 		}
 		start = int(end)
 	}
 	return len(rows)
+}
+
+func (s *tableScanner) isNoRow(record string) bool {
+	// Most records are told from the header by their length alone.
+	const slack = len(ByteOrderMark + "\r\n")
+	return uint(len(record)-len(s.header)) <= uint(slack) && s.headerSize(record, End) > 0 || s.passesOver(record)
 }
 
 // takeRegular adds a run of regular rows to the batch.
@@ -148,8 +191,13 @@ func (s *tableScanner) takeRegular(text string, cells, rows []uint32, batch *col
 	copy(batch.Ends[from:], rows)
 	for _, w := range s.wanted {
 		dst := batch.Columns[w.column].Text[from:to]
-		simd.Gather(dst, text, cells[w.source:], cells[w.source+1:], s.width)
-		if w.source == s.width-1 {
+		if w.source == noCell {
+			clear(dst)
+			continue
+		}
+		at := w.source * len(s.sep)
+		simd.Gather(dst, text, cells[at:], cells[at+1:], s.stride)
+		if at == s.stride-1 {
 			s.end.trimCRs(dst)
 		}
 		switch padded := s.spaceAfterSep && w.source > 0; {
@@ -182,11 +230,18 @@ func (s *tableScanner) unquote(values []string, padded bool) {
 }
 
 // takeOdd takes or passes over the row at text[at], and returns its size, or
-// 0 if it must see more.
+// 0 if it must see more or the batch must end first.
 func (s *tableScanner) takeOdd(text string, at int, edge Edge, batch *column.Batch) int {
-	text = text[at:]
+	above, text := text, text[at:]
 	if s.passesOver(text) {
 		return max(s.end.next(text, 0, edge), 0)
+	}
+	switch size := s.topSize(text, edge); {
+	case size < 0 || size > 0 && s.endsWithTotal(above, batch):
+		return 0
+	case size > 0:
+		batch.Headers++
+		return size
 	}
 	r := &s.row
 	if !s.parse(text, edge, r) {
@@ -201,23 +256,30 @@ func (s *tableScanner) takeOdd(text string, at int, edge Edge, batch *column.Bat
 	}
 	for _, w := range s.wanted {
 		value := ""
-		if w.source < len(r.cells) {
-			value = r.cells[w.source].value(&s.arena)
+		if w.source != noCell && w.source < len(r.cells) {
+			value = s.escape.value(r.cells[w.source], &s.arena)
 		}
 		batch.Columns[w.column].Text[n] = value
 	}
 	return r.size
 }
 
+// endsWithTotal reports whether the batch's last row would be a total if its table ended there.
+func (s *tableScanner) endsWithTotal(text string, batch *column.Batch) bool {
+	last := batch.Len - 1
+	return last >= 0 && s.keepTotal != job.Yes && s.isTotal(text[batch.Starts[last]:batch.Ends[last]], &s.row)
+}
+
 // settleTotal deals with a total row, which only a batch's last can be, and
 // returns how much of text is consumed after all.
 func (s *tableScanner) settleTotal(text string, used int, edge Edge, batch *column.Batch) (int, error) {
-	if batch.Len == 0 || s.keepTotal == job.Yes || edge == Boundary {
+	if !s.endsWithTotal(text, batch) {
 		return used, nil
 	}
 	last := batch.Len - 1
 	start, end := int(batch.Starts[last]), int(batch.Ends[last])
-	if !s.isTotal(text[start:end], &s.row) || s.hasRow(text[end:], edge) {
+	next := s.sequelIn(text[end:], edge)
+	if next == anotherRow || next == nothingYet && edge == Boundary {
 		return used, nil
 	}
 	batch.Len = last
@@ -225,7 +287,7 @@ func (s *tableScanner) settleTotal(text string, used int, edge Edge, batch *colu
 		batch.Faults = batch.Faults[:n]
 	}
 	switch {
-	case edge == More:
+	case next == nothingYet && edge == More:
 		return start, nil
 	case s.keepTotal == job.No:
 		return used, nil

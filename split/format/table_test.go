@@ -20,7 +20,7 @@ func naiveRow(text string, layout job.Layout) (cells []string, size int, broken 
 	for i := 0; ; i++ {
 		last := i == len(text) || text[i] == layout.Newline
 		switch {
-		case last || text[i] == layout.Sep:
+		case last || text[i] == layout.Sep[0]:
 			if last && !quoted && layout.Newline == '\n' {
 				value = []byte(strings.TrimSuffix(string(value), "\r"))
 			}
@@ -68,7 +68,7 @@ func naiveTable(text string, layout job.Layout, reading job.Reading) outcome {
 		if layout.Format == job.CSV {
 			filled = emptyQuotes.ReplaceAllString(line, "$1")
 		}
-		if strings.Trim(filled, " \t\r\n"+string(rune(layout.Sep))) == "" || reading.Comment != "" && strings.HasPrefix(line, reading.Comment) {
+		if strings.Trim(filled, " \t\r\n"+layout.Sep) == "" || reading.Comment != "" && strings.HasPrefix(line, reading.Comment) {
 			start += len(line)
 			continue
 		}
@@ -103,10 +103,10 @@ func allCells(layout job.Layout) (fields []column.Field) {
 
 func randomTable(r *rand.Rand) (job.Layout, job.Reading, string) {
 	layout := layoutOf(pick(r, job.CSV, job.CSV, job.CSV, job.TSV))
-	layout.Sep, layout.Width, layout.SpaceAfterSep = pick[byte](r, ',', ';'), 1+r.IntN(4), r.IntN(5) == 0
+	layout.Sep, layout.Width, layout.SpaceAfterSep = pick(r, ",", ";"), 1+r.IntN(4), r.IntN(5) == 0
 	layout.Newline = pick[byte](r, '\n', '\n', '\r')
 	if layout.Format == job.TSV {
-		layout.Sep = '\t'
+		layout.Sep = "\t"
 	}
 	reading := job.Reading{Comment: pick(r, "", "#", "#!"), KeepTotal: job.Choice(r.IntN(3))}
 	cells := pick(r, values("a", "some text", "", " b"), values("x", `"a,b"`, "\"a\nb\r\nc\"", `""`, `"say ""x"""`, `" "`, `""""`))
@@ -127,7 +127,7 @@ func randomTable(r *rand.Rand) (job.Layout, job.Reading, string) {
 	if r.IntN(3) == 0 {
 		text = strings.TrimSuffix(text, "\n")
 	}
-	return layout, reading, strings.NewReplacer(",", string(rune(layout.Sep)), "\n", string(rune(layout.Newline))).Replace(text)
+	return layout, reading, strings.NewReplacer(",", layout.Sep, "\n", string(rune(layout.Newline))).Replace(text)
 }
 
 func TestTablesAgainstNaiveParser(t *testing.T) {
@@ -239,7 +239,7 @@ func TestTotalRow(t *testing.T) {
 
 func TestRecordsFollowTheFirstInput(t *testing.T) {
 	tsv, semicolons, spaced, crlf := tableOf("a", "b"), tableOf("a", "b"), tableOf("a", "b"), tableOf("a", "b")
-	tsv.Format, tsv.Sep, semicolons.Sep, spaced.SpaceAfterSep, crlf.LineEnd = job.TSV, '\t', ';', true, "\r\n"
+	tsv.Format, tsv.Sep, semicolons.Sep, spaced.SpaceAfterSep, crlf.LineEnd = job.TSV, "\t", ";", true, "\r\n"
 	for _, c := range []struct {
 		layout, first job.Layout
 		text, want    string

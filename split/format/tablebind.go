@@ -1,8 +1,11 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"mrx/internal/base/hint"
 	"mrx/internal/job"
@@ -14,6 +17,22 @@ const fewFields = 16
 
 // bindCells finds the cell of each field that asks for one.
 func bindCells(layout job.Layout, request Request) ([]binding, error) {
+	first := request.First
+	if !request.Reading.Union || !first.Format.Delimited() || first.Width == 0 || layout.Width == 0 {
+		return bindIn(layout, request)
+	}
+	order, err := unionOrder(layout, first)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := bindIn(first, request)
+	for i, w := range wanted {
+		wanted[i].source = order[w.source]
+	}
+	return wanted, err
+}
+
+func bindIn(layout job.Layout, request Request) ([]binding, error) {
 	var wanted []binding
 	var unique map[string]int
 	if len(request.Fields) > fewFields {
@@ -26,7 +45,7 @@ func bindCells(layout job.Layout, request Request) ([]binding, error) {
 		source, found := unique[f.Name]
 		if !found || f.Kind != column.Name {
 			var err error
-			if source, err = cellOf(layout, f); err != nil {
+			if source, err = cellOf(layout, request.First, f); err != nil {
 				return nil, err
 			}
 		}
@@ -38,7 +57,7 @@ func bindCells(layout job.Layout, request Request) ([]binding, error) {
 	return wanted, nil
 }
 
-func cellOf(layout job.Layout, f column.Field) (int, error) {
+func cellOf(layout, first job.Layout, f column.Field) (int, error) {
 	switch {
 	case layout.Width == 0:
 		return 0, nil // An empty file lacks nothing.
@@ -50,8 +69,34 @@ func cellOf(layout job.Layout, f column.Field) (int, error) {
 		return 0, fmt.Errorf("no column is named %s: the table is read without a header; use field(N), or --header if its first row is one",
 			hint.Value(f.Name))
 	}
-	return FindName(layout.Names[:min(len(layout.Names), layout.Width)], f.Name)
+	names := layout.Names[:min(len(layout.Names), layout.Width)]
+	switch sep := sepAround(f.Name, names); {
+	case hasName(names, f.Name):
+	case first.Format.Delimited() && hasName(first.Names, f.Name):
+		return 0, fmt.Errorf("no column is named %s, as one is in the first input; "+unionFix, hint.Value(f.Name))
+	case sep != "":
+		return 0, fmt.Errorf("no column is named %s; if %s separates the columns, give it as --sep",
+			hint.Value(f.Name), hint.Value(sep))
+	}
+	return FindName(names, f.Name)
 }
+
+// sepAround returns the punctuation that sets a name off in a header that was not cut at all.
+func sepAround(name string, header []string) string {
+	if len(header) != 1 {
+		return ""
+	}
+	before, after, found := strings.Cut(header[0], name)
+	if !found {
+		return ""
+	}
+	isMark := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(` _-.()[]"`, r)
+	}
+	return cmp.Or(after[:len(after)-len(strings.TrimLeftFunc(after, isMark))], before[len(strings.TrimRightFunc(before, isMark)):])
+}
+
+const unionFix = "--union takes a column that a file lacks as empty"
 
 // checkComplete fails if a column is left out, unless its header cell is empty.
 func checkComplete(layout job.Layout, wanted []binding) error {
@@ -70,7 +115,7 @@ func checkComplete(layout job.Layout, wanted []binding) error {
 			}
 			name = hint.Value(layout.Names[i])
 		}
-		return fmt.Errorf("the column %s is not in the first input; "+columnsFix, name)
+		return fmt.Errorf("the column %s is not in the first input; "+unionFix+", or "+columnsFix, name)
 	}
 	return nil
 }
@@ -78,7 +123,7 @@ func checkComplete(layout job.Layout, wanted []binding) error {
 // columnOrder returns the cell of layout that stands in each column of first.
 func columnOrder(layout, first job.Layout) ([]int, error) {
 	if layout.Width != first.Width {
-		return nil, fmt.Errorf("the table has %s where the first input has %d; "+columnsFix,
+		return nil, fmt.Errorf("the table has %s where the first input has %d; "+unionFix+", or "+columnsFix,
 			counted(layout.Width, "column"), first.Width)
 	}
 	order := make([]int, first.Width)
@@ -92,6 +137,9 @@ func columnOrder(layout, first job.Layout) ([]int, error) {
 	for i, name := range first.Names {
 		// Names that repeat can only be paired by their places.
 		if layout.Names[i] != name {
+			if !hasName(layout.Names, name) {
+				return nil, fmt.Errorf("the columns are not those of the first input: no column is named %s; "+unionFix, hint.Value(name))
+			}
 			var err error
 			if order[i], err = FindName(layout.Names, name); err != nil {
 				return nil, fmt.Errorf("the columns are not those of the first input: %w", err)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"mrx/internal/base/word"
+	"mrx/internal/job"
 )
 
 // tableCutter finds the rows of a table, whose quotes may hide line ends.
@@ -12,9 +13,16 @@ type tableCutter struct {
 	watchTotal bool
 }
 
+func newTableCutter(layout job.Layout, reading job.Reading) *tableCutter {
+	return &tableCutter{dialect: dialectOf(layout, reading), watchTotal: reading.KeepTotal != job.Yes}
+}
+
 func (c *tableCutter) Whole(data []byte) int {
 	text := word.String(data)
 	end := c.wholeRows(text)
+	if titles := c.titlesStart(text[:end]); titles < end {
+		end = c.wholeRows(text[:titles])
+	}
 	if c.watchTotal {
 		// Only what follows can tell whether this is the input's last row.
 		if total := c.finalTotal(text[:end]); total >= 0 {
@@ -42,8 +50,29 @@ func (c *tableCutter) wholeRows(text string) int {
 
 // opens reports whether a quote at text[at] would stand at the start of a cell.
 func (c *tableCutter) opens(text string, at int) bool {
-	return at == 0 || text[at-1] == c.sep || text[at-1] == c.end.newline ||
-		c.spaceAfterSep && at > 1 && text[at-1] == ' ' && text[at-2] == c.sep
+	before := text[:at]
+	if at == 0 || text[at-1] == c.end.newline || c.endsWithSep(before) {
+		return true
+	}
+	return c.spaceAfterSep && text[at-1] == ' ' && c.endsWithSep(before[:at-1])
+}
+
+// endsWithSep cuts from the left, as parse does: ":::" does not end with "::".
+func (c *tableCutter) endsWithSep(text string) bool {
+	if found := strings.HasSuffix(text, c.sep); !found || len(c.sep) == 1 {
+		return found
+	}
+	from := len(text)
+	for from > 0 && strings.IndexByte(c.sep, text[from-1]) >= 0 {
+		from--
+	}
+	for text = text[from:]; text != ""; {
+		var found bool
+		if _, text, found = strings.Cut(text, c.sep); !found {
+			return false
+		}
+	}
+	return true
 }
 
 // surelyOutside returns a place after at that is neither inside quotes nor in
@@ -62,10 +91,10 @@ func (c *tableCutter) surelyOutside(text string, at int) int {
 		for at = first; at < len(text) && text[at] == '"'; {
 			at++
 		}
-		if (at-first)%2 == 0 || c.opens(text, first) {
+		if (at-first)%2 == 0 || c.opens(text, first) || c.escape != 0 && text[first-1] == byte(c.escape) {
 			continue
 		}
-		if c.comment == "" || !c.comment.starts(text[c.end.whole(text[:first]):]) {
+		if c.comment == "" && c.preamble == "" || !c.isComment(text[c.end.whole(text[:first]):]) {
 			return at
 		}
 		at = c.end.next(text, at, End)
@@ -87,11 +116,11 @@ func (c *tableCutter) lastRowEnd(text string, at, rowStart int) int {
 		switch {
 		case quote == len(text):
 			return rowStart
-		case rowStart >= 0 && c.comment.starts(text[rowStart:]):
+		case rowStart >= 0 && c.isComment(text[rowStart:]):
 			at = c.end.next(text, quote, End) - 1
 			at = max(at, quote+1)
 		case c.opens(text, quote):
-			if at = doubledQuoteEnd(text, quote+1) + 1; at == 0 {
+			if at = c.escape.Closing(text, quote+1) + 1; at == 0 {
 				return rowStart
 			}
 		default:
@@ -117,7 +146,7 @@ func (c *tableCutter) Guess(data []byte, _ int64) int {
 		return outside
 	}
 	text = text[:min(len(text), outside+guessSpan)]
-	closing := doubledQuoteEnd(text, outside)
+	closing := c.escape.Closing(text, outside)
 	if closing < 0 {
 		return outside
 	}

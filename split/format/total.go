@@ -46,19 +46,34 @@ func isTotalLabel(text string) bool {
 	return false
 }
 
-// hasRow reports whether text surely has a line that is not passed over.
-func (d *dialect) hasRow(text string, edge Edge) bool {
+// sequel is what comes after a row, blank lines and comments aside.
+type sequel uint8
+
+const (
+	nothingYet sequel = iota
+	anotherRow
+	anotherTable // that cat has appended
+)
+
+func (d *dialect) sequelIn(text string, edge Edge) sequel {
 	for text != "" {
 		end := d.end.next(text, 0, edge)
 		if end < 0 {
-			return false
+			break
 		}
-		if !d.passesOver(text[:end]) {
-			return true
+		if d.passesOver(text[:end]) {
+			text = text[end:]
+			continue
 		}
-		text = text[end:]
+		switch size := d.topSize(text, edge); {
+		case size < 0:
+			return nothingYet
+		case size > 0:
+			return anotherTable
+		}
+		return anotherRow
 	}
-	return false
+	return nothingYet
 }
 
 // finalTotal returns the start of the last line of text that is not passed

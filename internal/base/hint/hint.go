@@ -2,10 +2,15 @@
 package hint
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+
+	"mrx/internal/base/word"
 )
 
 const longestShown = 60
@@ -19,19 +24,48 @@ func Value(s string) string {
 	return strconv.Quote(s)
 }
 
-// Nearest returns the name most like the one given, or "" if there are no names.
+// Nearest returns the name most like the one given, or "" if none is near.
+// Letter case aside, near is a slip in about every fourth letter, or else the
+// given word with more around it, as "Unit price (EUR)" is to "price".
 func Nearest(given string, names []string) string {
-	fold := func(s string) string { return strings.ToLower(s[:min(len(s), longestShown)]) }
-	nearest, least := "", longestShown+1
+	const shortest = 3 // below which one slip makes another word
+	given = fold(given)
+	letters := utf8.RuneCountInString(given)
+	nearest, least := "", (letters+1)/4+1
+	longer := ""
 	for _, name := range names {
-		if distance := levenshtein.ComputeDistance(fold(given), fold(name)); distance < least {
-			nearest, least = name, distance
+		folded := fold(name)
+		if n := slips(given, folded); n < least {
+			nearest, least = name, n
+		}
+		if letters >= shortest && holdsWord(folded, given) && (longer == "" || len(name) < len(longer)) {
+			longer = name
 		}
 	}
-	return nearest
+	return cmp.Or(nearest, longer)
 }
 
-// DidYouMean offers the nearest name as the end of a message.
+func fold(s string) string {
+	return strings.ToLower(strings.TrimLeft(s[:min(len(s), longestShown)], "-"))
+}
+
+// slips is the edit distance, with one swap of neighbours as one slip.
+func slips(a, b string) int {
+	i := word.CommonPrefix(a, b)
+	if len(a) == len(b) && i+1 < len(a) && a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
+		return 1
+	}
+	return levenshtein.ComputeDistance(a, b)
+}
+
+// holdsWord reports whether part starts name, or a word in it.
+func holdsWord(name, part string) bool {
+	before, _, found := strings.Cut(name, part)
+	last, _ := utf8.DecodeLastRuneInString(before)
+	return found && !unicode.IsLetter(last)
+}
+
+// DidYouMean offers a near name, if there is one, as the end of a message.
 func DidYouMean(given string, names []string) string {
 	if nearest := Nearest(given, names); nearest != "" {
 		return "; did you mean " + Value(nearest) + "?"

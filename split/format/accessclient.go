@@ -1,0 +1,119 @@
+package format
+
+import "strings"
+
+// inHostName marks the bytes of a host's name or an IPv4 address.
+var inHostName = func() (set [256]bool) {
+	for _, c := range []byte("0123456789.-_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") {
+		set[c] = true
+	}
+	return set
+}()
+
+func hostNameEnd(s string) (end int) {
+	for end < len(s) && inHostName[s[end]] {
+		end++
+	}
+	return end
+}
+
+// parseClient reads up to the time, and returns where that starts, or -1.
+func (e *accessEntry) parseClient(line string) int {
+	if end := hostNameEnd(line); end > 0 && hasAt(line, end, " - - [") {
+		e.set(accessIP, 0, end)
+		e.set(accessUser, end+len(" - "), end+len(" - -"))
+		return end + len(" - - [")
+	}
+	front, _, found := strings.Cut(line, `] "`)
+	end := strings.LastIndex(front, " [")
+	if !found || end < 0 {
+		return -1
+	}
+	front = front[:end]
+	at := clientStart(front)
+	if at < 0 {
+		return -1
+	}
+	address, rest, _ := strings.Cut(front[at:], " ")
+	_, user, _ := strings.Cut(rest, " ")
+	e.set(accessIP, at, at+len(address))
+	e.set(accessUser, end-len(user), end)
+	return end + len(" [")
+}
+
+// clientStart returns where "address ident user" starts in what precedes a
+// line's time, or -1 unless just one place fits. Something else may stand before
+// the address, and a user's name may hold spaces, so counting words will not do.
+func clientStart(front string) int {
+	start := -1
+	previous := ""
+	for at := 0; ; {
+		word, rest, _ := strings.Cut(front[at:], " ")
+		ident, user, _ := strings.Cut(rest, " ")
+		if user == "" {
+			return start
+		}
+		if (at == 0 || ident == "-") && isUser(user) && isClient(word, ident, user, at == 0) {
+			// Of "client, proxy" either may be wanted. A tab or a quote shows
+			// that the line is a cell or a value in some other format.
+			if start >= 0 || isIP(strings.TrimSuffix(previous, ",")) || strings.ContainsAny(front[:at], "\t\"") {
+				return -1
+			}
+			start = at
+		}
+		if word != "" {
+			previous = word
+		}
+		at += len(word) + 1
+	}
+}
+
+// isUser reports whether s is a lone dash, or has no word that belongs to the fields before.
+func isUser(s string) bool {
+	for word := range strings.SplitSeq(s, " ") {
+		if len(word) < len(s) && (word == "-" || isIP(word)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isClient reports whether word is the client's address, given what follows it.
+// Any name will do at the front of a line, if it cannot be the start of a prefix.
+func isClient(word, ident, user string, atFront bool) bool {
+	isName := word != "" && hostNameEnd(word) == len(word)
+	switch {
+	case ident == "" || isIP(ident):
+		return false
+	case isIP(word) || word == "unix:":
+		return true
+	case !atFront:
+		return isName && (word == "localhost" || strings.Contains(word, "."))
+	case ident != "-" && strings.Contains(user, " "):
+		return false
+	}
+	colon := strings.LastIndexByte(word, ':')
+	return isName || colon > 0 && countEnd(word, colon+1) == len(word) && isIP(word[:colon])
+}
+
+// isIP reports whether s has the shape of an IPv4 or IPv6 address. It is asked of
+// many words that are none, for each of which netip would allocate an error.
+func isIP(s string) bool {
+	if len(s) > 2 && s[0] == '[' && s[len(s)-1] == ']' {
+		s = s[1 : len(s)-1]
+	}
+	var dots, colons, letters int
+	for i := 0; i < len(s) && s[i] != '%'; i++ {
+		switch c := s[i]; {
+		case c == '.':
+			dots++
+		case c == ':':
+			colons++
+		case c|0x20 >= 'a' && c|0x20 <= 'f':
+			letters++
+		case c < '0' || c > '9':
+			return false
+		}
+	}
+	return dots == 3 && colons+letters == 0 || colons == 7 || strings.Contains(s, "::")
+}
