@@ -95,6 +95,18 @@ func TestADropKeepsWhatMayBeNewer(t *testing.T) {
 	}
 }
 
+func TestADropJudgesEachLogOfOneNameByItself(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	const current = "2026-03-01 10:00:00 current\n"
+	for _, text := range []string{current, "[2025-01-01 10:00:00] old\n"} {
+		l.put("app.log", text)
+		l.index(dir)
+	}
+	_, err := DropBefore(context.Background(), dir, at(t, "2026-01-01"))
+	must(t, err)
+	expect(t, dir, Search{}, current)
+}
+
 // misdated returns a copy of an index that version 1 made with --year 2025, in June 2026.
 // Like testdata/version1, it must never be made anew.
 func misdated(t *testing.T) Directory {

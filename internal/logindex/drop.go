@@ -101,20 +101,21 @@ func isSameButForYear(a, b linetime.Time) bool {
 	return a.Known() && a.UTC().AddDate(b.UTC().Year()-a.UTC().Year(), 0, 0).Equal(b.UTC())
 }
 
-// judge tells the lines that are surely old. It sees each source's lines in order.
+// judge tells the lines that are surely old. It sees each log's lines in order.
 type judge struct {
 	before, now linetime.Time
 	unmarked    unmarkedLines
 	finder      *linetime.Finder
-	sources     map[string]*recent
-	name        string
-	recent      *recent // of that name
+	// logs has the lines from version 1 by their names, and others by their numbers.
+	logs   map[label]*recent
+	from   label
+	recent *recent // of that
 
 	doubted      int64
 	keptUnmarked bool
 }
 
-// recent is what the lines of a source have shown so far.
+// recent is what the lines of a log have shown so far.
 type recent struct {
 	place linetime.Place // of the first stamp
 	// stored is the time that the last line has, and newest the latest at which it may have been written.
@@ -124,15 +125,27 @@ type recent struct {
 func newJudge(before linetime.Time, unmarked unmarkedLines) *judge {
 	now := linetime.Time(time.Now().UnixNano())
 	finder := linetime.NewFinder(linetime.Calendar{Written: now}, linetime.Style{}, linetime.Date{})
-	return &judge{before: before, now: now, unmarked: unmarked, finder: finder, sources: map[string]*recent{}}
+	return &judge{before: before, now: now, unmarked: unmarked, finder: finder, logs: map[label]*recent{}}
+}
+
+func (j *judge) turnTo(from label) {
+	key := label{log: from.log}
+	if from.log == 0 {
+		key.name = from.name
+	}
+	if j.from, j.recent = from, j.logs[key]; j.recent != nil {
+		return
+	}
+	j.recent = &recent{stored: linetime.None, newest: linetime.None}
+	if unmarked := j.logs[label{name: from.name}]; unmarked != nil {
+		j.recent.stored, j.recent.newest = unmarked.stored, unmarked.newest // which its first lines may continue
+	}
+	j.logs[key] = j.recent
 }
 
 func (j *judge) keep(l *line) bool {
-	if j.recent == nil || l.name != j.name {
-		if j.name, j.recent = l.name, j.sources[l.name]; j.recent == nil {
-			j.recent = &recent{stored: linetime.None, newest: linetime.None}
-			j.sources[l.name] = j.recent
-		}
+	if j.recent == nil || l.label != j.from {
+		j.turnTo(l.label)
 	}
 	newest := l.time
 	if !l.computed {

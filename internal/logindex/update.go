@@ -1,9 +1,7 @@
 package logindex
 
 import (
-	"context"
 	"io"
-	"iter"
 	"os"
 	"slices"
 	"sync"
@@ -13,7 +11,6 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/storage"
-	"mrx/internal/storage/unpack"
 )
 
 // Update adds lines to an index. Its Write takes the streams of the packers
@@ -41,120 +38,6 @@ type Update struct {
 	inherited linetime.Time
 	failure   error
 	added     Added
-}
-
-// Options are what an update needs beside its files.
-type Options struct {
-	Budget memory.Budget
-	Dating Dating
-	Unpack unpack.Options
-	// Report is told of the members of zip archives that are passed over.
-	Report func(string)
-}
-
-// Begin locks the index in dir, which it makes if need be, and finds what is
-// new in files. The Update must be closed.
-func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], options Options) (*Update, error) {
-	a, count := &account{Budget: options.Budget}, 0
-	for file := range files {
-		name := nameMemory(len(file.Name) + len(file.Version))
-		a.held, a.ifAllNew, count = a.held+fileMemory+name, a.ifAllNew+originMemory+name, count+1
-	}
-	c, err := beginChange(dir, true)
-	if err != nil {
-		return nil, err
-	}
-	u := &Update{
-		change: c, comparer: comparer{ctx: ctx, account: a, unpack: options.Unpack},
-		started: time.Now(), yearFixes: map[uint64]*yearFix{}, inherited: linetime.None,
-	}
-	if err := u.trace(files, count, options); err != nil {
-		u.Close()
-		return nil, err
-	}
-	return u, nil
-}
-
-func (u *Update) trace(listed iter.Seq[storage.File], count int, options Options) (err error) {
-	t := tracer{comparer: u.comparer, started: u.started}
-	if t.cwd, err = os.Getwd(); err != nil {
-		return err
-	}
-	t.account.ifAllNew += memory.Size(count) * nameMemory(len(t.cwd))
-	if u.unborn {
-		err = t.account.hold(0)
-	} else {
-		t.origins, err = readOrigins(u.dir, &u.manifest, t.account)
-	}
-	if err != nil {
-		return err
-	}
-	t.account.ifAllNew = 0
-	files := slices.AppendSeq(make([]storage.File, 0, count), listed)
-	sources := matchInodes(files, t.origins)
-	files, unzipped, err := t.unzip(files, sources, options.Report)
-	if err != nil {
-		return err
-	} else if unzipped {
-		sources = matchInodes(files, t.origins)
-	}
-	if sources, err = t.leaveOutTwins(sources, &u.added.Twins); err != nil {
-		return err
-	}
-	if err := t.trace(sources); err != nil {
-		return err
-	}
-	for i := range sources {
-		s := &sources[i]
-		if u.settleDating(s, options.Dating); s.more && u.manifest.isStruck(s.origin.tail) {
-			tail := s.origin.tail
-			if err := t.passDroppedTail(s); err != nil {
-				return err
-			} else if s.origin.tail == 0 {
-				u.manifest.strike(tail)
-			}
-		}
-	}
-	if year := options.Dating.Year; year != 0 && options.Dating.Time == "" {
-		if err := t.followRotations(sources, year); err != nil {
-			return err
-		}
-	}
-	u.origins, u.sources = t.origins, slices.DeleteFunc(sources, func(s source) bool { return !s.more })
-	return u.listWork(files[:len(u.sources)])
-}
-
-// listWork says what the tasks are to read. It moves the sources' files to the front of their list.
-func (u *Update) listWork(front []storage.File) error {
-	u.work, u.logs.Entries, u.holes = front, make([]job.LogEntry, 0, len(u.sources)), map[*source][]hole{}
-	for i := range u.sources {
-		s := &u.sources[i]
-		front[i], s.file = *s.file, &front[i]
-		s.file.Skip = s.next
-		holes, head, err := u.comparer.findHoles(s)
-		if err != nil {
-			return err
-		}
-		if len(holes) > 0 {
-			u.holes[s] = holes
-		}
-		u.logs.Add(u.logOf(s, head))
-	}
-	u.logs.Sort()
-	var held memory.Size
-	for _, log := range u.logs.Shared {
-		held += sharedLogMemory + memory.Size(len(log.Head))
-	}
-	if len(u.holes) > 0 {
-		u.work = nil
-		for i := range u.sources {
-			s := &u.sources[i]
-			u.work = append(u.work, s.pieces(u.holes[s])...)
-			u.passHole(s)
-		}
-		held += memory.Size(cap(u.work)) * fileMemory
-	}
-	return u.comparer.account.hold(held)
 }
 
 // Work returns the files that have something new, with Skip set to what has not.
