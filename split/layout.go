@@ -22,7 +22,7 @@ type Rules struct {
 
 // AsIs reports whether the input's bytes are read whatever they are, so that a zip
 // archive is not opened and nothing is refused for its first bytes.
-func AsIs(r job.Reading) bool { return r.Format == job.Text || r.Format == job.Tera }
+func AsIs(r job.Reading) bool { return r.AsIs || r.Format == job.Text || r.Format == job.Tera }
 
 // unpacking says how the named file's bytes become text.
 func (r Rules) unpacking(name string) unpack.Options {
