@@ -161,6 +161,7 @@ func (o *sortOptions) run(ctx context.Context, c *console, args []string) (err e
 	case asLines && layout != job.Reading{} && layout != job.Reading{Format: job.Text}:
 		return usageErrorf("with -k, -t, -z or an ordering flag, every line is sorted as GNU sort would; to keep a header or read a format, use --by")
 	case asLines:
+		reading.AsIs = reading.Format == job.Text
 		reading.Format, reading.ZeroEnded = job.Lines, gnu.ZeroEnded
 	}
 	asLines = asLines || o.By == nil && layout == job.Reading{} && !namesTable(args)
