@@ -51,7 +51,7 @@ var signatures = []signature{
 	{name: "an xls workbook, or another Office file", wayOut: "save it as CSV", magics: []string{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"}},
 
 	{name: "a zip archive, or a file built on one such as xlsx", magics: zipMagics,
-		wayOut: "run, sort and join read a plain zip that is named as a local file; otherwise unzip it, or save a workbook as CSV"},
+		wayOut: "run, sort, join and index read a plain zip that is named as a local file; otherwise unzip it, or save a workbook as CSV"},
 	{name: "a tar archive", wayOut: "unpack it with tar -xf, and name the directory", at: 257, magics: []string{"ustar\x00", "ustar  \x00"}},
 	{name: "a tar archive", wayOut: "unpack it with tar -xf, and name the directory", magics: []string{""}, confirm: isOldTar},
 	{name: "a 7z archive", wayOut: "unpack it with 7z x", magics: []string{"7z\xbc\xaf\x27\x1c"}},
