@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -72,6 +73,7 @@ type scheduler struct {
 func Run(ctx context.Context, j Job) (Stats, error) {
 	s := &scheduler{Job: j, lives: newLives(j.Workers), budget: j.Workers[0].Budget()}
 	s.slots = newSlots(j.Workers, s.lives)
+	s.stats.Joins = j.Plan.Joins()
 	s.stats.Counters, s.stats.Peers = map[string]int64{}, make([]PeerStats, len(j.Workers))
 	for i, w := range j.Workers {
 		if w.Budget().Share().Total < s.budget.Share().Total {
@@ -104,21 +106,28 @@ func Run(ctx context.Context, j Job) (Stats, error) {
 	return s.stats, err
 }
 
+// runStages goes through the graph in the plan's order, in which a stage follows all that it reads.
 func (s *scheduler) runStages(ctx context.Context) error {
-	var results []*task
+	results := make([][]*task, len(s.Plan.Stages))
 	for i, stage := range s.Plan.Stages {
 		early := s.startPrefetch(ctx, stage)
 		mapped, err := s.mapStage(ctx, i, results, early)
 		early.stop()
-		s.Source.Drained()
+		if err != nil || !slices.ContainsFunc(s.Plan.Stages[i+1:], (*plan.Stage).ReadsInput) {
+			s.Source.Drained()
+		}
 		if err != nil {
 			return err
 		}
-		s.release(results)
-		if results = mapped; stage.Shape == plan.Map {
+		for _, read := range stage.Reads() {
+			s.release(results[read])
+			results[read] = nil
+		}
+		results[i] = mapped
+		if stage.Shape == plan.Map {
 			continue
 		}
-		if results, err = s.reduceStage(ctx, i, mapped, early); err != nil {
+		if results[i], err = s.reduceStage(ctx, i, mapped, early); err != nil {
 			return err
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/storage"
 	"mrx/internal/storage/scratch"
+	"mrx/internal/task"
 	"mrx/internal/watch/progress"
 	"mrx/spill"
 	"mrx/split"
@@ -119,29 +120,26 @@ func (p *parts) Part(i int) (io.Writer, error) {
 }
 
 func (s sample) run(ctx context.Context, t testing.TB, hire staff) (answer, cluster.Stats) {
-	needs, err := plan.Needs(s.job)
+	q, err := plan.Parse(s.job, nil)
 	check(t, err)
-	var sides []split.Side
+	lists := make([]split.List, len(s.sides))
 	for i, name := range s.sides {
 		files, err := storage.List([]string{name}, "", func(string) {})
 		check(t, err)
-		sides = append(sides, split.Side{Rules: split.Rules{Reading: s.job.Reading, Needs: needs[i]}})
 		for _, file := range files {
-			sides[i].List.Add(split.File{File: file})
+			lists[i].Add(split.File{File: file})
 		}
 	}
 	output, rejects := &parts{hashed: s.job.Writing.PartitionBy != nil}, new(strings.Builder)
 	j := cluster.Job{SplitSize: s.splitSize, Output: output, Rejects: rejects, Room: memory.MiB, Store: newStore(t, smallBudget())}
 	defer j.Store.Close()
-	j.Source = split.NewSource(ctx, sides, split.Open, 8*memory.GiB, memory.Others{}, 1)
+	j.Source = split.NewSource(ctx, task.Sides(q, lists), split.Open, 8*memory.GiB, memory.Others{}, 1)
 	defer j.Source.Close()
-	firsts, err := j.Source.Firsts(ctx)
-	check(t, err)
-	j.Plan, err = plan.New(s.job, firsts)
+	j.Plan, err = task.Plan(ctx, q, j.Source, memory.Least)
 	check(t, err)
 
 	var stats cluster.Stats
-	if err = hire(&j, worker.Setup{Job: s.job, Firsts: firsts, Needs: needs}); err == nil {
+	if err = hire(&j, worker.Setup{Job: s.job, Inputs: j.Plan.Inputs}); err == nil {
 		j.Tracker = progress.New(s.name, j.Peers, 0)
 		stats, err = cluster.Run(ctx, j)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"mrx/cluster/worker"
 	"mrx/internal/plan"
@@ -15,19 +16,20 @@ import (
 // mapping is the map phase of one stage.
 type mapping struct {
 	*scheduler
-	index int
-	stage *plan.Stage
-	sizes mapSizes
+	index   int
+	stage   *plan.Stage
+	sizes   mapSizes
+	results [][]*task
 
 	accepted runSet
 	started  int
 	ledger   *mapstage.Ledger
 }
 
-// mapStage returns a stage's map tasks, all accepted. The first stage reads the
-// job's input, and a later one the results of the stage before.
-func (s *scheduler) mapStage(ctx context.Context, index int, results []*task, early *prefetch) ([]*task, error) {
-	m := &mapping{scheduler: s, index: index, stage: s.Plan.Stages[index]}
+// mapStage returns a stage's map tasks, all accepted. results has the tasks that
+// hold the result of each stage before.
+func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*task, early *prefetch) ([]*task, error) {
+	m := &mapping{scheduler: s, index: index, stage: s.Plan.Stages[index], results: results}
 	m.accepted, m.ledger = runSet{scheduler: s, stage: index}, mapstage.NewLedger(s.Plan, index, s.stats.RecordsSkipped)
 	for _, side := range m.stage.Sides {
 		for _, name := range side.CounterNames {
@@ -41,25 +43,30 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results []*task, ea
 	defer stop()
 	p := phase{prepare: m.prepare, accept: m.accept}
 	p.ended = func(t *task, o *outcome) { t.prefetched = early.offer(o) }
-	if index == 0 {
-		m.sizes, p.tasks = s.sizeMaps(m.stage, s.Source.Size()), m.splitTasks(reading)
-		if s.Source.Streams() {
-			s.beginPhase(index, "map", 0)
+	var total, known int64
+	for _, side := range m.stage.Sides {
+		if from := side.Source().From; from.Input != plan.None {
+			total, known = total+s.Source.Size(from.Input), known+s.Source.Unread(from.Input)
 		} else {
-			s.beginPhase(index, "map", s.Source.Unread())
+			size := newTask(worker.MapRows, index, results[from.Stage]).size
+			total, known = total+size, known+size
 		}
-	} else {
-		total := newTask(worker.MapRows, index, results).size
-		m.sizes, p.tasks = s.sizeMaps(m.stage, total), m.rowTasks(results, total)
-		s.beginPhase(index, "map", total)
 	}
+	if s.Source.Streams() && m.stage.ReadsInput() {
+		known = 0
+	}
+	m.sizes, p.tasks = s.sizeMaps(m.stage, total), m.tasks(reading)
+	s.beginPhase(index, "map", known)
 	p.ahead = m.sizes.ahead
 	err := s.runPhase(ctx, p)
 	if unread, ok := errors.AsType[inputError](err); ok {
 		err = mapstage.NewFailure(unread.error, s.Source.Budget().Explain).Err(m.ledger.Lines(), 0)
 	}
 	if err == nil {
-		err = m.ledger.CheckNames()
+		err = m.ledger.Check()
+	}
+	for join, rows := range m.ledger.Unmatched() {
+		s.stats.AddUnmatched(join, rows)
 	}
 	return m.accepted.tasks, err
 }
@@ -67,9 +74,37 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results []*task, ea
 // inputError is a fault met in cutting the input, whose line counts from the last split.
 type inputError struct{ error }
 
-func (m *mapping) splitTasks(ctx context.Context) iter.Seq2[*task, error] {
+// tasks yields those of each side in turn.
+func (m *mapping) tasks(ctx context.Context) iter.Seq2[*task, error] {
+	var tables []*task
+	for _, stage := range m.stage.Tables() {
+		tables = append(tables, m.results[stage]...)
+	}
 	return func(yield func(*task, error) bool) {
-		for s, err := range m.Source.Splits(ctx, m.sizes.at) {
+		for i, side := range m.stage.Sides {
+			from := side.Source().From
+			tasks := m.splitTasks(ctx, from.Input)
+			if from.Input == plan.None {
+				tasks = m.rowTasks(m.results[from.Stage])
+			}
+			for t, err := range tasks {
+				if err == nil {
+					t.Side = i
+				}
+				if err == nil && side.Lookup != nil {
+					t.inputs = slices.Concat(t.inputs, tables)
+				}
+				if !yield(t, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (m *mapping) splitTasks(ctx context.Context, input int) iter.Seq2[*task, error] {
+	return func(yield func(*task, error) bool) {
+		for s, err := range m.Source.Splits(ctx, input, m.sizes.at) {
 			if err != nil {
 				yield(nil, inputError{err})
 				return
@@ -84,7 +119,8 @@ func (m *mapping) splitTasks(ctx context.Context) iter.Seq2[*task, error] {
 	}
 }
 
-func (m *mapping) rowTasks(results []*task, total int64) iter.Seq2[*task, error] {
+func (m *mapping) rowTasks(results []*task) iter.Seq2[*task, error] {
+	total := newTask(worker.MapRows, m.index, results).size
 	return func(yield func(*task, error) bool) {
 		for done := int64(0); len(results) > 0; {
 			n, wanted := 1, m.sizes.at(total-done)
@@ -124,7 +160,7 @@ func (m *mapping) accept(ctx context.Context, t *task, o *outcome) (err error) {
 		}
 	case mapstage.Sound:
 	}
-	counts, err := m.ledger.Enter(t.Split, &o.Result.Result, o.Failure)
+	counts, err := m.ledger.Enter(t.Side, t.Split, &o.Result.Result, o.Failure)
 	switch {
 	case err != nil && t.pinned != anyWorker:
 		return fmt.Errorf("%w (on peer %s)", err, m.name(t.pinned))
@@ -164,7 +200,7 @@ func (m *mapping) take(ctx context.Context, t *task, o *outcome) error {
 	if err := m.account(t, o); err != nil {
 		return err
 	}
-	if m.index == 0 {
+	if t.Kind == worker.MapSplit {
 		if len(o.Extent.Unended) > 0 {
 			m.Source.NoteUnended(t.Split.Unpack(t.moreFiles).Pieces, o.Extent)
 		}
@@ -174,7 +210,7 @@ func (m *mapping) take(ctx context.Context, t *task, o *outcome) error {
 		m.stats.RepeatedHeaders += o.Extent.RepeatedHeaders
 	}
 	m.stats.RecordsSkipped += o.Skipped
-	for i, name := range m.stage.Sides[t.Split.Side].CounterNames {
+	for i, name := range m.stage.Sides[t.Side].CounterNames {
 		m.count(name, o.Counts[i])
 	}
 	if err := m.deliver(t, o); err != nil || m.writesOutput(t) {

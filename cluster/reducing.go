@@ -106,8 +106,9 @@ func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) 
 		return err
 	}
 	r.merged += o.Records
-	r.stats.UnmatchedLeft += o.Unmatched[0]
-	r.stats.UnmatchedRight += o.Unmatched[1]
+	if pairing := r.Plan.Stages[t.Stage].Pairing; pairing != nil {
+		r.stats.AddUnmatched(pairing.Index, o.Unmatched)
+	}
 	if r.local() && r.writesOutput(t) {
 		r.forgetBelow(t)
 	}

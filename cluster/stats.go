@@ -3,6 +3,7 @@ package cluster
 import (
 	"mrx/cluster/worker"
 	"mrx/internal/command"
+	"mrx/internal/plan"
 )
 
 // Stats is what a job did. Records and counters come from accepted attempts only.
@@ -23,6 +24,7 @@ type Stats struct {
 	ShippedBytes    int64            `json:"input_bytes_shipped"`
 	TasksRetried    int64            `json:"tasks_retried"`
 	BackupTasks     int64            `json:"backup_tasks"`
+	Joins           []plan.JoinStats `json:"joins,omitempty"`
 	Counters        map[string]int64 `json:"counters"`
 	Peers           []PeerStats      `json:"peers"`
 	// Log is the end of what commands wrote on standard error.
@@ -68,4 +70,12 @@ func (s *scheduler) account(t *task, o *outcome) error {
 func (s *scheduler) count(name string, n int64) {
 	s.stats.Counters[name] += n
 	s.Tracker.Count(name, n)
+}
+
+// AddUnmatched counts the left and right rows of a join that have no partner.
+func (s *Stats) AddUnmatched(join int, rows [2]int64) {
+	s.UnmatchedLeft += rows[0]
+	s.UnmatchedRight += rows[1]
+	s.Joins[join].UnmatchedLeft += rows[0]
+	s.Joins[join].UnmatchedRight += rows[1]
 }

@@ -121,7 +121,7 @@ func (t *task) spec(places []*placement) worker.Task {
 	for i, p := range places {
 		keys := spill.Range{From: t.from.keyIn(i), To: t.to.keyIn(i)}
 		for _, run := range p.runs {
-			spec.Inputs = append(spec.Inputs, worker.Input{Worker: p.worker, Run: run, Range: keys})
+			spec.Inputs = append(spec.Inputs, worker.Input{Worker: p.worker, Stage: t.inputs[i].Stage, Run: run, Range: keys})
 		}
 	}
 	return spec

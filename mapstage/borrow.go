@@ -33,7 +33,7 @@ func (m *mapper) lender(from int64) func(split.File, *os.File) []byte {
 	return func(file split.File, opened *os.File) []byte {
 		var sample [8 << 10]byte
 		n, _ := opened.ReadAt(sample[:], file.Size/2) // the reader meets any fault for itself
-		if lines := bytes.Count(sample[:n], []byte{m.Plan.Firsts[0].Newline}); lines*leastBorrowed > n {
+		if lines := bytes.Count(sample[:n], []byte{m.Plan.Inputs[0].First.Newline}); lines*leastBorrowed > n {
 			return nil
 		}
 		lender := m.Store.Lend(file.File, opened, m.Keep)

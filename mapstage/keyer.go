@@ -109,15 +109,21 @@ func (k *keyer) markSides(rows *expr.Rows) []string {
 	}
 	k.sides = repeat(k.sides, usual, rows.Len)
 	for _, at := range k.side.Key {
-		v := rows.Columns[at]
 		for row := range k.sides {
-			if v.Type.Numeric() && v.Num[row].Missing() ||
-				!v.Type.Numeric() && (v.Text[row] == "" || v.Tag(row) == column.Literal && v.Text[row] == "null") {
+			if matchesNothing(rows.Columns[at], row) {
 				k.sides[row] = lone
 			}
 		}
 	}
 	return k.sides
+}
+
+// matchesNothing reports whether a join's key is empty, or null.
+func matchesNothing(v *column.Vector, row int) bool {
+	if v.Type.Numeric() {
+		return v.Num[row].Missing()
+	}
+	return v.Text[row] == "" || v.Text[row] == "null" && v.Tag(row) == column.Literal
 }
 
 // sortedText cuts from whole records the text by which they are sorted.

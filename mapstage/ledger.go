@@ -2,6 +2,7 @@ package mapstage
 
 import (
 	"math"
+	"math/bits"
 
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
@@ -14,7 +15,7 @@ import (
 // left of the limits, and whether a split has guessed its start right.
 type Ledger struct {
 	plan  *plan.Plan
-	stage int
+	stage *plan.Stage
 	// Where the last task ended: its offset and line in its file.
 	end, lines int64
 	// rows is how many a stage which only maps may still write, and bad how many
@@ -24,17 +25,18 @@ type Ledger struct {
 	records [2]int64
 	seen    [2][]bool
 	found   [2][]expr.Finding // for each side's Checks
+	lookups []Lookups         // of the first side, which alone has any
 	probing bool
 }
 
 // NewLedger starts a stage, before which so many bad records have been passed over.
 func NewLedger(p *plan.Plan, stage int, skipped int64) *Ledger {
-	l := &Ledger{plan: p, stage: stage, rows: job.NoLimit, bad: p.Job.SkipBad - skipped}
+	l := &Ledger{plan: p, stage: p.Stages[stage], rows: job.NoLimit, bad: p.Job.SkipBad - skipped}
 	if p.Stages[stage].Shape == plan.Map {
 		l.rows = p.Stages[stage].Limit
 	}
 	for i, side := range p.Stages[stage].Sides {
-		l.seen[i], l.found[i] = make([]bool, len(side.Input.Fields)), make([]expr.Finding, len(side.Checks))
+		l.seen[i], l.found[i] = make([]bool, len(side.Source().Input.Fields)), make([]expr.Finding, len(side.Checks))
 	}
 	return l
 }
@@ -82,25 +84,26 @@ func (l *Ledger) Judge(s *split.Split, rows, bad int64, r *Result) Verdict {
 // Enter takes a sound attempt, and reports whether its rows and counts are the
 // job's. If they are and the ledger is now Probing, the task has stopped at the
 // limit, and its split is due once more.
-func (l *Ledger) Enter(s split.Split, r *Result, failure *Failure) (counts bool, _ error) {
-	if l.stage == 0 && !s.Pieces[0].Continues {
+func (l *Ledger) Enter(side int, s split.Split, r *Result, failure *Failure) (counts bool, _ error) {
+	if l.stage.Sides[side].Source().From.Input != plan.None && !s.Pieces[0].Continues {
 		l.lines = 0
 	}
 	if failure != nil {
 		return false, failure.Err(l.lines, l.plan.Job.SkipBad)
 	}
 	for i, seen := range r.Seen {
-		l.seen[s.Side][i] = l.seen[s.Side][i] || seen
+		l.seen[side][i] = l.seen[side][i] || seen
 	}
 	for i, found := range r.Findings {
-		l.found[s.Side][i].Merge(found)
+		l.found[side][i].Merge(found)
 	}
 	if counts = !l.probing; counts {
-		l.records[s.Side] += r.Records - r.Skipped
+		l.records[side] += r.Records - r.Skipped
+		l.addLookups(r.Lookups)
 		if l.bad -= r.Skipped; l.rows != job.NoLimit {
 			l.rows -= r.Rows
 		}
-		if l.probing = l.rows == 0 && l.CheckNames() != nil; l.probing {
+		if l.probing = l.rows == 0 && l.Check() != nil; l.probing {
 			return true, nil
 		}
 	}
@@ -116,17 +119,46 @@ func (l *Ledger) Lines() int64 { return l.lines }
 func (l *Ledger) Probing() bool { return l.probing }
 
 // Enough reports whether the rest of the input is not needed.
-func (l *Ledger) Enough() bool { return l.rows == 0 && l.CheckNames() == nil }
+func (l *Ledger) Enough() bool { return l.rows == 0 && l.Check() == nil }
 
-// CheckNames fails if the records so far, as a whole, show a mistake, such as a name
+// Check fails if the records so far, as a whole, show a mistake, such as a name
 // that no JSON or logfmt record has had.
-func (l *Ledger) CheckNames() error {
+func (l *Ledger) Check() error {
 	for side, records := range l.records {
-		if l.stage == 0 && records > 0 {
-			if err := l.plan.CheckSeen(side, l.seen[side]); err != nil {
+		if records > 0 {
+			if err := l.plan.CheckSeen(l.stage.Sides[side], l.seen[side]); err != nil {
 				return err
 			}
 		}
 	}
-	return l.plan.Stages[l.stage].Judge(l.found)
+	return l.stage.Judge(l.found)
+}
+
+func (l *Ledger) addLookups(found []*Lookups) {
+	for i, more := range found {
+		if i == len(l.lookups) {
+			l.lookups = append(l.lookups, Lookups{Rows: more.Rows, Matched: make([]uint64, len(more.Matched))})
+		}
+		l.lookups[i].LoneLeft += more.LoneLeft
+		for at, marks := range more.Matched {
+			l.lookups[i].Matched[at] |= marks
+		}
+	}
+}
+
+// Unmatched returns, by its Index, each looked-up join's left and right
+// rows without a partner. The right ones count only if the job asks for that.
+func (l *Ledger) Unmatched() map[int][2]int64 {
+	unmatched := map[int][2]int64{}
+	for i, found := range l.lookups {
+		lone := [2]int64{found.LoneLeft}
+		if l.plan.Job.CountsLoneRight {
+			lone[1] = found.Rows
+			for _, marks := range found.Matched {
+				lone[1] -= int64(bits.OnesCount64(marks))
+			}
+		}
+		unmatched[l.stage.Sides[0].Chain()[i+1].Lookup.Index] = lone
+	}
+	return unmatched
 }

@@ -19,7 +19,7 @@ import (
 type mapper struct {
 	*Task
 	side    *plan.Side
-	program *expr.Program
+	program program
 	sink    sink
 	rejects *spill.Writer
 	loan    *spill.Loan // of the file being read, if its records need no copy
@@ -37,8 +37,8 @@ type mapper struct {
 
 func (m *mapper) run(ctx context.Context, read func(visitor) (split.Extent, error)) (_ Result, err error) {
 	m.side, m.ordinal, m.lastRecord = m.Stage.Sides[m.Side], int64(m.Index)<<ordinalBits, plan.None
-	m.result.Counts, m.result.Seen = make([]int64, len(m.side.Spec.Counters)), make([]bool, len(m.side.Input.Fields))
-	if m.program, err = m.side.Compile(); err != nil {
+	m.result.Counts, m.result.Seen = make([]int64, len(m.side.Spec.Counters)), make([]bool, len(m.source().Input.Fields))
+	if m.program, err = m.compile(m.side); err != nil {
 		return Result{}, err
 	}
 	if m.sink, err = m.newSink(ctx); err != nil {

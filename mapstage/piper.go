@@ -119,7 +119,7 @@ func (p *piper) add(rows *expr.Rows) error {
 
 // feed writes records as they were read, but those of a table with an LF alone.
 func (p *piper) feed(records []string) (err error) {
-	table := p.Stage.Label == "" && p.Plan.Firsts[0].Format.Delimited()
+	table := p.side.From.Input == 0 && p.Plan.Inputs[0].First.Format.Delimited()
 	for _, record := range records {
 		if strings.HasSuffix(record, "\n") && (!table || !strings.HasSuffix(record, "\r\n")) {
 			_, err = p.stdin.WriteString(record)

@@ -28,8 +28,8 @@ type rowReader struct {
 	before  int64 // rows
 }
 
-func newRowReader(stage *plan.Stage) *rowReader {
-	r := &rowReader{label: stage.Label, most: stage.BatchRows(), input: stage.Sides[0].Input, piped: stage.Sides[0].Piped}
+func newRowReader(side *plan.Side, most int) *rowReader {
+	r := &rowReader{label: side.Label, most: most, input: side.Input, piped: side.Piped}
 	r.columns.Columns = make([]column.Vector, len(r.input.Types))
 	for i, t := range r.input.Types {
 		r.columns.Columns[i].Type = t
@@ -41,37 +41,48 @@ func newRowReader(stage *plan.Stage) *rowReader {
 	return r
 }
 
-func (r *rowReader) read(store *spill.Store, runs []spill.Run, done *atomic.Int64, visit visitor) (extent split.Extent, _ error) {
+// eachRowBatch hands on the rows of a stage's result, up to most at a time, and the bytes that they take.
+func eachRowBatch(store *spill.Store, runs []spill.Run, most int, visit func(rows []string, bytes int) error) error {
+	var rows []string
 	for _, run := range runs {
 		reader, err := store.Open(run.ID, spill.Range{})
 		if err != nil {
-			return extent, err
+			return err
 		}
 		for block, err := range spill.Blocks(reader, run) {
 			for at := 0; at < len(block) && err == nil; {
-				at = r.decode(block, at)
-				err = visit(&r.columns, r)
-				r.before += int64(r.columns.Len)
+				start := at
+				for rows = rows[:0]; at < len(block) && len(rows) < most; {
+					_, value, end := spill.Bounds(block, at)
+					rows, at = append(rows, word.String(block[value:end])), end
+				}
+				err = visit(rows, at-start)
 			}
 			if err != nil {
-				return extent, err
+				return err
 			}
-			done.Add(int64(len(block)))
 		}
 	}
-	return split.Extent{Lines: r.before}, nil
+	return nil
 }
 
-// decode fills the batch from block[at:], and returns where it stopped.
-func (r *rowReader) decode(block []byte, at int) int {
-	r.rows = r.rows[:0]
-	for at < len(block) && len(r.rows) < r.most {
-		_, value, end := spill.Bounds(block, at)
-		r.rows, at = append(r.rows, word.String(block[value:end])), end
-	}
-	if r.columns.Len = len(r.rows); r.piped {
+func (r *rowReader) read(store *spill.Store, runs []spill.Run, done *atomic.Int64, visit visitor) (split.Extent, error) {
+	err := eachRowBatch(store, runs, r.most, func(rows []string, bytes int) error {
+		r.decode(rows)
+		err := visit(&r.columns, r)
+		r.before += int64(len(rows))
+		done.Add(int64(bytes))
+		return err
+	})
+	return split.Extent{Lines: r.before}, err
+}
+
+// decode fills the batch.
+func (r *rowReader) decode(rows []string) {
+	r.rows, r.columns.Len = rows, len(rows)
+	if r.piped {
 		cutFields(&r.columns, r.input, r.rows)
-		return at
+		return
 	}
 	for i, field := range r.input.Fields {
 		if v := &r.columns.Columns[i]; field.Kind == column.Line && r.input.Shown > 0 {
@@ -80,7 +91,6 @@ func (r *rowReader) decode(block []byte, at int) int {
 			rowcode.Decode(r.rows, v)
 		}
 	}
-	return at
 }
 
 func (r *rowReader) fillLines(v *column.Vector) {

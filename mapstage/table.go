@@ -37,7 +37,8 @@ type table struct {
 	places []uint32
 	long   []byte
 	hasher
-	seed maphash.Seed
+	seed   maphash.Seed
+	frozen bool
 
 	// For each key of a batch:
 	probes                []tableKey
@@ -86,11 +87,18 @@ func (t *table) hasRoom(keys []string) bool {
 	return len(t.long)+size <= cap(t.long)
 }
 
-// find returns the group of each key, adding those that are new. It works in
-// passes, whose cache misses do not wait for one another.
+// reader returns a view of a finished table, with which one more goroutine can look keys up.
+func (t *table) reader() *table {
+	return &table{slots: t.slots, keys: t.keys, places: t.places, long: t.long, hasher: t.hasher, seed: t.seed, frozen: true}
+}
+
+// find returns the group of each key. A new one is added, or if the table is
+// frozen, has the group 0. It works in passes, whose cache misses do not wait for one another.
 func (t *table) find(keys []string) []uint32 {
 	n := len(keys)
-	t.reserve(n)
+	if !t.frozen {
+		t.reserve(n)
+	}
 	t.probes, t.homes, t.groups = column.Resize(t.probes, n), column.Resize(t.homes, n), column.Resize(t.groups, n)
 	t.others, t.unsolved = column.Resize(t.others, n), column.Resize(t.unsolved, n)
 	long := t.hash(keys)
@@ -104,7 +112,7 @@ func (t *table) find(keys []string) []uint32 {
 	}
 	prefetchAt(t.long, t.starts)
 	for at, i := range long {
-		if key := keys[i]; word.String(t.long[t.starts[at]:][:len(key)]) != key {
+		if key := keys[i]; t.groups[i] != 0 && word.String(t.long[t.starts[at]:][:len(key)]) != key {
 			t.groups[i] = t.findOne(i, key)
 		}
 	}
@@ -157,6 +165,9 @@ func (t *table) findOne(i int32, key string) uint32 {
 	probe := t.probes[i]
 	for slot := t.homes[i]; ; slot = (slot + 1) & uint32(len(t.slots)-1) {
 		group := t.slots[slot]
+		if group == 0 && t.frozen {
+			return 0
+		}
 		if group == 0 {
 			group = uint32(len(t.keys))
 			t.slots[slot], t.keys = group, append(t.keys, probe)

@@ -26,7 +26,9 @@ type Task struct {
 	Plan  *plan.Plan
 	Stage *plan.Stage
 	Side  int
-	Index int // among the stage's tasks
+	// Tables has the result of each of the stage's Tables.
+	Tables map[int]*JoinTable
+	Index  int // among the stage's tasks
 	// Allowed is the number of bad records to pass over, and Limit that of the
 	// rows that a stage which only maps may write.
 	Allowed, Limit int64
@@ -61,6 +63,8 @@ type Result struct {
 	Log      string
 	// Seen says for each field whether any record had it.
 	Seen []bool
+	// Lookups has an entry for each table of the side, from its Source on.
+	Lookups []*Lookups
 	// Findings go with the side's Checks.
 	Findings []expr.Finding
 }
@@ -83,11 +87,12 @@ type sink interface {
 }
 
 // MapSplit maps a stretch of the job's input.
-func (t *Task) MapSplit(ctx context.Context, s split.Split, rules split.Rules, open split.Opener) (Result, error) {
+func (t *Task) MapSplit(ctx context.Context, s split.Split, open split.Opener) (Result, error) {
 	if t.Plan.Job.Streaming != nil {
 		return t.mapHadoopSplit(ctx, s, open)
 	}
-	m, in := &mapper{Task: t}, t.Stage.Sides[t.Side].Input
+	m, source := &mapper{Task: t}, t.source()
+	in, rules := source.Input, split.RulesOf(&t.Plan.Inputs[source.From.Input])
 	if name := s.Pieces[0].File.Name; t.Stage.Piping != nil {
 		m.input, m.env = describe(s), []string{"mapreduce_map_input_file=" + name, "map_input_file=" + name}
 	}
@@ -105,8 +110,10 @@ func (t *Task) MapSplit(ctx context.Context, s split.Split, rules split.Rules, o
 
 // MapRows maps the rows that the stage before has written.
 func (t *Task) MapRows(ctx context.Context, runs []spill.Run) (Result, error) {
-	m := &mapper{Task: t, input: t.Stage.Label}
+	m := &mapper{Task: t, input: t.source().Label}
 	return m.run(ctx, func(visit visitor) (split.Extent, error) {
-		return newRowReader(t.Stage).read(t.Store, runs, t.Done, visit)
+		return newRowReader(t.source(), t.Stage.BatchRows()).read(t.Store, runs, t.Done, visit)
 	})
 }
+
+func (t *Task) source() *plan.Side { return t.Stage.Sides[t.Side].Source() }

@@ -13,6 +13,7 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/storage"
 	"mrx/internal/storage/scratch"
+	"mrx/internal/task"
 	"mrx/mapstage"
 	"mrx/merge"
 	"mrx/reducestage"
@@ -32,7 +33,7 @@ type bench struct {
 }
 
 func newBench(t testing.TB, j job.Job, inputs ...string) *bench {
-	j.Reading = job.Reading{Format: job.CSV, Sep: ',', Header: job.Yes}
+	j.Reading = job.Reading{Format: job.CSV, Sep: ",", Header: job.Yes}
 	b := &bench{TB: t, share: memory.ShareFor(memory.MiB, 0)}
 	for _, input := range inputs {
 		path := filepath.Join(t.TempDir(), "in.csv")
@@ -41,9 +42,9 @@ func newBench(t testing.TB, j job.Job, inputs ...string) *bench {
 		b.must(errors.Join(writeErr, err))
 		b.sides = append(b.sides, split.Side{Rules: split.Rules{Reading: j.Reading}, List: split.ListOf(split.File{File: files[0]})})
 	}
-	firsts, err := split.NewSource(t.Context(), b.sides, split.Open, memory.Least, memory.Others{}, 1).Firsts(t.Context())
+	q, err := plan.Parse(j, nil)
 	b.must(err)
-	b.plan, err = plan.New(j, firsts)
+	b.plan, err = task.Plan(t.Context(), q, split.NewSource(t.Context(), b.sides, split.Open, memory.Least, memory.Others{}, 1), memory.Least)
 	b.must(err)
 	space := scratch.New([]string{t.TempDir()})
 	b.store = spill.NewStore(job.SpillNone, memory.MiB, func() (spill.File, error) { return space.Create() })
@@ -65,11 +66,11 @@ func (b *bench) mapAll() (runs []spill.Run) {
 			Plan: b.plan, Stage: b.plan.Stages[0], Side: i, Index: i, Limit: job.NoLimit,
 			Share: b.share, RunSize: b.share.Total, Store: b.store, Shelf: &b.shelf, Done: new(atomic.Int64),
 		}
-		whole := split.Split{Side: i}
+		whole := split.Split{}
 		for _, file := range side.List.All() {
 			whole.Pieces = append(whole.Pieces, split.Piece{File: file, End: file.Size})
 		}
-		result, err := task.MapSplit(b.Context(), whole, side.Rules, split.Open)
+		result, err := task.MapSplit(b.Context(), whole, split.Open)
 		b.must(err)
 		runs = append(runs, result.Runs...)
 	}

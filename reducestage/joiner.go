@@ -44,55 +44,68 @@ type joiner struct {
 
 func newJoiner(t *Task, emitter *emit.Emitter, unmatched *[2]int64) *joiner {
 	j := &joiner{atOnce: t.Stage.BatchRows(), Task: t, how: t.Stage.Pairing.How, emitter: emitter, unmatched: unmatched}
-	nothing := &column.Vector{Text: []string{""}, Tags: []column.Tag{column.Absent}}
-	var all []*column.Vector
 	for i, side := range t.Stage.Sides {
 		j.values[i] = side.ValueVectors()
-		all = append(all, j.values[i]...)
-		for range side.Values {
-			j.absent[i] += string(rowcode.Append(nil, nothing, 0))
+		for _, v := range j.values[i] {
+			j.absent[i] += string(rowcode.AppendMissing(nil, v.Type))
 		}
 	}
-	for _, at := range t.Stage.Pairing.Shown {
-		j.shown = append(j.shown, all[at])
+	for _, place := range t.Stage.Pairing.Columns {
+		j.shown = append(j.shown, j.values[place.Side][place.Value])
 	}
 	return j
 }
 
-func (j *joiner) add(records []merge.Record) (err error) {
-	for i := 0; i < len(records) && err == nil; i++ {
+func (j *joiner) add(records []merge.Record) error {
+	for i := range records {
 		r := &records[i]
 		key, kind := r.Data[:r.KeyLen-1], r.Data[r.KeyLen-1]
-		if !r.Repeats && key != word.String(j.key) {
+		newKey := !r.Repeats && key != word.String(j.key)
+		if j.Stage.Pairing.AsOf {
+			// Rows come in the order of their ranks, so a right row takes the place of the one before.
+			key = key[:j.Stage.GroupLen(key)]
+			newKey = kind == plan.RightRow || key != word.String(j.key)
+		}
+		if newKey {
 			if err := j.endKey(); err != nil {
 				return err
 			}
 			j.key = append(j.key[:0], key...)
 		}
-		switch {
-		case kind == plan.RightRow:
-			err = j.hold(r.Value())
-		case kind == plan.LoneRightRow:
-			if j.unmatched[right]++; j.how == job.Full {
-				err = j.pair(j.absent[left], r.Value())
-			}
-		case kind == plan.LoneLeftRow || j.count == 0:
-			if j.unmatched[left]++; j.how != job.Inner {
-				err = j.pair(r.Value(), j.absent[right])
-			}
-		default:
-			j.matched = true
-			err = j.pairAll(r.Value())
+		if err := j.take(kind, r.Value()); err != nil {
+			return err
 		}
-	}
-	if err != nil {
-		return err
 	}
 	return j.flush()
 }
 
+func (j *joiner) take(kind byte, row string) error {
+	switch {
+	case kind == plan.RightRow:
+		return j.hold(row)
+	case kind == plan.LoneRightRow:
+		j.unmatched[right]++
+		if j.how == job.Full {
+			return j.pairLoneRight(row)
+		}
+	case kind == plan.LoneLeftRow || j.count == 0:
+		j.unmatched[left]++
+		if j.how.KeepsLoneLeft() {
+			return j.pair(row, j.absent[right])
+		}
+	default:
+		j.matched = true
+		if j.how == job.Semi {
+			return j.pair(row, j.absent[right])
+		}
+		return j.eachRight(func(rightRow string) error { return j.pair(row, rightRow) })
+	}
+	return nil
+}
+
 func (j *joiner) hold(row string) error {
-	if j.count++; j.how == job.Anti {
+	j.count++
+	if j.how.Filters() {
 		return nil
 	}
 	if j.long != nil {
@@ -111,27 +124,23 @@ func (j *joiner) hold(row string) error {
 	return nil
 }
 
-// pairAll pairs each right row of the key with a left row, which may be absent.
-func (j *joiner) pairAll(leftRow string) error {
+// eachRight hands each right row of the key to pair.
+func (j *joiner) eachRight(pair func(row string) error) error {
 	for _, row := range j.rights {
-		if err := j.pair(leftRow, row); err != nil {
+		if err := pair(row); err != nil {
 			return err
 		}
 	}
 	if j.long == nil {
 		return nil
 	}
-	return j.pairSpooled(leftRow)
-}
-
-func (j *joiner) pairSpooled(leftRow string) error {
 	if err := j.long.close(); err != nil {
 		return err
 	}
 	for block, err := range j.long.blocks {
 		for at := 0; at < len(block) && err == nil; {
 			_, value, end := spill.Bounds(block, at)
-			at, err = end, j.pair(leftRow, word.String(block[value:end]))
+			at, err = end, pair(word.String(block[value:end]))
 		}
 		if err == nil {
 			err = j.flush()
@@ -145,10 +154,11 @@ func (j *joiner) pairSpooled(leftRow string) error {
 
 func (j *joiner) endKey() error {
 	if !j.matched {
-		if j.unmatched[right] += j.count; j.how == job.Full {
-			if err := j.pairAll(j.absent[left]); err != nil {
-				return err
-			}
+		j.unmatched[right] += j.count
+	}
+	if !j.matched && j.how == job.Full {
+		if err := j.eachRight(j.pairLoneRight); err != nil {
+			return err
 		}
 	}
 	j.long.drop()
@@ -158,6 +168,11 @@ func (j *joiner) endKey() error {
 	}
 	defer j.arena.Reset()
 	return j.flush()
+}
+
+func (j *joiner) pairLoneRight(row string) error {
+	j.rightOnly = append(j.rightOnly, len(j.pairs[left]))
+	return j.pair(j.absent[left], row)
 }
 
 func (j *joiner) pair(leftRow, rightRow string) error {
@@ -170,13 +185,6 @@ func (j *joiner) pair(leftRow, rightRow string) error {
 
 func (j *joiner) flush() error {
 	n := len(j.pairs[left])
-	if j.rightOnly = j.rightOnly[:0]; j.how == job.Full {
-		for row, leftRow := range j.pairs[left] {
-			if leftRow == j.absent[left] {
-				j.rightOnly = append(j.rightOnly, row)
-			}
-		}
-	}
 	for side, rows := range j.pairs {
 		for _, v := range j.values[side] {
 			rowcode.Decode(rows, v)
@@ -193,7 +201,7 @@ func (j *joiner) flush() error {
 			}
 		}
 	}
-	j.pairSize = 0
+	j.pairSize, j.rightOnly = 0, j.rightOnly[:0]
 	return j.emitter.Rows(j.shown, 0, n)
 }
 

@@ -5,9 +5,10 @@ import (
 	"context"
 )
 
-// cutting is one pass over a Source.
+// cutting is one pass over a side of a Source.
 type cutting struct {
 	*Source
+	side    *Side
 	sizeAt  func(left int64) int64
 	yield   func(Split, error) bool
 	stopped bool
@@ -16,11 +17,11 @@ type cutting struct {
 	weight  int64 // of next
 }
 
-func (c *cutting) size() int64 { return c.sizeAt(c.total - c.done) }
+func (c *cutting) size() int64 { return c.sizeAt(c.side.weight - c.done) }
 
 func (c *cutting) flush() {
 	if len(c.next.Pieces) > 0 && !c.stopped {
-		c.next.Progress = float64(c.done) / float64(c.total)
+		c.next.Progress = float64(c.done) / float64(c.side.weight)
 		c.stopped = !c.yield(c.next, nil)
 	}
 	c.done, c.weight, c.next.Pieces = c.done+c.weight, 0, nil
@@ -36,7 +37,7 @@ func (c *cutting) alone(piece Piece, weight int64) bool {
 
 // add cuts a file. begun is its stream, if Firsts has opened one.
 func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
-	rules := c.sides[c.next.Side].Rules
+	rules := c.side.Rules
 	if n := len(c.next.Pieces); n > 0 && (c.Apart || c.next.Pieces[n-1].File.Peer != file.Peer) {
 		c.flush()
 	}

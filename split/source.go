@@ -25,10 +25,17 @@ const (
 	leastSharingMemory = 128 * memory.MiB
 )
 
-// Side is one list of inputs: a job has one, a join two.
+// Side is one of a job's inputs: it has its own, and each join adds one.
 type Side struct {
 	Rules
 	List List
+
+	weight int64 // its length, with an allowance for each file
+}
+
+// RulesOf returns the rules by which an input of a planned job is read.
+func RulesOf(input *job.Input) Rules {
+	return Rules{Reading: input.Reading, Needs: input.Needs, First: &input.First}
 }
 
 // place is where a file stands in a job's input.
@@ -44,8 +51,6 @@ type Source struct {
 	fixed   []Split
 	sides   []Side
 	opener  Opener
-	total   int64
-	files   int
 	pinned  bool
 	shared  File // the archive that is cut like a pipe, if any
 	budget  memory.Budget
@@ -62,21 +67,24 @@ type Source struct {
 func NewSource(ctx context.Context, sides []Side, opener Opener, limit memory.Size, others memory.Others, threads int) *Source {
 	s := &Source{sides: sides, opener: opener, open: map[place]*stream{}}
 	var streams bool
+	var total int64
 	var largest File
 	var rules Rules
-	for _, side := range sides {
+	for i := range sides {
+		side := &sides[i]
+		side.weight = 0
 		others.Held += side.List.Memory()
 		for _, file := range side.List.All() {
 			others.Network = others.Network || file.Remote()
-			s.total += file.unread() + fileWeight
-			s.files++
+			side.weight += file.unread() + fileWeight
 			streams, s.pinned = streams || file.Stream, s.pinned || file.Peer > 0
 			if file.Size > largest.Size {
 				largest, rules = file, side.Rules
 			}
 		}
+		total += side.weight
 	}
-	if largest.Size >= max(leastSharedArchive, s.total*3/5) && limit >= leastSharingMemory && threads > 1 && s.isPacked(ctx, largest, rules) {
+	if largest.Size >= max(leastSharedArchive, total*3/5) && limit >= leastSharingMemory && threads > 1 && s.isPacked(ctx, largest, rules) {
 		s.shared, streams = largest, true
 	}
 	others.Streams = streams
@@ -92,8 +100,9 @@ func (s *Source) divide(limit memory.Size, others memory.Others, threads int) {
 
 // Reserve takes from the budget what a plan turns out to need, once and for
 // each task. It is called before Splits, and fails if too little is left.
-func (s *Source) Reserve(once, eachTask memory.Size) error {
+func (s *Source) Reserve(once, eachTask memory.Size, doubles bool) error {
 	others := s.budget.Others
+	others.Doubles = doubles
 	others.Held += once
 	others.EachTask += eachTask
 	s.divide(s.budget.Total, others, s.budget.Threads)
@@ -120,11 +129,13 @@ func (s *Source) Streams() bool { return s.buffers != nil }
 // Budget is the division of memory that the input calls for.
 func (s *Source) Budget() memory.Budget { return s.budget }
 
-// Size is the input's length, as far as it is known, with an allowance for each file.
-func (s *Source) Size() int64 { return s.total }
+// Size is a side's length, as far as it is known, with an allowance for each file.
+func (s *Source) Size(side int) int64 { return s.sides[side].weight }
 
-// Unread is the input's length, as far as it is known.
-func (s *Source) Unread() int64 { return s.total - fileWeight*int64(s.files) }
+// Unread is a side's length, as far as it is known.
+func (s *Source) Unread(side int) int64 {
+	return s.sides[side].weight - fileWeight*int64(s.sides[side].List.Len())
+}
 
 // Typed reports whether some of the input comes from a terminal.
 func (s *Source) Typed() bool {
@@ -185,33 +196,31 @@ func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 func (s *Source) Fix(splits []Split) {
 	s.fixed = splits
 	for _, split := range splits {
-		s.total, s.pinned = s.total+split.Size(), s.pinned || split.Pieces[0].File.Peer > 0
+		s.sides[0].weight, s.pinned = s.sides[0].weight+split.Size(), s.pinned || split.Pieces[0].File.Peer > 0
 	}
 }
 
-// Splits yields the input in order, once. sizeAt gives the size that a split
+// Splits yields a side in order, once. sizeAt gives the size that a split
 // should have, from the bytes that are left. An error is the last thing
 // yielded; its line counts from the end of the split before.
-func (s *Source) Splits(ctx context.Context, sizeAt func(left int64) int64) iter.Seq2[Split, error] {
+func (s *Source) Splits(ctx context.Context, side int, sizeAt func(left int64) int64) iter.Seq2[Split, error] {
 	return func(yield func(Split, error) bool) {
 		for _, split := range s.fixed {
 			if !yield(split, nil) {
 				return
 			}
 		}
-		c := &cutting{Source: s, sizeAt: sizeAt, yield: yield}
-		for c.next.Side = range s.sides {
-			for f, file := range s.sides[c.next.Side].List.All() {
-				err := c.add(ctx, file, s.open[place{c.next.Side, f}])
-				if c.stopped {
-					return
-				} else if err != nil {
-					yield(Split{}, err)
-					return
-				}
+		c := &cutting{Source: s, side: &s.sides[side], sizeAt: sizeAt, yield: yield}
+		for f, file := range c.side.List.All() {
+			err := c.add(ctx, file, s.open[place{side, f}])
+			if c.stopped {
+				return
+			} else if err != nil {
+				yield(Split{}, err)
+				return
 			}
-			c.flush()
 		}
+		c.flush()
 	}
 }
 

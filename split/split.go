@@ -15,7 +15,6 @@ import (
 // Split is a contiguous stretch of one side's input: some whole files, or one
 // part of a large file or stream.
 type Split struct {
-	Side   int // which input of a join
 	Pieces []Piece
 	// Progress is the fraction of the input that comes before it, as far as is known.
 	Progress float64

@@ -90,7 +90,7 @@ func readAll(t testing.TB, file File, reading job.Reading, how way, size int64) 
 		})
 		return records, extent, err
 	}
-	for s, err := range source.Splits(t.Context(), func(int64) int64 { return size }) {
+	for s, err := range source.Splits(t.Context(), 0, func(int64) int64 { return size }) {
 		if err != nil {
 			return all, err
 		}
@@ -125,7 +125,7 @@ func checkSizes(t *testing.T, in input, sizes ...int64) []record {
 }
 
 var (
-	csv     = job.Reading{Format: job.CSV, Sep: ',', Header: job.Yes, Comment: "#"}
+	csv     = job.Reading{Format: job.CSV, Sep: ",", Header: job.Yes, Comment: "#"}
 	text    = job.Reading{Format: job.Text}
 	traces  = job.Reading{Format: job.Text, RecordStart: `^\d`}
 	samples = []struct {

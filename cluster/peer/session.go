@@ -169,7 +169,7 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 		return budget, errors.New("it runs a job's own commands only if it was started with --allow-commands")
 	}
 	job := &startedJob{starting: r}
-	if job.plan, err = plan.New(r.Setup.Job, r.Setup.Firsts); err != nil {
+	if job.plan, err = plan.New(r.Setup.Job, r.Setup.Inputs, s.admit); err != nil {
 		return budget, err
 	}
 	if budget, err = s.server.BudgetFor(job.plan, linksMemory(len(s.peers))); err != nil {
@@ -181,4 +181,9 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 	job.worker.Index, job.worker.Fetch = s.index, s.fetch
 	s.started.CompareAndSwap(nil, job)
 	return budget, nil
+}
+
+// admit is the plan.Admit of a job on this peer.
+func (s *session) admit(once, eachTask memory.Size) error {
+	return memory.Others{Network: true, Held: once, EachTask: eachTask}.Check(s.server.Budget.Total)
 }

@@ -23,7 +23,7 @@ const (
 
 // run makes an attempt, and sends its result with the runs that are the coordinator's.
 func (s *session) run(ctx context.Context, l *link, job *startedJob, attempt worker.Attempt) error {
-	if attempt.Stage < 0 || attempt.Stage >= len(job.plan.Stages) {
+	if !attempt.Within(job.plan) {
 		return l.refuse(errors.New("the job has no such stage"))
 	}
 	input := s.newTaskInput(l, job.Dir, attempt.Split.Pieces)

@@ -34,8 +34,8 @@ func (g *gathered) release() {
 }
 
 // gather copies what other workers hold and has not been prefetched.
-func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size) (*gathered, error) {
-	g := &gathered{local: slices.Clone(inputs)}
+func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size, g *gathered) error {
+	g.local = slices.Clone(inputs)
 	use := func(i int, copied Copy) {
 		g.local[i].Run = copied.Run
 		g.local[i].Run.Records = inputs[i].Run.Records
@@ -47,7 +47,7 @@ func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size) (*
 		if in.Worker == l.Index {
 			letGo, err := l.store.Hold(in.Run.ID)
 			if err != nil {
-				return g, err
+				return err
 			}
 			g.releases = append(g.releases, letGo)
 		} else if copied, found := l.prefetched.take(in); found {
@@ -57,7 +57,7 @@ func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size) (*
 			missing = append(missing, i)
 		}
 	}
-	return g, l.fetchSome(ctx, inputs, missing, keep, use)
+	return l.fetchSome(ctx, inputs, missing, keep, use)
 }
 
 // fetchSome hands the inputs at the wanted places to use, with one request to each of their holders.

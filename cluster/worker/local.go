@@ -13,7 +13,6 @@ import (
 	"mrx/internal/plan"
 	"mrx/mapstage"
 	"mrx/spill"
-	"mrx/split"
 )
 
 // leastMapShare keeps what lending has left from being cut too small for a map.
@@ -36,6 +35,7 @@ type Local struct {
 	gauge  *memory.Gauge
 
 	prefetched copies
+	tables     joinTables
 
 	mu sync.Mutex
 	// widened has the shares that long records have called for, by stage, so
@@ -53,6 +53,7 @@ func NewLocal(setup Setup, p *plan.Plan, budget memory.Budget, store *spill.Stor
 	return &Local{
 		setup: setup, plan: p, budget: budget, store: store, Workspace: command.Workspace{Files: setup.Job.Files},
 		memory: semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
+		tables:     joinTables{tables: map[int]*mapstage.JoinTable{}},
 		prefetched: copies{kept: map[origin]Copy{}}, gauge: memory.NewGauge(),
 	}
 }
@@ -73,6 +74,7 @@ func (l *Local) Release(runs []spill.Run) {
 // Close frees the buffers that were kept for later tasks, and removes shipped files.
 func (l *Local) Close() {
 	l.shelf.Clear()
+	l.tables.free()
 	l.Workspace.Close()
 }
 
@@ -82,8 +84,12 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 	if a.Kind == Reduce && stage.Last {
 		l.lending.Do(func() { l.lend(a.Inputs, stage) })
 	}
-	inputs, err := l.gather(ctx, a.Inputs, l.keep(a, stage))
+	inputs := new(gathered)
 	defer inputs.release()
+	rows, err := l.loadTables(ctx, a.Task, inputs)
+	if err == nil {
+		err = l.gather(ctx, rows, l.keep(a, stage), inputs)
+	}
 	if err == nil {
 		result, err = l.runWidening(ctx, a, stage, inputs.local)
 	}
@@ -207,21 +213,15 @@ func (l *Local) runWithin(ctx context.Context, a Attempt, stage *plan.Stage, inp
 		return result, err
 	}
 	task := mapstage.Task{
-		Plan: l.plan, Stage: stage, Side: a.Split.Side, Index: a.Index, Allowed: a.Allowed, Limit: a.Limit,
+		Plan: l.plan, Stage: stage, Side: a.Side, Tables: l.tables.loaded(), Index: a.Index, Allowed: a.Allowed, Limit: a.Limit,
 		Share: share, RunSize: a.RunSize, Keep: keep, Store: l.store, Shelf: &l.shelf, Compressor: compressor, Done: a.Done,
 		Workspace: &l.Workspace, MayBorrow: l.Fetch == nil,
 	}
 	if a.Kind == MapSplit {
-		side := a.Split.Side
-		rules := split.Rules{Reading: l.setup.Job.Reading, Needs: l.setup.Needs[side], First: &l.setup.Firsts[side]}
-		result, err := task.MapSplit(ctx, a.Split, rules, a.Open)
+		result, err := task.MapSplit(ctx, a.Split, a.Open)
 		return Result{Result: result}, err
 	}
-	runs := make([]spill.Run, len(inputs))
-	for i, in := range inputs {
-		runs[i] = in.Run
-	}
-	result, err := task.MapRows(ctx, runs)
+	result, err := task.MapRows(ctx, runsOf(inputs))
 	return Result{Result: result}, err
 }
 

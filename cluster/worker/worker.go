@@ -5,10 +5,12 @@ package worker
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/plan"
 	"mrx/mapstage"
 	"mrx/spill"
 	"mrx/split"
@@ -31,8 +33,7 @@ type Worker interface {
 // Setup is what every worker needs to know of a job.
 type Setup struct {
 	Job    job.Job
-	Firsts []job.Layout
-	Needs  []job.Needs
+	Inputs []job.Input
 	// HoldOutput leaves finished output on the disk of the worker that made it.
 	HoldOutput bool
 }
@@ -55,6 +56,7 @@ const (
 type Task struct {
 	Kind   Kind
 	Stage  int
+	Side   int // of the stage, for a map
 	Index  int // among the stage's map tasks, or its ranges
 	Part   int // of the output, to which the result goes
 	Split  split.Split
@@ -67,6 +69,7 @@ type Task struct {
 // Input is one run, or a range of it, that a task reads.
 type Input struct {
 	Worker int // that holds it
+	Stage  int // that made it
 	Run    spill.Run
 	Range  spill.Range
 }
@@ -97,3 +100,10 @@ type MissingError struct {
 }
 
 func (e *MissingError) Error() string { return e.Cause }
+
+// Within reports whether the plan has the stages and the side that the task names.
+func (t Task) Within(p *plan.Plan) bool {
+	beyond := func(stage int) bool { return uint(stage) >= uint(len(p.Stages)) }
+	return !beyond(t.Stage) && uint(t.Side) < uint(len(p.Stages[t.Stage].Sides)) &&
+		!slices.ContainsFunc(t.Inputs, func(in Input) bool { return beyond(in.Stage) })
+}

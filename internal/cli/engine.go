@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"mrx/cluster"
 	"mrx/cluster/peer"
@@ -14,7 +15,7 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/storage/remote"
 	"mrx/internal/storage/scratch"
-	"mrx/mapstage"
+	"mrx/internal/task"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -36,8 +37,10 @@ type engine struct {
 	totalRow        string
 	explain, chart  bool
 
-	held memory.Size // what the command itself keeps while the job runs
-	team *peer.Team  // nil for a job in this process
+	joinFiles int // the inputs that --join has named, which follow the job's own
+	query     *plan.Query
+	held      memory.Size // what the command itself keeps while the job runs
+	team      *peer.Team  // nil for a job in this process
 }
 
 // resourceFlags declares what a job may use, where it runs, and how it is watched.
@@ -55,7 +58,7 @@ func (e *engine) resourceFlags(f *flagSet) {
 // execute runs the job on the inputs that args name, one list for each side,
 // and publishes the result.
 func (e *engine) execute(ctx context.Context, c *console, args ...[]string) error {
-	if err := errors.Join(e.settleFlags(), e.checkEngine(), e.peers.check(args)); err != nil {
+	if err := errors.Join(e.settleFlags(), e.checkEngine(), e.peers.check(args[:len(args)-e.joinFiles])); err != nil {
 		return asUsage(err)
 	}
 	e.confine(c)
@@ -101,14 +104,32 @@ func (e *engine) confine(c *console) memory.Size {
 }
 
 // checkExpressions refuses, before any input is read, those that are wrong or too long for the limit.
-func (e *engine) checkExpressions() error {
-	if err := plan.AdmitExpressions(e.job); err != nil {
-		return err
-	}
-	if _, err := plan.Needs(e.job); err != nil {
+func (e *engine) checkExpressions() (err error) {
+	e.job.CountsLoneRight = e.watching.stats != ""
+	e.query, err = plan.Parse(e.job, func(once, eachTask memory.Size) error { return memory.Admit(once, eachTask, 0) })
+	return planError(err)
+}
+
+// planError gives a mistake in the job the exit status of wrong usage.
+func planError(err error) error {
+	if _, mistake := errors.AsType[plan.Mistake](err); mistake {
 		return asUsage(err)
 	}
-	return nil
+	return err
+}
+
+// mapMemory is the least memory of the processes that will map the job.
+func (e *engine) mapMemory(ctx context.Context, c *console, own memory.Size) (memory.Size, error) {
+	if !e.peers.wanted() || e.explain || len(e.query.Inputs()) == 1 {
+		return own, nil
+	}
+	if err := e.connect(ctx, c); err != nil {
+		return 0, err
+	}
+	for _, w := range e.team.Workers() {
+		own = min(own, w.Budget().Total)
+	}
+	return own, nil
 }
 
 // checkScratch shows a mistyped --tmp at once, not when the job first spills.
@@ -131,38 +152,32 @@ type running struct {
 
 // prepare looks at the head of the input and plans the job.
 func (e *engine) prepare(ctx context.Context, c *console, inputs ...split.List) (*running, error) {
-	needs, err := plan.Needs(e.job)
-	if err != nil {
-		return nil, asUsage(err)
-	}
-	sides := make([]split.Side, len(inputs))
-	for i, files := range inputs {
-		sides[i] = split.Side{Rules: split.Rules{Reading: e.job.Reading, Needs: needs[i]}, List: files}
+	if e.query == nil {
+		if err := e.checkExpressions(); err != nil {
+			return nil, err
+		}
 	}
 	open, own := c.system.open, e.settle(1+e.peers.local)
 	if e.team != nil {
 		open = e.team.Open
 	}
 	r := &running{engine: e, console: c, scratch: scratch.New(e.tmp)}
-	others := e.others(c)
-	others.Doubles = plan.Doubles(e.job)
-	r.Source = split.NewSource(ctx, sides, open, own.memory, others, own.threads)
+	r.Source = split.NewSource(ctx, task.Sides(e.query, inputs), open, own.memory, e.others(c), own.threads)
 	r.Source.Prompt = e.answersPromptly()
-	budget := r.Source.Budget()
-	memory.Account(budget.Others)
-	firsts, err := r.Source.Firsts(ctx)
+	memory.Account(r.Source.Budget().Others)
+	limit, err := e.mapMemory(ctx, c, own.memory)
 	if err != nil {
-		budget.Others.Doubles = true // a file's head is read by doubling
-		return nil, mapstage.NewFailure(err, budget.Explain).Err(0, 0)
-	}
-	if r.Plan, err = plan.New(e.job, firsts); err != nil {
 		return nil, err
 	}
-	r.Source.Apart = r.Plan.Stages[0].MapsByCommand()
-	if err := r.Source.Reserve(r.Plan.Memory()); err != nil {
+	if r.Plan, err = task.Plan(ctx, e.query, r.Source, limit); err != nil {
+		return nil, planError(err)
+	}
+	r.Source.Apart = slices.ContainsFunc(r.Plan.Stages, func(s *plan.Stage) bool { return s.ReadsInput() && s.MapsByCommand() })
+	once, eachTask := r.Plan.Memory()
+	if err := r.Source.Reserve(once, eachTask, r.Plan.Doubles()); err != nil {
 		return nil, err
 	}
-	r.setup, r.SplitSize = worker.Setup{Job: e.job, Firsts: firsts, Needs: needs}, int64(e.splitSize)
+	r.setup, r.SplitSize = worker.Setup{Job: r.Plan.Job, Inputs: r.Plan.Inputs}, int64(e.splitSize)
 	r.Store = spill.NewStore(e.job.SpillCodec, r.Source.Budget().Index, func() (spill.File, error) { return c.system.createRun(r.scratch) })
 	return r, nil
 }

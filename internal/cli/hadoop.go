@@ -74,9 +74,9 @@ func (e *engine) executeOnHadoop(ctx context.Context, c *console, inputs []split
 		return err
 	}
 	c.atEnd(site.Close)
-	j, err := site.Prepare(ctx, e.job, inputs)
+	j, err := site.Prepare(ctx, e.query, inputs)
 	if err != nil {
-		return err
+		return planError(err)
 	}
 	results, err := e.createResults(c, j.Plan, inputs)
 	if err != nil {
@@ -107,7 +107,7 @@ func statsOfHadoop(s hadoop.Stats) cluster.Stats {
 		BytesIn: s.BytesIn, BytesOut: s.BytesOut, TitleRows: s.TitleRows, RepeatedHeaders: s.RepeatedHeaders,
 		UnmatchedLeft: s.Unmatched[0], UnmatchedRight: s.Unmatched[1],
 		SpillRuns: s.SpillRuns, SpillBytes: s.SpillBytes, ShuffleBytes: s.ShuffleBytes, ShippedBytes: s.ShippedBytes,
-		TasksRetried: s.TasksRetried, Counters: s.Counters,
+		TasksRetried: s.TasksRetried, Counters: s.Counters, Joins: s.Joins,
 		Peers: []cluster.PeerStats{{Name: "hadoop", MapTasks: s.MapTasks, ReduceTasks: s.ReduceTasks}},
 	}
 }

@@ -14,14 +14,15 @@ import (
 
 // list finds the files of each side.
 func (e *engine) list(ctx context.Context, c *console, args [][]string) ([]split.List, error) {
-	if e.peers.inputs != nil {
-		var files split.List
-		err := memory.Listing(func() (err error) { files, err = e.listOnPeers(ctx, c); return err })
-		return []split.List{files}, err
-	}
 	inputs := make([]split.List, len(args))
-	return inputs, memory.Listing(func() error {
+	return inputs, memory.Listing(func() (err error) {
 		for side, names := range args {
+			if side == 0 && e.peers.inputs != nil {
+				if inputs[0], err = e.listOnPeers(ctx, c); err != nil {
+					return err
+				}
+				continue
+			}
 			add := func(file storage.File) { inputs[side].Add(split.File{File: file.Redirected()}) }
 			if err := e.eachInput(c, names, e.output, add); err != nil {
 				return err

@@ -65,7 +65,7 @@ func (o *peerOptions) serve(ctx context.Context, c *console, args []string) (err
 	server.BudgetFor = func(p *plan.Plan, links memory.Size) (memory.Budget, error) {
 		once, eachTask := p.Memory()
 		others := memory.Others{Network: true, Held: once + links, EachTask: eachTask + (&engine{job: p.Job}).others(c).EachTask}
-		others.Doubles = plan.Doubles(p.Job)
+		others.Doubles = p.Doubles()
 		return memory.Divide(own.memory, others, own.threads), others.Check(own.memory)
 	}
 	if o.attached {

@@ -121,6 +121,11 @@ func reportCounts(c *console, j job.Job, stats cluster.Stats) {
 	if j.Join != nil && stats.UnmatchedLeft+stats.UnmatchedRight > 0 {
 		c.reportf("unmatched: %s and %s", plural(stats.UnmatchedLeft, "left row"), plural(stats.UnmatchedRight, "right row"))
 	}
+	for _, join := range stats.Joins {
+		if j.Join == nil && join.How == job.Inner && join.UnmatchedLeft > 0 {
+			c.reportf("the join dropped %s without a partner; --how left keeps such rows", plural(join.UnmatchedLeft, "left row"))
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(stats.Counters)) {
 		c.reportf("counter %s = %d", name, stats.Counters[name])
 	}

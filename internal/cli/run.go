@@ -16,6 +16,7 @@ func runCommand() command {
   mrx run --key symbol --reduce 'days = count, swing = max(high - low)' stocks.csv
   mrx run --key path --where 'status >= 500' --reduce 'n = count' --order 'n desc' --limit 10 logs/
   mrx run --key user --reduce 'n = count' then --where 'n > 100' events.jsonl
+  mrx run --join companies.csv --on symbol --key sector --reduce 'sum(volume)' stocks.csv
   mrx run --map-cmd ./map.py --reduce-cmd ./sum.py --file map.py --file sum.py books/
 
 Reads files, directories, globs, hdfs:// and s3://, or standard input. The word
@@ -49,6 +50,22 @@ func defineRun(f *flagSet) action {
 			return err
 		})
 	}
+	join := func() *job.Join {
+		if step().Join == nil {
+			step().Join = &job.Join{How: job.Inner}
+		}
+		return step().Join
+	}
+	joined := map[int]string{} // by step
+	f.value("join", "FILE", "first pair each record with the rows of FILE that have its --on key", func(text string) error {
+		if _, twice := joined[len(j.Steps)-1]; twice {
+			return errors.New("a stage takes one; put `then` before the next")
+		}
+		join()
+		joined[len(j.Steps)-1] = text
+		return nil
+	})
+	joinFlags(f, join)
 	f.list(func() *[]string { return &step().Where }, "where", "E", "keep the records for which E is true")
 	f.list(func() *[]string { return &step().Key }, "key", "E,...", "group by these; without it there is one group")
 	f.list(func() *[]string { return &step().Map }, "map", "E,...", "the values; without it, the record as it was read")
@@ -91,6 +108,11 @@ func defineRun(f *flagSet) action {
 		if err := e.ship(ctx, nameFiles(files, j.Steps)); err != nil {
 			return err
 		}
-		return e.execute(ctx, c, args)
+		inputs, err := joinInputs(j.Steps, args, joined)
+		if err != nil {
+			return err
+		}
+		e.joinFiles = len(joined)
+		return e.execute(ctx, c, inputs...)
 	}
 }

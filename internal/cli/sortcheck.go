@@ -80,9 +80,6 @@ func (o *sortOptions) checkLines(ctx context.Context, file storage.File) (*gnuso
 // checkRecords reads the input as the same sort without -c would, on one thread.
 func (o *sortOptions) checkRecords(ctx context.Context, c *console, file storage.File) (*gnusort.Disorder, error) {
 	o.threads = 1
-	if err := plan.AdmitExpressions(o.job); err != nil {
-		return nil, err
-	}
 	r, err := o.prepare(ctx, c, split.ListOf(split.File{File: file}))
 	if err != nil {
 		return nil, err
@@ -94,12 +91,12 @@ func (o *sortOptions) checkRecords(ctx context.Context, c *console, file storage
 		return nil, err
 	}
 	reader := split.Reader{
-		Rules:  split.Rules{Reading: o.job.Reading, Needs: r.setup.Needs[0], First: &r.setup.Firsts[0]},
+		Rules:  split.RulesOf(&r.Plan.Inputs[0]),
 		Fields: stage.Sides[0].Input.Fields, Rows: stage.BatchRows(), Open: r.Source.Open, Done: new(atomic.Int64),
 		Share: memory.Share{Total: budget.Tasks, Longest: budget.Longest(), Unpack: budget.Tasks / 4},
 	}
 	var linesBefore int64
-	for s, err := range r.Source.Splits(ctx, func(int64) int64 { return math.MaxInt64 / 4 }) {
+	for s, err := range r.Source.Splits(ctx, 0, func(int64) int64 { return math.MaxInt64 / 4 }) {
 		var extent split.Extent
 		if err == nil {
 			extent, err = reader.Read(ctx, s, check.visit)

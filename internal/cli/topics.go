@@ -71,9 +71,10 @@ func formatsTopic() page {
   mrx run --pattern 'user=(?P<user>\w+)' --key user --reduce count auth.log
 
 A name with .csv, .tsv, .jsonl or .ndjson decides the format; otherwise the
-first lines do. Where the format or the header is in doubt, mrx stops and names
-the flag that settles it. gzip, zstd, bzip2 and xz are known by their first
-bytes. For the formats of results, see mrx help output.`,
+first lines do, below any preamble of # lines. Where the format or the header is
+in doubt, mrx stops and names the flag that settles it. Archives are known by
+their first bytes. For irregular tables (--sep, --escape, --ragged,
+--skip-footer, --union) see mrx help input, and for results, mrx help output.`,
 		[]table{{"Values of --format", rows}}}
 }
 

@@ -85,14 +85,17 @@ func Open(options Options) (_ *Engine, err error) {
 // runsHere reports whether Hadoop's local runner takes the job.
 func (e *Engine) runsHere() bool { return e.framework() == "local" }
 
-func (e *Engine) framework() string {
-	name := cmp.Or(e.site.Conf[frameworkProperty], "local")
+func (e *Engine) framework() string { return cmp.Or(e.property(frameworkProperty), "local") }
+
+// property is a setting of the job: the user's, or else the cluster's.
+func (e *Engine) property(name string) string {
+	value := e.site.Conf[name]
 	for _, p := range e.Properties {
-		if p.Name == frameworkProperty {
-			name = p.Value
+		if p.Name == name {
+			value = p.Value
 		}
 	}
-	return name
+	return value
 }
 
 // plainPath is a name that means itself in Hadoop's lists, globs, URIs and properties.

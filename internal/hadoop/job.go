@@ -8,11 +8,10 @@ import (
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/job"
 	"mrx/internal/output"
 	"mrx/internal/plan"
 	"mrx/internal/storage/scratch"
-	"mrx/mapstage"
+	"mrx/internal/task"
 	"mrx/split"
 )
 
@@ -25,30 +24,19 @@ type Job struct {
 	Rejects   io.Writer
 
 	engine *Engine
-	needs  []job.Needs
 	sides  []split.Side
 	source *split.Source
 }
 
 // Prepare looks at the head of the input, one list of files for each side, and
 // plans the job. Of the input, it stages only pipes, which cannot be read twice.
-func (e *Engine) Prepare(ctx context.Context, described job.Job, inputs []split.List) (_ *Job, err error) {
-	j := &Job{engine: e}
-	if j.needs, err = plan.Needs(described); err != nil {
-		return nil, err
-	}
-	for i, files := range inputs {
-		j.sides = append(j.sides, split.Side{Rules: split.Rules{Reading: described.Reading, Needs: j.needs[i]}, List: files})
-	}
+func (e *Engine) Prepare(ctx context.Context, q *plan.Query, inputs []split.List) (_ *Job, err error) {
+	j := &Job{engine: e, sides: task.Sides(q, inputs)}
 	if err := e.copyIn(ctx, j.sides, isStream); err != nil {
 		return nil, err
 	}
 	j.source = split.NewSource(ctx, j.sides, e.copies.open, e.Memory, e.Others, 1)
-	firsts, err := j.source.Firsts(ctx)
-	if err != nil {
-		return nil, mapstage.NewFailure(err, j.source.Budget().Explain).Err(0, 0)
-	}
-	if j.Plan, err = plan.New(described, firsts); err != nil {
+	if j.Plan, err = task.Plan(ctx, q, j.source, min(e.Memory, taskMemory(e.property("mapreduce.map.memory.mb")))); err != nil {
 		return nil, err
 	}
 	return j, j.checkColumns(ctx)
@@ -57,14 +45,23 @@ func (e *Engine) Prepare(ctx context.Context, described job.Job, inputs []split.
 // checkColumns starts to read each side's first file, so that a mistyped column
 // stops the job here. What is wrong with a record is left for the tasks.
 func (j *Job) checkColumns(ctx context.Context) error {
-	for i, side := range j.sides {
-		in := j.Plan.Stages[0].Sides[i].Input
+	for _, stage := range j.Plan.Stages {
+		for _, side := range stage.Sides {
+			if err := j.checkColumnsOf(ctx, side.Source()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (j *Job) checkColumnsOf(ctx context.Context, side *plan.Side) error {
+	if input := side.From.Input; input != plan.None {
 		reader := split.Reader{
-			Rules: side.Rules, Fields: in.Fields, Complete: in.Complete,
+			Rules: split.RulesOf(&j.Plan.Inputs[input]), Fields: side.Input.Fields, Complete: side.Input.Complete,
 			Share: j.source.Budget().Share(), Open: j.engine.copies.open, Done: new(atomic.Int64),
 		}
-		reader.First = &j.Plan.Firsts[i]
-		for _, file := range side.List.All() {
+		for _, file := range j.sides[input].List.All() {
 			_, err := reader.Read(ctx, split.Split{Pieces: []split.Piece{{File: file}}}, func(*split.Batch) error { return io.EOF })
 			if fault, ok := errors.AsType[*split.Error](err); ok && fault.Line == 0 && !errors.As(err, new(*memory.ShortError)) {
 				return err
@@ -81,27 +78,33 @@ func (j *Job) Run(ctx context.Context) (Stats, error) {
 	if err := e.copyIn(ctx, j.sides, outsideHDFS); err != nil {
 		return Stats{}, err
 	}
-	tasks, err := j.inputTasks(ctx)
-	if err != nil {
-		return Stats{}, err
-	}
-	var results []result
-	for index, stage := range j.Plan.Stages {
-		if index > 0 {
-			tasks = j.rowTasks(stage, results)
-		}
-		if results, err = j.runStage(ctx, index, tasks); err != nil {
+	e.stats.Joins = j.Plan.Joins()
+	results := make([][]result, len(j.Plan.Stages))
+	for index := range j.Plan.Stages {
+		var err error
+		if results[index], err = j.runStage(ctx, index, results); err != nil {
 			return e.stats, err
 		}
 	}
-	err = j.deliver(ctx, results)
+	err := j.deliver(ctx, results[len(results)-1])
 	return e.stats, err
 }
 
-// runStage returns the tasks that hold a stage's result, in order.
-func (j *Job) runStage(ctx context.Context, index int, tasks []mapTask) ([]result, error) {
+// runStage returns the tasks that hold a stage's result, in order. results has those of the stages before.
+func (j *Job) runStage(ctx context.Context, index int, results [][]result) ([]result, error) {
 	e := j.engine
-	s := &spec{Release: e.Release, Job: j.Plan.Job, Firsts: j.Plan.Firsts, Needs: j.needs, Stage: index, HDFS: e.site.ForClients()}
+	tasks, err := j.mapTasks(ctx, j.Plan.Stages[index], results)
+	if err != nil {
+		return nil, err
+	}
+	s := &spec{Release: e.Release, Job: j.Plan.Job, Inputs: j.Plan.Inputs, Stage: index, HDFS: e.site.ForClients(), Tables: map[int][]split.Piece{}}
+	for _, table := range j.Plan.Stages[index].Tables() {
+		for _, r := range results[table] {
+			if r.HasRows {
+				s.Tables[table] = append(s.Tables[table], split.Piece{File: split.File{File: r.rows}, End: r.rows.Size})
+			}
+		}
+	}
 	w, err := newWorker(s, j.Plan, j.source.Budget(), scratch.New(e.Tmp), e.writeFile)
 	if err != nil {
 		return nil, err
@@ -111,7 +114,7 @@ func (j *Job) runStage(ctx context.Context, index int, tasks []mapTask) ([]resul
 	if err != nil {
 		return nil, err
 	}
-	if err := e.stats.add(w.stage, index == 0, mapped, reduced); err != nil {
+	if err := e.stats.add(w.stage, mapped, reduced); err != nil {
 		return nil, err
 	}
 	for _, r := range mapped {

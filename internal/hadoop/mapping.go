@@ -37,7 +37,7 @@ func (m *mapping) acceptAll(ctx context.Context, running *submission, tasks []ma
 			return err
 		}
 	}
-	return m.ledger.CheckNames()
+	return m.ledger.Check()
 }
 
 func (m *mapping) accept(ctx context.Context, t mapTask, r *report) (err error) {
@@ -53,10 +53,10 @@ func (m *mapping) accept(ctx context.Context, t mapTask, r *report) (err error) 
 			return err
 		}
 	}
-	if counts, err := m.ledger.Enter(t.Split, &r.Result, r.Failure); err != nil || !counts {
+	if counts, err := m.ledger.Enter(t.Side, t.Split, &r.Result, r.Failure); err != nil || !counts {
 		return err
 	}
-	if m.accepted = append(m.accepted, result{r, t.Split.Side, t.Part}); m.ledger.Probing() {
+	if m.accepted = append(m.accepted, result{r, t.Side, t.Part}); m.ledger.Probing() {
 		return m.accept(ctx, t, r)
 	}
 	return nil

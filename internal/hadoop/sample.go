@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"mrx/internal/job"
+	"mrx/internal/plan"
 	"mrx/internal/storage"
 	"mrx/split"
 )
@@ -43,13 +44,13 @@ func (w *worker) sample(ctx context.Context, tasks []mapTask, count int) (sample
 func (w *worker) samplePiece(ctx context.Context, t mapTask, piece split.Piece, first, step int64) (samples []sample) {
 	// Rows and archives can only be read from their front, which then stands for all the steps.
 	steps := (piece.End - piece.Start - first + step - 1) / step
-	if w.Stage > 0 {
+	if w.inputOf(t) == plan.None {
 		piece.End = min(piece.End, piece.Start+probeSize)
 		return w.probe(ctx, t, piece, t.Copies.open, steps*step)
 	}
 	if text, packed := w.unpackFront(ctx, t, piece); packed {
 		piece.File.Member = storage.Member{}
-		if w.Job.Reading.Encoding != "" {
+		if w.Inputs[w.inputOf(t)].Reading.Encoding != "" {
 			text = append([]byte("\ufeff"), text...) // so that it is not decoded again
 		}
 		// The rest is there to finish the last record.
@@ -72,7 +73,7 @@ func (w *worker) unpackFront(ctx context.Context, t mapTask, piece split.Piece) 
 		return nil, true
 	}
 	defer opened.Close()
-	rules := split.Rules{Reading: w.Job.Reading, Needs: w.Needs[t.Split.Side]}
+	rules := split.RulesOf(&w.Inputs[w.inputOf(t)])
 	return rules.Front(piece.File, opened, 2*probeSize, w.budget.Tasks/4)
 }
 

@@ -47,6 +47,9 @@ func (s *stageRun) run(ctx context.Context, tasks []mapTask) (mapped, reduced []
 		m := &mapping{stageRun: s, ledger: ledger}
 		reduced, err := s.runJob(ctx, m, tasks)
 		if err != nil || !m.stale {
+			for join, rows := range ledger.Unmatched() {
+				s.engine.stats.addUnmatched(join, rows)
+			}
 			return m.accepted, reduced, err
 		}
 		s.engine.Say("a split began inside a record, so the stage runs again with the true starts")

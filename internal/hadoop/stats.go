@@ -16,19 +16,20 @@ type Stats struct {
 	SpillRuns, SpillBytes                 int64
 	ShuffleBytes, ShippedBytes            int64
 	MapTasks, ReduceTasks, TasksRetried   int64
+	Joins                                 []plan.JoinStats
 	Counters                              map[string]int64
 	// reported holds the counters of commands to their limit.
 	reported command.Report
 }
 
-func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) error {
+func (s *Stats) add(stage *plan.Stage, mapped, reduced []result) error {
 	for _, side := range stage.Sides {
 		for _, name := range side.CounterNames {
 			s.Counters[name] += 0
 		}
 	}
 	for _, r := range mapped {
-		if first {
+		if stage.Sides[r.side].Source().From.Input != plan.None {
 			s.RecordsIn += r.Records
 			s.BytesIn += r.Extent.Bytes
 			s.TitleRows += r.Extent.TitleRows
@@ -46,8 +47,9 @@ func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) err
 		if err := s.reported.Add(command.Report{Counters: r.Counters}); err != nil {
 			return err
 		}
-		s.Unmatched[0] += r.Unmatched[0]
-		s.Unmatched[1] += r.Unmatched[1]
+		if stage.Pairing != nil {
+			s.addUnmatched(stage.Pairing.Index, r.Unmatched)
+		}
 		for name, n := range r.Counters {
 			s.Counters[name] += n
 		}
@@ -55,4 +57,11 @@ func (s *Stats) add(stage *plan.Stage, first bool, mapped, reduced []result) err
 	s.MapTasks += int64(len(mapped))
 	s.ReduceTasks += int64(len(reduced))
 	return nil
+}
+
+func (s *Stats) addUnmatched(join int, rows [2]int64) {
+	s.Unmatched[0] += rows[0]
+	s.Unmatched[1] += rows[1]
+	s.Joins[join].UnmatchedLeft += rows[0]
+	s.Joins[join].UnmatchedRight += rows[1]
 }

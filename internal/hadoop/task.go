@@ -73,12 +73,13 @@ func RunTask(ctx context.Context, release string, args []string) error {
 }
 
 func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) error {
-	p, err := plan.New(s.Job, s.Firsts)
+	p, err := plan.New(s.Job, s.Inputs, nil)
 	if err != nil {
 		return err
 	}
-	others := memory.Others{Network: true, Held: remote.OutputMemory, EachTask: output.Codec(s.Job.Writing.Compress).Memory()}
-	w, err := newWorker(s, p, memory.Divide(taskMemory(role), others, 1), scratch.New(nil), write)
+	once, eachTask := p.Memory()
+	others := memory.Others{Network: true, Held: once + remote.OutputMemory, EachTask: eachTask + output.Codec(s.Job.Writing.Compress).Memory()}
+	w, err := newWorker(s, p, memory.Divide(taskMemory(os.Getenv("mapreduce_"+role+"_memory_mb")), others, 1), scratch.New(nil), write)
 	if err != nil {
 		return err
 	}
@@ -103,9 +104,9 @@ func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) e
 }
 
 // taskMemory is a quarter of the container, which the task shares with Hadoop's JVM.
-func taskMemory(role string) memory.Size {
+func taskMemory(containerMB string) memory.Size {
 	container := usualContainer
-	if mb, err := strconv.Atoi(os.Getenv("mapreduce_" + role + "_memory_mb")); err == nil && mb > 0 {
+	if mb, err := strconv.Atoi(containerMB); err == nil && mb > 0 {
 		container = memory.Size(mb) * memory.MiB
 	}
 	return max(container/4, memory.Least)

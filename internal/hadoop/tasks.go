@@ -32,19 +32,36 @@ func (j *Job) partAt(progress float64) int {
 	return max(0, min(parts-1, int(progress*float64(parts)+0.01)))
 }
 
-// inputTasks cuts the job's input.
-func (j *Job) inputTasks(ctx context.Context) (tasks []mapTask, _ error) {
-	size := j.splitSize(j.Plan.Stages[0], j.source.Unread())
-	for s, err := range j.source.Splits(ctx, func(int64) int64 { return size }) {
+// mapTasks cuts what each side of a stage reads.
+func (j *Job) mapTasks(ctx context.Context, stage *plan.Stage, results [][]result) (all []mapTask, err error) {
+	for i, side := range stage.Sides {
+		var tasks []mapTask
+		if from := side.Source().From; from.Input == plan.None {
+			tasks = j.rowTasks(stage, results[from.Stage])
+		} else if tasks, err = j.inputTasks(ctx, stage, from.Input); err != nil {
+			return nil, err
+		}
+		for _, t := range tasks {
+			t.Index, t.Side = len(all), i
+			all = append(all, t)
+		}
+	}
+	return all, nil
+}
+
+// inputTasks cuts one of the job's inputs.
+func (j *Job) inputTasks(ctx context.Context, stage *plan.Stage, input int) (tasks []mapTask, _ error) {
+	size := j.splitSize(stage, j.source.Unread(input))
+	for s, err := range j.source.Splits(ctx, input, func(int64) int64 { return size }) {
 		if err != nil {
 			return nil, err
 		}
-		tasks = append(tasks, mapTask{Index: len(tasks), Part: j.partAt(s.Progress), Split: s, Copies: j.engine.copies.of(s)})
+		tasks = append(tasks, mapTask{Part: j.partAt(s.Progress), Split: s, Copies: j.engine.copies.of(s)})
 	}
 	return tasks, nil
 }
 
-// rowTasks cuts the result of the stage before, at its marks.
+// rowTasks cuts the result of an earlier stage, at its marks.
 func (j *Job) rowTasks(stage *plan.Stage, results []result) (tasks []mapTask) {
 	var total, done, taken int64
 	for _, r := range results {
@@ -58,7 +75,7 @@ func (j *Job) rowTasks(stage *plan.Stage, results []result) (tasks []mapTask) {
 				piece.End = r.Marks[i+1]
 			}
 			if tasks == nil || taken >= size {
-				tasks, taken = append(tasks, mapTask{Index: len(tasks), Part: j.partAt(float64(done) / float64(total))}), 0
+				tasks, taken = append(tasks, mapTask{Part: j.partAt(float64(done) / float64(total))}), 0
 			}
 			last := &tasks[len(tasks)-1].Split
 			last.Pieces = append(last.Pieces, piece)

@@ -28,22 +28,23 @@ const runSize = 24 * memory.MiB
 type spec struct {
 	Release string // of the mrx that wrote it
 	Job     job.Job
-	Firsts  []job.Layout
-	Needs   []job.Needs
+	Inputs  []job.Input
 	Stage   int
 	Ranges  []keyRange // one for each reducer
-	HDFS    remote.Hadoop
+	// Tables has the rows of each of the stage's Tables.
+	Tables map[int][]split.Piece
+	HDFS   remote.Hadoop
 	// Dir is the job's directory, which is gone once the driver has ended.
 	Dir string
 }
 
-// mapTask is one line of a job's input. After the first stage, its split's
-// pieces are stretches of the rows that the stage before has written.
+// mapTask is one line of a job's input. If its side reads an earlier stage, its
+// split's pieces are stretches of the rows that this has written.
 type mapTask struct {
-	Index, Part    int
-	Split          split.Split
-	Copies         copies
-	Allowed, Limit int64
+	Index, Side, Part int
+	Split             split.Split
+	Copies            copies
+	Allowed, Limit    int64
 }
 
 // worker runs one stage's tasks, one at a time: on Hadoop, or in the driver.
@@ -56,6 +57,7 @@ type worker struct {
 	explain   func(*memory.ShortError) error
 	writeFile fileWriter
 
+	tables     map[int]*mapstage.JoinTable
 	store      *spill.Store
 	shelf      memory.Shelf
 	workspace  command.Workspace
@@ -64,7 +66,7 @@ type worker struct {
 }
 
 func newWorker(s *spec, p *plan.Plan, budget memory.Budget, space *scratch.Space, write fileWriter) (_ *worker, err error) {
-	w := &worker{spec: s, plan: p, stage: p.Stages[s.Stage], budget: budget, explain: budget.Explain, writeFile: write}
+	w := &worker{spec: s, plan: p, stage: p.Stages[s.Stage], budget: budget, explain: budget.Explain, writeFile: write, tables: map[int]*mapstage.JoinTable{}}
 	w.workspace.Files = s.Job.Files
 	w.store = spill.NewStore(s.Job.SpillCodec, budget.Index, func() (spill.File, error) { return space.Create() })
 	if codec := output.Codec(s.Job.Writing.Compress); codec != output.Plain && w.finishesRows() {
@@ -77,6 +79,9 @@ func newWorker(s *spec, p *plan.Plan, budget memory.Budget, space *scratch.Space
 func (w *worker) finishesRows() bool { return w.stage.Last && !w.plan.Style.LaidOut() }
 
 func (w *worker) close() {
+	for _, table := range w.tables {
+		table.Free()
+	}
 	w.store.Close()
 	w.shelf.Clear()
 	w.workspace.Close()
@@ -118,21 +123,41 @@ func (w *worker) runMap(ctx context.Context, t mapTask, shuffle io.Writer, prefi
 	return r, s.out.Flush()
 }
 
+// inputOf is the input of the job that a task reads, or plan.None.
+func (w *worker) inputOf(t mapTask) int { return w.stage.Sides[t.Side].Source().From.Input }
+
+// loadTables loads those of a side's tables that no earlier task here has.
+func (w *worker) loadTables(ctx context.Context, side *plan.Side) error {
+	for ; side.Lookup != nil && w.tables[side.Lookup.Table] == nil; side = side.Lookup.Left {
+		rows, err := w.loadRows(ctx, w.Tables[side.Lookup.Table])
+		if err != nil {
+			return err
+		}
+		table, err := mapstage.LoadJoinTable(side.Lookup, w.store, []spill.Run{rows})
+		w.store.Release(rows.ID)
+		if err != nil {
+			return err
+		}
+		w.tables[side.Lookup.Table] = table
+	}
+	return nil
+}
+
 // mapSplit tries again with room for longer records while one does not fit.
 func (w *worker) mapSplit(ctx context.Context, t mapTask, open split.Opener) (mapstage.Result, error) {
+	if err := w.loadTables(ctx, w.stage.Sides[t.Side]); err != nil {
+		return mapstage.Result{}, err
+	}
 	task := mapstage.Task{
-		Plan: w.plan, Stage: w.stage, Side: t.Split.Side, Index: t.Index, Allowed: t.Allowed, Limit: t.Limit,
+		Plan: w.plan, Stage: w.stage, Side: t.Side, Tables: w.tables, Index: t.Index, Allowed: t.Allowed, Limit: t.Limit,
 		Share: w.budget.Share(), RunSize: runSize, Keep: w.budget.Runs,
 		Store: w.store, Shelf: &w.shelf, Workspace: &w.workspace, Done: &w.done,
 	}
 	if w.stage.Shape == plan.Map {
 		task.Compressor = w.compressor
 	}
-	attempt := func() (mapstage.Result, error) {
-		side := t.Split.Side
-		return task.MapSplit(ctx, t.Split, split.Rules{Reading: w.Job.Reading, Needs: w.Needs[side], First: &w.Firsts[side]}, open)
-	}
-	if w.Stage > 0 {
+	attempt := func() (mapstage.Result, error) { return task.MapSplit(ctx, t.Split, open) }
+	if w.inputOf(t) == plan.None {
 		rows, err := w.loadRows(ctx, t.Split.Pieces)
 		if err != nil {
 			return mapstage.Result{}, err

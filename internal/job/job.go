@@ -28,7 +28,9 @@ type Job struct {
 	// SkipBad is the number of bad records that are allowed.
 	SkipBad     int64
 	KeepRejects bool
-	SpillCodec  SpillCodec
+	// CountsLoneRight asks for the right rows without a partner to be counted, also where that takes work.
+	CountsLoneRight bool
+	SpillCodec      SpillCodec
 }
 
 // Calendar is what the job's times are read and written by.
@@ -42,6 +44,8 @@ const NoLimit = -1
 
 // Step is the part of `mrx run` between two `then`s. Each string is a flag's value.
 type Step struct {
+	// Join, if set, comes first. Its right side is the job's next input.
+	Join       *Join
 	Where      []string
 	Counters   []string
 	Key        []string
@@ -69,14 +73,22 @@ const (
 	Inner JoinKind = "inner"
 	Left  JoinKind = "left"
 	Full  JoinKind = "full"
+	Semi  JoinKind = "semi"
 	Anti  JoinKind = "anti"
 )
 
 // Join pairs the rows of two inputs.
 type Join struct {
-	On  [2][]string // left and right
-	How JoinKind
+	On   [2][]string // left and right
+	How  JoinKind
+	AsOf string
 }
+
+// KeepsLoneLeft reports whether the result has the left rows that have no partner.
+func (k JoinKind) KeepsLoneLeft() bool { return k != Inner && k != Semi }
+
+// Filters reports whether the result is just some of the left rows.
+func (k JoinKind) Filters() bool { return k == Semi || k == Anti }
 
 // Writing is what the user said about the output.
 type Writing struct {

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"mrx/internal/job"
@@ -12,31 +10,33 @@ import (
 	"mrx/internal/value/decimal"
 )
 
-// New plans a job whose sides start with files of the given layouts. It refuses
-// one that has too many columns for the memory that the process is confined to.
-func New(j job.Job, firsts []job.Layout) (*Plan, error) {
-	b := &builder{Plan: &Plan{Job: j, Firsts: firsts, calendar: j.Calendar()}}
-	b.calendar.Start, b.Style.Zone = firsts[0].LogStart.Loosely(), b.calendar.Zone
+// Plan makes the plan of a job with the given Inputs, whose layouts have been found.
+func (q *Query) Plan(inputs []job.Input) (*Plan, error) {
+	p, err := q.build(inputs)
+	return p, classify(err)
+}
+
+func (q *Query) build(inputs []job.Input) (*Plan, error) {
+	j := q.Job
+	b := &builder{Plan: &Plan{Job: j, Inputs: inputs, query: q, calendar: j.Calendar()}}
+	b.calendar.Start, b.Style.Zone = b.first().LogStart.Loosely(), b.calendar.Zone
 	if j.MissingGiven {
 		b.markers = decimal.NewMarkers(j.Missing)
 	}
-	b.open(&Input{layout: firsts[0]})
-	b.idle = false
+	b.side = b.readInput(0)
 	var err error
 	switch {
 	case j.Index != nil:
 		return b.Plan, b.index()
 	case j.Join != nil:
-		err = b.join(*j.Join)
+		err = b.shuffleJoin(q.join, false)
 	case j.Streaming != nil:
 		b.streaming(*j.Streaming)
 	case j.Sort != nil:
 		err = b.sort(*j.Sort)
-	default:
-		for i := 0; i < len(j.Steps) && err == nil; i++ {
-			b.label = fmt.Sprintf("the input of stage %d", i+1)
-			err = b.step(j.Steps[i], i == len(j.Steps)-1)
-		}
+	}
+	for i := 0; i < len(q.steps) && err == nil; i++ {
+		err = b.step(i)
 	}
 	if err == nil {
 		err = b.finish()
@@ -46,7 +46,7 @@ func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 	}
 	b.requireUnicode()
 	for i := 0; j.KeepRejects && i < len(b.Stages); i++ {
-		if err := b.Stages[i].Sides[0].Input.carryLine(); err != nil {
+		if err := b.Stages[i].Sides[0].Source().Input.carryLine(); err != nil {
 			return nil, err
 		}
 	}
@@ -56,45 +56,17 @@ func New(j job.Job, firsts []job.Layout) (*Plan, error) {
 	return b.Plan, nil
 }
 
-// sketch plans a job whose layouts are not known yet.
-func sketch(j job.Job) (*Plan, error) {
-	firsts := []job.Layout{{Format: job.Text}}
-	if j.Join != nil {
-		firsts = append(firsts, firsts[0])
-		j.Writing.PartitionBy = nil // it reads the result, whose columns only the layouts tell
-	}
-	j.Writing.Format, j.Writing.Named = "", ""
-	return New(j, firsts)
-}
-
-// Needs tells what a job reads from each side's files, which helps to find
-// their layouts. It reports the mistakes that no layout can cure.
-func Needs(j job.Job) ([]job.Needs, error) {
-	p, err := sketch(j)
+// New parses and plans a job whose Inputs another process has looked at.
+func New(j job.Job, inputs []job.Input, admit Admit) (*Plan, error) {
+	q, err := Parse(j, admit)
 	if err != nil {
 		return nil, err
 	}
-	written := cmp.Or(j.Writing.Format, j.Writing.Named, job.TSV)
-	needs := make([]job.Needs, len(p.Firsts))
-	for i, side := range p.Stages[0].Sides {
-		need := &needs[i]
-		need.PlainSort = j.Sort != nil && j.Sort.By == nil
-		need.Optional, need.Mark, need.LogStart = side.Input.bareParts, j.Mark, j.Year != 0
-		need.AllFields = j.Join != nil || written != job.TSV && p.Stages[len(p.Stages)-1].Raw != NotRaw
-		for _, f := range side.Input.Fields {
-			if f.Kind == column.Name {
-				need.Names = append(need.Names, f.Name)
-			}
-			need.MaxPosition = max(need.MaxPosition, f.Position)
-		}
-		for _, out := range side.Spec.Outputs {
-			if numeric := out.Use == expr.AsNumber || out.Use == expr.AsExtreme; numeric && out.Expr.Field.Position > 0 {
-				need.Numeric = append(need.Numeric, out.Expr.Field.Position)
-			}
-		}
-	}
-	return needs, nil
+	return q.Plan(inputs)
 }
+
+// first is the layout of the job's own input.
+func (p *Plan) first() job.Layout { return p.Inputs[0].First }
 
 // builder adds stages to a plan. One side is always open, so that a filter and
 // a projection join whatever stage comes next instead of taking a pass of their own.
@@ -106,9 +78,8 @@ type builder struct {
 	columns []resultColumn
 	// idle says that the open side only passes on the last stage's result.
 	idle bool
-	// started says that a step has been planned.
-	started bool
-	label   string
+	// label names the open side's input in messages.
+	label string
 	// lines reads the latest command's lines.
 	lines *Input
 	// partitioned says that --partition-by has been planned.
@@ -123,21 +94,35 @@ type resultColumn struct {
 	unnamed bool
 }
 
-func (b *builder) newSide(in *Input) *Side {
-	return &Side{Input: in, Ordinal: None, Spec: expr.Spec{Mark: b.Job.Mark, Missing: b.markers, Calendar: b.calendar, Reducers: agg.Names()}}
+func (p *Plan) newSide(in *Input) *Side {
+	spec := expr.Spec{Mark: p.Job.Mark, Missing: p.markers, Calendar: p.calendar, Reducers: agg.Names()}
+	return &Side{Input: in, From: From{None, None}, Ordinal: None, Spec: spec, plan: p}
 }
 
-func (b *builder) open(in *Input) { b.side, b.idle = b.newSide(in), true }
+// readInput returns a side that reads one of the job's inputs.
+func (b *builder) readInput(input int) *Side {
+	side := b.newSide(&Input{layout: b.Inputs[input].First})
+	side.From.Input = input
+	return side
+}
 
-func (b *builder) newStage(shape Shape) *Stage {
-	stage := &Stage{Shape: shape, Sides: []*Side{b.side}, Limit: job.NoLimit, PerKey: job.NoLimit, Lead: None}
-	if len(b.Stages) > 0 {
-		stage.Label = b.label
-	}
-	stage.KeyTypes = b.side.typesOf(b.side.Key)
+// open starts a side that reads the result of the last stage.
+func (b *builder) open(in *Input) {
+	b.side, b.idle = b.newSide(in), true
+	b.side.From.Stage = len(b.Stages) - 1
+}
+
+// addStage adds a stage that maps the given sides.
+func (b *builder) addStage(shape Shape, sides ...*Side) *Stage {
+	stage := &Stage{Shape: shape, Sides: sides, Limit: job.NoLimit, PerKey: job.NoLimit, Lead: None, KeyTypes: sides[0].typesOf(sides[0].Key)}
 	b.Stages = append(b.Stages, stage)
-	b.label = "the result"
 	return stage
+}
+
+// newStage ends the open side with a stage.
+func (b *builder) newStage(shape Shape) *Stage {
+	b.side.Source().Label, b.label = b.label, "the result"
+	return b.addStage(shape, b.side)
 }
 
 func (b *builder) lastStage() *Stage { return b.Stages[len(b.Stages)-1] }
@@ -198,34 +183,10 @@ func (b *builder) carry(at int) *expr.Node {
 	return b.side.Input.store(side.Types[at])
 }
 
-// ordinal gives the open side its output of numbers in input order.
-func (b *builder) ordinal() (_ int, err error) {
-	b.side.Ordinal, err = b.side.add(expr.Output{Expr: &expr.Node{Op: expr.OpNumber, Number: decimal.Int(0)}})
-	return b.side.Ordinal, err
-}
-
-// parseAll reads the lists that a repeated flag gave.
-func parseAll(flag string, sources []string, parse func(string) ([]expr.Item, error)) ([]expr.Item, error) {
-	var all []expr.Item
-	for _, source := range sources {
-		items, err := parse(source)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", flag, err)
-		}
-		all = append(all, items...)
-	}
-	return all, nil
-}
-
-// parseKeys is parseAll for a flag under which a bare number would group or order nothing.
-func parseKeys(flag string, sources []string, parse func(string) ([]expr.Item, error)) ([]expr.Item, error) {
-	items, err := parseAll(flag, sources, parse)
-	for _, item := range items {
-		if n := item.Expr; n.Op == expr.OpNumber {
-			return nil, fmt.Errorf("%s: %w", flag, n.Errorf("%s is a constant; for the column at that place write field(%[1]s), or of that name, field(%[1]q)", n.Text))
-		}
-	}
-	return items, err
+// ordinal gives a side its output of numbers in input order.
+func (s *Side) ordinal() (_ int, err error) {
+	s.Ordinal, err = s.add(expr.Output{Expr: &expr.Node{Op: expr.OpNumber, Number: decimal.Int(0)}})
+	return s.Ordinal, err
 }
 
 // rewrite returns n with each outermost part for which replace gives a node replaced.

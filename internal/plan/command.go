@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrx/internal/command"
@@ -71,6 +72,7 @@ func (b *builder) keepsLines() bool {
 func (b *builder) pipe(shape Shape, piping *Piping) {
 	b.newStage(shape).Piping = piping
 	b.side, b.columns, b.idle = b.newLinesSide(), nil, true
+	b.side.From.Stage = len(b.Stages) - 1
 	b.lines, b.label = b.side.Input, "the command's output"
 }
 
@@ -93,15 +95,15 @@ func shellCommand(text string, cut job.Cut) *job.Command {
 	return &job.Command{Text: text, Args: command.Shell(text), Writes: cut}
 }
 
-func checkCommands(s job.Step, parsed step) error {
+func checkCommands(s step) error {
 	switch {
-	case s.MapCmd != "" && parsed.values != nil:
+	case s.MapCmd != "" && s.values != nil:
 		return errors.New("--map and --map-cmd both make the values; put `then` between them")
-	case s.ReduceCmd != "" && parsed.reduce != nil:
+	case s.ReduceCmd != "" && s.reduce != nil:
 		return errors.New("--reduce and --reduce-cmd both reduce; put `then` between them")
-	case s.CombineCmd != "" && parsed.sortValues != nil:
+	case s.CombineCmd != "" && s.sortValues != nil:
 		return errors.New("--combine-cmd would lose the order of --sort-values; leave one out")
-	case (s.CombineCmd != "" || s.ReduceCmd != "") && (s.PerKey != job.NoLimit || parsed.byAppearance):
+	case (s.CombineCmd != "" || s.ReduceCmd != "") && (s.PerKey != job.NoLimit || s.byAppearance):
 		return errors.New("--per-key and --order input do not go with --combine-cmd or --reduce-cmd; put `then` between them")
 	}
 	return nil
@@ -109,11 +111,15 @@ func checkCommands(s job.Step, parsed step) error {
 
 // commands plans a step's commands, and returns what is left of it to do with their lines.
 // last says that no step follows.
-func (b *builder) commands(s job.Step, parsed step, last bool) (_ step, err error) {
-	if err := checkCommands(s, parsed); err != nil {
-		return parsed, err
+func (b *builder) commands(s step, last bool) (_ step, err error) {
+	if b.columns == nil && b.side.Input.source().joined != nil {
+		// A joined row has no text of its own, until its columns are written out.
+		b.project(b.side.Input.spread(false))
+		if err := b.settle(); err != nil {
+			return s, err
+		}
 	}
-	cut := job.Cut{Separator: "\t", Fields: max(1, len(parsed.key)), Keep: true}
+	cut := job.Cut{Separator: "\t", Fields: max(1, len(s.key)), Keep: true}
 	piping := &Piping{Cut: cut, Pipeline: job.Pipeline{
 		Map: shellCommand(s.MapCmd, cut), Combine: shellCommand(s.CombineCmd, cut), Reduce: shellCommand(s.ReduceCmd, cut),
 	}}
@@ -124,34 +130,34 @@ func (b *builder) commands(s job.Step, parsed step, last bool) (_ step, err erro
 			record = lineNode()
 		}
 		if b.side.Values, err = b.side.addAll([]expr.Item{{Expr: record}}, expr.AsIs); err != nil {
-			return parsed, err
+			return s, err
 		}
 		// Expressions over the command's lines need a stage of their own.
-		if !sorts || parsed.key != nil || parsed.sortValues != nil {
+		if !sorts || s.key != nil || s.sortValues != nil {
 			b.pipe(Map, &Piping{Pipeline: job.Pipeline{Map: piping.Map}})
 			piping.Map = nil
 		}
 	}
 	if sorts {
 		if piping.Map == nil {
-			err = b.makeLines(piping, parsed)
+			err = b.makeLines(piping, s)
 		}
-		if err == nil && last && piping.Reduce != nil && parsed.order == nil && b.keepsLines() {
-			err = b.partitionLines(piping, parsed)
+		if err == nil && last && piping.Reduce != nil && s.order == nil && b.keepsLines() {
+			err = b.partitionLines(piping, s)
 		}
 		b.pipe(Sort, piping)
-		if parsed.reduce != nil && len(parsed.key) > 1 {
+		if s.reduce != nil && len(s.key) > 1 {
 			err = errors.New("--combine-cmd with --reduce takes one --key; join several with concat")
 		}
-		parsed.key, parsed.values, parsed.sortValues = nil, nil, nil
+		s.key, s.values, s.sortValues = nil, nil, nil
 	}
-	if parsed.key == nil && (parsed.reduce != nil || parsed.sortValues != nil || s.PerKey != job.NoLimit) {
-		parsed.key = []expr.Item{{Expr: nameNode(KeyName)}}
+	if s.key == nil && (s.reduce != nil || s.sortValues != nil || s.PerKey != job.NoLimit) {
+		s.key = []expr.Item{{Expr: nameNode(KeyName)}}
 	}
-	if parsed.reduce != nil {
-		parsed.values = []expr.Item{{Expr: nameNode(ValueName)}}
+	if s.reduce != nil {
+		s.values = []expr.Item{{Expr: nameNode(ValueName)}}
 	}
-	return parsed, err
+	return s, err
 }
 
 // makeLines has the open side compute the lines that a map command would write.
@@ -169,10 +175,10 @@ func (b *builder) makeLines(piping *Piping, s step) (err error) {
 }
 
 // partitionLines applies --partition-by before the reduce command, which then runs once for each part.
-func (b *builder) partitionLines(piping *Piping, s step) error {
-	items, err := parseKeys("--partition-by", b.Job.Writing.PartitionBy, expr.ParseList)
-	if items == nil || err != nil {
-		return err
+func (b *builder) partitionLines(piping *Piping, s step) (err error) {
+	items := slices.Clone(b.query.partitionBy)
+	if items == nil {
+		return nil
 	}
 	field := func(n int) *expr.Node { return expr.FieldNode(column.Field{Kind: column.Position, Position: n}) }
 	b.setColumns(b.side.Input, s.key)

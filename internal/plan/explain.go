@@ -12,11 +12,14 @@ import (
 // Explain describes what was found of the input, and the stages that will run.
 func (p *Plan) Explain() string {
 	var b strings.Builder
-	for i, layout := range p.Firsts {
-		if len(p.Firsts) > 1 {
+	for i, input := range p.Inputs {
+		switch {
+		case len(p.Inputs) == 2:
 			b.WriteString([]string{"left\n", "right\n"}[i])
+		case len(p.Inputs) > 2:
+			fmt.Fprintf(&b, "input %d\n", i+1)
 		}
-		explainLayout(&b, layout)
+		explainLayout(&b, input.First)
 	}
 	for i, stage := range p.Stages {
 		fmt.Fprintf(&b, "stage %d:   %s\n", i+1, stage.explain())
@@ -67,15 +70,22 @@ func (s *Stage) explain() string {
 	var steps []string
 	add := func(format string, args ...any) { steps = append(steps, fmt.Sprintf(format, args...)) }
 	side := s.Sides[0]
-	if side.Spec.Where != nil {
-		add("keep where %s", side.Spec.Where.Text)
+	for _, link := range side.Chain() {
+		if l := link.Lookup; l != nil {
+			add("%s, looked up in the hash table of stage %d", l.explain(l.Left), l.Table+1)
+		}
+		if link.Spec.Where != nil {
+			add("keep where %s", link.Spec.Where.Text)
+		}
 	}
 	if s.Hashed() {
 		add("hash %s to a part", side.explain(side.Part))
 	}
 	switch key := side.explain(side.Key); {
 	case s.Shape == Join:
-		add("%s join on %s", s.Pairing.How, key)
+		add("%s, both sides sorted and partitioned", s.Pairing.explain(side))
+	case s.IsTable:
+		add("hold the right side as a hash table")
 	case key != "":
 		add("group by %s", key)
 	case s.Shape == Map:
@@ -123,4 +133,15 @@ func (s *Side) explain(outputs []int) string {
 		}
 	}
 	return strings.Join(texts, ", ")
+}
+
+func (p *Pairing) explain(side *Side) string {
+	text, keys := string(p.How)+" join", side.Key
+	if p.AsOf {
+		text, keys = text+" as of "+side.explain(keys[len(keys)-1:]), keys[:len(keys)-1]
+	}
+	if len(keys) > 0 {
+		text += " on " + side.explain(keys)
+	}
+	return text
 }

@@ -60,7 +60,7 @@ func (b *builder) group(s step) (err error) {
 		results[i].Expr = c.node
 	}
 	if s.byAppearance {
-		ordinal, err := b.ordinal()
+		ordinal, err := b.side.ordinal()
 		if err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (b *builder) group(s step) (err error) {
 // computes reports whether a value of --map is part of some output.
 func (g *grouping) computes(value expr.Item) bool {
 	return slices.ContainsFunc(g.side.Spec.Outputs, func(out expr.Output) bool {
-		return findNode(out.Expr, func(n *expr.Node) bool { return n == value.Expr }) != nil
+		return findNode(func(n *expr.Node) bool { return n == value.Expr }, out.Expr) != nil
 	})
 }
 
@@ -96,18 +96,18 @@ func (g *grouping) checkWhere() error {
 	if g.side.Spec.Where == nil || in.names == nil && (!in.layout.Format.Delimited() || in.layout.Names == nil) {
 		return nil
 	}
-	n := findNode(g.side.Spec.Where, func(n *expr.Node) bool {
+	n := findNode(func(n *expr.Node) bool {
 		return n.Op == expr.OpName && !in.Has(n.Text) && slices.ContainsFunc(g.reduce, func(r expr.Item) bool { return r.Name == n.Text })
-	})
+	}, g.side.Spec.Where)
 	if n == nil {
 		return nil
 	}
 	return n.Errorf("--where sees the records, before --reduce makes %s; to filter the groups, write `then --where ...`", n.Text)
 }
 
-// findNode returns the first part of n that passes the test, or nil.
-func findNode(n *expr.Node, test func(*expr.Node) bool) *expr.Node {
-	for part := range expr.Parts(n) {
+// findNode returns the first part of the roots that passes the test, or nil.
+func findNode(test func(*expr.Node) bool, roots ...*expr.Node) *expr.Node {
+	for part := range expr.Parts(roots...) {
 		if test(part) {
 			return part
 		}
@@ -185,7 +185,7 @@ func (g *grouping) keyColumn(n *expr.Node) (*expr.Node, error) {
 	case n.Op == expr.OpName || n.Op == expr.OpField:
 		return nil, n.Errorf("a group has many values of %s: put it in a reducer, as in first(%[1]s), or in --key", n.Text)
 	}
-	return nil, expr.CheckCall(n, agg.Names())
+	return nil, nil
 }
 
 // splitArguments takes the constant, if the reducer has one, off its arguments.

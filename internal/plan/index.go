@@ -11,11 +11,8 @@ import (
 // index plans one stage, whose result is the packed lines. Its side only says
 // what --time needs, since that is bound anew to the fields of each file.
 func (b *builder) index() (err error) {
-	if source := b.Job.Index.Time; source != "" {
-		if b.time, err = expr.Parse(source); err != nil {
-			return fmt.Errorf("--time: %w", err)
-		}
-		if b.side, err = b.TimeSide(b.Firsts[0], b.calendar); err != nil {
+	if b.query.time != nil {
+		if b.side, err = b.TimeSide(b.first(), b.calendar); err != nil {
 			return err
 		}
 	}
@@ -25,10 +22,11 @@ func (b *builder) index() (err error) {
 
 // TimeSide returns the side that computes an index's --time from records of a layout.
 func (p *Plan) TimeSide(layout job.Layout, calendar timestamp.Calendar) (*Side, error) {
-	side := (&builder{Plan: p}).newSide(&Input{layout: layout})
+	side := (&Plan{Job: p.Job, query: p.query, calendar: p.calendar, markers: p.markers}).newSide(&Input{layout: layout})
+	side.From.Input = 0
 	side.Spec.Calendar = calendar
-	call := *p.time // so that a caret points at what the user wrote
-	call.Op, call.Func, call.Args = expr.OpCall, "time", []*expr.Node{p.time}
+	call := *p.query.time // so that a caret points at what the user wrote
+	call.Op, call.Func, call.Args = expr.OpCall, "time", []*expr.Node{p.query.time}
 	if _, err := side.add(expr.Output{Expr: &call}); err != nil {
 		return nil, fmt.Errorf("--time: %w", err)
 	}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"mrx/internal/job"
@@ -29,10 +28,7 @@ type Input struct {
 	from   *Side                // that passes on whole records
 	names  []string             // of the named columns
 	made   []bool               // which of them are called by the expression that computes them
-	// bareParts are the words line, file and offset, as written, where they
-	// stand for a part of the record only because no column has their name; and
-	// the strings that would be slips if one had.
-	bareParts []string
+	joined *joined              // if its rows are a join's
 }
 
 // Has reports whether there is a column of this name.
@@ -58,16 +54,18 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 		}
 		return i, in.Types[i], nil
 	}
-	if source := in.source(); n.Op == expr.OpName && f.Kind != column.Name && !slices.Contains(source.bareParts, n.Field.Name) {
-		source.bareParts = append(source.bareParts, n.Field.Name)
-	}
 	if i, ok := in.places[f]; ok {
 		return i, in.Types[i], nil
 	}
 	t := column.Text
 	switch {
+	case in.joined != nil:
+		var err error
+		if t, err = in.joined.bind(n, f); err != nil {
+			return 0, 0, err
+		}
 	case in.from != nil:
-		at, err := in.from.add(expr.Output{Expr: expr.FieldNode(f)})
+		at, err := in.from.add(expr.Output{Expr: n.Reading(f)})
 		if err != nil {
 			return 0, 0, err
 		}
@@ -87,7 +85,7 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 
 // carryLine has whole records travel with their text, so that a bad one can be kept.
 func (in *Input) carryLine() (err error) {
-	if line := (column.Field{Kind: column.Line}); in.from != nil {
+	if line := (column.Field{Kind: column.Line}); in.from != nil || in.joined != nil {
 		_, _, err = in.Bind(expr.FieldNode(line), line)
 	}
 	return err
@@ -125,29 +123,67 @@ func (in *Input) nameOf(n *expr.Node) string {
 	names := in.knownNames()
 	switch f := n.Field; {
 	case f.Kind == column.Name:
-		if i, err := format.FindName(names, f.Name); err == nil && (in.names != nil || in.layout.Format.Delimited()) {
+		if i, err := format.FindName(names, f.Name); err == nil && in.isTable() {
 			return names[i]
 		}
 		return f.Name
-	case f.Kind == column.Position && f.Position <= len(names) && (in.names != nil || in.layout.Format.Delimited()):
+	case f.Kind == column.Position && f.Position <= len(names) && in.isTable():
 		return names[f.Position-1]
 	}
 	return n.Text
 }
 
-// spreadWidth is the number of columns that spread gives, if it is more than one.
-func (in *Input) spreadWidth() int { return max(len(in.layout.Names), in.layout.Width) }
+// isTable reports whether the input has just the columns that its names or its width say, in that order.
+func (in *Input) isTable() bool {
+	return in.names != nil || in.layout.Format.Delimited() || in.source().joined != nil
+}
 
-// spread lists the fields of a whole record as named columns. With byBlanks, a
-// line of text is cut into as many fields as the first line has.
+// isOpen reports whether any record may have a name that the first ones lack.
+func (in *Input) isOpen() bool {
+	if j := in.source().joined; j != nil {
+		return j.sides[left].Input.isOpen() || j.sides[right].Input.isOpen()
+	}
+	return in.names == nil && (in.layout.Format == job.JSONL || in.layout.Format == job.Logfmt)
+}
+
+// spreadWidth is the number of columns that spread gives, if it is more than one.
+func (in *Input) spreadWidth() int { return max(len(in.knownNames()), in.layout.Width) }
+
+// holdsNumber reports whether one of columns is held as numbers rather than as text.
+func (in *Input) holdsNumber(at int) bool {
+	if j := in.source().joined; j != nil {
+		return j.columns[at].side == left && j.sides[left].Input.holdsNumber(at)
+	}
+	return in.names != nil && in.Types[at].Numeric()
+}
+
+// spread is columns for a job that takes them for the whole record, so that a
+// record with more is refused rather than cut short.
 func (in *Input) spread(byBlanks bool) []expr.Item {
+	if j := in.source().joined; j != nil {
+		return j.spread()
+	}
+	if in.names == nil {
+		in.source().Complete = in.layout.Names != nil || in.layout.Format.Delimited() || byBlanks
+	}
+	return in.columns(byBlanks)
+}
+
+// columns lists the input's fields by name. With byBlanks, a line of text is
+// cut into as many fields as the first lines have.
+func (in *Input) columns(byBlanks bool) []expr.Item {
 	layout := in.layout
-	in.source().Complete = true
 	var items []expr.Item
 	add := func(name string, f column.Field) {
 		items = append(items, expr.Item{Name: name, Expr: expr.FieldNode(f)})
 	}
-	switch {
+	switch j := in.source().joined; {
+	case j != nil:
+		return j.items()
+	case in.names != nil:
+		for i, name := range in.names {
+			add(name, column.Field{Kind: column.Position, Position: i + 1})
+		}
 	case layout.Names != nil:
 		uses := map[string]int{}
 		for _, name := range layout.Names {
@@ -165,7 +201,6 @@ func (in *Input) spread(byBlanks bool) []expr.Item {
 			add(positionName(i+1), column.Field{Kind: column.Position, Position: i + 1})
 		}
 	default:
-		in.source().Complete = false
 		add("line", column.Field{Kind: column.Line})
 	}
 	return items

@@ -1,98 +1,162 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"mrx/internal/job"
+	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
-	"mrx/split/format"
 )
 
-func (b *builder) join(j job.Join) (err error) {
-	sides := [2]*Side{b.side, b.newSide(&Input{layout: b.Firsts[1]})}
-	var on, columns [2][]expr.Item
-	for i, flag := range [2]string{"--on", "--right-on"} {
-		side := sides[i]
-		if on[i], err = parseKeys(flag, j.On[i], expr.ParseList); err != nil {
-			return err
-		}
-		if err := side.Input.checkKeys(on[i]); err != nil {
-			return err
-		}
-		if side.Key, err = side.addAll(on[i], expr.AsIs); err != nil {
-			return err
-		}
+// The sides of a join.
+const (
+	left, right = 0, 1
+)
+
+// Pairing is how a join makes its rows from the Values of its two sides. Each
+// side's Key has what must be equal and then, for --as-of, a rank.
+type Pairing struct {
+	Index int // among the job's joins
+	How   job.JoinKind
+	AsOf  bool
+	// Columns are those of the result.
+	Columns []Place
+	// Keys has the places, among the left and the right values, of each key
+	// that a lone right row shows in the left's column.
+	Keys [][2]int
+}
+
+// Place is one of the Values of a join's side.
+type Place struct{ Side, Value int }
+
+// Lookup is a join whose right side is a hash table in the map.
+type Lookup struct {
+	*Pairing
+	Left *Side
+	// Table is the stage whose result is the right side. Its Values start with its Key.
+	Table int
+	Right *Side
+}
+
+// A shuffled join's key ends with one of these, so that right rows come before the left ones that they match.
+const (
+	RightRow byte = iota
+	LeftRow
+	// An empty key matches nothing.
+	LoneLeftRow
+	LoneRightRow
+)
+
+// join pairs the open side's rows with those of a further input. With inOrder
+// they keep their order; otherwise they may come in any.
+func (b *builder) join(j *join, inOrder bool) error {
+	if b.Inputs[j.input].Table == 0 {
+		return b.shuffleJoin(j, inOrder)
 	}
-	outline := Plan{Firsts: b.Firsts, Stages: []*Stage{{Shape: Join, Sides: sides[:]}}}
-	if b.Job.Writing.PartitionBy != nil {
-		outline.Stages = append(outline.Stages, &Stage{Shape: Sort})
-	}
-	if err := outline.admit(sides[0].Input.spreadWidth() + sides[1].Input.spreadWidth()); err != nil {
+	in, err := b.pair(j)
+	if err != nil {
 		return err
 	}
-	for i, side := range sides {
-		columns[i] = side.Input.spread(true)
-		if side.Values, err = side.addAll(columns[i], expr.AsIs); err != nil {
-			return err
+	leftSide, rightSide := in.joined.sides[left], in.joined.sides[right]
+	// The table's rows hold their keys too, as no shuffle brings those.
+	rightSide.Values = append(rightSide.Values, rightSide.Key...)
+	b.addStage(Map, rightSide).IsTable = true
+	b.side, b.columns, b.idle = b.newSide(in), nil, false
+	b.side.Lookup = &Lookup{Pairing: in.joined.pairing, Left: leftSide, Table: len(b.Stages) - 1, Right: rightSide}
+	return nil
+}
+
+// MayBeTable reports whether a join can look its right side up, if that input fits in memory.
+func (q *Query) MayBeTable(input int) bool {
+	for _, s := range q.steps {
+		// The right rows that no left one has matched are known only when all have met.
+		if j := s.join; j != nil && j.input == input && j.how != job.Full {
+			return findNode((*expr.Node).Explodes, nodesOf(j.on[right])...) == nil
 		}
 	}
-	if len(on[0]) != len(on[1]) {
-		return fmt.Errorf("--on has %d keys and --right-on has %d", len(on[0]), len(on[1]))
-	}
-	if err := matchKeyTypes(sides, on); err != nil {
+	return false
+}
+
+// shuffleJoin sorts both sides by their keys, so it takes any size, and gives rows in key order.
+func (b *builder) shuffleJoin(j *join, inOrder bool) error {
+	in, err := b.pair(j)
+	if err != nil {
 		return err
 	}
-
-	for k := range on[0] {
-		if left, right := sides[0].Key[k], sides[1].Key[k]; !sides[0].Types[left].Numeric() {
-			sides[0].Spec.Outputs[left].Matched, sides[1].Spec.Outputs[right].Matched = true, true
+	sides := in.joined.sides
+	for k := range j.on[left] {
+		if l, r := sides[left].Key[k], sides[right].Key[k]; !sides[left].Types[l].Numeric() {
+			sides[left].Spec.Outputs[l].Matched, sides[right].Spec.Outputs[r].Matched = true, true
 		}
-	}
-
-	pairing := Pairing{How: j.How}
-	var dropped []int
-	for k := range on[0] {
-		left, right := placeOf(on[0][k].Expr, columns[0]), placeOf(on[1][k].Expr, columns[1])
-		if left != None && right != None {
-			pairing.Keys = append(pairing.Keys, [2]int{left, right})
-		}
-		// The key stays on the right where the left columns cannot show it.
-		if left != None || j.How != job.Full && len(columns[0]) > 0 {
-			dropped = append(dropped, right)
-		}
-	}
-	var types []column.Type
-	taken := map[string]bool{}
-	show := func(name string, place int, t column.Type) {
-		taken[name] = true
-		pairing.Shown, types = append(pairing.Shown, place), append(types, t)
-		b.columns = append(b.columns, resultColumn{name: name})
-	}
-	b.columns = []resultColumn{}
-	for i, c := range columns[0] {
-		show(c.Name, i, sides[0].Types[sides[0].Values[i]])
-	}
-	for i, c := range columns[1] {
-		if j.How == job.Anti || slices.Contains(dropped, i) {
-			continue
-		}
-		for taken[c.Name] {
-			c.Name += "_right"
-		}
-		show(c.Name, len(columns[0])+i, sides[1].Types[sides[1].Values[i]])
 	}
 	stage := b.newStage(Join)
-	stage.Sides, stage.Pairing = sides[:], pairing
-	b.openNamed(types)
-	return nil
+	stage.Sides, stage.Pairing, stage.KeyTypes = sides[:], in.joined.pairing, stage.KeyTypes[:len(j.on[left])]
+	b.open(in)
+	b.columns, b.label = nil, "the joined rows"
+	if !inOrder {
+		return nil
+	}
+	// The sort is stable, so a row's partners keep their order. A lone right row has no left ordinal, and comes last.
+	ordered := sides[:1]
+	if j.how == job.Full {
+		ordered = sides[:]
+	}
+	var ordinals []expr.Item
+	for i, side := range ordered {
+		at, err := side.ordinal()
+		if err != nil {
+			return err
+		}
+		in.joined.show(i, at)
+		ordinals = append(ordinals, expr.Item{Expr: in.store(column.Number)})
+	}
+	if b.side.Order, err = b.side.addAll(ordinals, expr.AsOrder); err != nil {
+		return err
+	}
+	_, err = b.pass(Sort)
+	b.label = "the joined rows"
+	return err
+}
+
+// pair gives the open side and the right input their keys, and returns the Input of their joined rows.
+func (b *builder) pair(j *join) (_ *Input, err error) {
+	sides := [2]*Side{b.side, b.readInput(j.input)}
+	for i, side := range sides {
+		if err := side.Input.checkKeys(j.on[i]); err != nil {
+			return nil, err
+		}
+		if side.Key, err = side.addAll(j.on[i], expr.AsIs); err != nil {
+			return nil, err
+		}
+	}
+	if err := matchKeyTypes(sides, j.on); err != nil {
+		return nil, err
+	}
+	for i := 0; i < len(sides) && j.asOf != nil; i++ {
+		at, err := sides[i].add(expr.Output{Expr: j.asOf, Use: expr.AsRank})
+		if err != nil {
+			return nil, err
+		}
+		sides[i].Key = append(sides[i].Key, at)
+	}
+	if err := b.admitColumns(sides[left].Input.spreadWidth() + sides[right].Input.spreadWidth()); err != nil {
+		return nil, err
+	}
+	method := "partitioned"
+	if b.Inputs[j.input].Table > 0 {
+		method = "hash"
+	}
+	b.joins = append(b.joins, JoinStats{How: j.how, Method: method})
+	joined := newJoined(sides, j)
+	layout := job.Layout{Format: sides[left].Input.layout.Format, Names: joined.names, Paths: sides[left].Input.layout.Paths}
+	return &Input{layout: layout, joined: joined}, nil
 }
 
 // matchKeyTypes compares keys of different types, such as a table's and JSON's, as text.
 func matchKeyTypes(sides [2]*Side, on [2][]expr.Item) (err error) {
-	for k := range on[0] {
-		if sides[0].Types[sides[0].Key[k]] == sides[1].Types[sides[1].Key[k]] {
+	for k := range on[left] {
+		if sides[left].Types[sides[left].Key[k]] == sides[right].Types[sides[right].Key[k]] {
 			continue
 		}
 		for i, side := range sides {
@@ -106,20 +170,34 @@ func matchKeyTypes(sides [2]*Side, on [2][]expr.Item) (err error) {
 	return nil
 }
 
-// placeOf finds the column that a key is, or None if it is computed.
-func placeOf(key *expr.Node, columns []expr.Item) int {
-	if key.Op != expr.OpField && key.Op != expr.OpName {
-		return None
+// seesOrder reports whether the order in which rows reach a step can show in the output.
+func (b *builder) seesOrder(index int) bool {
+	for _, s := range b.query.steps[index:] {
+		switch {
+		case b.Job.KeepRejects || s.RunsCommands() || s.byAppearance:
+			return true
+		case s.reduce != nil:
+			return findNode(reducerSeesOrder, nodesOf(s.reduce)...) != nil
+		case s.Limit != job.NoLimit || s.PerKey != job.NoLimit:
+			return true
+		}
 	}
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.Name
-	}
-	if i, err := format.FindName(names, key.Field.Name); err == nil && key.Field.Kind == column.Name {
-		return i
-	}
-	if p := key.Field.Position; p > 0 && p <= len(columns) {
-		return p - 1
-	}
-	return None
+	return true
 }
+
+func reducerSeesOrder(n *expr.Node) bool {
+	def, isReducer := agg.Lookup(reducerName(n))
+	return isReducer && def.SeesOrder()
+}
+
+// JoinStats is how one of a job's joins ran.
+type JoinStats struct {
+	How job.JoinKind `json:"how"`
+	// Method is "hash" for a table in the map, and "partitioned" for a shuffle.
+	Method         string `json:"method"`
+	UnmatchedLeft  int64  `json:"unmatched_left"`
+	UnmatchedRight int64  `json:"unmatched_right"`
+}
+
+// Joins returns an entry for each join, by its Pairing's Index, with no rows counted yet.
+func (p *Plan) Joins() []JoinStats { return slices.Clone(p.joins) }

@@ -1,5 +1,5 @@
-// Package plan turns a job into stages for the engine. Every process that is
-// given the same job and first layouts arrives at the same plan.
+// Package plan turns a job into a graph of stages. It touches nothing outside
+// itself, so every process that is given the same job and inputs arrives at the same plan.
 package plan
 
 import (
@@ -8,7 +8,6 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/lang/agg"
-	"mrx/internal/lang/expr"
 	"mrx/internal/output"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
@@ -17,10 +16,11 @@ import (
 	"mrx/internal/value/timestamp"
 )
 
-// Plan is a job as a chain of stages, each reading the result of the one before.
+// Plan is a job as a graph of stages. Each reads inputs of the job, or the
+// results of stages before it, and the last writes the output.
 type Plan struct {
 	Job    job.Job
-	Firsts []job.Layout // of each side of the input
+	Inputs []job.Input
 	Stages []*Stage
 	Style  output.Style
 	// Preamble is what every part of the output starts with.
@@ -28,10 +28,12 @@ type Plan struct {
 	// Extension is that of a part's name, without compression.
 	Extension string
 
+	joins    []JoinStats
+	query    *Query
+	columns  int // the outputs of all sides
 	calendar timestamp.Calendar
 	markers  *decimal.Markers
 	patterns struct{ once, eachTask memory.Size } // what regular expressions take
-	time     *expr.Node                           // an index's --time
 }
 
 // Shape is what a stage does between its map and its result.
@@ -66,10 +68,10 @@ const (
 type Stage struct {
 	Shape Shape
 	Sides []*Side
-	// Label names the stage's input in messages, if that is not the job's.
-	Label string
 	Last  bool
-	Raw   Raw
+	// IsTable says that its result is the right side of a Lookup.
+	IsTable bool
+	Raw     Raw
 
 	KeyTypes []column.Type
 	Limit    int64 // of the result's rows, or job.NoLimit
@@ -86,8 +88,8 @@ type Stage struct {
 	Reducers []Reducer
 	Finish   *Side // computes the result from the key and the reducers' results
 
-	Pairing Pairing // for Join
-	Piping  *Piping // for a Map or Sort with commands
+	Pairing *Pairing // for Join
+	Piping  *Piping  // for a Map or Sort with commands
 
 	width    int // the vectors that it computes
 	listed   int // see expr.Program.Width
@@ -97,25 +99,30 @@ type Stage struct {
 // None stands for an index that does not apply.
 const None = -1
 
-// Side is the map of one input of a stage. Its index lists point into Spec.Outputs.
-type Side struct {
-	Input *Input
-	// Piped says that the Input is a command's lines.
-	Piped bool
-	Spec  expr.Spec
-	Types []column.Type // of Spec.Outputs
-	// CounterNames go with Spec.Counters.
-	CounterNames []string
-	// Checks are made of whole columns, when the stage has mapped all its input.
-	Checks []expr.Check
+// Tables lists the stages whose whole results every map task of this one sees.
+func (s *Stage) Tables() (stages []int) {
+	for _, side := range s.Sides {
+		for ; side.Lookup != nil; side = side.Lookup.Left {
+			stages = append(stages, side.Lookup.Table)
+		}
+	}
+	return stages
+}
 
-	Part   []int // hashed to choose a part
-	Key    []int
-	Order  []int // sort keys; in a Group, those of --sort-values
-	Values []int
-	// Ordinal is an output that the mapper fills with numbers that grow in
-	// input order, or None.
-	Ordinal int
+// ReadsInput reports whether some side reads one of the job's inputs.
+func (s *Stage) ReadsInput() bool {
+	return slices.ContainsFunc(s.Sides, func(side *Side) bool { return side.Source().From.Input != None })
+}
+
+// Reads lists the stages whose results it reads. No other stage reads those.
+func (s *Stage) Reads() []int {
+	stages := s.Tables()
+	for _, side := range s.Sides {
+		if from := side.Source().From; from.Stage != None {
+			stages = append(stages, from.Stage)
+		}
+	}
+	return stages
 }
 
 // Lines is a sort by the text of whole records.
@@ -131,27 +138,8 @@ type Reducer struct {
 	Args []int
 }
 
-// Pairing is how a join makes its rows from the values of its two sides.
-type Pairing struct {
-	How job.JoinKind
-	// Keys has the places, among the left and the right values, of each key
-	// that is a column on both sides.
-	Keys [][2]int
-	// Shown lists the result's columns, counting the left values and then the right.
-	Shown []int
-}
-
 // PartBytes is the length of the part number that starts a key of a hashed sort.
 const PartBytes = 4
-
-// A join's key ends with one of these, so that the right rows of a key come first.
-const (
-	RightRow byte = iota
-	LeftRow
-	// An empty key matches nothing.
-	LoneLeftRow
-	LoneRightRow
-)
 
 // Streams reports whether some reducer of a Group must see its values sorted.
 // A key is then followed by a section byte: 0 for the reducers' states, or 1
@@ -198,63 +186,4 @@ func (s *Stage) Best() int64 {
 		return job.NoLimit
 	}
 	return s.Limit
-}
-
-// Compile returns the side's expressions as a program for one goroutine.
-func (s *Side) Compile() (*expr.Program, error) { return expr.Compile(s.Spec, s.Input) }
-
-// ValueVectors returns empty vectors of the types of the side's values.
-func (s *Side) ValueVectors() []*column.Vector {
-	vectors := make([]*column.Vector, len(s.Values))
-	for i, at := range s.Values {
-		vectors[i] = &column.Vector{Type: s.Types[at]}
-	}
-	return vectors
-}
-
-// add makes outputs of outs, and returns the index of the first.
-func (s *Side) add(outs ...expr.Output) (int, error) {
-	for _, out := range outs {
-		if err := s.Input.checkSlips(out.Expr); err != nil {
-			return 0, err
-		}
-	}
-	spec := s.Spec
-	spec.Where, spec.Counters, spec.Outputs = nil, nil, outs
-	program, err := expr.Compile(spec, s.Input)
-	if err != nil {
-		return 0, err
-	}
-	s.Spec.Outputs = append(s.Spec.Outputs, outs...)
-	s.Types = append(s.Types, program.Types()...)
-	return len(s.Types) - len(outs), nil
-}
-
-// addAll makes each item an output, and returns their indexes.
-func (s *Side) addAll(items []expr.Item, use expr.Use) ([]int, error) {
-	// What items share is compiled once for so many. All at once could take too much memory.
-	const atOnce = 256
-	indexes := make([]int, 0, len(items))
-	for some := range slices.Chunk(items, atOnce) {
-		outs := make([]expr.Output, len(some))
-		for i, item := range some {
-			outs[i] = expr.Output{Expr: item.Expr, Use: use, Desc: item.Desc}
-		}
-		first, err := s.add(outs...)
-		if err != nil {
-			return nil, err
-		}
-		for i := range some {
-			indexes = append(indexes, first+i)
-		}
-	}
-	return indexes, nil
-}
-
-func (s *Side) typesOf(indexes []int) []column.Type {
-	types := make([]column.Type, len(indexes))
-	for i, at := range indexes {
-		types[i] = s.Types[at]
-	}
-	return types
 }

@@ -20,12 +20,8 @@ var ErrLinesAsArray = errors.New("a .json file holds one JSON array, and this jo
 func isVerbatim(f job.Format) bool { return f == job.Lines || f == job.Tera }
 
 // finish plans the parts, and how the last stage writes the result.
-func (b *builder) finish() error {
-	partitionBy, err := parseKeys("--partition-by", b.Job.Writing.PartitionBy, expr.ParseList)
-	if err != nil {
-		return err
-	}
-	if partitionBy != nil && !b.partitioned {
+func (b *builder) finish() (err error) {
+	if partitionBy := b.query.partitionBy; partitionBy != nil && !b.partitioned {
 		if b.side.Part, err = b.overResult(partitionBy, expr.AsIs); err != nil {
 			return err
 		}
@@ -34,7 +30,7 @@ func (b *builder) finish() error {
 		}
 	}
 	keepsLines := b.holdsLines() && b.keepsLines()
-	if w := b.Job.Writing; w.Format == "" && w.Named == job.JSON && (keepsLines || isVerbatim(b.Firsts[0].Format)) {
+	if w := b.Job.Writing; w.Format == "" && w.Named == job.JSON && (keepsLines || isVerbatim(b.first().Format)) {
 		return ErrLinesAsArray
 	}
 	if b.side.Piped && !keepsLines {
@@ -43,7 +39,7 @@ func (b *builder) finish() error {
 	if err := b.settle(); err != nil {
 		return err
 	}
-	last, first := b.lastStage(), b.Firsts[0]
+	last, first := b.lastStage(), b.first()
 	last.Last = true
 	if keepsLines {
 		return b.finishLines()
@@ -53,10 +49,10 @@ func (b *builder) finish() error {
 	if b.columns == nil {
 		// Binding a field is what makes the last stage pass it on.
 		items := []expr.Item{{Expr: recordNode()}}
-		if !b.holdsLines() && b.keepsRecords() {
+		if !b.holdsLines() && b.side.Input.source().joined == nil && b.keepsRecords() {
 			last.Raw = last.rawForm()
 		} else {
-			if err := b.admit(b.side.Input.spreadWidth()); err != nil {
+			if err := b.admitColumns(b.side.Input.spreadWidth()); err != nil {
 				return err
 			}
 			items = b.side.Input.spread(false)
@@ -91,7 +87,7 @@ func (b *builder) finishLines() error {
 }
 
 func (b *builder) chooseStyle() {
-	first, writing := b.Firsts[0], b.Job.Writing
+	first, writing := b.first(), b.Job.Writing
 	if isVerbatim(first.Format) {
 		writing.Named = ""
 	}
@@ -110,7 +106,7 @@ func (b *builder) chooseStyle() {
 
 // keepsRecords reports whether the input's records are already in the output's format.
 func (b *builder) keepsRecords() bool {
-	first := b.Firsts[0]
+	first := b.first()
 	if first.Irregular() && b.Job.Writing.Format != "" {
 		return false // --to writes such a table in the usual form
 	}
@@ -129,28 +125,28 @@ func (b *builder) keepsRecords() bool {
 // hasNames reports whether the result's columns have names: from the input, or
 // from the user, who left none to be called by its position.
 func (b *builder) hasNames() bool {
-	if slices.ContainsFunc(b.Firsts, func(first job.Layout) bool { return len(first.Names) > 0 }) {
+	if slices.ContainsFunc(b.Inputs, func(in job.Input) bool { return len(in.First.Names) > 0 }) {
 		return true
 	}
-	return slices.ContainsFunc(b.Job.Steps, namesColumn) && !slices.ContainsFunc(b.Style.Names, func(name string) bool {
+	return slices.ContainsFunc(b.query.steps, namesColumn) && !slices.ContainsFunc(b.Style.Names, func(name string) bool {
 		return strings.HasPrefix(name, "$") || strings.HasPrefix(name, "field(")
 	})
 }
 
 // namesColumn reports whether a step has an item with `name =`.
-func namesColumn(s job.Step) bool {
-	items, _ := parseAll("", slices.Concat(s.Key, s.Map, s.Reduce), expr.ParseList) // checked when the step was planned
+func namesColumn(s step) bool {
+	items := slices.Concat(s.key, s.values, s.reduce)
 	return slices.ContainsFunc(items, func(item expr.Item) bool { return item.Name != "" })
 }
 
 func (b *builder) preamble(raw bool) string {
-	first, choice := b.Firsts[0], b.Job.Writing.Header
+	first, choice := b.first(), b.Job.Writing.Header
 	if raw && b.Job.Sort != nil && choice == job.Unset && first.Header == "" && first.Preamble > 0 && b.Style.Format != job.JSON {
 		return first.Titles
 	}
 	hadHeader := false
-	for _, layout := range b.Firsts {
-		hadHeader = hadHeader || layout.Header != ""
+	for _, input := range b.Inputs {
+		hadHeader = hadHeader || input.First.Header != ""
 	}
 	usual := hadHeader || b.Style.Format == job.Table || b.Style.Format == job.CSV && b.hasNames()
 	if choice == job.No || choice == job.Unset && !usual {

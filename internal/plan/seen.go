@@ -6,19 +6,19 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
-	"mrx/internal/job"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
 )
 
-// CheckSeen fails if a side of the first stage reads a name that no JSON or
-// logfmt record has had. seen is indexed as the side's Fields are.
-func (p *Plan) CheckSeen(side int, seen []bool) error {
-	first := p.Firsts[side]
-	if first.Format != job.JSONL && first.Format != job.Logfmt {
+// CheckSeen fails if a side reads from the job's input a name that no JSON or
+// logfmt record has had. seen is indexed as the Fields of its Source are.
+func (p *Plan) CheckSeen(side *Side, seen []bool) error {
+	side = side.Source()
+	if side.From.Input == None || !side.Input.isOpen() {
 		return nil
 	}
-	for at, field := range p.Stages[0].Sides[side].Input.Fields {
+	first := p.Inputs[side.From.Input].First
+	for at, field := range side.Input.Fields {
 		if field.Kind == column.Name && !seen[at] {
 			return fmt.Errorf("no record has %s%s", hint.Value(field.Name), offerPath(field.Name, slices.Concat(first.Paths, first.Names)))
 		}

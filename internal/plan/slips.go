@@ -22,31 +22,35 @@ func (in *Input) checkKeys(items []expr.Item) error {
 	return nil
 }
 
-// checkConstants looks at an expression where only a column makes sense. If it
-// reads none, no constant in it may be the name of one.
+// checkConstants looks at an expression where only a column makes sense.
 func (in *Input) checkConstants(n *expr.Node) error {
-	if !n.IsConstant() || n.Func == "time" || n.Func == "quantity" {
-		return nil
-	}
-	if len(n.Args) == 0 {
-		return in.checkConstant(n)
-	}
-	for _, arg := range n.Args {
-		if err := in.checkConstants(arg); err != nil {
+	for _, constant := range constantsOf(n) {
+		if err := in.checkConstant(constant); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// constantsOf lists what an expression that reads no column is made of, less
+// the text that time and quantity read.
+func constantsOf(n *expr.Node) (constants []*expr.Node) {
+	if !n.IsConstant() || n.Func == "time" || n.Func == "quantity" {
+		return nil
+	}
+	if len(n.Args) == 0 {
+		return []*expr.Node{n}
+	}
+	for _, arg := range n.Args {
+		constants = append(constants, constantsOf(arg)...)
+	}
+	return constants
+}
+
 func (in *Input) checkConstant(n *expr.Node) error {
 	name := n.Text
 	if n.Op == expr.OpString {
 		name = n.Value
-		// So that the input is read by its names, if it has this one.
-		if source := in.source(); in.names == nil && name != "" && !slices.Contains(source.bareParts, name) {
-			source.bareParts = append(source.bareParts, name)
-		}
 	}
 	if name != "" && in.Has(name) {
 		return n.Errorf("%s is a constant; for the column, write field(%q)", n.Text, name)
@@ -80,23 +84,34 @@ func (in *Input) hasWritten(name string) bool {
 
 // checkOperands refuses the operands that make n a constant, where no one would write one.
 func (in *Input) checkOperands(n *expr.Node) error {
-	isColumn := func(arg *expr.Node) bool { return arg.Op == expr.OpNumber && in.Has(arg.Text) }
-	switch n.Func {
-	case "", "and", "or", "not", "if", "concat":
+	if wantsColumn(n) {
+		return in.checkConstants(n)
+	}
+	if !isArithmetic(n) {
 		return nil
-	case "+", "-", "*", "/", "%":
-		// n * 2020 and 60 * 60 make sense, but "2020" * n and 2020 - 2019 do not.
-		for _, arg := range n.Args {
-			if arg.Op == expr.OpString && in.Has(arg.Value) && n.Args[0].Func != "time" {
-				return in.checkConstant(arg)
-			}
+	}
+	// n * 2020 and 60 * 60 make sense, but "2020" * n and 2020 - 2019 do not.
+	columns := 0
+	for _, arg := range n.Args {
+		if arg.Op == expr.OpString && n.Args[0].Func != "time" && in.Has(arg.Value) {
+			return in.checkConstant(arg)
 		}
-		if len(n.Args) == 1 || !isColumn(n.Args[0]) || !isColumn(n.Args[1]) || n.Args[0].Equal(n.Args[1]) {
-			return nil
+		if arg.Op == expr.OpNumber && in.Has(arg.Text) {
+			columns++
 		}
 	}
-	if slices.ContainsFunc(n.Args, func(arg *expr.Node) bool { return len(arg.Args) > 0 }) {
-		return nil // each is looked at for itself
+	if columns == 2 && !n.Args[0].Equal(n.Args[1]) {
+		return in.checkConstant(n.Args[0])
 	}
-	return in.checkConstants(n)
+	return nil
+}
+
+func isArithmetic(n *expr.Node) bool {
+	return n.Op == expr.OpOperator && slices.Contains([]string{"+", "-", "*", "/", "%"}, n.Func)
+}
+
+// wantsColumn reports whether n compares or transforms plain operands, which makes no sense if all are constants.
+func wantsColumn(n *expr.Node) bool {
+	return len(n.Args) > 0 && !isArithmetic(n) && !slices.Contains([]string{"and", "or", "not", "if", "concat"}, n.Func) &&
+		!slices.ContainsFunc(n.Args, func(arg *expr.Node) bool { return len(arg.Args) > 0 })
 }

@@ -7,11 +7,8 @@ import (
 	"mrx/internal/value/gnusort"
 )
 
-func (b *builder) sort(s job.Sort) error {
-	by, err := parseKeys("--by", s.By, expr.ParseOrder)
-	if err != nil {
-		return err
-	}
+func (b *builder) sort(s job.Sort) (err error) {
+	by := b.query.by
 	if err := b.side.Input.checkKeys(by); err != nil {
 		return err
 	}
@@ -20,10 +17,7 @@ func (b *builder) sort(s job.Sort) error {
 	}
 	var lines *Lines
 	if by == nil {
-		if _, err := gnusort.Compile(s.GNU); err != nil {
-			return err
-		}
-		lines = &Lines{Options: s.GNU, Format: b.Firsts[0].Format}
+		lines = &Lines{Options: s.GNU, Format: b.first().Format}
 		if lines.Record, err = b.side.add(expr.Output{Expr: recordNode()}); err != nil {
 			return err
 		}
@@ -43,7 +37,7 @@ func (s *Stage) rawForm() Raw {
 	if s.Lines == nil {
 		return RawValue
 	}
-	order, _ := gnusort.Compile(s.Lines.Options) // checked when the stage was planned
+	order, _ := gnusort.Compile(s.Lines.Options) // checked when the job was parsed
 	switch use, reversed := order.LastResort(); {
 	case !use || reversed:
 		return RawValue

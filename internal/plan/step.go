@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,54 +11,34 @@ import (
 	"mrx/split/format"
 )
 
-// step is a job.Step, parsed.
-type step struct {
-	key, values, reduce, sortValues, order []expr.Item
-	// byAppearance is --order input.
-	byAppearance bool
-	perKey       int64
-}
-
-func parseStep(s job.Step) (step, error) {
-	parsed := step{perKey: s.PerKey}
-	var errs [5]error
-	parsed.key, errs[0] = parseKeys("--key", s.Key, expr.ParseList)
-	parsed.values, errs[1] = parseAll("--map", s.Map, expr.ParseList)
-	parsed.reduce, errs[2] = parseAll("--reduce", s.Reduce, expr.ParseList)
-	parsed.sortValues, errs[3] = parseKeys("--sort-values", s.SortValues, expr.ParseOrder)
-	if parsed.byAppearance = len(s.Order) == 1 && s.Order[0] == "input"; !parsed.byAppearance {
-		parsed.order, errs[4] = parseKeys("--order", s.Order, expr.ParseOrder)
-	}
-	if parsed.reduce != nil && s.PerKey != job.NoLimit {
-		return parsed, errors.New("--per-key keeps records, and --reduce makes one row of them; use `then` to do both")
-	}
-	return parsed, errors.Join(errs[:]...)
-}
-
-func (b *builder) step(s job.Step, last bool) error {
-	parsed, err := parseStep(s)
-	if err != nil {
-		return err
-	}
-	if b.started {
-		label := b.label
+// step plans one of the query's steps.
+func (b *builder) step(index int) (err error) {
+	s, last := b.query.steps[index], index == len(b.query.steps)-1
+	// Whole records that were only filtered or joined go on to a further join in the same pass.
+	if index > 0 && (s.join == nil || b.columns != nil || b.side.CounterNames != nil) {
 		if err := b.settle(); err != nil {
 			return err
 		}
-		b.label = label
 	}
-	b.started = true
+	if b.idle || index == 0 {
+		b.label = fmt.Sprintf("the input of stage %d", index+1)
+	}
+	if s.join != nil {
+		if err := b.join(s.join, b.seesOrder(index)); err != nil {
+			return err
+		}
+	}
 	if err := b.filter(s); err != nil {
 		return err
 	}
 	if s.MapCmd == "" {
-		if err := b.side.Input.checkKeys(slices.Concat(parsed.key, parsed.sortValues, parsed.values)); err != nil {
+		if err := b.side.Input.checkKeys(slices.Concat(s.key, s.sortValues, s.values)); err != nil {
 			return err
 		}
 	}
 	stages := len(b.Stages)
 	if s.RunsCommands() {
-		if parsed, err = b.commands(s, parsed, last); err != nil {
+		if s, err = b.commands(s, last); err != nil {
 			return err
 		}
 		if len(s.Counters) > 0 && b.lastStage().Shape == Map {
@@ -66,15 +46,15 @@ func (b *builder) step(s job.Step, last bool) error {
 		}
 	}
 	switch {
-	case parsed.reduce != nil:
-		err = b.group(parsed)
-	case parsed.key != nil || parsed.sortValues != nil || s.PerKey != job.NoLimit:
-		err = b.arrange(parsed)
+	case s.reduce != nil:
+		err = b.group(s)
+	case s.key != nil || s.sortValues != nil || s.PerKey != job.NoLimit:
+		err = b.arrange(s)
 	default:
-		b.project(parsed.values)
+		b.project(s.values)
 	}
-	if err == nil && parsed.order != nil {
-		err = b.orderBy(parsed.order)
+	if err == nil && s.order != nil {
+		err = b.orderBy(s.order)
 	}
 	if err != nil || s.Limit == job.NoLimit {
 		return err
@@ -95,40 +75,24 @@ func (b *builder) step(s job.Step, last bool) error {
 }
 
 // filter gives the open side its --where and --counter.
-func (b *builder) filter(s job.Step) error {
+func (b *builder) filter(s step) error {
 	spec := &b.side.Spec
-	for _, source := range s.Where {
-		where, err := expr.Parse(source)
-		if err != nil {
-			return fmt.Errorf("--where: %w", err)
-		}
-		if err := b.side.Input.checkSlips(where); err != nil {
-			return err
-		}
-		if spec.Where != nil {
-			both := *where
-			both.Op, both.Func, both.Args = expr.OpOperator, "and", []*expr.Node{spec.Where, where}
-			where = &both
-		}
-		spec.Where = where
-	}
-	counters, err := parseAll("--counter", s.Counters, expr.ParseList)
-	if err != nil {
-		return err
-	}
-	for _, counter := range counters {
-		if counter.Name == "" {
-			counter.Name = counter.Expr.Text
-		}
-		if err := b.side.Input.checkSlips(counter.Expr); err != nil {
-			return err
-		}
+	spec.Where = s.where
+	for _, counter := range s.counters {
 		spec.Counters = append(spec.Counters, counter.Expr)
-		b.side.CounterNames = append(b.side.CounterNames, counter.Name)
+		b.side.CounterNames = append(b.side.CounterNames, cmp.Or(counter.Name, counter.Expr.Text))
 	}
-	b.idle = b.idle && spec.Where == nil && counters == nil
+	for _, n := range append([]*expr.Node{s.where}, spec.Counters...) {
+		if n == nil {
+			continue
+		}
+		b.idle = false
+		if err := b.side.Input.checkSlips(n); err != nil {
+			return err
+		}
+	}
 	// The fields must be known before a later stage asks for more.
-	_, err = b.side.Compile()
+	_, err := b.side.Compile()
 	return err
 }
 
@@ -155,7 +119,7 @@ func (b *builder) arrange(s step) (err error) {
 	}
 	stage, err := b.pass(Sort)
 	if err == nil {
-		stage.PerKey = s.perKey
+		stage.PerKey = s.PerKey
 	}
 	return err
 }
@@ -165,7 +129,7 @@ func (b *builder) arrange(s step) (err error) {
 func (b *builder) arrangeByAppearance(s step) error {
 	order := b.side.Order
 	b.side.Order = nil
-	ordinal, err := b.ordinal()
+	ordinal, err := b.side.ordinal()
 	if err != nil {
 		return err
 	}
@@ -174,7 +138,7 @@ func (b *builder) arrangeByAppearance(s step) error {
 		return err
 	}
 	if len(order) == 0 {
-		byKey.PerKey = s.perKey
+		byKey.PerKey = s.PerKey
 	}
 	byKey.Lead = len(byKey.Sides[0].Values)
 	if b.side.Key, err = b.side.addAll([]expr.Item{{Expr: b.carry(ordinal)}}, expr.AsIs); err != nil {
@@ -189,7 +153,7 @@ func (b *builder) arrangeByAppearance(s step) error {
 	}
 	byPlace, err := b.pass(Sort)
 	if err == nil {
-		byPlace.PerKey = s.perKey
+		byPlace.PerKey = s.PerKey
 	}
 	return err
 }
@@ -242,6 +206,7 @@ func findColumn(columns []resultColumn, n *expr.Node) *expr.Node {
 
 // overResult makes expressions over the result's columns into outputs of the open side.
 func (b *builder) overResult(items []expr.Item, use expr.Use) ([]int, error) {
+	items = slices.Clone(items)
 	for i := range items {
 		if n := items[i].Expr; n.Op == expr.OpString && slices.ContainsFunc(b.columns, func(c resultColumn) bool { return c.name == n.Value }) {
 			return nil, n.Errorf("%s is a constant; for the column, write field(%q)", n.Text, n.Value)

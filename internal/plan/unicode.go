@@ -12,22 +12,22 @@ func (b *builder) requireUnicode() {
 		return
 	}
 	for column := range b.Style.Names {
-		b.requireUnicodeOf(last, column)
+		b.requireUnicodeOf(b.Stages[last].sourceOf(column))
 	}
 }
 
-// requireUnicodeOf follows a column of a stage's result back to where it is computed or read.
-func (b *builder) requireUnicodeOf(stage, column int) {
-	side, at := b.Stages[stage].sourceOf(column)
+// requireUnicodeOf follows an output back to where it is computed or read.
+func (b *builder) requireUnicodeOf(side *Side, at int) {
 	if side == nil {
 		return
 	}
 	out := &side.Spec.Outputs[at]
-	before, passed := side.columnOf(out.Expr)
-	if passed && stage > 0 && side.Spec.Where == nil && !side.Piped {
-		b.requireUnicodeOf(stage-1, before)
-	} else {
+	switch column, passed := side.columnOf(out.Expr); {
+	// Text that a filter or a join drops is not written.
+	case !passed || side.Spec.Where != nil || side.Piped || side.From.Stage == None || b.Stages[side.From.Stage].Shape == Join:
 		out.Unicode = out.Use == expr.AsIs
+	default:
+		b.requireUnicodeOf(b.Stages[side.From.Stage].sourceOf(column))
 	}
 }
 
@@ -38,9 +38,8 @@ func (s *Stage) sourceOf(column int) (*Side, int) {
 	case s.Piping != nil:
 		return nil, 0
 	case s.Shape == Join:
-		if column = s.Pairing.Shown[column]; column >= len(side.Values) {
-			side, column = s.Sides[1], column-len(side.Values)
-		}
+		place := s.Pairing.Columns[column]
+		side, column = s.Sides[place.Side], place.Value
 	case s.Shape == Group:
 		out := &s.Finish.Spec.Outputs[s.Finish.Values[column]]
 		from, passed := s.Finish.columnOf(out.Expr)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/job"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
 )
@@ -13,12 +12,16 @@ import (
 const (
 	// usualWidth is the number of vectors, of a whole batch each, that every task has room for.
 	usualWidth = 24
+	// usualTerms is the size of the expressions that any job has room for.
+	usualTerms = 1000
 	// fewestRows keeps the cost of a batch from falling on each row.
 	fewestRows = 4
 	// vectorMemory is what a task needs for a vector besides its rows, and
 	// planMemory what the plan does.
 	vectorMemory = 2048
 	planMemory   = 512
+	// columnMemory is what a column takes while the plan is being made.
+	columnMemory = 768
 	// listedMemory is what a task needs for each part of a list of values.
 	listedMemory = 64
 	// explodedMemory is a vector of the rows that an explosion emits at once.
@@ -43,16 +46,17 @@ func (p *Plan) measure() error {
 		return program, nil
 	}
 	for _, stage := range p.Stages {
-		stage.width, stage.listed = 0, 0
-		for _, side := range stage.Sides {
-			program, err := compile(stage, side)
-			if err == nil && side.Piped {
-				err = checkLineFields(side.Input)
+		for _, outer := range stage.Sides {
+			for _, side := range outer.Chain() {
+				program, err := compile(stage, side)
+				if err == nil && side.Piped {
+					err = checkLineFields(side.Input)
+				}
+				if err != nil {
+					return err
+				}
+				stage.explodes, outer.Checks = stage.explodes || program.Explodes(), append(outer.Checks, program.Checks()...)
 			}
-			if err != nil {
-				return err
-			}
-			stage.explodes, side.Checks = stage.explodes || program.Explodes(), program.Checks()
 		}
 		others := []*Side{stage.Finish}
 		if stage.Piping != nil {
@@ -85,26 +89,31 @@ func (p *Plan) admitPatterns(shared expr.PatternCost) error {
 		return nil
 	}
 	p.patterns.once, p.patterns.eachTask = once, eachTask
-	if err := memory.Admit(once, eachTask, 0); err != nil {
-		return fmt.Errorf("the regular expressions take %s: %w", once+eachTask, err)
-	}
-	return nil
+	return p.query.fit(once, eachTask, fmt.Sprintf("the regular expressions take %s", once+eachTask))
 }
 
-// admit refuses a job whose stages have no room for so many more columns each,
-// before the plan for those takes the memory.
-func (p *Plan) admit(columns int) error {
-	if columns <= usualWidth {
+// admitColumns refuses a job that has no room for so many more columns, before the plan for those takes the memory.
+func (p *Plan) admitColumns(more int) error {
+	columns := p.columns + more
+	return p.query.charge(columns, fmt.Sprintf("the stages compute or carry %d columns or more", columns))
+}
+
+// charge accounts for the terms that have been parsed, and for so many columns.
+func (q *Query) charge(columns int, what string) error {
+	if q.terms+columns <= usualTerms {
 		return nil
 	}
-	if err := p.measure(); err != nil {
-		return err
+	return q.fit(memory.Size(q.terms*planMemory+columns*columnMemory), 0, what)
+}
+
+func (q *Query) fit(once, eachTask memory.Size, what string) error {
+	if q.admit == nil {
+		return nil
 	}
-	for _, stage := range p.Stages {
-		stage.width += columns
+	if err := q.admit(once, eachTask); err != nil {
+		return refusal{fmt.Errorf("%s: %w", what, err)}
 	}
-	once, eachTask := p.Memory()
-	return memory.Admit(once, eachTask, 0)
+	return nil
 }
 
 // BatchRows is the most rows that the stage works on at once. They are fewer
@@ -129,27 +138,27 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		listed := memory.Size(max(0, stage.listed+min(0, stage.width-usualWidth)))
 		once, eachTask = once+(extra+listed)*planMemory, max(eachTask, extra*each+listed*listedMemory)
 	}
-	for _, first := range p.Firsts {
-		text := 0
+	for _, input := range p.Inputs {
+		first, text := input.First, 0
 		for _, name := range first.Names {
 			text += len(name)
 		}
 		names, cells := memory.Columns(max(first.Width, len(first.Names)), text)
-		once, eachTask = once+names, eachTask+cells
+		once, eachTask = once+names+memory.Size(input.Table), eachTask+cells
 	}
 	return once + p.patterns.once, eachTask + p.patterns.eachTask
 }
 
 // Doubles reports whether the job may shuffle some text of a record twice, as a
 // key and again as a value.
-func Doubles(j job.Job) bool {
-	p, err := sketch(j)
-	return err != nil || j.Join != nil || slices.ContainsFunc(p.Stages, (*Stage).doubles)
-}
+func (p *Plan) Doubles() bool { return slices.ContainsFunc(p.Stages, (*Stage).doubles) }
 
 func (s *Stage) doubles() bool {
 	if s.Shape == Map || s.Raw == RawWhole {
 		return false
+	}
+	if s.Shape == Join {
+		return true
 	}
 	side, read := s.Sides[0], map[column.Field]bool{}
 	for i, out := range side.Spec.Outputs {

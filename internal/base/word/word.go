@@ -66,3 +66,12 @@ var lowBytePairs = [17][2]uint64{
 	{allBytes, 1<<8 - 1}, {allBytes, 1<<16 - 1}, {allBytes, 1<<24 - 1}, {allBytes, 1<<32 - 1},
 	{allBytes, 1<<40 - 1}, {allBytes, 1<<48 - 1}, {allBytes, 1<<56 - 1}, {allBytes, allBytes},
 }
+
+// IsASCII reports whether no byte of s has its high bit set.
+func IsASCII(s string) bool {
+	var all uint64
+	for ; len(s) > 8; s = s[8:] {
+		all |= binary.LittleEndian.Uint64(Bytes(s))
+	}
+	return (all|Load(s))&0x8080808080808080 == 0
+}

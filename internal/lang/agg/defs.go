@@ -85,3 +85,6 @@ func Names() []string {
 
 // Ordered reports whether the result follows --sort-values.
 func (d *Def) Ordered() bool { return d.kind == kindFirst || d.kind == kindLast || d.kind == kindList }
+
+// SeesOrder reports whether the result depends on the order of a group's rows.
+func (d *Def) SeesOrder() bool { return d.Ordered() || d.kind == kindArgmax || d.kind == kindArgmin }

@@ -45,7 +45,7 @@ func vector(texts []string, use expr.Use, t column.Type) *column.Vector {
 	for _, s := range texts {
 		n, _ := decimal.Parse(s, decimal.Point)
 		tag := column.Literal
-		if time, ok := timestamp.ParseISO(s, nil); ok && n.Missing() {
+		if time, ok := timestamp.ParseYearFirst(s, nil); ok && n.Missing() {
 			n, tag = time, column.String
 		}
 		v.Text, v.Num, v.Tags = append(v.Text, word.String([]byte(s))), append(v.Num, n), append(v.Tags, tag)

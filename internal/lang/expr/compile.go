@@ -59,19 +59,14 @@ func (c *compiler) apply(n *Node) *term {
 }
 
 func (c *compiler) lookup(n *Node) Function {
-	for _, f := range c.functions {
-		if f.Name != n.Func {
-			continue
-		}
-		if len(n.Args) < f.fewest || len(n.Args) > f.most {
-			reject(n, "wrong number of arguments: write %s", f.Usage)
-		}
-		return f
-	}
 	if slices.Contains(c.Reducers, n.Func) {
 		reject(n, "%s is a reducer: it belongs in --reduce, outside other reducers; to use its result, name it and add a stage with `then`", n.Func)
 	}
-	panic(noFunction(n, c.Reducers))
+	f, err := findFunction(c.functions, n, c.Reducers)
+	if err != nil {
+		panic(err)
+	}
+	return f
 }
 
 // once builds the term that does op to args, unless there is one.

@@ -247,6 +247,17 @@ func (c *compiler) extreme(x *term) *term {
 	})
 }
 
+// rank is x in the form that AsRank describes.
+func (c *compiler) rank(x *term) *term {
+	if x.Type == column.Bytes || x.Type == column.Natural {
+		reject(x.node, "a number or a time is wanted here, not text")
+	}
+	x = c.extreme(x)
+	t := c.derive(column.Number, &x)
+	t.run = func(*selection) { t.Num = x.Num }
+	return t
+}
+
 // readDates gives an extreme x's infinities and the times of its dates, and reports whether it has any dates.
 func (t *term) readDates(x *term, s *selection, zone *time.Location) (found bool) {
 	tags := t.tags()
@@ -258,7 +269,7 @@ func (t *term) readDates(x *term, s *selection, zone *time.Location) (found bool
 		if x.missing(row) {
 			continue
 		}
-		if date, ok := timestamp.ParseISO(text, zone); ok {
+		if date, ok := timestamp.ParseYearFirst(text, zone); ok {
 			t.Num[row], tags[row], found = date, column.String, true
 		} else if t.Num[row] = decimal.ParseInfinity(text); t.Num[row].Missing() {
 			t.frame.fault(row, x.notAnExtreme(row))

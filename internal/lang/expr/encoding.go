@@ -13,16 +13,8 @@ import (
 // Bytes that are not UTF-8 pass through a job, but never meet text that they
 // might spell in another encoding: the comparison would fail without a word.
 
-func isASCII(s string) bool {
-	var all uint64
-	for ; len(s) > 8; s = s[8:] {
-		all |= word.Load(s)
-	}
-	return (all|word.Load(s))&highBits == 0
-}
-
 // isUnicode reports whether s has characters whose bytes depend on the encoding, in UTF-8.
-func isUnicode(s string) bool { return !isASCII(s) && utf8.ValidString(s) }
+func isUnicode(s string) bool { return !word.IsASCII(s) && utf8.ValidString(s) }
 
 func notUnicode(s string) error {
 	return fmt.Errorf("%s is not UTF-8; name the input's encoding, as in --encoding windows-1252", hint.Value(s))
@@ -39,7 +31,7 @@ func (c *compiler) unicode(x *term) *term {
 		t.run = func(s *selection) {
 			t.share(&x.Vector)
 			for _, row := range s.rows {
-				if text := x.Text[row]; !isASCII(text) && !utf8.ValidString(text) {
+				if text := x.Text[row]; !word.IsASCII(text) && !utf8.ValidString(text) {
 					t.frame.fault(row, notUnicode(text))
 				}
 			}
@@ -75,7 +67,7 @@ func (c *compiler) matched(k call) *term {
 // mixedEncodings fails if just one of two texts is UTF-8, and neither is ASCII.
 func mixedEncodings(a, b string) error {
 	switch {
-	case isASCII(a) || isASCII(b) || utf8.ValidString(a) == utf8.ValidString(b):
+	case word.IsASCII(a) || word.IsASCII(b) || utf8.ValidString(a) == utf8.ValidString(b):
 		return nil
 	case utf8.ValidString(a):
 		return notUnicode(b)

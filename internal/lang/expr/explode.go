@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -229,4 +230,9 @@ func buildEach(c *compiler, k call) *term {
 func isEmptyArray(s string) bool {
 	inside, opens := strings.CutPrefix(strings.TrimSpace(s), "[")
 	return opens && strings.TrimSpace(inside) == "]"
+}
+
+// Explodes reports whether n is a call that turns one record into many.
+func (n *Node) Explodes() bool {
+	return n.Op == OpCall && slices.Contains([]string{"words", "split", "matches", "each"}, n.Func)
 }

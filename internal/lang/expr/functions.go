@@ -19,12 +19,26 @@ type Function struct {
 
 type builder func(*compiler, call) *term
 
-// CheckCall fails if n calls something that is neither a function nor one of the reducers.
+// CheckCall fails if n calls something that is neither a function nor one of
+// the reducers, or a function with the wrong number of arguments.
 func CheckCall(n *Node, reducers []string) error {
-	if n.Op != OpCall || slices.Contains(reducers, n.Func) || slices.ContainsFunc(Functions(), func(f Function) bool { return f.Name == n.Func }) {
+	if n.Op != OpCall || slices.Contains(reducers, n.Func) {
 		return nil
 	}
-	return noFunction(n, reducers)
+	_, err := findFunction(Functions(), n, reducers)
+	return err
+}
+
+func findFunction(functions []Function, n *Node, reducers []string) (Function, error) {
+	at := slices.IndexFunc(functions, func(f Function) bool { return f.Name == n.Func })
+	if at < 0 {
+		return Function{}, noFunction(n, reducers)
+	}
+	f := functions[at]
+	if len(n.Args) < f.fewest || len(n.Args) > f.most {
+		return f, n.Errorf("wrong number of arguments: write %s", f.Usage)
+	}
+	return f, nil
 }
 
 func noFunction(n *Node, reducers []string) error {
@@ -34,7 +48,7 @@ func noFunction(n *Node, reducers []string) error {
 	}
 	for _, pair := range elsewhere {
 		if pair[0] == n.Func {
-			names = pair[1:]
+			return n.Errorf("there is no function %s; did you mean %q?", n.Func, pair[1])
 		}
 	}
 	if before, _, _ := strings.Cut(n.Text, "("); strings.HasSuffix(before, " ") {

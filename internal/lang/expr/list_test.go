@@ -26,27 +26,8 @@ func TestAListNeedsNoVectorForEachValue(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		vectors, listed := p.Width()
-		if guess := TermsOf(src); vectors != want || vectors+listed != guess.Vectors+guess.Listed {
-			t.Errorf("%.40s has %d vectors and %d listed parts; want %d, of %d in all", src, vectors, listed, want, guess.Vectors+guess.Listed)
-		}
-	}
-}
-
-func TestTermsTellsListsFromColumns(t *testing.T) {
-	for src, want := range map[string]Terms{
-		chainOf("a == %d", " or ", 100):                 {1, 3, 396},
-		chainOf("(a == -%d)", " or ", 100):              {1, 4, 495},
-		chainOf(`substr(a, 1, 3) != "%d"`, " && ", 100): {1, 6, 693},
-		chainOf("a == %d", ", ", 100):                   {100, 300, 0},
-		chainOf("a > 0 and a == %d", ", ", 100):         {100, 700, 0},
-		chainOf("(a + %d) == 1", " or ", 100):           {1, 599, 0},
-		chainOf("c%d = a", ", ", 100):                   {100, 100, 0},
-		"a == 1 or a > 0, b, c, a == 2":                 {4, 12, 0},
-		strings.Repeat("abs(", 100*MaxNesting):          {1, MaxNesting + 1, 0},
-	} {
-		if got := TermsOf(src); got != want {
-			t.Errorf("%.40s has %+v, want %+v", src, got, want)
+		if vectors, _ := p.Width(); vectors != want {
+			t.Errorf("%.40s has %d vectors, want %d", src, vectors, want)
 		}
 	}
 }

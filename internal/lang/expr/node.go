@@ -68,6 +68,13 @@ type Item struct {
 // recordParts are the fields that are written as calls without arguments.
 var recordParts = [...]string{column.Line: "line", column.File: "file", column.Offset: "offset"}
 
+// IsRecordPart reports whether a bare name is line, file or offset, which is a
+// column only if the input has one of that name.
+func IsRecordPart(name string) bool {
+	_, ok := recordPart(name)
+	return ok
+}
+
 func recordPart(name string) (column.Field, bool) {
 	for kind, part := range recordParts {
 		if part != "" && strings.EqualFold(part, name) {
@@ -82,6 +89,13 @@ func FieldNode(f column.Field) *Node {
 	n := &Node{Op: OpField, Field: f}
 	n.Text = n.String()
 	return n
+}
+
+// Reading returns an expression that reads f, and whose errors point at n.
+func (n *Node) Reading(f column.Field) *Node {
+	reading := FieldNode(f)
+	reading.source, reading.at = n.source, n.at
+	return reading
 }
 
 // InputNode returns an expression that reads a batch's column without asking
@@ -161,7 +175,7 @@ func (n *Node) appendTo(b []byte) []byte {
 
 func appendField(b []byte, f column.Field) []byte {
 	switch f.Kind {
-	case column.Position:
+	case column.Position, column.Joined:
 		return fmt.Appendf(b, "field(%d)", f.Position)
 	case column.Name:
 		return fmt.Appendf(b, "field(%q)", f.Name)

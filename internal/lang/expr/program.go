@@ -93,6 +93,8 @@ func (c *compiler) output(o Output) output {
 	switch {
 	case o.Use == AsNumber:
 		out.term = c.number(t)
+	case o.Use == AsRank:
+		out.term = c.rank(t)
 	case o.Use == AsCounted:
 		out.term = c.counted(t)
 		if asField && c.Missing == nil {
@@ -159,10 +161,8 @@ func (p *Program) Width() (vectors, listed int) {
 func (o *output) collect(s *selection) {
 	t := o.term
 	if o.vector = t.Vector; s != &t.frame.all {
-		v := &o.copied
-		v.Text, v.Tags, v.Num = gather(v.Text, t.Text, s.rows), gather(v.Tags, t.Tags, s.rows), gather(v.Num, t.Num, s.rows)
-		v.Type = t.Type
-		o.vector = *v
+		o.copied.Gather(&t.Vector, s.rows)
+		o.vector = o.copied
 	}
 	if o.order != nil {
 		keys, faults := o.order.Order(&o.vector, o.desc)

@@ -161,7 +161,7 @@ func (p *Program) produce(f *frame, s *selection, emit bool) {
 	case s == &f.all:
 		p.rows.Records = f.records
 	default:
-		p.owners = gather(p.owners, f.records, s.rows)
+		p.owners = column.Gather(p.owners, f.records, s.rows)
 		p.rows.Records = p.owners
 	}
 	p.err = p.emit(&p.rows)

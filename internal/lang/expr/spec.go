@@ -31,6 +31,8 @@ const (
 	AsOrder
 	// AsCounted gives a Number that is missing just where the value is.
 	AsCounted
+	// AsRank gives a Number for a number, a time or an ISO date, which compares as they do.
+	AsRank
 )
 
 // Output is one column that a Program computes.

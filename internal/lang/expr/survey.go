@@ -1,10 +1,12 @@
 package expr
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/sortkey"
 )
@@ -119,11 +121,16 @@ func (k Check) judgeOrder(f Finding) error {
 func JudgeKeys(checks [2]Check, found [2]Finding) error {
 	for side, k := range checks {
 		if k.kind == checkKey && found[side].Seen.has(seenOtherEncoding) && found[1-side].Seen.has(seenUnicode) && !found[1-side].Seen.has(seenOtherEncoding) {
-			return k.node.Errorf("the keys of one side are UTF-8 and those of the other, such as %s, are not; "+
-				"convert that input first, as by mrx run --encoding windows-1252", hint.Value(found[side].Example))
+			return UnlikeKeys(found[side].Example)
 		}
 	}
 	return nil
+}
+
+// UnlikeKeys is the error for a join of which one side has UTF-8 keys, and the other this one.
+func UnlikeKeys(foreign string) error {
+	return fmt.Errorf("the keys of one side are UTF-8 and those of the other, such as %s, are not; "+
+		"convert that input first, as by mrx run --encoding windows-1252", hint.Value(foreign))
 }
 
 // IsKey reports whether the check is for JudgeKeys.
@@ -204,7 +211,7 @@ func (s *survey) lookAtCounted(x *term, rows []int32) {
 func (s *survey) lookAtEncoding(x *term, rows []int32) {
 	for _, row := range rows {
 		switch text := x.Text[row]; {
-		case isASCII(text):
+		case word.IsASCII(text):
 		case utf8.ValidString(text):
 			s.Seen |= seenUnicode
 		case !s.Seen.has(seenOtherEncoding):

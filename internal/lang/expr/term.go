@@ -232,15 +232,3 @@ func (s *state) text() int { return s.records.arena.Size() + s.pieces.arena.Size
 
 // stopped reports whether nothing more is to be emitted in this attempt.
 func (s *state) stopped() bool { return s.err != nil || s.lacking > 0 }
-
-// gather returns the given rows of src, in dst's storage.
-func gather[T any](dst, src []T, rows []int32) []T {
-	if len(src) == 0 {
-		return dst[:0]
-	}
-	dst = column.Resize(dst, len(rows))
-	for i, row := range rows {
-		dst[i] = src[row]
-	}
-	return dst
-}

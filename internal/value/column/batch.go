@@ -22,6 +22,8 @@ const (
 	File
 	// Offset is where the record starts in its input, as a Number.
 	Offset
+	// Joined is the column at Position, from 1, of a join's result. No input has it.
+	Joined
 )
 
 // Field is a part of a record that a job reads.

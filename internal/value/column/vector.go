@@ -112,3 +112,20 @@ func TagOfNumber(n decimal.Num) Tag {
 	}
 	return Literal
 }
+
+// Gather makes v the given rows of from, in its own storage.
+func (v *Vector) Gather(from *Vector, rows []int32) {
+	v.Type, v.Text, v.Tags, v.Num = from.Type, Gather(v.Text, from.Text, rows), Gather(v.Tags, from.Tags, rows), Gather(v.Num, from.Num, rows)
+}
+
+// Gather returns the given rows of src, in dst's storage; or none, if src is empty.
+func Gather[T any](dst, src []T, rows []int32) []T {
+	if len(src) == 0 {
+		return dst[:0]
+	}
+	dst = Resize(dst, len(rows))
+	for i, row := range rows {
+		dst[i] = src[row]
+	}
+	return dst
+}

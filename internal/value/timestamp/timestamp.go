@@ -28,11 +28,11 @@ func Parse(s string, cal Calendar) (decimal.Num, error) {
 	return decimal.Num{}, fmt.Errorf(`%s is not a time in a known form; give its format, as in time(x, "%%d.%%m.%%Y %%H:%%M")`, hint.Value(s))
 }
 
-// ParseISO reads an ISO 8601 date that is written with hyphens, with or without
-// a time of day. zone is that of one that has none, or nil for UTC.
-func ParseISO(s string, zone *time.Location) (decimal.Num, bool) {
+// ParseYearFirst reads a date such as 2024-03-01, 2024/03/01 or 2024-03, with or
+// without a time of day. zone is that of one that has none, or nil for UTC.
+func ParseYearFirst(s string, zone *time.Location) (decimal.Num, bool) {
 	var c civil
-	if !c.readISO(strings.TrimSpace(s)) || c.doubt != noDoubt || !c.exists() {
+	if s = strings.TrimSpace(s); !c.readYearFirst(s) && (len(s) != len("2024-03") || !c.readISO(s)) {
 		return decimal.Num{}, false
 	}
 	return c.seconds(zone), true

@@ -104,13 +104,13 @@ func TestKinds(t *testing.T) {
 		iso, date, doubtful bool
 		spellings           []string
 	}{
-		{true, true, false, []string{"2024-03-01", "2024-03-01T10:00:00+01:00", "2024-03-01 10:00"}},
-		{false, true, false, []string{"2024/03/01", "2024/03/01 10:00:00", "10:02", "10:02:03.5", "2023-02-29"}},
+		{true, true, false, []string{"2024-03-01", "2024-03-01T10:00:00+01:00", "2024-03-01 10:00", "2024/03/01", "2024/03/01 10:00:00"}},
+		{false, true, false, []string{"10:02", "10:02:03.5", "2023-02-29"}},
 		{false, true, true, []string{"1/7/2011", " 1/7/11", "01-07-2011", "01.03.2024", "1 Mar 2024", "2024/3/1", "Mar  1 10:00:00", "01/Mar/2024:12:05:00 -0100"}},
 		{false, false, false, []string{"", "2024", "1709251200", "1.2.3", "1.2.10", "10.0.0.1", "March", "Marble 5", "Sunday", "1 May Street", "10-11-12", "555-1234", "45/67/2011"}},
 	} {
 		for _, s := range c.spellings {
-			if _, iso := ParseISO(s, nil); iso != c.iso || LooksLikeDate(s) != c.date || Doubtful(s) != c.doubtful {
+			if _, iso := ParseYearFirst(s, nil); iso != c.iso || LooksLikeDate(s) != c.date || Doubtful(s) != c.doubtful {
 				t.Errorf("%q: ISO %v, date %v, doubtful %v", s, iso, LooksLikeDate(s), Doubtful(s))
 			}
 		}
@@ -142,7 +142,7 @@ func FuzzParse(f *testing.F) {
 		}
 		if got, err := Parse(s, Calendar{Year: 2024}); err == nil && InRange(got) {
 			printed := string(Append(nil, got, nil))
-			if again, ok := ParseISO(printed, nil); len(printed) < 40 && (!ok || decimal.Cmp(got, again) != 0) {
+			if again, ok := ParseYearFirst(printed, nil); len(printed) < 40 && (!ok || decimal.Cmp(got, again) != 0) {
 				t.Errorf("%q prints as %s, which reads as %v", s, printed, again)
 			}
 		}

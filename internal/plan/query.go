@@ -1,0 +1,200 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+
+	"mrx/internal/base/memory"
+	"mrx/internal/job"
+	"mrx/internal/lang/agg"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/gnusort"
+)
+
+// Query is a job with its expressions parsed. It tells what the job needs of
+// its inputs, which helps to find their layouts; with those, it is planned.
+type Query struct {
+	Job job.Job
+
+	steps       []step
+	by          []expr.Item // of a sort
+	join        *join       // of mrx join
+	partitionBy []expr.Item
+	time        *expr.Node // of an index
+
+	admit Admit
+	terms int
+}
+
+// Admit fails unless there is so much memory for a plan: once, and for each task.
+// It is told of the plan as that grows, so that one past the limit is never finished.
+type Admit func(once, eachTask memory.Size) error
+
+// Mistake is any error of a Query but Admit's refusal: the job is wrong in itself, or for its inputs.
+type Mistake struct{ error }
+
+func (m Mistake) Unwrap() error { return m.error }
+
+// refusal is an error of Admit.
+type refusal struct{ error }
+
+func classify(err error) error {
+	if _, refused := errors.AsType[refusal](err); refused || err == nil {
+		return err
+	}
+	return Mistake{err}
+}
+
+// step is a job.Step, parsed.
+type step struct {
+	job.Step
+	join                                             *join
+	where                                            *expr.Node
+	counters, key, values, reduce, sortValues, order []expr.Item
+	// byAppearance is --order input.
+	byAppearance bool
+}
+
+// join is a job.Join, parsed.
+type join struct {
+	on    [2][]expr.Item
+	asOf  *expr.Node
+	how   job.JoinKind
+	input int // of its right side
+}
+
+// Parse reads a job's expressions. admit may be nil, for no limit.
+func Parse(j job.Job, admit Admit) (*Query, error) {
+	p := &parser{Query: &Query{Job: j, admit: admit}}
+	switch {
+	case j.Index != nil:
+		p.time = p.one("--time", j.Index.Time)
+	case j.Join != nil:
+		p.join = p.parseJoin(*j.Join)
+	case j.Sort != nil:
+		p.by = p.keys("--by", j.Sort.By, expr.ParseOrder)
+		if _, err := gnusort.Compile(j.Sort.GNU); p.by == nil {
+			p.fail(err)
+		}
+	}
+	for _, s := range j.Steps {
+		p.steps = append(p.steps, p.parseStep(s))
+	}
+	p.partitionBy = p.keys("--partition-by", j.Writing.PartitionBy, expr.ParseList)
+	if p.err != nil {
+		return nil, classify(p.err)
+	}
+	return p.Query, nil
+}
+
+// parser parses nothing after its first error.
+type parser struct {
+	*Query
+	joins int
+	err   error
+}
+
+func (p *parser) fail(err error) {
+	if p.err == nil {
+		p.err = err
+	}
+}
+
+func (p *parser) parseStep(s job.Step) step {
+	parsed := step{Step: s, byAppearance: len(s.Order) == 1 && s.Order[0] == "input"}
+	if s.Join != nil {
+		parsed.join = p.parseJoin(*s.Join)
+	}
+	for _, source := range s.Where {
+		where := p.one("--where", source)
+		if where == nil && p.err == nil {
+			p.fail(errors.New("--where: the condition is empty"))
+		}
+		if where != nil && parsed.where != nil {
+			both := *where
+			both.Op, both.Func, both.Args = expr.OpOperator, "and", []*expr.Node{parsed.where, where}
+			where = &both
+		}
+		parsed.where = where
+	}
+	parsed.counters = p.list("--counter", s.Counters, expr.ParseList)
+	parsed.key = p.keys("--key", s.Key, expr.ParseList)
+	parsed.values = p.list("--map", s.Map, expr.ParseList)
+	parsed.reduce = p.list("--reduce", s.Reduce, expr.ParseList)
+	parsed.sortValues = p.keys("--sort-values", s.SortValues, expr.ParseOrder)
+	if !parsed.byAppearance {
+		parsed.order = p.keys("--order", s.Order, expr.ParseOrder)
+	}
+	if parsed.reduce != nil && s.PerKey != job.NoLimit {
+		p.fail(errors.New("--per-key keeps records, and --reduce makes one row of them; use `then` to do both"))
+	}
+	p.fail(checkCommands(parsed))
+	return parsed
+}
+
+func (p *parser) parseJoin(j job.Join) *join {
+	p.joins++
+	parsed := &join{how: j.How, input: p.joins, asOf: p.one("--as-of", j.AsOf)}
+	parsed.on[0] = p.keys("--on", j.On[0], expr.ParseList)
+	parsed.on[1] = p.keys("--right-on", j.On[1], expr.ParseList)
+	if len(parsed.on[0]) != len(parsed.on[1]) {
+		p.fail(fmt.Errorf("--on has %d keys and --right-on has %d", len(parsed.on[0]), len(parsed.on[1])))
+	}
+	return parsed
+}
+
+// one reads a flag's single expression, or returns nil if there is none.
+func (p *parser) one(flag, source string) *expr.Node {
+	if source == "" {
+		return nil
+	}
+	items := p.list(flag, []string{source}, func(source string) ([]expr.Item, error) {
+		n, err := expr.Parse(source)
+		return []expr.Item{{Expr: n}}, err
+	})
+	if items == nil {
+		return nil
+	}
+	return items[0].Expr
+}
+
+// list reads the lists that a repeated flag gave.
+func (p *parser) list(flag string, sources []string, parse func(string) ([]expr.Item, error)) (all []expr.Item) {
+	for _, source := range sources {
+		if p.err != nil {
+			return nil
+		}
+		items, err := parse(source)
+		if err != nil {
+			p.fail(fmt.Errorf("%s: %w", flag, err))
+			return nil
+		}
+		reducers := agg.Names()
+		for n := range expr.Parts(nodesOf(items)...) {
+			p.terms++
+			p.fail(expr.CheckCall(n, reducers))
+		}
+		p.fail(p.charge(0, fmt.Sprintf("the expressions have %d terms or more", p.terms)))
+		all = append(all, items...)
+	}
+	return all
+}
+
+// keys is list for a flag under which a bare number would group or order nothing.
+func (p *parser) keys(flag string, sources []string, parse func(string) ([]expr.Item, error)) []expr.Item {
+	items := p.list(flag, sources, parse)
+	for _, item := range items {
+		if n := item.Expr; n.Op == expr.OpNumber {
+			p.fail(fmt.Errorf("%s: %w", flag, n.Errorf("%s is a constant; for the column at that place write field(%[1]s), or of that name, field(%[1]q)", n.Text)))
+		}
+	}
+	return items
+}
+
+func nodesOf(items []expr.Item) []*expr.Node {
+	nodes := make([]*expr.Node, len(items))
+	for i, item := range items {
+		nodes[i] = item.Expr
+	}
+	return nodes
+}

@@ -1,0 +1,219 @@
+package mapstage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
+	"mrx/internal/lang/expr"
+	"mrx/internal/plan"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/rowcode"
+	"mrx/spill"
+)
+
+// JoinTable is the right side of a join, held in memory for map tasks to look
+// rows up in. It does not change once it is loaded, so they all share one.
+type JoinTable struct {
+	region *memory.Region
+	keys   *table
+	// rows has each row's rank, if it has one, and its values. Those of the key
+	// numbered g lie from starts[g] up to starts[g+1]: by rank, and else in input order.
+	rows   []span
+	starts []uint32
+	text   []byte
+	// total counts the rows that an empty key has left out, too.
+	total int64
+
+	// Whether some key is UTF-8 beyond ASCII, and the first that is not UTF-8.
+	unicode bool
+	foreign string
+}
+
+// span is a stretch of a JoinTable's text.
+type span struct{ from, to uint32 }
+
+// MostTableBytes keeps the offsets of a JoinTable within 32 bits, whatever its rows' encoding adds.
+const MostTableBytes = 1 << 30
+
+// tableRowCost is a row's place in the hash table, its span twice, its group and its start.
+const tableRowCost = groupCost + 2*8 + 4 + 4
+
+// JoinTableMemory is the most that a JoinTable takes for an input of this size.
+// A key may be held as text and again as a column, and each cell gains a length.
+func JoinTableMemory(bytes, lines int64) memory.Size {
+	return memory.Size(3*bytes + tableRowCost*lines + 8*firstSlots)
+}
+
+// LoadJoinTable reads the result of a Lookup's table stage. The caller frees it.
+func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinTable, error) {
+	var rows, bytes int
+	for _, run := range runs {
+		rows, bytes = rows+int(run.Records), bytes+int(run.Bytes)
+	}
+	if bytes >= 1<<32 {
+		return nil, &memory.ShortError{What: "the right side of a join, with its computed keys,", Need: memory.Size(bytes)}
+	}
+	const alignment = 4096
+	// Pages that stay untouched cost nothing.
+	region, err := memory.NewRegion(3*bytes + (rows+2)*(tableRowCost+numberKeyRoom*len(l.Right.Key)) + 8*firstSlots + alignment)
+	if err != nil {
+		return nil, err
+	}
+	t := &JoinTable{
+		region: region, keys: newTable(region, rows+1, 2*bytes+rows*numberKeyRoom*len(l.Right.Key)), total: int64(rows),
+		rows: memory.Slice[span](region, rows)[:0], text: memory.Slice[byte](region, bytes)[:0],
+	}
+	t.keys.reserve(rows)
+	loader := tableLoader{JoinTable: t, packer: newKeyPacker(l, l.Right), ranks: l.AsOf, groups: memory.Slice[uint32](region, rows)[:0]}
+	loader.decoded.Columns = make([]*column.Vector, len(l.Right.Types))
+	for _, at := range l.Right.Key {
+		loader.decoded.Columns[at] = &column.Vector{Type: l.Right.Types[at]}
+	}
+	err = eachRowBatch(store, runs, column.BatchRows, func(encoded []string, _ int) error {
+		loader.add(encoded)
+		return nil
+	})
+	if err != nil {
+		t.Free()
+		return nil, err
+	}
+	t.arrange(loader.groups, l.AsOf)
+	return t, nil
+}
+
+// numberKeyRoom is what a number's key may take beyond its encoding in a row.
+const numberKeyRoom = 8
+
+// Free ends the table's life.
+func (t *JoinTable) Free() { t.region.Free() }
+
+// keyPacker makes the hash table's keys of a side's rows: of all its Key but a rank.
+type keyPacker struct {
+	*tableKeys
+	equal []int
+	none  []string
+}
+
+func newKeyPacker(l *plan.Lookup, side *plan.Side) *keyPacker {
+	equal := side.Key
+	if l.AsOf {
+		equal = equal[:len(equal)-1]
+	}
+	types := make([]column.Type, len(equal))
+	for i, at := range equal {
+		types[i] = side.Types[at]
+	}
+	return &keyPacker{tableKeys: newTableKeys(newGroupKeys(side, equal), types), equal: equal}
+}
+
+func (k *keyPacker) keysOf(rows *expr.Rows) []string {
+	if len(k.equal) == 0 {
+		k.none = repeat(k.none, "", rows.Len)
+		return k.none
+	}
+	return k.pack(rows)
+}
+
+type tableLoader struct {
+	*JoinTable
+	packer  *keyPacker
+	decoded expr.Rows
+	groups  []uint32 // of each row
+	ranks   bool     // a rank follows the keys
+}
+
+// add takes encoded rows, which start with their keys.
+func (l *tableLoader) add(encoded []string) {
+	l.decoded.Len = len(encoded)
+	for _, at := range l.packer.equal {
+		rowcode.Decode(encoded, l.decoded.Columns[at])
+	}
+	keys, n := l.packer.keysOf(&l.decoded), 0
+	for row, rest := range encoded {
+		if l.isLone(row, rest) {
+			continue
+		}
+		keys[n], n = keys[row], n+1
+		l.rows = append(l.rows, span{uint32(len(l.text)), uint32(len(l.text) + len(rest))})
+		l.text = append(l.text, rest...)
+	}
+	l.groups = append(l.groups, l.keys.find(keys[:n])...)
+}
+
+// isLone reports whether a row can match nothing, and notes the encoding of its keys.
+func (l *tableLoader) isLone(row int, rest string) bool {
+	for _, at := range l.packer.equal {
+		v := l.decoded.Columns[at]
+		switch {
+		case matchesNothing(v, row):
+			return true
+		case v.Type.Numeric() || word.IsASCII(v.Text[row]):
+		case utf8.ValidString(v.Text[row]):
+			l.unicode = true
+		case l.foreign == "":
+			l.foreign = strings.Clone(v.Text[row])
+		}
+	}
+	if l.ranks {
+		rank, _ := decimal.Decode(rest)
+		return rank.Missing()
+	}
+	return false
+}
+
+// arrange brings the rows of each key together, by a counting sort.
+func (t *JoinTable) arrange(groups []uint32, byRank bool) {
+	if t.keys.end()-1 == len(t.rows) {
+		return // each key has one row, and both are in order of appearance
+	}
+	t.starts = memory.Slice[uint32](t.region, t.keys.end()+1)
+	for _, group := range groups {
+		t.starts[group]++
+	}
+	for group := 1; group < len(t.starts); group++ {
+		t.starts[group] += t.starts[group-1]
+	}
+	arranged := memory.Slice[span](t.region, len(t.rows))
+	for row, group := range slices.Backward(groups) {
+		t.starts[group]--
+		arranged[t.starts[group]] = t.rows[row]
+	}
+	t.rows = arranged
+	for group := uint32(1); byRank && int(group) < t.keys.end(); group++ {
+		from, to := t.rowsOf(group)
+		slices.SortFunc(t.rows[from:to], func(a, b span) int {
+			return cmp.Or(decimal.Cmp(t.rank(a), t.rank(b)), cmp.Compare(a.from, b.from))
+		})
+	}
+}
+
+// rowsOf bounds the rows of a key that the table has.
+func (t *JoinTable) rowsOf(group uint32) (from, to uint32) {
+	if t.starts == nil {
+		return group - 1, group
+	}
+	return t.starts[group], t.starts[group+1]
+}
+
+func (t *JoinTable) row(s span) string { return word.String(t.text[s.from:s.to]) }
+
+func (t *JoinTable) rank(s span) decimal.Num {
+	rank, _ := decimal.Decode(t.row(s))
+	return rank
+}
+
+// checkEncoding fails if a key that the table lacks may be there in another encoding.
+func (t *JoinTable) checkEncoding(key string) error {
+	switch {
+	case word.IsASCII(key) || t.unicode == (t.foreign != "") || utf8.ValidString(key) == t.unicode:
+		return nil
+	case t.unicode:
+		return expr.UnlikeKeys(key)
+	}
+	return expr.UnlikeKeys(t.foreign)
+}

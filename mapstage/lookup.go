@@ -1,0 +1,213 @@
+package mapstage
+
+import (
+	"errors"
+	"slices"
+	"sort"
+
+	"mrx/internal/base/simd"
+	"mrx/internal/job"
+	"mrx/internal/lang/expr"
+	"mrx/internal/plan"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/rowcode"
+)
+
+// program computes a side's rows from a batch of its source's records.
+type program interface {
+	Run(b *column.Batch, room int, emit func(*expr.Rows) error) (expr.Result, error)
+	Findings() []expr.Finding
+	Explodes() bool
+}
+
+// compile returns the program of a side, with its lookups.
+func (m *mapper) compile(side *plan.Side) (program, error) {
+	own, err := side.Compile()
+	if err != nil || side.Lookup == nil {
+		return own, err
+	}
+	l := &lookup{Lookup: side.Lookup, own: own, table: m.Tables[side.Lookup.Table], atOnce: m.Stage.BatchRows()}
+	if l.left, err = m.compile(l.Left); err != nil {
+		return nil, err
+	}
+	l.keys, l.packer = l.table.keys.reader(), newKeyPacker(l.Lookup, l.Left)
+	l.batch.Columns, l.copies = make([]column.Vector, len(l.Columns)), make([]column.Vector, len(l.Columns))
+	for _, v := range l.Right.ValueVectors()[len(l.packer.equal):] {
+		l.values, l.absent = append(l.values, v), l.absent+string(rowcode.AppendMissing(nil, v.Type))
+	}
+	l.tally = &Lookups{Rows: l.table.total}
+	if m.Plan.Job.CountsLoneRight {
+		l.tally.Matched = make([]uint64, (len(l.table.rows)+63)/64)
+	}
+	m.result.Lookups = append(m.result.Lookups, l.tally)
+	return l, nil
+}
+
+// Lookups is what a task has found in a join's table.
+type Lookups struct {
+	LoneLeft int64
+	Rows     int64 // of the table
+	// Matched has a bit for each of its rows that has a partner, if the job asks for that.
+	Matched []uint64
+}
+
+// lookup joins the rows of one program to those of a table, and runs another on the pairs.
+type lookup struct {
+	*plan.Lookup
+	left   program
+	own    *expr.Program
+	table  *JoinTable
+	keys   *table
+	packer *keyPacker
+	tally  *Lookups
+	atOnce int
+
+	// The pairs that wait: each one's place among the left rows, and its right row.
+	lefts  []int32
+	rights []string
+	absent string // a right row with no values
+
+	values  []*column.Vector // of the right rows
+	copies  []column.Vector  // of the left rows' values
+	batch   column.Batch
+	records []int32 // of the rows that own emits
+	result  expr.Result
+}
+
+func (l *lookup) Findings() []expr.Finding { return append(l.left.Findings(), l.own.Findings()...) }
+
+// Explodes is true, since rows may share their text as those of an explosion do.
+func (l *lookup) Explodes() bool { return true }
+
+// Run gives each pair that is bad as a fault of its left record, which may so have several.
+func (l *lookup) Run(b *column.Batch, room int, emit func(*expr.Rows) error) (expr.Result, error) {
+	l.result.Faults, l.batch.LogStart = l.result.Faults[:0], b.LogStart
+	clear(l.result.Counts)
+	found, err := l.left.Run(b, room, func(rows *expr.Rows) error { return l.join(rows, room, emit) })
+	l.result.Faults = append(l.result.Faults, found.Faults...)
+	slices.SortStableFunc(l.result.Faults, func(a, b column.Fault) int { return a.Row - b.Row })
+	return l.result, err
+}
+
+func (l *lookup) join(rows *expr.Rows, room int, emit func(*expr.Rows) error) error {
+	groups, t := l.keys.find(l.packer.keysOf(rows)), l.table
+	for row, group := range groups {
+		from, to := l.partners(rows, row, group)
+		if l.tally.Matched != nil {
+			l.markMatched(from, to)
+		}
+		switch {
+		case from == to:
+			l.tally.LoneLeft++
+			if err := l.checkEncoding(rows, row); err != nil {
+				return err
+			}
+			if l.How.KeepsLoneLeft() {
+				l.lefts, l.rights = append(l.lefts, int32(row)), append(l.rights, l.absent)
+			}
+		case l.How == job.Semi:
+			l.lefts, l.rights = append(l.lefts, int32(row)), append(l.rights, l.absent)
+		case l.How != job.Anti:
+			for _, partner := range t.rows[from:to] {
+				if len(l.lefts) >= l.atOnce {
+					if err := l.flush(rows, room, emit); err != nil {
+						return err
+					}
+				}
+				l.lefts, l.rights = append(l.lefts, int32(row)), append(l.rights, t.row(partner))
+			}
+		}
+	}
+	return l.flush(rows, room, emit)
+}
+
+// partners bounds the rows of the table that a left row matches.
+func (l *lookup) partners(rows *expr.Rows, row int, group uint32) (from, to uint32) {
+	if group == 0 {
+		return 0, 0
+	}
+	from, to = l.table.rowsOf(group)
+	if !l.AsOf {
+		return from, to
+	}
+	rank, ranked := rows.Columns[l.Left.Key[len(l.Left.Key)-1]].Num[row], l.table.rows[from:to]
+	n := uint32(sort.Search(len(ranked), func(i int) bool { return decimal.Cmp(l.table.rank(ranked[i]), rank) > 0 }))
+	if n == 0 || rank.Missing() {
+		return 0, 0
+	}
+	return from + n - 1, from + n
+}
+
+func (l *lookup) markMatched(from, to uint32) {
+	// The rows of a key are marked together, so the first tells of all.
+	for row, marks := from, l.tally.Matched; row < to && marks[row/64]&(1<<(row%64)) == 0; row++ {
+		marks[row/64] |= 1 << (row % 64)
+	}
+}
+
+func (l *lookup) checkEncoding(rows *expr.Rows, row int) error {
+	for _, at := range l.packer.equal {
+		if v := rows.Columns[at]; !v.Type.Numeric() {
+			if err := l.table.checkEncoding(v.Text[row]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// flush runs the program on the pairs that wait.
+func (l *lookup) flush(rows *expr.Rows, room int, emit func(*expr.Rows) error) error {
+	lefts := l.lefts
+	defer func() { l.lefts, l.rights = l.lefts[:0], l.rights[:0] }()
+	if len(lefts) == 0 {
+		return nil
+	}
+	l.fill(rows)
+	found, err := l.own.Run(&l.batch, room, func(out *expr.Rows) error {
+		l.records = column.Resize(l.records, out.Len)
+		for i, pair := range out.Records {
+			l.records[i] = rows.Records[lefts[pair]]
+		}
+		return emit(&expr.Rows{Len: out.Len, Columns: out.Columns, Records: l.records})
+	})
+	for _, fault := range found.Faults {
+		l.result.Faults = append(l.result.Faults, column.Fault{Row: int(rows.Records[lefts[fault.Row]]), Err: fault.Err})
+	}
+	l.result.Counts = column.Resize(l.result.Counts, len(found.Counts))
+	for i, n := range found.Counts {
+		l.result.Counts[i] += n
+	}
+	if tooLong, ok := errors.AsType[*expr.RoomError](err); ok {
+		tooLong.Record = int(rows.Records[lefts[tooLong.Record]])
+	}
+	return err
+}
+
+// fill makes a batch of the pairs that wait.
+func (l *lookup) fill(rows *expr.Rows) {
+	if len(l.values) > 0 {
+		simd.Prefetch(l.rights)
+	}
+	for _, v := range l.values {
+		rowcode.Decode(l.rights, v)
+	}
+	// Mostly each left row has just one partner, and needs no copy.
+	same := len(l.lefts) == rows.Len
+	for i := 0; same && i < len(l.lefts); i++ {
+		same = int(l.lefts[i]) == i
+	}
+	l.batch.Len = len(l.lefts)
+	for i, place := range l.Columns {
+		switch {
+		case place.Side == 1:
+			l.batch.Columns[i] = *l.values[place.Value-len(l.packer.equal)]
+		case same:
+			l.batch.Columns[i] = *rows.Columns[l.Left.Values[place.Value]]
+		default:
+			l.copies[i].Gather(rows.Columns[l.Left.Values[place.Value]], l.lefts)
+			l.batch.Columns[i] = l.copies[i]
+		}
+	}
+}
