@@ -1,6 +1,6 @@
-// Package simd finds line ends, table cells and blank-separated fields, 64
-// bytes at a time. Each search is written twice: in AVX2 assembly, and with
-// machine words for other processors and for the last bytes of the data.
+// Package simd finds line ends, table cells, blank-separated fields and the
+// literals of patterns, many bytes at a time. Each search is written twice: in
+// AVX2 assembly, and in Go for other processors and for the last bytes of the data.
 package simd
 
 import (

@@ -12,3 +12,5 @@ func indexVector(*tableState, []byte, []uint32, []uint32) {}
 func fieldVector([]Span, []string, int, *Blanks) {}
 
 func concatVector([]byte, int, int, [][]string, int, []uint32) int { return 0 }
+
+func probeVector(*Prober, string, int, int) int { return 0 }

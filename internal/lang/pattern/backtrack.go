@@ -1,0 +1,165 @@
+package pattern
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// maxChoices bounds the backtracker's stack.
+const maxChoices = 256
+
+// budgetFor is the number of steps and bytes that the backtracker may spend on a
+// text, which keeps its time linear. The NFA would take about as long.
+func budgetFor(s string) int { return 256 + 32*len(s) }
+
+// A choice is what to do when the steps after it fail: for a split, to try its
+// other way from at; for a run, to end before at but not before least; for a
+// save, to put at back in its slot.
+type choice struct {
+	step      *step
+	at, least int
+}
+
+// backtrack is find by trying each way in the order of preference. It leaves
+// m.budget negative if it gives up.
+func (m *Matcher) backtrack(s string, at int) bool {
+	p := m.p
+	if p.anchored {
+		return m.matchAt(s, 0)
+	}
+	for at <= len(s) && m.budget >= 0 {
+		if p.prefix != nil {
+			if at = p.prefix.index(s, at); at < 0 {
+				return false
+			}
+		} else {
+			for first := &p.steps.start.first; at < len(s) && !first.has(s[at]); {
+				at++
+			}
+		}
+		if m.matchAt(s, at) {
+			return true
+		}
+		next := afterRune(s, at)
+		// A later start inside the leading run could only end it at the same places.
+		if lead := p.steps.lead; lead != nil {
+			_, end := lead.take(s, at)
+			next = max(next, end)
+		}
+		at = next
+	}
+	return false
+}
+
+// matchAt sets m.bounds to the match that starts at start, if there is one.
+func (m *Matcher) matchAt(s string, start int) bool {
+	bounds := m.bounds
+	unset(bounds)
+	m.choices = m.choices[:0]
+	for st, at := m.p.steps.start, start; st != nil; {
+		m.budget--
+		next, ok := st.next, true
+		switch st.op {
+		case opMatch:
+			bounds[0], bounds[1] = start, at
+			return true
+		case opText:
+			ok = at < len(s) && s[at] == st.text[0] && (len(st.text) == 1 || strings.HasPrefix(s[at:], st.text))
+			at += len(st.text)
+		case opRun:
+			least, end := st.run.take(s, at)
+			m.budget -= end - at
+			at, ok = end, end >= least
+			if st.run.givesBack && end > least {
+				ok = m.push(choice{st, end, least})
+			}
+		case opSplit:
+			switch {
+			case at < len(s) && !next.first.has(s[at]):
+				next = st.other
+			case at == len(s) || st.other.first.has(s[at]):
+				ok = m.push(choice{step: st, at: at})
+			}
+		case opSave:
+			if len(m.choices) > 0 {
+				ok = m.push(choice{step: st, at: bounds[st.slot]})
+			}
+			bounds[st.slot] = at
+		case opAssert:
+			ok = contextAt(s, at)&st.context != 0
+		}
+		if st = next; !ok {
+			st, at = m.retreat(s)
+		}
+	}
+	return false
+}
+
+// push notes a choice, or gives up the search if there are too many.
+func (m *Matcher) push(c choice) bool {
+	if len(m.choices) == maxChoices {
+		m.budget = -1
+		return false
+	}
+	m.choices = append(m.choices, c)
+	return true
+}
+
+// retreat returns where to go on after a failure, or nil if nothing is left to try.
+func (m *Matcher) retreat(s string) (*step, int) {
+	for ; len(m.choices) > 0 && m.budget >= 0; m.choices = m.choices[:len(m.choices)-1] {
+		switch c := &m.choices[len(m.choices)-1]; c.step.op {
+		case opSave:
+			m.bounds[c.step.slot] = c.at
+		case opSplit:
+			m.choices = m.choices[:len(m.choices)-1]
+			return c.step.other, c.at
+		case opRun:
+			follows := &c.step.next.first
+			for at := c.at - 1; at >= c.least; at-- {
+				if s[at] >= utf8.RuneSelf {
+					_, size := utf8.DecodeLastRuneInString(s[:at+1])
+					at -= size - 1
+				}
+				if at >= c.least && follows.has(s[at]) {
+					c.at = at
+					return c.step.next, at
+				}
+			}
+		}
+	}
+	return nil, 0
+}
+
+// take returns where the shortest and the longest run from at end. If there are
+// too few characters for one, least is beyond end.
+func (r *run) take(s string, at int) (least, end int) {
+	if r.stop >= 0 {
+		n := strings.IndexByte(s[at:], byte(r.stop))
+		if n < 0 {
+			return at + r.min, len(s)
+		}
+		return at + r.min, at + n
+	}
+	if r.bytewise {
+		s = s[:at+min(r.max, len(s)-at)]
+		for end = at; end < len(s) && r.table[s[end]]; {
+			end++
+		}
+		return at + r.min, end
+	}
+	least, end = unbounded, at
+	for count := 0; ; count++ {
+		if count == r.min {
+			least = end
+		}
+		if count == r.max || end == len(s) || !r.table[s[end]] {
+			return least, end
+		}
+		c, size := utf8.DecodeRuneInString(s[end:])
+		if c >= utf8.RuneSelf && !r.wide.has(c) {
+			return least, end
+		}
+		end += size
+	}
+}
