@@ -145,6 +145,8 @@ type Needs struct {
 	AllFields bool
 	// Mark is the decimal mark that the user gave.
 	Mark decimal.Mark
+	// Missing are the texts of --missing.
+	Missing []string
 	// MaxPosition is the greatest N of its field(N), and Numeric lists the
 	// positions, from 1, that it uses as numbers.
 	MaxPosition int

@@ -175,7 +175,7 @@ func (t *table) hasYears(r row) bool {
 // tally counts the cells of each kind in one column.
 type tally [kinds]int32
 
-func (c tally) values() int32 { return c[number] + c[date] }
+func (c tally) values() int32 { return c[number] + c[date] + c[quantity] }
 
 // tallies returns a function that counts the next column of the rows below top
 // that are as wide as it is, or else as most are.
@@ -192,7 +192,7 @@ func (t *table) tallies(top int) func() tally {
 			if r := &rests[i]; r.width > 0 {
 				c, end := t.cut(r.text)
 				r.text, r.width = r.text[min(end+len(t.sep), len(r.text)):], r.width-1
-				column[kindOf(c.text)]++
+				column[t.in.kindInColumn(c.text)]++
 			}
 		}
 		return column
@@ -213,12 +213,14 @@ func (t *table) judge(top int) verdict {
 	var hasValue, misplaced, headsDirtyColumn, lacksValue bool
 	for i, c := range t.cells(r) {
 		below := nextColumn()
-		switch k := kindOf(c.text); {
+		switch k := t.in.kindInColumn(c.text); {
 		case k == number || k == date:
 			hasValue = true
 			misplaced = misplaced || below.values() == 0 && below[words] > 0 && !t.wantsNumber(i) ||
 				k == date && below[date] == 0 && below[number] > 0
 		case below.values() == 0:
+		case k == quantity && below[quantity] > 0:
+			// 25% may head a column of percentages, or be one of them.
 		case k == missing:
 			// An empty corner is as likely to be an unnamed column.
 			lacksValue = lacksValue || i > 0 || c.text != ""

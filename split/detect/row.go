@@ -2,6 +2,7 @@ package detect
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"mrx/internal/value/decimal"
@@ -106,6 +107,7 @@ const (
 	words
 	number
 	date
+	quantity // such as 5%, which only kindInColumn tells from words
 	kinds // how many there are
 )
 
@@ -117,6 +119,22 @@ func kindOf(s string) kind {
 		return number
 	case timestamp.LooksLikeDate(s):
 		return date
+	}
+	return words
+}
+
+// kindInColumn is kindOf for telling a header from the values below it. Inf and
+// the texts of --missing stand among numbers without heading them.
+func (in *input) kindInColumn(s string) kind {
+	switch k := kindOf(s); {
+	case slices.Contains(in.needs.Missing, s):
+		return missing
+	case k != words:
+		return k
+	case !decimal.ParseInfinity(s).Missing():
+		return missing
+	case decimal.IsQuantity(s):
+		return quantity
 	}
 	return words
 }

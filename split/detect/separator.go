@@ -135,7 +135,7 @@ func (t *table) splits() bool {
 	if top, hits := t.namedRow(); hits > 0 {
 		return t.rows[top].width > 1
 	}
-	return len(t.rows) > 0 && (t.width > 1 || t.rows[0].width > 1 && t.sep == ",") && !t.isColumnOfCommaNumbers()
+	return len(t.rows) > 0 && (t.width > 1 || t.rows[0].width > 1 && (t.sep == "," || t.in.reading.Ragged)) && !t.isColumnOfCommaNumbers()
 }
 
 // compareReadings is positive if a is the likelier reading of one input.

@@ -3,6 +3,7 @@ package hint
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -25,20 +26,21 @@ func Value(s string) string {
 }
 
 // Nearest returns the name most like the one given, or "" if none is near.
-// Letter case aside, near is a slip in about every fourth letter, or else the
-// given word with more around it, as "Unit price (EUR)" is to "price".
+// Letter case aside, near is a slip in about every fourth letter, another
+// ending, or else more around the word, as "Unit price (EUR)" has around "price".
 func Nearest(given string, names []string) string {
-	const shortest = 3 // below which one slip makes another word
+	const shortestWord, shortestStem = 3, 4
 	given = fold(given)
 	letters := utf8.RuneCountInString(given)
-	nearest, least := "", (letters+1)/4+1
-	longer := ""
+	var nearest, longer string
+	least := math.MaxInt
 	for _, name := range names {
 		folded := fold(name)
-		if n := slips(given, folded); n < least {
+		n := slips(given, folded)
+		if n < least && (n <= (letters+1)/4 || n == 2 && word.CommonPrefix(given, folded) >= shortestStem) {
 			nearest, least = name, n
 		}
-		if letters >= shortest && holdsWord(folded, given) && (longer == "" || len(name) < len(longer)) {
+		if letters >= shortestWord && holdsWord(folded, given) && (longer == "" || len(name) < len(longer)) {
 			longer = name
 		}
 	}
