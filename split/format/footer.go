@@ -56,10 +56,10 @@ func (s *footerScanner) Scan(data []byte, limit int, edge Edge, batch *column.Ba
 	s.clear = s.start(data)
 	switch {
 	case edge == End && s.clear == 0:
-		batch.Len = 0
+		*batch = column.Batch{}
 		return len(data), nil
 	case edge == More && s.lines > column.BatchRows && s.clear < len(data)/2:
-		batch.Len = 0
+		*batch = column.Batch{}
 		return 0, nil // A longer view lets one count serve many batches.
 	}
 	return s.scanClear(data, limit, edge, batch)

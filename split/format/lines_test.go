@@ -135,7 +135,7 @@ func TestAccess(t *testing.T) {
 	checkValues(t, layoutOf(job.Access), Request{Fields: append(named("User"), at(2)...)}, `::1 id Ann Lee [t] "-" 200 1`, values("Ann Lee", "id"))
 	checkValues(t, layoutOf(job.Access), Request{Fields: named("bytes"), Reading: job.Reading{RecordStart: `^\d`}}, front+"\"-\" 200 1\r\n more\n", values("1"))
 	for _, line := range values("some text", front+`"GET /" 200`, front+`"GET /" OK 5`, front+`"GET /" 200 5x`,
-		front+`"GET /" 200 5 "-" "open`, "host:80 "+front+`"GET /" 200 5`) {
+		front+`"GET /" 200 5 "-" "open`, "192.0.2.9, "+front+`"GET /" 200 5`) {
 		checkMentions(t, checkValues(t, layoutOf(job.Access), request, line, values(bad)), "--pattern")
 		checkValues(t, layoutOf(job.Access), Request{Fields: []column.Field{lineField}}, line, values(line))
 	}
