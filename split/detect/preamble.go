@@ -44,8 +44,9 @@ func (in *input) skipPreamble(known job.Format) error {
 		return nil
 	}
 	if _, complete := in.lineAt(at); !complete {
-		// So many lines of which each may be a row are rows, such as a list of hashtags.
-		if rows == in.start && len(in.text) >= patience {
+		// So many lines that look like rows are rows, such as a list of hashtags.
+		likeRows := rows == in.start && (!strings.Contains(last, " ") || strings.ContainsAny(last, separators))
+		if likeRows && len(in.text) >= patience {
 			return nil
 		}
 		return ErrShortHead
@@ -94,7 +95,7 @@ func (in *input) tableStart(known job.Format, from, last int) int {
 		return last
 	}
 	// A remark of only labels, above values, is the header. Otherwise those that fit are rows.
-	for last > from && !(v == isData && below.hasOnlyLabels(r)) {
+	for last > from && (v != isData || !below.hasOnlyLabels(r)) {
 		if r = below.measure(in.text, format.FooterStart(in.text[:last], in.newline, 1)); !fits(r) {
 			break
 		}
@@ -129,7 +130,8 @@ func (in *input) preamble() string {
 	return kept.String()
 }
 
-// isLaterRemark reports whether line, below a preamble, is one more such line and no evidence.
+// isLaterRemark reports whether the line at an offset below a preamble is one
+// more of its kind, and so no evidence.
 func (in *input) isLaterRemark(at int) bool {
 	return in.top < in.start && at > in.start && format.IsRemark(in.text[at:min(len(in.text), at+64)])
 }

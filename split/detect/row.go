@@ -108,7 +108,7 @@ const (
 	number
 	date
 	quantity // such as 5%, which only kindInColumn tells from words
-	kinds // how many there are
+	kinds    // how many there are
 )
 
 func kindOf(s string) kind {

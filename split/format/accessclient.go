@@ -1,6 +1,11 @@
 package format
 
-import "strings"
+import (
+	"encoding/binary"
+	"strings"
+
+	"mrx/internal/base/word"
+)
 
 // inHostName marks the bytes of a host's name or an IPv4 address.
 var inHostName = func() (set [256]bool) {
@@ -10,22 +15,37 @@ var inHostName = func() (set [256]bool) {
 	return set
 }()
 
-func hostNameEnd(s string) (end int) {
-	for end < len(s) && inHostName[s[end]] {
-		end++
+func isHostName(s string) bool {
+	for i := range len(s) {
+		if !inHostName[s[i]] {
+			return false
+		}
 	}
-	return end
+	return s != ""
+}
+
+// isDotted reports without a loop whether s is 8 to 16 bytes from '.' to '9', as
+// the address of nearly every line is.
+func isDotted(s string) bool {
+	const each, high = 0x0101010101010101, 0x8080808080808080
+	if len(s) < 8 || len(s) > 16 {
+		return false
+	}
+	within := func(w uint64) uint64 { return (w + (0x80-'.')*each) &^ (w + (0x7f-'9')*each) &^ w }
+	b := word.Bytes(s)
+	return within(binary.LittleEndian.Uint64(b))&within(binary.LittleEndian.Uint64(b[len(b)-8:]))&high == high
 }
 
 // parseClient reads up to the time, and returns where that starts, or -1.
 func (e *accessEntry) parseClient(line string) int {
-	if end := hostNameEnd(line); end > 0 && hasAt(line, end, " - - [") {
+	end := strings.IndexByte(line, ' ')
+	if end > 0 && hasAt(line, end, " - - [") && (isDotted(line[:end]) || isHostName(line[:end])) {
 		e.set(accessIP, 0, end)
 		e.set(accessUser, end+len(" - "), end+len(" - -"))
 		return end + len(" - - [")
 	}
 	front, _, found := strings.Cut(line, `] "`)
-	end := strings.LastIndex(front, " [")
+	end = strings.LastIndex(front, " [")
 	if !found || end < 0 {
 		return -1
 	}
@@ -48,12 +68,12 @@ func clientStart(front string) int {
 	start := -1
 	previous := ""
 	for at := 0; ; {
-		word, rest, _ := strings.Cut(front[at:], " ")
+		w, rest, _ := strings.Cut(front[at:], " ")
 		ident, user, _ := strings.Cut(rest, " ")
 		if user == "" {
 			return start
 		}
-		if (at == 0 || ident == "-") && isUser(user) && isClient(word, ident, user, at == 0) {
+		if (at == 0 || ident == "-") && isUser(user) && isClient(w, ident, user, at == 0) {
 			// Of "client, proxy" either may be wanted. A tab or a quote shows
 			// that the line is a cell or a value in some other format.
 			if start >= 0 || isIP(strings.TrimSuffix(previous, ",")) || strings.ContainsAny(front[:at], "\t\"") {
@@ -61,39 +81,39 @@ func clientStart(front string) int {
 			}
 			start = at
 		}
-		if word != "" {
-			previous = word
+		if w != "" {
+			previous = w
 		}
-		at += len(word) + 1
+		at += len(w) + 1
 	}
 }
 
 // isUser reports whether s is a lone dash, or has no word that belongs to the fields before.
 func isUser(s string) bool {
-	for word := range strings.SplitSeq(s, " ") {
-		if len(word) < len(s) && (word == "-" || isIP(word)) {
+	for w := range strings.SplitSeq(s, " ") {
+		if len(w) < len(s) && (w == "-" || isIP(w)) {
 			return false
 		}
 	}
 	return true
 }
 
-// isClient reports whether word is the client's address, given what follows it.
+// isClient reports whether w is the client's address, given what follows it.
 // Any name will do at the front of a line, if it cannot be the start of a prefix.
-func isClient(word, ident, user string, atFront bool) bool {
-	isName := word != "" && hostNameEnd(word) == len(word)
+func isClient(w, ident, user string, atFront bool) bool {
+	isName := isHostName(w)
 	switch {
 	case ident == "" || isIP(ident):
 		return false
-	case isIP(word) || word == "unix:":
+	case isIP(w) || w == "unix:":
 		return true
 	case !atFront:
-		return isName && (word == "localhost" || strings.Contains(word, "."))
+		return isName && (w == "localhost" || strings.Contains(w, "."))
 	case ident != "-" && strings.Contains(user, " "):
 		return false
 	}
-	colon := strings.LastIndexByte(word, ':')
-	return isName || colon > 0 && countEnd(word, colon+1) == len(word) && isIP(word[:colon])
+	colon := strings.LastIndexByte(w, ':')
+	return isName || colon > 0 && countEnd(w, colon+1) == len(w) && isIP(w[:colon])
 }
 
 // isIP reports whether s has the shape of an IPv4 or IPv6 address. It is asked of

@@ -150,6 +150,8 @@ func (d *dialect) fault(r *row, text string) error {
 	switch {
 	case d.quoting && d.escape == 0 && strings.Contains(text, `\"`):
 		fix = `if \" stands for a quote, give --escape '\'`
+	case !d.quoting && (strings.HasPrefix(text, `"`) || strings.Contains(text, "\t\"")):
+		fix = "if quotes enclose its cells, give --format csv"
 	case r.unclosed != "":
 		fix = "close it"
 	case r.trailing != "":

@@ -5,7 +5,7 @@ import "testing"
 func TestOnlyNearNamesAreOffered(t *testing.T) {
 	names := []string{"id", "time", "level", "status", "amount", "Unit price (EUR)", "--key"}
 	for given, want := range map[string]string{
-		"levle": "level", "LEVEL": "level", "amont": "amount", "state": "status", "price": "Unit price (EUR)", "--kye": "--key",
+		"lveel": "level", "LEVEL": "level", "amont": "amount", "state": "status", "price": "Unit price (EUR)", "--kye": "--key",
 		"ip": "", "name": "", "count": "", "ice": "", "revenue": "", "": "",
 	} {
 		if got := Nearest(given, names); got != want {
