@@ -6,6 +6,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/expr"
+	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
 )
 
@@ -33,14 +34,13 @@ const (
 // measure notes how many vectors each stage computes. It compiles them too, since
 // a mistake such as two exploding functions shows only in the whole.
 func (p *Plan) measure() error {
-	var patterns expr.PatternCost
+	var patterns []*pattern.Pattern
 	compile := func(stage *Stage, side *Side) (*expr.Program, error) {
 		program, err := side.Compile()
 		if err != nil {
 			return nil, err
 		}
-		patterns.Compiled += program.PatternCost().Compiled
-		patterns.Matching = max(patterns.Matching, program.PatternCost().Matching)
+		patterns = append(patterns, program.Patterns()...)
 		vectors, listed := program.Width()
 		stage.width, stage.listed = stage.width+vectors, stage.listed+listed
 		return program, nil
@@ -78,12 +78,28 @@ func (p *Plan) measure() error {
 }
 
 // admitPatterns notes the memory of the job's regular expressions, given those of
-// its programs, and refuses them before they are compiled if there is too little.
-func (p *Plan) admitPatterns(shared expr.PatternCost) error {
-	once, eachTask := shared.Compiled, shared.Matching
-	for _, source := range []string{p.Job.Reading.Pattern, p.Job.Reading.RecordStart} {
-		cost := expr.CostOfPattern(source)
-		once, eachTask = once+cost.Compiled, max(eachTask, cost.Matching)
+// its programs, and refuses them if there is too little.
+func (p *Plan) admitPatterns(patterns []*pattern.Pattern) error {
+	for _, read := range []struct {
+		flag, source string
+		groups       int
+	}{{"--pattern", p.Job.Reading.Pattern, pattern.AllGroups}, {"--record-start", p.Job.Reading.RecordStart, pattern.TestOnly}} {
+		if read.source == "" {
+			continue
+		}
+		re, err := pattern.Compile(read.source, read.groups)
+		if err != nil {
+			return fmt.Errorf("%s: %w", read.flag, err)
+		}
+		patterns = append(patterns, re)
+	}
+	var once, eachTask memory.Size
+	counted := map[*pattern.Pattern]bool{}
+	for _, re := range patterns {
+		if !counted[re] {
+			shared, each := re.Memory()
+			once, eachTask, counted[re] = once+shared, eachTask+each, true
+		}
 	}
 	if once+eachTask <= usualPatterns {
 		return nil

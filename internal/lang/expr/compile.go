@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -18,7 +19,7 @@ type compiler struct {
 	functions  []Function
 	terms      map[string]*term
 	calls      map[*Node]*term // a name makes one node part of many
-	cost       PatternCost
+	patterns   []*pattern.Pattern
 	lists      map[*Node]*Node // the subject of each chain that is one look-up
 	lastID     int
 	mayExplode bool

@@ -7,7 +7,7 @@ var elsewhere = [...][2]string{
 	{"avg", "mean"}, {"average", "mean"}, {"stdev", "stddev"}, {"std", "stddev"}, {"var", "variance"},
 	{"percentile", "quantile"}, {"p50", "median"}, {"p90", "quantile"}, {"p95", "quantile"}, {"p99", "quantile"},
 	{"count_distinct", "distinct"}, {"nunique", "distinct"}, {"group_concat", "list"},
-	{"length", "len"}, {"tolower", "lower"}, {"toupper", "upper"}, {"gsub", "replace"}, {"strptime", "time"},
+	{"length", "len"}, {"tolower", "lower"}, {"toupper", "upper"}, {"regexp_replace", "gsub"}, {"strptime", "time"},
 }
 
 // sqlHabit says how to write what a keyword of SQL means, if word is one.

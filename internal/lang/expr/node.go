@@ -52,10 +52,9 @@ type Node struct {
 	Index  int
 	Type   column.Type
 
-	source   string
-	at       int // where in source an error points
-	height   int
-	patterns *patterns // of a parsed string
+	source string
+	at     int // where in source an error points
+	height int
 }
 
 // Item is one entry of a list of expressions.

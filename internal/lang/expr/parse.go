@@ -202,7 +202,7 @@ func (p *parser) primary() *Node {
 	var n Node
 	switch lower := strings.ToLower(t.value); {
 	case t.kind == tokenString:
-		n = Node{Op: OpString, Value: t.value, patterns: patternsOf(t.value)}
+		n = Node{Op: OpString, Value: t.value}
 	case t.kind == tokenNumber:
 		number, status := decimal.Parse(t.value, decimal.Point)
 		if status != decimal.OK {

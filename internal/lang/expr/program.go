@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 
+	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
 	"mrx/internal/value/sortkey"
 )
@@ -14,7 +15,7 @@ type Program struct {
 	counters  []*term
 	outputs   []output
 	explosion *explosion
-	cost      PatternCost
+	patterns  []*pattern.Pattern
 	spec      Spec
 	lists     map[*Node]*Node
 
@@ -61,7 +62,7 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 		p.outputs[i] = c.output(o)
 		p.rows.Columns = append(p.rows.Columns, &p.outputs[i].vector)
 	}
-	p.explosion, p.cost, p.lists = c.explosion, c.cost, c.lists
+	p.explosion, p.patterns, p.lists = c.explosion, c.patterns, c.lists
 	f := &p.records
 	if p.explosion != nil {
 		f = &p.pieces
@@ -134,9 +135,8 @@ func (p *Program) Types() []column.Type {
 // Explodes reports whether one record may give many rows.
 func (p *Program) Explodes() bool { return p.explosion != nil }
 
-// PatternCost is that of the program's regular expressions. Programs of the same
-// Spec share one compiled copy.
-func (p *Program) PatternCost() PatternCost { return p.cost }
+// Patterns returns the program's regular expressions, which it shares with other programs.
+func (p *Program) Patterns() []*pattern.Pattern { return p.patterns }
 
 // Width counts the Parts of the Spec: those that need a vector, and those that
 // only spell out a list of values.

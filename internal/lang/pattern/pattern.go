@@ -128,6 +128,9 @@ func sizeOf(tree *syntax.Regexp) (size int) {
 // Names returns the name of each group, or "", by its number. The whole match is number 0.
 func (p *Pattern) Names() []string { return p.names }
 
+// IsExact reports whether vector search alone tells if the pattern matches, as it does for a short literal.
+func (p *Pattern) IsExact() bool { return p.exact }
+
 // Memory returns what the pattern takes, and the most that each of its Matchers grows to.
 func (p *Pattern) Memory() (shared, eachMatcher memory.Size) {
 	size := bytesOf(p.prog.Inst) + p.alphabet.memory() + p.first.memory() + p.second.memory() + p.steps.memory()

@@ -2,7 +2,6 @@ package pattern
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -67,13 +66,15 @@ func (p *Pattern) Groups(name string) (groups []int) {
 	return groups
 }
 
-// Group returns the bounds of the first of the groups that has a part in a match.
-func Group(match, groups []int) (from, to int, ok bool) {
-	i := slices.IndexFunc(groups, func(group int) bool { return match[2*group] >= 0 })
-	if i < 0 {
-		return 0, 0, false
+// Group returns the bounds of the first of the groups that has a part in a match,
+// or -1 if none has or match is nil.
+func Group(match, groups []int) (from, to int) {
+	for _, group := range groups {
+		if match != nil && match[2*group] >= 0 {
+			return match[2*group], match[2*group+1]
+		}
 	}
-	return match[2*groups[i]], match[2*groups[i]+1], true
+	return -1, -1
 }
 
 // Replace appends s to dst, with each match replaced, for a pattern that captures
@@ -90,7 +91,7 @@ func (m *Matcher) Replace(dst []byte, s string, t Template, room int) (_ []byte,
 		add(s[copied:match[0]])
 		for _, piece := range t {
 			add(piece.text)
-			if from, to, ok := Group(match, piece.groups); ok {
+			if from, to := Group(match, piece.groups); from >= 0 {
 				add(s[from:to])
 			}
 		}
