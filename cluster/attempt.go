@@ -31,7 +31,7 @@ func newLives(workers []worker.Worker) []life {
 }
 
 // request asks for a slot for a task, on another worker than avoid if there is one.
-func (s *scheduler) request(t *task, avoid int) *ticket {
+func (s *scheduler) request(t *taskState, avoid int) *ticket {
 	prefer := t.home
 	if t.Kind == worker.MapRows {
 		if p := s.whereabouts(t.inputs[0]); p != nil {
@@ -46,7 +46,7 @@ func (s *scheduler) request(t *task, avoid int) *ticket {
 
 // produce makes attempts at a task until one comes to its end. again says that
 // the task has been through that before.
-func (s *scheduler) produce(ctx context.Context, t *task, slot *ticket, again bool) (*outcome, error) {
+func (s *scheduler) produce(ctx context.Context, t *taskState, slot *ticket, again bool) (*outcome, error) {
 	kind := progress.First
 	if again {
 		kind = progress.Retry
@@ -141,7 +141,7 @@ func (s *scheduler) lostHolder(places []*placement) error {
 	return nil
 }
 
-func (s *scheduler) explainLoss(t *task) error {
+func (s *scheduler) explainLoss(t *taskState) error {
 	if t.pinned != anyWorker {
 		return fmt.Errorf("peer %s was lost with input that only it has: %w", s.name(t.pinned), context.Cause(s.lives[t.pinned]))
 	}

@@ -108,7 +108,7 @@ func Run(ctx context.Context, j Job) (Stats, error) {
 
 // runStages goes through the graph in the plan's order, in which a stage follows all that it reads.
 func (s *scheduler) runStages(ctx context.Context) error {
-	results := make([][]*task, len(s.Plan.Stages))
+	results := make([][]*taskState, len(s.Plan.Stages))
 	for i, stage := range s.Plan.Stages {
 		early := s.startPrefetch(ctx, stage)
 		mapped, err := s.mapStage(ctx, i, results, early)
@@ -151,12 +151,12 @@ func (s *scheduler) beginPhase(stage int, name string, total int64) {
 	s.Tracker.Phase(name, total)
 }
 
-func (s *scheduler) writesOutput(t *task) bool {
+func (s *scheduler) writesOutput(t *taskState) bool {
 	return worker.WritesOutput(s.Plan.Stages[t.Stage], t.Kind)
 }
 
 // deliver writes what an accepted attempt has brought to the coordinator.
-func (s *scheduler) deliver(t *task, o *outcome) error {
+func (s *scheduler) deliver(t *taskState, o *outcome) error {
 	for _, run := range o.Rejects {
 		if err := s.Store.Copy(s.Rejects, run); err != nil {
 			return err
@@ -185,7 +185,7 @@ func (s *scheduler) deliver(t *task, o *outcome) error {
 }
 
 // discard frees what an attempt that does not count has made.
-func (s *scheduler) discard(t *task, o *outcome) {
+func (s *scheduler) discard(t *taskState, o *outcome) {
 	here := o.Rejects
 	if s.writesOutput(t) && s.Held == nil {
 		here = append(here, o.Runs...)
@@ -199,7 +199,7 @@ func (s *scheduler) discard(t *task, o *outcome) {
 
 // release frees the runs of tasks whose readers have all been accepted. Should
 // a reader have to run again, so must they.
-func (s *scheduler) release(tasks []*task) {
+func (s *scheduler) release(tasks []*taskState) {
 	runs := map[int][]spill.Run{}
 	for _, t := range tasks {
 		if p := t.placed.Swap(nil); p != nil {

@@ -38,7 +38,7 @@ func (p *pace) add(took time.Duration, bytes int64) {
 
 // behind reports whether a new attempt would end well before one that has
 // done the given fraction of its task.
-func (p *pace) behind(t *task, elapsed time.Duration, fraction float64) bool {
+func (p *pace) behind(t *taskState, elapsed time.Duration, fraction float64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bytes == 0 {
@@ -53,7 +53,7 @@ func (p *pace) behind(t *task, elapsed time.Duration, fraction float64) bool {
 // The first to come to an end counts.
 type contest struct {
 	*scheduler
-	task   *task
+	task   *taskState
 	spec   worker.Task
 	places []*placement // of its inputs
 	// quiet keeps work that is done again out of the phase's progress.

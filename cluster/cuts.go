@@ -27,7 +27,9 @@ func (c cut) keyIn(task int) string {
 	return c.key
 }
 
-func (c cut) compare(d cut) int { return cmp.Or(strings.Compare(c.key, d.key), c.task-d.task) }
+func (c cut) compare(d cut) int {
+	return cmp.Or(strings.Compare(c.key, d.key), c.task-d.task)
+}
 
 // keyRange starts at a cut, ends at another and holds about so many bytes.
 type keyRange struct {
@@ -39,7 +41,7 @@ type keyRange struct {
 
 // cutRanges divides the records of tasks into at most count ranges of like
 // size, and among the given number of parts, which may be 0.
-func cutRanges(stage *plan.Stage, tasks []*task, total int64, count, parts int) iter.Seq[keyRange] {
+func cutRanges(stage *plan.Stage, tasks []*taskState, total int64, count, parts int) iter.Seq[keyRange] {
 	if stage.Hashed() {
 		return cutAtParts(max(parts, 1), total)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"mrx/cluster/worker"
 	"mrx/internal/plan"
-	"mrx/mapstage"
+	"mrx/internal/task"
 	"mrx/split"
 )
 
@@ -19,18 +19,18 @@ type mapping struct {
 	index   int
 	stage   *plan.Stage
 	sizes   mapSizes
-	results [][]*task
+	results [][]*taskState
 
 	accepted runSet
 	started  int
-	ledger   *mapstage.Ledger
+	ledger   *task.Ledger
 }
 
 // mapStage returns a stage's map tasks, all accepted. results has the tasks that
 // hold the result of each stage before.
-func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*task, early *prefetch) ([]*task, error) {
+func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*taskState, early *prefetch) ([]*taskState, error) {
 	m := &mapping{scheduler: s, index: index, stage: s.Plan.Stages[index], results: results}
-	m.accepted, m.ledger = runSet{scheduler: s, stage: index}, mapstage.NewLedger(s.Plan, index, s.stats.RecordsSkipped)
+	m.accepted, m.ledger = runSet{scheduler: s, stage: index}, task.NewLedger(s.Plan, index, s.stats.RecordsSkipped)
 	for _, side := range m.stage.Sides {
 		for _, name := range side.CounterNames {
 			s.count(name, 0)
@@ -42,7 +42,7 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*task, 
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	p := phase{prepare: m.prepare, accept: m.accept}
-	p.ended = func(t *task, o *outcome) { t.prefetched = early.offer(o) }
+	p.ended = func(t *taskState, o *outcome) { t.prefetched = early.offer(o) }
 	var total, known int64
 	for _, side := range m.stage.Sides {
 		if from := side.Source().From; from.Input != plan.None {
@@ -60,7 +60,7 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*task, 
 	p.ahead = m.sizes.ahead
 	err := s.runPhase(ctx, p)
 	if unread, ok := errors.AsType[inputError](err); ok {
-		err = mapstage.NewFailure(unread.error, s.Source.Budget().Explain).Err(m.ledger.Lines(), 0)
+		err = task.NewFailure(unread.error, s.Source.Budget().Explain).Err(m.ledger.Lines(), 0)
 	}
 	if err == nil {
 		err = m.ledger.Check()
@@ -75,12 +75,12 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*task, 
 type inputError struct{ error }
 
 // tasks yields those of each side in turn.
-func (m *mapping) tasks(ctx context.Context) iter.Seq2[*task, error] {
-	var tables []*task
+func (m *mapping) tasks(ctx context.Context) iter.Seq2[*taskState, error] {
+	var tables []*taskState
 	for _, stage := range m.stage.Tables() {
 		tables = append(tables, m.results[stage]...)
 	}
-	return func(yield func(*task, error) bool) {
+	return func(yield func(*taskState, error) bool) {
 		for i, side := range m.stage.Sides {
 			from := side.Source().From
 			tasks := m.splitTasks(ctx, from.Input)
@@ -102,8 +102,8 @@ func (m *mapping) tasks(ctx context.Context) iter.Seq2[*task, error] {
 	}
 }
 
-func (m *mapping) splitTasks(ctx context.Context, input int) iter.Seq2[*task, error] {
-	return func(yield func(*task, error) bool) {
+func (m *mapping) splitTasks(ctx context.Context, input int) iter.Seq2[*taskState, error] {
+	return func(yield func(*taskState, error) bool) {
 		for s, err := range m.Source.Splits(ctx, input, m.sizes.at) {
 			if err != nil {
 				yield(nil, inputError{err})
@@ -119,9 +119,9 @@ func (m *mapping) splitTasks(ctx context.Context, input int) iter.Seq2[*task, er
 	}
 }
 
-func (m *mapping) rowTasks(results []*task) iter.Seq2[*task, error] {
+func (m *mapping) rowTasks(results []*taskState) iter.Seq2[*taskState, error] {
 	total := newTask(worker.MapRows, m.index, results).size
-	return func(yield func(*task, error) bool) {
+	return func(yield func(*taskState, error) bool) {
 		for done := int64(0); len(results) > 0; {
 			n, wanted := 1, m.sizes.at(total-done)
 			for size := results[0].bytes; n < len(results) && size+results[n].bytes <= wanted; n++ {
@@ -142,23 +142,23 @@ func (m *mapping) partAt(progress float64) int {
 }
 
 // prepare gives a task what is left of the limits, before the tasks ahead of it have had their share.
-func (m *mapping) prepare(t *task) {
+func (m *mapping) prepare(t *taskState) {
 	t.Index, t.RunSize = m.started, m.sizes.run
 	m.started++
 	t.Limit, t.Allowed = m.ledger.Limits()
 }
 
-func (m *mapping) accept(ctx context.Context, t *task, o *outcome) (err error) {
+func (m *mapping) accept(ctx context.Context, t *taskState, o *outcome) (err error) {
 	switch m.ledger.Judge(&t.Split, t.Limit, t.Allowed, &o.Result.Result) {
-	case mapstage.Covered:
+	case task.Covered:
 		m.discard(t, o)
 		return nil
-	case mapstage.Unsound:
+	case task.Unsound:
 		t.Limit, t.Allowed = m.ledger.Limits()
 		if o, err = m.redo(ctx, t, o); err != nil {
 			return err
 		}
-	case mapstage.Sound:
+	case task.Sound:
 	}
 	counts, err := m.ledger.Enter(t.Side, t.Split, &o.Result.Result, o.Failure)
 	switch {
@@ -173,7 +173,7 @@ func (m *mapping) accept(ctx context.Context, t *task, o *outcome) (err error) {
 			return err
 		}
 		if m.ledger.Probing() {
-			return m.probe(ctx, &task{recipe: t.recipe})
+			return m.probe(ctx, &taskState{recipe: t.recipe})
 		}
 	}
 	if m.ledger.Enough() {
@@ -186,7 +186,7 @@ func (m *mapping) accept(ctx context.Context, t *task, o *outcome) (err error) {
 }
 
 // probe reads the whole split of a task that has stopped at the limit.
-func (m *mapping) probe(ctx context.Context, t *task) error {
+func (m *mapping) probe(ctx context.Context, t *taskState) error {
 	t.Limit, t.Allowed = m.ledger.Limits()
 	o, err := m.produce(ctx, t, m.request(t, anyWorker), true)
 	if err != nil {
@@ -196,7 +196,7 @@ func (m *mapping) probe(ctx context.Context, t *task) error {
 }
 
 // take makes an attempt count.
-func (m *mapping) take(ctx context.Context, t *task, o *outcome) error {
+func (m *mapping) take(ctx context.Context, t *taskState, o *outcome) error {
 	if err := m.account(t, o); err != nil {
 		return err
 	}

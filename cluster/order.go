@@ -13,21 +13,21 @@ var errEnough = errors.New("no more tasks are needed")
 type phase struct {
 	// tasks runs on a goroutine of its own, since it may block on a pipe. Its
 	// error takes its turn behind the tasks before it.
-	tasks iter.Seq2[*task, error]
+	tasks iter.Seq2[*taskState, error]
 	// ahead is the most tasks that are started and not yet accepted.
 	ahead int
 	// prepare, if set, sees each task just before it starts.
-	prepare func(*task)
+	prepare func(*taskState)
 	// ended, if set, sees each task's outcome at once, on a goroutine of the task's.
-	ended  func(*task, *outcome)
-	accept func(context.Context, *task, *outcome) error
+	ended  func(*taskState, *outcome)
+	accept func(context.Context, *taskState, *outcome) error
 	// quiet keeps the tasks out of the progress of the phase that they interrupt.
 	quiet bool
 }
 
 // future is a started task, or the error that stands in its place.
 type future struct {
-	*task
+	*taskState
 	ending
 	ended chan struct{}
 }
@@ -39,7 +39,7 @@ func (s *scheduler) runPhase(ctx context.Context, p phase) error {
 		cancel()
 		for _, f := range window {
 			if <-f.ended; f.outcome != nil {
-				s.discard(f.task, f.outcome)
+				s.discard(f.taskState, f.outcome)
 			}
 		}
 	}()
@@ -64,7 +64,7 @@ func (s *scheduler) runPhase(ctx context.Context, p phase) error {
 		case <-ended:
 			f := window[0]
 			if window[0], window = nil, window[1:]; f.err == nil {
-				f.err = p.accept(ctx, f.task, f.outcome)
+				f.err = p.accept(ctx, f.taskState, f.outcome)
 			}
 			if errors.Is(f.err, errEnough) {
 				return nil
@@ -79,13 +79,13 @@ func (s *scheduler) runPhase(ctx context.Context, p phase) error {
 	return context.Cause(ctx)
 }
 
-func feed(ctx context.Context, tasks iter.Seq2[*task, error]) <-chan *future {
+func feed(ctx context.Context, tasks iter.Seq2[*taskState, error]) <-chan *future {
 	coming := make(chan *future)
 	go func() {
 		defer close(coming)
 		for t, err := range tasks {
 			select {
-			case coming <- &future{task: t, ending: ending{err: err}, ended: make(chan struct{})}:
+			case coming <- &future{taskState: t, ending: ending{err: err}, ended: make(chan struct{})}:
 			case <-ctx.Done():
 				return
 			}
@@ -101,27 +101,27 @@ func (s *scheduler) launch(ctx context.Context, f *future, p phase, pace *pace) 
 	}
 	s.tasks++
 	if f.number, f.pace, f.quiet = s.tasks, pace, p.quiet; p.prepare != nil {
-		p.prepare(f.task)
+		p.prepare(f.taskState)
 	}
 	// Asking here, not on the goroutine, starts the tasks in their order.
-	slot := s.request(f.task, anyWorker)
+	slot := s.request(f.taskState, anyWorker)
 	go func() {
 		defer close(f.ended)
-		if f.outcome, f.err = s.produce(ctx, f.task, slot, false); f.err == nil && p.ended != nil {
-			p.ended(f.task, f.outcome)
+		if f.outcome, f.err = s.produce(ctx, f.taskState, slot, false); f.err == nil && p.ended != nil {
+			p.ended(f.taskState, f.outcome)
 		}
 	}()
 }
 
 // redo replaces an attempt that was made on a wrong assumption, which the
 // caller has put right in the task.
-func (s *scheduler) redo(ctx context.Context, t *task, o *outcome) (*outcome, error) {
+func (s *scheduler) redo(ctx context.Context, t *taskState, o *outcome) (*outcome, error) {
 	s.discard(t, o)
 	return s.produce(ctx, t, s.request(t, anyWorker), true)
 }
 
-func each(tasks []*task) iter.Seq2[*task, error] {
-	return func(yield func(*task, error) bool) {
+func each(tasks []*taskState) iter.Seq2[*taskState, error] {
+	return func(yield func(*taskState, error) bool) {
 		for _, t := range tasks {
 			if !yield(t, nil) {
 				return

@@ -138,7 +138,7 @@ func (p *prefetch) stop() {
 
 // sendHome has a part's reduce wait for its home as long as the quicker workers
 // would take to fetch the part again.
-func (p *prefetch) sendHome(t *task) {
+func (p *prefetch) sendHome(t *taskState) {
 	if p != nil {
 		t.home, t.patience = p.home(t.Part), p.took[len(p.took)/4]
 	}

@@ -15,11 +15,11 @@ type reducing struct {
 	*scheduler
 	left    int64 // rows that may still be written
 	merged  int64
-	results []*task
+	results []*taskState
 }
 
 // reduceStage returns the tasks that hold a stage's result, in order.
-func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task, early *prefetch) ([]*task, error) {
+func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskState, early *prefetch) ([]*taskState, error) {
 	stage := s.Plan.Stages[index]
 	r := &reducing{scheduler: s, left: stage.Limit}
 	if r.left == 0 {
@@ -47,7 +47,7 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task, 
 	for keys := range ranges {
 		s.Tracker.Partition(keys.bytes)
 	}
-	prepare := func(t *task) {
+	prepare := func(t *taskState) {
 		t.Limit = r.left
 		early.sendHome(t)
 	}
@@ -68,10 +68,10 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*task, 
 // rangeTasks divides the task that would reduce all. There may be very many, so
 // each is made when it is due. A stage with a task for each of so many parts has
 // one without input for each part that is left.
-func rangeTasks(stage *plan.Stage, all *task, ranges iter.Seq[keyRange], parts int) iter.Seq2[*task, error] {
-	return func(yield func(*task, error) bool) {
+func rangeTasks(stage *plan.Stage, all *taskState, ranges iter.Seq[keyRange], parts int) iter.Seq2[*taskState, error] {
+	return func(yield func(*taskState, error) bool) {
 		made := 0
-		next := func() *task {
+		next := func() *taskState {
 			t := newTask(worker.Reduce, all.Stage, nil)
 			t.Index, t.Part = made, made
 			made++
@@ -92,7 +92,7 @@ func rangeTasks(stage *plan.Stage, all *task, ranges iter.Seq[keyRange], parts i
 	}
 }
 
-func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) {
+func (r *reducing) accept(ctx context.Context, t *taskState, o *outcome) (err error) {
 	if t.Limit != r.left && o.Rows >= r.left {
 		t.Limit = r.left
 		if o, err = r.redo(ctx, t, o); err != nil {
@@ -127,7 +127,7 @@ func (r *reducing) accept(ctx context.Context, t *task, o *outcome) (err error) 
 }
 
 // forgetBelow frees the part of the runs that an accepted task has been the last to read.
-func (r *reducing) forgetBelow(t *task) {
+func (r *reducing) forgetBelow(t *taskState) {
 	for _, in := range r.runsOf(t) {
 		r.Store.Forget(in.Run.ID, in.Range.To)
 	}

@@ -19,14 +19,14 @@ const sampleOverhead = 40
 type runSet struct {
 	*scheduler
 	stage      int
-	tasks      []*task
+	tasks      []*taskState
 	runs       int // that may be merged
 	sampleSize int64
 }
 
-func (r *runSet) add(ctx context.Context, t *task) error {
+func (r *runSet) add(ctx context.Context, t *taskState) error {
 	if t.bytes == 0 {
-		r.release([]*task{t})
+		r.release([]*taskState{t})
 		return nil
 	}
 	r.tasks = append(r.tasks, t)
@@ -48,7 +48,7 @@ func (r *runSet) add(ctx context.Context, t *task) error {
 func (s *scheduler) mostRuns() int { return max(8*worker.FanIn(s.budget), 4*s.threads) }
 
 // mergeable is the number of a task's runs that may be merged with their neighbours.
-func (t *task) mergeable() int {
+func (t *taskState) mergeable() int {
 	if t.prefetched {
 		return 0
 	}
@@ -82,8 +82,8 @@ func (r *runSet) shrink(ctx context.Context, target int, quiet bool) error {
 		if !quiet {
 			r.beginPhase(r.stage, "merge", total)
 		}
-		merged := map[*task]*task{}
-		accept := func(_ context.Context, t *task, o *outcome) error {
+		merged := map[*taskState]*taskState{}
+		accept := func(_ context.Context, t *taskState, o *outcome) error {
 			if o.Failure != nil {
 				return o.Failure.Err(0, 0)
 			}
@@ -114,10 +114,10 @@ func (r *runSet) shrink(ctx context.Context, target int, quiet bool) error {
 
 // chooseMerges picks the groups of neighbours that save the most runs for their
 // bytes, until excess are saved, and returns their bytes too.
-func (r *runSet) chooseMerges(excess int) (merges []*task, total int64) {
+func (r *runSet) chooseMerges(excess int) (merges []*taskState, total int64) {
 	width := clamp(excess/r.threads+2, 2, worker.FanIn(r.budget))
 	type group struct {
-		*task
+		*taskState
 		saves int
 	}
 	var groups []group
@@ -137,7 +137,7 @@ func (r *runSet) chooseMerges(excess int) (merges []*task, total int64) {
 			break
 		}
 		g.Index = len(merges)
-		merges, total, excess = append(merges, g.task), total+g.size, excess-g.saves
+		merges, total, excess = append(merges, g.taskState), total+g.size, excess-g.saves
 	}
 	return merges, total
 }

@@ -41,7 +41,7 @@ type PeerStats struct {
 }
 
 // account adds an accepted attempt to the statistics.
-func (s *scheduler) account(t *task, o *outcome) error {
+func (s *scheduler) account(t *taskState, o *outcome) error {
 	if err := s.reported.Add(command.Report{Counters: o.Counters, Log: o.Log}); err != nil {
 		return err
 	}

@@ -20,8 +20,8 @@ const (
 	redoneAtOnce = 64
 )
 
-// task is a piece of work, and all that it takes to do it again.
-type task struct {
+// taskState is a piece of work, and all that it takes to do it again.
+type taskState struct {
 	recipe
 	// prefetched says that other workers copy its runs as they are, so they are not merged.
 	prefetched bool
@@ -45,7 +45,7 @@ type recipe struct {
 	// home, unless it is anyWorker, has much of its input and is worth waiting for with some patience.
 	home     int
 	patience time.Duration
-	inputs   []*task
+	inputs   []*taskState
 	// from and to bound the keys that a reduce takes from its inputs.
 	from, to cut
 	// size is its bytes of input, and units what its attempts count up to, if known.
@@ -66,8 +66,8 @@ type outcome struct {
 	worker int
 }
 
-func newTask(kind worker.Kind, stage int, inputs []*task) *task {
-	t := &task{redoing: make(chan struct{}, 1)}
+func newTask(kind worker.Kind, stage int, inputs []*taskState) *taskState {
+	t := &taskState{redoing: make(chan struct{}, 1)}
 	t.recipe = recipe{Task: worker.Task{Kind: kind, Stage: stage, Limit: job.NoLimit}, pinned: anyWorker, home: anyWorker, inputs: inputs}
 	for _, in := range inputs {
 		t.size += in.bytes
@@ -77,7 +77,7 @@ func newTask(kind worker.Kind, stage int, inputs []*task) *task {
 }
 
 // accept makes an attempt's runs the task's.
-func (t *task) accept(o *outcome) {
+func (t *taskState) accept(o *outcome) {
 	t.runs = len(o.Runs)
 	for _, run := range o.Runs {
 		t.samples = append(t.samples, run.Samples...)
@@ -87,7 +87,7 @@ func (t *task) accept(o *outcome) {
 	t.place(o)
 }
 
-func (t *task) place(o *outcome) {
+func (t *taskState) place(o *outcome) {
 	for i := range o.Runs {
 		o.Runs[i].Samples = nil
 	}
@@ -95,7 +95,7 @@ func (t *task) place(o *outcome) {
 }
 
 // whereabouts returns nil if the task's runs are lost or released.
-func (s *scheduler) whereabouts(t *task) *placement {
+func (s *scheduler) whereabouts(t *taskState) *placement {
 	if p := t.placed.Load(); p != nil && s.lives[p.worker].Err() == nil {
 		return p
 	}
@@ -103,7 +103,7 @@ func (s *scheduler) whereabouts(t *task) *placement {
 }
 
 // locate returns where each of a task's inputs lies, or false if one is gone.
-func (s *scheduler) locate(t *task) ([]*placement, bool) {
+func (s *scheduler) locate(t *taskState) ([]*placement, bool) {
 	places := make([]*placement, len(t.inputs))
 	for i, in := range t.inputs {
 		if places[i] = s.whereabouts(in); places[i] == nil {
@@ -114,7 +114,7 @@ func (s *scheduler) locate(t *task) ([]*placement, bool) {
 }
 
 // spec returns the task as a worker takes it.
-func (t *task) spec(places []*placement) worker.Task {
+func (t *taskState) spec(places []*placement) worker.Task {
 	spec := t.Task
 	spec.Split = t.Split.Unpack(t.moreFiles)
 	spec.Inputs = slices.Grow(spec.Inputs, len(places))
@@ -128,13 +128,13 @@ func (t *task) spec(places []*placement) worker.Task {
 }
 
 // runsOf returns what a task would read now, or nothing if some of that is gone.
-func (s *scheduler) runsOf(t *task) []worker.Input {
+func (s *scheduler) runsOf(t *taskState) []worker.Input {
 	places, _ := s.locate(t)
 	return t.spec(places).Inputs
 }
 
 // recoverInputs makes again those of a task's inputs that are gone.
-func (s *scheduler) recoverInputs(ctx context.Context, t *task) error {
+func (s *scheduler) recoverInputs(ctx context.Context, t *taskState) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(redoneAtOnce)
 	for _, in := range t.inputs {
@@ -145,7 +145,7 @@ func (s *scheduler) recoverInputs(ctx context.Context, t *task) error {
 	return group.Wait()
 }
 
-func (s *scheduler) recover(ctx context.Context, t *task) error {
+func (s *scheduler) recover(ctx context.Context, t *taskState) error {
 	select {
 	case t.redoing <- struct{}{}:
 		defer func() { <-t.redoing }()
@@ -174,7 +174,7 @@ func (s *scheduler) recover(ctx context.Context, t *task) error {
 }
 
 // blame forgets the inputs that a worker could not give.
-func blame(t *task, places []*placement, holder int) {
+func blame(t *taskState, places []*placement, holder int) {
 	for i, p := range places {
 		if p.worker == holder {
 			t.inputs[i].placed.CompareAndSwap(p, nil)

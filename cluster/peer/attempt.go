@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"mrx/cluster/worker"
-	"mrx/mapstage"
+	"mrx/internal/task"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -37,7 +37,7 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 		r.lose(err)
 	}
 	if full, ok := errors.AsType[storeError](err); ok {
-		return worker.Result{Failure: &mapstage.Failure{Message: full.Error()}}, nil
+		return worker.Result{Failure: &task.Failure{Message: full.Error()}}, nil
 	}
 	// Trouble with scratch space is one machine's, and so is its cure.
 	if f := result.Failure; f != nil && strings.Contains(f.Message, "--tmp") {

@@ -9,8 +9,9 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/command"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/plan"
+	"mrx/internal/task"
 	"mrx/mapstage"
 	"mrx/spill"
 )
@@ -41,7 +42,7 @@ type Local struct {
 	// widened has the shares that long records have called for, by stage, so
 	// that later tasks need not fail first.
 	widened     map[int]memory.Share
-	compressors []*output.Compressor
+	compressors []*encode.Compressor
 
 	lending sync.Once
 	working int         // tasks that count on the memory as it is divided now
@@ -104,7 +105,7 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 	case l.Fetch != nil && errors.Is(err, spill.ErrDamaged):
 		return Result{}, &MissingError{l.Index, err.Error()}
 	default:
-		result.Failure = mapstage.NewFailure(err, l.budget.Explain)
+		result.Failure = task.NewFailure(err, l.budget.Explain)
 	}
 	return result, nil
 }
@@ -190,7 +191,7 @@ func (l *Local) firstShare(a Attempt, budget memory.Budget, inputs []Input) memo
 
 func (l *Local) runWithin(ctx context.Context, a Attempt, stage *plan.Stage, inputs []Input, share memory.Share) (Result, error) {
 	keep := l.keep(a, stage)
-	var compressor *output.Compressor
+	var compressor *encode.Compressor
 	if WritesOutput(stage, a.Kind) {
 		if l.setup.HoldOutput {
 			keep = 0
@@ -231,9 +232,9 @@ func WritesOutput(stage *plan.Stage, kind Kind) bool {
 }
 
 // takeCompressor returns nil for plain output, and for what the coordinator has yet to lay out.
-func (l *Local) takeCompressor() (*output.Compressor, error) {
-	codec := output.Codec(l.setup.Job.Writing.Compress)
-	if codec == output.Plain || l.plan.Style.LaidOut() {
+func (l *Local) takeCompressor() (*encode.Compressor, error) {
+	codec := encode.Codec(l.setup.Job.Writing.Compress)
+	if codec == encode.Plain || l.plan.Style.LaidOut() {
 		return nil, nil
 	}
 	l.mu.Lock()
@@ -243,10 +244,10 @@ func (l *Local) takeCompressor() (*output.Compressor, error) {
 		l.compressors = l.compressors[:n-1]
 		return compressor, nil
 	}
-	return output.NewCompressor(codec)
+	return encode.NewCompressor(codec)
 }
 
-func (l *Local) returnCompressor(compressor *output.Compressor) {
+func (l *Local) returnCompressor(compressor *encode.Compressor) {
 	if compressor != nil {
 		l.mu.Lock()
 		defer l.mu.Unlock()

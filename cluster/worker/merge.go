@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/plan"
 	"mrx/merge"
 	"mrx/reducestage"
@@ -68,7 +68,7 @@ func fitting(inputs []Input, room memory.Size) int {
 }
 
 func (l *Local) merge(ctx context.Context, a Attempt, stage *plan.Stage, inputs []Input,
-	share memory.Share, keep memory.Size, compressor *output.Compressor,
+	share memory.Share, keep memory.Size, compressor *encode.Compressor,
 ) (Result, error) {
 	task := reducestage.Task{Plan: l.plan, Stage: stage, Part: a.Part, Limit: a.Limit, Share: share, Keep: keep, Store: l.store, Done: new(atomic.Int64)}
 	task.Workspace = &l.Workspace

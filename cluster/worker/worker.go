@@ -11,6 +11,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/plan"
+	"mrx/internal/task"
 	"mrx/mapstage"
 	"mrx/spill"
 	"mrx/split"
@@ -89,7 +90,7 @@ type Result struct {
 	// Fetched counts the bytes that came from other workers, of which Prefetched
 	// were here already, and Shipped those of the input that came from the coordinator.
 	Fetched, Prefetched, Shipped int64
-	Failure                      *mapstage.Failure
+	Failure                      *task.Failure
 }
 
 // MissingError is an attempt that was lost because another worker's runs, or

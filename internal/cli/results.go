@@ -12,7 +12,8 @@ import (
 
 	"mrx/cluster"
 	"mrx/internal/job"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
+	"mrx/internal/output/publish"
 	"mrx/internal/plan"
 	"mrx/internal/storage/scratch"
 	"mrx/split"
@@ -20,22 +21,22 @@ import (
 
 // results is where a job's rows and bad records go.
 type results struct {
-	output     *output.Framed
+	output     *publish.Framed
 	rejects    io.Writer
-	rejectFile *output.Framed
+	rejectFile *publish.Framed
 }
 
 // create opens the destination of the command's result.
-func (c *console) create(target output.Target) (*output.Destination, error) {
+func (c *console) create(target publish.Target) (*publish.Destination, error) {
 	destination, err := c.createBeside(target)
 	c.result.Store(destination)
 	return destination, err
 }
 
 // createBeside opens a destination that is dropped if the command ends before its commit.
-func (c *console) createBeside(target output.Target) (*output.Destination, error) {
+func (c *console) createBeside(target publish.Target) (*publish.Destination, error) {
 	target.Disk = c.system.disk
-	destination, err := output.Create(target, c.stdout)
+	destination, err := publish.Create(target, c.stdout)
 	if err == nil {
 		c.atEnd(destination.Abort)
 	}
@@ -47,30 +48,30 @@ func (e *engine) createResults(c *console, p *plan.Plan, inputs []split.List) (*
 		return nil, asUsage(err)
 	}
 	w := e.job.Writing
-	frame := output.Frame{Preamble: p.Preamble, Codec: output.Codec(w.Compress), Parts: w.Parts}
+	frame := publish.Frame{Preamble: p.Preamble, Codec: encode.Codec(w.Compress), Parts: w.Parts}
 	switch {
 	case e.chart:
-		frame.Layout = func(w io.Writer) io.WriteCloser { return output.NewChartWriter(w, terminalWidth(), p.Preamble != "") }
+		frame.Layout = func(w io.Writer) io.WriteCloser { return encode.NewChartWriter(w, terminalWidth(), p.Preamble != "") }
 	case p.Style.Format == job.Table:
-		frame.Layout = output.NewTableWriter
+		frame.Layout = encode.NewTableWriter
 	case p.Style.Format == job.JSON:
-		frame.Layout = output.NewArrayWriter
+		frame.Layout = encode.NewArrayWriter
 	default:
 		frame.Packed = true
 	}
 	space := scratch.New(e.tmp)
-	destination, err := c.create(output.Target{Path: e.output, Parts: w.Parts, Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
+	destination, err := c.create(publish.Target{Path: e.output, Parts: w.Parts, Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
 	if err != nil {
 		return nil, err
 	}
-	r := &results{output: output.NewFramed(destination, frame)}
+	r := &results{output: publish.NewFramed(destination, frame)}
 	if e.rejects == "" {
 		return r, nil
 	}
-	if destination, err = c.createBeside(output.Target{Path: e.rejects, Scratch: space}); err != nil {
+	if destination, err = c.createBeside(publish.Target{Path: e.rejects, Scratch: space}); err != nil {
 		return nil, err
 	}
-	r.rejectFile = output.NewFramed(destination, output.Frame{Codec: output.CodecOfName(e.rejects)})
+	r.rejectFile = publish.NewFramed(destination, publish.Frame{Codec: encode.CodecOfName(e.rejects)})
 	r.rejects, err = r.rejectFile.Part(0)
 	return r, err
 }

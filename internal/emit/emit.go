@@ -10,7 +10,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/rowcode"
@@ -40,8 +40,8 @@ type Emitter struct {
 	rows    int64
 	limit   int64
 	longest memory.Size
-	style   output.Style
-	encoder *output.Encoder
+	style   encode.Style
+	encoder *encode.Encoder
 	member  io.WriteCloser // compresses into run; nil for plain output
 	codes   rowcode.Encoder
 	text    []byte
@@ -50,8 +50,8 @@ type Emitter struct {
 
 // New returns an Emitter that takes up to limit rows, of up to longest bytes
 // each if they are to be read again. The compressor may be nil.
-func New(p *plan.Plan, stage *plan.Stage, run Run, limit int64, longest memory.Size, compressor *output.Compressor) *Emitter {
-	e := &Emitter{run: run, last: stage.Last, limit: limit, longest: longest, style: p.Style, encoder: output.NewEncoder(p.Style)}
+func New(p *plan.Plan, stage *plan.Stage, run Run, limit int64, longest memory.Size, compressor *encode.Compressor) *Emitter {
+	e := &Emitter{run: run, last: stage.Last, limit: limit, longest: longest, style: p.Style, encoder: encode.NewEncoder(p.Style)}
 	if compressor != nil {
 		e.member = compressor.Start(run)
 	}
@@ -108,10 +108,10 @@ func (e *Emitter) Records(records []string) error {
 // elements writes whole records for an array, whose tasks compress nothing.
 func (e *Emitter) elements(records []string) error {
 	for _, record := range records {
-		if err := output.CheckUTF8(record); err != nil {
+		if err := encode.CheckUTF8(record); err != nil {
 			return err
 		}
-		e.run.Put(output.Element(record, &e.arena), "\n")
+		e.run.Put(encode.Element(record, &e.arena), "\n")
 		e.arena.Reset()
 	}
 	return e.status()

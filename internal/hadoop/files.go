@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"mrx/internal/output"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage"
 	"mrx/internal/storage/remote"
 )
@@ -20,7 +20,7 @@ const copyBuffer = 256 << 10
 
 // newFile is a file that shows once it is whole.
 type newFile struct {
-	*output.Destination
+	*publish.Destination
 }
 
 func create(name string) (newFile, error) {
@@ -29,7 +29,7 @@ func create(name string) (newFile, error) {
 			return newFile{}, err
 		}
 	}
-	destination, err := output.Create(output.Target{Path: name}, nil)
+	destination, err := publish.Create(publish.Target{Path: name}, nil)
 	return newFile{destination}, err
 }
 

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/output"
+	"mrx/internal/output/publish"
 	"mrx/internal/plan"
 	"mrx/internal/storage/scratch"
 	"mrx/internal/task"
@@ -20,7 +20,7 @@ type Job struct {
 	Plan *plan.Plan
 	// SplitSize is the input of a map task, or 0 for a block of HDFS.
 	SplitSize int64
-	Output    *output.Framed
+	Output    *publish.Framed
 	Rejects   io.Writer
 
 	engine *Engine

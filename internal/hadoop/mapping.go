@@ -5,14 +5,14 @@ import (
 	"io"
 
 	"mrx/internal/plan"
-	"mrx/mapstage"
+	"mrx/internal/task"
 )
 
 // mapping accepts the map tasks of one Hadoop job in input order. A task that
 // ran on a wrong assumption is done again, here in the driver.
 type mapping struct {
 	*stageRun
-	ledger   *mapstage.Ledger
+	ledger   *task.Ledger
 	accepted []result
 	// proved has the tasks with their true starts. If stale is set, the
 	// reducers have had records from a wrong one.
@@ -42,11 +42,11 @@ func (m *mapping) acceptAll(ctx context.Context, running *submission, tasks []ma
 
 func (m *mapping) accept(ctx context.Context, t mapTask, r *report) (err error) {
 	verdict := m.ledger.Judge(&t.Split, t.Limit, t.Allowed, &r.Result)
-	if verdict == mapstage.Covered {
+	if verdict == task.Covered {
 		m.stale = m.stale || r.Shuffled.Records > 0
 		return nil
 	}
-	if m.proved = append(m.proved, t); verdict == mapstage.Unsound {
+	if m.proved = append(m.proved, t); verdict == task.Unsound {
 		m.stale = m.stage.Shape != plan.Map
 		t.Limit, t.Allowed = m.ledger.Limits()
 		if r, err = m.redo(ctx, t); err != nil {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"mrx/internal/storage"
+	"mrx/internal/task"
 	"mrx/mapstage"
 	"mrx/spill"
 )
@@ -31,7 +32,7 @@ type report struct {
 	SpillRuns, SpillBytes int64
 	// A task that meets a Failure reports it and ends well: Hadoop would only run it
 	// again, and one that has started at a wrong guess may see faults that are none.
-	Failure *mapstage.Failure
+	Failure *task.Failure
 
 	HasRows, HasRejects bool
 	// Marks are offsets at which rows for the next stage start, in order from 0.

@@ -7,7 +7,7 @@ import (
 
 	"mrx/internal/job"
 	"mrx/internal/plan"
-	"mrx/mapstage"
+	"mrx/internal/task"
 )
 
 // Unless the user says, there is a reducer for each reducerInput bytes that are mapped.
@@ -23,8 +23,8 @@ type stageRun struct {
 	engine *Engine
 }
 
-func (s *stageRun) newLedger() *mapstage.Ledger {
-	return mapstage.NewLedger(s.plan, s.Stage, s.engine.stats.RecordsSkipped)
+func (s *stageRun) newLedger() *task.Ledger {
+	return task.NewLedger(s.plan, s.Stage, s.engine.stats.RecordsSkipped)
 }
 
 // run returns the stage's accepted map and reduce tasks, in order.

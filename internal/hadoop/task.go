@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/plan"
 	"mrx/internal/storage/remote"
 	"mrx/internal/storage/scratch"
@@ -78,7 +78,7 @@ func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) e
 		return err
 	}
 	once, eachTask := p.Memory()
-	others := memory.Others{Network: true, Held: once + remote.OutputMemory, EachTask: eachTask + output.Codec(s.Job.Writing.Compress).Memory()}
+	others := memory.Others{Network: true, Held: once + remote.OutputMemory, EachTask: eachTask + encode.Codec(s.Job.Writing.Compress).Memory()}
 	w, err := newWorker(s, p, memory.Divide(taskMemory(os.Getenv("mapreduce_"+role+"_memory_mb")), others, 1), scratch.New(nil), write)
 	if err != nil {
 		return err

@@ -10,10 +10,11 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/command"
 	"mrx/internal/job"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/plan"
 	"mrx/internal/storage/remote"
 	"mrx/internal/storage/scratch"
+	"mrx/internal/task"
 	"mrx/mapstage"
 	"mrx/merge"
 	"mrx/reducestage"
@@ -61,7 +62,7 @@ type worker struct {
 	store      *spill.Store
 	shelf      memory.Shelf
 	workspace  command.Workspace
-	compressor *output.Compressor // nil unless the stage's rows are compressed
+	compressor *encode.Compressor // nil unless the stage's rows are compressed
 	done       atomic.Int64
 }
 
@@ -69,8 +70,8 @@ func newWorker(s *spec, p *plan.Plan, budget memory.Budget, space *scratch.Space
 	w := &worker{spec: s, plan: p, stage: p.Stages[s.Stage], budget: budget, explain: budget.Explain, writeFile: write, tables: map[int]*mapstage.JoinTable{}}
 	w.workspace.Files = s.Job.Files
 	w.store = spill.NewStore(s.Job.SpillCodec, budget.Index, func() (spill.File, error) { return space.Create() })
-	if codec := output.Codec(s.Job.Writing.Compress); codec != output.Plain && w.finishesRows() {
-		w.compressor, err = output.NewCompressor(codec)
+	if codec := encode.Codec(s.Job.Writing.Compress); codec != encode.Plain && w.finishesRows() {
+		w.compressor, err = encode.NewCompressor(codec)
 	}
 	return w, err
 }
@@ -203,6 +204,6 @@ func (w *worker) fail(ctx context.Context, r *report, err error) error {
 	if ctx.Err() != nil || worthRetrying(err) {
 		return err
 	}
-	r.Failure = mapstage.NewFailure(err, w.explain)
+	r.Failure = task.NewFailure(err, w.explain)
 	return nil
 }

@@ -27,7 +27,7 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, limit memory
 	if err != nil {
 		budget := source.Budget()
 		budget.Others.Doubles = true // a file's head is read by doubling
-		return nil, mapstage.NewFailure(err, budget.Explain).Err(0, 0)
+		return nil, NewFailure(err, budget.Explain).Err(0, 0)
 	}
 	// Tables leave most of the memory to the tasks, and the least that a job needs to itself.
 	inputs, room := q.Inputs(), (limit-memory.Least*3/4)/3

@@ -1,28 +1,22 @@
-package output
+package publish
 
 import (
 	"errors"
 	"io"
 	"slices"
+
+	"mrx/internal/output/encode"
 )
 
 // Frame is what surrounds the rows of each part.
 type Frame struct {
 	Preamble string
 	Parts    int
-	Codec    Codec
+	Codec    encode.Codec
 	// Packed says that the rows arrive as whole members of the Codec.
 	Packed bool
 	// Layout, if set, stands between the rows and their compression.
 	Layout func(io.Writer) io.WriteCloser
-}
-
-// Extension is what the codec adds to a file's name.
-func (c Codec) Extension() string {
-	if c == Plain {
-		return ""
-	}
-	return "." + string(c)
 }
 
 // Framed is a Destination whose every part, even an empty one, is a whole file
@@ -30,7 +24,7 @@ func (c Codec) Extension() string {
 type Framed struct {
 	destination *Destination
 	Frame
-	compressor *Compressor
+	compressor *encode.Compressor
 	begun      int // parts
 	writer     io.Writer
 	layers     []io.Closer // of writer, the innermost first
@@ -59,9 +53,9 @@ func (f *Framed) begin() error {
 	if err != nil {
 		return err
 	}
-	if f.writer = file; f.Codec != Plain {
+	if f.writer = file; f.Codec != encode.Plain {
 		if f.compressor == nil {
-			if f.compressor, err = NewCompressor(f.Codec); err != nil {
+			if f.compressor, err = encode.NewCompressor(f.Codec); err != nil {
 				return err
 			}
 		}

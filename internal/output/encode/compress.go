@@ -1,4 +1,4 @@
-package output
+package encode
 
 import (
 	"fmt"
@@ -34,6 +34,14 @@ func CodecOfName(name string) Codec {
 		return Zstd
 	}
 	return Plain
+}
+
+// Extension is what the codec adds to a file's name.
+func (c Codec) Extension() string {
+	if c == Plain {
+		return ""
+	}
+	return "." + string(c)
 }
 
 // Memory is the most that a Compressor for the codec takes.

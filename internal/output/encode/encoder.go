@@ -1,6 +1,6 @@
-// Package output turns rows into CSV, TSV, JSON or an aligned table,
-// compresses them, and publishes the result all at once or not at all.
-package output
+// Package encode turns rows into CSV, TSV, JSON, an aligned table or a chart,
+// and compresses them. It knows nothing of where the bytes go.
+package encode
 
 import (
 	"cmp"

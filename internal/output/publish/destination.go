@@ -1,4 +1,6 @@
-package output
+// Package publish puts a result under the user's name all at once or not at all:
+// a file, a directory of parts, or either in HDFS or S3. A stream is written as it comes.
+package publish
 
 import (
 	"errors"

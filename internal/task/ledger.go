@@ -1,4 +1,4 @@
-package mapstage
+package task
 
 import (
 	"math"
@@ -7,6 +7,7 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
+	"mrx/mapstage"
 	"mrx/split"
 )
 
@@ -24,8 +25,8 @@ type Ledger struct {
 	// For each side, its good records and the fields that any of them had.
 	records [2]int64
 	seen    [2][]bool
-	found   [2][]expr.Finding // for each side's Checks
-	lookups []Lookups         // of the first side, which alone has any
+	found   [2][]expr.Finding  // for each side's Checks
+	lookups []mapstage.Lookups // of the first side, which alone has any
 	probing bool
 }
 
@@ -63,7 +64,7 @@ const (
 
 // Judge looks at an attempt that was made with the given limits. It replaces a
 // guessed start of the split with the true one.
-func (l *Ledger) Judge(s *split.Split, rows, bad int64, r *Result) Verdict {
+func (l *Ledger) Judge(s *split.Split, rows, bad int64, r *mapstage.Result) Verdict {
 	if len(s.Pieces) > 0 && s.Pieces[0].Guessed {
 		piece := s.Pieces[0]
 		if l.end >= piece.End {
@@ -84,7 +85,7 @@ func (l *Ledger) Judge(s *split.Split, rows, bad int64, r *Result) Verdict {
 // Enter takes a sound attempt, and reports whether its rows and counts are the
 // job's. If they are and the ledger is now Probing, the task has stopped at the
 // limit, and its split is due once more.
-func (l *Ledger) Enter(side int, s split.Split, r *Result, failure *Failure) (counts bool, _ error) {
+func (l *Ledger) Enter(side int, s split.Split, r *mapstage.Result, failure *Failure) (counts bool, _ error) {
 	if l.stage.Sides[side].Source().From.Input != plan.None && !s.Pieces[0].Continues {
 		l.lines = 0
 	}
@@ -134,10 +135,10 @@ func (l *Ledger) Check() error {
 	return l.stage.Judge(l.found)
 }
 
-func (l *Ledger) addLookups(found []*Lookups) {
+func (l *Ledger) addLookups(found []*mapstage.Lookups) {
 	for i, more := range found {
 		if i == len(l.lookups) {
-			l.lookups = append(l.lookups, Lookups{Rows: more.Rows, Matched: make([]uint64, len(more.Matched))})
+			l.lookups = append(l.lookups, mapstage.Lookups{Rows: more.Rows, Matched: make([]uint64, len(more.Matched))})
 		}
 		l.lookups[i].LoneLeft += more.LoneLeft
 		for at, marks := range more.Matched {

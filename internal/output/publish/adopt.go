@@ -1,4 +1,4 @@
-package output
+package publish
 
 // Adopt makes a file in a store part i, by moving it. The file must hold the
 // whole part, preamble included, and no later part may have been asked for.

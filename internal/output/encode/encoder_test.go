@@ -1,4 +1,4 @@
-package output
+package encode
 
 import (
 	"bytes"
@@ -191,5 +191,12 @@ func BenchmarkAppendRows(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*column.BatchRows), "ns/row")
 		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }
