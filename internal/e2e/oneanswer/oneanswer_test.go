@@ -21,7 +21,8 @@ var keepIn = flag.String("keep", "", "a directory in which the input of each fai
 // TestOneAnswer runs drawn jobs under drawn resources, against the oracle.
 func TestOneAnswer(t *testing.T) {
 	var seen coverage
-	jobs := drawn.EachSeed(t, func(t *testing.T, seed uint64) {
+	drawn.EachSeed(t, func(t *testing.T, seed uint64) {
+		seen.jobs.Add(1)
 		c, r := oracle.Draw(seed, drawn.SizeOf(seed)), rand.New(rand.NewPCG(seed, 0))
 		dir, inputSize := t.TempDir(), len(c.Stdin)
 		drawn.WriteInput(t, dir, c)
@@ -56,6 +57,7 @@ func TestOneAnswer(t *testing.T) {
 			seen.note(got, args)
 		}
 	})
+	jobs := seen.jobs.Load()
 	t.Logf("%d jobs, each run twice: %d runs spilled, %d had over %d map tasks, %d were on peers, %d stopped at a bad record",
 		jobs, seen.spilled.Load(), seen.manyTasks.Load(), manyTasks, seen.onPeers.Load(), seen.stopped.Load())
 	if jobs >= 96 && min(seen.spilled.Load(), seen.manyTasks.Load(), seen.onPeers.Load(), seen.stopped.Load()) == 0 {
@@ -68,7 +70,7 @@ var needsMemory = regexp.MustCompile(`(it|the job) needs --memory (\w+)`)
 // manyTasks is more runs than one merge takes under the least memory.
 const manyTasks = 500
 
-type coverage struct{ spilled, manyTasks, onPeers, stopped atomic.Int64 }
+type coverage struct{ jobs, spilled, manyTasks, onPeers, stopped atomic.Int64 }
 
 func (c *coverage) note(got drawn.Result, args []string) {
 	tasks := 0

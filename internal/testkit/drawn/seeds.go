@@ -22,10 +22,10 @@ var (
 	FirstSeed = flag.Uint64("seed", 1, "the seed of the first drawn job")
 )
 
-// EachSeed runs check on successive seeds, side by side, and returns how many it took.
-func EachSeed(t *testing.T, check func(t *testing.T, seed uint64)) uint64 {
+// EachSeed runs check on successive seeds, side by side.
+func EachSeed(t *testing.T, check func(t *testing.T, seed uint64)) {
 	const mostFailures = 10
-	var taken, checked, failures atomic.Uint64
+	var taken, failures atomic.Uint64
 	deadline := time.Now().Add(*soak)
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
@@ -36,14 +36,13 @@ func EachSeed(t *testing.T, check func(t *testing.T, seed uint64)) uint64 {
 					return
 				}
 				seed := *FirstSeed + n
-				if checked.Add(1); !t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { check(t, seed) }) {
+				if !t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { check(t, seed) }) {
 					failures.Add(1)
 				}
 			}
 		})
 	}
 	workers.Wait()
-	return checked.Load()
 }
 
 // Pick draws one of the choices.

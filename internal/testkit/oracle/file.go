@@ -28,6 +28,13 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 		write(`exported "today`)
 	}
 	skipped := len(file)
+	for range h.preamble {
+		write(remark)
+	}
+	if isFirst {
+		in.preamble = string(file[skipped:])
+	}
+	lacks := -1
 	arrange := func(parts []string) string { return strings.Join(parts, in.sep) }
 	// A record that is rearranged, or has another kind of line end, ends as the header does that it now follows.
 	writtenEnd, headersEnd := end, in.header[len(strings.TrimRight(in.header, "\r\n")):]
@@ -36,15 +43,19 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 	}
 	if h.shuffled && !isFirst {
 		order := c.Perm(len(in.fields))
-		if !slices.IsSorted(order) {
+		if h.united && c.oneIn(2) {
+			lacks, order = order[0], order[1:]
+		}
+		if lacks >= 0 || !slices.IsSorted(order) {
 			writtenEnd = headersEnd
 		}
 		arrange = func(parts []string) string {
 			return strings.Join(mapped(order, func(i int) string { return parts[i] }), in.sep)
 		}
 	}
+	var header string
 	if h.header {
-		header := arrange(mapped(in.fields, func(f field) string { return f.name }))
+		header = arrange(mapped(in.fields, func(f field) string { return f.name }))
 		if write(header); isFirst {
 			in.header = header + end
 		}
@@ -63,7 +74,10 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 		if in.sep != "" && i > 0 && c.oneIn(50) {
 			write("")
 		}
-		parts, values := in.encode(mapped(usualFields, h.maker.cell), i == 0)
+		if h.repeats && i > 0 && c.oneIn(1+count/4) {
+			write(header)
+		}
+		parts, values := c.drawRecord(in, h, lacks, i == 0)
 		line := arrange(parts)
 		r := &row{raw: strings.Join(parts, in.sep) + writtenEnd, place: fmt.Sprintf("%s:%d", label, lines+1)}
 		// Without a header, most rows say how wide a table is.
@@ -76,6 +90,9 @@ func (c *drawing) writeFile(in *input, h habits, path string, count int) []byte 
 	}
 	if h.totalled && count > 0 && !c.oneIn(4) {
 		write(arrange([]string{"Total", "", "", "1204.5", "7", "", "", "", "", ""}))
+	}
+	for range h.footer {
+		write(`printed on 3" tape`)
 	}
 	// A last record gains the end of the first line that is read, which may lie inside a record.
 	firstLine, _, _ := strings.Cut(string(file[skipped:min(len(file), head)]), "\n")

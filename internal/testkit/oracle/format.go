@@ -33,8 +33,7 @@ func (d dice) format(name string) format {
 	f := format{name: name, extension: ".log", flags: []string{"--format", name}, fields: usualFields, shown: len(usualFields)}
 	switch name {
 	case "csv":
-		f.extension, f.sep = ".csv", oneOf(d, ",", ",", ",", ";", "|")
-		f.encode, f.broken = d.csv(f.sep), []string{"1" + f.sep + "short", "2" + strings.Repeat(f.sep+"\"wi\nde\"", 12)}
+		return d.csv(oneOf(d, ",", ",", ",", ";", "|"), doubleQuotes)
 	case "tsv":
 		f.extension, f.sep = ".tsv", "\t"
 		f.encode, f.broken = plainParts(strings.NewReplacer("\t", " ", "\n", " ", "\r", "").Replace), []string{"1\tshort"}
@@ -78,17 +77,25 @@ func plainParts(clean func(string) string) func([]string, bool) ([]string, []val
 	}
 }
 
-func csvCell(cell, sep string, always bool) string {
-	if always || strings.ContainsAny(cell, sep+"\"\r\n") {
-		return `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
-	}
-	return cell
+func doubleQuotes(cell string) string { return strings.ReplaceAll(cell, `"`, `""`) }
+
+func needsQuotes(cell, sep string) bool {
+	return strings.Contains(cell, sep) || strings.ContainsAny(cell, "\"\r\n")
 }
 
-func (d dice) csv(sep string) func([]string, bool) ([]string, []value) {
+// csv takes how a cell is written between quotes.
+func (d dice) csv(sep string, escape func(string) string) format {
 	needless := oneOf(d, 1, 10, 1<<30, 1<<30)
-	return func(cells []string, _ bool) ([]string, []value) {
-		return mapped(cells, func(cell string) string { return csvCell(cell, sep, d.oneIn(needless)) }), mapped(cells, text)
+	quote := func(cell string) string {
+		if escaped := escape(cell); escaped != cell || needsQuotes(cell, sep) || d.oneIn(needless) {
+			return `"` + escaped + `"`
+		}
+		return cell
+	}
+	return format{
+		name: "csv", extension: ".csv", flags: []string{"--format", "csv"}, fields: usualFields, shown: len(usualFields), sep: sep,
+		encode: func(cells []string, _ bool) ([]string, []value) { return mapped(cells, quote), mapped(cells, text) },
+		broken: []string{"1" + sep + "short", "2" + strings.Repeat(sep+"\"wi\nde\"", 12)},
 	}
 }
 

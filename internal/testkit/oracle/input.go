@@ -14,6 +14,7 @@ type input struct {
 	line, file expr
 	rows       []*row
 	header     string // as the first file has it
+	preamble   string // likewise
 	// guard is a filter that the job must have, for broken lines to be bad.
 	guard        *condition
 	sortsByBytes bool
@@ -26,6 +27,7 @@ func (in *input) named(name string) expr {
 
 // habits are what the files of one input have in common.
 type habits struct {
+	quirks
 	maker       *cellMaker
 	header      bool
 	unannounced bool // the header is for mrx to find
@@ -54,7 +56,11 @@ func (c *drawing) drawInput(name string, f format, records int, joined bool) *in
 	files := 1
 	if !joined {
 		files = oneOf(c.dice, 1, 1, 1, 2, 3, 9)
+		if in.name == "csv" {
+			c.drawDialect(in)
+		}
 		c.drawReading(in, &h)
+		c.drawQuirks(in, &h)
 	}
 	in.describe(h, c.dice)
 	// Without a header, only a record can tell what the columns are.
@@ -105,6 +111,8 @@ func (c *drawing) drawReading(in *input, h *habits) {
 		c.flags = append(c.flags, "--header")
 	case h.header:
 		h.unannounced = true
+	case in.name == "csv" && len(in.sep) > 1:
+		c.flags = append(c.flags, "--no-header")
 	case in.name == "csv":
 		c.flags = append(c.flags, "--no-header", "--sep", in.sep)
 	case in.name == "tsv":

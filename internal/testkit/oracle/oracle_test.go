@@ -17,7 +17,7 @@ func TestDrawsCoverTheLanguage(t *testing.T) {
 		inner left full anti --parts --partition-by --compress --comment --skip-lines --bare --names wordcount uniq inverted-index
 		words( split( matches( each( if( coalesce( num( text( natural( abs( floor( ceil( round( fixed( len( lower( upper( trim( concat(
 		replace( substr( contains( starts( ends( match( time( bucket( strftime( line() file() offset() quantity( json( --missing --zone
-		--encoding .zip .lz4`)
+		--encoding --escape --ragged --union --skip-footer .zip .lz4`)
 	for _, want := range slices.Concat(wanted, []string{"--order input", "--to table", "--to json "},
 		mapped(Reducers, func(name string) string { return " " + name + "(" }),
 		mapped(Formats, func(name string) string { return "reads " + name + "\n" })) {

@@ -28,8 +28,10 @@ func (s style) line(values []value) string {
 		switch {
 		case s.format == "jsonl":
 			cells[i] = jsonString(s.distinctName(i)) + ":" + jsonOf(v)
+		case s.format == "csv" && (needsQuotes(v.text, s.sep) || len(values) == 1 && v.text == ""):
+			cells[i] = `"` + doubleQuotes(v.text) + `"`
 		case s.format == "csv":
-			cells[i] = csvCell(v.text, s.sep, len(values) == 1 && v.text == "")
+			cells[i] = v.text
 		case s.format == "table":
 			cells[i] = strings.ReplaceAll(strings.ReplaceAll(escapeTSV(v.text), "\x01", `\x01`), " ", "")
 		case s.verbatim:
@@ -102,6 +104,9 @@ func (c *drawing) drawOutput(result table, inputs ...*input) {
 		c.Want.Header = in.header
 	case named && s.format != "jsonl":
 		c.Want.Header = s.line(mapped(s.names, text))
+	}
+	if asRead && c.Args[0] == "sort" && !slices.Contains(c.Args, "--bare") {
+		c.Want.Header = in.preamble + c.Want.Header
 	}
 	c.Want.Rows = mapped(result.rows, func(r *row) string {
 		switch {
