@@ -108,6 +108,8 @@ func TestAZipIsReadLikeADirectory(t *testing.T) {
 			d.gives("", job+way, want)
 		}
 		d.gives("", "sort lines.zip", "a\nb\nc\n")
+		d.gives("", "index -o idx lines.zip", "")
+		d.gives("", "search idx b", "b\n")
 	}
 }
 
@@ -131,7 +133,6 @@ func TestAZipThatCannotBeReadIsRefused(t *testing.T) {
 	} {
 		d.refuses(good, "run --reduce count "+name, cause)
 	}
-	d.refuses("", "index -o idx good.zip", "unzip it")
 }
 
 func TestWhatIsNotTextIsRefusedByEveryCommand(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 // refuse stops the job with a message that has the given words, unless it has stopped already.
 func (t *tally) refuse(words string) {
 	if t.failure == "" {
-		t.failure, t.refused = words, true
+		t.failure = words
 	}
 }
 
@@ -56,12 +56,11 @@ func (c *drawing) drawSlip(in *input) table {
 		c.refuse("r.sise")
 	case in.header != "" && c.oneIn(2):
 		c.add("--key", "user", "--reduce", oneOf(c.dice, "distinct", "mode", "first")+`("price")`)
-		c.refuse("price")
-		c.Want.Misuse = true
+		c.refuse(`field("price")`)
 	default:
 		c.add("--reduce", "count("+from.condition(1).source+")")
 		c.refuse("sum(")
 		c.Want.Misuse = true
 	}
-	return table{columns: []expr{countRecords.expr}}
+	return table{}
 }

@@ -97,7 +97,6 @@ type tally struct {
 	// lateRejects says that a step has skipped rows that another has made, whose spelling is left open.
 	lateRejects bool
 	failure     string // where the job stops
-	refused     bool   // it stops for a whole column or a slip, and failure has words of the message
 	stage       int    // from 1
 }
 
