@@ -12,6 +12,9 @@ import (
 	"mrx/internal/testkit/mrxtest"
 )
 
+// mostRefusals is how often a user may have to raise --memory for one job.
+const mostRefusals = 3
+
 // TestWidthWithinTheLimit has lines of very many keys, and queries and expressions of very many words.
 func TestWidthWithinTheLimit(t *testing.T) {
 	dir := newHardDirectory(t)
@@ -40,14 +43,14 @@ func TestWidthWithinTheLimit(t *testing.T) {
 		"index of keys":     {line: index + "keys.jsonl words.log"},
 		"index of table":    {line: index + "columns.csv", refusal: "columns"},
 		"a list":            {line: "run --reduce count --where " + mrxtest.Numbered(`line==\"ip#\"`, "||", 3000) + " ips.log", prints: "100\n"},
-		"a vast list":       {line: "run --reduce count" + strings.Repeat(" --where "+mrxtest.Numbered(`line!=\"#\"`, "&&", 8000), 3) + " ips.log", refusal: "95998 terms"},
-		"vast stages":       {line: "run --map " + mrxtest.Numbered("$#", ",", 16_000) + strings.Repeat(" then --order $1", 3) + " ips.log", refusal: "16003 terms"},
+		"a vast list":       {line: "run --reduce count" + strings.Repeat(" --where "+mrxtest.Numbered(`line!=\"#\"`, "&&", 8000), 3) + " ips.log", refusal: "terms or more"},
+		"vast stages":       {line: "run --map " + mrxtest.Numbered("$#", ",", 16_000) + strings.Repeat(" then --order $1", 3) + " ips.log", refusal: "terms or more"},
 		"filter and stages": {line: "run --reduce count --where " + mrxtest.Numbered(`line!~\"w#\"`, "&&", 700) + strings.Repeat(" then --order 'count desc'", 9) + " ips.log", prints: "100\n"},
-		"vast late fields":  {line: "run" + strings.Repeat(" --order $1 then", 4) + " --map concat(" + mrxtest.Numbered("$#", ",", 7000) + ") ips.log", refusal: "7005 terms"},
-		"vast truths":       {line: "run --limit 1" + strings.Repeat(" --map "+mrxtest.Numbered("n==#", ",", 10_000), 4) + " rows.csv", refusal: "120000 terms"},
-		"vast check":        {line: "sort -c --by " + mrxtest.Numbered("n+#", ",", 12_000) + " rows.csv", refusal: "36000 terms"},
+		"vast late fields":  {line: "run" + strings.Repeat(" --order $1 then", 4) + " --map concat(" + mrxtest.Numbered("$#", ",", 7000) + ") ips.log", refusal: "terms or more"},
+		"vast truths":       {line: "run --limit 1" + strings.Repeat(" --map "+mrxtest.Numbered("n==#", ",", 10_000), 4) + " rows.csv", refusal: "terms or more"},
+		"vast check":        {line: "sort -c --by " + mrxtest.Numbered("n+#", ",", 12_000) + " rows.csv", refusal: "terms or more"},
 		"long time":         {line: "index -o OUT --time if(" + mrxtest.Numbered("n>#", "||", 600) + ",at,at) rows.csv"},
-		"vast time":         {line: "index -o OUT --time if(" + mrxtest.Numbered("n==#", "||", 12_000) + ",at,at) rows.csv", refusal: "48002 terms"},
+		"vast time":         {line: "index -o OUT --time if(" + mrxtest.Numbered("n==#", "||", 12_000) + ",at,at) rows.csv", refusal: "terms or more"},
 		"time by pattern":   {line: `index -o OUT --time 'if(n ~ "` + wordList(10_000) + `", at, at)' rows.csv`, refusal: "regular expressions"},
 		"search":            {line: "search ips --count " + mrxtest.Numbered("ip#", " OR ", 20_000), prints: "100\n"},
 		"vast search":       {line: "search ips --count ip1 OR " + mrxtest.Numbered("#", " OR ", 35_000), refusal: "a query of 70001 words"},
@@ -60,7 +63,15 @@ func TestWidthWithinTheLimit(t *testing.T) {
 				if asked == "" || !strings.Contains(got.Stderr, c.refusal) || strings.Contains(got.Stderr, "a record") {
 					t.Fatalf("it is not refused for its width: %.300s", got.Stderr)
 				}
-				if got = job.runWithin(t, dir, asked); got.Status != 0 {
+				// A plan is charged as it is built, so a refusal knows only what it needs so far.
+				got = job.runWithin(t, dir, asked)
+				for range mostRefusals - 1 {
+					if more := job.asked(t, got, asked); more != "" {
+						asked = more
+						got = job.runWithin(t, dir, asked)
+					}
+				}
+				if got.Status != 0 {
 					t.Errorf("with %s: %.300s", asked, got.Stderr)
 				}
 			} else if got.Status != 0 || got.Stdout != fmt.Sprint(crc32.ChecksumIEEE([]byte(c.prints))) {

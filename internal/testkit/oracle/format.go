@@ -80,7 +80,7 @@ func plainParts(clean func(string) string) func([]string, bool) ([]string, []val
 func doubleQuotes(cell string) string { return strings.ReplaceAll(cell, `"`, `""`) }
 
 func needsQuotes(cell, sep string) bool {
-	return strings.Contains(cell, sep) || strings.ContainsAny(cell, "\"\r\n")
+	return strings.Contains(cell, sep[:1]) || strings.ContainsAny(cell, "\"\r\n")
 }
 
 // csv takes how a cell is written between quotes.

@@ -15,6 +15,8 @@ type input struct {
 	rows       []*row
 	header     string // as the first file has it
 	preamble   string // likewise
+	// irregular says that --to writes whole records anew, in the usual form.
+	irregular bool
 	// guard is a filter that the job must have, for broken lines to be bad.
 	guard        *condition
 	sortsByBytes bool
@@ -41,9 +43,18 @@ type habits struct {
 	framing     framing
 }
 
-// drawInput writes an input. That of a join is one file, which is read without flags.
-func (c *drawing) drawInput(name string, f format, records int, joined bool) *input {
-	in := &input{format: f}
+// place is where a job takes an input from. That of a join is one file, which is read without flags.
+type place uint8
+
+const (
+	mainInput place = iota
+	joinedFile
+	joinedPipe
+)
+
+// drawInput writes an input.
+func (c *drawing) drawInput(name string, f format, records int, from place) *input {
+	in, joined := &input{format: f}, from != mainInput
 	isTable := f.sep != ""
 	h := habits{maker: c.newCellMaker(records), header: isTable && (joined || !c.oneIn(4)), marked: c.oneIn(8)}
 	h.shuffled = h.header && c.oneIn(4)
@@ -62,13 +73,13 @@ func (c *drawing) drawInput(name string, f format, records int, joined bool) *in
 		c.drawReading(in, &h)
 		c.drawQuirks(in, &h)
 	}
-	in.describe(h, c.dice)
+	in.describe(h, joined, c.dice)
 	// Without a header, only a record can tell what the columns are.
 	if !h.header {
 		records = max(records, 1)
 	}
-	// Nor can a header be found without a number below it.
-	if h.unannounced {
+	// Nor can a header or an extra cell be found without a row below it.
+	if h.unannounced || h.extraCell {
 		records, files = max(records, 1), 1
 	}
 	// --format text would read the bytes of a zip.
@@ -83,7 +94,7 @@ func (c *drawing) drawInput(name string, f format, records int, joined bool) *in
 		}
 		records -= count
 		path := fmt.Sprintf("%s/%d%s%s", name, i, f.extension, oneOf(c.dice, "", "", "", "", "", ".gz", ".gz", ".zst", ".lz4"))
-		if c.Stdin == nil && !joined && !zipped && c.oneIn(6) {
+		if from == joinedPipe || c.Stdin == nil && !joined && !zipped && c.oneIn(6) {
 			path = "-"
 		}
 		content := compress(path, c.writeFile(in, h, path, count), c.dice)
@@ -142,7 +153,7 @@ func (c *drawing) drawReading(in *input, h *habits) {
 }
 
 // describe lists the columns. After the fields come the line, the file and the offset.
-func (in *input) describe(h habits, d dice) {
+func (in *input) describe(h habits, joined bool, d dice) {
 	for i, f := range in.fields {
 		x := expr{source: f.name, name: f.name, role: f.role, eval: reader(i)}
 		switch position := fmt.Sprintf("field(%d)", i+1); {
@@ -150,7 +161,7 @@ func (in *input) describe(h habits, d dice) {
 			x.form = jsonForm
 		case in.shown == 0 || in.sep != "" && !h.header:
 			x.source, x.name = position, position
-		case in.sep != "" && !h.shuffled && d.oneIn(4):
+		case in.sep != "" && !h.shuffled && !joined && d.oneIn(4):
 			x.source = oneOf(d, position, fmt.Sprintf("$%d", i+1), strings.ToUpper(f.name))
 		}
 		in.columns = append(in.columns, x)

@@ -122,8 +122,9 @@ func (c *drawing) draw() {
 	result, inputs := c.drawJob()
 	c.drawOutput(result, inputs...)
 	c.add(c.flags...)
-	for _, in := range inputs {
-		c.add(in.paths...)
+	c.add(inputs[0].paths...)
+	if c.Args[0] == "join" {
+		c.add(inputs[1].paths...)
 	}
 	c.Format, c.Out = inputs[0].name, len(result.rows)
 	c.Want.Failure, c.Want.Stats = c.failure, c.Stats
@@ -131,16 +132,16 @@ func (c *drawing) draw() {
 }
 
 func (c *drawing) drawJob() (table, []*input) {
-	if c.oneIn(7) {
-		// A hot key on both sides is affordable only if one of them is short.
-		counts := [2]int{c.records(), oneOf(c.dice, c.records(), 1+c.IntN(6))}
-		c.Shuffle(2, func(i, j int) { counts[i], counts[j] = counts[j], counts[i] })
-		left := c.drawInput("left", c.format(oneOf(c.dice, "csv", "tsv", "jsonl")), counts[0], true)
-		right := c.drawInput("right", c.format(oneOf(c.dice, "csv", "tsv", "jsonl")), counts[1], true)
+	switch {
+	case c.oneIn(8):
+		left, right := c.drawSides(joinedFile)
 		return c.drawJoin(left, right), []*input{left, right}
+	case !c.dirty && c.oneIn(5):
+		left, right := c.drawSides(oneOf(c.dice, joinedFile, joinedFile, joinedPipe))
+		return c.drawJoiningRun(left, right), []*input{left, right}
 	}
 	c.drawConventions()
-	in := c.drawInput("in", c.format(oneOf(c.dice, append([]string{"csv", "csv", "jsonl"}, Formats...)...)), c.records(), false)
+	in := c.drawInput("in", c.format(oneOf(c.dice, append([]string{"csv", "csv", "jsonl"}, Formats...)...)), c.records(), mainInput)
 	draw := c.drawRun
 	switch n := c.IntN(20); {
 	case in.guard != nil:

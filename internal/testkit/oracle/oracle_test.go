@@ -14,7 +14,7 @@ func TestDrawsCoverTheLanguage(t *testing.T) {
 		spelled.WriteString(strings.Join(c.Args, " ") + " reads " + c.Format + "\n")
 	}
 	wanted := strings.Fields(`--where --key --map --sort-values --per-key --order --limit then --counter --skip-bad --rejects --by -u
-		inner left full anti --parts --partition-by --compress --comment --skip-lines --bare --names wordcount uniq inverted-index
+		inner left full semi anti --join --right-on --as-of --parts --partition-by --compress --comment --skip-lines --bare --names wordcount uniq inverted-index
 		words( split( matches( each( if( coalesce( num( text( natural( abs( floor( ceil( round( fixed( len( lower( upper( trim( concat(
 		replace( substr( contains( starts( ends( match( time( bucket( strftime( line() file() offset() quantity( json( --missing --zone
 		--encoding --escape --ragged --union --skip-footer .zip .lz4`)

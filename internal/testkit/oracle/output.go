@@ -87,7 +87,7 @@ func (c *drawing) drawOutput(result table, inputs ...*input) {
 		columns = in.spread
 	}
 	s.names, s.verbatim = mapped(columns, func(x expr) string { return x.name }), len(columns) == 1 && in.extension == ".log"
-	asRead := result.whole && s.format == usual && (usual != "csv" || s.sep == in.sep)
+	asRead := result.whole && s.format == usual && (usual != "csv" || s.sep == in.sep) && (to == "" || !in.irregular)
 
 	named := to == "table" || slices.ContainsFunc(inputs, func(in *input) bool { return in.header != "" })
 	named = named || s.format == "csv" && haveNames(columns, in)

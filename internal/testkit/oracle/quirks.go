@@ -36,9 +36,9 @@ func (c *drawing) drawQuirks(in *input, h *habits) {
 	switch {
 	case !h.header || h.shuffled || h.totalled:
 	case c.oneIn(6):
-		h.extraCell = true
+		h.extraCell, in.irregular = true, true
 	case c.oneIn(6):
-		h.ragged, in.broken = true, []string{strings.Repeat("1"+in.sep, 12) + "wide"}
+		h.ragged, in.irregular, in.broken = true, true, []string{strings.Repeat("1"+in.sep, 12) + "wide"}
 		c.flags = append(c.flags, "--ragged")
 	}
 }
@@ -51,6 +51,7 @@ func (c *drawing) drawDialect(in *input) {
 	}
 	if c.oneIn(8) {
 		in.format = c.csv(in.sep, strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace)
+		in.irregular = true
 		c.flags = append(c.flags, "--escape", `\`)
 	}
 }

@@ -74,12 +74,7 @@ func countWhere(c condition) reducer {
 // ranked draws something that has a least and a greatest, and how it is ranked.
 func (s scope) ranked() (x expr, rank func(value) value) {
 	if date, found := s.column(dateRole); found && s.oneIn(5) {
-		return date, func(v value) value {
-			if strings.Contains(v.text, "/") {
-				panic(discarded{})
-			}
-			return s.asTime(v)
-		}
+		return date, s.asTime
 	}
 	if t, found := s.time(); found && s.oneIn(5) {
 		return t, s.asTime

@@ -57,6 +57,7 @@ func (c *drawing) drawSlip(in *input) table {
 	case in.header != "" && c.oneIn(2):
 		c.add("--key", "user", "--reduce", oneOf(c.dice, "distinct", "mode", "first")+`("price")`)
 		c.refuse(`field("price")`)
+		c.Want.Misuse = true
 	default:
 		c.add("--reduce", "count("+from.condition(1).source+")")
 		c.refuse("sum(")

@@ -24,21 +24,57 @@ func reader(place int) func(*row) value { return func(r *row) value { return r.v
 // drawRun draws the steps of `mrx run`, and applies them.
 func (c *drawing) drawRun(in *input) table {
 	c.add("run")
-	result := table{columns: in.columns, rows: in.rows, whole: true}
-	for c.stage = 1; ; c.stage++ {
-		s, columns := c.drawStep(result.columns, in)
-		result.rows = s.apply(result.rows, &c.tally)
-		if columns != nil {
-			result.columns, result.whole, result.keys = columns, false, 0
-		}
-		if s.reducers != nil {
-			result.keys = len(s.key)
-		}
-		if c.stage == 3 || !c.oneIn(4) {
-			return result
-		}
+	return c.drawSteps(c.drawFirstStep(in), in)
+}
+
+// drawJoiningRun is drawRun with a --join in the first step or the second.
+func (c *drawing) drawJoiningRun(left, right *input) table {
+	c.add("run")
+	result := table{columns: left.columns, rows: left.rows, whole: true}
+	if c.oneIn(3) {
+		result = c.drawFirstStep(left)
 		c.add("then")
+		c.stage++
+	} else {
+		c.In = len(left.rows)
 	}
+	read := c.In + len(right.rows)
+	result = c.drawStepJoin(result, left, right)
+	s, columns := c.drawStep(result.columns, left)
+	result = c.drawSteps(c.applyStep(s, columns, result), left)
+	// The manual leaves open how a joined row is blamed, and how far a join runs ahead of a limit.
+	if c.In = read; c.Skipped > 0 || s.stops() {
+		panic(discarded{})
+	}
+	return result
+}
+
+func (c *drawing) drawFirstStep(in *input) table {
+	s, columns := c.drawStep(in.columns, in)
+	return c.applyStep(s, columns, table{columns: in.columns, rows: in.rows, whole: true})
+}
+
+// drawSteps may add steps to those that gave the result.
+func (c *drawing) drawSteps(result table, in *input) table {
+	for c.stage < 3 && c.oneIn(4) {
+		c.add("then")
+		c.stage++
+		s, columns := c.drawStep(result.columns, in)
+		result = c.applyStep(s, columns, result)
+	}
+	return result
+}
+
+func (c *drawing) applyStep(s *step, columns []expr, given table) table {
+	result := given
+	result.rows = s.apply(given.rows, &c.tally)
+	if columns != nil {
+		result.columns, result.whole, result.keys = columns, false, 0
+	}
+	if s.reducers != nil {
+		result.keys = len(s.key)
+	}
+	return result
 }
 
 // drawStep returns the columns that the step makes, or nil if it passes rows on whole.

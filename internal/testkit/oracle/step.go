@@ -128,9 +128,13 @@ func (t *tally) visit(rows []*row, f func(*row) (more bool)) {
 
 func (s *step) arranges() bool { return s.key != nil || s.sortValues != nil || s.perKey != noLimit }
 
+// stops says that the step only maps, and so reads no further than its limit.
+func (s *step) stops() bool {
+	return s.limit != noLimit && s.reducers == nil && !s.arranges() && s.order == nil && len(s.counters) == 0
+}
+
 func (s *step) apply(rows []*row, t *tally) []*row {
-	// A step that only maps reads no further than its limit.
-	stops := s.limit != noLimit && s.reducers == nil && !s.arranges() && s.order == nil && len(s.counters) == 0
+	stops := s.stops()
 	if stops && s.limit == 0 {
 		return nil
 	}
