@@ -10,6 +10,7 @@ import (
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/plan"
+	"mrx/mapstage/radix"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -51,7 +52,7 @@ func (m *mapper) lender(from int64) func(split.File, *os.File) []byte {
 // borrow takes the leading records that lie in the loan and are short, as mere
 // entries, and returns how many.
 func (b *buffer) borrow(loan *spill.Loan, records []string) (n int, _ error) {
-	entries, _ := memory.View[entry](b.data, len(b.data)/entrySize-1)
+	entries, _ := memory.View[radix.Entry](b.data, len(b.data)/radix.EntrySize-1)
 	if b.count > 0 && b.loan == nil || b.borrowed >= len(b.data) || 2*(b.count+len(records)) > len(entries) {
 		if err := b.flush(); err != nil {
 			return 0, err
@@ -64,13 +65,14 @@ func (b *buffer) borrow(loan *spill.Loan, records []string) (n int, _ error) {
 		if at >= uintptr(len(loan.Data)) || len(record) > min(spill.LongestBorrowed, len(loan.Data)-int(at)) {
 			break
 		}
-		entries[n] = entry{prefixOf(loan.Key(uint32(at), uint32(len(record)))), uint32(at), uint32(len(record))}
+		entries[n] = radix.Entry{Prefix: radix.PrefixOf(loan.Key(uint32(at), uint32(len(record)))), At: uint32(at), Size: uint32(len(record))}
 		b.borrowed += len(record)
 		n++
 	}
-	if b.count += n; n > 0 {
+	b.count += n
+	if n > 0 {
 		b.loan = loan
-		b.sum.Extend(loan.Data, int(entries[0].at), int(entries[n-1].at+entries[n-1].size))
+		b.sum.Extend(loan.Data, int(entries[0].At), int(entries[n-1].At+entries[n-1].Size))
 	}
 	return n, nil
 }
@@ -78,20 +80,20 @@ func (b *buffer) borrow(loan *spill.Loan, records []string) (n int, _ error) {
 // writeBorrowed sorts the entries, and writes them as a run that borrows if
 // there is memory for it.
 func (b *buffer) writeBorrowed() (spill.Run, error) {
-	entries, _ := memory.View[entry](b.data, len(b.data)/entrySize-1)
+	entries, _ := memory.View[radix.Entry](b.data, len(b.data)/radix.EntrySize-1)
 	loan, sorted := b.loan, entries[:b.count]
-	b.sorter.sortBorrowed(loan, sorted, entries[b.count:2*b.count])
+	b.sorter.SortBorrowed(loan, sorted, entries[b.count:2*b.count])
 	borrower := b.task.Store.NewBorrower(*loan, b.sum, b.task.Keep)
 	b.loan, b.borrowed, b.sum = nil, 0, spill.Sum{}
 	for _, e := range sorted {
-		borrower.Append(e.at, e.size)
+		borrower.Append(e.At, e.Size)
 	}
 	if run, fits := borrower.Close(); fits {
 		return run, nil
 	}
 	w := b.task.Store.NewWriter(spill.Options{BlockSize: spill.RecordBlock, Sorted: true, Keep: b.task.Keep})
 	for _, e := range sorted {
-		w.AppendPair(word.String(loan.Data[e.at:][:e.size]), len(loan.Key(e.at, e.size)))
+		w.AppendPair(word.String(loan.Data[e.At:][:e.Size]), len(loan.Key(e.At, e.Size)))
 	}
 	return w.Close()
 }

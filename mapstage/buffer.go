@@ -10,17 +10,18 @@ import (
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/value/column"
+	"mrx/mapstage/radix"
 	"mrx/spill"
 )
 
 const (
 	// sortRoom is what sorting a record takes: an entry, and a place to move it to.
-	sortRoom = 2 * entrySize
+	sortRoom = 2 * radix.EntrySize
 	// bufferSlack allows for aligning the entries.
 	bufferSlack = 64
-	// firstBest is the size of the first run of a sort with a small limit. It
+	// firstTopRun is the size of the first run of a sort with a small limit. It
 	// shows early which records are too bad to keep.
-	firstBest = 256 << 10
+	firstTopRun = 256 << 10
 	// leastBlocks keeps a small run divisible among parts and threads.
 	leastBlocks = 64
 	// wellSampled is the number of runs after which a task keeps few samples of each.
@@ -38,17 +39,17 @@ type buffer struct {
 	count    int
 	ends     []uint32
 
-	best int64 // see plan.Stage.Best
-	// bar is a key that best records before it have reached, if barred.
-	bar    []byte
-	barred bool
+	top int64 // see plan.Stage.Best
+	// threshold is the least key that can no longer be among the top records.
+	threshold    []byte
+	hasThreshold bool
 
 	// loan is set while data holds only entries, for so many borrowed bytes.
 	loan     *spill.Loan
 	borrowed int
 	sum      spill.Sum
 
-	sorter sorter
+	sorter radix.Sorter
 	runs   []spill.Run
 }
 
@@ -58,9 +59,9 @@ func newBuffer(t *Task, size memory.Size) (*buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &buffer{task: t, giveBack: giveBack, data: data, room: len(data), best: t.Stage.Best()}
-	if b.best != job.NoLimit {
-		b.room = min(b.room, firstBest)
+	b := &buffer{task: t, giveBack: giveBack, data: data, room: len(data), top: t.Stage.Best()}
+	if b.top != job.NoLimit {
+		b.room = min(b.room, firstTopRun)
 	}
 	return b, nil
 }
@@ -69,13 +70,14 @@ func newBuffer(t *Task, size memory.Size) (*buffer, error) {
 func (b *buffer) add(keyLens []uint32, pieces [][]string) error {
 	b.ends = column.Resize(b.ends, len(keyLens))
 	for row := 0; row < len(keyLens); row++ {
-		if !b.barred {
-			if row += b.addShort(keyLens[row:], pieces, row); row == len(keyLens) {
+		if !b.hasThreshold {
+			row += b.addShort(keyLens[row:], pieces, row)
+			if row == len(keyLens) {
 				break
 			}
 		}
 		keyLen := int(keyLens[row])
-		if front := pieces[0][row]; b.barred && front[:min(len(front), keyLen)] > word.String(b.bar) {
+		if front := pieces[0][row]; b.hasThreshold && front[:min(len(front), keyLen)] > word.String(b.threshold) {
 			continue
 		}
 		if err := b.addOne(keyLen, pieces, row); err != nil {
@@ -114,7 +116,7 @@ func (b *buffer) addOne(keyLen int, pieces [][]string, row int) error {
 	for _, piece := range pieces {
 		end += copy(b.data[end:], piece[row])
 	}
-	if !b.barred || word.String(b.data[start:start+keyLen]) < word.String(b.bar) {
+	if !b.hasThreshold || word.String(b.data[start:start+keyLen]) < word.String(b.threshold) {
 		b.used = end
 		b.count++
 	}
@@ -150,11 +152,11 @@ func (b *buffer) flush() error {
 
 func (b *buffer) write() (spill.Run, error) {
 	// The entries stand right behind the records, so a small run touches few pages.
-	entries, _ := memory.View[entry](b.data[:b.used+b.count*sortRoom+bufferSlack], 2*b.count)
-	sorted := b.sorter.sort(b.data[:b.used], entries[:b.count], entries[b.count:])
-	if b.best != job.NoLimit && int64(len(sorted)) > b.best {
-		b.bar, b.barred = append(b.bar[:0], b.sorter.key(sorted[b.best])...), true
-		sorted = sorted[:b.best]
+	entries, _ := memory.View[radix.Entry](b.data[:b.used+b.count*sortRoom+bufferSlack], 2*b.count)
+	sorted := b.sorter.Sort(b.data[:b.used], entries[:b.count], entries[b.count:])
+	if b.top != job.NoLimit && int64(len(sorted)) > b.top {
+		b.threshold, b.hasThreshold = append(b.threshold[:0], b.sorter.Key(sorted[b.top])...), true
+		sorted = sorted[:b.top]
 	}
 	blockSize := min(spill.RecordBlock, max(b.used/leastBlocks, 1))
 	w := b.task.Store.NewWriter(spill.Options{BlockSize: blockSize, Sorted: true, Keep: b.task.Keep})
@@ -166,13 +168,13 @@ func (b *buffer) write() (spill.Run, error) {
 const gatherAhead = 32
 
 // gather writes the records in the order of their entries.
-func gather(w *spill.Writer, data []byte, entries []entry) {
+func gather(w *spill.Writer, data []byte, entries []radix.Entry) {
 	var halves [2][gatherAhead]string
 	var now []string
 	for turn := 0; len(entries) > 0 || len(now) > 0; turn ^= 1 {
 		next := halves[turn][:min(len(entries), gatherAhead)]
 		for i, e := range entries[:len(next)] {
-			next[i] = word.String(data[e.at : e.at+e.size])
+			next[i] = word.String(data[e.At : e.At+e.Size])
 		}
 		simd.Prefetch(next)
 		w.AppendAll(now)

@@ -7,6 +7,7 @@ import (
 	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
+	"mrx/mapstage/hashtable"
 	"mrx/spill"
 )
 
@@ -20,7 +21,7 @@ type combiner struct {
 	*mapper
 	buffer   *buffer
 	region   *memory.Region
-	table    *table
+	table    *hashtable.Table
 	heapRoom int
 	reducers []reducer
 	streams  bool
@@ -29,10 +30,10 @@ type combiner struct {
 
 	keys  *groupKeys
 	held  *tableKeys
-	order joiner
+	order concatenator
 
-	gauge gauge
-	tally *tally // for the reducers that cannot combine
+	hitRate     hitRate
+	valueCounts *valueCounts // for the reducers that cannot combine
 
 	pieces          [][]string
 	keyLens, ids    []uint32
@@ -50,12 +51,12 @@ func newCombiner(m *mapper) (_ *combiner, err error) {
 	c := &combiner{mapper: m, keys: newGroupKeys(m.side, m.side.Key), streams: m.Stage.Streams(), stateless: true}
 	c.held = newTableKeys(c.keys, m.Stage.KeyTypes)
 	room := min(m.Share.Buffer()/2, m.Share.Buffer()-m.Share.Longest, largestTable)
-	var tallyRoom memory.Size
+	var countsRoom memory.Size
 	if c.streams {
-		tallyRoom = min(room/2, largestTally)
-		room -= tallyRoom
+		countsRoom = min(room/2, largestValueCounts)
+		room -= countsRoom
 	}
-	perGroup := groupCost
+	perGroup := hashtable.KeyCost
 	for _, r := range m.Stage.Reducers {
 		perGroup += r.StateSize()
 	}
@@ -63,21 +64,21 @@ func newCombiner(m *mapper) (_ *combiner, err error) {
 	capacity, longRoom := max(2, int(room)/2/perGroup), int(room)/4
 	c.heapRoom = int(room) / 8
 	const alignment = 512
-	if c.region, err = memory.NewRegion(capacity*perGroup + longRoom + int(tallyRoom) + 8*firstSlots + alignment*(len(m.Stage.Reducers)+2)); err != nil {
+	if c.region, err = memory.NewRegion(capacity*perGroup + longRoom + int(countsRoom) + hashtable.Overhead + alignment*(len(m.Stage.Reducers)+2)); err != nil {
 		return nil, err
 	}
-	c.table = newTable(c.region, capacity, longRoom)
+	c.table = hashtable.New(c.region, capacity, longRoom)
 	for _, r := range m.Stage.Reducers {
 		states := r.NewCombiner(c.region, capacity)
 		c.reducers = append(c.reducers, reducer{states: states, streamer: r.NewStreamer()})
 		c.stateless = c.stateless && states == nil
 	}
-	if c.buffer, err = newBuffer(m.Task, m.Share.Buffer()-room-tallyRoom); err != nil {
+	if c.buffer, err = newBuffer(m.Task, m.Share.Buffer()-room-countsRoom); err != nil {
 		c.region.Free()
 		return nil, err
 	}
 	if c.streams {
-		c.tally = newTally(c.region, int(tallyRoom), c.buffer)
+		c.valueCounts = newValueCounts(c.region, int(countsRoom), c.buffer)
 	}
 	return c, nil
 }
@@ -90,22 +91,22 @@ func (c *combiner) add(rows *expr.Rows) error {
 			return err
 		}
 	}
-	if c.gauge.rests(rows.Len) {
+	if c.hitRate.backsOff(rows.Len) {
 		return c.addSingles(rows)
 	}
 	keys := c.tableKeys(rows)
-	if !c.table.hasRoom(keys) || c.heap() > c.heapRoom {
-		resting := c.gauge.reviewFull()
+	if !c.table.HasRoom(keys) || c.heap() > c.heapRoom {
+		backingOff := c.hitRate.checkFull()
 		if err := c.flushTable(); err != nil {
 			return err
 		}
-		if resting || !c.table.hasRoom(keys) {
+		if backingOff || !c.table.HasRoom(keys) {
 			return c.addSingles(rows)
 		}
 		keys = c.tableKeys(rows) // the flush has used their encoders
 	}
-	before := c.table.end()
-	groups := c.table.find(keys)
+	before := c.table.End()
+	groups := c.table.Find(keys)
 	if len(c.side.Key) == 0 {
 		c.ids = column.Resize(c.ids, rows.Len)
 		for i := range c.ids {
@@ -118,7 +119,7 @@ func (c *combiner) add(rows *expr.Rows) error {
 			r.states.Add(groups, r.args)
 		}
 	}
-	if c.gauge.add(rows.Len, before, c.table.end()) {
+	if c.hitRate.add(rows.Len, before, c.table.End()) {
 		return c.flushTable()
 	}
 	return nil
@@ -174,7 +175,7 @@ func (c *combiner) addStreams(rows *expr.Rows) (covered bool, err error) {
 		c.section = repeat(c.section, oneByte(byte(i+1)), len(from))
 		c.pieces = append(c.pieces[:0], c.picked, c.section, keys)
 		if values == nil {
-			err = c.tally.add(c.pieces, len(from))
+			err = c.valueCounts.add(c.pieces, len(from))
 		} else {
 			c.keyLens = sumLengths(c.keyLens, len(from), c.pieces)
 			err = c.buffer.add(c.keyLens, append(c.pieces, values))
@@ -208,10 +209,10 @@ func (c *combiner) addStates(n int, key [][]string, states func(*reducer) []stri
 func (c *combiner) flushTable() error {
 	var keys []string
 	atOnce := c.Stage.BatchRows()
-	for next, end := uint32(1), uint32(c.table.end()); next < end; {
+	for next, end := uint32(1), uint32(c.table.End()); next < end; {
 		c.ids, keys = c.ids[:0], keys[:0]
 		for size := 0; next < end && len(c.ids) < atOnce && size < spill.OutputBlock; next++ {
-			key := c.table.key(next)
+			key := c.table.Key(next)
 			c.ids, keys, size = append(c.ids, next), append(keys, key), size+len(key)
 		}
 		pieces := [][]string{keys}
@@ -224,10 +225,10 @@ func (c *combiner) flushTable() error {
 	}
 	for _, r := range c.reducers {
 		if r.states != nil {
-			r.states.Reset(c.table.end())
+			r.states.Reset(c.table.End())
 		}
 	}
-	c.table.reset()
+	c.table.Reset()
 	return nil
 }
 
@@ -235,8 +236,8 @@ func (c *combiner) finish(failed bool) ([]spill.Run, error) {
 	defer c.region.Free()
 	var err error
 	if !failed {
-		if err = c.flushTable(); err == nil && c.tally != nil {
-			err = c.tally.flush()
+		if err = c.flushTable(); err == nil && c.valueCounts != nil {
+			err = c.valueCounts.flush()
 		}
 	}
 	runs, lastErr := c.buffer.finish(failed || err != nil)

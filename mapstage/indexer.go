@@ -1,60 +1,59 @@
 package mapstage
 
 import (
-	"cmp"
-	"context"
 	"errors"
 
-	"mrx/internal/base/memory"
+	"mrx/internal/job"
+	"mrx/internal/lang/expr"
 	"mrx/internal/logindex"
-	"mrx/internal/value/column"
 	"mrx/spill"
 	"mrx/split"
 )
 
-// index packs the lines of a split for a log index.
-func (t *Task) index(ctx context.Context, reader *split.Reader, s split.Split) (result Result, err error) {
-	run := t.Store.NewWriter(spill.ResultOptions(true, t.Keep))
-	packer, err := logindex.NewPacker(run, int(t.Share.Buffer()))
-	if err != nil {
-		run.Discard()
-		return result, err
+// indexer is the sink that packs lines for a log index. Its rows are the lines' offsets.
+type indexer struct {
+	*mapper
+	run    *spill.Writer
+	packer *logindex.Packer
+	timer  timer
+	lines  logindex.Lines
+}
+
+func newIndexer(m *mapper) (_ *indexer, err error) {
+	x := &indexer{mapper: m, run: m.Store.NewWriter(spill.ResultOptions(true, m.Keep)), timer: timer{Task: m.Task}}
+	if x.packer, err = logindex.NewPacker(x.run, int(m.Share.Buffer())); err != nil {
+		x.run.Discard()
 	}
-	timer := timer{Task: t}
-	var lines logindex.Lines
-	reader.Fields = []column.Field{{Kind: column.Offset}}
-	result.Extent, err = reader.Read(ctx, s, func(b *split.Batch) (err error) {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+	return x, err
+}
+
+func (x *indexer) add(rows *expr.Rows) (err error) {
+	text, file, layout := x.textBatch.Text()
+	if file != x.lines.Log.Name {
+		x.lines = logindex.Lines{Log: x.Plan.Job.Index.Logs.Find(file), Head: layout.Head}
+		if x.lines.Timer, err = x.timerOf(file, layout); err != nil {
+			return err
 		}
-		text, file, layout := b.Text()
-		if file != lines.Log.Name {
-			lines = logindex.Lines{Log: t.Plan.Job.Index.Logs.Find(file), Head: layout.Head}
-			if t.Plan.Job.Index.Time != "" {
-				if lines.Log.Head != "" {
-					layout = reader.LogLayout(file, lines.Log.Head)
-				}
-				if lines.Timer, err = timer.open(lines.Log, layout); err != nil {
-					return b.Blame(longestRecord(&b.Batch), err)
-				}
-			}
-		}
-		lines.Text = text
-		lines.Offset, _ = b.Columns[0].Num[0].Int64()
-		result.Records += int64(b.Len)
-		err = packer.Add(lines)
-		if _, short := errors.AsType[*memory.ShortError](err); short {
-			return b.Blame(longestRecord(&b.Batch), err)
-		}
-		return err
-	})
-	if err = cmp.Or(err, packer.Close()); err != nil {
-		run.Discard()
-		return result, err
 	}
-	packed, err := run.Close()
-	if err == nil {
-		result.Runs, result.Rows = []spill.Run{packed}, result.Records
+	x.lines.Text = text
+	x.lines.Offset, _ = rows.Columns[0].Num[0].Int64()
+	x.result.Rows += int64(rows.Len)
+	return x.packer.Add(x.lines)
+}
+
+// timerOf returns what computes --time for the current log, or nil without that flag.
+func (x *indexer) timerOf(file string, layout job.Layout) (logindex.Timer, error) {
+	if x.Plan.Job.Index.Time == "" {
+		return nil, nil
 	}
-	return result, err
+	if head := x.lines.Log.Head; head != "" {
+		layout = split.RulesOf(&x.Plan.Inputs[0]).LogLayout(file, head)
+	}
+	return x.timer.open(x.lines.Log, layout)
+}
+
+func (x *indexer) finish(bool) ([]spill.Run, error) {
+	err := x.packer.Close()
+	run, closeErr := x.run.Close()
+	return []spill.Run{run}, errors.Join(err, closeErr)
 }

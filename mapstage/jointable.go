@@ -13,6 +13,7 @@ import (
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/rowcode"
+	"mrx/mapstage/hashtable"
 	"mrx/spill"
 )
 
@@ -20,7 +21,7 @@ import (
 // rows up in. It does not change once it is loaded, so they all share one.
 type JoinTable struct {
 	region *memory.Region
-	keys   *table
+	keys   *hashtable.Table
 	// rows has each row's rank, if it has one, and its values. Those of the key
 	// numbered g lie from starts[g] up to starts[g+1]: by rank, and else in input order.
 	rows   []span
@@ -41,12 +42,12 @@ type span struct{ from, to uint32 }
 const MostTableBytes = 1 << 30
 
 // tableRowCost is a row's place in the hash table, its span twice, its group and its start.
-const tableRowCost = groupCost + 2*8 + 4 + 4
+const tableRowCost = hashtable.KeyCost + 2*8 + 4 + 4
 
 // JoinTableMemory is the most that a JoinTable takes for an input of this size.
 // A key may be held as text and again as a column, and each cell gains a length.
 func JoinTableMemory(bytes, lines int64) memory.Size {
-	return memory.Size(3*bytes + tableRowCost*lines + 8*firstSlots)
+	return memory.Size(3*bytes + tableRowCost*lines + hashtable.Overhead)
 }
 
 // LoadJoinTable reads the result of a Lookup's table stage. The caller frees it.
@@ -60,15 +61,15 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 	}
 	const alignment = 4096
 	// Pages that stay untouched cost nothing.
-	region, err := memory.NewRegion(3*bytes + (rows+2)*(tableRowCost+numberKeyRoom*len(l.Right.Key)) + 8*firstSlots + alignment)
+	region, err := memory.NewRegion(3*bytes + (rows+2)*(tableRowCost+numberKeyRoom*len(l.Right.Key)) + hashtable.Overhead + alignment)
 	if err != nil {
 		return nil, err
 	}
 	t := &JoinTable{
-		region: region, keys: newTable(region, rows+1, 2*bytes+rows*numberKeyRoom*len(l.Right.Key)), total: int64(rows),
+		region: region, keys: hashtable.New(region, rows+1, 2*bytes+rows*numberKeyRoom*len(l.Right.Key)), total: int64(rows),
 		rows: memory.Slice[span](region, rows)[:0], text: memory.Slice[byte](region, bytes)[:0],
 	}
-	t.keys.reserve(rows)
+	t.keys.Reserve(rows)
 	loader := tableLoader{JoinTable: t, packer: newKeyPacker(l, l.Right), ranks: l.AsOf, groups: memory.Slice[uint32](region, rows)[:0]}
 	loader.decoded.Columns = make([]*column.Vector, len(l.Right.Types))
 	for _, at := range l.Right.Key {
@@ -142,7 +143,7 @@ func (l *tableLoader) add(encoded []string) {
 		l.rows = append(l.rows, span{uint32(len(l.text)), uint32(len(l.text) + len(rest))})
 		l.text = append(l.text, rest...)
 	}
-	l.groups = append(l.groups, l.keys.find(keys[:n])...)
+	l.groups = append(l.groups, l.keys.Find(keys[:n])...)
 }
 
 // isLone reports whether a row can match nothing, and notes the encoding of its keys.
@@ -168,10 +169,10 @@ func (l *tableLoader) isLone(row int, rest string) bool {
 
 // arrange brings the rows of each key together, by a counting sort.
 func (t *JoinTable) arrange(groups []uint32, byRank bool) {
-	if t.keys.end()-1 == len(t.rows) {
+	if t.keys.End()-1 == len(t.rows) {
 		return // each key has one row, and both are in order of appearance
 	}
-	t.starts = memory.Slice[uint32](t.region, t.keys.end()+1)
+	t.starts = memory.Slice[uint32](t.region, t.keys.End()+1)
 	for _, group := range groups {
 		t.starts[group]++
 	}
@@ -184,7 +185,7 @@ func (t *JoinTable) arrange(groups []uint32, byRank bool) {
 		arranged[t.starts[group]] = t.rows[row]
 	}
 	t.rows = arranged
-	for group := uint32(1); byRank && int(group) < t.keys.end(); group++ {
+	for group := uint32(1); byRank && int(group) < t.keys.End(); group++ {
 		from, to := t.rowsOf(group)
 		slices.SortFunc(t.rows[from:to], func(a, b span) int {
 			return cmp.Or(decimal.Cmp(t.rank(a), t.rank(b)), cmp.Compare(a.from, b.from))

@@ -12,6 +12,7 @@ import (
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/rowcode"
+	"mrx/mapstage/hashtable"
 )
 
 // program computes a side's rows from a batch of its source's records.
@@ -31,7 +32,7 @@ func (m *mapper) compile(side *plan.Side) (program, error) {
 	if l.left, err = m.compile(l.Left); err != nil {
 		return nil, err
 	}
-	l.keys, l.packer = l.table.keys.reader(), newKeyPacker(l.Lookup, l.Left)
+	l.keys, l.packer = l.table.keys.Reader(), newKeyPacker(l.Lookup, l.Left)
 	l.batch.Columns, l.copies = make([]column.Vector, len(l.Columns)), make([]column.Vector, len(l.Columns))
 	for _, v := range l.Right.ValueVectors()[len(l.packer.equal):] {
 		l.values, l.absent = append(l.values, v), l.absent+string(rowcode.AppendMissing(nil, v.Type))
@@ -58,7 +59,7 @@ type lookup struct {
 	left   program
 	own    *expr.Program
 	table  *JoinTable
-	keys   *table
+	keys   *hashtable.Table
 	packer *keyPacker
 	tally  *Lookups
 	atOnce int
@@ -91,7 +92,7 @@ func (l *lookup) Run(b *column.Batch, room int, emit func(*expr.Rows) error) (ex
 }
 
 func (l *lookup) join(rows *expr.Rows, room int, emit func(*expr.Rows) error) error {
-	groups, t := l.keys.find(l.packer.keysOf(rows)), l.table
+	groups, t := l.keys.Find(l.packer.keysOf(rows)), l.table
 	for row, group := range groups {
 		from, to := l.partners(rows, row, group)
 		if l.tally.Matched != nil {

@@ -1,6 +1,7 @@
 package mapstage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -24,6 +25,8 @@ type mapper struct {
 	rejects *spill.Writer
 	loan    *spill.Loan // of the file being read, if its records need no copy
 	result  Result
+	// textBatch is the batch being mapped, if it was read from the job's input.
+	textBatch *split.Batch
 	// input and env tell a command's error, and the command, what it reads.
 	input string
 	env   []string
@@ -70,13 +73,14 @@ func (m *mapper) run(ctx context.Context, read func(visitor) (split.Extent, erro
 }
 
 func (m *mapper) newSink(ctx context.Context) (sink, error) {
-	if m.Stage.Piping != nil {
+	switch {
+	case m.Stage.Piping != nil:
 		return newPiper(ctx, m)
-	}
-	switch m.Stage.Shape {
-	case plan.Map:
+	case m.Plan.Job.Index != nil:
+		return newIndexer(m)
+	case m.Stage.Shape == plan.Map:
 		return newPasser(m), nil
-	case plan.Group:
+	case m.Stage.Shape == plan.Group:
 		return newCombiner(m)
 	default:
 		return newKeyer(m)
@@ -106,7 +110,8 @@ func (m *mapper) visit(columns *column.Batch, b batch, add func(*expr.Rows) erro
 		if fault.Row >= records {
 			break
 		}
-		if m.result.Skipped++; m.result.Skipped > m.Allowed {
+		m.result.Skipped++
+		if m.result.Skipped > m.Allowed {
 			return b.Blame(fault.Row, &BadRecord{fault.Err})
 		}
 		m.reject(b, fault.Row)
@@ -173,9 +178,7 @@ func (m *mapper) finish(err error) (Result, error) {
 	var rejects []spill.Run
 	if m.rejects != nil {
 		run, closeErr := m.rejects.Close()
-		if rejects = []spill.Run{run}; err == nil {
-			err = closeErr
-		}
+		rejects, err = []spill.Run{run}, cmp.Or(err, closeErr)
 	}
 	if err != nil {
 		for _, run := range append(runs, rejects...) {

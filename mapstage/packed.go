@@ -23,7 +23,7 @@ type tableKeys struct {
 	shape   []byte
 	columns [][]string
 	vectors []column.Vector
-	packed  joiner
+	packed  concatenator
 }
 
 func newTableKeys(keys *groupKeys, types []column.Type) *tableKeys {

@@ -36,14 +36,14 @@ func sumLengths(into []uint32, n int, pieces [][]string) []uint32 {
 	return into
 }
 
-// joiner concatenates columns of text row by row.
-type joiner struct {
+// concatenator concatenates columns of text row by row.
+type concatenator struct {
 	buffer []byte
 	ends   []uint32
 	rows   []string
 }
 
-func (j *joiner) join(pieces [][]string, n int) []string {
+func (j *concatenator) join(pieces [][]string, n int) []string {
 	j.rows, j.ends = column.Resize(j.rows, n), column.Resize(j.ends, n)
 	switch len(pieces) {
 	case 0:
@@ -76,7 +76,7 @@ type groupKeys struct {
 	columns  []int
 	encoders []sortkey.Encoder
 	pieces   [][]string
-	joiner
+	concatenator
 }
 
 func newGroupKeys(side *plan.Side, columns []int) *groupKeys {

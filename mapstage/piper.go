@@ -33,13 +33,14 @@ type piper struct {
 	passer *passer
 	sorter *pairSorter
 
-	batch   pairs.Batch
-	joiner  pairs.Joiner
-	encoder *output.Encoder
-	columns []*column.Vector
-	arena   column.Arena
-	lines   []string
-	within  [][]string
+	batch    pairs.Batch
+	joiner   pairs.Joiner
+	toMapper pairs.Joiner // of a Hadoop Streaming job
+	encoder  *output.Encoder
+	columns  []*column.Vector
+	arena    column.Arena
+	lines    []string
+	within   [][]string
 }
 
 func newPiper(ctx context.Context, m *mapper) (p *piper, err error) {
@@ -105,6 +106,9 @@ func (p *piper) put(batch *pairs.Batch, lines []string, within [][]string) error
 }
 
 func (p *piper) add(rows *expr.Rows) error {
+	if p.piping.Hadoop != nil {
+		return p.addHadoopPairs(rows)
+	}
 	if p.piping.Map != nil {
 		return p.feed(rows.Columns[p.side.Values[0]].Text)
 	}

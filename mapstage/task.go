@@ -10,6 +10,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/command"
+	"mrx/internal/command/jobconf"
 	"mrx/internal/lang/expr"
 	"mrx/internal/output"
 	"mrx/internal/plan"
@@ -88,10 +89,15 @@ type sink interface {
 
 // MapSplit maps a stretch of the job's input.
 func (t *Task) MapSplit(ctx context.Context, s split.Split, open split.Opener) (Result, error) {
-	if t.Plan.Job.Streaming != nil {
-		return t.mapHadoopSplit(ctx, s, open)
-	}
 	m, source := &mapper{Task: t}, t.source()
+	if t.Plan.Job.Streaming != nil {
+		piece := s.Pieces[0]
+		in := &hadoopInput{Hadoop: t.Stage.Piping.Hadoop, piece: piece}
+		m.input, m.env = describe(s), jobconf.MapEnv(in.Hadoop, t.Index, piece.File.Name, piece.Start, piece.End-piece.Start)
+		result, err := m.run(ctx, func(visit visitor) (split.Extent, error) { return in.read(ctx, t, open, visit) })
+		result.Records = in.records // a row may have been many lines
+		return result, err
+	}
 	in, rules := source.Input, split.RulesOf(&t.Plan.Inputs[source.From.Input])
 	if name := s.Pieces[0].File.Name; t.Stage.Piping != nil {
 		m.input, m.env = describe(s), []string{"mapreduce_map_input_file=" + name, "map_input_file=" + name}
@@ -100,11 +106,11 @@ func (t *Task) MapSplit(ctx context.Context, s split.Split, open split.Opener) (
 	if t.mayBorrow(s) {
 		reader.Lend = m.lender(s.Pieces[0].Start)
 	}
-	if t.Plan.Job.Index != nil {
-		return t.index(ctx, &reader, s)
-	}
 	return m.run(ctx, func(visit visitor) (split.Extent, error) {
-		return reader.Read(ctx, s, func(b *split.Batch) error { return visit(&b.Batch, b) })
+		return reader.Read(ctx, s, func(b *split.Batch) error {
+			m.textBatch = b
+			return visit(&b.Batch, b)
+		})
 	})
 }
 

@@ -1,9 +1,9 @@
 package merge
 
-import "golang.org/x/sys/cpu"
+import "mrx/internal/base/processor"
 
 // vectorized says that the assembly can run. Tests turn it off to compare.
-var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+var vectorized = processor.HasVectors
 
 // decodeVector goes on from heads[n-1], as decode does, until a record is long
 // or near the end of the block. It returns the number of heads that are then filled.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"mrx/internal/command"
+	"mrx/internal/command/aggregate"
+	"mrx/internal/command/jobconf"
 	"mrx/internal/command/pairs"
 	"mrx/internal/emit"
-	"mrx/internal/hadoop/streaming"
-	"mrx/internal/hadoop/streaming/aggregate"
 	"mrx/merge"
 )
 
@@ -78,7 +78,7 @@ func (p *piper) runCommand(ctx context.Context) error {
 	}
 	take := p.emitter.Lines
 	if piping.Hadoop != nil {
-		call.Env = streaming.ReduceEnv(piping.Hadoop, p.Part)
+		call.Env = jobconf.ReduceEnv(piping.Hadoop, p.Part)
 		empty := len(p.in.Keys) == 0
 		take = func(lines []string) error {
 			if empty {

@@ -78,6 +78,11 @@ func (b *builder) pipe(shape Shape, piping *Piping) {
 
 func (b *builder) streaming(p job.Pipeline) {
 	h, piping := p.Hadoop, &Piping{Pipeline: p}
+	// Hadoop's reader gives a key and a value, which pass as they are.
+	for range 2 {
+		b.side.Spec.Outputs = append(b.side.Spec.Outputs, expr.Output{Expr: b.side.Input.store(column.Text)})
+		b.side.Types = append(b.side.Types, column.Text)
+	}
 	if h.Reducers == 0 {
 		b.pipe(Map, piping)
 		return

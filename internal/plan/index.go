@@ -5,18 +5,24 @@ import (
 
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
 	"mrx/internal/value/timestamp"
 )
 
-// index plans one stage, whose result is the packed lines. Its side only says
-// what --time needs, since that is bound anew to the fields of each file.
+// index plans one stage, whose result is the packed lines. Its side reads where
+// each line starts. Its Finish only says what --time needs, since that is bound
+// anew to the fields of each file.
 func (b *builder) index() (err error) {
+	if _, err := b.side.add(expr.Output{Expr: expr.FieldNode(column.Field{Kind: column.Offset})}); err != nil {
+		return err
+	}
+	stage := b.newStage(Map)
+	stage.Last = true
 	if b.query.time != nil {
-		if b.side, err = b.TimeSide(b.first(), b.calendar); err != nil {
+		if stage.Finish, err = b.TimeSide(b.first(), b.calendar); err != nil {
 			return err
 		}
 	}
-	b.newStage(Map).Last = true
 	return b.measure()
 }
 

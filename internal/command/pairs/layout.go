@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"mrx/internal/base/word"
-	"mrx/internal/hadoop/streaming/aggregate"
-	"mrx/internal/hadoop/streaming/keyfield"
+	"mrx/internal/command/aggregate"
+	"mrx/internal/command/keyfield"
 	"mrx/internal/job"
 	"mrx/internal/value/column"
 	"mrx/internal/value/sortkey"

@@ -13,6 +13,7 @@ import (
 
 	"mrx/internal/storage"
 	"mrx/internal/storage/remote"
+	"mrx/split/hadooptext"
 )
 
 // The block sizes of Hadoop's local file system, which S3 shares, and of HDFS.
@@ -51,13 +52,6 @@ func (p *parser) locate(name string) string {
 	absolute, err := storage.Abs(plain)
 	p.fail(err)
 	return absolute
-}
-
-func uriOf(name string) string {
-	if remote.IsURL(name) {
-		return name
-	}
-	return "file:" + name
 }
 
 // Input is where a job reads, and how that is divided among its map tasks.
@@ -137,7 +131,7 @@ func (in Input) Splits(files iter.Seq[storage.File], size int64) (splits []Split
 		step := cmp.Or(size, max(in.LeastSplit, min(total/max(in.Maps, 1), block)))
 		step = max(step, total/(MostParts/2)+1)
 		var start int64
-		for ; !compressed(file.Name) && float64(file.Size-start)/float64(step) > 1.1; start += step {
+		for ; !hadooptext.Compressed(file.Name) && float64(file.Size-start)/float64(step) > 1.1; start += step {
 			splits = append(splits, Split{i, start, start + step})
 		}
 		splits = append(splits, Split{i, start, file.Size})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"mrx/internal/command"
+	"mrx/internal/command/jobconf"
 	"mrx/internal/job"
 )
 
@@ -126,6 +127,6 @@ func (p *parser) readOutput() {
 		codec := p.class(compress+".codec", "DefaultCodec", "DeflateCodec", "GzipCodec", "BZip2Codec", "ZStandardCodec")
 		p.Output.Suffix = cmp.Or(map[string]string{"GzipCodec": ".gz", "BZip2Codec": ".bz2", "ZStandardCodec": ".zst"}[codec], ".deflate")
 	}
-	p.Hadoop.OutputDir = uriOf(p.Output.Path)
+	p.Hadoop.OutputDir = jobconf.URI(p.Output.Path)
 	p.Hadoop.Output.Separator = p.text("mapreduce.output.textoutputformat.separator", "\t")
 }

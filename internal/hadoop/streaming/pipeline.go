@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"mrx/internal/hadoop/streaming/keyfield"
+	"mrx/internal/command/keyfield"
 	"mrx/internal/job"
 	"mrx/internal/storage"
 )

@@ -11,7 +11,10 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/storage"
+	"mrx/split/hadooptext"
 )
+
+const byteOrderMark = "\ufeff"
 
 func TestSplitsHoldEveryLineOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
@@ -30,7 +33,7 @@ func TestSplitsHoldEveryLineOnce(t *testing.T) {
 			slices.SortFunc(splits, func(a, b Split) int { return int(a.Start - b.Start) })
 			var got []byte
 			for _, s := range splits {
-				r, err := NewReader(file, strings.NewReader(text), s.Start, s.End, memory.Share{}, new(atomic.Int64))
+				r, err := hadooptext.NewReader(file, strings.NewReader(text), s.Start, s.End, memory.Share{}, new(atomic.Int64))
 				for err == nil {
 					var lines []byte
 					lines, err = r.Text()

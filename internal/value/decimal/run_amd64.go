@@ -1,9 +1,9 @@
 package decimal
 
-import "golang.org/x/sys/cpu"
+import "mrx/internal/base/processor"
 
 func parseRun(dst []Num, src []string, mark byte) int {
-	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 {
+	if processor.HasVectors {
 		return parseRunAVX(dst, src, mark)
 	}
 	return parseRunPortable(dst, src, mark)

@@ -3,10 +3,10 @@ package jsonscan
 import (
 	"unsafe"
 
-	"golang.org/x/sys/cpu"
+	"mrx/internal/base/processor"
 )
 
-var hasWide = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+var hasWide = processor.HasVectors
 
 // canScanWide reports whether matchWide may be given s. What it reads past the
 // end must not lie in another page.

@@ -1,4 +1,5 @@
-package mapstage
+// Package hashtable numbers the distinct keys of batches of rows, for combining and for joins.
+package hashtable
 
 import (
 	"hash/maphash"
@@ -7,6 +8,7 @@ import (
 	"unsafe"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
@@ -21,16 +23,18 @@ const (
 	longKey   = 0xff << 56
 
 	firstSlots = 1 << 10
+	// Overhead is what a table takes beyond its keys.
+	Overhead = 8 * firstSlots
 	// sparseSlots is the size up to which the slots are kept three quarters
 	// empty. Beyond it, cache misses cost more than collisions.
 	sparseSlots = 1 << 18
-	// groupCost is a group's key, the place of a long one, and up to four slots.
-	groupCost = 16 + 4 + 4*4
+	// KeyCost is a group's key, the place of a long one, and up to four slots.
+	KeyCost = 16 + 4 + 4*4
 )
 
-// table numbers distinct keys from 1 in order of appearance, so that the
+// Table numbers distinct keys from 1 in order of appearance, so that the
 // frequent ones, and their states, lie close together.
-type table struct {
+type Table struct {
 	slots []uint32 // open addressing; 0 is empty
 	keys  []tableKey
 	// places has where each long key starts in long.
@@ -57,10 +61,10 @@ func (h *hasher) home(k tableKey) uint32 {
 	return uint32((high ^ low) * h.mixers[2] >> (h.shift & 63))
 }
 
-// newTable takes capacity*groupCost+longRoom bytes and a little more from r.
-func newTable(r *memory.Region, capacity, longRoom int) *table {
+// New takes capacity*KeyCost+longRoom+Overhead bytes from r.
+func New(r *memory.Region, capacity, longRoom int) *Table {
 	const golden = 0x9e3779b97f4a7c15
-	t := &table{
+	t := &Table{
 		slots:  memory.Slice[uint32](r, max(firstSlots, 4*capacity))[:firstSlots],
 		keys:   memory.Slice[tableKey](r, capacity)[:1],
 		places: memory.Slice[uint32](r, capacity),
@@ -72,11 +76,11 @@ func newTable(r *memory.Region, capacity, longRoom int) *table {
 	return t
 }
 
-// end is one more than the greatest group.
-func (t *table) end() int { return len(t.keys) }
+// End is one more than the greatest group.
+func (t *Table) End() int { return len(t.keys) }
 
-// hasRoom reports whether all the keys would fit if they were new.
-func (t *table) hasRoom(keys []string) bool {
+// HasRoom reports whether all the keys would fit if they were new.
+func (t *Table) HasRoom(keys []string) bool {
 	if len(t.keys)+len(keys) > cap(t.keys) {
 		return false
 	}
@@ -87,17 +91,17 @@ func (t *table) hasRoom(keys []string) bool {
 	return len(t.long)+size <= cap(t.long)
 }
 
-// reader returns a view of a finished table, with which one more goroutine can look keys up.
-func (t *table) reader() *table {
-	return &table{slots: t.slots, keys: t.keys, places: t.places, long: t.long, hasher: t.hasher, seed: t.seed, frozen: true}
+// Reader returns a view of a finished table, with which one more goroutine can look keys up.
+func (t *Table) Reader() *Table {
+	return &Table{slots: t.slots, keys: t.keys, places: t.places, long: t.long, hasher: t.hasher, seed: t.seed, frozen: true}
 }
 
-// find returns the group of each key. A new one is added, or if the table is
+// Find returns the group of each key. A new one is added, or if the table is
 // frozen, has the group 0. It works in passes, whose cache misses do not wait for one another.
-func (t *table) find(keys []string) []uint32 {
+func (t *Table) Find(keys []string) []uint32 {
 	n := len(keys)
 	if !t.frozen {
-		t.reserve(n)
+		t.Reserve(n)
 	}
 	t.probes, t.homes, t.groups = column.Resize(t.probes, n), column.Resize(t.homes, n), column.Resize(t.groups, n)
 	t.others, t.unsolved = column.Resize(t.others, n), column.Resize(t.unsolved, n)
@@ -110,7 +114,7 @@ func (t *table) find(keys []string) []uint32 {
 	for at, i := range long {
 		t.starts[at] = t.places[t.groups[i]]
 	}
-	prefetchAt(t.long, t.starts)
+	processor.PrefetchAt(t.long, t.starts)
 	for at, i := range long {
 		if key := keys[i]; t.groups[i] != 0 && word.String(t.long[t.starts[at]:][:len(key)]) != key {
 			t.groups[i] = t.findOne(i, key)
@@ -120,9 +124,9 @@ func (t *table) find(keys []string) []uint32 {
 }
 
 // hash fills probes and homes, and lists the long keys.
-func (t *table) hash(keys []string) (long []int32) {
+func (t *Table) hash(keys []string) (long []int32) {
 	others := t.others
-	if vectorized {
+	if processor.HasVectors {
 		others = others[:hashVector(&t.hasher, t.slots, keys, t.probes, t.homes, others)]
 	} else {
 		for i := range others {
@@ -145,8 +149,8 @@ func (t *table) hash(keys []string) (long []int32) {
 
 // match gives each probe the group in its home slot, and lists as unsolved
 // those whose key that group does not have.
-func (t *table) match() (unsolved int) {
-	if vectorized {
+func (t *Table) match() (unsolved int) {
+	if processor.HasVectors {
 		return matchVector(t.slots, t.keys, t.probes, t.homes, t.groups, t.unsolved)
 	}
 	for i, home := range t.homes {
@@ -161,7 +165,7 @@ func (t *table) match() (unsolved int) {
 	return unsolved
 }
 
-func (t *table) findOne(i int32, key string) uint32 {
+func (t *Table) findOne(i int32, key string) uint32 {
 	probe := t.probes[i]
 	for slot := t.homes[i]; ; slot = (slot + 1) & uint32(len(t.slots)-1) {
 		group := t.slots[slot]
@@ -176,14 +180,14 @@ func (t *table) findOne(i int32, key string) uint32 {
 			}
 			return group
 		}
-		if t.keys[group] == probe && (len(key) <= inlineKey || t.key(group) == key) {
+		if t.keys[group] == probe && (len(key) <= inlineKey || t.Key(group) == key) {
 			return group
 		}
 	}
 }
 
-// key returns a view of a group's key.
-func (t *table) key(group uint32) string {
+// Key returns a view of a group's key.
+func (t *Table) Key(group uint32) string {
 	k := &t.keys[group]
 	if k.high >= longKey {
 		return word.String(t.long[t.places[group]:][:uint32(k.high)])
@@ -192,8 +196,8 @@ func (t *table) key(group uint32) string {
 	return unsafe.String((*byte)(unsafe.Pointer(k)), k.high>>56)
 }
 
-// reserve makes the slots sparse enough for n more keys.
-func (t *table) reserve(n int) {
+// Reserve makes the slots sparse enough for n more keys.
+func (t *Table) Reserve(n int) {
 	size, wanted := len(t.slots), len(t.keys)+n
 	for size < 2*wanted || size < min(4*wanted, sparseSlots) && 2*size <= cap(t.slots) {
 		size *= 2
@@ -212,7 +216,8 @@ func (t *table) reserve(n int) {
 	}
 }
 
-func (t *table) reset() {
+// Reset forgets every key.
+func (t *Table) Reset() {
 	clear(t.slots)
 	t.keys, t.long = t.keys[:1], t.long[:0]
 }

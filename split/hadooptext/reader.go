@@ -1,4 +1,5 @@
-package streaming
+// Package hadooptext reads a split of a file as Hadoop's TextInputFormat does.
+package hadooptext
 
 import (
 	"bytes"
@@ -22,8 +23,8 @@ import (
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-// compressed reports whether Hadoop takes a file for compressed.
-func compressed(name string) bool {
+// Compressed reports whether Hadoop takes a file for compressed.
+func Compressed(name string) bool {
 	return slices.Contains([]string{".gz", ".bz2", ".zst", ".deflate", ".snappy", ".lz4", ".lzo"}, path.Ext(name))
 }
 
@@ -61,7 +62,7 @@ func NewReader(file storage.File, content io.ReaderAt, start, end int64, share m
 	raw := counted{io.NewSectionReader(content, start, file.Size-start), done}
 	text := io.NopCloser(raw)
 	switch suffix := path.Ext(file.Name); {
-	case !compressed(file.Name) || file.Size == 0:
+	case !Compressed(file.Name) || file.Size == 0:
 	case suffix == ".deflate":
 		text = io.NopCloser(newDeflateReader(raw))
 	case suffix == ".gz" || suffix == ".bz2" || suffix == ".zst":
@@ -69,7 +70,7 @@ func NewReader(file storage.File, content io.ReaderAt, start, end int64, share m
 	default:
 		err = fmt.Errorf("mrx does not have the codec of %s files; unpack it with hadoop fs -text", suffix)
 	}
-	if compressed(file.Name) {
+	if Compressed(file.Name) {
 		r.end = math.MaxInt64
 	}
 	source := io.Reader(text)

@@ -1,23 +1,26 @@
-package mapstage
+// Package radix sorts the records of a map task's buffer by their keys, stably.
+package radix
 
 import (
 	"math/bits"
 	"strings"
 
+	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 	"mrx/spill"
 )
 
-// entry stands for a record while it is sorted.
-type entry struct {
-	// prefix is seven bytes of the key, big-endian, above the number of bytes
+// Entry stands for a record while it is sorted.
+type Entry struct {
+	// Prefix is seven bytes of the key, big-endian, above the number of bytes
 	// that the key has from there on, up to goesOn.
-	prefix   uint64
-	at, size uint32
+	Prefix   uint64
+	At, Size uint32 // of the record
 }
 
 const (
-	entrySize   = 16
+	// EntrySize is the bytes of an Entry.
+	EntrySize   = 16
 	prefixBytes = 7
 	goesOn      = prefixBytes + 1
 
@@ -31,31 +34,33 @@ const (
 	fetchAhead  = 16
 )
 
-func prefixOf(key string) uint64 {
+// PrefixOf is the Prefix of an entry whose key has not been compared yet.
+func PrefixOf(key string) uint64 {
 	return bits.ReverseBytes64(word.Load(key))&^0xff | uint64(min(len(key), goesOn))
 }
 
-// sorter is a stable radix sort, most significant digit first, on cached
+// Sorter is a stable radix sort, most significant digit first, on cached
 // prefixes. It goes back to the keys only where prefixes tie.
-type sorter struct {
+type Sorter struct {
 	data []byte
 	loan *spill.Loan // if data is its records
 	// counts is a stack of the bucket tables of the passes in progress.
 	counts []uint32
 }
 
-func (s *sorter) key(e entry) string {
+// Key returns the key of an entry of the latest sort.
+func (s *Sorter) Key(e Entry) string {
 	if s.loan != nil {
-		return s.loan.Key(e.at, e.size)
+		return s.loan.Key(e.At, e.Size)
 	}
-	key, value, _ := spill.Bounds(s.data, int(e.at))
+	key, value, _ := spill.Bounds(s.data, int(e.At))
 	return word.String(s.data[key:value])
 }
 
-// sort returns entries, filled and ordered for the records in data.
-func (s *sorter) sort(data []byte, entries, spare []entry) []entry {
+// Sort returns entries, filled and ordered for the records in data.
+func (s *Sorter) Sort(data []byte, entries, spare []Entry) []Entry {
 	s.data, s.loan = data, nil
-	first := s.key(entry{})
+	first := s.Key(Entry{})
 	// The first keys tell how much all are likely to share, and a pass proves it.
 	shared := s.fill(entries[:min(len(entries), fewEntries)], first)
 	for proved := s.fill(entries, first[:shared]); proved < shared; proved = s.fill(entries, first[:shared]) {
@@ -65,15 +70,15 @@ func (s *sorter) sort(data []byte, entries, spare []entry) []entry {
 	return entries
 }
 
-// sortBorrowed orders entries that have the first prefixes of records in a loan.
-func (s *sorter) sortBorrowed(loan *spill.Loan, entries, spare []entry) {
+// SortBorrowed orders entries that have the first prefixes of records in a loan.
+func (s *Sorter) SortBorrowed(loan *spill.Loan, entries, spare []Entry) {
 	s.data, s.loan = loan.Data, loan
 	s.sortFrom(0, entries, spare)
 }
 
 // fill gives the entries the prefixes that follow front, and returns how much of
 // front all their keys do have. The prefixes are of use only if that is all of it.
-func (s *sorter) fill(entries []entry, front string) (shared int) {
+func (s *Sorter) fill(entries []Entry, front string) (shared int) {
 	data, at := s.data, 0
 	for i := range entries {
 		start, value, end := spill.Bounds(data, at)
@@ -81,23 +86,23 @@ func (s *sorter) fill(entries []entry, front string) (shared int) {
 		if front != "" && (len(key) < len(front) || len(front) > 8 || word.Load(key[:len(front)]) != word.Load(front)) {
 			front = front[:word.CommonPrefix(front, key)]
 		}
-		entries[i] = entry{prefixOf(key[len(front):]), uint32(at), uint32(end - at)}
+		entries[i] = Entry{PrefixOf(key[len(front):]), uint32(at), uint32(end - at)}
 		at = end
 	}
 	return len(front)
 }
 
 // sortFrom orders entries whose prefixes start at depth.
-func (s *sorter) sortFrom(depth int, entries, spare []entry) {
+func (s *Sorter) sortFrom(depth int, entries, spare []Entry) {
 	s.sortPrefixes(entries, spare, true)
 	fetched := 0
 	for i := 0; i+1 < len(entries); i++ {
-		prefix := entries[i].prefix
-		if prefix != entries[i+1].prefix || prefix&0xff != goesOn {
+		prefix := entries[i].Prefix
+		if prefix != entries[i+1].Prefix || prefix&0xff != goesOn {
 			continue
 		}
 		end := i + 2
-		for end < len(entries) && entries[end].prefix == prefix {
+		for end < len(entries) && entries[end].Prefix == prefix {
 			end++
 		}
 		// Where there is one tie, the next is near.
@@ -114,30 +119,30 @@ func (s *sorter) sortFrom(depth int, entries, spare []entry) {
 	}
 }
 
-func (s *sorter) prefetchKeys(entries []entry, depth int) {
+func (s *Sorter) prefetchKeys(entries []Entry, depth int) {
 	var offsets [4 * fetchAhead]uint32
 	n := 0
 	for _, e := range entries {
-		offsets[n], offsets[n+1] = e.at, e.at+min(uint32(depth)+prefixBytes, e.size-1)
+		offsets[n], offsets[n+1] = e.At, e.At+min(uint32(depth)+prefixBytes, e.Size-1)
 		if n++; depth > 16 {
 			n++
 		}
 	}
-	prefetchAt(s.data, offsets[:n])
+	processor.PrefetchAt(s.data, offsets[:n])
 }
 
 // reload gives tied entries new prefixes, from depth or from further on if
 // their keys still agree there. It returns the depth that it took, and false if
 // the keys are all the same.
-func (s *sorter) reload(depth int, tied []entry) (int, bool) {
+func (s *Sorter) reload(depth int, tied []Entry) (int, bool) {
 	// To save fewer bytes than this is not worth another pass.
 	const worthSkipping = prefixBytes - 1
-	first := s.key(tied[0])[depth:]
+	first := s.Key(tied[0])[depth:]
 	shared, longest := len(first), 0
 	for i := range tied {
 		s.fetchOn(tied, i, depth)
-		rest := s.key(tied[i])[depth:]
-		if tied[i].prefix, longest = prefixOf(rest), max(longest, len(rest)); shared >= worthSkipping && !strings.HasPrefix(rest, first[:shared]) {
+		rest := s.Key(tied[i])[depth:]
+		if tied[i].Prefix, longest = PrefixOf(rest), max(longest, len(rest)); shared >= worthSkipping && !strings.HasPrefix(rest, first[:shared]) {
 			shared = word.CommonPrefix(first, rest)
 		}
 	}
@@ -150,13 +155,13 @@ func (s *sorter) reload(depth int, tied []entry) (int, bool) {
 	depth += shared
 	for i := range tied {
 		s.fetchOn(tied, i, depth)
-		tied[i].prefix = prefixOf(s.key(tied[i])[depth:])
+		tied[i].Prefix = PrefixOf(s.Key(tied[i])[depth:])
 	}
 	return depth, true
 }
 
 // fetchOn keeps the keys coming ahead of a loop that has reached entry i.
-func (s *sorter) fetchOn(entries []entry, i, depth int) {
+func (s *Sorter) fetchOn(entries []Entry, i, depth int) {
 	if i%fetchAhead == 0 && i+fetchAhead < len(entries) {
 		s.prefetchKeys(entries[i+fetchAhead:min(len(entries), i+2*fetchAhead)], depth)
 	}
@@ -164,7 +169,7 @@ func (s *sorter) fetchOn(entries []entry, i, depth int) {
 
 // sortPrefixes orders from by prefix, using other as room. The result lies in
 // from if stay is set, and otherwise in other.
-func (s *sorter) sortPrefixes(from, other []entry, stay bool) {
+func (s *Sorter) sortPrefixes(from, other []Entry, stay bool) {
 	home := other
 	if stay {
 		home = from
@@ -175,7 +180,7 @@ func (s *sorter) sortPrefixes(from, other []entry, stay bool) {
 	}
 	var varying uint64
 	for _, e := range from {
-		varying |= e.prefix ^ from[0].prefix
+		varying |= e.Prefix ^ from[0].Prefix
 	}
 	if varying == 0 {
 		if !stay {
@@ -232,20 +237,20 @@ func chooseDigit(varying uint64, width int) (d digit) {
 
 // scatter moves from into to in the order of the digit. ends, which is zero,
 // receives where each bucket ends.
-func (d digit) scatter(to, from []entry, ends []uint32) {
-	if vectorized {
+func (d digit) scatter(to, from []Entry, ends []uint32) {
+	if processor.HasVectors {
 		scatterVector(&d, to, from, ends)
 		return
 	}
 	for i := range from {
-		ends[d.of(from[i].prefix)]++
+		ends[d.of(from[i].Prefix)]++
 	}
 	var sum uint32
 	for i, count := range ends {
 		ends[i], sum = sum, sum+count
 	}
 	for _, e := range from {
-		end := &ends[d.of(e.prefix)]
+		end := &ends[d.of(e.Prefix)]
 		to[*end] = e
 		*end++
 	}
@@ -256,10 +261,10 @@ func (d digit) of(prefix uint64) uint32 {
 }
 
 // insert sorts from into to, which may be the same.
-func insert(to, from []entry) {
+func insert(to, from []Entry) {
 	to = to[:len(from)]
 	for i, e := range from {
-		for ; i > 0 && to[i-1].prefix > e.prefix; i-- {
+		for ; i > 0 && to[i-1].Prefix > e.Prefix; i-- {
 			to[i] = to[i-1]
 		}
 		to[i] = e

@@ -12,7 +12,7 @@ import (
 
 	"mrx/internal/base/hint"
 	"mrx/internal/base/word"
-	"mrx/internal/hadoop/streaming/keyfield"
+	"mrx/internal/command/keyfield"
 )
 
 type function int

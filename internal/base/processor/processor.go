@@ -1,0 +1,8 @@
+// Package processor is the one place that asks what the processor can do.
+package processor
+
+import "golang.org/x/sys/cpu"
+
+// HasVectors says that mrx's amd64 assembly can run. Where it is false, each
+// routine's portable twin does the work.
+var HasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT && cpu.X86.HasPCLMULQDQ
