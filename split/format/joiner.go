@@ -6,6 +6,7 @@ import (
 
 	"mrx/internal/base/word"
 	"mrx/internal/job"
+	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
 )
 
@@ -14,19 +15,19 @@ import (
 type joiner struct {
 	end     lineEnd
 	comment commentPrefix
-	start   *lineMatcher
+	start   *pattern.Matcher
 }
 
 func newJoiner(layout job.Layout, reading job.Reading) (*joiner, error) {
-	start, err := startPattern.get(reading.RecordStart, newLineMatcher)
+	start, err := pattern.Compile(reading.RecordStart, pattern.TestOnly)
 	if err != nil {
 		return nil, fmt.Errorf("--record-start: %w", err)
 	}
-	return &joiner{end: lineEndOf(layout), comment: commentPrefix(reading.Comment), start: start}, nil
+	return &joiner{end: lineEndOf(layout), comment: commentPrefix(reading.Comment), start: start.Matcher()}, nil
 }
 
 func (j *joiner) startsRecord(line string) bool {
-	return !j.comment.starts(line) && j.start.matches(j.end.trim(line))
+	return !j.comment.starts(line) && j.start.Match(j.end.trim(line))
 }
 
 // nextStart returns the bounds of the first line from at on that starts a

@@ -46,6 +46,7 @@ func newLineScanner(layout job.Layout, request Request) (Scanner, error) {
 		comment:       commentPrefix(request.Reading.Comment),
 		lineColumns:   columnsOfKind(request.Fields, column.Line),
 		recordColumns: columnsOfKind(request.Fields, column.Record),
+		fillers:       unicodeChecks(request.Reading),
 	}
 	if request.Reading.RecordStart != "" {
 		var err error

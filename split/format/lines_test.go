@@ -85,24 +85,6 @@ func TestGuessOfLines(t *testing.T) {
 	}
 }
 
-func TestMatcherAgainstRegexp(t *testing.T) {
-	r := rand.New(rand.NewPCG(11, 12))
-	for range 500 {
-		pattern := pick(r, "^", "^", "", "(?m)^", "(?i)^") +
-			randomText(r, 4, "a", "k", `\d`, `\d{2}`, `\S`, "é", "[aé]", "(a1)", "(ab)+", `\d+`, "b?", "|", "$", ".", `\b`, "1{40}")
-		m, err := newLineMatcher(pattern)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for range 50 {
-			line := randomText(r, 5, "a", "A", "b", "1", "é", " ", "\xff", "\u212a", "\n", strings.Repeat("1", 35))
-			if got := m.matches(line); got != m.re.MatchString(line) {
-				t.Fatalf("%q on %q: got %v", pattern, line, got)
-			}
-		}
-	}
-}
-
 func TestCompleteRefusesWhatHasNoColumn(t *testing.T) {
 	for _, c := range []struct {
 		format job.Format

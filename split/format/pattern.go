@@ -2,46 +2,25 @@ package format
 
 import (
 	"fmt"
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"sync"
+	"unicode/utf8"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/job"
+	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
 )
 
 // PatternNames returns the names of a pattern's groups in order, each once.
-func PatternNames(pattern string) ([]string, error) {
-	tree, err := syntax.Parse(pattern, syntax.Perl)
+func PatternNames(source string) ([]string, error) {
+	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
 		return nil, fmt.Errorf("--pattern: %w", err)
 	}
 	return groupNames(tree.CapNames()), nil
 }
-
-// latest remembers what was made of a pattern, so that the readers of a job share it.
-type latest[T any] struct {
-	mu      sync.Mutex
-	pattern string
-	made    *T
-}
-
-func (l *latest[T]) get(pattern string, build func(string) (*T, error)) (_ *T, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.made == nil || l.pattern != pattern {
-		l.pattern = pattern
-		l.made, err = build(pattern)
-	}
-	return l.made, err
-}
-
-var (
-	fieldPattern latest[regexp.Regexp]
-	startPattern latest[lineMatcher]
-)
 
 func groupNames(all []string) []string {
 	var names []string
@@ -55,7 +34,7 @@ func groupNames(all []string) []string {
 
 // patternFields fills columns from the groups of --pattern.
 type patternFields struct {
-	re     *regexp.Regexp
+	re     *pattern.Pattern
 	wanted []patternColumn
 	end    lineEnd
 }
@@ -68,7 +47,7 @@ type patternColumn struct {
 }
 
 func newPatternFields(request Request, end lineEnd) (*patternFields, error) {
-	re, err := fieldPattern.get(request.Reading.Pattern, regexp.Compile)
+	re, err := pattern.Compile(request.Reading.Pattern, pattern.AllGroups)
 	if err != nil {
 		return nil, fmt.Errorf("--pattern: %w", err)
 	}
@@ -86,14 +65,14 @@ func newPatternFields(request Request, end lineEnd) (*patternFields, error) {
 	return p, nil
 }
 
-func groupsOf(re *regexp.Regexp, f column.Field) ([]int, error) {
+func groupsOf(re *pattern.Pattern, f column.Field) ([]int, error) {
 	if f.Kind == column.Position {
-		if f.Position > re.NumSubexp() {
-			return nil, fmt.Errorf("there is no field(%d): --pattern has %s", f.Position, counted(re.NumSubexp(), "group"))
+		if count := len(re.Names()) - 1; f.Position > count {
+			return nil, fmt.Errorf("there is no field(%d): --pattern has %s", f.Position, counted(count, "group"))
 		}
 		return []int{f.Position}, nil
 	}
-	names := groupNames(re.SubexpNames())
+	names := groupNames(re.Names())
 	if len(names) == 0 {
 		return nil, fmt.Errorf("no column is named %s: --pattern names no group; write one as (?P<name>...)", hint.Value(f.Name))
 	}
@@ -101,29 +80,27 @@ func groupsOf(re *regexp.Regexp, f column.Field) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	var groups []int
-	for group, name := range re.SubexpNames() {
-		if name == names[found] {
-			groups = append(groups, group)
-		}
-	}
-	return groups, nil
+	return re.Groups(names[found]), nil
 }
 
 func (p *patternFields) fill(lines []string, batch *column.Batch, _ *column.Arena) {
+	m := p.re.Matcher()
+	defer m.Release()
 	for row, line := range lines {
-		match := p.match(line)
+		match := m.Find(line)
+		if match == nil {
+			match = p.matchFirstLine(m, line)
+		}
 		if match == nil && !isBlankLine(line) {
 			addFault(batch, row, fmt.Errorf("%s does not fit --pattern; widen it", hint.Value(line)))
 		}
 		for _, w := range p.wanted {
 			v := &batch.Columns[w.column]
-			i := slices.IndexFunc(w.groups, func(group int) bool { return match != nil && match[2*group] >= 0 })
-			if i < 0 {
+			from, to := pattern.Group(match, w.groups)
+			if from < 0 {
 				setAbsent(v, row)
 				continue
 			}
-			from, to := match[2*w.groups[i]], match[2*w.groups[i]+1]
 			if to > from && strings.HasPrefix(line[to-1:], "\r\n") {
 				to--
 			}
@@ -132,14 +109,31 @@ func (p *patternFields) fill(lines []string, batch *column.Batch, _ *column.Aren
 	}
 }
 
-// match tries the whole record and then, if it has several lines, the first
-// alone, for a pattern that ends in $ was most likely written for that.
-func (p *patternFields) match(record string) []int {
-	if match := p.re.FindStringSubmatchIndex(record); match != nil {
-		return match
-	}
+// matchFirstLine tries the first of a record's several lines alone, for a pattern
+// that ends in $ was most likely written for that.
+func (p *patternFields) matchFirstLine(m *pattern.Matcher, record string) []int {
 	if first := p.end.firstLine(record); len(first) < len(record) {
-		return p.re.FindStringSubmatchIndex(first)
+		return m.Find(first)
 	}
 	return nil
+}
+
+// unicodeCheck makes a record bad if it is not UTF-8. A pattern that has
+// characters beyond ASCII would otherwise pass over them without a word.
+type unicodeCheck struct{}
+
+// unicodeChecks returns the fillers that the patterns of a reading need.
+func unicodeChecks(reading job.Reading) []filler {
+	if pattern.NamesUnicode(reading.Pattern) || pattern.NamesUnicode(reading.RecordStart) {
+		return []filler{unicodeCheck{}}
+	}
+	return nil
+}
+
+func (unicodeCheck) fill(lines []string, batch *column.Batch, _ *column.Arena) {
+	for row, line := range lines {
+		if !utf8.ValidString(line) {
+			addFault(batch, row, fmt.Errorf("%s is not UTF-8; name the input's encoding, as in --encoding windows-1252", hint.Value(line)))
+		}
+	}
 }

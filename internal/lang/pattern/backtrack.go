@@ -13,11 +13,11 @@ const maxChoices = 256
 func budgetFor(s string) int { return 256 + 32*len(s) }
 
 // A choice is what to do when the steps after it fail: for a split, to try its
-// other way from at; for a run, to end before at but not before least; for a
-// save, to put at back in its slot.
+// other way from at; for a run, to end before at but not before limit; with no
+// step, to put at back in the slot numbered limit.
 type choice struct {
 	step      *step
-	at, least int
+	at, limit int
 }
 
 // backtrack is find by trying each way in the order of preference. It leaves
@@ -63,16 +63,20 @@ func (m *Matcher) matchAt(s string, start int) bool {
 		case opMatch:
 			bounds[0], bounds[1] = start, at
 			return true
-		case opText:
-			ok = at < len(s) && s[at] == st.text[0] && (len(st.text) == 1 || strings.HasPrefix(s[at:], st.text))
-			at += len(st.text)
 		case opRun:
 			least, end := st.run.take(s, at)
 			m.budget -= end - at
-			at, ok = end, end >= least
-			if st.run.givesBack && end > least {
+			ok = end >= least
+			if st.slot != 0 {
+				ok = ok && m.save(st.slot, at) && m.save(st.slot+1, end)
+			} else if st.run.givesBack && end > least {
 				ok = m.push(choice{st, end, least})
 			}
+			at = end
+			fallthrough
+		case opText:
+			ok = ok && hasPrefix(s[at:], st.text)
+			at += len(st.text)
 		case opSplit:
 			switch {
 			case at < len(s) && !next.first.has(s[at]):
@@ -81,10 +85,7 @@ func (m *Matcher) matchAt(s string, start int) bool {
 				ok = m.push(choice{step: st, at: at})
 			}
 		case opSave:
-			if len(m.choices) > 0 {
-				ok = m.push(choice{step: st, at: bounds[st.slot]})
-			}
-			bounds[st.slot] = at
+			ok = m.save(st.slot, at)
 		case opAssert:
 			ok = contextAt(s, at)&st.context != 0
 		}
@@ -93,6 +94,26 @@ func (m *Matcher) matchAt(s string, start int) bool {
 		}
 	}
 	return false
+}
+
+// hasPrefix is faster than that of package strings for the byte or two between a log's fields.
+func hasPrefix(s, prefix string) bool {
+	if len(s) < len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		if s[i] != prefix[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// save sets a bound, so that a retreat undoes it.
+func (m *Matcher) save(slot, at int) bool {
+	old := m.bounds[slot]
+	m.bounds[slot] = at
+	return len(m.choices) == 0 || m.push(choice{nil, old, slot})
 }
 
 // push notes a choice, or gives up the search if there are too many.
@@ -108,20 +129,20 @@ func (m *Matcher) push(c choice) bool {
 // retreat returns where to go on after a failure, or nil if nothing is left to try.
 func (m *Matcher) retreat(s string) (*step, int) {
 	for ; len(m.choices) > 0 && m.budget >= 0; m.choices = m.choices[:len(m.choices)-1] {
-		switch c := &m.choices[len(m.choices)-1]; c.step.op {
-		case opSave:
-			m.bounds[c.step.slot] = c.at
-		case opSplit:
+		switch c := &m.choices[len(m.choices)-1]; {
+		case c.step == nil:
+			m.bounds[c.limit] = c.at
+		case c.step.op == opSplit:
 			m.choices = m.choices[:len(m.choices)-1]
 			return c.step.other, c.at
-		case opRun:
+		default:
 			follows := &c.step.next.first
-			for at := c.at - 1; at >= c.least; at-- {
+			for at := c.at - 1; at >= c.limit; at-- {
 				if s[at] >= utf8.RuneSelf {
 					_, size := utf8.DecodeLastRuneInString(s[:at+1])
 					at -= size - 1
 				}
-				if at >= c.least && follows.has(s[at]) {
+				if at >= c.limit && follows.has(s[at]) {
 					c.at = at
 					return c.step.next, at
 				}

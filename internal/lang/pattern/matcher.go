@@ -31,6 +31,9 @@ func (m *Matcher) Release() { m.p.matchers.Put(m) }
 
 // Match reports whether the pattern matches somewhere in s.
 func (m *Matcher) Match(s string) bool {
+	if m.p.whole != nil {
+		return m.p.whole.starts(s)
+	}
 	if m.p.first == nil {
 		return m.test(s, 0)
 	}

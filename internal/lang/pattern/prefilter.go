@@ -27,14 +27,19 @@ type filters struct {
 	// first is the better of the two, and second the other.
 	first, second *prefilter
 	exact         bool // each hit of prefix is a match
+	// whole is all of an anchored pattern such as ^\d{4}-, which then needs no other engine.
+	whole *needle
 }
 
 func filtersOf(tree *syntax.Regexp, anchored bool) (f filters) {
+	sequence := sequenceOf(tree)
 	if !anchored {
 		f.prefix = newPrefilter(prefixes(tree))
+	} else if needles := prefixes(sequence[1:]...); sequence[0].Op == syntax.OpBeginText && len(needles) == 1 && !needles[0].loose {
+		return filters{whole: &needles[0]}
 	}
 	f.exact = f.prefix != nil && !slices.ContainsFunc(f.prefix.needles, func(n needle) bool { return n.loose })
-	f.inner = new(innerSearch).best(sequenceOf(tree), nil)
+	f.inner = new(innerSearch).best(sequence, nil)
 	// One that is much weaker than the prefix would turn little more away.
 	if f.prefix != nil && f.inner != nil && (f.inner.cost > max(f.prefix.cost, maxRate/1000) || slices.EqualFunc(f.inner.needles, f.prefix.needles, sameSets)) {
 		f.inner = nil

@@ -13,7 +13,7 @@ const maxGap = 64
 func (m *Matcher) MatchRows(out []bool, texts []string, rows []int32) {
 	if m.p.first == nil {
 		for _, row := range rows {
-			out[row] = m.test(texts[row], 0)
+			out[row] = m.Match(texts[row])
 		}
 		return
 	}

@@ -30,8 +30,8 @@ type step struct {
 	op          stepOp
 	context     syntax.EmptyOp
 	next, other *step
-	text        string
-	slot        int
+	text        string // of opText, or to take after a run
+	slot        int    // of opSave, or if not 0, the first of a group around a run
 	run         *run
 	// first has the bytes before which the step may lead to a match.
 	first    byteSet
@@ -85,7 +85,26 @@ func stepsOf(tree *syntax.Regexp, slots int) *steps {
 	if lead.op == opRun && lead.run.max == unbounded {
 		s.lead = lead.run
 	}
+	for _, st := range s.all {
+		st.fuse()
+	}
+	if s.start.context == syntax.EmptyBeginText {
+		s.start = s.start.next // the pattern is anchored, and is tried nowhere else
+	}
 	return s
+}
+
+// fuse makes one step of a run that never gives back, the group around it and
+// the text after it, as in (\w+)=. Most of a pattern for a log line is like that.
+func (st *step) fuse() {
+	if run := st.next; st.op == opSave && run.op == opRun && !run.run.givesBack && run.slot == 0 && run.text == "" {
+		if end := run.next; end.op == opSave && end.slot == st.slot+1 && st.slot%2 == 0 {
+			st.op, st.run, st.next = opRun, run.run, end.next
+		}
+	}
+	if st.op == opRun && !st.run.givesBack && st.next.op == opText {
+		st.text, st.next = st.next.text, st.next.next
+	}
 }
 
 func (s *steps) add(st step) *step {
