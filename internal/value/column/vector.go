@@ -24,6 +24,9 @@ const (
 	// Pointed is Text that was computed from numbers, and so has a decimal point
 	// although the job's input has a decimal comma.
 	Pointed
+	// Decimal is a Number that prints with Vector.Scale digits after its point. Only
+	// an input is bound as one: its Vector says Number, and expressions spell it.
+	Decimal
 )
 
 // Numeric reports whether values of the type are held in Vector.Num.
@@ -43,10 +46,15 @@ const (
 
 // Vector is one column of a batch.
 type Vector struct {
-	Type Type
-	Text []string
-	Tags []Tag // empty when every value is a String
-	Num  []decimal.Num
+	Type  Type
+	Scale uint8 // of a Decimal
+	Text  []string
+	Tags  []Tag // empty when every value is a String
+	Num   []decimal.Num
+	// Codes, if there is a Dict, has each row's entry in it. The values are there
+	// all the same, so only those who gain by the codes need look at them.
+	Dict  *Dictionary
+	Codes []uint32
 }
 
 // Len is the number of rows.
@@ -76,7 +84,10 @@ func Resize[T any](s []T, n int) []T {
 
 // Slice returns a view of the rows from from up to to.
 func (v *Vector) Slice(from, to int) Vector {
-	return Vector{v.Type, sliceIfHeld(v.Text, from, to), sliceIfHeld(v.Tags, from, to), sliceIfHeld(v.Num, from, to)}
+	part := *v
+	part.Text, part.Tags, part.Num = sliceIfHeld(v.Text, from, to), sliceIfHeld(v.Tags, from, to), sliceIfHeld(v.Num, from, to)
+	part.Codes = sliceIfHeld(v.Codes, from, to)
+	return part
 }
 
 func sliceIfHeld[T any](s []T, from, to int) []T {
@@ -116,6 +127,7 @@ func TagOfNumber(n decimal.Num) Tag {
 // Gather makes v the given rows of from, in its own storage.
 func (v *Vector) Gather(from *Vector, rows []int32) {
 	v.Type, v.Text, v.Tags, v.Num = from.Type, Gather(v.Text, from.Text, rows), Gather(v.Tags, from.Tags, rows), Gather(v.Num, from.Num, rows)
+	v.Dict, v.Codes = from.Dict, Gather(v.Codes, from.Codes, rows)
 }
 
 // Gather returns the given rows of src, in dst's storage; or none, if src is empty.

@@ -1,0 +1,55 @@
+package job
+
+// Parquet is typed columns in row groups.
+const Parquet Format = "parquet"
+
+// Tabular reports whether all of a file's records have the same columns.
+func (f Format) Tabular() bool { return f.Delimited() || f == Parquet }
+
+// Kind is what a column of a typed input holds.
+type Kind uint8
+
+// The kinds. Those up to KindNumbers are not one type that could be written again.
+const (
+	// KindVaried differs from file to file, and is read as text.
+	KindVaried Kind = iota
+	// KindUnread is a type that mrx does not read.
+	KindUnread
+	// KindNumbers is numbers of several types, no one of which holds them all.
+	KindNumbers
+	KindNull
+	KindBoolean
+	KindInteger
+	KindDecimal
+	KindFloat
+	KindDate
+	KindTimeOfDay
+	KindTimestamp
+	KindString
+	KindEnum
+	KindUUID
+	KindBinary
+	KindJSON
+	// KindNested is a struct, a list or a map.
+	KindNested
+)
+
+// ColumnType is the type of a column in a typed input.
+type ColumnType struct {
+	Kind     Kind
+	Bits     int  // of an integer or a float
+	Unsigned bool // of an integer
+	// Precision is all the digits of a decimal. Scale is those after the point, also
+	// in the seconds of a timestamp or a time of day: 3, 6 or 9.
+	Precision, Scale int
+	// Local says that a timestamp or a time of day is a clock's reading, without a zone.
+	Local bool
+}
+
+// Schema is the types of a typed input's columns.
+type Schema struct {
+	// Columns go with Layout.Names.
+	Columns []ColumnType
+	// Members are the values inside structs that can be read alone, by path, as in req.ms.
+	Members map[string]ColumnType
+}

@@ -1,0 +1,47 @@
+package parquet
+
+import (
+	"fmt"
+
+	"mrx/internal/job"
+	"mrx/internal/value/column"
+	"mrx/split/format"
+)
+
+// TypeOf returns the type that a field has in a Parquet layout. A path into a list
+// or a map is no field: it is picked from the JSON of its column.
+func TypeOf(names []string, schema job.Schema, f column.Field) (job.ColumnType, error) {
+	at := f.Position - 1
+	if f.Kind == column.Name {
+		var err error
+		if at, err = format.FindName(names, f.Name); err != nil {
+			if member, ok := schema.Members[f.Name]; ok {
+				return member, nil
+			}
+			return job.ColumnType{}, err
+		}
+	}
+	if at >= len(names) {
+		return job.ColumnType{}, fmt.Errorf("there is no field(%d): the last column is field(%d)", f.Position, len(names))
+	}
+	return schema.Columns[at], nil
+}
+
+// Bind returns how batches hold a field of kind Name or Position.
+func Bind(names []string, schema job.Schema, f column.Field) (column.Type, error) {
+	t, err := TypeOf(names, schema, f)
+	return heldAs(t), err
+}
+
+func heldAs(t job.ColumnType) column.Type {
+	switch t.Kind {
+	case job.KindInteger, job.KindFloat, job.KindNumbers:
+		return column.Number
+	case job.KindDecimal:
+		return column.Decimal
+	case job.KindTimestamp:
+		return column.Time
+	default:
+		return column.Mixed
+	}
+}

@@ -1,0 +1,2 @@
+// Package parquet reads Parquet files as typed batches.
+package parquet
