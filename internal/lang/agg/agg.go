@@ -126,6 +126,7 @@ const (
 	counting
 	summing
 	spreading
+	correlating
 	bounding
 	picking
 )
@@ -138,6 +139,8 @@ func (c Call) family() family {
 		return summing
 	case kindVariance, kindStddev:
 		return spreading
+	case kindCorr:
+		return correlating
 	case kindMin, kindMax:
 		if t := c.Types[0]; t == column.Bytes || t == column.Natural {
 			return picking
@@ -151,7 +154,7 @@ func (c Call) family() family {
 
 // StateSize is the number of region bytes that a group takes.
 func (c Call) StateSize() int {
-	return [...]int{counting: countSize, summing: sumSize, spreading: 2 * sumSize, bounding: boundSize, picking: slotSize}[c.family()]
+	return [...]int{counting: countSize, summing: sumSize, spreading: 2 * sumSize, correlating: 5 * sumSize, bounding: boundSize, picking: slotSize}[c.family()]
 }
 
 // NewCombiner returns nil if the reducer keeps no combinable state. It takes at
@@ -163,7 +166,9 @@ func (c Call) NewCombiner(r *memory.Region, capacity int) Combiner {
 	case summing:
 		return &summer{totals: newTotals(r, capacity), mean: c.Def.kind == kindMean}
 	case spreading:
-		return &spread{values: newTotals(r, capacity), squares: newTotals(r, capacity), root: c.Def.kind == kindStddev}
+		return new(newSpread(r, capacity, c.Def.kind == kindStddev))
+	case correlating:
+		return &correlation{x: newSpread(r, capacity, false), y: newSpread(r, capacity, false), products: summer{totals: newTotals(r, capacity)}}
 	case bounding:
 		return newExtreme(c, memory.Slice[bound](r, capacity))
 	case picking:

@@ -113,6 +113,31 @@ func naiveExtreme(name string, records []record) string {
 	return number(best.x).String()
 }
 
+// naiveCorrelation sums the products of deviations from the means.
+func naiveCorrelation(records []record) decimal.Num {
+	records = slices.DeleteFunc(records, func(r record) bool { return number(r.x).Missing() || number(r.by).Missing() })
+	deviations := func(text func(record) string) (all []decimal.Num) {
+		total := decimal.Int(0)
+		for _, r := range records {
+			total = decimal.Add(total, number(text(r)))
+		}
+		for _, r := range records { // times their count, which cancels
+			all = append(all, decimal.Sub(decimal.Mul(number(text(r)), decimal.Int(int64(len(records)))), total))
+		}
+		return all
+	}
+	dot := func(a, b []decimal.Num) decimal.Num {
+		sum := decimal.Int(0)
+		for i := range a {
+			sum = decimal.Add(sum, decimal.Mul(a[i], b[i]))
+		}
+		return sum
+	}
+	x, y := deviations(func(r record) string { return r.x }), deviations(func(r record) string { return r.by })
+	size := decimal.Sqrt(decimal.Quo(decimal.Mul(dot(x, y), dot(x, y)), decimal.Mul(dot(x, x), dot(y, y))))
+	return decimal.Mul(size, decimal.Int(int64(dot(x, y).Sign())))
+}
+
 // naive is the result for one group's records.
 func naive(call Call, records []record) string {
 	if len(call.Types) == 0 {
@@ -142,6 +167,8 @@ func naive(call Call, records []record) string {
 		return strconv.Itoa(len(slices.DeleteFunc(texts, decimal.IsMissing)))
 	case name == "distinct":
 		return strconv.Itoa(len(counts))
+	case name == "corr":
+		return cmp.Or(naiveCorrelation(records).String(), missing)
 	case slices.Contains(call.Def.Args, expr.AsExtreme):
 		return naiveExtreme(name, records)
 	case call.Def.Args[0] == expr.AsNumber && len(values) > 0:

@@ -25,6 +25,7 @@ const (
 	kindMean
 	kindVariance
 	kindStddev
+	kindCorr
 	kindMedian
 	kindQuantile
 	kindDistinct
@@ -52,6 +53,7 @@ var defs = [...]Def{
 	{kind: kindMean, Name: "mean", Usage: "mean(x)", Args: aNumber, Help: "the average, exact until it is printed"},
 	{kind: kindVariance, Name: "variance", Usage: "variance(x)", Args: aNumber, Help: "the sample variance"},
 	{kind: kindStddev, Name: "stddev", Usage: "stddev(x)", Args: aNumber, Help: "the sample standard deviation"},
+	{kind: kindCorr, Name: "corr", Usage: "corr(x, y)", Args: []expr.Use{expr.AsNumber, expr.AsNumber}, Help: "Pearson's correlation, over the records that have both numbers"},
 	{kind: kindMedian, Name: "median", Usage: "median(x)", Args: aNumber, Help: "the middle number, or the mean of the middle two"},
 	{kind: kindQuantile, Name: "quantile", Usage: "quantile(x, p)", Args: aNumber, Param: true, Help: "the exact quantile for p from 0 to 1, interpolated linearly"},
 	{kind: kindDistinct, Name: "distinct", Usage: "distinct(x)", Args: anyValue, Help: "the exact number of different values"},

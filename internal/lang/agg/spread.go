@@ -3,6 +3,7 @@ package agg
 import (
 	"encoding/binary"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
@@ -14,6 +15,10 @@ type spread struct {
 	scratch
 	values, squares totals
 	root            bool
+}
+
+func newSpread(r *memory.Region, capacity int, root bool) spread {
+	return spread{values: newTotals(r, capacity), squares: newTotals(r, capacity), root: root}
 }
 
 func (s *spread) Add(groups []uint32, args []*column.Vector) {
@@ -73,15 +78,16 @@ func (s *spread) Results(n int) (*column.Vector, []column.Fault) {
 	return v, nil
 }
 
-// variance is (nΣx² - (Σx)²) / n(n-1).
+// scatter is nΣx² - (Σx)².
+func (s *spread) scatter(group uint32) decimal.Num {
+	n, total := decimal.Int(int64(s.values.sums[group].Count())), s.values.total(group)
+	return decimal.Sub(decimal.Mul(n, s.squares.total(group)), decimal.Mul(total, total))
+}
+
+// variance is missing for fewer than two values.
 func (s *spread) variance(group uint32) decimal.Num {
-	count := int64(s.values.sums[group].Count())
-	if count < 2 {
-		return decimal.Num{}
-	}
-	n, total := decimal.Int(count), s.values.total(group)
-	scatter := decimal.Sub(decimal.Mul(n, s.squares.total(group)), decimal.Mul(total, total))
-	return decimal.Quo(scatter, decimal.Mul(n, decimal.Int(count-1)))
+	n := int64(s.values.sums[group].Count())
+	return decimal.Quo(s.scatter(group), decimal.Mul(decimal.Int(n), decimal.Int(n-1)))
 }
 
 func (s *spread) Reset(n int) {

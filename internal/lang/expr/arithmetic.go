@@ -187,3 +187,10 @@ func buildFixed(c *compiler, k call) *term {
 	}
 	return t
 }
+
+func buildPow(c *compiler, k call) *term {
+	if c.Exact {
+		return binary(decimal.Pow)(c, k)
+	}
+	return binary(func(x, y decimal.Num) decimal.Num { return decimal.Pow(x, y).Settle() })(c, k)
+}

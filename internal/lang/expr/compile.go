@@ -39,7 +39,8 @@ func (c *compiler) compile(n *Node) *term {
 	}
 	t := c.calls[n]
 	if t == nil {
-		if t = c.list(n); t == nil {
+		t = c.list(n)
+		if t == nil {
 			t = c.apply(n)
 		}
 		c.calls[n] = t

@@ -2,12 +2,11 @@ package expr
 
 import (
 	"fmt"
-	"regexp"
-	"sync"
 	"unicode/utf8"
 
 	"mrx/internal/base/hint"
 	"mrx/internal/base/word"
+	"mrx/internal/lang/pattern"
 )
 
 // Bytes that are not UTF-8 pass through a job, but never meet text that they
@@ -51,14 +50,9 @@ func (c *compiler) beside(x, other *term) *term {
 // searched is x as the text in which part is looked for.
 func (c *compiler) searched(x, part *term) *term { return c.beside(c.text(x), part) }
 
-// wideEscape finds the escapes by which a regular expression names characters beyond ASCII.
-var wideEscape = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^\\])(\\\\)*\\([pP]|x[89a-fA-F]|x\{0*([89a-fA-F]|[1-9a-fA-F][0-9a-fA-F])[0-9a-fA-F]+\})`)
-})
-
 // matched is a call's first argument, as the text in which its regular expression is looked for.
 func (c *compiler) matched(k call) *term {
-	if wideEscape().MatchString(k.quoted(1, "a regular expression")) {
+	if pattern.NamesUnicode(k.quoted(1, "a regular expression")) {
 		return c.unicode(c.text(k.args[0]))
 	}
 	return c.searched(k.args[0], k.args[1])

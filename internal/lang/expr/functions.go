@@ -71,6 +71,8 @@ func Operators() []Function {
 		{">=", "a >= b", "greater or equal", 2, 2, comparison(greater | equal)},
 		{"~", `s ~ "RE"`, "the regular expression matches somewhere in s", 2, 2, buildTilde},
 		{"!~", `s !~ "RE"`, "the regular expression matches nowhere in s", 2, 2, buildTilde},
+		{"in", "x in (a, b, ...)", "x equals one of the values", 2, math.MaxInt, membership(equal)},
+		{"not in", "x not in (a, b, ...)", "x differs from them all", 2, math.MaxInt, membership(less | greater)},
 		{"+", "a + b", "the exact sum; a time plus seconds is a time", 1, 2, buildSum},
 		{"-", "a - b", "the exact difference; that of two times is in seconds", 1, 2, buildSum},
 		{"*", "a * b", "the exact product", 2, 2, binary(decimal.Mul)},
@@ -85,12 +87,19 @@ func Functions() []Function {
 	return []Function{
 		{"if", "if(c, a, b)", "a where c is true, else b", 3, 3, buildIf},
 		{"coalesce", "coalesce(a, b, ...)", "the first value that is not missing, else the last", 1, many, buildCoalesce},
+		{"missing", "missing(x)", "x is empty, absent or a marker such as NA", 1, 1, buildMissing},
+		{"typeof", "typeof(x)", "integer, decimal, time, boolean or text; missing if x is", 1, 1, buildTypeof},
+		{"least", "least(a, b, ...)", "the least of the values that are not missing", 1, many, extremeOf(-1)},
+		{"greatest", "greatest(a, b, ...)", "the greatest of them", 1, many, extremeOf(1)},
 
 		{"num", "num(x)", "x as a number; missing if it is none", 1, 1, buildNum},
 		{"quantity", "quantity(s)", "a number with a unit: 5% is 0.05, 18ms is 0.018 (seconds), 2KiB is 2048", 1, 1, buildQuantity},
 		{"abs", "abs(x)", "x without its sign", 1, 1, unary(decimal.Num.Abs)},
 		{"floor", "floor(x)", "the greatest whole number not above x", 1, 1, unary(decimal.Num.Floor)},
 		{"ceil", "ceil(x)", "the least whole number not below x", 1, 1, unary(decimal.Num.Ceil)},
+		{"sqrt", "sqrt(x)", "the square root; missing if x is negative", 1, 1, unary(decimal.Sqrt)},
+		{"ln", "ln(x)", "the natural logarithm; missing unless x is above zero", 1, 1, unary(decimal.Ln)},
+		{"pow", "pow(x, y)", "x to the power of y; exact if y is a small whole number", 2, 2, buildPow},
 		{"round", "round(x[, digits])", "x rounded, half away from zero", 1, 2, buildRound},
 		{"fixed", "fixed(x, digits)", "x rounded, as text with trailing zeros", 2, 2, buildFixed},
 
@@ -108,6 +117,9 @@ func Functions() []Function {
 		{"starts", "starts(s, part)", "s starts with part", 2, 2, textTest(strings.HasPrefix)},
 		{"ends", "ends(s, part)", "s ends with part", 2, 2, textTest(strings.HasSuffix)},
 		{"match", `match(s, "RE")`, "the first group of the first match, or all of it without groups; else missing", 2, 2, buildMatch},
+		{"urldecode", "urldecode(s)", "s with each %20 and the like decoded", 1, 1, mapText(urldecode)},
+		{"param", `param(url, "q")`, "the decoded value of a parameter in the query; else missing", 2, 2, buildParam},
+		{"cidr", `cidr(ip, "10.0.0.0/8")`, "the IPv4 or IPv6 address lies in the network", 2, 2, buildCIDR},
 		{"json", "json(s).path", "s parsed as JSON, or the value at a path in it", 1, 2, buildJSON},
 
 		{"time", `time(s[, "%d.%m.%Y"])`, "s as a time; forms with one reading need no format", 1, 2, buildTime},

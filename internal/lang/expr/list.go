@@ -13,29 +13,69 @@ const fewestListed = 3
 // listRelation is the comparison that makes a chain of each junction a list of values.
 var listRelation = map[string]string{"or": "==", "and": "!="}
 
-// list compiles `x == 1 or x == 2 or ...`, or `x != "a" and x != "b" and ...`, to
-// one look-up. It returns nil for any other expression.
+// list compiles `x in (1, 2, ...)`, `x == 1 or x == 2 or ...` and their opposites
+// to one look-up, if the values are constants of one kind. Otherwise it returns nil.
 func (c *compiler) list(n *Node) *term {
-	if _, joins := listRelation[n.Func]; !joins || n.Op != OpOperator {
+	subjects, values := listed(n)
+	if len(values) < fewestListed {
 		return nil
 	}
-	tests := appendListed(nil, n, n.Func)
-	if len(tests) < fewestListed {
+	x, kind := c.compile(subjects[0]), values[0].Op
+	if x.constant || kind == OpString && !x.textual() || slices.ContainsFunc(subjects, func(s *Node) bool { return c.compile(s) != x }) {
 		return nil
 	}
-	x, kind := c.compile(tests[0].Args[0]), tests[0].Args[1].Op
-	if x.constant || kind == OpString && !x.textual() {
-		return nil
-	}
-	values, key := make([]*Node, len(tests)), []byte(n.Func)
-	for i, test := range tests {
-		if values[i] = test.Args[1]; values[i].Op != kind || c.compile(test.Args[0]) != x {
+	want, key := n.Func == "or" || n.Func == "in", []byte(n.Func)
+	for _, value := range values {
+		if value.Op != kind || !isListable(value) {
 			return nil
 		}
-		key = values[i].appendTo(append(key, ','))
+		key = value.appendTo(append(key, ','))
 	}
-	c.lists[n] = tests[0].Args[0]
-	return c.once(string(key), []*term{x}, func() *term { return c.among(x, values, n.Func == "or") })
+	c.lists[n] = subjects[0]
+	return c.once(string(key), []*term{x}, func() *term { return c.among(x, values, want) })
+}
+
+// listed returns what an expression compares, and the values that it compares them with.
+func listed(n *Node) (subjects, values []*Node) {
+	switch {
+	case n.Op != OpOperator:
+	case n.Func == "in" || n.Func == "not in":
+		return n.Args[:1], n.Args[1:]
+	case n.Func == "or" || n.Func == "and":
+		for _, test := range appendListed(nil, n, n.Func) {
+			subjects, values = append(subjects, test.Args[0]), append(values, test.Args[1])
+		}
+	}
+	return subjects, values
+}
+
+// isListable is false for an empty string, which stands for a missing value of any type.
+func isListable(value *Node) bool {
+	return value.Op == OpNumber && !value.Number.Missing() || value.Op == OpString && value.Value != ""
+}
+
+// membership builds `in` or `not in` for a list that is no look-up, as its comparisons.
+func membership(r relation) builder {
+	return func(c *compiler, k call) *term {
+		tests := make([]*term, len(k.args)-1)
+		for i := range tests {
+			one := *k.Node
+			one.Args = []*Node{k.Args[0], k.Args[i+1]}
+			tests[i] = comparison(r)(c, call{&one, []*term{k.args[0], k.args[i+1]}})
+		}
+		// Pairs keep the tree shallow.
+		for len(tests) > 1 {
+			var joined []*term
+			for pair := range slices.Chunk(tests, 2) {
+				if len(pair) == 2 {
+					pair[0] = c.junction(pair[0], pair[1], r != equal)
+				}
+				joined = append(joined, pair[0])
+			}
+			tests = joined
+		}
+		return tests[0]
+	}
 }
 
 // among says whether x equals one of the constants, which are all numbers or all
@@ -80,8 +120,7 @@ func appendListed(tests []*Node, n *Node, junction string) []*Node {
 	switch {
 	case n.Op != OpOperator:
 	case n.Func == listRelation[junction]:
-		// An empty string stands for a missing value of any type.
-		if value := n.Args[1]; value.Op == OpNumber && !value.Number.Missing() || value.Op == OpString && value.Value != "" {
+		if isListable(n.Args[1]) {
 			return append(tests, n)
 		}
 	// Only what is written out counts: names can double a chain again and again.

@@ -61,6 +61,34 @@ func buildCoalesce(c *compiler, k call) *term {
 	return t
 }
 
+func buildMissing(c *compiler, k call) *term {
+	x := k.args[0]
+	if x.Type == truth {
+		reject(k.Args[0], "a condition is true or false, and never missing")
+	}
+	t := c.derive(truth, &x)
+	var doubt *survey
+	if x.isField() && c.Missing == nil {
+		doubt = c.survey(Check{checkCount, k.Args[0]})
+	}
+	t.run = func(s *selection) {
+		out := t.truths()
+		if x.Type.Numeric() {
+			for _, row := range s.rows {
+				out[row] = x.Num[row].Missing()
+			}
+			return
+		}
+		for _, row := range s.rows {
+			out[row] = x.missing(row)
+		}
+		if doubt != nil {
+			doubt.lookAtCounted(x, s.rows)
+		}
+	}
+	return t
+}
+
 // counted is x in the form that AsCounted describes.
 func (c *compiler) counted(x *term) *term {
 	switch {

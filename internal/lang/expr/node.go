@@ -28,7 +28,7 @@ const (
 	OpName
 	// OpCall is a call of Func, which is in lower case and may be unknown.
 	OpCall
-	// OpOperator applies the operator Func to one or two Args.
+	// OpOperator applies the operator Func to one or two Args, or for `in`, to a value and a list.
 	OpOperator
 	// OpNumber is the constant Number.
 	OpNumber
@@ -155,6 +155,9 @@ func (n *Node) appendTo(b []byte) []byte {
 	case OpInput:
 		return fmt.Appendf(b, "#%d", n.Index)
 	case OpOperator:
+		if strings.HasSuffix(n.Func, "in") {
+			break // it has a list, as a call does
+		}
 		b = append(b, '(')
 		if len(n.Args) == 2 {
 			b = append(n.Args[0].appendTo(b), ' ')

@@ -169,6 +169,9 @@ func (p *parser) binary(level int) *Node {
 		return p.chain(level)
 	}
 	left := p.binary(level + 1)
+	if level == levelCompare && p.seesIn() {
+		return p.membership(start, left)
+	}
 	for p.sees(operatorsAt[level]...) {
 		op := p.advance()
 		right := p.binary(level + 1)
@@ -178,6 +181,33 @@ func (p *parser) binary(level int) *Node {
 		}
 	}
 	return left
+}
+
+// seesIn reports whether `in (` or `not in (` is next.
+func (p *parser) seesIn() bool {
+	t := p.next
+	if p.sees("not") {
+		t = lex(p.src, t.end)
+	}
+	return t.kind == tokenWord && strings.EqualFold(t.value, "in")
+}
+
+// membership reads what follows x in `x in (a, b)` or `x not in (a, b)`.
+func (p *parser) membership(start int, x *Node) *Node {
+	at, name := p.next.start, "in"
+	if p.accept("not") {
+		name = "not in"
+	}
+	p.advance()
+	if !p.accept("(") {
+		panic(p.expected(`a list in brackets, as in x in ("a", "b")`))
+	}
+	args := []*Node{x}
+	for more := true; more; more = p.accept(",") {
+		args = append(args, p.expression())
+	}
+	p.closeBracket()
+	return p.node(start, at, Node{Op: OpOperator, Func: name, Args: args})
 }
 
 func (p *parser) prefixed(level int) *Node {

@@ -46,7 +46,7 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords, spec: spec}
 	p.records.state, p.pieces.state, p.markers = &p.state, &p.state, spec.Missing
 	c := &compiler{
-		Spec: spec, scope: scope, state: &p.state, functions: append(Operators(), Functions()...),
+		Spec: spec, scope: scope, state: &p.state, functions: slices.Concat(Operators(), Functions(), cellFunctions()),
 		terms: map[string]*term{}, calls: map[*Node]*term{}, lists: map[*Node]*Node{},
 	}
 	if spec.Where != nil {
@@ -90,7 +90,6 @@ func (c *compiler) output(o Output) output {
 		t = c.unicode(t)
 	}
 	out := output{term: t, desc: o.Desc, surveyed: t}
-	asField := (t.Type == column.Text || t.Type == column.Mixed) && !t.constant
 	switch {
 	case o.Use == AsNumber:
 		out.term = c.number(t)
@@ -98,14 +97,14 @@ func (c *compiler) output(o Output) output {
 		out.term = c.rank(t)
 	case o.Use == AsCounted:
 		out.term = c.counted(t)
-		if asField && c.Missing == nil {
+		if t.isField() && c.Missing == nil {
 			out.survey = c.survey(Check{checkCount, o.Expr})
 		}
 	case t.Type == truth && o.Use != AsExtreme:
 		out.term = c.spelled(t)
 	case o.Use == AsIs:
 		out.term = c.marked(t)
-	case o.Use == AsOrder && asField:
+	case o.Use == AsOrder && t.isField():
 		out.survey = c.survey(Check{checkOrder, o.Expr})
 		if t.Type == column.Text {
 			out.term = c.oneReading(t)

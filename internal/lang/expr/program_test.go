@@ -118,7 +118,7 @@ func TestWordsAndMatchesAgreeWithRegexp(t *testing.T) {
 		records = append(records, []string{line, ""})
 	}
 	oracles := map[string]string{`words(a)`: `[^ \t-\r]+`}
-	for _, re := range []string{`\b\w`, `^.`, `(?m)^.|b$`, `a*`, `\Bc?`, `ab`, `(\b(a)` + strings.Repeat(`|(b)(c+)?`, mostGroups) + `)`} {
+	for _, re := range []string{`\b\w`, `^.`, `(?m)^.|b$`, `a*`, `\Bc?`, `ab`, `(\b(a)` + strings.Repeat(`|(b)(c+)?`, 100) + `)`} {
 		oracles[`matches(a, "`+re+`")`] = re
 	}
 	for src, oracle := range oracles {

@@ -92,7 +92,7 @@ func (k Check) Judge(f Finding) error {
 		return k.judgeOrder(f)
 	case k.kind == checkCount && seen.has(seenMarker) && seen.has(seenText):
 		return k.node.Errorf("this column has NA among other text, so NA may be a value; " +
-			"give --missing '' to count it, or --missing NA to pass over it")
+			"give --missing '' if it is, or --missing NA if it is missing")
 	case k.kind == checkPath && seen.has(seenRow) && !seen.has(seenPath):
 		return k.node.Errorf("no row has %s%s", hint.Value(k.node.Text), f.Example)
 	}

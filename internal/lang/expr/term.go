@@ -83,6 +83,11 @@ func (t *term) setComplete()   { t.doneFor = t.frame.all.id }
 
 func (t *term) textual() bool { return t.Type != truth && !t.Type.Numeric() }
 
+// isField reports whether t is text whose values are read for what they spell.
+func (t *term) isField() bool {
+	return (t.Type == column.Text || t.Type == column.Mixed) && !t.constant
+}
+
 func (t *term) nums() []decimal.Num {
 	t.Num = column.Resize(t.Num, t.frame.len())
 	return t.Num

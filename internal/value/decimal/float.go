@@ -62,6 +62,8 @@ func Sqrt(n Num) Num {
 		return Num{}
 	case n.Sign() == 0:
 		return Int(0)
+	case n.form == formSmall && n.scale == 0 && n.coef < 1<<floatBits:
+		return fromFloat(math.Sqrt(float64(n.coef)))
 	}
 	top, bottom := n.fraction(0)
 	shift := max(0, 64-(top.BitLen()-bottom.BitLen())/2)

@@ -110,6 +110,9 @@ func (n Num) Int64() (int64, bool) {
 	return 0, false
 }
 
+// WrittenWhole reports whether a number that Parse has read has no digits after the point.
+func (n Num) WrittenWhole() bool { return n.scale == 0 }
+
 // Sign is -1, 0 or 1. It is 0 for a missing number.
 func (n Num) Sign() int {
 	if n.form == formWide {

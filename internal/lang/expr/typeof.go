@@ -1,0 +1,43 @@
+package expr
+
+import (
+	"strings"
+
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+	"mrx/internal/value/timestamp"
+)
+
+func buildTypeof(c *compiler, k call) *term {
+	x := c.spelled(k.args[0])
+	t := c.derive(column.Text, &x)
+	t.run = func(s *selection) {
+		out, tags, cal := t.texts(), t.tags(), c.calendar(t.frame)
+		for _, row := range s.rows {
+			out[row], tags[row] = typeOf(x, row, cal), column.String
+			if out[row] == "" {
+				tags[row] = column.Absent
+			}
+		}
+	}
+	return t
+}
+
+// typeOf names the narrowest type that one text value fits, or is empty for a missing one.
+func typeOf(x *term, row int32, cal timestamp.Calendar) string {
+	text := strings.TrimSpace(x.Text[row])
+	switch n, status := x.parse(row); {
+	case status == decimal.Missing:
+		return ""
+	case status == decimal.OK && n.WrittenWhole():
+		return "integer"
+	case status == decimal.OK || !decimal.ParseInfinity(text).Missing():
+		return "decimal"
+	case strings.EqualFold(text, "true") || strings.EqualFold(text, "false"):
+		return "boolean"
+	}
+	if _, isTime := timestamp.ParseDate(text, cal); isTime {
+		return "time"
+	}
+	return "text"
+}
