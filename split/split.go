@@ -61,7 +61,9 @@ type Piece struct {
 	// Guessed says that Start may lie inside a record. Where the reader takes
 	// the first record to start must then be proved by the split before.
 	Guessed bool
-	Chunk   *Chunk // the bytes, if they come from a stream
+	// Sample says that any records from about this place will do.
+	Sample bool
+	Chunk  *Chunk // the bytes, if they come from a stream
 }
 
 // Chunk is a stretch of a stream that holds whole records.
@@ -90,6 +92,7 @@ type Extent struct {
 	Start, End int64
 	Lines      int64 // in the last piece
 	Bytes      int64 // decoded
+	Fetched    int64 // of the files as they are stored
 	// TitleRows and RepeatedHeaders were passed over.
 	TitleRows, RepeatedHeaders int64
 	// Unended lists the pieces whose file's last line had no end, and was taken for finished.
