@@ -1,77 +1,123 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// PROBE sets out to the buckets that accept each of the 32 bytes at base+CX.
+// PROBE sets out to the buckets that accept each of the 32 bytes at base+R11.
 #define PROBE(base, low, high, out) \
-	VMOVDQU (base)(CX*1), out \
-	VPSRLW  $4, out, Y3       \
-	VPAND   Y6, out, out      \
-	VPAND   Y6, Y3, Y3        \
-	VPSHUFB out, low, out     \
-	VPSHUFB Y3, high, Y3      \
+	VMOVDQU (base)(R11*1), out \
+	VPSRLW  $4, out, Y3        \
+	VPAND   Y6, out, out       \
+	VPAND   Y6, Y3, Y3         \
+	VPSHUFB out, low, out      \
+	VPSHUFB Y3, high, Y3       \
 	VPAND   Y3, out, out
 
-// CANDIDATES sets AX to a bit for each of the 32 positions from CX that all probes accept.
-#define CANDIDATES \
-	PROBE(R8, Y8, Y9, Y0)    \
-	PROBE(R9, Y10, Y11, Y1)  \
-	PROBE(R10, Y12, Y13, Y2) \
-	VPAND     Y1, Y0, Y0     \
-	VPAND     Y2, Y0, Y0     \
-	VPCMPEQB  Y7, Y0, Y0     \
-	VPMOVMSKB Y0, AX         \
-	NOTL      AX
+// func probeVector(p *Prober, dst []int, s string, from, end int) (n, at int)
+//
+// CX is the position, and DX that of the last block. R8 to R10 are s at each
+// probe's offset. DI is where the next candidate goes, and R12 where dst is full.
+TEXT ·probeVector(SB), NOSPLIT, $0-80
+	MOVQ    p+0(FP), AX
+	MOVQ    dst_base+8(FP), DI
+	MOVQ    dst_len+16(FP), R12
+	MOVQ    s_base+32(FP), SI
+	MOVQ    from+48(FP), CX
+	MOVQ    end+56(FP), R14
+	LEAQ    -32(R14), DX
+	LEAQ    (-8*const_Slack)(DI)(R12*8), R12
+	MOVQ    (Prober_offsets+0)(AX), R8
+	MOVQ    (Prober_offsets+8)(AX), R9
+	MOVQ    (Prober_offsets+16)(AX), R10
+	ADDQ    SI, R8
+	ADDQ    SI, R9
+	ADDQ    SI, R10
+	MOVBLZX Prober_literal(AX), SI
+	TESTL   SI, SI
+	JZ      tables
 
-// func probeVector(p *Prober, s string, from, last int) int
-TEXT ·probeVector(SB), NOSPLIT, $0-48
-	MOVQ           p+0(FP), DI
-	MOVQ           s_base+8(FP), SI
-	MOVQ           from+24(FP), CX
-	MOVQ           last+32(FP), DX
-	MOVQ           (Prober_offsets+0)(DI), R8
-	MOVQ           (Prober_offsets+8)(DI), R9
-	MOVQ           (Prober_offsets+16)(DI), R10
-	ADDQ           SI, R8
-	ADDQ           SI, R9
-	ADDQ           SI, R10
-	VBROADCASTI128 (Prober_nibbles+0)(DI), Y8
-	VBROADCASTI128 (Prober_nibbles+16)(DI), Y9
-	VBROADCASTI128 (Prober_nibbles+32)(DI), Y10
-	VBROADCASTI128 (Prober_nibbles+48)(DI), Y11
-	VBROADCASTI128 (Prober_nibbles+64)(DI), Y12
-	VBROADCASTI128 (Prober_nibbles+80)(DI), Y13
+	VPBROADCASTB (Prober_only+0)(AX), Y8
+	VPBROADCASTB (Prober_only+1)(AX), Y10
+	VPBROADCASTB (Prober_only+2)(AX), Y12
+	JMP          more
+
+tables:
+	VBROADCASTI128 (Prober_nibbles+0)(AX), Y8
+	VBROADCASTI128 (Prober_nibbles+16)(AX), Y9
+	VBROADCASTI128 (Prober_nibbles+32)(AX), Y10
+	VBROADCASTI128 (Prober_nibbles+48)(AX), Y11
+	VBROADCASTI128 (Prober_nibbles+64)(AX), Y12
+	VBROADCASTI128 (Prober_nibbles+80)(AX), Y13
 	MOVL           $15, AX
 	VMOVD          AX, X6
 	VPBROADCASTB   X6, Y6
 	VPXOR          X7, X7, X7
-	CMPQ           CX, DX
-	JGT            tail
+	JMP            more
+
+lookup:
+	PROBE(R8, Y8, Y9, Y0)
+	PROBE(R9, Y10, Y11, Y1)
+	PROBE(R10, Y12, Y13, Y2)
+	VPAND     Y1, Y0, Y0
+	VPAND     Y2, Y0, Y0
+	VPCMPEQB  Y7, Y0, Y0
+	VPMOVMSKB Y0, AX
+	NOTL      AX
+	JMP       probed
 
 block:
-	CANDIDATES
+	// The last block overlaps positions that are done; a shift drops those.
+	MOVQ      CX, R11
+	CMPQ      CX, DX
+	CMOVQGT   DX, R11
+	TESTL     SI, SI
+	JZ        lookup
+	VPCMPEQB  (R8)(R11*1), Y8, Y0
+	VPCMPEQB  (R9)(R11*1), Y10, Y1
+	VPCMPEQB  (R10)(R11*1), Y12, Y2
+	VPAND     Y1, Y0, Y0
+	VPAND     Y2, Y0, Y0
+	VPMOVMSKB Y0, AX
+
+probed:
+	MOVQ  CX, BX
+	SUBQ  R11, BX
+	SHRXL BX, AX, AX
+	TESTQ DI, DI
+	JZ    first
+
+emit:
+	// With no candidate this writes rubbish, and does not count it.
+	TZCNTL  AX, BX
+	ADDQ    CX, BX
+	MOVQ    BX, (DI)
+	LEAQ    8(DI), BX
+	TESTL   AX, AX
+	CMOVQNE BX, DI
+	LEAL    -1(AX), BX
+	ANDL    BX, AX
+	JNZ     emit
+	ADDQ    $32, CX
+	CMPQ    DI, R12
+	JAE     done
+
+more:
+	CMPQ CX, R14
+	JLT  block
+	JMP  done
+
+first:
 	TESTL AX, AX
 	JNZ   found
 	ADDQ  $32, CX
-	CMPQ  CX, DX
-	JLE   block
-
-tail:
-	// The last block overlaps positions that are done; the shift drops those.
-	MOVQ  CX, BX
-	SUBQ  DX, BX
-	MOVQ  DX, CX
-	CANDIDATES
-	ADDQ  BX, CX
-	SHRXQ BX, AX, AX
-	TESTL AX, AX
-	JNZ   found
-	MOVQ  $-1, ret+40(FP)
-	VZEROUPPER
-	RET
+	JMP   more
 
 found:
 	TZCNTL AX, AX
-	ADDQ   CX, AX
-	MOVQ   AX, ret+40(FP)
+	ADDQ   AX, CX
+
+done:
+	SUBQ dst_base+8(FP), DI
+	SHRQ $3, DI
+	MOVQ DI, n+64(FP)
+	MOVQ CX, at+72(FP)
 	VZEROUPPER
 	RET

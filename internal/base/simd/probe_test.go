@@ -2,6 +2,7 @@ package simd
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -21,17 +22,28 @@ func TestProber(t *testing.T) {
 				}
 			}
 			text := randomText(r, 60, "a", "b", "q", "r", "\xe1", "\xf2", "........")
-			from, want, wantBuckets := r.IntN(len(text)+1), -1, uint8(0)
-			for at := from; at+width <= len(text) && want < 0; at++ {
+			from := r.IntN(len(text) + 1)
+			var want, listed, stepped []int
+			for at := from; at+width <= len(text); at++ {
 				for bucket := range 8 {
 					passes := func(probe int) bool { return accepts[[3]int{bucket, probe, int(text[at+offsets[probe]])}] }
 					if passes(0) && passes(1) && passes(2) {
-						want, wantBuckets = at, wantBuckets|1<<bucket
+						want = append(want, at)
+						break
 					}
 				}
 			}
-			if got, buckets := p.Index(text, from); got != want || buckets != wantBuckets {
-				t.Fatalf("%q from %d: got %d and %b, want %d and %b", text, from, got, buckets, want, wantBuckets)
+			for at, dst := from, make([]int, Slack+1+r.IntN(4)); at >= 0; {
+				var n int
+				n, at = p.Candidates(dst, text, at)
+				listed = append(listed, dst[:n]...)
+			}
+			for at := p.Next(text, from); at >= 0; at = p.Next(text, at+1) {
+				stepped = append(stepped, at)
+			}
+			isFalse := func(at int) bool { return p.Buckets(text, at) == 0 }
+			if !slices.Equal(listed, stepped) || !slices.Equal(slices.DeleteFunc(listed, isFalse), want) {
+				t.Fatalf("%q from %d: got %v and %v, want %v", text, from, listed, stepped, want)
 			}
 		}
 	})

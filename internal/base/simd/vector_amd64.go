@@ -25,8 +25,8 @@ func fieldVector(dst []Span, lines []string, skip int, blanks *Blanks)
 //go:noescape
 func concatVector(dst []byte, at, gap int, pieces [][]string, from int, ends []uint32) int
 
-// probeVector returns the first position in [from, last+32) that the nibble
-// tables accept, or -1. It may read s before from.
+// probeVector does Candidates for the positions before end, which is at least
+// probeBlock. If dst is nil, it stops at the first. It may read s before from.
 //
 //go:noescape
-func probeVector(p *Prober, s string, from, last int) int
+func probeVector(p *Prober, dst []int, s string, from, end int) (n, at int)

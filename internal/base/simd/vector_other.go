@@ -13,4 +13,4 @@ func fieldVector([]Span, []string, int, *Blanks) {}
 
 func concatVector([]byte, int, int, [][]string, int, []uint32) int { return 0 }
 
-func probeVector(*Prober, string, int, int) int { return 0 }
+func probeVector(*Prober, []int, string, int, int) (n, at int) { return 0, 0 }

@@ -57,7 +57,7 @@ func firstGroup(s string, match []int) (string, column.Tag) {
 	if len(match) > 2 {
 		match = match[2:]
 	}
-	if match == nil || match[0] < 0 {
+	if match[0] < 0 {
 		return "", column.Absent
 	}
 	return s[match[0]:match[1]], column.String
@@ -70,7 +70,10 @@ func buildMatch(c *compiler, k call) *term {
 	t.run = func(s *selection) {
 		out, tags, in, m := t.texts(), t.tags(), x.Text, p.Matcher()
 		for _, row := range s.rows {
-			out[row], tags[row] = firstGroup(in[row], m.Find(in[row]))
+			out[row], tags[row] = "", column.Absent
+		}
+		for row, match := range m.FindRows(in, s.rows) {
+			out[row], tags[row] = firstGroup(in[row], match)
 		}
 		m.Release()
 	}

@@ -142,8 +142,11 @@ func (p *Pattern) Memory() (shared, eachMatcher memory.Size) {
 		}
 	}
 	each := 0
+	if p.first != nil {
+		each = int(unsafe.Sizeof(rowSearch{}))
+	}
 	if !p.exact || p.slots > 0 {
-		each = p.dfaMemory() + p.nfaMemory()
+		each += p.dfaMemory() + p.nfaMemory()
 	}
 	if p.steps != nil {
 		each += maxChoices * int(unsafe.Sizeof(choice{}))

@@ -96,10 +96,18 @@ func compare(t *testing.T, source string, texts []string) {
 	matches := slices.Repeat([]bool{true}, len(texts))
 	m.MatchRows(matches, adjoining, rows)
 
+	found := make([][]int, len(texts))
+	for row, match := range m.FindRows(adjoining, rows) {
+		found[row] = slices.Clone(match)
+	}
+
 	for i, text := range texts {
 		want := re.FindAllStringSubmatchIndex(text, -1)
 		if matches[i] != (want != nil || i%7 == 6) {
 			t.Fatalf("%#q in %q: MatchRows gives %v", source, text, matches[i])
+		}
+		if i%7 != 6 && !slices.Equal(found[i], re.FindStringSubmatchIndex(text)) {
+			t.Fatalf("%#q in %q: FindRows gives %v", source, text, found[i])
 		}
 		for which, m := range matchers {
 			var got [][]int
@@ -123,7 +131,7 @@ func compare(t *testing.T, source string, texts []string) {
 func TestAnswersAsRegexp(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, source := range logPatterns {
-		compare(t, source, logLines(r, 100))
+		compare(t, source, logLines(r, 400))
 	}
 	texts := make([]string, 24)
 	for range 4000 {
@@ -248,8 +256,8 @@ func BenchmarkLogs(b *testing.B) {
 		b.Run(fmt.Sprintf("find/%.30s", source), func(b *testing.B) {
 			b.SetBytes(int64(size))
 			for b.Loop() {
-				for _, line := range lines {
-					m.Find(line)
+				for row := range m.FindRows(lines, rows) {
+					out[row] = true
 				}
 			}
 		})

@@ -185,8 +185,8 @@ func better(a, b *prefilter) *prefilter {
 // index returns the first position from at on where a needle starts, or -1.
 func (f *prefilter) index(s string, at int) int {
 	for {
-		hit, buckets := f.prober.Index(s, at)
-		if hit < 0 || f.starts(s[hit:], buckets) {
+		hit := f.prober.Next(s, at)
+		if hit < 0 || f.starts(s[hit:], f.prober.Buckets(s, hit)) {
 			return hit
 		}
 		at = hit + 1

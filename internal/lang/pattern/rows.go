@@ -1,11 +1,23 @@
 package pattern
 
-import "unsafe"
+import (
+	"iter"
+	"math"
+	"unsafe"
 
-// maxGap is the most bytes between two texts that are searched as one. It allows
-// for a line end or a few short cells, and is far less than a page: so each byte
-// of a gap shares its page with one of the texts, and can be read.
-const maxGap = 64
+	"mrx/internal/base/simd"
+)
+
+const (
+	// maxGap is the most bytes between two texts that are searched as one, which is
+	// about what it costs to start a search. It is less than a page: so each byte of
+	// a gap shares its page with one of the texts, and can be read.
+	maxGap = 512
+	// maxSpanRows is the most texts that are searched as one.
+	maxSpanRows = 256
+	// lookahead is the number of texts that a hit is compared with at once.
+	lookahead = 4
+)
 
 // MatchRows sets out[row] to whether the pattern matches in texts[row], for each
 // of the rows. Texts that follow each other in memory, as the lines of a buffer
@@ -17,47 +29,112 @@ func (m *Matcher) MatchRows(out []bool, texts []string, rows []int32) {
 		}
 		return
 	}
-	for len(rows) > 0 {
-		start := address(texts[rows[0]])
-		end, n := start, 0
+	if len(rows) == len(out) {
+		clear(out)
+	} else {
 		for _, row := range rows {
-			text := texts[row]
-			if n > 0 && (address(text)-end > maxGap || text == "" || end == start) {
-				break
-			}
 			out[row] = false
-			end = address(text) + uintptr(len(text))
-			n++
 		}
-		m.matchSpan(out, texts, rows[:n], widen(texts[rows[0]], int(end-start)))
-		rows = rows[n:]
+	}
+	for row, hit := range m.hits(texts, rows) {
+		out[row] = m.p.exact || m.confirm(texts[row], hit)
 	}
 }
 
-// matchSpan sets out for the rows that match. Their texts lie in span, in order.
-func (m *Matcher) matchSpan(out []bool, texts []string, rows []int32, span string) {
-	filter, base := m.p.first, address(span)
-	for at, i := 0, 0; ; {
-		hit, buckets := filter.prober.Index(span, at)
-		if hit < 0 {
+// FindRows yields each of the rows whose text has a match, with what Find gives for it.
+func (m *Matcher) FindRows(texts []string, rows []int32) iter.Seq2[int32, []int] {
+	return func(yield func(int32, []int) bool) {
+		p := m.p
+		if p.first == nil {
+			for _, row := range rows {
+				if m.Find(texts[row]) != nil && !yield(row, m.bounds) {
+					return
+				}
+			}
 			return
 		}
-		for address(texts[rows[i]])+uintptr(len(texts[rows[i]])) <= base+uintptr(hit) {
-			i++
-		}
-		text := texts[rows[i]]
-		start := int(address(text) - base)
-		at = max(hit+1, start)
-		if hit >= start && filter.starts(text[hit-start:], buckets) {
-			out[rows[i]] = m.confirm(text, hit-start)
-			at = start + len(text)
+		for row, hit := range m.hits(texts, rows) {
+			s := texts[row]
+			m.budget = budgetFor(s)
+			found := p.first == p.prefix && p.steps != nil && m.matchAt(s, hit) || m.find(s, 0)
+			if found && !yield(row, m.bounds) {
+				return
+			}
 		}
 	}
 }
 
-func address(s string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(s))) }
+// A rowSearch is the storage for searching a span of memory that holds several texts.
+type rowSearch struct {
+	ends       [maxSpanRows + lookahead]int // of the texts in the span
+	candidates [128 + simd.Slack]int
+}
 
-// widen returns the n bytes that start where s does.
+// hits yields each of the rows whose text has a needle of the first prefilter, and where the first one starts.
+func (m *Matcher) hits(texts []string, rows []int32) iter.Seq2[int32, int] {
+	if m.search == nil {
+		m.search = new(rowSearch)
+	}
+	return func(yield func(int32, int) bool) {
+		filter, search := m.p.first, m.search
+		for len(rows) > 0 {
+			span, count := search.join(texts, rows)
+			for at, i, done := 0, 0, 0; at >= 0; {
+				var n int
+				n, at = filter.prober.Candidates(search.candidates[:], span, at)
+				for _, hit := range search.candidates[:n] {
+					if hit < done {
+						continue
+					}
+					i = search.textAt(hit, i)
+					text := texts[rows[i]]
+					inText := hit - (search.ends[i] - len(text))
+					if inText >= 0 && filter.starts(text[inText:], filter.prober.Buckets(span, hit)) {
+						if !yield(rows[i], inText) {
+							return
+						}
+						done = search.ends[i]
+					}
+				}
+			}
+			rows = rows[count:]
+		}
+	}
+}
+
+// join returns the memory that holds the texts of the first rows in order, and how many those are.
 //
 //go:nocheckptr
-func widen(s string, n int) string { return unsafe.String(unsafe.StringData(s), n) }
+func (r *rowSearch) join(texts []string, rows []int32) (span string, count int) {
+	first := unsafe.StringData(texts[rows[0]])
+	size := len(texts[rows[0]])
+	r.ends[0], count = size, 1
+	// An empty text may point anywhere, so it neither starts a span nor extends one.
+	for ; size > 0 && count < min(len(rows), maxSpanRows); count++ {
+		if text := texts[rows[count]]; text != "" {
+			start := uintptr(unsafe.Pointer(unsafe.StringData(text))) - uintptr(unsafe.Pointer(first))
+			if start-uintptr(size) > maxGap {
+				break
+			}
+			size = int(start) + len(text)
+		}
+		r.ends[count] = size
+	}
+	for i := range lookahead {
+		r.ends[count+i] = math.MaxInt
+	}
+	return unsafe.String(first, size), count
+}
+
+// textAt returns the first text from i on that ends after at. Where hits are
+// many it takes no branch that depends on them.
+func (r *rowSearch) textAt(at, i int) int {
+	for r.ends[i+lookahead-1] <= at {
+		i += lookahead
+	}
+	ends := r.ends[i:][:lookahead]
+	return i + atMost(ends[0], at) + atMost(ends[1], at) + atMost(ends[2], at)
+}
+
+// atMost is 1 if a <= b, else 0, for numbers that are not negative.
+func atMost(a, b int) int { return int(uint64(a-b-1) >> 63) }
