@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"mrx/cluster/worker"
+	"mrx/internal/task"
 	"mrx/internal/watch/progress"
 )
 
@@ -25,7 +26,7 @@ type life struct {
 func newLives(workers []worker.Worker) []life {
 	lives := make([]life, len(workers))
 	for i, w := range workers {
-		lives[i].Context, lives[i].end = context.WithCancelCause(w.Life())
+		lives[i].Context, lives[i].end = context.WithCancelCause(w.Context())
 	}
 	return lives
 }
@@ -33,7 +34,7 @@ func newLives(workers []worker.Worker) []life {
 // request asks for a slot for a task, on another worker than avoid if there is one.
 func (s *scheduler) request(t *taskState, avoid int) *ticket {
 	prefer := t.home
-	if t.Kind == worker.MapRows {
+	if t.Kind == task.MapRows {
 		if p := s.whereabouts(t.inputs[0]); p != nil {
 			prefer = p.worker
 		}

@@ -14,8 +14,8 @@ import (
 
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
-	"mrx/internal/command"
 	"mrx/internal/plan"
+	"mrx/internal/task"
 	"mrx/internal/watch/progress"
 	"mrx/spill"
 	"mrx/split"
@@ -62,25 +62,32 @@ type scheduler struct {
 	running sync.WaitGroup
 	tasks   int // made so far
 
-	stats            Stats
-	reported         command.Report
+	stats            task.Stats
 	retried, backups atomic.Int64
 	// redone says that some task's runs have been made a second time.
 	redone atomic.Bool
 }
 
+// Stats is what a job did.
+type Stats = task.Stats
+
 // Run runs the job to its end. When it returns, no attempt is at work.
 func Run(ctx context.Context, j Job) (Stats, error) {
 	s := &scheduler{Job: j, lives: newLives(j.Workers), budget: j.Workers[0].Budget()}
 	s.slots = newSlots(j.Workers, s.lives)
-	s.stats.Joins = j.Plan.Joins()
-	s.stats.Counters, s.stats.Peers = map[string]int64{}, make([]PeerStats, len(j.Workers))
+	if s.local() {
+		s.stats = task.NewStats(j.Plan, s.name(0))
+	} else {
+		s.stats = task.NewStats(j.Plan, j.Peers...)
+	}
+	for name := range s.stats.Counters {
+		s.Tracker.Count(name, 0)
+	}
 	for i, w := range j.Workers {
 		if w.Budget().Share().Total < s.budget.Share().Total {
 			s.budget = w.Budget()
 		}
 		s.threads += w.Budget().Threads
-		s.stats.Peers[i].Name = s.name(i)
 		defer s.lives[i].end(nil)
 		defer context.AfterFunc(s.lives[i], func() {
 			s.Tracker.PeerLost(i, context.Cause(s.lives[i]).Error())
@@ -97,7 +104,7 @@ func Run(ctx context.Context, j Job) (Stats, error) {
 	if !stopped {
 		err = cmp.Or(s.Store.VerifyLenders(), err)
 	}
-	s.stats.TasksRetried, s.stats.BackupTasks, s.stats.Log = s.retried.Load(), s.backups.Load(), s.reported.Log
+	s.stats.TasksRetried, s.stats.BackupTasks = s.retried.Load(), s.backups.Load()
 	for i, life := range s.lives {
 		if cause := context.Cause(life); cause != nil {
 			s.stats.Peers[i].Lost = cause.Error()
@@ -151,8 +158,24 @@ func (s *scheduler) beginPhase(stage int, name string, total int64) {
 	s.Tracker.Phase(name, total)
 }
 
-func (s *scheduler) writesOutput(t *taskState) bool {
-	return worker.WritesOutput(s.Plan.Stages[t.Stage], t.Kind)
+// account makes an attempt the task's, and adds it to the statistics.
+func (s *scheduler) account(t *taskState, o *outcome) error {
+	if err := s.stats.Add(&t.Spec, &o.Result.Result, o.worker); err != nil {
+		return err
+	}
+	t.accept(o)
+	s.stats.ShuffleBytes += o.Fetched
+	s.stats.PrefetchedBytes += o.Prefetched
+	s.stats.ShippedBytes += o.Shipped
+	for name, n := range task.Counts(s.Plan, &t.Spec, &o.Result.Result) {
+		s.Tracker.Count(name, n)
+	}
+	for _, run := range o.Runs {
+		if run.Spilled > 0 && !t.WritesOutput(s.Plan) {
+			s.Tracker.Spilled(run.Spilled)
+		}
+	}
+	return nil
 }
 
 // deliver writes what an accepted attempt has brought to the coordinator.
@@ -163,12 +186,11 @@ func (s *scheduler) deliver(t *taskState, o *outcome) error {
 		}
 		s.Store.Release(run.ID)
 	}
-	if !s.writesOutput(t) {
+	if !t.WritesOutput(s.Plan) {
 		return nil
 	}
-	s.stats.RecordsOut += o.Rows
 	for _, run := range o.Runs {
-		if s.stats.BytesOut += run.Bytes; s.Held != nil {
+		if s.Held != nil {
 			s.Held(o.worker, run)
 			continue
 		}
@@ -187,7 +209,7 @@ func (s *scheduler) deliver(t *taskState, o *outcome) error {
 // discard frees what an attempt that does not count has made.
 func (s *scheduler) discard(t *taskState, o *outcome) {
 	here := o.Rejects
-	if s.writesOutput(t) && s.Held == nil {
+	if t.WritesOutput(s.Plan) && s.Held == nil {
 		here = append(here, o.Runs...)
 	} else {
 		s.Workers[o.worker].Release(o.Runs)

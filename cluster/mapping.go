@@ -7,7 +7,6 @@ import (
 	"iter"
 	"slices"
 
-	"mrx/cluster/worker"
 	"mrx/internal/plan"
 	"mrx/internal/task"
 	"mrx/split"
@@ -31,11 +30,6 @@ type mapping struct {
 func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*taskState, early *prefetch) ([]*taskState, error) {
 	m := &mapping{scheduler: s, index: index, stage: s.Plan.Stages[index], results: results}
 	m.accepted, m.ledger = runSet{scheduler: s, stage: index}, task.NewLedger(s.Plan, index, s.stats.RecordsSkipped)
-	for _, side := range m.stage.Sides {
-		for _, name := range side.CounterNames {
-			s.count(name, 0)
-		}
-	}
 	if m.ledger.Enough() {
 		return nil, nil
 	}
@@ -48,7 +42,7 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*taskSt
 		if from := side.Source().From; from.Input != plan.None {
 			total, known = total+s.Source.Size(from.Input), known+s.Source.Unread(from.Input)
 		} else {
-			size := newTask(worker.MapRows, index, results[from.Stage]).size
+			size := newTask(task.MapRows, index, results[from.Stage]).size
 			total, known = total+size, known+size
 		}
 	}
@@ -109,10 +103,11 @@ func (m *mapping) splitTasks(ctx context.Context, input int) iter.Seq2[*taskStat
 				yield(nil, inputError{err})
 				return
 			}
-			t := newTask(worker.MapSplit, m.index, nil)
+			t := newTask(task.MapSplit, m.index, nil)
 			t.size, t.units, t.pinned = s.Size(), s.Size(), s.Pieces[0].File.Peer-1
 			t.Split, t.moreFiles = s.Pack()
-			if t.Part = m.partAt(s.Progress); !yield(t, nil) {
+			t.Part = task.PartAt(m.Plan, s.Progress)
+			if !yield(t, nil) {
 				return
 			}
 		}
@@ -120,25 +115,21 @@ func (m *mapping) splitTasks(ctx context.Context, input int) iter.Seq2[*taskStat
 }
 
 func (m *mapping) rowTasks(results []*taskState) iter.Seq2[*taskState, error] {
-	total := newTask(worker.MapRows, m.index, results).size
+	total := newTask(task.MapRows, m.index, results).size
 	return func(yield func(*taskState, error) bool) {
 		for done := int64(0); len(results) > 0; {
 			n, wanted := 1, m.sizes.at(total-done)
 			for size := results[0].bytes; n < len(results) && size+results[n].bytes <= wanted; n++ {
 				size += results[n].bytes
 			}
-			t := newTask(worker.MapRows, m.index, results[:n])
-			t.units, t.Part = t.size, m.partAt(float64(done)/float64(total+1))
-			if done, results = done+t.size, results[n:]; !yield(t, nil) {
+			t := newTask(task.MapRows, m.index, results[:n])
+			t.units, t.Part = t.size, task.PartAt(m.Plan, float64(done)/float64(total+1))
+			done, results = done+t.size, results[n:]
+			if !yield(t, nil) {
 				return
 			}
 		}
 	}
-}
-
-func (m *mapping) partAt(progress float64) int {
-	parts := m.Plan.Job.Writing.Parts
-	return max(0, min(parts-1, int(progress*float64(parts)+0.01)))
 }
 
 // prepare gives a task what is left of the limits, before the tasks ahead of it have had their share.
@@ -149,7 +140,7 @@ func (m *mapping) prepare(t *taskState) {
 }
 
 func (m *mapping) accept(ctx context.Context, t *taskState, o *outcome) (err error) {
-	switch m.ledger.Judge(&t.Split, t.Limit, t.Allowed, &o.Result.Result) {
+	switch m.ledger.Judge(&t.Spec, &o.Result.Result) {
 	case task.Covered:
 		m.discard(t, o)
 		return nil
@@ -160,7 +151,7 @@ func (m *mapping) accept(ctx context.Context, t *taskState, o *outcome) (err err
 		}
 	case task.Sound:
 	}
-	counts, err := m.ledger.Enter(t.Side, t.Split, &o.Result.Result, o.Failure)
+	counts, err := m.ledger.Enter(&t.Spec, &o.Result.Result)
 	switch {
 	case err != nil && t.pinned != anyWorker:
 		return fmt.Errorf("%w (on peer %s)", err, m.name(t.pinned))
@@ -179,7 +170,8 @@ func (m *mapping) accept(ctx context.Context, t *taskState, o *outcome) (err err
 	if m.ledger.Enough() {
 		return errEnough
 	}
-	if t.Split.Release(); m.local() {
+	t.Split.Release()
+	if m.local() {
 		t.Split, t.moreFiles, t.inputs = split.Split{}, split.List{}, nil
 	}
 	return nil
@@ -200,20 +192,10 @@ func (m *mapping) take(ctx context.Context, t *taskState, o *outcome) error {
 	if err := m.account(t, o); err != nil {
 		return err
 	}
-	if t.Kind == worker.MapSplit {
-		if len(o.Extent.Unended) > 0 {
-			m.Source.NoteUnended(t.Split.Unpack(t.moreFiles).Pieces, o.Extent)
-		}
-		m.stats.RecordsIn += o.Records
-		m.stats.BytesIn += o.Extent.Bytes
-		m.stats.TitleRows += o.Extent.TitleRows
-		m.stats.RepeatedHeaders += o.Extent.RepeatedHeaders
+	if t.Kind == task.MapSplit && len(o.Extent.Unended) > 0 {
+		m.Source.NoteUnended(t.Split.Unpack(t.moreFiles).Pieces, o.Extent)
 	}
-	m.stats.RecordsSkipped += o.Skipped
-	for i, name := range m.stage.Sides[t.Side].CounterNames {
-		m.count(name, o.Counts[i])
-	}
-	if err := m.deliver(t, o); err != nil || m.writesOutput(t) {
+	if err := m.deliver(t, o); err != nil || t.WritesOutput(m.Plan) {
 		return err
 	}
 	return m.accepted.add(ctx, t)

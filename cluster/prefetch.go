@@ -8,6 +8,7 @@ import (
 
 	"mrx/cluster/worker"
 	"mrx/internal/plan"
+	"mrx/internal/task"
 	"mrx/spill"
 )
 
@@ -48,7 +49,7 @@ func (s *scheduler) startPrefetch(ctx context.Context, stage *plan.Stage) *prefe
 	}
 	owned := map[int][]spill.Range{}
 	for part := range p.parts {
-		owned[p.home(part)] = append(owned[p.home(part)], partKeys(part, p.parts))
+		owned[p.home(part)] = append(owned[p.home(part)], task.PartKeys(part, p.parts))
 	}
 	ctx, p.cancel = context.WithCancel(ctx)
 	for w, ranges := range owned {

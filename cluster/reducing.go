@@ -6,7 +6,7 @@ import (
 
 	"mrx/cluster/worker"
 	"mrx/internal/job"
-	"mrx/internal/plan"
+	"mrx/internal/task"
 	"mrx/spill"
 )
 
@@ -32,26 +32,30 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskSt
 	if err := set.shrink(ctx, worker.FanIn(s.budget), false); err != nil {
 		return nil, err
 	}
-	all := newTask(worker.Reduce, index, set.tasks)
+	all := newTask(task.Reduce, index, set.tasks)
 	count, ahead := s.sizeRanges(stage, s.runsOf(all), all.size)
 	parts := 0
 	if stage.Last {
 		parts = s.Plan.Job.Writing.Parts
 	}
-	if stage.TaskPerPart() {
-		count = max(parts, 1)
+	var samples []task.Sample
+	for i, t := range set.tasks {
+		for _, sample := range t.samples {
+			samples = append(samples, task.Sample{Cut: task.Cut{Key: sample.Key, Task: i}, Bytes: sample.Bytes})
+		}
+		t.samples = nil
 	}
-	ranges := cutRanges(stage, set.tasks, all.size, count, parts)
+	ranges := task.CutRanges(stage, samples, all.size, count, parts)
 
 	s.beginPhase(index, "reduce", all.size)
 	for keys := range ranges {
-		s.Tracker.Partition(keys.bytes)
+		s.Tracker.Partition(keys.Bytes)
 	}
 	prepare := func(t *taskState) {
 		t.Limit = r.left
 		early.sendHome(t)
 	}
-	err := s.runPhase(ctx, phase{tasks: rangeTasks(stage, all, ranges, count), ahead: ahead, prepare: prepare, accept: r.accept})
+	err := s.runPhase(ctx, phase{tasks: rangeTasks(all, ranges), ahead: ahead, prepare: prepare, accept: r.accept})
 	if err != nil {
 		return nil, err
 	}
@@ -66,28 +70,21 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskSt
 }
 
 // rangeTasks divides the task that would reduce all. There may be very many, so
-// each is made when it is due. A stage with a task for each of so many parts has
-// one without input for each part that is left.
-func rangeTasks(stage *plan.Stage, all *taskState, ranges iter.Seq[keyRange], parts int) iter.Seq2[*taskState, error] {
+// each is made when it is due.
+func rangeTasks(all *taskState, ranges iter.Seq[task.Range]) iter.Seq2[*taskState, error] {
 	return func(yield func(*taskState, error) bool) {
 		made := 0
-		next := func() *taskState {
-			t := newTask(worker.Reduce, all.Stage, nil)
-			t.Index, t.Part = made, made
-			made++
-			return t
-		}
 		for keys := range ranges {
-			t := next()
-			t.inputs, t.from, t.to, t.size = all.inputs, keys.cut, keys.to, keys.bytes
-			if t.units = int64(float64(all.units) * float64(keys.bytes) / float64(all.size+1)); !stage.TaskPerPart() {
-				t.Part = keys.part
+			t := newTask(task.Reduce, all.Stage, nil)
+			t.Index, t.Part = made, keys.Part
+			made++
+			if !keys.Empty {
+				t.inputs, t.from, t.to, t.size = all.inputs, keys.From, keys.To, keys.Bytes
+				t.units = int64(float64(all.units) * float64(keys.Bytes) / float64(all.size+1))
 			}
 			if !yield(t, nil) {
 				return
 			}
-		}
-		for stage.TaskPerPart() && made < parts && yield(next(), nil) {
 		}
 	}
 }
@@ -106,22 +103,20 @@ func (r *reducing) accept(ctx context.Context, t *taskState, o *outcome) (err er
 		return err
 	}
 	r.merged += o.Records
-	if pairing := r.Plan.Stages[t.Stage].Pairing; pairing != nil {
-		r.stats.AddUnmatched(pairing.Index, o.Unmatched)
-	}
-	if r.local() && r.writesOutput(t) {
+	if r.local() && t.WritesOutput(r.Plan) {
 		r.forgetBelow(t)
 	}
 	if err := r.deliver(t, o); err != nil {
 		return err
 	}
-	if !r.writesOutput(t) {
+	if !t.WritesOutput(r.Plan) {
 		r.results = append(r.results, t)
 	}
 	if r.left != job.NoLimit {
-		if r.left -= o.Rows; r.left == 0 {
-			return errEnough
-		}
+		r.left -= o.Rows
+	}
+	if r.left == 0 {
+		return errEnough
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"mrx/cluster/worker"
 	"mrx/internal/plan"
+	"mrx/internal/task"
 	"mrx/spill"
 )
 
@@ -127,7 +128,7 @@ func (r *runSet) chooseMerges(excess int) (merges []*taskState, total int64) {
 			runs += rest[n].runs
 		}
 		if runs > 1 {
-			groups = append(groups, group{newTask(worker.Compact, r.stage, slices.Clone(rest[:n])), runs - 1})
+			groups = append(groups, group{newTask(task.Compact, r.stage, slices.Clone(rest[:n])), runs - 1})
 		}
 		rest = rest[n:]
 	}

@@ -20,6 +20,7 @@ import (
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/task"
 	"mrx/spill"
 )
 
@@ -43,9 +44,9 @@ type crowd struct {
 	lastRun                     atomic.Uint64
 }
 
-func (c *crowd) Budget() memory.Budget { return c.budget }
-func (*crowd) Life() context.Context   { return context.Background() }
-func (*crowd) Release([]spill.Run)     {}
+func (c *crowd) Budget() memory.Budget  { return c.budget }
+func (*crowd) Context() context.Context { return context.Background() }
+func (*crowd) Release([]spill.Run)      {}
 
 func (*crowd) Prefetch(context.Context, []worker.Input) error { return nil }
 
@@ -65,7 +66,7 @@ func (c *crowd) Run(_ context.Context, a worker.Attempt) (result worker.Result, 
 	run := spill.Run{ID: spill.RunID(c.lastRun.Add(1)), LongestBlock: spill.RecordBlock}
 	random := rand.New(rand.NewPCG(uint64(a.Kind), uint64(a.Index)))
 	switch a.Kind {
-	case worker.MapSplit:
+	case task.MapSplit:
 		piece := a.Split.Pieces[0]
 		result.Extent.Start, result.Extent.End, result.Records = piece.Start, piece.End, 1
 		run.Records, run.Bytes = 1, (piece.End-piece.Start)/scaleShrink+1
@@ -73,11 +74,11 @@ func (c *crowd) Run(_ context.Context, a worker.Attempt) (result worker.Result, 
 		for range samples {
 			run.Samples = append(run.Samples, spill.Sample{Key: string(binary.BigEndian.AppendUint64(nil, random.Uint64())), Bytes: run.Bytes / samples})
 		}
-	case worker.Compact:
+	case task.Compact:
 		for _, in := range a.Inputs {
 			run.Records, run.Bytes = run.Records+in.Run.Records, run.Bytes+in.Run.Bytes
 		}
-	case worker.Reduce:
+	case task.Reduce:
 		for i := 0; a.Index == 0 && i < len(a.Inputs); i++ {
 			result.Records += a.Inputs[i].Run.Records
 		}

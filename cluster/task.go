@@ -10,6 +10,7 @@ import (
 
 	"mrx/cluster/worker"
 	"mrx/internal/job"
+	"mrx/internal/task"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -37,7 +38,7 @@ type taskState struct {
 
 // recipe is what a task's attempts are made from.
 type recipe struct {
-	worker.Task
+	task.Spec
 	// moreFiles is the rest of its Split, packed: with peers, every task is kept to the end.
 	moreFiles split.List
 	number    int // among the job's tasks: the lower, the sooner it is needed
@@ -47,7 +48,7 @@ type recipe struct {
 	patience time.Duration
 	inputs   []*taskState
 	// from and to bound the keys that a reduce takes from its inputs.
-	from, to cut
+	from, to task.Cut
 	// size is its bytes of input, and units what its attempts count up to, if known.
 	size, units int64
 	pace        *pace
@@ -66,9 +67,9 @@ type outcome struct {
 	worker int
 }
 
-func newTask(kind worker.Kind, stage int, inputs []*taskState) *taskState {
+func newTask(kind task.Kind, stage int, inputs []*taskState) *taskState {
 	t := &taskState{redoing: make(chan struct{}, 1)}
-	t.recipe = recipe{Task: worker.Task{Kind: kind, Stage: stage, Limit: job.NoLimit}, pinned: anyWorker, home: anyWorker, inputs: inputs}
+	t.recipe = recipe{Spec: task.Spec{Kind: kind, Stage: stage, Limit: job.NoLimit}, pinned: anyWorker, home: anyWorker, inputs: inputs}
 	for _, in := range inputs {
 		t.size += in.bytes
 		t.units += in.records
@@ -115,11 +116,11 @@ func (s *scheduler) locate(t *taskState) ([]*placement, bool) {
 
 // spec returns the task as a worker takes it.
 func (t *taskState) spec(places []*placement) worker.Task {
-	spec := t.Task
+	spec := worker.Task{Spec: t.Spec}
 	spec.Split = t.Split.Unpack(t.moreFiles)
 	spec.Inputs = slices.Grow(spec.Inputs, len(places))
 	for i, p := range places {
-		keys := spill.Range{From: t.from.keyIn(i), To: t.to.keyIn(i)}
+		keys := spill.Range{From: t.from.KeyIn(i), To: t.to.KeyIn(i)}
 		for _, run := range p.runs {
 			spec.Inputs = append(spec.Inputs, worker.Input{Worker: p.worker, Stage: t.inputs[i].Stage, Run: run, Range: keys})
 		}

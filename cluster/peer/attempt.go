@@ -37,7 +37,7 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 		r.lose(err)
 	}
 	if full, ok := errors.AsType[storeError](err); ok {
-		return worker.Result{Failure: &task.Failure{Message: full.Error()}}, nil
+		return worker.Result{Result: task.Result{Failure: &task.Failure{Message: full.Error()}}}, nil
 	}
 	// Trouble with scratch space is one machine's, and so is its cure.
 	if f := result.Failure; f != nil && strings.Contains(f.Message, "--tmp") {
@@ -102,9 +102,9 @@ func deliverables(result *worker.Result, finished bool) []*spill.Run {
 }
 
 // collect copies a result's deliverables into the coordinator's store.
-func (r *remote) collect(ctx context.Context, data io.Reader, task worker.Task, result *worker.Result) (arrived []spill.RunID, err error) {
+func (r *remote) collect(ctx context.Context, data io.Reader, spec worker.Task, result *worker.Result) (arrived []spill.RunID, err error) {
 	t := r.team
-	runs := deliverables(result, worker.WritesOutput(t.plan.Stages[task.Stage], task.Kind) && !t.setup.HoldOutput)
+	runs := deliverables(result, spec.WritesOutput(t.plan) && !t.setup.HoldOutput)
 	if len(runs) == 0 {
 		return nil, nil
 	}

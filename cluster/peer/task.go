@@ -35,7 +35,7 @@ func (s *session) run(ctx context.Context, l *link, job *startedJob, attempt wor
 	}
 	result.Shipped = l.received
 	var sent []worker.Input
-	for _, run := range deliverables(&result, worker.WritesOutput(job.plan.Stages[attempt.Stage], attempt.Kind) && !job.Setup.HoldOutput) {
+	for _, run := range deliverables(&result, attempt.WritesOutput(job.plan) && !job.Setup.HoldOutput) {
 		sent = append(sent, worker.Input{Run: *run})
 		defer job.store.Release(run.ID)
 	}

@@ -40,12 +40,12 @@ func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size, g 
 		g.local[i].Run = copied.Run
 		g.local[i].Run.Records = inputs[i].Run.Records
 		g.fetched += copied.Crossed
-		g.releases = append(g.releases, func() { l.store.Release(copied.ID) })
+		g.releases = append(g.releases, func() { l.Store.Release(copied.ID) })
 	}
 	var missing []int
 	for i, in := range inputs {
 		if in.Worker == l.Index {
-			letGo, err := l.store.Hold(in.Run.ID)
+			letGo, err := l.Store.Hold(in.Run.ID)
 			if err != nil {
 				return err
 			}
@@ -83,4 +83,37 @@ func (l *Local) fetchSome(ctx context.Context, inputs []Input, wanted []int, kee
 		}
 	}
 	return nil
+}
+
+// loadTables fetches and loads a map task's hash tables, unless an earlier task
+// has, and returns its other inputs. It adds what it has fetched to counts.
+func (l *Local) loadTables(ctx context.Context, t Task, counts *gathered) (rest []Input, _ error) {
+	if !t.Kind.Maps() || l.Plan.Stages[t.Stage].Sides[t.Side].Lookup == nil {
+		return t.Inputs, nil
+	}
+	byTable := map[int][]Input{}
+	for _, in := range t.Inputs {
+		if l.Plan.Stages[in.Stage].IsTable {
+			byTable[in.Stage] = append(byTable[in.Stage], in)
+		} else {
+			rest = append(rest, in)
+		}
+	}
+	return rest, l.LoadTables(&t.Spec, func(stage int) ([]spill.Run, func(), error) {
+		g := new(gathered)
+		if err := l.gather(ctx, byTable[stage], l.budget.Runs, g); err != nil {
+			g.release()
+			return nil, nil, err
+		}
+		counts.fetched += g.fetched
+		return runsOf(g.local), g.release, nil
+	})
+}
+
+func runsOf(inputs []Input) []spill.Run {
+	runs := make([]spill.Run, len(inputs))
+	for i, in := range inputs {
+		runs[i] = in.Run
+	}
+	return runs
 }

@@ -5,10 +5,9 @@ import (
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/output/encode"
 	"mrx/internal/plan"
+	"mrx/internal/task"
 	"mrx/merge"
-	"mrx/reducestage"
 	"mrx/spill"
 )
 
@@ -60,83 +59,67 @@ func mergeShare(budget memory.Budget, inputs []Input) memory.Share {
 // fitting is the number of leading inputs that one merge can take: two at least.
 func fitting(inputs []Input, room memory.Size) int {
 	for n, in := range inputs {
-		if room -= cursorSize(in); n >= 2 && room < 0 || n == merge.MostRuns {
+		room -= cursorSize(in)
+		if n >= 2 && room < 0 || n == merge.MostRuns {
 			return n
 		}
 	}
 	return len(inputs)
 }
 
-func (l *Local) merge(ctx context.Context, a Attempt, stage *plan.Stage, inputs []Input,
-	share memory.Share, keep memory.Size, compressor *encode.Compressor,
-) (Result, error) {
-	task := reducestage.Task{Plan: l.plan, Stage: stage, Part: a.Part, Limit: a.Limit, Share: share, Keep: keep, Store: l.store, Done: new(atomic.Int64)}
-	task.Workspace = &l.Workspace
-	var between []spill.Run
-	defer func() { l.Release(between) }()
-	// Runs that are too many, or too long in their records, take passes of their own.
-	for rest := inputs; fitting(inputs, share.Buffer()) < len(inputs); rest = inputs {
-		before := between
-		for inputs, between = nil, nil; len(rest) > 0; {
-			n := fitting(rest, share.Buffer())
-			pass, err := l.mergeOnce(ctx, rest[:n], task.Compact)
-			if err != nil {
-				l.Release(before)
-				return Result{}, err
-			}
-			inputs, between, rest = append(inputs, Input{Run: pass.Run}), append(between, pass.Run), rest[n:]
-		}
-		l.Release(before)
-	}
-	task.Done, task.Compressor = a.Done, compressor
-	finish := task.Reduce
-	if a.Kind == Compact {
-		finish = task.Compact
-	}
-	merged, err := l.mergeOnce(ctx, inputs, finish)
-	var result Result
-	result.Counters, result.Log = merged.Counters, merged.Log
-	if result.Records, result.Rows, result.Unmatched = merged.Records, merged.Rows, merged.Unmatched; err != nil {
-		return result, err
-	}
-	if a.Kind == Compact {
-		if err := checkCount(a.Inputs, merged.Records); err != nil {
-			between = append(between, merged.Run)
-			return result, err
-		}
-	}
-	result.Runs = []spill.Run{merged.Run}
-	return result, nil
-}
-
-func checkCount(inputs []Input, merged int64) error {
+// merge runs a reduce or a compaction. Runs that are too many, or too long in
+// their records, first take passes of their own.
+func (l *Local) merge(ctx context.Context, a task.Attempt, inputs []Input) (task.Result, error) {
 	var written int64
 	for _, in := range inputs {
 		written += in.Run.Records
 	}
-	return spill.CheckCount(written, merged)
+	pass, room := a, a.Share.Buffer()
+	pass.Kind, pass.Done = task.Compact, new(atomic.Int64)
+	var between []spill.Run
+	defer func() { l.Release(between) }()
+	for rest := inputs; fitting(inputs, room) < len(inputs); rest = inputs {
+		before := between
+		for inputs, between = nil, nil; len(rest) > 0; {
+			n := fitting(rest, room)
+			merged, err := l.mergeOnce(ctx, pass, rest[:n])
+			if err != nil {
+				l.Release(before)
+				return task.Result{}, err
+			}
+			inputs, between, rest = append(inputs, Input{Run: merged.Runs[0]}), append(between, merged.Runs[0]), rest[n:]
+		}
+		l.Release(before)
+	}
+	result, err := l.mergeOnce(ctx, a, inputs)
+	if err != nil || a.Kind != task.Compact {
+		return result, err
+	}
+	if err := spill.CheckCount(written, result.Records); err != nil {
+		l.Release(result.Runs)
+		return task.Result{}, err
+	}
+	return result, nil
 }
 
-func (l *Local) mergeOnce(ctx context.Context, inputs []Input,
-	run func(context.Context, []merge.Source) (reducestage.Result, error),
-) (reducestage.Result, error) {
+func (l *Local) mergeOnce(ctx context.Context, a task.Attempt, inputs []Input) (task.Result, error) {
 	size := 0
 	for _, in := range inputs {
 		size += int(cursorSize(in))
 	}
 	region, err := memory.NewRegion(size)
 	if err != nil {
-		return reducestage.Result{}, err
+		return task.Result{}, err
 	}
 	defer region.Free()
 	buffers := memory.Slice[byte](region, size)
-	sources := make([]merge.Source, len(inputs))
+	a.Sources = make([]merge.Source, len(inputs))
 	for i, in := range inputs {
 		n := int(cursorSize(in)) - merge.SourceOverhead
-		sources[i], buffers = merge.Source{Buffer: buffers[:n:n], Range: in.Range}, buffers[n:]
-		if sources[i].Reader, err = l.store.Open(in.Run.ID, in.Range); err != nil {
-			return reducestage.Result{}, err
+		a.Sources[i], buffers = merge.Source{Buffer: buffers[:n:n], Range: in.Range}, buffers[n:]
+		if a.Sources[i].Reader, err = l.Store.Open(in.Run.ID, in.Range); err != nil {
+			return task.Result{}, err
 		}
 	}
-	return run(ctx, sources)
+	return l.Runner.Run(ctx, a)
 }

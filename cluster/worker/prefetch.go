@@ -22,7 +22,7 @@ func (l *Local) Prefetch(ctx context.Context, inputs []Input) error {
 	}
 	return l.fetchSome(ctx, inputs, wanted, l.budget.Runs, func(i int, copied Copy) {
 		if !l.prefetched.put(inputs[i], copied) {
-			l.store.Release(copied.ID)
+			l.Store.Release(copied.ID)
 		}
 	})
 }

@@ -12,7 +12,6 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/internal/task"
-	"mrx/mapstage"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -27,8 +26,8 @@ type Worker interface {
 	// Prefetch copies what a later task here will read from other workers. It takes no thread.
 	Prefetch(ctx context.Context, inputs []Input) error
 	Release(runs []spill.Run)
-	// Life ends, with the cause, when the worker and its runs are lost.
-	Life() context.Context
+	// Context ends, with the cause, when the worker and its runs are lost.
+	Context() context.Context
 }
 
 // Setup is what every worker needs to know of a job.
@@ -39,32 +38,10 @@ type Setup struct {
 	HoldOutput bool
 }
 
-// Kind is what a task does.
-type Kind uint8
-
-const (
-	// MapSplit maps a stretch of the job's input.
-	MapSplit Kind = iota
-	// MapRows maps some of the result of the stage before.
-	MapRows
-	// Compact merges sorted runs into one.
-	Compact
-	// Reduce merges one range of keys and writes its rows.
-	Reduce
-)
-
-// Task is a piece of work that gives the same rows wherever it runs.
+// Task is a task with the runs that it reads.
 type Task struct {
-	Kind   Kind
-	Stage  int
-	Side   int // of the stage, for a map
-	Index  int // among the stage's map tasks, or its ranges
-	Part   int // of the output, to which the result goes
-	Split  split.Split
+	task.Spec
 	Inputs []Input
-	// Allowed is the number of bad records to pass over, Limit that of rows to write.
-	Allowed, Limit int64
-	RunSize        memory.Size
 }
 
 // Input is one run, or a range of it, that a task reads.
@@ -83,14 +60,12 @@ type Attempt struct {
 	Done *atomic.Int64
 }
 
-// Result is what an attempt did. With a Failure, the counts say how far it got.
+// Result is what an attempt did, and what crossed the network for it.
 type Result struct {
-	mapstage.Result
-	Unmatched [2]int64
+	task.Result
 	// Fetched counts the bytes that came from other workers, of which Prefetched
 	// were here already, and Shipped those of the input that came from the coordinator.
 	Fetched, Prefetched, Shipped int64
-	Failure                      *task.Failure
 }
 
 // MissingError is an attempt that was lost because another worker's runs, or

@@ -70,7 +70,7 @@ func (e *Engine) copyIn(ctx context.Context, sides []split.Side, wanted func(spl
 		return nil
 	})
 	if err == nil {
-		e.stats.ShippedBytes += staged.Size
+		e.copiedBytes += staged.Size
 		*staged, err = stat(ctx, staged.Name)
 	}
 	return err

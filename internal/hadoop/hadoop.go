@@ -18,6 +18,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/storage/remote"
+	"mrx/internal/task"
 )
 
 // Options are what the user has said, and what the driver may use.
@@ -41,7 +42,9 @@ type Engine struct {
 	site   remote.Hadoop
 	binary *os.File
 	copies copies
-	stats  Stats
+	stats  task.Stats
+	// copiedBytes is the size of the copies.
+	copiedBytes int64
 	// shipped is where the binary lies for Hadoop, once it does.
 	shipped string
 
@@ -59,7 +62,7 @@ var errClosed = errors.New("the job was stopped")
 
 // Open finds Hadoop, and refuses one that could not run a job. The caller must Close the Engine.
 func Open(options Options) (_ *Engine, err error) {
-	e := &Engine{Options: options, copies: copies{}, stats: Stats{Counters: map[string]int64{}}}
+	e := &Engine{Options: options, copies: copies{}}
 	if e.client, err = findClient(); err != nil {
 		return nil, err
 	}
@@ -145,7 +148,8 @@ func (e *Engine) writeFile(name string, write func(io.Writer) error) error {
 func (e *Engine) Close() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.closed = true; e.running != nil {
+	e.closed = true
+	if e.running != nil {
 		e.running.stop()
 	}
 	if e.unstage != nil {

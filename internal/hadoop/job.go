@@ -72,13 +72,14 @@ func (j *Job) checkColumnsOf(ctx context.Context, side *plan.Side) error {
 	return nil
 }
 
-// Run runs each stage as a Hadoop job, and writes the result to the Output.
-func (j *Job) Run(ctx context.Context) (Stats, error) {
+// Execute runs each stage as a Hadoop job, and writes the result to the Output.
+func (j *Job) Execute(ctx context.Context) (task.Stats, error) {
 	e := j.engine
 	if err := e.copyIn(ctx, j.sides, outsideHDFS); err != nil {
-		return Stats{}, err
+		return task.Stats{}, err
 	}
-	e.stats.Joins = j.Plan.Joins()
+	e.stats = task.NewStats(j.Plan, "hadoop")
+	e.stats.ShippedBytes = e.copiedBytes
 	results := make([][]result, len(j.Plan.Stages))
 	for index := range j.Plan.Stages {
 		var err error
@@ -93,7 +94,7 @@ func (j *Job) Run(ctx context.Context) (Stats, error) {
 // runStage returns the tasks that hold a stage's result, in order. results has those of the stages before.
 func (j *Job) runStage(ctx context.Context, index int, results [][]result) ([]result, error) {
 	e := j.engine
-	tasks, err := j.mapTasks(ctx, j.Plan.Stages[index], results)
+	tasks, err := j.mapTasks(ctx, index, results)
 	if err != nil {
 		return nil, err
 	}
@@ -105,19 +106,17 @@ func (j *Job) runStage(ctx context.Context, index int, results [][]result) ([]re
 			}
 		}
 	}
-	w, err := newWorker(s, j.Plan, j.source.Budget(), scratch.New(e.Tmp), e.writeFile)
-	if err != nil {
-		return nil, err
-	}
+	w := newWorker(s, j.Plan, j.source.Budget(), scratch.New(e.Tmp), e.writeFile)
 	defer w.close()
 	mapped, reduced, err := (&stageRun{w, e}).run(ctx, tasks)
 	if err != nil {
 		return nil, err
 	}
-	if err := e.stats.add(w.stage, mapped, reduced); err != nil {
-		return nil, err
-	}
-	for _, r := range mapped {
+	for _, r := range slices.Concat(mapped, reduced) {
+		if err := e.stats.Add(&r.task, &r.Result, 0); err != nil {
+			return nil, err
+		}
+		e.stats.ShuffleBytes += r.Shuffled.Bytes
 		if r.HasRejects {
 			if err := copyOut(ctx, j.Rejects, r.rejects, 0); err != nil {
 				return nil, err
@@ -133,19 +132,16 @@ func (j *Job) runStage(ctx context.Context, index int, results [][]result) ([]re
 // deliver copies the last stage's rows to the Output. A part that one task has
 // written is moved instead, where that can be done.
 func (j *Job) deliver(ctx context.Context, results []result) error {
-	stats := &j.engine.stats
 	results = slices.DeleteFunc(results, func(r result) bool { return !r.HasRows })
 	for i, r := range results {
-		stats.RecordsOut += r.Rows
-		stats.BytesOut += r.rows.Size - r.Head
-		if i+1 == len(results) || results[i+1].part != r.part {
-			if moved, err := j.Output.Adopt(r.part, r.rows.Name); err != nil {
+		if i+1 == len(results) || results[i+1].task.Part != r.task.Part {
+			if moved, err := j.Output.Adopt(r.task.Part, r.rows.Name); err != nil {
 				return err
 			} else if moved {
 				continue
 			}
 		}
-		w, err := j.Output.Part(r.part)
+		w, err := j.Output.Part(r.task.Part)
 		if err == nil {
 			err = copyOut(ctx, w, r.rows, r.Head)
 		}

@@ -23,7 +23,7 @@ type mapping struct {
 // result is the report of an accepted task.
 type result struct {
 	*report
-	side, part int
+	task task.Spec
 }
 
 // acceptAll follows the job until its maps are accepted, or enough of them.
@@ -41,22 +41,24 @@ func (m *mapping) acceptAll(ctx context.Context, running *submission, tasks []ma
 }
 
 func (m *mapping) accept(ctx context.Context, t mapTask, r *report) (err error) {
-	verdict := m.ledger.Judge(&t.Split, t.Limit, t.Allowed, &r.Result)
+	verdict := m.ledger.Judge(&t.Spec, &r.Result)
 	if verdict == task.Covered {
 		m.stale = m.stale || r.Shuffled.Records > 0
 		return nil
 	}
-	if m.proved = append(m.proved, t); verdict == task.Unsound {
+	m.proved = append(m.proved, t)
+	if verdict == task.Unsound {
 		m.stale = m.stage.Shape != plan.Map
 		t.Limit, t.Allowed = m.ledger.Limits()
 		if r, err = m.redo(ctx, t); err != nil {
 			return err
 		}
 	}
-	if counts, err := m.ledger.Enter(t.Side, t.Split, &r.Result, r.Failure); err != nil || !counts {
+	if counts, err := m.ledger.Enter(&t.Spec, &r.Result); err != nil || !counts {
 		return err
 	}
-	if m.accepted = append(m.accepted, result{r, t.Side, t.Part}); m.ledger.Probing() {
+	m.accepted = append(m.accepted, result{r, t.Spec})
+	if m.ledger.Probing() {
 		return m.accept(ctx, t, r)
 	}
 	return nil

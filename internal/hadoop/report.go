@@ -8,7 +8,6 @@ import (
 
 	"mrx/internal/storage"
 	"mrx/internal/task"
-	"mrx/mapstage"
 	"mrx/spill"
 )
 
@@ -23,16 +22,14 @@ const (
 func mapName(task int) string       { return fmt.Sprintf("map-%05d", task) }
 func reduceName(reducer int) string { return fmt.Sprintf("reduce-%05d", reducer) }
 
-// report is what a task did. With a Failure, the counts say how far it got.
+// report is what a task did.
 type report struct {
-	mapstage.Result // without runs
-	Unmatched       [2]int64
-	// Shuffled is what a mapper has sent, or a reducer received.
-	Shuffled              tally
-	SpillRuns, SpillBytes int64
 	// A task that meets a Failure reports it and ends well: Hadoop would only run it
 	// again, and one that has started at a wrong guess may see faults that are none.
-	Failure *task.Failure
+	// Its runs are gone, and tell only their sizes.
+	task.Result
+	// Shuffled is what a mapper has sent, or a reducer received.
+	Shuffled tally
 
 	HasRows, HasRejects bool
 	// Marks are offsets at which rows for the next stage start, in order from 0.

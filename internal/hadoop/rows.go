@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/output/encode"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -20,19 +21,21 @@ const mostMarks = 64
 // saveRows writes a task's result: a whole part of the output, or else the
 // records of a run, one after another.
 func (w *worker) saveRows(r *report, rows spill.Run, prefix string) error {
-	if r.HasRows = rows.Bytes > 0; !r.HasRows {
+	r.HasRows = rows.Bytes > 0
+	if !r.HasRows {
 		return nil
 	}
 	return w.writeFile(prefix+rowsSuffix, func(file io.Writer) error {
 		if w.stage.Last {
 			head, err := w.head()
-			if r.Head = int64(len(head)); err != nil {
+			if err != nil {
 				return err
 			}
+			r.Head = int64(len(head))
 			if _, err := file.Write(head); err != nil {
 				return err
 			}
-			return w.store.Copy(file, rows)
+			return w.Store.Copy(file, rows)
 		}
 		var offset, nextMark int64
 		return w.eachBlock(rows, func(block []byte) error {
@@ -48,22 +51,23 @@ func (w *worker) saveRows(r *report, rows spill.Run, prefix string) error {
 
 // head is the output's preamble, as a part starts with it.
 func (w *worker) head() ([]byte, error) {
-	if !w.finishesRows() || w.plan.Preamble == "" {
+	if w.Plan.Style.LaidOut() || w.Plan.Preamble == "" {
 		return nil, nil
 	}
-	if w.compressor == nil {
-		return []byte(w.plan.Preamble), nil
+	compressor, err := encode.NewCompressor(encode.Codec(w.Job.Writing.Compress))
+	if err != nil {
+		return nil, err
 	}
 	var head bytes.Buffer
-	member := w.compressor.Start(&head)
-	_, err := io.WriteString(member, w.plan.Preamble)
+	member := compressor.Start(&head)
+	_, err = io.WriteString(member, w.Plan.Preamble)
 	err = errors.Join(err, member.Close())
 	return head.Bytes(), err
 }
 
 // loadRows makes one run of the records that start within the pieces.
 func (w *worker) loadRows(ctx context.Context, pieces []split.Piece) (spill.Run, error) {
-	run := w.store.NewWriter(spill.ResultOptions(false, w.budget.Runs))
+	run := w.Store.NewWriter(spill.ResultOptions(false, w.budget.Runs))
 	for _, piece := range pieces {
 		if err := w.loadPiece(ctx, run, piece); err != nil {
 			run.Discard()
@@ -105,7 +109,7 @@ func (w *worker) loadPiece(ctx context.Context, run *spill.Writer, piece split.P
 }
 
 func (w *worker) eachBlock(run spill.Run, visit func([]byte) error) error {
-	reader, err := w.store.Open(run.ID, spill.Range{})
+	reader, err := w.Store.Open(run.ID, spill.Range{})
 	if err != nil {
 		return err
 	}

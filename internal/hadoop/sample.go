@@ -7,8 +7,8 @@ import (
 	"math"
 
 	"mrx/internal/job"
-	"mrx/internal/plan"
 	"mrx/internal/storage"
+	"mrx/internal/task"
 	"mrx/split"
 )
 
@@ -20,11 +20,13 @@ const (
 	rangeProbes  = 4
 	fewestProbes = 16
 	mostProbes   = 512
+	// longestCut keeps the list of ranges, which every task reads, small.
+	longestCut = 1 << 10
 )
 
 // sample maps evenly spaced stretches of the tasks, for cutting count ranges.
 // Faults are left for the tasks to report: a poor sample costs only balance.
-func (w *worker) sample(ctx context.Context, tasks []mapTask, count int) (samples []sample) {
+func (w *worker) sample(ctx context.Context, tasks []mapTask, count int) (samples []task.Sample) {
 	step := totalSize(tasks)/int64(max(fewestProbes, min(count*rangeProbes, mostProbes))) + 1
 	var next int64 // from the start of the piece
 	for _, t := range tasks {
@@ -41,10 +43,10 @@ func (w *worker) sample(ctx context.Context, tasks []mapTask, count int) (sample
 }
 
 // samplePiece probes a piece at each step from first on.
-func (w *worker) samplePiece(ctx context.Context, t mapTask, piece split.Piece, first, step int64) (samples []sample) {
+func (w *worker) samplePiece(ctx context.Context, t mapTask, piece split.Piece, first, step int64) (samples []task.Sample) {
 	// Rows and archives can only be read from their front, which then stands for all the steps.
 	steps := (piece.End - piece.Start - first + step - 1) / step
-	if w.inputOf(t) == plan.None {
+	if t.Kind == task.MapRows {
 		piece.End = min(piece.End, piece.Start+probeSize)
 		return w.probe(ctx, t, piece, t.Copies.open, steps*step)
 	}
@@ -78,17 +80,18 @@ func (w *worker) unpackFront(ctx context.Context, t mapTask, piece split.Piece) 
 }
 
 // probe maps a piece that stands for so many bytes of input.
-func (w *worker) probe(ctx context.Context, t mapTask, piece split.Piece, open split.Opener, standsFor int64) (samples []sample) {
+func (w *worker) probe(ctx context.Context, t mapTask, piece split.Piece, open split.Opener, standsFor int64) (samples []task.Sample) {
 	t.Split.Pieces = []split.Piece{piece}
 	result, _ := w.mapSplit(ctx, t, open)
-	defer w.release(append(result.Rejects, result.Runs...))
+	defer w.Runner.Release(append(result.Rejects, result.Runs...))
 	scale := float64(standsFor) / float64(max(1, piece.End-piece.Start))
 	for _, run := range result.Runs {
 		stride, seen := run.Records/probeKeys+1, int64(0)
 		_ = w.eachRecord(run, func(key, _ []byte) error {
-			if seen++; seen%stride == (int64(t.Index)+piece.Start)%stride {
-				at := cut{string(key[:min(len(key), longestCut)]), t.Index}
-				samples = append(samples, sample{allowedCut(w.stage, at), scale * float64(run.Bytes*stride) / float64(run.Records)})
+			seen++
+			if seen%stride == (int64(t.Index)+piece.Start)%stride {
+				at := task.Cut{Key: string(key[:min(len(key), longestCut)]), Task: t.Index}
+				samples = append(samples, task.Sample{Cut: at, Bytes: 1 + int64(scale*float64(run.Bytes*stride)/float64(run.Records))})
 			}
 			return nil
 		})

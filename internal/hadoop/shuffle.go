@@ -11,6 +11,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
+	"mrx/internal/task"
 	"mrx/spill"
 )
 
@@ -44,7 +45,7 @@ func route(reducer, reducers int) (digits [routeBytes]byte) {
 // sender writes one map task's records for Hadoop to shuffle.
 type sender struct {
 	out    *bufio.Writer
-	ranges []keyRange
+	ranges []task.Range
 	task   int
 	sent   tally
 	head   []byte
@@ -54,7 +55,7 @@ type sender struct {
 type tally struct{ Records, Bytes int64 }
 
 func (s *sender) send(key, value []byte) error {
-	digits := route(findRange(s.ranges, cut{word.String(key), s.task}), len(s.ranges))
+	digits := route(task.FindRange(s.ranges, task.Cut{Key: word.String(key), Task: s.task}), len(s.ranges))
 	head := append(append(s.head[:0], 0, 0, 0, 0), digits[:]...)
 	rest := key
 	for zero := bytes.IndexByte(rest, 0); zero >= 0; zero = bytes.IndexByte(rest, 0) {

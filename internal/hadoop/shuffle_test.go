@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/task"
 	"mrx/spill"
 )
 
@@ -38,7 +39,7 @@ func TestRoutesReachTheirReducers(t *testing.T) {
 
 type record struct{ key, value string }
 
-func sendAll(t *testing.T, out io.Writer, ranges []keyRange, task int, records ...record) {
+func sendAll(t *testing.T, out io.Writer, ranges []task.Range, task int, records ...record) {
 	s := &sender{out: bufio.NewWriter(out), ranges: ranges, task: task}
 	for _, r := range records {
 		if err := s.send([]byte(r.key), []byte(r.value)); err != nil {
@@ -66,7 +67,7 @@ func receiveAll(data []byte, reducer, reducers int) (records []record, _ error) 
 
 func TestShuffledKeyIsAsDocumented(t *testing.T) {
 	var out bytes.Buffer
-	sendAll(t, &out, make([]keyRange, 1), 1, record{}, record{}, record{"a\x00", "v"})
+	sendAll(t, &out, make([]task.Range, 1), 1, record{}, record{}, record{"a\x00", "v"})
 	if got, want := hex.EncodeToString(out.Bytes()), "00000015"+"000000006100ff0000000000010000000000000002"+"0000000176"; !strings.HasSuffix(got, want) {
 		t.Errorf("got %s, want it to end with %s", got, want)
 	}
@@ -122,8 +123,8 @@ func TestShuffleIsAStableSort(t *testing.T) {
 
 func TestReceiverRefusesWhatWasNotSent(t *testing.T) {
 	var one, disordered bytes.Buffer
-	sendAll(t, &one, make([]keyRange, 1), 0, record{"a\x00", "value"})
-	sendAll(t, &disordered, make([]keyRange, 1), 0, record{"b", ""}, record{"a", ""})
+	sendAll(t, &one, make([]task.Range, 1), 0, record{"a\x00", "value"})
+	sendAll(t, &disordered, make([]task.Range, 1), 0, record{"b", ""}, record{"a", ""})
 	bad := [][]byte{disordered.Bytes(), bytes.Repeat(one.Bytes(), 2), bytes.Replace(one.Bytes(), []byte{0xff}, []byte{1}, 1), make([]byte, 8)}
 	for n := 1; n < one.Len(); n++ {
 		bad = append(bad, one.Bytes()[:n])

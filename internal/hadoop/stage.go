@@ -3,6 +3,7 @@ package hadoop
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrx/internal/job"
@@ -24,7 +25,7 @@ type stageRun struct {
 }
 
 func (s *stageRun) newLedger() *task.Ledger {
-	return task.NewLedger(s.plan, s.Stage, s.engine.stats.RecordsSkipped)
+	return task.NewLedger(s.Plan, s.Stage, s.engine.stats.RecordsSkipped)
 }
 
 // run returns the stage's accepted map and reduce tasks, in order.
@@ -48,7 +49,7 @@ func (s *stageRun) run(ctx context.Context, tasks []mapTask) (mapped, reduced []
 		reduced, err := s.runJob(ctx, m, tasks)
 		if err != nil || !m.stale {
 			for join, rows := range ledger.Unmatched() {
-				s.engine.stats.addUnmatched(join, rows)
+				s.engine.stats.AddUnmatched(join, rows)
 			}
 			return m.accepted, reduced, err
 		}
@@ -70,7 +71,7 @@ func (s *stageRun) runJob(ctx context.Context, m *mapping, tasks []mapTask) (red
 	for _, r := range m.accepted {
 		sent += r.Shuffled.Records
 	}
-	for i, keys := range s.Ranges {
+	for i := range s.Ranges {
 		r, err := running.await(ctx, reduceName(i))
 		if err != nil {
 			return nil, err
@@ -78,7 +79,7 @@ func (s *stageRun) runJob(ctx context.Context, m *mapping, tasks []mapTask) (red
 		if r.Failure != nil {
 			return nil, r.Failure.Err(0, 0)
 		}
-		reduced, received = append(reduced, result{report: r, part: keys.Part}), received+r.Shuffled.Records
+		reduced, received = append(reduced, result{r, s.reduceSpec(i)}), received+r.Shuffled.Records
 	}
 	if err := running.wait(ctx); err != nil {
 		return nil, err
@@ -101,12 +102,12 @@ func (s *stageRun) title() string {
 	case s.Job.Join != nil:
 		command = "join"
 	}
-	return fmt.Sprintf("mrx %s, stage %d of %d", command, s.Stage+1, len(s.plan.Stages))
+	return fmt.Sprintf("mrx %s, stage %d of %d", command, s.Stage+1, len(s.Plan.Stages))
 }
 
 // reduceNothing spares Hadoop a job without input. A count of no records is still a row.
 func (s *stageRun) reduceNothing(ctx context.Context) (reduced []result, _ error) {
-	for i, keys := range s.Ranges {
+	for i := range s.Ranges {
 		prefix := s.engine.stagedName(reduceName(i))
 		r, err := s.runReduce(ctx, i, strings.NewReader(""), prefix)
 		if err != nil {
@@ -118,35 +119,32 @@ func (s *stageRun) reduceNothing(ctx context.Context) (reduced []result, _ error
 		if err := r.findFiles(ctx, prefix); err != nil {
 			return nil, err
 		}
-		reduced = append(reduced, result{report: r, part: keys.Part})
+		reduced = append(reduced, result{r, s.reduceSpec(i)})
 	}
 	return reduced, nil
 }
 
 // cutRanges decides the stage's reducers.
-func (s *stageRun) cutRanges(ctx context.Context, tasks []mapTask) []keyRange {
+func (s *stageRun) cutRanges(ctx context.Context, tasks []mapTask) []task.Range {
 	parts, count := 1, s.engine.Reducers
 	if s.stage.Last {
 		parts = max(1, s.Job.Writing.Parts)
 	}
 	switch {
 	case s.stage.Hashed():
-		return hashedRanges(s.Job.Writing.Parts)
+		return slices.Collect(task.CutRanges(s.stage, nil, 0, 0, s.Job.Writing.Parts))
 	case s.stage.WholeParts() || s.stage.Limit != job.NoLimit:
 		// Only one reducer can know when the limit is reached.
-		return make([]keyRange, 1)
+		return make([]task.Range, 1)
 	case s.stage.TaskPerPart() || count == 0 && parts > 1:
 		count = parts
 	case count == 0:
 		count = min(max(int(totalSize(tasks)/reducerInput), min(len(tasks), fewestReducers), 1), mostReducers)
 	}
-	var samples []sample
-	if count = (count + parts - 1) / parts * parts; count > 1 {
+	count = (count + parts - 1) / parts * parts
+	var samples []task.Sample
+	if count > 1 {
 		samples = s.sample(ctx, tasks, count)
 	}
-	ranges := evenRanges(samples, count, parts)
-	if s.stage.TaskPerPart() {
-		return ranges
-	}
-	return withoutEmpty(ranges)
+	return slices.Collect(task.CutRanges(s.stage, samples, 0, count, parts))
 }

@@ -32,8 +32,8 @@ const (
 	// binaryName and specName are the files that Hadoop puts in a task's directory.
 	binaryName = "mrx"
 	specName   = "mrx-job"
-	// pulse is how often a task shows that it lives. Hadoop ends one that is silent for ten minutes.
-	pulse = 10 * time.Second
+	// heartbeatInterval is how often a task shows that it lives. Hadoop ends one that is silent for ten minutes.
+	heartbeatInterval = 10 * time.Second
 	// usualContainer is the memory of a task where the cluster does not say.
 	usualContainer = 1 * memory.GiB
 )
@@ -79,10 +79,7 @@ func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) e
 	}
 	once, eachTask := p.Memory()
 	others := memory.Others{Network: true, Held: once + remote.OutputMemory, EachTask: eachTask + encode.Codec(s.Job.Writing.Compress).Memory()}
-	w, err := newWorker(s, p, memory.Divide(taskMemory(os.Getenv("mapreduce_"+role+"_memory_mb")), others, 1), scratch.New(nil), write)
-	if err != nil {
-		return err
-	}
+	w := newWorker(s, p, memory.Divide(taskMemory(os.Getenv("mapreduce_"+role+"_memory_mb")), others, 1), scratch.New(nil), write)
 	defer w.close()
 	w.explain = func(short *memory.ShortError) error {
 		return fmt.Errorf("%w: raise mapreduce.%s.memory.mb with --hadoop-property", short, role)
@@ -93,13 +90,16 @@ func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) e
 	}
 	alive, stop := context.WithCancel(ctx)
 	defer stop()
-	go w.showLife(alive, unit)
+	go w.heartbeat(alive, unit)
 
 	r, prefix, err := run(ctx, dir)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "reporter:counter:mrx,Records read,%d\nreporter:counter:mrx,Rows written,%d\n", r.Records, r.Rows)
+	for i := range r.Runs {
+		r.Runs[i].Samples = nil // the driver has no use for them
+	}
 	return write(prefix+reportSuffix, encoding(r))
 }
 
@@ -112,8 +112,8 @@ func taskMemory(containerMB string) memory.Size {
 	return max(container/4, memory.Least)
 }
 
-func (w *worker) showLife(ctx context.Context, unit string) {
-	for ticks := time.Tick(pulse); ; {
+func (w *worker) heartbeat(ctx context.Context, unit string) {
+	for ticks := time.Tick(heartbeatInterval); ; {
 		select {
 		case <-ctx.Done():
 			return

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"mrx/internal/plan"
+	"mrx/internal/task"
 	"mrx/split"
 )
 
@@ -26,14 +27,9 @@ func (j *Job) splitSize(stage *plan.Stage, total int64) int64 {
 	return max(size, total/mostSplits)
 }
 
-// partAt is the part that gets the rows of a task so far into a stage that only maps.
-func (j *Job) partAt(progress float64) int {
-	parts := j.Plan.Job.Writing.Parts
-	return max(0, min(parts-1, int(progress*float64(parts)+0.01)))
-}
-
 // mapTasks cuts what each side of a stage reads.
-func (j *Job) mapTasks(ctx context.Context, stage *plan.Stage, results [][]result) (all []mapTask, err error) {
+func (j *Job) mapTasks(ctx context.Context, index int, results [][]result) (all []mapTask, err error) {
+	stage := j.Plan.Stages[index]
 	for i, side := range stage.Sides {
 		var tasks []mapTask
 		if from := side.Source().From; from.Input == plan.None {
@@ -42,7 +38,7 @@ func (j *Job) mapTasks(ctx context.Context, stage *plan.Stage, results [][]resul
 			return nil, err
 		}
 		for _, t := range tasks {
-			t.Index, t.Side = len(all), i
+			t.Stage, t.Index, t.Side, t.RunSize = index, len(all), i, runSize
 			all = append(all, t)
 		}
 	}
@@ -56,7 +52,7 @@ func (j *Job) inputTasks(ctx context.Context, stage *plan.Stage, input int) (tas
 		if err != nil {
 			return nil, err
 		}
-		tasks = append(tasks, mapTask{Part: j.partAt(s.Progress), Split: s, Copies: j.engine.copies.of(s)})
+		tasks = append(tasks, mapTask{Spec: task.Spec{Kind: task.MapSplit, Part: task.PartAt(j.Plan, s.Progress), Split: s}, Copies: j.engine.copies.of(s)})
 	}
 	return tasks, nil
 }
@@ -75,7 +71,7 @@ func (j *Job) rowTasks(stage *plan.Stage, results []result) (tasks []mapTask) {
 				piece.End = r.Marks[i+1]
 			}
 			if tasks == nil || taken >= size {
-				tasks, taken = append(tasks, mapTask{Part: j.partAt(float64(done) / float64(total))}), 0
+				tasks, taken = append(tasks, mapTask{Spec: task.Spec{Kind: task.MapRows, Part: task.PartAt(j.Plan, float64(done)/float64(total))}}), 0
 			}
 			last := &tasks[len(tasks)-1].Split
 			last.Pieces = append(last.Pieces, piece)

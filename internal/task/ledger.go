@@ -62,16 +62,18 @@ const (
 	Covered
 )
 
-// Judge looks at an attempt that was made with the given limits. It replaces a
+// Judge looks at an attempt at a task. It replaces a
 // guessed start of the split with the true one.
-func (l *Ledger) Judge(s *split.Split, rows, bad int64, r *mapstage.Result) Verdict {
+func (l *Ledger) Judge(t *Spec, r *Result) Verdict {
+	s, rows, bad := &t.Split, t.Limit, t.Allowed
 	if len(s.Pieces) > 0 && s.Pieces[0].Guessed {
 		piece := s.Pieces[0]
 		if l.end >= piece.End {
 			return Covered
 		}
 		piece.Start, piece.Guessed = l.end, false
-		if s.Pieces = []split.Piece{piece}; r.Extent.Start != l.end {
+		s.Pieces = []split.Piece{piece}
+		if r.Extent.Start != l.end {
 			return Unsound
 		}
 	}
@@ -85,12 +87,13 @@ func (l *Ledger) Judge(s *split.Split, rows, bad int64, r *mapstage.Result) Verd
 // Enter takes a sound attempt, and reports whether its rows and counts are the
 // job's. If they are and the ledger is now Probing, the task has stopped at the
 // limit, and its split is due once more.
-func (l *Ledger) Enter(side int, s split.Split, r *mapstage.Result, failure *Failure) (counts bool, _ error) {
-	if l.stage.Sides[side].Source().From.Input != plan.None && !s.Pieces[0].Continues {
+func (l *Ledger) Enter(t *Spec, r *Result) (counts bool, _ error) {
+	side := t.Side
+	if t.Kind == MapSplit && !t.Split.Pieces[0].Continues {
 		l.lines = 0
 	}
-	if failure != nil {
-		return false, failure.Err(l.lines, l.plan.Job.SkipBad)
+	if r.Failure != nil {
+		return false, r.Failure.Err(l.lines, l.plan.Job.SkipBad)
 	}
 	for i, seen := range r.Seen {
 		l.seen[side][i] = l.seen[side][i] || seen
@@ -98,13 +101,16 @@ func (l *Ledger) Enter(side int, s split.Split, r *mapstage.Result, failure *Fai
 	for i, found := range r.Findings {
 		l.found[side][i].Merge(found)
 	}
-	if counts = !l.probing; counts {
+	counts = !l.probing
+	if counts {
 		l.records[side] += r.Records - r.Skipped
 		l.addLookups(r.Lookups)
-		if l.bad -= r.Skipped; l.rows != job.NoLimit {
+		l.bad -= r.Skipped
+		if l.rows != job.NoLimit {
 			l.rows -= r.Rows
 		}
-		if l.probing = l.rows == 0 && l.Check() != nil; l.probing {
+		l.probing = l.rows == 0 && l.Check() != nil
+		if l.probing {
 			return true, nil
 		}
 	}

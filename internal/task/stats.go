@@ -1,7 +1,9 @@
-package cluster
+package task
 
 import (
-	"mrx/cluster/worker"
+	"iter"
+	"maps"
+
 	"mrx/internal/command"
 	"mrx/internal/plan"
 )
@@ -29,6 +31,10 @@ type Stats struct {
 	Peers           []PeerStats      `json:"peers"`
 	// Log is the end of what commands wrote on standard error.
 	Log string `json:"-"`
+
+	plan *plan.Plan
+	// reported holds what commands report to its limits.
+	reported command.Report
 }
 
 // PeerStats is one worker's part in a job.
@@ -40,36 +46,70 @@ type PeerStats struct {
 	Lost string `json:"lost,omitempty"`
 }
 
-// account adds an accepted attempt to the statistics.
-func (s *scheduler) account(t *taskState, o *outcome) error {
-	if err := s.reported.Add(command.Report{Counters: o.Counters, Log: o.Log}); err != nil {
+// NewStats starts the account of a job on the named workers.
+func NewStats(p *plan.Plan, workers ...string) Stats {
+	s := Stats{plan: p, Joins: p.Joins(), Counters: map[string]int64{}}
+	for _, name := range workers {
+		s.Peers = append(s.Peers, PeerStats{Name: name})
+	}
+	for _, stage := range p.Stages {
+		for _, side := range stage.Sides {
+			for _, name := range side.CounterNames {
+				s.Counters[name] = 0
+			}
+		}
+	}
+	return s
+}
+
+// Add counts an attempt that was accepted from a worker.
+func (s *Stats) Add(t *Spec, r *Result, worker int) error {
+	if err := s.reported.Add(command.Report{Counters: r.Counters, Log: r.Log}); err != nil {
 		return err
 	}
-	t.accept(o)
-	if peer := &s.stats.Peers[o.worker]; t.Kind == worker.MapSplit || t.Kind == worker.MapRows {
-		peer.MapTasks++
+	s.Log = s.reported.Log
+	for name, n := range Counts(s.plan, t, r) {
+		s.Counters[name] += n
+	}
+	if t.Kind.Maps() {
+		s.Peers[worker].MapTasks++
+		s.RecordsSkipped += r.Skipped
 	} else {
-		peer.ReduceTasks++
+		s.Peers[worker].ReduceTasks++
 	}
-	s.stats.ShuffleBytes += o.Fetched
-	s.stats.PrefetchedBytes += o.Prefetched
-	s.stats.ShippedBytes += o.Shipped
-	for name, n := range o.Counters {
-		s.count(name, n)
+	if t.Kind == MapSplit {
+		s.RecordsIn += r.Records
+		s.BytesIn += r.Extent.Bytes
+		s.TitleRows += r.Extent.TitleRows
+		s.RepeatedHeaders += r.Extent.RepeatedHeaders
 	}
-	for _, run := range o.Runs {
-		if run.Spilled > 0 && !s.writesOutput(t) {
-			s.stats.SpillRuns++
-			s.stats.SpillBytes += run.Spilled
-			s.Tracker.Spilled(run.Spilled)
+	if pairing := s.plan.Stages[t.Stage].Pairing; pairing != nil {
+		s.AddUnmatched(pairing.Index, r.Unmatched)
+	}
+	for _, run := range r.Runs {
+		if t.WritesOutput(s.plan) {
+			s.BytesOut += run.Bytes
+		} else if run.Spilled > 0 {
+			s.SpillRuns++
+			s.SpillBytes += run.Spilled
 		}
+	}
+	if t.WritesOutput(s.plan) {
+		s.RecordsOut += r.Rows
 	}
 	return nil
 }
 
-func (s *scheduler) count(name string, n int64) {
-	s.stats.Counters[name] += n
-	s.Tracker.Count(name, n)
+// Counts yields what an attempt adds to the job's counters and to those of its commands.
+func Counts(p *plan.Plan, t *Spec, r *Result) iter.Seq2[string, int64] {
+	return func(yield func(string, int64) bool) {
+		for i, n := range r.Counts {
+			if !yield(p.Stages[t.Stage].Sides[t.Side].CounterNames[i], n) {
+				return
+			}
+		}
+		maps.All(r.Counters)(yield)
+	}
 }
 
 // AddUnmatched counts the left and right rows of a join that have no partner.
