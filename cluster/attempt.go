@@ -26,7 +26,7 @@ type life struct {
 func newLives(workers []worker.Worker) []life {
 	lives := make([]life, len(workers))
 	for i, w := range workers {
-		lives[i].Context, lives[i].end = context.WithCancelCause(w.Context())
+		lives[i].Context, lives[i].end = context.WithCancelCause(w.Life())
 	}
 	return lives
 }

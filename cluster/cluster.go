@@ -71,6 +71,9 @@ type scheduler struct {
 // Stats is what a job did.
 type Stats = task.Stats
 
+// PeerStats is one worker's part in it.
+type PeerStats = task.PeerStats
+
 // Run runs the job to its end. When it returns, no attempt is at work.
 func Run(ctx context.Context, j Job) (Stats, error) {
 	s := &scheduler{Job: j, lives: newLives(j.Workers), budget: j.Workers[0].Budget()}

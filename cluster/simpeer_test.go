@@ -74,7 +74,7 @@ func simulate(t *testing.T, seed uint64, troubles ...faults) staff {
 	}
 }
 
-func (p *simPeer) Context() context.Context { return p.life }
+func (p *simPeer) Life() context.Context { return p.life }
 
 // strikes uses up one of a number of faults, by chance.
 func (p *simPeer) strikes(left *int) bool {
@@ -132,7 +132,7 @@ func (p *simPeer) Run(ctx context.Context, a worker.Attempt) (result worker.Resu
 	if p.strikes(&p.lostReplies) {
 		return result, errors.New("the reply was lost")
 	}
-	if result.Rejects, err = p.hand(result.Rejects); err == nil && worker.WritesOutput(p.job.Plan.Stages[a.Stage], a.Kind) {
+	if result.Rejects, err = p.hand(result.Rejects); err == nil && a.WritesOutput(p.job.Plan) {
 		result.Runs, err = p.hand(result.Runs)
 	}
 	return result, err

@@ -94,8 +94,8 @@ func (r *remote) claim(ctx context.Context, busy func()) error {
 	}
 }
 
-func (r *remote) Budget() memory.Budget    { return r.budget }
-func (r *remote) Context() context.Context { return r.life }
+func (r *remote) Budget() memory.Budget { return r.budget }
+func (r *remote) Life() context.Context { return r.life }
 
 func (r *remote) Prefetch(ctx context.Context, inputs []worker.Input) error {
 	_, err := r.ask(ctx, request{Prefetch: &fetching{inputs}})

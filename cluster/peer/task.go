@@ -120,7 +120,7 @@ func (t *taskInput) open(ctx context.Context, piece split.Piece) (split.Bytes, e
 	case file.Peer != 0:
 		return t.openOwn(file)
 	case piece.Chunk != nil:
-		return t.shipped(piece, piece.End), nil
+		return t.shipped(piece, max(piece.End, file.Size)), nil
 	case file.Remote():
 		if opened := reachStore(ctx, piece); opened != nil {
 			return opened, nil

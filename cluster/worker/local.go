@@ -52,8 +52,8 @@ func NewLocal(setup Setup, p *plan.Plan, budget memory.Budget, store *spill.Stor
 // Budget is the division of this process's memory.
 func (l *Local) Budget() memory.Budget { return l.budget }
 
-// Context never ends: the coordinator cannot outlive its own process.
-func (l *Local) Context() context.Context { return context.Background() }
+// Life never ends: the coordinator cannot outlive its own process.
+func (l *Local) Life() context.Context { return context.Background() }
 
 // Run makes one attempt.
 func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {

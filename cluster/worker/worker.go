@@ -26,8 +26,8 @@ type Worker interface {
 	// Prefetch copies what a later task here will read from other workers. It takes no thread.
 	Prefetch(ctx context.Context, inputs []Input) error
 	Release(runs []spill.Run)
-	// Context ends, with the cause, when the worker and its runs are lost.
-	Context() context.Context
+	// Life ends, with the cause, when the worker and its runs are lost.
+	Life() context.Context
 }
 
 // Setup is what every worker needs to know of a job.

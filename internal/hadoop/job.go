@@ -113,6 +113,7 @@ func (j *Job) runStage(ctx context.Context, index int, results [][]result) ([]re
 		return nil, err
 	}
 	for _, r := range slices.Concat(mapped, reduced) {
+		r.Log = "" // Hadoop keeps each task's own
 		if err := e.stats.Add(&r.task, &r.Result, 0); err != nil {
 			return nil, err
 		}

@@ -62,7 +62,7 @@ func (w *worker) samplePiece(ctx context.Context, t mapTask, piece split.Piece, 
 		}, steps*step)
 	}
 	for start := piece.Start + first; start < piece.End; start += step {
-		stretch := split.Piece{File: piece.File, Start: start, End: min(start+min(step, probeSize), piece.End), Continues: start > 0, Guessed: start > 0}
+		stretch := split.Piece{File: piece.File, Start: start, End: min(start+min(step, probeSize), piece.End), Continues: start > 0, Guessed: start > 0, Sample: true}
 		samples = append(samples, w.probe(ctx, t, stretch, t.Copies.open, step)...)
 	}
 	return samples

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/job"
+	"mrx/internal/plan"
 	"mrx/internal/task"
 	"mrx/spill"
 )
@@ -39,8 +41,8 @@ func TestRoutesReachTheirReducers(t *testing.T) {
 
 type record struct{ key, value string }
 
-func sendAll(t *testing.T, out io.Writer, ranges []task.Range, task int, records ...record) {
-	s := &sender{out: bufio.NewWriter(out), ranges: ranges, task: task}
+func sendAll(t *testing.T, out io.Writer, ranges []task.Range, index int, records ...record) {
+	s := &sender{out: bufio.NewWriter(out), ranges: ranges, task: index}
 	for _, r := range records {
 		if err := s.send([]byte(r.key), []byte(r.value)); err != nil {
 			t.Fatal(err)
@@ -76,21 +78,23 @@ func TestShuffledKeyIsAsDocumented(t *testing.T) {
 func TestShuffleIsAStableSort(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	var all []record
-	var samples []sample
+	var samples []task.Sample
 	tasks := make([][]record, 300)
-	for task := range tasks {
+	for index := range tasks {
 		for i := range 30 {
-			key := make([]byte, r.IntN(5))
+			key := make([]byte, 1+r.IntN(5))
 			for at := range key {
-				key[at] = "\x00\x00\x01\xff\n"[r.IntN(5)]
+				key[at] = "\x00\x00\x00\x01\xff\n"[r.IntN(6)]
 			}
-			value := fmt.Sprint(task, i) + strings.Repeat("x", 40000*(r.IntN(1000)/999))
-			tasks[task], samples = append(tasks[task], record{string(key), value}), append(samples, sample{cut{string(key), task}, 1})
+			value := fmt.Sprint(index, i) + strings.Repeat("x", 40000*(r.IntN(1000)/999))
+			tasks[index] = append(tasks[index], record{string(key), value})
+			samples = append(samples, task.Sample{Cut: task.Cut{Key: string(key), Task: index}, Bytes: 1})
 		}
-		all = append(all, tasks[task]...)
+		all = append(all, tasks[index]...)
 	}
-	// A fifth of the keys are empty, so that key has to be divided.
-	ranges := withoutEmpty(evenRanges(samples, 10, 1))
+	// A tenth of the keys are one zero byte, so that key has to be divided.
+	stage := &plan.Stage{Shape: plan.Sort, PerKey: job.NoLimit, Lead: plan.None, Sides: []*plan.Side{{}}}
+	ranges := slices.Collect(task.CutRanges(stage, samples, 0, 10, 1))
 	var out bytes.Buffer
 	for _, task := range r.Perm(len(tasks)) {
 		sendAll(t, &out, ranges, task, tasks[task]...)

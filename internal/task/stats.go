@@ -14,6 +14,7 @@ type Stats struct {
 	RecordsOut      int64            `json:"records_out"`
 	RecordsSkipped  int64            `json:"records_skipped"`
 	BytesIn         int64            `json:"bytes_in"`
+	BytesRead       int64            `json:"bytes_read"`
 	BytesOut        int64            `json:"bytes_out"`
 	TitleRows       int64            `json:"title_rows"`
 	RepeatedHeaders int64            `json:"repeated_headers"`
@@ -80,6 +81,7 @@ func (s *Stats) Add(t *Spec, r *Result, worker int) error {
 	if t.Kind == MapSplit {
 		s.RecordsIn += r.Records
 		s.BytesIn += r.Extent.Bytes
+		s.BytesRead += r.Extent.Fetched
 		s.TitleRows += r.Extent.TitleRows
 		s.RepeatedHeaders += r.Extent.RepeatedHeaders
 	}
