@@ -2,7 +2,6 @@ package pattern
 
 import (
 	"maps"
-	"regexp/syntax"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -26,8 +25,9 @@ type alphabet struct {
 	width   int
 }
 
-func alphabetOf(prog *syntax.Prog) *alphabet {
-	classes := classesOf(prog)
+func alphabetOf(prog *program) *alphabet {
+	// ^, $ and \b tell the first two from the rest.
+	classes := append([]class{{'\n', '\n'}, {'0', '9', 'A', 'Z', '_', '_', 'a', 'z'}}, prog.classes...)
 	starts := map[rune]bool{0: true}
 	for _, c := range classes {
 		for i := 0; i < len(c); i += 2 {
@@ -64,35 +64,6 @@ func alphabetOf(prog *syntax.Prog) *alphabet {
 		a.ofByte[r] = uint8(a.column(r))
 	}
 	return a
-}
-
-// classesOf returns the classes that a program tests, with those that ^, $ and \b do.
-func classesOf(prog *syntax.Prog) []class {
-	type identity struct {
-		ranges *rune
-		single rune
-		flags  uint32
-	}
-	classes := []class{{'\n', '\n'}, {'0', '9', 'A', 'Z', '_', '_', 'a', 'z'}}
-	seen := map[identity]bool{}
-	for _, inst := range prog.Inst {
-		if len(inst.Rune) == 0 {
-			continue
-		}
-		id := identity{ranges: &inst.Rune[0]}
-		if len(inst.Rune) == 1 {
-			id = identity{single: inst.Rune[0], flags: inst.Arg}
-		}
-		switch {
-		case seen[id]:
-		case id.ranges == nil:
-			classes = append(classes, classOfRune(id.single, syntax.Flags(id.flags)))
-		default:
-			classes = append(classes, inst.Rune)
-		}
-		seen[id] = true
-	}
-	return classes
 }
 
 func (a *alphabet) interval(r rune) int {

@@ -39,16 +39,16 @@ func (p *Pattern) kindOf(r rune) byte {
 	switch {
 	case r == noRune:
 		return 0
-	case p.asserts&syntax.EmptyBeginLine != 0 && r == '\n':
+	case p.prog.asserts&syntax.EmptyBeginLine != 0 && r == '\n':
 		return 1
-	case p.asserts&(syntax.EmptyWordBoundary|syntax.EmptyNoWordBoundary) != 0 && syntax.IsWordChar(r):
+	case p.prog.asserts&(syntax.EmptyWordBoundary|syntax.EmptyNoWordBoundary) != 0 && syntax.IsWordChar(r):
 		return 2
 	}
 	return 3
 }
 
 // dfaLimit allows a few states for each instruction, which is what most patterns come to.
-func (p *Pattern) dfaLimit() int { return min(4<<10+len(p.prog.Inst)*512, 1<<20) }
+func (p *Pattern) dfaLimit() int { return min(4<<10+len(p.prog.insts)*512, 1<<20) }
 
 // dfaMemory allows for slices that have grown past their need.
 func (p *Pattern) dfaMemory() int { return p.dfaLimit() * 3 / 2 }
@@ -103,19 +103,19 @@ func (m *Matcher) transition(state, column int32, r rune) int32 {
 	d, width := &m.dfa, m.p.alphabet.width
 	key := d.keys[int(state)/width]
 	threads, context := m.nfa.begin(), syntax.EmptyOpContext(kinds[key[0]], r)
-	m.nfa.follow(threads, uint32(m.p.prog.Start), 0, context, nil)
+	m.nfa.follow(threads, m.p.prog.start, 0, context, nil)
 	for rest := []byte(key[1:]); len(rest) > 0; rest = rest[4:] {
 		m.nfa.follow(threads, binary.LittleEndian.Uint32(rest), 0, context, nil)
 	}
 	reached := threads.pcs[:0]
 	for _, pc := range threads.pcs {
-		inst := &m.p.prog.Inst[pc]
-		if inst.Op == syntax.InstMatch {
+		inst := m.p.prog.insts[pc]
+		if inst.op == instMatch {
 			d.table[state+column] = matched
 			return matched
 		}
-		if inst.MatchRune(r) {
-			reached = append(reached, inst.Out)
+		if m.p.prog.classes[inst.arg].has(r) {
+			reached = append(reached, inst.out)
 		}
 	}
 	if r == noRune || len(reached) == 0 && m.p.anchored {

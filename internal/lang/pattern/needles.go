@@ -130,17 +130,6 @@ func spellings(c class) (needles []needle) {
 	return append(needles, slices.DeleteFunc(byLength[:], func(n needle) bool { return n.sets == nil })...)
 }
 
-// sequenceOf returns the parts that an expression matches one after another.
-func sequenceOf(tree *syntax.Regexp) (sequence []*syntax.Regexp) {
-	if tree.Op != syntax.OpConcat && tree.Op != syntax.OpCapture {
-		return []*syntax.Regexp{tree}
-	}
-	for _, sub := range tree.Sub {
-		sequence = append(sequence, sequenceOf(sub)...)
-	}
-	return sequence
-}
-
 // innerSearch looks for needles that each match holds somewhere after its prefix.
 type innerSearch struct{ tries int }
 

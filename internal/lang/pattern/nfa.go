@@ -11,7 +11,7 @@ const noRune rune = -1
 // An nfa runs all the threads of a program side by side, as Pike's machine does.
 // It is the slowest engine, and the one that can answer everything.
 type nfa struct {
-	prog *syntax.Prog
+	prog *program
 	// lists take turns: the threads of one step to fill the other.
 	lists   [2]threads
 	step    uint32
@@ -35,9 +35,9 @@ type pending struct {
 func (p *Pattern) nfaMemory() int {
 	const perInst, perBranch, perThread, perSlot = 4, 16, 4, 8
 	size := 0
-	for _, inst := range p.prog.Inst {
+	for _, inst := range p.prog.insts {
 		size += perInst
-		if len(inst.Rune) > 0 {
+		if inst.op == instClass {
 			size += 2 * (perThread + perSlot*p.slots)
 		} else {
 			size += perBranch
@@ -50,7 +50,7 @@ func (p *Pattern) nfaMemory() int {
 func (n *nfa) begin() *threads {
 	n.step++
 	if n.reached == nil || n.step == 0 {
-		n.reached, n.step = make([]uint32, len(n.prog.Inst)), 2
+		n.reached, n.step = make([]uint32, len(n.prog.insts)), 2
 	}
 	list := &n.lists[n.step%2]
 	list.pcs, list.bounds = list.pcs[:0], list.bounds[:0]
@@ -68,22 +68,19 @@ func (n *nfa) follow(list *threads, pc uint32, at int, context syntax.EmptyOp, b
 			continue
 		}
 	chain:
-		for pc := top.pc; n.reached[pc] != n.step; pc = n.prog.Inst[pc].Out {
+		for pc := top.pc; n.reached[pc] != n.step; pc = n.prog.insts[pc].out {
 			n.reached[pc] = n.step
-			switch inst := &n.prog.Inst[pc]; inst.Op {
-			case syntax.InstNop:
-			case syntax.InstFail:
-				break chain
-			case syntax.InstAlt, syntax.InstAltMatch:
-				stack = append(stack, pending{pc: inst.Arg})
-			case syntax.InstEmptyWidth:
-				if syntax.EmptyOp(inst.Arg)&^context != 0 {
+			switch inst := n.prog.insts[pc]; inst.op {
+			case instSplit:
+				stack = append(stack, pending{pc: inst.arg})
+			case instAssert:
+				if syntax.EmptyOp(inst.arg)&^context != 0 {
 					break chain
 				}
-			case syntax.InstCapture:
-				if int(inst.Arg) < len(bounds) {
-					stack = append(stack, pending{slot: inst.Arg, bound: bounds[inst.Arg]})
-					bounds[inst.Arg] = at
+			case instSave:
+				if int(inst.arg) < len(bounds) {
+					stack = append(stack, pending{slot: inst.arg, bound: bounds[inst.arg]})
+					bounds[inst.arg] = at
 				}
 			default:
 				list.pcs, list.bounds = append(list.pcs, pc), append(list.bounds, bounds...)
@@ -103,20 +100,20 @@ func (n *nfa) find(s string, from int, anchored bool, bounds []int) (found bool)
 	for at := from; ; {
 		if !found {
 			n.fresh[0] = at
-			n.follow(list, uint32(n.prog.Start), at, context, n.fresh)
+			n.follow(list, n.prog.start, at, context, n.fresh)
 		}
 		r, size := utf8.DecodeRuneInString(s[at:])
 		next := n.begin()
 		context = contextAt(s, at+size)
 		for i, pc := range list.pcs {
-			inst, own := &n.prog.Inst[pc], list.bounds[i*slots:][:slots]
-			if inst.Op == syntax.InstMatch {
+			inst, own := n.prog.insts[pc], list.bounds[i*slots:][:slots]
+			if inst.op == instMatch {
 				copy(bounds, own)
 				bounds[1], found = at, true
 				break
 			}
-			if size > 0 && inst.MatchRune(r) {
-				n.follow(next, inst.Out, at+size, context, own)
+			if size > 0 && n.prog.classes[inst.arg].has(r) {
+				n.follow(next, inst.out, at+size, context, own)
 			}
 		}
 		if size == 0 || len(next.pcs) == 0 && (found || anchored) {

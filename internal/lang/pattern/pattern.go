@@ -35,11 +35,10 @@ const (
 // A Pattern is a compiled regular expression, which goroutines may share.
 type Pattern struct {
 	names    []string
-	slots    int            // two for the whole match, and for each group that is captured
-	anchored bool           // a match can only start where the text does
-	asserts  syntax.EmptyOp // all that it uses
+	slots    int  // two for the whole match, and for each group that is captured
+	anchored bool // a match can only start where the text does
 	filters
-	prog     *syntax.Prog
+	prog     *program
 	alphabet *alphabet
 	steps    *steps // nil if the backtracker cannot run it
 	matchers sync.Pool
@@ -87,42 +86,19 @@ func compile(source string, groups int) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size := sizeOf(tree); size > MaxSize {
+	size := sizeOf(tree)
+	if size > MaxSize {
 		return nil, fmt.Errorf("the regular expression has %d characters and operators once its repeats are written out, and the limit is %d", size, MaxSize)
 	}
 	p := &Pattern{names: tree.CapNames(), slots: 2 + 2*min(groups, tree.MaxCap())}
 	simple := tree.Simplify()
-	if p.prog, err = syntax.Compile(simple); err != nil {
-		return nil, err
-	}
-	p.anchored = p.prog.StartCond()&syntax.EmptyBeginText != 0
-	for _, inst := range p.prog.Inst {
-		if inst.Op == syntax.InstEmptyWidth {
-			p.asserts |= syntax.EmptyOp(inst.Arg)
-		}
-	}
+	p.anchored = sequenceOf(simple)[0].Op == syntax.OpBeginText
+	p.prog = programOf(simple, size, p.slots)
 	p.filters, p.alphabet = filtersOf(simple, p.anchored), alphabetOf(p.prog)
 	if groups != TestOnly {
-		p.steps = stepsOf(tree, p.slots)
+		p.steps = stepsOf(tree, p.slots, p.anchored)
 	}
 	return p, nil
-}
-
-func sizeOf(tree *syntax.Regexp) (size int) {
-	for _, sub := range tree.Sub {
-		size += sizeOf(sub)
-	}
-	switch tree.Op {
-	case syntax.OpLiteral:
-		return len(tree.Rune)
-	case syntax.OpConcat:
-		return size
-	case syntax.OpAlternate, syntax.OpCapture:
-		return size + max(len(tree.Sub), 2)
-	case syntax.OpRepeat:
-		return size*max(tree.Min, tree.Max, 1) + max(tree.Max-tree.Min, 1)
-	}
-	return size + 1
 }
 
 // Names returns the name of each group, or "", by its number. The whole match is number 0.
@@ -133,14 +109,7 @@ func (p *Pattern) IsExact() bool { return p.exact }
 
 // Memory returns what the pattern takes, and the most that each of its Matchers grows to.
 func (p *Pattern) Memory() (shared, eachMatcher memory.Size) {
-	size := bytesOf(p.prog.Inst) + p.alphabet.memory() + p.first.memory() + p.second.memory() + p.steps.memory()
-	classes := map[*rune]bool{} // a repeat shares one among its copies
-	for _, inst := range p.prog.Inst {
-		if len(inst.Rune) > 1 && !classes[&inst.Rune[0]] {
-			classes[&inst.Rune[0]] = true
-			size += bytesOf(inst.Rune)
-		}
-	}
+	size := p.prog.memory() + p.alphabet.memory() + p.first.memory() + p.second.memory() + p.steps.memory()
 	each := 0
 	if p.first != nil {
 		each = int(unsafe.Sizeof(rowSearch{}))

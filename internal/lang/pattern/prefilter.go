@@ -35,7 +35,7 @@ func filtersOf(tree *syntax.Regexp, anchored bool) (f filters) {
 	sequence := sequenceOf(tree)
 	if !anchored {
 		f.prefix = newPrefilter(prefixes(tree))
-	} else if needles := prefixes(sequence[1:]...); sequence[0].Op == syntax.OpBeginText && len(needles) == 1 && !needles[0].loose {
+	} else if needles := prefixes(sequence[1:]...); len(needles) == 1 && !needles[0].loose {
 		return filters{whole: &needles[0]}
 	}
 	f.exact = f.prefix != nil && !slices.ContainsFunc(f.prefix.needles, func(n needle) bool { return n.loose })

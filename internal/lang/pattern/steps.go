@@ -66,7 +66,7 @@ type steps struct {
 
 // stepsOf returns nil for a pattern that is very large, or that repeats what may
 // be empty: only the NFA stops such a loop where regexp does.
-func stepsOf(tree *syntax.Regexp, slots int) *steps {
+func stepsOf(tree *syntax.Regexp, slots int, anchored bool) *steps {
 	s := &steps{slots: slots}
 	s.start = s.compile(tree, s.add(step{op: opMatch}))
 	if s.unfit {
@@ -88,8 +88,8 @@ func stepsOf(tree *syntax.Regexp, slots int) *steps {
 	for _, st := range s.all {
 		st.fuse()
 	}
-	if s.start.context == syntax.EmptyBeginText {
-		s.start = s.start.next // the pattern is anchored, and is tried nowhere else
+	if anchored && s.start.context == syntax.EmptyBeginText {
+		s.start = s.start.next // the pattern is tried nowhere else
 	}
 	return s
 }
@@ -117,12 +117,6 @@ func (s *steps) addRun(c class, least, most int, next *step) *step {
 	r := &run{min: least, max: most}
 	r.ascii, r.wide = c.split()
 	return s.add(step{op: opRun, run: r, next: next})
-}
-
-var assertions = map[syntax.Op]syntax.EmptyOp{
-	syntax.OpBeginLine: syntax.EmptyBeginLine, syntax.OpEndLine: syntax.EmptyEndLine,
-	syntax.OpBeginText: syntax.EmptyBeginText, syntax.OpEndText: syntax.EmptyEndText,
-	syntax.OpWordBoundary: syntax.EmptyWordBoundary, syntax.OpNoWordBoundary: syntax.EmptyNoWordBoundary,
 }
 
 // compile returns the first of the steps that match tree and then go on at next.
@@ -208,20 +202,6 @@ func (s *steps) repeat(tree *syntax.Regexp, least, most int, next *step) *step {
 		first = s.compile(body, first)
 	}
 	return first
-}
-
-func mayBeEmpty(tree *syntax.Regexp) bool {
-	switch tree.Op {
-	case syntax.OpLiteral, syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		return false
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		return !slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return !mayBeEmpty(sub) })
-	case syntax.OpAlternate:
-		return slices.ContainsFunc(tree.Sub, mayBeEmpty)
-	case syntax.OpRepeat:
-		return tree.Min == 0 || mayBeEmpty(tree.Sub[0])
-	}
-	return true
 }
 
 // analyse sets and returns st.first. It ends because every loop takes a character.
