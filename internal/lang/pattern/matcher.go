@@ -15,7 +15,6 @@ type Matcher struct {
 	// choices and budget are the backtracker's.
 	choices []choice
 	budget  int
-	search  *rowSearch // made at its first use
 }
 
 // Matcher returns a Matcher, which may have learnt from earlier searches. It is

@@ -111,11 +111,8 @@ func (p *Pattern) IsExact() bool { return p.exact }
 func (p *Pattern) Memory() (shared, eachMatcher memory.Size) {
 	size := p.prog.memory() + p.alphabet.memory() + p.first.memory() + p.second.memory() + p.steps.memory()
 	each := 0
-	if p.first != nil {
-		each = int(unsafe.Sizeof(rowSearch{}))
-	}
 	if !p.exact || p.slots > 0 {
-		each += p.dfaMemory() + p.nfaMemory()
+		each = p.dfaMemory() + p.nfaMemory()
 	}
 	if p.steps != nil {
 		each += maxChoices * int(unsafe.Sizeof(choice{}))

@@ -193,6 +193,25 @@ func TestMemoryBoundsWhatIsHeld(t *testing.T) {
 	}
 }
 
+func TestSearchesDoNotAllocate(t *testing.T) {
+	lines := logLines(rand.New(rand.NewPCG(9, 10)), 4)
+	rows, out := []int32{0, 1, 2, 3}, make([]bool, len(lines))
+	for _, source := range logPatterns {
+		p, _ := compile(source, AllGroups)
+		m := p.Matcher()
+		template, _ := p.Template("$0")
+		room := make([]byte, 0, 1000)
+		if n := testing.AllocsPerRun(2, func() {
+			m.MatchRows(out, lines, rows)
+			for row := range m.FindRows(lines, rows) {
+				m.Replace(room, lines[row], template, cap(room))
+			}
+		}); n > 0 {
+			t.Errorf("%#q allocates %v times", source, n)
+		}
+	}
+}
+
 func TestSizeLimit(t *testing.T) {
 	if _, err := Compile(strings.Repeat("a.{1000}", 126), TestOnly); err == nil || !strings.Contains(err.Error(), "limit is 125000") {
 		t.Errorf("got %v", err)

@@ -72,11 +72,8 @@ type rowSearch struct {
 
 // hits yields each of the rows whose text has a needle of the first prefilter, and where the first one starts.
 func (m *Matcher) hits(texts []string, rows []int32) iter.Seq2[int32, int] {
-	if m.search == nil {
-		m.search = new(rowSearch)
-	}
 	return func(yield func(int32, int) bool) {
-		filter, search := m.p.first, m.search
+		filter, search := m.p.first, new(rowSearch)
 		for len(rows) > 0 {
 			span, count := search.join(texts, rows)
 			for at, i, done := 0, 0, 0; at >= 0; {
