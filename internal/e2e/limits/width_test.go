@@ -62,7 +62,7 @@ func TestWidthWithinTheLimit(t *testing.T) {
 				}
 				got = job.runWithin(t, dir, asked)
 				// A plan is charged as it is built, so its refusal knows only what it needs so far.
-				for strings.Contains(got.Stderr, " or more: ") && job.asked(t, got, asked) != asked {
+				for strings.Contains(got.Stderr, "the job needs") && job.asked(t, got, asked) != asked {
 					asked = job.asked(t, got, asked)
 					got = job.runWithin(t, dir, asked)
 				}
