@@ -36,13 +36,13 @@ const (
 
 // expr is an expression as mrx reads it, together with its meaning.
 type expr struct {
-	source      string
-	name        string // of its column, if that is not its source
-	named       bool   // the job has given it that name
-	role        role
-	form        form
-	isCondition bool
-	eval        func(*row) value
+	source                  string
+	name                    string // of its column, if that is not its source
+	named                   bool   // the job has given it that name
+	role                    role
+	form                    form
+	isCondition, isConstant bool
+	eval                    func(*row) value
 }
 
 type condition struct {
@@ -61,7 +61,7 @@ func (e expr) key(r *row) value {
 
 func constant(source string) expr {
 	v := number(parseNumber(source))
-	return expr{source: source, role: amountRole, form: computedForm, eval: func(*row) value { return v }}
+	return expr{source: source, role: amountRole, form: computedForm, isConstant: true, eval: func(*row) value { return v }}
 }
 
 func computed(source string, eval func(*row) value) expr {
@@ -216,7 +216,10 @@ func related(relation string, order int) bool {
 func byValue(a expr, relation string, b expr) condition {
 	return condition{a.source + " " + relation + " " + b.source, func(r *row) bool {
 		x, y := a.eval(r).asBound(), b.eval(r).asBound()
-		return x != nil && y != nil && related(relation, x.Cmp(y))
+		if x == nil || y == nil {
+			return relation == "!=" && x != y && !b.isConstant
+		}
+		return related(relation, x.Cmp(y))
 	}}
 }
 

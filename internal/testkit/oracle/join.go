@@ -57,6 +57,10 @@ func (c *drawing) drawMatching(left, right *input) *join {
 
 func (c *drawing) drawHow(j *join) {
 	j.how = oneOf(c.dice, "inner", "left", "semi", "anti", "full")
+	// The manual leaves open where `mrx join --as-of` puts a lone right row among those of its key.
+	if j.how == "full" && j.left.asOf != nil && c.Args[0] == "join" {
+		j.how = "left"
+	}
 	c.add("--how", j.how)
 	if j.how != "semi" && j.how != "anti" {
 		j.rest = slices.DeleteFunc(slices.Clone(j.right.columns), func(x expr) bool { return placeOf(x, j.right.key) >= 0 })

@@ -117,13 +117,15 @@ func (c *drawing) drawOutput(result table, inputs ...*input) {
 		}
 		return s.line(mapped(columns, func(x expr) value { return x.eval(r) }))
 	})
-	if slices.ContainsFunc(c.Want.Rows, func(row string) bool { return !utf8.ValidString(row) }) {
-		if to == "table" {
+	if (to == "table" || s.format == "jsonl") && slices.ContainsFunc(in.rows, func(r *row) bool { return !utf8.ValidString(r.line) }) {
+		shown := slices.ContainsFunc(result.rows, func(r *row) bool {
+			return slices.ContainsFunc(columns, func(x expr) bool { return !utf8.ValidString(x.eval(r).text) })
+		})
+		// The manual leaves open how a table escapes such bytes, and which stage finds them unfit for JSON.
+		if to == "table" || !shown || c.dirty || c.failure != "" {
 			panic(discarded{})
 		}
-		if s.format == "jsonl" {
-			c.refuse("--encoding")
-		}
+		c.refuse("--encoding")
 	}
 	c.drawDestination(result)
 }

@@ -60,6 +60,9 @@ func (o ordering) of(r *row) []value {
 		switch v := item.eval(r).settled(); {
 		case v.empty():
 			return absent
+		case v.missing:
+			v.rat = nil // as --missing can call a number
+			return v
 		case v.rat == nil && v.iso == "" && v.kind == textKind && numberLike.MatchString(v.text):
 			panic(discarded{})
 		default:
