@@ -38,7 +38,6 @@ const (
 type expr struct {
 	source                  string
 	name                    string // of its column, if that is not its source
-	named                   bool   // the job has given it that name
 	role                    role
 	form                    form
 	isCondition, isConstant bool

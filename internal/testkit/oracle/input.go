@@ -64,6 +64,10 @@ func (c *drawing) drawInput(name string, f format, records int, from place) *inp
 	if f.name == "jsonl" && h.brokenEvery == 0 && c.Rejects == "" {
 		h.framing = oneOf(c.dice, lineFraming, lineFraming, lineFraming, arrayFraming, longLineFraming, spreadFraming)
 	}
+	// Named .jsonl, an array on one line would have to fit in memory to tell whether more follow.
+	if h.framing == longLineFraming || h.framing != lineFraming && c.oneIn(2) {
+		f.extension, f.flags = ".json", []string{"--format", "json"}
+	}
 	files := 1
 	if !joined {
 		files = oneOf(c.dice, 1, 1, 1, 2, 3, 9)

@@ -79,6 +79,8 @@ type drawing struct {
 	dirty bool     // the input may have bad records
 	flags []string // that say how the input is read
 	names int
+	// namesColumns says that some item has `name =`.
+	namesColumns bool
 	// written has the expressions of all the columns so far.
 	written []string
 }

@@ -90,7 +90,7 @@ func (c *drawing) drawOutput(result table, inputs ...*input) {
 	asRead := result.whole && s.format == usual && (usual != "csv" || s.sep == in.sep) && (to == "" || !in.irregular)
 
 	named := to == "table" || slices.ContainsFunc(inputs, func(in *input) bool { return in.header != "" })
-	named = named || s.format == "csv" && haveNames(columns, in)
+	named = named || s.format == "csv" && c.haveNames(columns, in)
 	switch {
 	case c.oneIn(8):
 		named = false
@@ -131,12 +131,11 @@ func (c *drawing) drawOutput(result table, inputs ...*input) {
 }
 
 // haveNames says whether CSV gets a header though the input had none.
-func haveNames(columns []expr, in *input) bool {
+func (c *drawing) haveNames(columns []expr, in *input) bool {
 	if in.sep == "" && in.shown > 0 {
 		return true
 	}
-	return slices.ContainsFunc(columns, func(x expr) bool { return x.named }) &&
-		!slices.ContainsFunc(columns, func(x expr) bool { return position.MatchString(x.name) })
+	return c.namesColumns && !slices.ContainsFunc(columns, func(x expr) bool { return position.MatchString(x.name) })
 }
 
 var position = regexp.MustCompile(`^field\(\d+\)$`)

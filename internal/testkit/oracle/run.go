@@ -190,11 +190,11 @@ func (c *drawing) addColumns(flag string, list []expr, before int) (columns []ex
 		c.written = append(c.written, x.source)
 	}
 	for i, x := range list {
-		column := expr{source: fmt.Sprintf("field(%d)", before+i+1), name: cmp.Or(x.name, x.source), named: x.named, role: x.role, form: x.form, eval: reader(before + i)}
+		column := expr{source: fmt.Sprintf("field(%d)", before+i+1), name: cmp.Or(x.name, x.source), role: x.role, form: x.form, eval: reader(before + i)}
 		// A column's own text has its outer brackets taken off, and counts before another's position.
 		taken := slices.Contains(c.written, column.source) || slices.Contains(c.written, fmt.Sprintf("$%d", before+i+1))
 		if x.source[0] == '(' || taken || !c.oneIn(4) {
-			column.name, column.named = c.newName(), true
+			column.name, c.namesColumns = c.newName(), true
 			column.source, x.source = column.name, column.name+" = "+x.source
 		}
 		items, columns = append(items, x.source), append(columns, column)
