@@ -37,11 +37,11 @@ func (t *tally) judgeOrder(o ordering, entries []entry) {
 	}
 }
 
-// mayBeNamibia reports whether the values have both NA and text that is no number, date or truth value.
+// mayBeNamibia reports whether the values have both NA and text that is no number, quantity, date or truth value.
 func mayBeNamibia(values []value) bool {
 	return slices.ContainsFunc(values, func(v value) bool { return v.text == "NA" }) &&
 		slices.ContainsFunc(values, func(v value) bool {
-			return !v.missing && v.rat == nil && v.iso == "" && parseInfinity(v.text) == nil &&
+			return !v.missing && v.rat == nil && v.iso == "" && parseInfinity(v.text) == nil && parseQuantity(v.text) == nil &&
 				!strings.EqualFold(v.text, "true") && !strings.EqualFold(v.text, "false")
 		})
 }
