@@ -48,7 +48,7 @@ func TestWidthWithinTheLimit(t *testing.T) {
 		"vast check":        {line: "sort -c --by " + mrxtest.Numbered("n+#", ",", 12_000) + " rows.csv", refusal: "terms or more"},
 		"long time":         {line: "index -o OUT --time if(" + mrxtest.Numbered("n>#", "||", 600) + ",at,at) rows.csv"},
 		"vast time":         {line: "index -o OUT --time if(" + mrxtest.Numbered("n==#", "||", 12_000) + ",at,at) rows.csv", refusal: "terms or more"},
-		"time by pattern":   {line: `index -o OUT --time 'if(n ~ "` + wordList(10_000) + `", at, at)' rows.csv`, refusal: "regular expressions"},
+		"time by pattern":   {line: `index -o OUT --time 'if(match(n, "(` + wordList(11_000) + `)") == "", at, at)' rows.csv`, refusal: "regular expressions"},
 		"search":            {line: "search ips --count " + mrxtest.Numbered("ip#", " OR ", 20_000), prints: "100\n"},
 		"vast search":       {line: "search ips --count ip1 OR " + mrxtest.Numbered("#", " OR ", 35_000), refusal: "a query of 70001 words"},
 	} {
