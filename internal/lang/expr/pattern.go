@@ -130,6 +130,3 @@ func buildGsub(c *compiler, k call) *term {
 	}
 	return t
 }
-
-// mostGroups is far more groups than match and matches read.
-const mostGroups = 100

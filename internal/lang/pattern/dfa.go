@@ -48,7 +48,7 @@ func (p *Pattern) kindOf(r rune) byte {
 }
 
 // dfaLimit allows a few states for each instruction, which is what most patterns come to.
-func (p *Pattern) dfaLimit() int { return min(4<<10+len(p.prog.insts)*512, 1<<20) }
+func (p *Pattern) dfaLimit() int { return min(4<<10+len(p.prog.insts)*512, 2<<20) }
 
 // dfaMemory allows for slices that have grown past their need.
 func (p *Pattern) dfaMemory() int { return p.dfaLimit() * 3 / 2 }

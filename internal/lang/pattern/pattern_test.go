@@ -53,7 +53,11 @@ func randomPattern(r *rand.Rand, depth int) string {
 	case choice < 8:
 		return sub() + sub() + pick(r, "", sub())
 	case choice < 9:
-		return "(?:" + sub() + "|" + sub() + ")"
+		branches := []string{sub()}
+		for range 1 + r.IntN(2)*r.IntN(6) {
+			branches = append(branches, pick(r, "", "a", "ab", "aba", "b", "ba", "Ab", "kk", "(?i:ka)", "(?i:Ab)")+pick(r, "", "", sub()))
+		}
+		return "(?:" + strings.Join(branches, "|") + ")"
 	case choice < 10:
 		return pick(r, "(", "(", "(?i:", "(?s:", "(?m:", "(?U:") + sub() + pick(r, "", "|"+sub()) + ")"
 	}

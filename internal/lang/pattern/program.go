@@ -20,9 +20,9 @@ type inst struct {
 	out, arg uint32
 }
 
-// A program is what the NFA and the DFA run. It has the shape that syntax.Compile
-// gives, on which the answers for loops that may be empty depend. But that function
-// allocates 200 bytes for each instruction, too many for a long list of words.
+// A program is what the NFA and the DFA run. Its loops have the shape that
+// syntax.Compile gives, on which the answers depend if a round may be empty. But that
+// function allocates 200 bytes for each instruction, too many for a long list of words.
 type program struct {
 	insts   []inst
 	start   uint32
@@ -65,6 +65,21 @@ func (b *programBuilder) addClass(key classKey, build func() class, next uint32)
 	return b.add(instClass, next, number)
 }
 
+func (b *programBuilder) addLiteral(runes []rune, flags syntax.Flags, next uint32) uint32 {
+	for _, r := range slices.Backward(runes) {
+		key := classKey{single: r, folds: flags&syntax.FoldCase != 0}
+		next = b.addClass(key, func() class { return classOfRune(r, flags) }, next)
+	}
+	return next
+}
+
+func (b *programBuilder) compileAll(sequence []*syntax.Regexp, next uint32) uint32 {
+	for _, tree := range slices.Backward(sequence) {
+		next = b.compile(tree, next)
+	}
+	return next
+}
+
 // compile returns the first of the instructions that match tree and then go on at next.
 func (b *programBuilder) compile(tree *syntax.Regexp, next uint32) uint32 {
 	// choice is the split between one more round of a repeat and what follows it.
@@ -76,22 +91,12 @@ func (b *programBuilder) compile(tree *syntax.Regexp, next uint32) uint32 {
 	}
 	switch tree.Op {
 	case syntax.OpLiteral:
-		for _, r := range slices.Backward(tree.Rune) {
-			key := classKey{single: r, folds: tree.Flags&syntax.FoldCase != 0}
-			next = b.addClass(key, func() class { return classOfRune(r, tree.Flags) }, next)
-		}
-		return next
+		return b.addLiteral(tree.Rune, tree.Flags, next)
 	case syntax.OpConcat, syntax.OpEmptyMatch:
-		for _, sub := range slices.Backward(tree.Sub) {
-			next = b.compile(sub, next)
-		}
-		return next
+		return b.compileAll(tree.Sub, next)
 	case syntax.OpAlternate:
-		rest := b.compile(tree.Sub[len(tree.Sub)-1], next)
-		for _, sub := range slices.Backward(tree.Sub[:len(tree.Sub)-1]) {
-			rest = b.add(instSplit, b.compile(sub, next), rest)
-		}
-		return rest
+		branches, flags := branchesOf(tree)
+		return b.addBranches(branches, flags, next)
 	case syntax.OpCapture:
 		if slot := 2 * tree.Cap; slot < b.slots {
 			return b.add(instSave, b.compile(tree.Sub[0], b.add(instSave, next, uint32(slot+1))), uint32(slot))
