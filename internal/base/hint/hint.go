@@ -37,6 +37,9 @@ func Nearest(given string, names []string) string {
 	for _, name := range names {
 		folded := fold(name)
 		n := slips(given, folded)
+		if strings.HasPrefix(folded, given+" (") {
+			n = 0 // Only the unit is left out, which is likelier than any slip.
+		}
 		if n < least && (n <= (letters+1)/4 || n == 2 && word.CommonPrefix(given, folded) >= shortestStem) {
 			nearest, least = name, n
 		}

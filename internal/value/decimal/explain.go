@@ -23,6 +23,8 @@ func Explain(s string, status Status) error {
 		return fmt.Errorf("%s can be compared, but not computed with; --missing Inf,-Inf takes such values as missing", value)
 	case IsQuantity(s):
 		return fmt.Errorf("%s has a unit; quantity(x) reads it as a number", value)
+	case strings.EqualFold(Unit(s), "CR") || strings.EqualFold(Unit(s), "DR"):
+		return fmt.Errorf(`%s is a credit or a debit; replace(replace(replace(upper(x), " ", ""), "CR", ""), "DR", "-") makes debits negative`, value)
 	case Unit(s) != "":
 		return fmt.Errorf(`%s is not a number; replace(x, %s, "") takes off its unit`, value, hint.Value(Unit(s)))
 	case !strings.ContainsAny(s, "0123456789"):
