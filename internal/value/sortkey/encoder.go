@@ -99,7 +99,7 @@ func surelyText(s string) bool {
 
 // mayBeTime is false for a plain date in UTC, which is its own key.
 func (e *Encoder) mayBeTime(s string) bool {
-	return timestamp.StartsWithYear(s) && (e.Zone != nil || len(s) > len("2024-03-01") || s[4] != '-')
+	return timestamp.StartsWithYear(s) && (e.Zone != nil || len(s) > len("2024-03-01") || s[4] != '-') || timestamp.MayBeUnsortedClock(s)
 }
 
 // appendTime appends the Order key of a text that may be a time.

@@ -27,8 +27,12 @@ func (c *civil) readYearFirst(s string) bool {
 
 // AppendSortable appends a date that starts with its year in the one spelling
 // whose byte order is that of time: in UTC, with a T, and without a zero
-// fraction or a clock that shows midnight. It reports false for other text.
+// fraction or a clock that shows midnight. A time of day gets two digits for its
+// hour, out of 24. It reports false for other text.
 func AppendSortable(dst []byte, s string, zone *time.Location) (_ []byte, ok bool) {
+	if MayBeUnsortedClock(s) {
+		return appendClock(dst, s)
+	}
 	var c civil
 	if !c.readYearFirst(strings.TrimRight(s, " \t")) {
 		return dst, false
@@ -59,6 +63,22 @@ func AppendSortable(dst []byte, s string, zone *time.Location) (_ []byte, ok boo
 	dst = decimal.New(int64(c.fraction), c.scale).Append(dst[:last])
 	dst[last] = digit
 	return dst, true
+}
+
+// MayBeUnsortedClock turns away, by a few bytes, most text other than the times
+// of day whose byte order is not that of time, such as 9:05 and 01:30 PM.
+func MayBeUnsortedClock(s string) bool {
+	return len(s) >= len("9:05") && (s[1] == ':' || s[2] == ':' && s[len(s)-1]|0x20 == 'm')
+}
+
+func appendClock(dst []byte, s string) (_ []byte, ok bool) {
+	var c civil
+	in := scanner{rest: s}
+	if in.clock(&c); !in.done() {
+		return dst, false
+	}
+	afterHour := strings.TrimRight(s[strings.IndexByte(s, ':'):], " \tAaPpMm")
+	return append(appendPair(dst, c.hour), afterHour...), true
 }
 
 func appendPair(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
