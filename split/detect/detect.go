@@ -48,6 +48,9 @@ func (in *input) layout(name string) (job.Layout, error) {
 	if known == job.Tera {
 		return job.Layout{Format: job.Tera}, nil
 	}
+	if err := in.refuseUnmarkedUTF16(known); err != nil {
+		return job.Layout{}, err
+	}
 	if first := in.first; first != nil && first.Format.Delimited() && first.Width == 0 {
 		in.first = nil
 	}
@@ -63,6 +66,9 @@ func (in *input) layout(name string) (job.Layout, error) {
 		in.text = in.text[:max(in.start, format.FooterStart(in.text, in.newline, in.reading.SkipFooter))]
 	}
 	in.top, in.tabbed = in.start, isTabbedName(name)
+	if known == "" && !in.reading.EveryLine && in.reading.Header != job.Yes && isAlignmentHeader(in.text[in.start:]) {
+		return in.alignmentLayout()
+	}
 	if known != job.Text && known != job.Lines {
 		if err := in.skipPreamble(known); err != nil {
 			return job.Layout{}, err

@@ -20,6 +20,7 @@ const (
 	allText
 	years
 	unlike
+	positions
 )
 
 func (t *table) doubt(r row, v verdict) error {
@@ -27,6 +28,8 @@ func (t *table) doubt(r row, v verdict) error {
 	switch v {
 	case years:
 		reason = "its numbers are consecutive years"
+	case positions:
+		reason = "its numbers count the columns from 0, as pandas names them"
 	case unlike:
 		reason = "its numbers and dates do not stand where those below do"
 	}
@@ -172,6 +175,36 @@ func (t *table) hasYears(r row) bool {
 	return count >= 2
 }
 
+// judgePositions knows the header 0,1,2 that pandas gives to columns without
+// names. It is sure if pandas's index stands beside it, and in doubt above fractions.
+func (t *table) judgePositions(top int) verdict {
+	if top+1 == len(t.rows) || t.rows[top].width < 2 {
+		return isData
+	}
+	next, indexed := 0, false
+	for i, c := range t.cells(t.rows[top]) {
+		switch {
+		case i == 0 && c.text == "":
+			indexed = true
+		case c.text == strconv.Itoa(next):
+			next++
+		default:
+			return isData
+		}
+	}
+	for _, c := range t.cells(t.rows[top+1]) {
+		switch {
+		case indexed && c.text == "0":
+			return isHeader
+		case indexed:
+			return positions
+		case !strings.Contains(c.text, "."):
+			return isData
+		}
+	}
+	return positions
+}
+
 // tally counts the cells of each kind in one column.
 type tally [kinds]int32
 
@@ -183,7 +216,7 @@ func (t *table) tallies(top int) func() tally {
 	var rests []row // of each, the text and width that are left
 	for _, r := range t.rows[top+1:] {
 		fits := r.width == t.rows[top].width || r.width == t.width || t.in.reading.Ragged
-		if fits && !r.open && !t.repeats(r, top) {
+		if fits && !r.open && !t.repeats(r, top) && !t.isRule(r.text) {
 			rests = append(rests, r)
 		}
 	}
@@ -201,7 +234,18 @@ func (t *table) tallies(top int) func() tally {
 
 // repeats reports whether r is the row at top again, which says nothing of what that is.
 func (t *table) repeats(r row, top int) bool {
-	return sameLine(strings.TrimPrefix(r.text, byteOrderMark), t.rows[top].text) && t.hasOnlyLabels(r)
+	if r.width != t.rows[top].width {
+		return false
+	}
+	rest := strings.TrimPrefix(r.text, byteOrderMark)
+	for _, name := range t.cells(t.rows[top]) {
+		c, end := t.cut(rest)
+		if !strings.EqualFold(c.text, name.text) {
+			return false
+		}
+		rest = rest[min(end+len(t.sep), len(rest)):]
+	}
+	return t.hasOnlyLabels(r)
 }
 
 // judge compares a row with those below it.
@@ -209,6 +253,9 @@ func (t *table) judge(top int) verdict {
 	r, nextColumn := t.rows[top], t.tallies(top)
 	if r.open {
 		return isData // a bad record, to be reported as one
+	}
+	if v := t.judgePositions(top); v != isData {
+		return v
 	}
 	var hasValue, misplaced, headsDirtyColumn, lacksValue bool
 	for i, c := range t.cells(r) {

@@ -136,6 +136,32 @@ func (in *input) isLaterRemark(at int) bool {
 	return in.top < in.start && at > in.start && format.IsRemark(in.text[at:min(len(in.text), at+64)])
 }
 
+// isAlignmentHeader reports whether text starts with a line of a SAM file's header.
+func isAlignmentHeader(text string) bool {
+	kind, rest, _ := strings.Cut(text[:min(len(text), len("@HD\tVN:"))], "\t")
+	return kind == "@CO" && rest != "" || slices.Contains([]string{"@HD", "@SQ", "@RG", "@PG"}, kind) && strings.HasSuffix(rest, ":")
+}
+
+// alignmentLayout reads a SAM file as text below a preamble. It is no table,
+// since each row ends in any number of tags, and no read's name starts with @.
+func (in *input) alignmentLayout() (job.Layout, error) {
+	for {
+		line, complete := in.lineAt(in.start)
+		if !complete {
+			return job.Layout{}, ErrShortHead
+		}
+		if !strings.HasPrefix(line, "@") {
+			break
+		}
+		in.start += len(line)
+	}
+	l := in.layoutFrom(job.Text, in.start)
+	if in.needs.AllFields && in.first == nil {
+		l.Width = in.mostFields()
+	}
+	return l, nil
+}
+
 // isTabbedName reports whether a name is that of a genome's features, whose
 // cells are cut at tabs and may hold blanks.
 func isTabbedName(name string) bool {

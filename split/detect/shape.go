@@ -44,6 +44,19 @@ func (t *table) surplusBelow(top int) surplus {
 	return noSurplus
 }
 
+// isRule reports whether a line is the dashes that sqlcmd, psql and Markdown draw under a header.
+func (t *table) isRule(line string) bool {
+	return strings.Trim(line, "-+: \r\n"+t.sep) == "" && strings.Contains(line, "---")
+}
+
+// pastRule returns where the rows start that stand below a header.
+func (t *table) pastRule(header row) int {
+	if line, complete := t.in.lineAt(header.end()); complete && header.width > 1 && t.isRule(line) {
+		return header.end() + len(line)
+	}
+	return header.end()
+}
+
 func sameLine(a, b string) bool { return strings.TrimRight(a, "\r\n") == strings.TrimRight(b, "\r\n") }
 
 // allEndEmpty allows for a few bad rows, as surplusBelow does.

@@ -113,7 +113,7 @@ func (t *table) layout(top int, v verdict) (job.Layout, error) {
 		return job.Layout{}, ErrShortHead
 	case len(t.rows) == 0:
 		return t.layoutFrom(len(in.text)), nil
-	case v == allText || v == years || v == unlike:
+	case v != isData && v != isHeader:
 		return job.Layout{}, t.doubt(t.rows[top], v)
 	case !in.admitCells(t.rows[top]):
 		return job.Layout{}, in.refusal
@@ -128,7 +128,7 @@ func (t *table) layout(top int, v verdict) (job.Layout, error) {
 		line := in.layoutFrom(t.format, header.start).StartLines + 1
 		return job.Layout{}, fmt.Errorf("the header on line %d has an unclosed quote", line)
 	}
-	l, s := t.layoutFrom(header.end()), t.surplusBelow(top)
+	l, s := t.layoutFrom(t.pastRule(header)), t.surplusBelow(top)
 	l.LineEnd, l.SpaceAfterSep, l.HeaderRepeats = in.lineEndOf(header.text), t.spacedOut(header), t.headerRepeats(top)
 	l.ExtraCell, l.RowNames = s == emptyLast, s == rowNames
 	l.Titles, l.TitleRows = l.Titles+t.titles(header), top
