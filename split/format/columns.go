@@ -35,7 +35,7 @@ func sizeBatch(batch *column.Batch, fields []column.Field, rows int) {
 	batch.Ends = column.Resize(batch.Ends, rows)
 	for i, f := range fields {
 		switch f.Kind {
-		case column.Position, column.Name, column.Line, column.Record:
+		case column.Position, column.Name, column.Line, column.Record, column.Cells:
 			v := &batch.Columns[i]
 			v.Type, v.Text, v.Tags = column.Text, column.Resize(v.Text, rows), v.Tags[:0]
 		}

@@ -25,8 +25,9 @@ type tableScanner struct {
 	fields                     []column.Field
 	wanted                     []binding
 	lineColumns, recordColumns []int
-	rewriter                   *rewriter // nil if records stay as they are
-	rows                       int       // of a batch
+	rewriter                   *rewriter   // nil if records stay as they are
+	cells                      *cellWriter // nil unless a field is of kind Cells
+	rows                       int         // of a batch
 	keepTotal                  job.Choice
 	// suspect holds the first bytes of the rows that may have to be passed over.
 	suspect [256]bool
@@ -66,6 +67,9 @@ func newTableScanner(layout job.Layout, request Request) (Scanner, error) {
 		if s.rewriter, err = newRewriter(layout, request); err != nil {
 			return nil, err
 		}
+	}
+	if s.cells, err = newCellWriter(layout, request, &s.dialect); err != nil {
+		return nil, err
 	}
 	sep := s.sep[0]
 	if len(s.sep) > 1 {
@@ -300,6 +304,9 @@ func (s *tableScanner) settleTotal(text string, used int, edge Edge, batch *colu
 func (s *tableScanner) fillWhole(text string, batch *column.Batch) {
 	for _, i := range s.lineColumns {
 		fillLines(batch.Columns[i].Text, text, batch, s.end)
+	}
+	if s.cells != nil {
+		s.fillCells(text, batch)
 	}
 	for _, i := range s.recordColumns {
 		records := batch.Columns[i].Text

@@ -58,13 +58,13 @@ func bindIn(layout job.Layout, request Request) ([]binding, error) {
 }
 
 func cellOf(layout, first job.Layout, f column.Field) (int, error) {
-	switch {
+	switch at, exists := f.Place(layout.Width); {
 	case layout.Width == 0:
 		return 0, nil // An empty file lacks nothing.
-	case f.Kind == column.Position && f.Position > layout.Width:
+	case f.Kind == column.Position && !exists:
 		return 0, fmt.Errorf("there is no field(%d): the table has %s", f.Position, counted(layout.Width, "column"))
 	case f.Kind == column.Position:
-		return f.Position - 1, nil
+		return at, nil
 	case layout.Names == nil:
 		return 0, fmt.Errorf("no column is named %s: the table is read without a header; use field(N), or --header if its first row is one",
 			hint.Value(f.Name))

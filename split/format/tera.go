@@ -31,12 +31,12 @@ type teraPart struct{ column, from, to int }
 func newTeraScanner(request Request) (Scanner, error) {
 	s := &teraScanner{fields: request.Fields}
 	for i, f := range request.Fields {
-		switch {
+		switch at, _ := f.Place(2); {
 		case f.Kind == column.Line || f.Kind == column.Record:
 			s.parts = append(s.parts, teraPart{i, 0, job.TeraRecord})
-		case f.Kind == column.Position && f.Position == 1:
+		case f.Kind == column.Position && at == 0:
 			s.parts = append(s.parts, teraPart{i, 0, job.TeraKey})
-		case f.Kind == column.Position && f.Position == 2:
+		case f.Kind == column.Position && at == 1:
 			s.parts = append(s.parts, teraPart{i, job.TeraKey, job.TeraRecord})
 		case f.Kind == column.Position || f.Kind == column.Name:
 			return nil, errors.New("a TeraSort record has only field(1), its key, and field(2), the rest")

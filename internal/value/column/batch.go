@@ -10,7 +10,7 @@ const BatchRows = 1024
 type FieldKind uint8
 
 const (
-	// Position is field(N).
+	// Position is field(N). A negative N counts from the last.
 	Position FieldKind = iota
 	// Name is a header's name, a JSON path, a logfmt key or a pattern's group.
 	Name
@@ -24,6 +24,9 @@ const (
 	Offset
 	// Joined is the column at Position, from 1, of a join's result. No input has it.
 	Joined
+	// Cells is all of a table's row without a line end, in the first input's
+	// format, with quotes only where they are needed.
+	Cells
 )
 
 // Field is a part of a record that a job reads.
@@ -31,6 +34,15 @@ type Field struct {
 	Kind     FieldKind
 	Position int    // from 1
 	Name     string // as written: price, unit price, req.bytes, tags[0]
+}
+
+// Place returns the index of a Position among so many fields, and whether there is one.
+func (f Field) Place(fields int) (index int, exists bool) {
+	index = f.Position - 1
+	if f.Position < 0 {
+		index = fields + f.Position
+	}
+	return index, index >= 0 && index < fields
 }
 
 // Fault is why one record of a batch is bad.
