@@ -21,8 +21,8 @@ func TypeOf(names []string, schema job.Schema, f column.Field) (job.ColumnType, 
 			return job.ColumnType{}, err
 		}
 	}
-	if at >= len(names) {
-		return job.ColumnType{}, fmt.Errorf("there is no field(%d): the last column is field(%d)", f.Position, len(names))
+	if at < 0 || at >= len(names) {
+		return job.ColumnType{}, noPosition(f.Position, len(names))
 	}
 	return schema.Columns[at], nil
 }
@@ -44,4 +44,8 @@ func heldAs(t job.ColumnType) column.Type {
 	default:
 		return column.Mixed
 	}
+}
+
+func noPosition(position, width int) error {
+	return fmt.Errorf("there is no field(%d): the last column is field(%d)", position, width)
 }

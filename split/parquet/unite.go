@@ -1,0 +1,97 @@
+package parquet
+
+import (
+	"maps"
+	"slices"
+
+	"mrx/internal/job"
+	"mrx/split/format"
+)
+
+// Unite widens the types of all, the layout of a job's first file, to hold the
+// values of next too. With union, it gains the columns that only next has.
+func Unite(all *job.Layout, next job.Layout, union bool) {
+	if next.Format != job.Parquet {
+		clear(all.Schema.Columns)
+		all.Schema.Members = nil
+		return
+	}
+	same := slices.Equal(all.Names, next.Names)
+	for i, name := range next.Names {
+		at := i
+		if !same {
+			at = find(all.Names, name, i)
+		}
+		if at >= 0 {
+			all.Schema.Columns[at] = wider(all.Schema.Columns[at], next.Schema.Columns[i])
+		} else if union {
+			all.Names, all.Schema.Columns = append(all.Names, name), append(all.Schema.Columns, next.Schema.Columns[i])
+			all.Width++
+		}
+	}
+	// A path that only some files have is picked from the JSON of its column.
+	maps.DeleteFunc(all.Schema.Members, func(path string, _ job.ColumnType) bool {
+		_, has := next.Schema.Members[path]
+		return !has
+	})
+	for path, t := range all.Schema.Members {
+		all.Schema.Members[path] = wider(t, next.Schema.Members[path])
+	}
+}
+
+// find returns the index of a name that another file has at the given place, or -1.
+// The place decides between names that repeat.
+func find(names []string, name string, place int) int {
+	if 0 <= place && place < len(names) && names[place] == name {
+		return place
+	}
+	at, _ := format.FindName(names, name)
+	return at
+}
+
+// wider returns a type that holds the values of both.
+func wider(a, b job.ColumnType) job.ColumnType {
+	if a.Kind > b.Kind {
+		a, b = b, a
+	}
+	isNumber := func(t job.ColumnType) bool {
+		return t.Kind == job.KindNumbers || job.KindInteger <= t.Kind && t.Kind <= job.KindFloat
+	}
+	switch {
+	case a == b || b.Kind == job.KindNull:
+		return a
+	case a.Kind == job.KindNull:
+		return b
+	case b.Kind == job.KindInteger && a.Kind == b.Kind && a.Unsigned == b.Unsigned, b.Kind == job.KindFloat && a.Kind == b.Kind:
+		a.Bits = max(a.Bits, b.Bits)
+		return a
+	case b.Kind == job.KindInteger && a.Kind == b.Kind && max(signedBits(a), signedBits(b)) <= 64:
+		return job.ColumnType{Kind: job.KindInteger, Bits: max(signedBits(a), signedBits(b))}
+	case a.Kind >= job.KindInteger && b.Kind <= job.KindDecimal:
+		scale := max(a.Scale, b.Scale)
+		return job.ColumnType{Kind: job.KindDecimal, Precision: max(wholeDigits(a), wholeDigits(b)) + scale, Scale: scale}
+	case isNumber(a) && isNumber(b):
+		return job.ColumnType{Kind: job.KindNumbers}
+	case a.Kind == b.Kind: // times
+		return job.ColumnType{Kind: a.Kind, Scale: max(a.Scale, b.Scale), Local: a.Local && b.Local}
+	case a.Kind == job.KindString && b.Kind <= job.KindUUID:
+		return a
+	}
+	return job.ColumnType{Kind: job.KindVaried}
+}
+
+// signedBits is the width of the signed integers that hold t's.
+func signedBits(t job.ColumnType) int {
+	if t.Unsigned {
+		return 2 * t.Bits
+	}
+	return t.Bits
+}
+
+// wholeDigits is the most digits that an integer or a decimal has before the point.
+func wholeDigits(t job.ColumnType) int {
+	if t.Kind == job.KindInteger {
+		return t.Bits*3/10 + 1
+	}
+	return t.Precision - t.Scale
+}
