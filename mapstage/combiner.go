@@ -30,6 +30,7 @@ type combiner struct {
 
 	keys  *groupKeys
 	held  *tableKeys
+	coded codedKeys
 	order concatenator
 
 	hitRate     hitRate
@@ -94,7 +95,8 @@ func (c *combiner) add(rows *expr.Rows) error {
 	if c.hitRate.backsOff(rows.Len) {
 		return c.addSingles(rows)
 	}
-	keys := c.tableKeys(rows)
+	coded := c.coded.use(rows, c.side.Key)
+	keys := c.tableKeys(rows, coded)
 	if !c.table.HasRoom(keys) || c.heap() > c.heapRoom {
 		backingOff := c.hitRate.checkFull()
 		if err := c.flushTable(); err != nil {
@@ -141,10 +143,16 @@ func (c *combiner) bindArguments(rows *expr.Rows) {
 	}
 }
 
-func (c *combiner) tableKeys(rows *expr.Rows) []string {
+// tableKeys returns the keys to look up: those of all rows, unless they are coded.
+func (c *combiner) tableKeys(rows *expr.Rows, coded bool) []string {
 	if len(c.side.Key) == 0 {
 		c.picked = repeat(c.picked, "", 1)
 		return c.picked
+	}
+	if coded {
+		if rows = c.coded.unknown(rows, c.side.Key); rows.Len == 0 {
+			return nil
+		}
 	}
 	return c.held.pack(rows)
 }

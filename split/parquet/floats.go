@@ -23,7 +23,10 @@ const (
 )
 
 func (f *floats) decode(out []decimal.Num, data []byte, bits int) {
-	power := math.Pow10(f.scale)
+	power, precision := math.Pow10(f.scale), 64
+	if bits == 32 {
+		precision = 32
+	}
 	for i := range out {
 		var x, coef float64
 		var sure bool
@@ -43,7 +46,7 @@ func (f *floats) decode(out []decimal.Num, data []byte, bits int) {
 			out[i] = decimal.New(int64(coef), f.scale)
 			continue
 		}
-		out[i] = decimal.FromFloat(x, bits == 32)
+		out[i] = decimal.FromFloat(x, precision)
 		if _, scale, ok := out[i].Small(); ok && scale <= 8 {
 			f.scale, power = scale, math.Pow10(scale)
 		}

@@ -32,6 +32,9 @@ func comparison(r relation) builder {
 		if a.constant {
 			a, b, r = b, a, r.mirrored()
 		}
+		if !b.isString() {
+			a, b = c.unspelled(a), c.unspelled(b)
+		}
 		either := func(typ column.Type) bool { return a.Type == typ || b.Type == typ }
 		switch {
 		case either(column.Natural) && r.orders():

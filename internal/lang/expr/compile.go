@@ -26,6 +26,14 @@ type compiler struct {
 	explosion  *explosion
 }
 
+func newCompiler(spec Spec, scope Scope, s *state) *compiler {
+	s.records.state, s.pieces.state, s.markers = s, s, spec.Missing
+	return &compiler{
+		Spec: spec, scope: scope, state: s, functions: append(Operators(), Functions()...),
+		terms: map[string]*term{}, calls: map[*Node]*term{}, lists: map[*Node]*Node{},
+	}
+}
+
 func reject(n *Node, format string, args ...any) { panic(n.Errorf(format, args...)) }
 
 func (c *compiler) compile(n *Node) *term {
@@ -137,12 +145,16 @@ func (c *compiler) field(n *Node) *term {
 }
 
 func (c *compiler) input(n *Node, index int, typ column.Type) *term {
+	if typ == column.Decimal {
+		return c.decimalInput(n, index)
+	}
 	t := c.once("#"+strconv.Itoa(index), nil, func() *term {
 		t := c.leaf(n, typ, &c.state.records)
 		t.input, t.infinite = true, typ == column.Number
 		t.Type, t.mark = c.unmarked(typ)
 		t.run = func(*selection) {
-			if v := &t.frame.state.batch.Columns[index]; typ.Numeric() {
+			v := &t.frame.state.batch.Columns[index]
+			if t.Dict, t.Codes = v.Dict, v.Codes; typ.Numeric() {
 				t.Num = v.Num[:t.frame.len()]
 			} else {
 				t.Text, t.Tags = v.Text[:t.frame.len()], v.Tags[:min(len(v.Tags), t.frame.len())]

@@ -68,7 +68,7 @@ func (c *compiler) parsed(x *term) *term {
 
 // number is x where a number is wanted. A time counts seconds, and truth is 1 or 0.
 func (c *compiler) number(x *term) *term {
-	switch {
+	switch x = c.unspelled(x); {
 	case x.infinite:
 		return c.finite(x)
 	case x.Type == column.Number:

@@ -50,7 +50,7 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 		terms: map[string]*term{}, calls: map[*Node]*term{}, lists: map[*Node]*Node{},
 	}
 	if spec.Where != nil {
-		p.where = c.condition(c.compile(spec.Where))
+		p.where = c.filter(spec.Where)
 	}
 	for _, counter := range spec.Counters {
 		p.counters = append(p.counters, c.condition(c.compile(counter)))
@@ -86,6 +86,9 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 
 func (c *compiler) output(o Output) output {
 	t := c.compile(o.Expr)
+	if o.Use != AsIs {
+		t = c.unspelled(t)
+	}
 	if o.Unicode {
 		t = c.unicode(t)
 	}

@@ -40,7 +40,7 @@ func buildQuantity(c *compiler, k call) *term {
 
 // comparable is x where a number is wanted only to compare it, so that Inf will do.
 func (c *compiler) comparable(x *term) *term {
-	switch {
+	switch x = c.unspelled(x); {
 	case x.Type == column.Number:
 		return x
 	case x.isString() && !decimal.ParseInfinity(x.node.Value).Missing():

@@ -85,9 +85,18 @@ func fromBinary(m *big.Int, exponent int, inexact bool) Num {
 	return fromScientific(x.SetPrec(floatBits).Append(nil, 'e', -1))
 }
 
-func fromFloat(f float64) Num {
+func fromFloat(f float64) Num { return FromFloat(f, 64) }
+
+// FromFloat returns the shortest decimal that gives back f as a float of 32 or 64 bits. NaN is missing.
+func FromFloat(f float64, bitSize int) Num {
+	switch {
+	case math.IsNaN(f):
+		return Num{}
+	case math.IsInf(f, 0):
+		return Infinity(f < 0)
+	}
 	var buffer [32]byte
-	n := fromScientific(strconv.AppendFloat(buffer[:0], math.Abs(f), 'e', -1, 64))
+	n := fromScientific(strconv.AppendFloat(buffer[:0], math.Abs(f), 'e', -1, bitSize))
 	if f < 0 {
 		return n.Neg()
 	}
