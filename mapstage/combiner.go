@@ -102,13 +102,20 @@ func (c *combiner) add(rows *expr.Rows) error {
 		if err := c.flushTable(); err != nil {
 			return err
 		}
-		if backingOff || !c.table.HasRoom(keys) {
+		// The flush has used the keys' encoders, and forgotten their codes.
+		if keys = c.tableKeys(rows, coded); backingOff || !c.table.HasRoom(keys) {
+			c.coded.memo.Forget()
 			return c.addSingles(rows)
 		}
-		keys = c.tableKeys(rows) // the flush has used their encoders
 	}
 	before := c.table.End()
-	groups := c.table.Find(keys)
+	var groups []uint32
+	if len(keys) > 0 {
+		groups = c.table.Find(keys)
+	}
+	if coded {
+		groups = c.coded.learn(groups)
+	}
 	if len(c.side.Key) == 0 {
 		c.ids = column.Resize(c.ids, rows.Len)
 		for i := range c.ids {
@@ -237,6 +244,7 @@ func (c *combiner) flushTable() error {
 		}
 	}
 	c.table.Reset()
+	c.coded.memo.Forget()
 	return nil
 }
 

@@ -16,5 +16,6 @@ func InputFormats() []FormatDef {
 		{Text, "lines cut at runs of blanks, as by awk, or into the named groups of --pattern"},
 		{Access, "a web log, common or combined, with the fields ip user time method path protocol status bytes referer agent"},
 		{Logfmt, "lines of key=value; fields go by key"},
+		{Parquet, "typed columns; only those that the job names are read, and nested values go by path, as in req.ms"},
 	}
 }

@@ -34,7 +34,7 @@ func (f Format) Family() Format {
 	switch f {
 	case CSV, TSV:
 		return CSV
-	case JSONL, Tera:
+	case JSONL, Tera, Parquet:
 		return f
 	default:
 		return Text
@@ -108,6 +108,8 @@ type Layout struct {
 	// Paths are the names, nested ones included, that the first JSON records
 	// have, to offer in place of a mistyped one.
 	Paths []string
+	// Schema is the types of the Names, in a typed input.
+	Schema Schema
 	// Titles is what stands above the header and Header is the header row, as
 	// read, with their line ends and without a byte order mark.
 	Titles, Header string

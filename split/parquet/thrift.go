@@ -177,10 +177,10 @@ func (v thriftValue) decode(into any) error {
 }
 
 // shortLists keeps the decoder from allocating for a list that cannot be meant.
-type shortLists struct{ thrift.Reader }
+type shortLists struct{ thrift.BytesReader }
 
 func (r shortLists) ReadList() (thrift.List, error) {
-	list, err := r.Reader.ReadList()
+	list, err := r.BytesReader.ReadList()
 	if list.Size > longestInnerList {
 		return list, errLongList
 	}

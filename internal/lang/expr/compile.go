@@ -29,7 +29,7 @@ type compiler struct {
 func newCompiler(spec Spec, scope Scope, s *state) *compiler {
 	s.records.state, s.pieces.state, s.markers = s, s, spec.Missing
 	return &compiler{
-		Spec: spec, scope: scope, state: s, functions: append(Operators(), Functions()...),
+		Spec: spec, scope: scope, state: s, functions: slices.Concat(Operators(), Functions(), cellFunctions()),
 		terms: map[string]*term{}, calls: map[*Node]*term{}, lists: map[*Node]*Node{},
 	}
 }

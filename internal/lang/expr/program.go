@@ -44,11 +44,7 @@ type output struct {
 func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 	defer catch(&err)
 	p := &Program{outputs: make([]output, len(spec.Outputs)), most: allRecords, spec: spec}
-	p.records.state, p.pieces.state, p.markers = &p.state, &p.state, spec.Missing
-	c := &compiler{
-		Spec: spec, scope: scope, state: &p.state, functions: slices.Concat(Operators(), Functions(), cellFunctions()),
-		terms: map[string]*term{}, calls: map[*Node]*term{}, lists: map[*Node]*Node{},
-	}
+	c := newCompiler(spec, scope, &p.state)
 	if spec.Where != nil {
 		p.where = c.filter(spec.Where)
 	}
