@@ -27,6 +27,9 @@ func irregularTable(r *rand.Rand) (layout job.Layout, reading job.Reading, text 
 		if r.IntN(20) == 0 {
 			b.WriteString(pick(r, "", ByteOrderMark) + preamble + strings.Replace(title, "Title", "Other", 1) + layout.Header)
 		}
+		if r.IntN(20) == 0 {
+			b.WriteString(pick(r, strings.ToUpper(layout.Header), `"`+strings.Join(layout.Names, `"`+sep+`"`)+`"`+end))
+		}
 		values := []string{"x", "y", ""}
 		cells := make([]string, len(values))
 		for i := range values {

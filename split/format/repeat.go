@@ -37,6 +37,7 @@ type top struct {
 	header string // without its line end
 	// headerRepeats is unset if only a byte order mark tells the header from data.
 	headerRepeats bool
+	names         *headerNames // nil if only its bytes tell the header
 }
 
 // shape is what the titles of like files have in common.
@@ -115,6 +116,9 @@ func (d *dialect) topSize(text string, edge Edge) int {
 		switch {
 		case end < 0:
 			return -1
+		// Another writer spelled this header, so the first one's titles say nothing of the rows above it.
+		case at == 0 && d.kindOfLine(text[:end]) == sameHeader:
+			return end
 		case end == at || titles == len(d.titles) || !d.mayBeTitle(text[at:end]):
 			return 0
 		}

@@ -48,6 +48,7 @@ func dialectOf(layout job.Layout, reading job.Reading) dialect {
 		d.named--
 	}
 	d.top = d.topOf(layout)
+	d.names = d.namesOf(d.header)
 	return d
 }
 

@@ -30,7 +30,7 @@ type tableScanner struct {
 	rows                       int         // of a batch
 	keepTotal                  job.Choice
 	// suspect holds the first bytes of the rows that may have to be passed over.
-	suspect [256]bool
+	suspect prefixSet
 
 	index simd.Table
 	// stride is the number of the index's cells in a regular row.
@@ -90,10 +90,9 @@ func (s *tableScanner) markSuspects() {
 		starts = append(starts, "#", "track", "browser")
 	}
 	for _, start := range starts {
-		if start != "" {
-			s.suspect[start[0]] = true
-		}
+		s.suspect.add(start)
 	}
+	s.names.addStarts(&s.suspect)
 }
 
 func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batch) (int, error) {
@@ -122,6 +121,9 @@ func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Bat
 		s.span = min(used+used/8+leastReach, scanSpan)
 	}
 	used, err := s.settleTotal(text, used, edge, batch)
+	if err == nil && used < stop {
+		err = s.checkOrder(text[used:], edge)
+	}
 	sizeBatch(batch, s.fields, batch.Len)
 	s.fillWhole(text, batch)
 	return used, err
@@ -167,12 +169,13 @@ func (s *tableScanner) takeIndexed(text string, at, stop int, batch *column.Batc
 // width and are not to be passed over.
 func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) int {
 	start, last, width := int(cells[0]), 0, s.stride
+	stop = min(stop, len(text)-1) // A suspect is known by two bytes.
 	for n, end := range rows {
 		last += width
 		if start >= stop || uint(last) >= uint(len(cells)) || cells[last] != end {
 			return n
 		}
-		if s.suspect[text[start]] && s.isNoRow(text[start:end]) {
+		if s.suspect.has(text[start], text[start+1]) && s.isNoRow(text[start:end]) {
 			return n
 		}
 		start = int(end)
@@ -183,7 +186,8 @@ func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) 
 func (s *tableScanner) isNoRow(record string) bool {
 	// Most records are told from the header by their length alone.
 	const slack = len(ByteOrderMark + "\r\n")
-	return uint(len(record)-len(s.header)) <= uint(slack) && s.headerSize(record, End) > 0 || s.passesOver(record)
+	return uint(len(record)-len(s.header)) <= uint(slack) && s.headerSize(record, End) > 0 ||
+		s.passesOver(record) || s.kindOfLine(record) != noHeader
 }
 
 // takeRegular adds a run of regular rows to the batch.
@@ -238,6 +242,9 @@ func (s *tableScanner) unquote(values []string, padded bool) {
 func (s *tableScanner) takeOdd(text string, at int, edge Edge, batch *column.Batch) int {
 	above, text := text, text[at:]
 	if s.passesOver(text) {
+		if s.endsWithTotal(above, batch) && !s.isComment(text) {
+			return 0
+		}
 		return max(s.end.next(text, 0, edge), 0)
 	}
 	switch size := s.topSize(text, edge); {
@@ -248,7 +255,7 @@ func (s *tableScanner) takeOdd(text string, at int, edge Edge, batch *column.Bat
 		return size
 	}
 	r := &s.row
-	if !s.parse(text, edge, r) {
+	if s.checkOrder(text, edge) != nil || !s.parse(text, edge, r) {
 		return 0
 	}
 	n := batch.Len
@@ -296,7 +303,7 @@ func (s *tableScanner) settleTotal(text string, used int, edge Edge, batch *colu
 	case s.keepTotal == job.No:
 		return used, nil
 	}
-	return start, fmt.Errorf("the last row, %s, looks like a total of the others; say --total-row skip|keep",
+	return start, fmt.Errorf("the row %s looks like a total of those above it; say --total-row skip|keep",
 		hint.Value(s.end.trim(text[start:end])))
 }
 

@@ -62,13 +62,27 @@ var emptyQuotes = regexp.MustCompile(`""([^"]|$)`)
 // naiveTable gives each row's cells. Of totals it knows only "Total" and "7".
 func naiveTable(text string, layout job.Layout, reading job.Reading) outcome {
 	o, total := outcome{failedAt: -1}, false
+	// settle deals with a total that ends its table, and reports whether the scan stops there.
+	settle := func() bool {
+		if last := len(o.records) - 1; total && reading.KeepTotal != job.Yes {
+			if reading.KeepTotal == job.Unset {
+				o.failedAt = o.records[last].start
+			}
+			o.records = o.records[:last]
+		}
+		total = false
+		return o.failedAt >= 0
+	}
 	for start := 0; start < len(text); {
 		line := firstLine(text[start:], layout.Newline)
 		filled := line
 		if layout.Format == job.CSV {
 			filled = emptyQuotes.ReplaceAllString(line, "$1")
 		}
-		if strings.Trim(filled, " \t\r\n"+layout.Sep) == "" || reading.Comment != "" && strings.HasPrefix(line, reading.Comment) {
+		if comment := reading.Comment != "" && strings.HasPrefix(line, reading.Comment); comment || strings.Trim(filled, " \t\r\n"+layout.Sep) == "" {
+			if !comment && settle() {
+				return o
+			}
 			start += len(line)
 			continue
 		}
@@ -85,12 +99,7 @@ func naiveTable(text string, layout job.Layout, reading job.Reading) outcome {
 		o.records = append(o.records, record{start, start + size, cells})
 		start += size
 	}
-	if last := len(o.records) - 1; total && reading.KeepTotal != job.Yes {
-		if reading.KeepTotal == job.Unset {
-			o.failedAt = o.records[last].start
-		}
-		o.records = o.records[:last]
-	}
+	settle()
 	return o
 }
 
@@ -231,7 +240,8 @@ func TestTotalRow(t *testing.T) {
 		}
 	}
 	checkValues(t, layout, Request{Fields: at(1), Reading: job.Reading{KeepTotal: job.Yes}}, "Total,1,2", values("Total"))
-	checkValues(t, layout, Request{Fields: at(1)}, "Total,1,2\n\nx,1,2", values("Total"), values("x"))
+	checkValues(t, layout, Request{Fields: at(1)}, "Total,1,2\nx,1,2", values("Total"), values("x"))
+	checkValues(t, layout, Request{Fields: at(1), Reading: job.Reading{KeepTotal: job.No}}, "Total,1,2\n\nx,1,2", values("x"))
 	for _, row := range values("Total,oil,2", "Total,Total,2") {
 		checkValues(t, layout, Request{Fields: at(1)}, row, values("Total"))
 	}

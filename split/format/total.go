@@ -7,7 +7,7 @@ import (
 )
 
 // isTotal reports whether a row is one line with a label such as "Total",
-// further cells, and no other text.
+// further cells, and no other text than units, as in 100% or 12 items.
 func (d *dialect) isTotal(record string, r *row) bool {
 	if !d.parse(record, End, r) || r.overflow || r.unclosed != "" || r.trailing != "" || d.end.next(record, 0, End) < len(record) {
 		return false
@@ -22,7 +22,7 @@ func (d *dialect) isTotal(record string, r *row) bool {
 		return false
 	}
 	for _, c := range r.cells {
-		if _, status := decimal.Parse(c.text, decimal.Unknown); status == decimal.NotNumber && !isTotalLabel(c.text) {
+		if _, status := decimal.Parse(c.text, decimal.Unknown); status == decimal.NotNumber && !isTotalLabel(c.text) && decimal.Unit(c.text) == "" {
 			return false
 		}
 	}
@@ -46,13 +46,14 @@ func isTotalLabel(text string) bool {
 	return false
 }
 
-// sequel is what comes after a row, blank lines and comments aside.
+// sequel is what comes after a row, comments aside.
 type sequel uint8
 
 const (
 	nothingYet sequel = iota
 	anotherRow
 	anotherTable // that cat has appended
+	gap          // a blank row, as above a report's footer or its next section
 )
 
 func (d *dialect) sequelIn(text string, edge Edge) sequel {
@@ -61,9 +62,12 @@ func (d *dialect) sequelIn(text string, edge Edge) sequel {
 		if end < 0 {
 			break
 		}
-		if d.passesOver(text[:end]) {
+		if d.isComment(text[:end]) {
 			text = text[end:]
 			continue
+		}
+		if d.passesOver(text[:end]) {
+			return gap
 		}
 		switch size := d.topSize(text, edge); {
 		case size < 0:
