@@ -58,7 +58,7 @@ func (e *accessEntry) parse(line string) bool {
 	}
 	e.set(accessTime, at, end)
 	at = end + len(`] "`)
-	if end = at + escapedQuoteEnd(line[at:]); end < at {
+	if end = at + word.ClosingQuote(line[at:]); end < at {
 		return false
 	}
 	e.parseRequest(line[:end], at)
@@ -81,7 +81,7 @@ func (e *accessEntry) parse(line string) bool {
 		}
 		at += len(` "`)
 		if end = at + 1; !hasAt(line, at, `-"`) {
-			if end = at + escapedQuoteEnd(line[at:]); end < at {
+			if end = at + word.ClosingQuote(line[at:]); end < at {
 				return false
 			}
 		}
@@ -138,26 +138,6 @@ func countEnd(line string, at int) int {
 		at++
 	}
 	return at
-}
-
-// escapedQuoteEnd returns the index of the first quote that no backslash
-// escapes, or -1.
-func escapedQuoteEnd(s string) int {
-	for from := 0; ; {
-		i := strings.IndexByte(s[from:], '"')
-		if i < 0 {
-			return -1
-		}
-		quote := from + i
-		slashes := quote
-		for slashes > from && s[slashes-1] == '\\' {
-			slashes--
-		}
-		if (quote-slashes)%2 == 0 {
-			return quote
-		}
-		from = quote + 1
-	}
 }
 
 // accessFields fills the named columns of an access log.

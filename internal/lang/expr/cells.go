@@ -8,6 +8,7 @@ import (
 
 	"mrx/internal/value/column"
 	"mrx/internal/value/jsonscan"
+	"mrx/internal/value/logfmt"
 )
 
 // For mrx describe, a record becomes one row for each of its cells. A cell is
@@ -16,17 +17,18 @@ import (
 //	| column | value |
 //
 // The column is its place among the known names, in one byte, or in eight digits after
-// manyColumns; or for a JSON path that is not among them, laterPath, the path and
-// a zero. So cells order by their columns. The empty cell stands for the record.
+// manyColumns; or for a name that is not among them, laterName, the name and
+// a zero. So cells order by their columns. Where a record may lack some columns,
+// it also gives an empty cell, by which records are counted.
 const (
 	manyColumns = 0xfe
-	laterPath   = 0xff
+	laterName   = 0xff
 )
 
 // The functions on cells, whose names no user can write.
 const (
-	// Cells takes a value for each column, and JSONCells a record and the known names.
-	Cells, JSONCells = "#cells", "#json cells"
+	// Cells takes a value for each column; JSONCells and LogfmtCells, a record and the known names.
+	Cells, JSONCells, LogfmtCells = "#cells", "#json cells", "#logfmt cells"
 	// CellColumn and CellValue take a cell, and CellName its column and the known names.
 	CellColumn, CellValue, CellName = "#cell column", "#cell value", "#cell name"
 )
@@ -45,6 +47,7 @@ func cellFunctions() []Function {
 	return []Function{
 		{Name: Cells, most: math.MaxInt, build: buildCells},
 		{Name: JSONCells, most: 2, build: buildJSONCells},
+		{Name: LogfmtCells, most: 2, build: buildLogfmtCells},
 		{Name: CellColumn, most: 1, build: part(0)},
 		{Name: CellValue, most: 1, build: part(1)},
 		{Name: CellName, most: 2, build: buildCellName},
@@ -63,7 +66,7 @@ func cutCell(cell string) [2]string {
 	n := min(1, len(cell))
 	if n > 0 && cell[0] == manyColumns {
 		n = 1 + 8
-	} else if n > 0 && cell[0] == laterPath {
+	} else if n > 0 && cell[0] == laterName {
 		n = strings.IndexByte(cell, 0) + 1
 	}
 	return [2]string{cell[:n], cell[n:]}
@@ -72,40 +75,61 @@ func cutCell(cell string) [2]string {
 func buildCells(c *compiler, k call) *term {
 	values := make([]*term, len(k.args))
 	for i, arg := range k.args {
-		values[i] = c.text(arg)
+		values[i] = c.spelled(arg)
 	}
 	t := c.explode(k, column.Bytes, values[0], func(e *explosion, record int32) {
 		f := values[0].frame
-		e.add("", column.String)
 		for place, x := range values {
-			if text := x.Text[record]; text != "" {
-				e.add(f.keep(append(appendColumn(f.arena.Tail(len(text)+5), place), text...)), column.String)
-			}
+			text := x.Text[record]
+			e.add(f.keep(append(appendColumn(f.arena.Tail(len(text)+9), place), text...)), column.String)
 		}
 	})
 	c.explosion.sources = values
 	return t
 }
 
+// namedValues lists the values of a record by their names. The result is valid until the next call.
+type namedValues func(record string, arena *column.Arena) (map[string]string, error)
+
 func buildJSONCells(c *compiler, k call) *term {
+	var leaves jsonscan.Leaves
+	return c.namedCells(k, func(record string, _ *column.Arena) (map[string]string, error) { return leaves.Of(record) })
+}
+
+func buildLogfmtCells(c *compiler, k call) *term {
+	found := map[string]string{}
+	return c.namedCells(k, func(record string, arena *column.Arena) (map[string]string, error) {
+		clear(found)
+		var p logfmt.Pair
+		for p.Next(&record) {
+			if p.Unclosed {
+				return nil, p.Err()
+			}
+			found[p.Key] = p.Text(arena)
+		}
+		return found, nil
+	})
+}
+
+func (c *compiler) namedCells(k call, list namedValues) *term {
 	x, places := k.args[0], map[string]int{}
 	for place, name := range strings.Split(k.args[1].node.Value, "\x00") {
 		places[name] = place
 	}
-	var leaves jsonscan.Leaves
 	return c.explode(k, column.Bytes, x, func(e *explosion, record int32) {
 		f := x.frame
-		e.add("", column.String)
-		found, err := leaves.Of(x.Text[record])
+		found, err := list(x.Text[record], &f.arena)
 		if err != nil {
 			f.fault(record, err)
+			return
 		}
-		for path, text := range found {
-			cell := f.arena.Tail(len(path) + len(text) + 5)
-			if place, known := places[path]; known {
+		e.add("", column.String)
+		for name, text := range found {
+			cell := f.arena.Tail(len(name) + len(text) + 9)
+			if place, known := places[name]; known {
 				cell = appendColumn(cell, place)
 			} else {
-				cell = append(append(append(cell, laterPath), strings.ReplaceAll(path, "\x00", `\u0000`)...), 0)
+				cell = append(append(append(cell, laterName), strings.ReplaceAll(name, "\x00", `\u0000`)...), 0)
 			}
 			e.add(f.keep(append(cell, text...)), column.String)
 		}
@@ -118,7 +142,7 @@ func buildCellName(c *compiler, k call) *term {
 		switch {
 		case place == "":
 			return ""
-		case place[0] == laterPath:
+		case place[0] == laterName:
 			return place[1 : len(place)-1]
 		case place[0] == manyColumns:
 			n, _ := strconv.Atoi(place[1:])

@@ -29,7 +29,7 @@ func typeOf(x *term, row int32, cal timestamp.Calendar) string {
 	switch n, status := x.parse(row); {
 	case status == decimal.Missing:
 		return ""
-	case status == decimal.OK && n.WrittenWhole():
+	case status == decimal.OK && n.WrittenWhole() && !strings.ContainsAny(text, "eE"):
 		return "integer"
 	case status == decimal.OK || !decimal.ParseInfinity(text).Missing():
 		return "decimal"

@@ -15,8 +15,8 @@ type Leaves struct {
 	found  map[string]string
 }
 
-// Of returns, by their paths, the values of a valid record that are neither null
-// nor objects: a string unescaped, and an array as its JSON. Of duplicate keys
+// Of returns, by their paths, the values of a valid record that are not objects:
+// a string unescaped, null as nothing, and an array as its JSON. Of duplicate keys
 // the last counts. The result is valid until the next call.
 func (l *Leaves) Of(record string) (map[string]string, error) {
 	value, err := l.parser.Parse(record)
@@ -45,7 +45,7 @@ func (l *Leaves) walk(value *fastjson.Value) {
 			l.path = l.path[:parent]
 		})
 	case fastjson.TypeNull:
-		delete(l.found, word.String(l.path))
+		l.found[l.arena.Copy(word.String(l.path))] = ""
 	case fastjson.TypeString:
 		l.found[l.arena.Copy(word.String(l.path))] = word.String(value.GetStringBytes())
 	default:
