@@ -82,6 +82,10 @@ func (m *mapper) newSink(ctx context.Context) (sink, error) {
 		return newPasser(m), nil
 	case m.Stage.Shape == plan.Group:
 		return newCombiner(m)
+	case m.Stage.Windows != nil:
+		return newWindowKeyer(m)
+	case m.Stage.Sampling != nil:
+		return newSampler(m)
 	default:
 		return newKeyer(m)
 	}

@@ -96,6 +96,12 @@ func cutFields(batch *column.Batch, in *plan.Input, lines []string) {
 		for row, line := range lines {
 			if field.Kind != column.Record {
 				line = strings.TrimSuffix(line[:len(line)-1], "\r")
+				if field.Position < 0 {
+					var exists bool
+					if skip, exists = field.Place(strings.Count(line, "\t") + 1); !exists {
+						line = ""
+					}
+				}
 				for n := 0; n < skip && line != ""; n++ {
 					_, line, _ = strings.Cut(line, "\t")
 				}

@@ -7,14 +7,14 @@ import (
 
 	"mrx/internal/base/hint"
 	"mrx/internal/base/memory"
-	"mrx/internal/emit"
 	"mrx/internal/job"
 	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/value/column"
 	"mrx/internal/value/sortkey"
 	"mrx/merge"
+	"mrx/reducestage/emit"
 )
 
 // grouper writes a row for each group of a Group stage.
@@ -258,7 +258,7 @@ func (g *grouper) blame(fault column.Fault) error {
 	for i := range key {
 		key[i] = &g.results.Columns[i]
 	}
-	text := output.NewEncoder(output.Style{Format: job.CSV, Names: make([]string, len(key))}).AppendRows(nil, key, fault.Row, fault.Row+1)
+	text := encode.NewEncoder(encode.Style{Format: job.CSV, Names: make([]string, len(key))}).AppendRows(nil, key, fault.Row, fault.Row+1)
 	return fmt.Errorf("--reduce, for the key %s: %w", hint.Value(string(text[:len(text)-1])), fault.Err)
 }
 

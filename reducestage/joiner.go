@@ -2,12 +2,12 @@ package reducestage
 
 import (
 	"mrx/internal/base/word"
-	"mrx/internal/emit"
 	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/rowcode"
 	"mrx/merge"
+	"mrx/reducestage/emit"
 	"mrx/spill"
 )
 

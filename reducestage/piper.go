@@ -9,8 +9,8 @@ import (
 	"mrx/internal/command/aggregate"
 	"mrx/internal/command/jobconf"
 	"mrx/internal/command/pairs"
-	"mrx/internal/emit"
 	"mrx/merge"
+	"mrx/reducestage/emit"
 )
 
 // piper writes the result of a stage with commands, whose records are pairs.

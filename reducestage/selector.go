@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"mrx/internal/base/word"
-	"mrx/internal/emit"
 	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/rowcode"
 	"mrx/merge"
+	"mrx/reducestage/emit"
 )
 
 // selector writes the records of a Sort stage, or those of them that it keeps.
@@ -21,10 +21,10 @@ type selector struct {
 	columns []*column.Vector
 	values  []string
 
-	group  []byte // the key of the latest group
-	taken  int64  // of its records; 0 before the first group
-	starts []bool // for each kept record, whether it starts a group
-	lead   decimal.Num
+	group  []byte      // the key of the latest group
+	taken  int64       // of its records; 0 before the first group
+	starts []bool      // for each kept record, whether it starts a group
+	first  decimal.Num // the latest group's value for plan.Stage.FromFirst
 }
 
 func newSelector(stage *plan.Stage, emitter *emit.Emitter) *selector {
@@ -59,13 +59,13 @@ func (s *selector) add(records []merge.Record) error {
 	for _, v := range s.columns {
 		rowcode.Decode(values, v)
 	}
-	if s.stage.Lead != plan.None {
-		leads := s.columns[s.stage.Lead].Num
+	if s.stage.FromFirst != plan.None {
+		values := s.columns[s.stage.FromFirst].Num
 		for i, starts := range s.starts {
 			if starts {
-				s.lead = leads[i]
+				s.first = values[i]
 			}
-			leads[i] = s.lead
+			values[i] = s.first
 		}
 	}
 	return s.emitter.Rows(s.columns, 0, len(values))
@@ -85,7 +85,8 @@ func (s *selector) keep(records []merge.Record) []merge.Record {
 		if key := r.Key(); s.taken == 0 || !r.Repeats && !strings.HasPrefix(key, word.String(s.group)) {
 			s.group, s.taken = append(s.group[:0], key[:s.stage.GroupLen(key)]...), 0
 		}
-		if s.taken++; s.taken <= most || most == job.NoLimit {
+		s.taken++
+		if s.taken <= most || most == job.NoLimit {
 			kept, s.starts = append(kept, r), append(s.starts, s.taken == 1)
 		}
 	}

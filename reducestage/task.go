@@ -10,10 +10,10 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/command"
-	"mrx/internal/emit"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/plan"
 	"mrx/merge"
+	"mrx/reducestage/emit"
 	"mrx/spill"
 )
 
@@ -29,7 +29,7 @@ type Task struct {
 	Store     *spill.Store
 	Workspace *command.Workspace
 	// Compressor is for a last stage's result, or nil.
-	Compressor *output.Compressor
+	Compressor *encode.Compressor
 	// Done grows by the records as they are merged.
 	Done *atomic.Int64
 }
@@ -85,10 +85,12 @@ func (t *Task) reduce(ctx context.Context, sources []merge.Source, emitter *emit
 }
 
 func (t *Task) newReducer(emitter *emit.Emitter, result *Result) (reducer, error) {
-	switch t.Stage.Shape {
-	case plan.Group:
+	switch {
+	case t.Stage.Windows != nil:
+		return newWindower(t, emitter)
+	case t.Stage.Shape == plan.Group:
 		return newGrouper(t, emitter)
-	case plan.Join:
+	case t.Stage.Shape == plan.Join:
 		return newJoiner(t, emitter, &result.Unmatched), nil
 	default:
 		return newSelector(t.Stage, emitter), nil

@@ -17,11 +17,14 @@ func runCommand() command {
   mrx run --key path --where 'status >= 500' --reduce 'n = count' --order 'n desc' --limit 10 logs/
   mrx run --key user --reduce 'n = count' then --where 'n > 100' events.jsonl
   mrx run --join companies.csv --on symbol --key sector --reduce 'sum(volume)' stocks.csv
+  mrx run --map '*, range = high - low' --drop volume stocks.csv
+  mrx run --key symbol --sort-values date --map 'symbol, date, close - lag(close)' stocks.csv
   mrx run --map-cmd ./map.py --reduce-cmd ./sum.py --file map.py --file sum.py books/
 
 Reads files, directories, globs, hdfs:// and s3://, or standard input. The word
 "then" starts a further stage, which reads the columns of the one before.
-See also: mrx help expressions, mrx help reducers, mrx help formats.`,
+See also: mrx help expressions, mrx help reducers, mrx help windows,
+mrx help formats.`,
 	}
 }
 
@@ -67,12 +70,23 @@ func defineRun(f *flagSet) action {
 	})
 	joinFlags(f, join)
 	f.list(func() *[]string { return &step().Where }, "where", "E", "keep the records for which E is true")
+	f.value("sample", "N", "keep N records at random, of each --key; the same ones every time", func(text string) (err error) {
+		step().Sample, err = parseCount(text, 1, math.MaxInt64)
+		return err
+	})
+	f.value("seed", "S", "a whole number that makes --sample keep other records", func(text string) error {
+		seed, err := parseCount(text, 0, math.MaxInt64)
+		step().Seed = uint64(seed)
+		return err
+	})
 	f.list(func() *[]string { return &step().Key }, "key", "E,...", "group by these; without it there is one group")
-	f.list(func() *[]string { return &step().Map }, "map", "E,...", "the values; without it, the record as it was read")
+	f.list(func() *[]string { return &step().Map }, "map", "E,...", "the values and windows; * is every column; without it, the record as it was read")
 	f.list(func() *[]string { return &step().Reduce }, "reduce", "R,...", "as in 'max(price), n = count'; a bare reducer takes the --map value")
 	f.list(func() *[]string { return &step().SortValues }, "sort-values", "'E [desc],...'", "the order inside a group; by default that of the input")
 	limit("per-key", "without --reduce, keep each group's first N", func() *int64 { return &step().PerKey })
 	f.list(func() *[]string { return &step().Order }, "order", "'COLUMN [desc],...'", "order the result; by default by key; \"input\" by first appearance")
+	f.list(func() *[]string { return &step().Drop }, "drop", "NAME,...", "leave these columns out of the result")
+	f.list(func() *[]string { return &step().Rename }, "rename", "'NEW = OLD,...'", "rename columns of the result")
 	limit("limit", "keep the first N rows of the result", func() *int64 { return &step().Limit })
 	f.list(func() *[]string { return &step().Counters }, "counter", "'NAME = E'", "count the input records for which E is true")
 

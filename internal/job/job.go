@@ -53,8 +53,13 @@ type Step struct {
 	Reduce     []string
 	SortValues []string
 	Order      []string
+	Drop       []string
+	Rename     []string
 	PerKey     int64
 	Limit      int64
+	// Sample is the number of records to keep of each key, or 0 for all.
+	Sample int64
+	Seed   uint64
 
 	MapCmd, CombineCmd, ReduceCmd string
 }

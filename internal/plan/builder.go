@@ -76,6 +76,8 @@ type builder struct {
 	// columns are the result so far, as expressions over the open side's
 	// input. None stands for whole records.
 	columns []resultColumn
+	// edit changes whole records of JSON, on their way out of the open side.
+	edit *edit
 	// idle says that the open side only passes on the last stage's result.
 	idle bool
 	// label names the open side's input in messages.
@@ -87,9 +89,10 @@ type builder struct {
 }
 
 type resultColumn struct {
-	name string
-	text string // the canonical spelling of what the user wrote for it
-	node *expr.Node
+	name  string
+	alias string // the name, if `name =` or `*` gave it
+	text  string // the canonical spelling of what the user wrote for it
+	node  *expr.Node
 	// unnamed says that it is computed, and called by its own text.
 	unnamed bool
 }
@@ -114,7 +117,7 @@ func (b *builder) open(in *Input) {
 
 // addStage adds a stage that maps the given sides.
 func (b *builder) addStage(shape Shape, sides ...*Side) *Stage {
-	stage := &Stage{Shape: shape, Sides: sides, Limit: job.NoLimit, PerKey: job.NoLimit, Lead: None, KeyTypes: sides[0].typesOf(sides[0].Key)}
+	stage := &Stage{Shape: shape, Sides: sides, Limit: job.NoLimit, PerKey: job.NoLimit, FromFirst: None, KeyTypes: sides[0].typesOf(sides[0].Key)}
 	b.Stages = append(b.Stages, stage)
 	return stage
 }
@@ -131,11 +134,16 @@ func (b *builder) lastStage() *Stage { return b.Stages[len(b.Stages)-1] }
 func (b *builder) setColumns(in *Input, items []expr.Item) {
 	b.columns, b.Style.Keys = make([]resultColumn, len(items)), 0
 	for i, item := range items {
-		b.columns[i] = resultColumn{item.Name, item.Expr.String(), item.Expr, item.Name == "" && len(item.Expr.Args) > 0}
-		if item.Name == "" {
-			b.columns[i].name = in.nameOf(item.Expr)
-		}
+		b.columns[i] = in.resultColumn(item)
 	}
+}
+
+func (in *Input) resultColumn(item expr.Item) resultColumn {
+	c := resultColumn{name: item.Name, alias: item.Name, text: item.Expr.String(), node: item.Expr}
+	if item.Name == "" {
+		c.name, c.unnamed = in.nameOf(item.Expr), len(item.Expr.Args) > 0
+	}
+	return c
 }
 
 // openNamed opens a side that reads b.columns, of the given types, from the last stage.
@@ -153,7 +161,9 @@ func (b *builder) openNamed(types []column.Type) {
 func (b *builder) pass(shape Shape) (*Stage, error) {
 	side, stage := b.side, b.newStage(shape)
 	if b.columns == nil {
-		b.open(&Input{layout: side.Input.layout, from: side})
+		in := &Input{layout: side.Input.layout, from: side, edit: b.edit}
+		in.layout.Names, b.edit = b.edit.names(side.Input), nil
+		b.open(in)
 		return stage, nil
 	}
 	for _, c := range b.columns {
@@ -165,6 +175,15 @@ func (b *builder) pass(shape Shape) (*Stage, error) {
 	}
 	b.openNamed(side.typesOf(side.Values))
 	return stage, nil
+}
+
+// sortBy ends the open side with a stage that orders the result by a number.
+func (b *builder) sortBy(number *expr.Node) (err error) {
+	if b.side.Order, err = b.side.addAll([]expr.Item{{Expr: number}}, expr.AsOrder); err != nil {
+		return err
+	}
+	_, err = b.pass(Sort)
+	return err
 }
 
 // settle ends the open side with a stage, unless it does nothing.

@@ -119,7 +119,8 @@ func checkCommands(s step) error {
 func (b *builder) commands(s step, last bool) (_ step, err error) {
 	if b.columns == nil && b.side.Input.source().joined != nil {
 		// A joined row has no text of its own, until its columns are written out.
-		b.project(b.side.Input.spread(false))
+		b.setColumns(b.side.Input, b.side.Input.spread(false))
+		b.idle = false
 		if err := b.settle(); err != nil {
 			return s, err
 		}
@@ -154,7 +155,7 @@ func (b *builder) commands(s step, last bool) (_ step, err error) {
 		if s.reduce != nil && len(s.key) > 1 {
 			err = errors.New("--combine-cmd with --reduce takes one --key; join several with concat")
 		}
-		s.key, s.values, s.sortValues = nil, nil, nil
+		s.key, s.values, s.columns, s.sortValues = nil, nil, nil, nil
 	}
 	if s.key == nil && (s.reduce != nil || s.sortValues != nil || s.PerKey != job.NoLimit) {
 		s.key = []expr.Item{{Expr: nameNode(KeyName)}}

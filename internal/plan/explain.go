@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -95,6 +96,9 @@ func (s *Stage) explain() string {
 	}
 	if len(side.Order) > 0 {
 		add("sort by %s", side.explain(side.Order))
+	}
+	for _, w := range slices.SortedFunc(slices.Values(s.Windows), func(a, b Window) int { return a.Column - b.Column }) {
+		add("%s", w.explain())
 	}
 	for _, r := range s.Reducers {
 		how := "combined in the map"

@@ -55,7 +55,7 @@ func jobOf(t *testing.T, line string) (j job.Job, firsts []job.Layout) {
 		lists := map[string]*[]string{
 			"--where": &step.Where, "--counter": &step.Counters, "--key": &step.Key, "--map": &step.Map, "--reduce": &step.Reduce,
 			"--sort-values": &step.SortValues, "--order": &step.Order, "--by": &sort.By, "-k": &sort.GNU.Keys,
-			"--on": &join.On[0], "--right-on": &join.On[1], "--partition-by": &j.Writing.PartitionBy,
+			"--drop": &step.Drop, "--rename": &step.Rename, "--on": &join.On[0], "--right-on": &join.On[1], "--partition-by": &j.Writing.PartitionBy,
 		}
 		texts := map[string]*string{
 			"--as-of": &join.AsOf, "--map-cmd": &step.MapCmd, "--reduce-cmd": &step.ReduceCmd, "--how": (*string)(&join.How), "--to": (*string)(&j.Writing.Format),
@@ -64,7 +64,7 @@ func jobOf(t *testing.T, line string) (j job.Job, firsts []job.Layout) {
 			*list = append(*list, value)
 		} else if text := texts[name]; text != nil {
 			*text = value
-		} else if _, err := fmt.Sscan(value, map[string]*int64{"--limit": &step.Limit, "--per-key": &step.PerKey}[name]); err != nil {
+		} else if _, err := fmt.Sscan(value, map[string]*int64{"--limit": &step.Limit, "--per-key": &step.PerKey, "--sample": &step.Sample}[name]); err != nil {
 			t.Fatalf("%s %s: %v", name, value, err)
 		}
 	}

@@ -25,16 +25,19 @@ type grouping struct {
 	results  []*expr.Node // of the reducers
 }
 
-func (b *builder) group(s step) (err error) {
+func (b *builder) newGrouping(s step) *grouping {
 	g := &grouping{step: s, side: b.side, finish: b.newSide(&Input{names: []string{}})}
 	g.finish.Spec.Exact = true
+	return g
+}
+
+func (b *builder) group(s step) error {
+	g := b.newGrouping(s)
 	if err := g.checkWhere(); err != nil {
 		return err
 	}
-	if g.side.Key, err = g.side.addAll(s.key, expr.AsIs); err != nil {
-		return err
-	}
-	if g.side.Order, err = g.side.addAll(s.withAliases(g.side.Input, s.sortValues), expr.AsOrder); err != nil {
+	err := b.keyAndOrder(s)
+	if err != nil {
 		return err
 	}
 	b.setColumns(g.side.Input, s.key)
@@ -47,7 +50,8 @@ func (b *builder) group(s step) (err error) {
 		if err != nil {
 			return err
 		}
-		if b.columns = append(b.columns, columns...); item.Name != "" {
+		b.columns = append(b.columns, columns...)
+		if item.Name != "" {
 			g.named = append(g.named, columns...)
 		}
 	}
@@ -60,12 +64,11 @@ func (b *builder) group(s step) (err error) {
 		results[i].Expr = c.node
 	}
 	if s.byAppearance {
-		ordinal, err := b.side.ordinal()
+		earliest, err := g.earliest()
 		if err != nil {
 			return err
 		}
-		earliest, _ := agg.Lookup("min")
-		results = append(results, expr.Item{Expr: g.add(agg.Call{Def: earliest}, []int{ordinal})})
+		results = append(results, expr.Item{Expr: earliest})
 	}
 	if g.finish.Values, err = g.finish.addAll(results, expr.AsIs); err != nil {
 		return err
@@ -76,11 +79,17 @@ func (b *builder) group(s step) (err error) {
 	if !s.byAppearance {
 		return nil
 	}
-	if b.side.Order, err = b.side.addAll([]expr.Item{{Expr: b.side.Input.store(column.Number)}}, expr.AsOrder); err != nil {
-		return err
+	return b.sortBy(b.side.Input.store(column.Number))
+}
+
+// earliest adds a reducer that gives the place in the input of a group's first row.
+func (g *grouping) earliest() (*expr.Node, error) {
+	ordinal, err := g.side.ordinal()
+	if err != nil {
+		return nil, err
 	}
-	_, err = b.pass(Sort)
-	return err
+	least, _ := agg.Lookup("min")
+	return g.add(agg.Call{Def: least}, []int{ordinal}), nil
 }
 
 // computes reports whether a value of --map is part of some output.
@@ -93,7 +102,7 @@ func (g *grouping) computes(value expr.Item) bool {
 // checkWhere refuses a --where that is meant for the groups, as SQL's HAVING is.
 func (g *grouping) checkWhere() error {
 	in := g.side.Input
-	if g.side.Spec.Where == nil || in.names == nil && (!in.layout.Format.Delimited() || in.layout.Names == nil) {
+	if g.side.Spec.Where == nil || in.names == nil && (!in.layout.Format.Tabular() || in.layout.Names == nil) {
 		return nil
 	}
 	n := findNode(func(n *expr.Node) bool {
@@ -142,7 +151,7 @@ func (g *grouping) columnsOf(item expr.Item) ([]resultColumn, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := resultColumn{item.Name, item.Expr.String(), node, item.Name == ""}
+		c := resultColumn{name: item.Name, text: item.Expr.String(), node: node, unnamed: item.Name == ""}
 		if c.name == "" {
 			c.name = item.Expr.Text
 		}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrx/internal/job"
@@ -26,6 +27,7 @@ type Input struct {
 	places map[column.Field]int // in Fields
 	layout job.Layout           // of the first file
 	from   *Side                // that passes on whole records
+	edit   *edit                // of those records
 	names  []string             // of the named columns
 	made   []bool               // which of them are called by the expression that computes them
 	joined *joined              // if its rows are a join's
@@ -35,6 +37,14 @@ type Input struct {
 func (in *Input) Has(name string) bool {
 	_, err := format.FindName(in.knownNames(), name)
 	return err == nil
+}
+
+// hasColumn is Has, but for the keys of JSON and logfmt, which go by their exact spelling.
+func (in *Input) hasColumn(name string) bool {
+	if in.isOpen() {
+		return slices.Contains(in.layout.Names, name) || slices.Contains(in.layout.Paths, name)
+	}
+	return in.Has(name)
 }
 
 func (in *Input) knownNames() []string {
@@ -65,7 +75,11 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 			return 0, 0, err
 		}
 	case in.from != nil:
-		at, err := in.from.add(expr.Output{Expr: n.Reading(f)})
+		read, err := in.edit.read(n, f)
+		if err != nil {
+			return 0, 0, err
+		}
+		at, err := in.from.add(expr.Output{Expr: read})
 		if err != nil {
 			return 0, 0, err
 		}
@@ -92,11 +106,11 @@ func (in *Input) carryLine() (err error) {
 }
 
 func (in *Input) findNamed(f column.Field) (int, error) {
-	switch {
+	switch at, exists := f.Place(len(in.names)); {
 	case f.Kind == column.Name:
 		return format.FindName(in.names, f.Name)
-	case f.Kind == column.Position && f.Position <= len(in.names):
-		return f.Position - 1, nil
+	case f.Kind == column.Position && exists:
+		return at, nil
 	}
 	return 0, fmt.Errorf("the stage before gives only these columns: %s", strings.Join(in.names, ", "))
 }
@@ -121,21 +135,22 @@ func (in *Input) nameOf(n *expr.Node) string {
 		return n.Text
 	}
 	names := in.knownNames()
+	at, exists := n.Field.Place(len(names))
 	switch f := n.Field; {
 	case f.Kind == column.Name:
 		if i, err := format.FindName(names, f.Name); err == nil && in.isTable() {
 			return names[i]
 		}
 		return f.Name
-	case f.Kind == column.Position && f.Position <= len(names) && in.isTable():
-		return names[f.Position-1]
+	case f.Kind == column.Position && exists && in.isTable():
+		return names[at]
 	}
 	return n.Text
 }
 
 // isTable reports whether the input has just the columns that its names or its width say, in that order.
 func (in *Input) isTable() bool {
-	return in.names != nil || in.layout.Format.Delimited() || in.source().joined != nil
+	return in.names != nil || in.layout.Format.Tabular() || in.source().joined != nil
 }
 
 // isOpen reports whether any record may have a name that the first ones lack.
@@ -164,7 +179,7 @@ func (in *Input) spread(byBlanks bool) []expr.Item {
 		return j.spread()
 	}
 	if in.names == nil {
-		in.source().Complete = in.layout.Names != nil || in.layout.Format.Delimited() || byBlanks
+		in.source().Complete = in.layout.Names != nil || in.layout.Format.Tabular() || byBlanks
 	}
 	return in.columns(byBlanks)
 }
@@ -190,13 +205,13 @@ func (in *Input) columns(byBlanks bool) []expr.Item {
 			uses[name]++
 		}
 		for i, name := range layout.Names {
-			if layout.Format.Delimited() && (name == "" || uses[name] > 1) {
+			if layout.Format.Tabular() && (name == "" || uses[name] > 1) {
 				add(name, column.Field{Kind: column.Position, Position: i + 1})
 			} else {
 				add(name, column.Field{Kind: column.Name, Name: name})
 			}
 		}
-	case layout.Format.Delimited() || byBlanks:
+	case layout.Format.Tabular() || byBlanks:
 		for i := range layout.Width {
 			add(positionName(i+1), column.Field{Kind: column.Position, Position: i + 1})
 		}

@@ -174,7 +174,7 @@ func matchKeyTypes(sides [2]*Side, on [2][]expr.Item) (err error) {
 func (b *builder) seesOrder(index int) bool {
 	for _, s := range b.query.steps[index:] {
 		switch {
-		case b.Job.KeepRejects || s.RunsCommands() || s.byAppearance:
+		case b.Job.KeepRejects || s.RunsCommands() || s.byAppearance || s.Sample > 0 || s.hasWindows():
 			return true
 		case s.reduce != nil:
 			return findNode(reducerSeesOrder, nodesOf(s.reduce)...) != nil

@@ -76,8 +76,8 @@ func placeOf(key *expr.Node, columns []expr.Item) int {
 	if i, err := format.FindName(names, key.Field.Name); err == nil && key.Field.Kind == column.Name {
 		return i
 	}
-	if p := key.Field.Position; p > 0 && p <= len(columns) {
-		return p - 1
+	if at, exists := key.Field.Place(len(columns)); exists {
+		return at
 	}
 	return None
 }
@@ -138,10 +138,11 @@ func (d *joined) find(f column.Field) (joinedColumn, error) {
 	case column.Position:
 		// The fields of a log are cut at blanks, whatever its columns are.
 		if leftInput.isTable() || leftInput.layout.Names == nil {
-			if f.Position < 1 || f.Position > len(d.columns) {
+			at, exists := f.Place(len(d.columns))
+			if !exists {
 				return joinedColumn{}, fmt.Errorf("the joined rows have only these columns: %s", strings.Join(d.names, ", "))
 			}
-			return d.columns[f.Position-1], nil
+			return d.columns[at], nil
 		}
 	default:
 	}

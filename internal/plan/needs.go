@@ -29,7 +29,7 @@ func (q *Query) Inputs() []job.Input {
 		}
 		whole = w.step(s) && whole
 		if i == len(q.steps)-1 && s.values != nil && s.reduce == nil && !s.RunsCommands() {
-			w.readBesideResult(s.values, q.partitionBy)
+			w.readBesideResult(slices.Concat(s.values, s.rename), q.partitionBy)
 		}
 	}
 	if whole {
@@ -91,25 +91,72 @@ func (w *needsWalk) step(s step) bool {
 	if s.MapCmd != "" {
 		return false
 	}
-	w.readKeys(nil, slices.Concat(s.key, s.values))
-	aliases := slices.Concat(s.key, s.values)
+	w.readKeys(nil, s.key)
+	w.readValues(s.values)
+	aliases := slices.Concat(s.key, withoutWindows(s.values))
 	w.readKeys(aliases, s.sortValues)
 	if s.RunsCommands() {
 		return false
 	}
 	for n := range expr.Parts(nodesOf(s.reduce)...) {
 		if def, isReducer := agg.Lookup(reducerName(n)); isReducer {
-			w.readArguments(aliases, def, n, s.values)
+			args, _, _ := splitArguments(n, def) // a mistake is reported when the step is planned
+			w.readKeys(aliases, args)
+			w.noteNumeric(def, n, s.values)
 		}
 	}
+	reshaped := slices.Concat(s.drop, s.rename)
 	switch {
 	case s.reduce != nil:
+	case slices.ContainsFunc(s.values, isStar):
+		w.readBesideResult(s.values, slices.Concat(s.order, reshaped))
 	case s.values != nil:
 		w.readBesideResult(s.values, s.order)
 	default:
-		w.readKeys(nil, s.order)
+		w.readKeys(nil, slices.Concat(s.order, reshaped))
+		if len(reshaped) > 0 {
+			w.readAll()
+		}
 	}
-	return s.reduce == nil && s.values == nil
+	return s.reduce == nil && s.values == nil && len(reshaped) == 0
+}
+
+// readAll notes that whole records are turned into columns.
+func (w *needsWalk) readAll() {
+	if !w.closed {
+		w.inputs[0].Needs.AllFields = true
+	}
+}
+
+// readValues takes the items of --map. The name of an earlier one is a column only if the input has it.
+func (w *needsWalk) readValues(values []expr.Item) {
+	var earlier []string
+	for _, item := range values {
+		if isStar(item) {
+			w.readAll()
+			continue
+		}
+		var used []expr.Item
+		for n := range expr.Parts(item.Expr) {
+			if def, isReducer := agg.Lookup(n.Func); isReducer && len(n.Args) > 0 {
+				w.noteNumeric(def, n, nil)
+			}
+			if slices.ContainsFunc(earlier, func(name string) bool { _, starts := cutPath(n.Field.Name, name); return starts }) {
+				used = append(used, expr.Item{Name: n.Field.Name})
+				w.noteOptional(n.Field.Name)
+			}
+		}
+		w.readKeys(used, []expr.Item{item})
+		if item.Name != "" {
+			earlier = append(earlier, item.Name)
+		}
+	}
+}
+
+func (w *needsWalk) noteOptional(name string) {
+	if !w.closed {
+		w.note(0, name, true)
+	}
 }
 
 func (w *needsWalk) join(j *join, reading job.Reading) {
@@ -132,10 +179,9 @@ func (w *needsWalk) join(j *join, reading job.Reading) {
 	w.joined = append(w.joined, j.input)
 }
 
-// readArguments takes a reducer's own arguments, or else the values of --map.
-func (w *needsWalk) readArguments(aliases []expr.Item, def *agg.Def, n *expr.Node, values []expr.Item) {
-	args, _, _ := splitArguments(n, def) // a mistake is reported when the step is planned
-	w.readKeys(aliases, args)
+// noteNumeric notes the positions that a reducer reads as numbers: among its own arguments, or else the values of --map.
+func (w *needsWalk) noteNumeric(def *agg.Def, n *expr.Node, values []expr.Item) {
+	args, _, _ := splitArguments(n, def)
 	uses := def.Args
 	if len(args) == 0 {
 		args, uses = values, slices.Repeat(uses[:1], len(values))
@@ -173,8 +219,8 @@ func (w *needsWalk) readKeys(aliases, items []expr.Item) {
 // suspect has the input read by its names if it has one that a constant spells.
 func (w *needsWalk) suspect(n *expr.Node) {
 	for _, constant := range constantsOf(n) {
-		if constant.Op == expr.OpString && !w.closed {
-			w.note(0, constant.Value, true)
+		if constant.Op == expr.OpString {
+			w.noteOptional(constant.Value)
 		}
 	}
 }
@@ -191,7 +237,7 @@ func (w *needsWalk) read(aliases []expr.Item, roots ...*expr.Node) {
 		switch {
 		case f.Kind != column.Name:
 			if w.joined == nil {
-				own.MaxPosition = max(own.MaxPosition, f.Position)
+				own.MaxPosition = max(own.MaxPosition, f.Position, -f.Position)
 			}
 		case slices.ContainsFunc(aliases, func(alias expr.Item) bool { return alias.Name == f.Name }):
 		case w.joined == nil:

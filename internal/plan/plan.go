@@ -8,7 +8,8 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/lang/agg"
-	"mrx/internal/output"
+	"mrx/internal/lang/pattern"
+	"mrx/internal/output/encode"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/gnusort"
@@ -22,7 +23,7 @@ type Plan struct {
 	Job    job.Job
 	Inputs []job.Input
 	Stages []*Stage
-	Style  output.Style
+	Style  encode.Style
 	// Preamble is what every part of the output starts with.
 	Preamble string
 	// Extension is that of a part's name, without compression.
@@ -33,7 +34,10 @@ type Plan struct {
 	columns  int // the outputs of all sides
 	calendar timestamp.Calendar
 	markers  *decimal.Markers
-	patterns struct{ once, eachTask memory.Size } // what regular expressions take
+	patterns struct {
+		once, eachTask memory.Size        // what the regular expressions take
+		compiled       []*pattern.Pattern // held, so that tasks need not compile them again
+	}
 }
 
 // Shape is what a stage does between its map and its result.
@@ -80,13 +84,15 @@ type Stage struct {
 	PerKey int64 // rows of each key to keep, or job.NoLimit
 	Unique bool  // keep the first of the rows that order alike
 	Lines  *Lines
-	// Lead is the place of a value that each row takes from the first row of
-	// its key, or None.
-	Lead int
+	// FromFirst is the place of a value that each row takes from the first row
+	// of its key, or None.
+	FromFirst int
+	Windows   []Window
+	Sampling  *Sampling
 
 	// For Group:
-	Reducers []Reducer
-	Finish   *Side // computes the result from the key and the reducers' results
+	Reducers []Reducer // also a Sort's, for total(R)
+	Finish   *Side     // computes the result from the key and the reducers' results
 
 	Pairing *Pairing // for Join
 	Piping  *Piping  // for a Map or Sort with commands
@@ -141,11 +147,12 @@ type Reducer struct {
 // PartBytes is the length of the part number that starts a key of a hashed sort.
 const PartBytes = 4
 
-// Streams reports whether some reducer of a Group must see its values sorted.
+// Streams reports whether a group has more than the states of its reducers: the
+// sorted values that some of them need, or the rows of a stage with windows.
 // A key is then followed by a section byte: 0 for the reducers' states, or 1
 // plus a reducer's index, and that reducer's own key.
 func (s *Stage) Streams() bool {
-	return slices.ContainsFunc(s.Reducers, func(r Reducer) bool { return r.NewStreamer() != nil })
+	return s.Windows != nil || slices.ContainsFunc(s.Reducers, func(r Reducer) bool { return r.NewStreamer() != nil })
 }
 
 // Hashed reports whether the stage's keys start with the number of a part.
@@ -155,12 +162,12 @@ func (s *Stage) Hashed() bool {
 
 // WholeParts reports whether all the rows of a part must meet in one task.
 func (s *Stage) WholeParts() bool {
-	return s.Shape == Group && len(s.KeyTypes) == 0 || s.TaskPerPart() && s.Hashed()
+	return (s.Shape == Group || s.Windows != nil) && len(s.KeyTypes) == 0 || s.TaskPerPart() && s.Hashed()
 }
 
 // Grouped reports whether the rows of one key must meet in one task.
 func (s *Stage) Grouped() bool {
-	return s.Shape != Sort || s.PerKey != job.NoLimit || s.Lead != None || s.Piping != nil
+	return s.Shape != Sort || s.PerKey != job.NoLimit || s.FromFirst != None || s.Windows != nil || s.Piping != nil
 }
 
 // GroupLen is the length of the group's key at the front of a sort key, or -1

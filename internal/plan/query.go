@@ -3,10 +3,10 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
-	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/gnusort"
 )
@@ -51,8 +51,29 @@ type step struct {
 	join                                             *join
 	where                                            *expr.Node
 	counters, key, values, reduce, sortValues, order []expr.Item
+	drop, rename                                     []expr.Item // each a field; see parseNames
 	// byAppearance is --order input.
 	byAppearance bool
+
+	// Once its input is known, expand gives it these and writes out its values.
+	columns []resultColumn
+	star    *jsonStar
+}
+
+func (s step) hasWindows() bool { return findWindow(nodesOf(s.values)...) != nil }
+
+// usesGroups reports whether the step does more with a group than bring its rows together.
+func (s step) usesGroups() bool {
+	return s.reduce != nil || s.sortValues != nil || s.PerKey != job.NoLimit || s.byAppearance || s.hasWindows() || s.RunsCommands()
+}
+
+// OnlyMaps reports whether the job's first step gives its rows as it reads them.
+func (q *Query) OnlyMaps() bool {
+	if len(q.steps) == 0 {
+		return false
+	}
+	s := q.steps[0]
+	return !s.usesGroups() && s.key == nil && s.order == nil && s.Sample == 0
 }
 
 // join is a job.Join, parsed.
@@ -128,7 +149,15 @@ func (p *parser) parseStep(s job.Step) step {
 	if parsed.reduce != nil && s.PerKey != job.NoLimit {
 		p.fail(errors.New("--per-key keeps records, and --reduce makes one row of them; use `then` to do both"))
 	}
+	if s.Seed != 0 && s.Sample == 0 {
+		p.fail(errors.New("--seed belongs to a sample; write --sample N --seed S in the same stage"))
+	}
+	if s.Sample > 0 && s.MapCmd != "" && s.Key != nil {
+		p.fail(errors.New("--sample comes before --map-cmd, and --key after it; put `then` between them"))
+	}
+	p.parseReshaping(&parsed)
 	p.fail(checkCommands(parsed))
+	p.fail(checkWindows(parsed))
 	return parsed
 }
 
@@ -169,13 +198,17 @@ func (p *parser) list(flag string, sources []string, parse func(string) ([]expr.
 			p.fail(fmt.Errorf("%s: %w", flag, err))
 			return nil
 		}
-		reducers := agg.Names()
+		names := callNames()
 		for n := range expr.Parts(nodesOf(items)...) {
 			p.terms++
-			p.fail(expr.CheckCall(n, reducers))
+			p.fail(expr.CheckCall(n, names))
+			p.fail(checkWindow(flag, n))
 		}
 		p.fail(p.charge(0, fmt.Sprintf("the expressions have %d terms or more", p.terms)))
 		all = append(all, items...)
+	}
+	if at := slices.IndexFunc(all, isStar); at != None && (flag != "--map" || slices.ContainsFunc(all[at+1:], isStar)) {
+		p.fail(fmt.Errorf("%s: %w", flag, all[at].Expr.Errorf("* stands for every column, once in --map; the whole record is line(), and the number of records is count")))
 	}
 	return all
 }

@@ -9,7 +9,7 @@ import (
 
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 )
 
 // ErrLinesAsArray refuses the name .json for a result that is not rows.
@@ -22,7 +22,7 @@ func isVerbatim(f job.Format) bool { return f == job.Lines || f == job.Tera }
 // finish plans the parts, and how the last stage writes the result.
 func (b *builder) finish() (err error) {
 	if partitionBy := b.query.partitionBy; partitionBy != nil && !b.partitioned {
-		if b.side.Part, err = b.overResult(partitionBy, expr.AsIs); err != nil {
+		if b.side.Part, err = b.overResult("--partition-by", partitionBy, expr.AsIs); err != nil {
 			return err
 		}
 		if _, err := b.pass(Sort); err != nil {
@@ -36,6 +36,12 @@ func (b *builder) finish() (err error) {
 	if b.side.Piped && !keepsLines {
 		b.idle = false
 	}
+	if !keepsLines {
+		b.chooseStyle()
+		if err := b.passCells(); err != nil {
+			return err
+		}
+	}
 	if err := b.settle(); err != nil {
 		return err
 	}
@@ -44,8 +50,6 @@ func (b *builder) finish() (err error) {
 	if keepsLines {
 		return b.finishLines()
 	}
-	b.chooseStyle()
-
 	if b.columns == nil {
 		// Binding a field is what makes the last stage pass it on.
 		items := []expr.Item{{Expr: recordNode()}}
@@ -63,7 +67,7 @@ func (b *builder) finish() (err error) {
 		}
 	}
 	for _, c := range b.columns {
-		if err := output.CheckUTF8(c.name); err != nil && b.Style.IsJSON() {
+		if err := encode.CheckUTF8(c.name); err != nil && b.Style.IsJSON() {
 			return fmt.Errorf("the column name %w", err)
 		}
 		b.Style.Names = append(b.Style.Names, c.name)
@@ -91,12 +95,16 @@ func (b *builder) chooseStyle() {
 	if isVerbatim(first.Format) {
 		writing.Named = ""
 	}
+	if first.Format == job.Parquet {
+		first.Format, first.Sep = job.CSV, "," // which its rows are written as
+	}
 	usual := first.Format
 	if !usual.Delimited() && usual != job.JSONL {
 		usual = job.TSV
 	}
 	b.Style.Format = cmp.Or(writing.Format, writing.Named, usual)
-	if b.Style.Sep = ","; first.Format == job.CSV && writing.Format == "" {
+	b.Style.Sep = ","
+	if first.Format == job.CSV && writing.Format == "" {
 		b.Style.Sep = string(first.Sep)
 	}
 	if asked := cmp.Or(writing.Format, writing.Named, first.Format); asked.Family() == job.CSV || asked == job.JSONL || asked == job.JSON {
@@ -117,6 +125,8 @@ func (b *builder) keepsRecords() bool {
 		return b.Style.Format == job.TSV
 	case job.JSONL:
 		return b.Style.IsJSON()
+	case job.Parquet:
+		return false
 	default:
 		return b.Style.Format == job.TSV
 	}
@@ -135,7 +145,7 @@ func (b *builder) hasNames() bool {
 
 // namesColumn reports whether a step has an item with `name =`.
 func namesColumn(s step) bool {
-	items := slices.Concat(s.key, s.values, s.reduce)
+	items := slices.Concat(s.key, s.values, s.reduce, s.rename)
 	return slices.ContainsFunc(items, func(item expr.Item) bool { return item.Name != "" })
 }
 
@@ -174,5 +184,5 @@ func (b *builder) preamble(raw bool) string {
 	if len(style.Names) == 0 {
 		return ""
 	}
-	return string(output.NewEncoder(style).AppendHeader(nil))
+	return string(encode.NewEncoder(style).AppendHeader(nil))
 }

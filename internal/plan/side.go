@@ -62,16 +62,25 @@ func (s *Side) ValueVectors() []*column.Vector {
 	return vectors
 }
 
-// add makes outputs of outs, and returns the index of the first.
-func (s *Side) add(outs ...expr.Output) (int, error) {
+// check binds the fields that outs read, and returns their types.
+func (s *Side) check(outs ...expr.Output) ([]column.Type, error) {
 	for _, out := range outs {
 		if err := s.Input.checkSlips(out.Expr); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
 	spec := s.Spec
 	spec.Where, spec.Counters, spec.Outputs = nil, nil, outs
 	program, err := expr.Compile(spec, s.Input)
+	if err != nil {
+		return nil, err
+	}
+	return program.Types(), nil
+}
+
+// add makes outputs of outs, and returns the index of the first.
+func (s *Side) add(outs ...expr.Output) (int, error) {
+	types, err := s.check(outs...)
 	if err != nil {
 		return 0, err
 	}
@@ -80,7 +89,7 @@ func (s *Side) add(outs ...expr.Output) (int, error) {
 	}
 	s.plan.columns += len(outs)
 	s.Spec.Outputs = append(s.Spec.Outputs, outs...)
-	s.Types = append(s.Types, program.Types()...)
+	s.Types = append(s.Types, types...)
 	return len(s.Types) - len(outs), nil
 }
 

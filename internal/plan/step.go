@@ -15,7 +15,7 @@ import (
 func (b *builder) step(index int) (err error) {
 	s, last := b.query.steps[index], index == len(b.query.steps)-1
 	// Whole records that were only filtered or joined go on to a further join in the same pass.
-	if index > 0 && (s.join == nil || b.columns != nil || b.side.CounterNames != nil) {
+	if index > 0 && (s.join == nil || b.columns != nil || b.edit != nil || b.side.CounterNames != nil) {
 		if err := b.settle(); err != nil {
 			return err
 		}
@@ -32,9 +32,17 @@ func (b *builder) step(index int) (err error) {
 		return err
 	}
 	if s.MapCmd == "" {
-		if err := b.side.Input.checkKeys(slices.Concat(s.key, s.sortValues, s.values)); err != nil {
+		if err := b.side.Input.checkKeys(slices.Concat(s.key, s.sortValues, withoutWindows(s.values))); err != nil {
 			return err
 		}
+	}
+	if s.Sample > 0 {
+		if s, err = b.sample(s); err != nil {
+			return err
+		}
+	}
+	if s, err = b.expand(s); err != nil {
+		return err
 	}
 	stages := len(b.Stages)
 	if s.RunsCommands() {
@@ -48,18 +56,25 @@ func (b *builder) step(index int) (err error) {
 	switch {
 	case s.reduce != nil:
 		err = b.group(s)
+	case s.hasWindows():
+		err = b.windows(s)
 	case s.key != nil || s.sortValues != nil || s.PerKey != job.NoLimit:
 		err = b.arrange(s)
 	default:
-		b.project(s.values)
+		err = b.project(s)
 	}
 	if err == nil && s.order != nil {
 		err = b.orderBy(s.order)
 	}
+	// What is left to compute may find bad rows, which must not count towards a limit.
+	maps := len(b.Stages) == stages || s.hasWindows() && !b.idle
+	if err == nil {
+		err = b.reshape(s)
+	}
 	if err != nil || s.Limit == job.NoLimit {
 		return err
 	}
-	if len(b.Stages) == stages {
+	if maps {
 		// A limit ends a map early, but counters are of the whole input.
 		if len(s.Counters) > 0 {
 			if _, err := b.pass(Map); err != nil {
@@ -96,22 +111,33 @@ func (b *builder) filter(s step) error {
 	return err
 }
 
-// project makes values the result, if there are any.
-func (b *builder) project(values []expr.Item) {
-	if values != nil {
-		b.setColumns(b.side.Input, values)
-		b.idle = false
+// project makes the step's --map the result, if it has one.
+func (b *builder) project(s step) error {
+	if s.star != nil {
+		return b.setKeys(s.columns, *s.star)
 	}
+	if len(s.columns) > 0 {
+		b.columns, b.Style.Keys, b.idle = s.columns, 0, false
+	}
+	return nil
 }
 
-// arrange plans a step that puts rows in groups without reducing them.
-func (b *builder) arrange(s step) (err error) {
+// keyAndOrder gives the open side the step's --key and --sort-values.
+func (b *builder) keyAndOrder(s step) (err error) {
 	side := b.side
-	b.project(s.values)
 	if side.Key, err = side.addAll(s.key, expr.AsIs); err != nil {
 		return err
 	}
-	if side.Order, err = side.addAll(s.withAliases(side.Input, s.sortValues), expr.AsOrder); err != nil {
+	side.Order, err = side.addAll(s.withAliases(side.Input, s.sortValues), expr.AsOrder)
+	return err
+}
+
+// arrange plans a step that puts rows in groups without reducing them.
+func (b *builder) arrange(s step) error {
+	if err := b.keyAndOrder(s); err != nil {
+		return err
+	}
+	if err := b.project(s); err != nil {
 		return err
 	}
 	if s.byAppearance {
@@ -140,7 +166,7 @@ func (b *builder) arrangeByAppearance(s step) error {
 	if len(order) == 0 {
 		byKey.PerKey = s.PerKey
 	}
-	byKey.Lead = len(byKey.Sides[0].Values)
+	byKey.FromFirst = len(byKey.Sides[0].Values)
 	if b.side.Key, err = b.side.addAll([]expr.Item{{Expr: b.carry(ordinal)}}, expr.AsIs); err != nil {
 		return err
 	}
@@ -159,14 +185,15 @@ func (b *builder) arrangeByAppearance(s step) error {
 }
 
 // withAliases replaces the names that --map and --key gave by what they stand
-// for. A name from --map hides an input column; one from --key does not.
+// for. A name from --map hides an input column, unless it is a window's; one
+// from --key does not.
 func (s step) withAliases(in *Input, items []expr.Item) []expr.Item {
 	alias := func(n *expr.Node) (*expr.Node, error) {
 		if n.Field.Kind != column.Name {
 			return nil, nil
 		}
 		for _, item := range s.values {
-			if item.Name == n.Field.Name {
+			if item.Name == n.Field.Name && findWindow(item.Expr) == nil {
 				return item.Expr, nil
 			}
 		}
@@ -205,23 +232,14 @@ func findColumn(columns []resultColumn, n *expr.Node) *expr.Node {
 }
 
 // overResult makes expressions over the result's columns into outputs of the open side.
-func (b *builder) overResult(items []expr.Item, use expr.Use) ([]int, error) {
+func (b *builder) overResult(flag string, items []expr.Item, use expr.Use) ([]int, error) {
 	items = slices.Clone(items)
 	for i := range items {
 		if n := items[i].Expr; n.Op == expr.OpString && slices.ContainsFunc(b.columns, func(c resultColumn) bool { return c.name == n.Value }) {
 			return nil, n.Errorf("%s is a constant; for the column, write field(%q)", n.Text, n.Value)
 		}
 		var err error
-		items[i].Expr, err = rewrite(items[i].Expr, func(n *expr.Node) (*expr.Node, error) {
-			found := findColumn(b.columns, n)
-			if p := n.Field.Position; found == nil && p > 0 && b.columns != nil {
-				if p > len(b.columns) {
-					return nil, n.Errorf("the result has only %d columns", len(b.columns))
-				}
-				found = b.columns[p-1].node
-			}
-			return found, nil
-		})
+		items[i].Expr, err = rewrite(items[i].Expr, func(n *expr.Node) (*expr.Node, error) { return b.inResult(flag, n) })
 		if err != nil {
 			return nil, err
 		}
@@ -232,9 +250,29 @@ func (b *builder) overResult(items []expr.Item, use expr.Use) ([]int, error) {
 	return b.side.addAll(items, use)
 }
 
+// inResult returns the column of the result that n stands for, or nil.
+func (b *builder) inResult(flag string, n *expr.Node) (*expr.Node, error) {
+	if found := findColumn(b.columns, n); found != nil {
+		return found, nil
+	}
+	_, isWindow := lookupWindow(n)
+	at, exists := n.Field.Place(len(b.columns))
+	switch {
+	case isWindow:
+		return nil, misplacedWindow(flag, n)
+	case b.edit != nil && (n.Op == expr.OpField || n.Op == expr.OpName && (!expr.IsRecordPart(n.Text) || slices.Contains(b.edit.names(b.side.Input), n.Text))):
+		return b.edit.read(n, n.Field)
+	case n.Field.Position == 0 || b.columns == nil:
+		return nil, nil
+	case !exists:
+		return nil, n.Errorf("the result has only %d columns", len(b.columns))
+	}
+	return b.columns[at].node, nil
+}
+
 // orderBy sorts the result. Ties stay as they stand, which is in key order.
 func (b *builder) orderBy(items []expr.Item) (err error) {
-	if b.side.Order, err = b.overResult(items, expr.AsOrder); err != nil {
+	if b.side.Order, err = b.overResult("--order", items, expr.AsOrder); err != nil {
 		return err
 	}
 	_, err = b.pass(Sort)

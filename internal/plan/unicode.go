@@ -37,6 +37,11 @@ func (s *Stage) sourceOf(column int) (*Side, int) {
 	switch {
 	case s.Piping != nil:
 		return nil, 0
+	case s.Windows != nil:
+		column = s.valueAt(column)
+		if column == None {
+			return nil, 0
+		}
 	case s.Shape == Join:
 		place := s.Pairing.Columns[column]
 		side, column = s.Sides[place.Side], place.Value

@@ -70,9 +70,7 @@ func (p *Plan) measure() error {
 				return err
 			}
 		}
-		if stage.Finish != nil {
-			stage.width += len(stage.Reducers)
-		}
+		stage.width += len(stage.Reducers) + len(stage.Windows)
 	}
 	return p.admitPatterns(patterns)
 }
@@ -93,6 +91,7 @@ func (p *Plan) admitPatterns(patterns []*pattern.Pattern) error {
 		}
 		patterns = append(patterns, re)
 	}
+	p.patterns.compiled = patterns
 	var once, eachTask memory.Size
 	counted := map[*pattern.Pattern]bool{}
 	for _, re := range patterns {

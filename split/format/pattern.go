@@ -67,10 +67,12 @@ func newPatternFields(request Request, end lineEnd) (*patternFields, error) {
 
 func groupsOf(re *pattern.Pattern, f column.Field) ([]int, error) {
 	if f.Kind == column.Position {
-		if count := len(re.Names()) - 1; f.Position > count {
+		count := len(re.Names()) - 1
+		at, exists := f.Place(count)
+		if !exists {
 			return nil, fmt.Errorf("there is no field(%d): --pattern has %s", f.Position, counted(count, "group"))
 		}
-		return []int{f.Position}, nil
+		return []int{at + 1}, nil
 	}
 	names := groupNames(re.Names())
 	if len(names) == 0 {

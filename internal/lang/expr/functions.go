@@ -30,6 +30,9 @@ func CheckCall(n *Node, reducers []string) error {
 }
 
 func findFunction(functions []Function, n *Node, reducers []string) (Function, error) {
+	if n.Func == editFunc {
+		return Function{Name: editFunc, build: buildEdit}, nil
+	}
 	at := slices.IndexFunc(functions, func(f Function) bool { return f.Name == n.Func })
 	if at < 0 {
 		return Function{}, noFunction(n, reducers)

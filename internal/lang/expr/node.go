@@ -38,6 +38,8 @@ const (
 	OpTruth
 	// OpInput is the batch's column Index, whose values are of Type.
 	OpInput
+	// OpStar is the item * of a list. It has no value, and must not be compiled.
+	OpStar
 )
 
 // Node is an expression. It may be copied, and the copy given other Args.
@@ -152,6 +154,8 @@ func (n *Node) appendTo(b []byte) []byte {
 		return strconv.AppendQuote(b, n.Value)
 	case OpTruth:
 		return append(b, n.Value...)
+	case OpStar:
+		return append(b, '*')
 	case OpInput:
 		return fmt.Appendf(b, "#%d", n.Index)
 	case OpOperator:
@@ -181,6 +185,8 @@ func appendField(b []byte, f column.Field) []byte {
 		return fmt.Appendf(b, "field(%d)", f.Position)
 	case column.Name:
 		return fmt.Appendf(b, "field(%q)", f.Name)
+	case column.Cells:
+		return append(b, '*')
 	case column.Record:
 		return append(b, "#record"...)
 	}

@@ -21,9 +21,13 @@ func Parse(src string) (n *Node, err error) {
 	return parsed, nil
 }
 
-// ParseList reads `[name =] E, ...`.
+// ParseList reads `[name =] E, ...`, where an item may also be `*`.
 func ParseList(src string) ([]Item, error) {
 	return parseItems(src, func(p *parser) (item Item) {
+		if p.sees("*") {
+			star := p.advance()
+			return Item{Expr: p.node(star.start, star.start, Node{Op: OpStar})}
+		}
 		if p.next.kind == tokenWord || p.next.kind == tokenString {
 			if after := lex(src, p.next.end); after.kind == tokenSymbol && after.value == "=" {
 				item.Name = p.advance().value
@@ -254,11 +258,11 @@ func (p *parser) primary() *Node {
 func (p *parser) position(digits string, at int) Node {
 	const most = 1 << 24
 	position, err := strconv.Atoi(digits)
-	if digits == "NF" || position == -1 {
-		fail(p.src, at, `a field's place counts from 1; the last word of a line is match(line(), "\S+$")`)
+	if digits == "NF" {
+		fail(p.src, at, "the last field is field(-1)")
 	}
-	if err != nil || position < 1 || position > most {
-		fail(p.src, at, "a field is asked for by its place from 1, as $3 or field(3), or by its bare name; the whole record is line()")
+	if err != nil || position == 0 || position < -most || position > most {
+		fail(p.src, at, "a field is asked for by its place from 1, as $3 or field(3), from the end, as field(-1), or by its bare name; the whole record is line()")
 	}
 	return Node{Op: OpField, Field: column.Field{Kind: column.Position, Position: position}}
 }

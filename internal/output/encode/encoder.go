@@ -22,6 +22,8 @@ type Style struct {
 	Sep      string     // of CSV; a comma if empty
 	Names    []string   // one for each column
 	LoneText bool       // a lone column made from text input, which TSV does not escape
+	// Formatted says that the first vector holds the first few columns, already in the Format.
+	Formatted bool
 	// Keys is the number of leading columns that are a group's key. JSON's null
 	// is its own text there; as a value it is missing, and prints as nothing.
 	Keys int
@@ -40,7 +42,8 @@ type Encoder struct {
 	// firstValue is the first column that is not part of a key.
 	firstValue int
 	// special holds the bytes that make CSV quote a cell or TSV escape it.
-	special byteSet
+	special   byteSet
+	formatted bool // see Style
 	// verbatim is set when no text is escaped.
 	verbatim bool
 	// sepInNumbers is set when a number or a time can hold the separator.
@@ -54,7 +57,7 @@ type Encoder struct {
 
 // NewEncoder returns an Encoder for the style.
 func NewEncoder(style Style) *Encoder {
-	e := &Encoder{format: style.Format, names: style.Names, sep: '\t', firstValue: style.Keys, zone: style.Zone}
+	e := &Encoder{format: style.Format, names: style.Names, sep: '\t', firstValue: style.Keys, formatted: style.Formatted, zone: style.Zone}
 	switch style.Format {
 	case job.CSV:
 		sep := cmp.Or(style.Sep, ",")
@@ -86,7 +89,9 @@ func (e *Encoder) AppendHeader(dst []byte) []byte {
 	for i := range cols {
 		cols[i] = &column.Vector{Text: e.names[i : i+1]}
 	}
-	return e.AppendRows(dst, cols, 0, 1)
+	header := *e
+	header.formatted = false
+	return header.AppendRows(dst, cols, 0, 1)
 }
 
 // AppendRows appends the rows from from up to to, each with its line end. It
@@ -107,8 +112,15 @@ func (e *Encoder) AppendRows(dst []byte, cols []*column.Vector, from, to int) []
 
 // appendDelimited is AppendRows for CSV and TSV, with the usual cells in line.
 func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to int) []byte {
+	var formatted []string
+	if e.formatted {
+		formatted, cols = cols[0].Text, cols[1:]
+	}
 	for row := from; row < to; row++ {
 		start := len(dst)
+		if formatted != nil {
+			dst = append(append(dst, formatted[row]...), e.sep)
+		}
 		for i, v := range cols {
 			switch v.Type {
 			case column.Number:
@@ -182,6 +194,8 @@ func (e *Encoder) appendCell(dst []byte, i int, v *column.Vector, row int) []byt
 	switch {
 	case e.format == job.JSONL:
 		return e.appendJSON(dst, v, row)
+	case e.formatted && i == 0:
+		return append(dst, v.Text[row]...)
 	case !v.Type.Numeric():
 		return e.appendText(dst, e.cellText(i, v, row))
 	}

@@ -26,6 +26,9 @@ func (e *Encoder) WriteLongRow(w io.Writer, cols []*column.Vector, row int, long
 		var err error
 		if pieces, ok := long[i]; ok {
 			err = r.writeCell(pieces)
+		} else if e.formatted && i == 0 {
+			r.begun = len(v.Text[row]) > 0
+			_, err = w.Write(word.Bytes(v.Text[row]))
 		} else if !v.Type.Numeric() && v.Tag(row) == column.String && len(v.Text[row]) > longStep {
 			err = r.writeCell(func(yield func(string, error) bool) { yield(v.Text[row], nil) })
 		} else if r.out = e.appendCell(r.out, i, v, row); len(r.out) > longStep {

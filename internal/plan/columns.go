@@ -1,0 +1,309 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrx/internal/base/hint"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
+	"mrx/split/format"
+)
+
+// mostTerms bounds an item of --map once the names in it are written out, as each name may double it.
+const mostTerms = 100_000
+
+func isStar(item expr.Item) bool { return item.Expr.Op == expr.OpStar }
+
+// expand gives a step the columns of its --map: `*` written out, and the names
+// of earlier items replaced by what they stand for.
+func (b *builder) expand(s step) (_ step, err error) {
+	if s.values == nil {
+		return s, nil
+	}
+	in, star := b.side.Input, slices.IndexFunc(s.values, isStar)
+	for _, item := range s.values {
+		if isStar(item) {
+			continue
+		}
+		c := in.resultColumn(item)
+		if c.node, err = in.withEarlier(c.node, s.columns); err != nil {
+			return s, err
+		}
+		s.columns = append(s.columns, c)
+	}
+	switch {
+	case star == None:
+	case b.holdsObjects() && s.reduce == nil && !s.RunsCommands():
+		s.star = &jsonStar{star}
+	default:
+		if s.columns, err = b.withAllColumns(s.columns, star); err != nil {
+			return s, err
+		}
+	}
+	s.values = make([]expr.Item, len(s.columns))
+	for i, c := range s.columns {
+		s.values[i] = expr.Item{Name: c.alias, Expr: c.node}
+	}
+	return s, nil
+}
+
+// withEarlier replaces in n the names of earlier items, unless the input has such columns.
+func (in *Input) withEarlier(n *expr.Node, earlier []resultColumn) (*expr.Node, error) {
+	replaced := false
+	whole, _ := rewrite(n, func(part *expr.Node) (*expr.Node, error) {
+		name := part.Field.Name
+		for _, c := range slices.Backward(earlier) {
+			path, starts := cutPath(name, c.alias)
+			if !starts || in.hasColumn(c.alias) || in.hasColumn(name) || part.Op == expr.OpName && expr.IsRecordPart(name) {
+				continue
+			}
+			replaced = true
+			if path == "" {
+				return c.node, nil
+			}
+			return pathIn(part, c.node, path), nil
+		}
+		return nil, nil
+	})
+	if !replaced {
+		return n, nil
+	}
+	if countTerms(whole, mostTerms) > mostTerms {
+		return nil, n.Errorf("with the items that it uses, this one has more than %d terms; put `then` between some of them", mostTerms)
+	}
+	return whole, nil
+}
+
+// cutPath reports whether name is outer or a path into it, and returns that path.
+func cutPath(name, outer string) (path string, starts bool) {
+	path, starts = strings.CutPrefix(name, outer)
+	return strings.TrimPrefix(path, "."), starts && outer != "" && (path == "" || path[0] == '.' || path[0] == '[')
+}
+
+// pathIn returns json(value, path), for messages in the place of n.
+func pathIn(n, value *expr.Node, path string) *expr.Node {
+	call := *n
+	call.Op, call.Func, call.Field, call.Args = expr.OpCall, "json", column.Field{}, []*expr.Node{value, {Op: expr.OpString, Value: path}}
+	return &call
+}
+
+// countTerms counts a shared part each time that it is used. It stops soon after most.
+func countTerms(n *expr.Node, most int) int {
+	count := 1
+	for i := 0; i < len(n.Args) && count <= most; i++ {
+		count += countTerms(n.Args[i], most-count)
+	}
+	return count
+}
+
+// allColumns lists the columns of whole records, or of the stage before.
+func (b *builder) allColumns(byBlanks bool) ([]resultColumn, error) {
+	in := b.side.Input
+	if err := b.admitColumns(in.spreadWidth()); err != nil {
+		return nil, err
+	}
+	var all []resultColumn
+	for _, item := range in.spread(byBlanks) {
+		all = append(all, in.resultColumn(item))
+	}
+	return all, nil
+}
+
+// withAllColumns puts every column of the input among the items, at star. An
+// item that is named as a column takes its place, and a column that is an item moves there.
+func (b *builder) withAllColumns(items []resultColumn, star int) ([]resultColumn, error) {
+	all, err := b.allColumns(false)
+	if err != nil {
+		return nil, err
+	}
+	var ends [2][]resultColumn // before and after
+	for i, item := range items {
+		at := slices.IndexFunc(all, func(c resultColumn) bool { return c.name == item.name })
+		if at != None && !item.unnamed {
+			if err := b.discard(all[at]); err != nil {
+				return nil, err
+			}
+			if item.alias != "" {
+				all[at] = item
+				continue
+			}
+			all = slices.Delete(all, at, at+1)
+		}
+		if i < star {
+			ends[0] = append(ends[0], item)
+		} else {
+			ends[1] = append(ends[1], item)
+		}
+	}
+	return slices.Concat(ends[0], all, ends[1]), nil
+}
+
+// discard computes a column that the result leaves out. It must still exist, may
+// turn a record into many, and counts as read where all of a record must be.
+func (b *builder) discard(c resultColumn) error {
+	_, err := b.side.add(expr.Output{Expr: c.node})
+	return err
+}
+
+// reshape plans a step's --drop and --rename.
+func (b *builder) reshape(s step) (err error) {
+	if s.drop == nil && s.rename == nil {
+		return nil
+	}
+	if b.holdsObjects() {
+		return b.reshapeObjects(s)
+	}
+	if b.columns == nil {
+		byBlanks := slices.ContainsFunc(slices.Concat(s.drop, s.rename), func(item expr.Item) bool { return item.Expr.Field.Kind == column.Position })
+		if b.columns, err = b.allColumns(byBlanks); err != nil {
+			return err
+		}
+		b.idle = false
+	}
+	dropped, err := placesOf("--drop", s.drop, b.columns)
+	if err != nil {
+		return err
+	}
+	renamed, err := placesOf("--rename", s.rename, b.columns)
+	if err != nil {
+		return err
+	}
+	for i, at := range renamed {
+		if slices.Contains(dropped, at) || slices.Index(renamed, at) < i {
+			return fmt.Errorf("--rename: %s is already dropped or renamed", s.rename[i].Expr.Text)
+		}
+		b.columns[at].name, b.columns[at].unnamed = s.rename[i].Name, false
+		if in := b.side.Input; b.idle {
+			in.names[at], in.made[at] = s.rename[i].Name, false
+		}
+	}
+	if err := b.drop(dropped); err != nil {
+		return err
+	}
+	for _, item := range s.rename {
+		isNew := func(c resultColumn) bool { return c.name == item.Name }
+		if slices.ContainsFunc(b.columns[slices.IndexFunc(b.columns, isNew)+1:], isNew) {
+			return errNameTaken(item.Name)
+		}
+	}
+	return nil
+}
+
+func errNameTaken(name string) error {
+	return fmt.Errorf("--rename: the result already has a column %s; --drop that, or choose another name", hint.Value(name))
+}
+
+func (b *builder) drop(places []int) error {
+	slices.Sort(places)
+	for _, at := range slices.Backward(slices.Compact(places)) {
+		if err := b.discard(b.columns[at]); err != nil {
+			return err
+		}
+		if at < b.Style.Keys {
+			b.Style.Keys--
+		}
+		b.columns, b.idle = slices.Delete(b.columns, at, at+1), false
+	}
+	if len(b.columns) == 0 && len(places) > 0 {
+		return errors.New("--drop leaves no column")
+	}
+	return nil
+}
+
+// placesOf finds the columns that a flag names.
+func placesOf(flag string, items []expr.Item, columns []resultColumn) (places []int, _ error) {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.name
+	}
+	for _, item := range items {
+		f := item.Expr.Field
+		at, exists := f.Place(len(names))
+		if f.Kind == column.Name {
+			var err error
+			if at, err = format.FindName(names, f.Name); err != nil {
+				return nil, fmt.Errorf("%s: %w", flag, err)
+			}
+		} else if !exists {
+			return nil, fmt.Errorf("%s: there is no %s; the result has only these columns: %s", flag, item.Expr.Text, strings.Join(names, ", "))
+		}
+		places = append(places, at)
+	}
+	return places, nil
+}
+
+// parseNames reads the list of --drop or --rename. Since it holds no
+// expressions, a name needs no quotes, whatever blanks or signs it has.
+func parseNames(source string) ([]expr.Item, error) {
+	items, err := expr.ParseList(source)
+	if err != nil {
+		items = nil
+		for text := range strings.SplitSeq(source, ",") {
+			var item expr.Item
+			if name, old, renames := strings.Cut(text, "="); renames {
+				item.Name, text = strings.TrimSpace(name), old
+			}
+			item.Expr = nameNode(strings.TrimSpace(text))
+			items = append(items, item)
+		}
+		return items, nil
+	}
+	for i, item := range items {
+		if n := item.Expr; n.Op != expr.OpField || n.Field.Kind != column.Position {
+			items[i].Expr = nameNode(cmp.Or(n.Field.Name, n.Value, n.Text))
+		}
+	}
+	return items, nil
+}
+
+// parseReshaping reads a step's --drop and --rename. Those come after --order, which may use the new names all the same.
+func (p *parser) parseReshaping(s *step) {
+	s.drop, s.rename = p.list("--drop", s.Drop, parseNames), p.list("--rename", s.Rename, parseNames)
+	for _, item := range s.drop {
+		if item.Name != "" {
+			p.fail(errors.New("--drop takes names, as in --drop 'note, volume'"))
+		}
+	}
+	for _, item := range s.rename {
+		if item.Name == "" {
+			p.fail(fmt.Errorf("--rename needs a new name for %s, as in --rename 'new = %[1]s'", item.Expr.Text))
+		}
+	}
+	for i := 0; i < len(s.order) && s.rename != nil; i++ {
+		s.order[i].Expr, _ = rewrite(s.order[i].Expr, func(n *expr.Node) (*expr.Node, error) {
+			if at := slices.IndexFunc(s.rename, func(r expr.Item) bool { return r.Name == n.Field.Name }); at != None && n.Field.Name != "" {
+				return s.rename[at].Expr, nil
+			}
+			return nil, nil
+		})
+	}
+}
+
+// passCells ends the job with a stage that passes a table's own columns on as one
+// text, if the result starts with all of them and is in the table's format.
+func (b *builder) passCells() error {
+	side, first := b.side, b.first()
+	if side.From.Input != 0 || !side.Input.Complete || !first.Format.Delimited() || first.Irregular() || first.SpaceAfterSep ||
+		len(first.Sep) > 1 || b.Job.Reading.Union || !b.keepsRecords() {
+		return nil
+	}
+	all := side.Input.columns(false)
+	isOwn := func(item expr.Item, c resultColumn) bool {
+		return c.node.Op == expr.OpField && c.node.Field == item.Expr.Field
+	}
+	if len(all) == 0 || len(all) != first.Width || len(b.columns) < len(all) || !slices.EqualFunc(all, b.columns[:len(all)], isOwn) {
+		return nil
+	}
+	items := []expr.Item{{Expr: expr.FieldNode(column.Field{Kind: column.Cells})}}
+	for _, c := range b.columns[len(all):] {
+		items = append(items, expr.Item{Expr: c.node})
+	}
+	values, err := side.addAll(items, expr.AsIs)
+	side.Values, side.Input.Complete, b.Style.Formatted, b.idle = values, false, true, true
+	b.newStage(Map)
+	return err
+}
