@@ -283,5 +283,9 @@ func (t *term) notAnExtreme(row int32) error {
 	if _, status := t.parse(row); status != decimal.NotNumber || decimal.Unit(text) != "" || decimal.IsQuantity(text) {
 		return decimal.Explain(text, status)
 	}
+	if !strings.ContainsAny(text, "0123456789") {
+		return fmt.Errorf("%s is neither a number nor an ISO date; if it stands for no value, name it in --missing; "+
+			"in a column of words, use text(x) to compare bytes", hint.Value(text))
+	}
 	return fmt.Errorf("%s is neither a number nor an ISO date; use text(x) to compare bytes, or time(x) for other dates", hint.Value(text))
 }
