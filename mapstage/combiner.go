@@ -7,7 +7,7 @@ import (
 	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
-	"mrx/mapstage/hashtable"
+	"mrx/internal/value/hashtable"
 	"mrx/spill"
 )
 

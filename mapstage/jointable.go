@@ -12,8 +12,8 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
+	"mrx/internal/value/hashtable"
 	"mrx/internal/value/rowcode"
-	"mrx/mapstage/hashtable"
 	"mrx/spill"
 )
 

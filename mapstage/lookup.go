@@ -11,8 +11,8 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
+	"mrx/internal/value/hashtable"
 	"mrx/internal/value/rowcode"
-	"mrx/mapstage/hashtable"
 )
 
 // program computes a side's rows from a batch of its source's records.

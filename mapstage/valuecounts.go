@@ -5,7 +5,7 @@ import (
 	"mrx/internal/base/word"
 	"mrx/internal/lang/agg"
 	"mrx/internal/value/column"
-	"mrx/mapstage/hashtable"
+	"mrx/internal/value/hashtable"
 )
 
 // largestValueCounts stays near the cache: beyond it, to count a key is no quicker than to sort it.

@@ -1,4 +1,4 @@
-// Package hashtable numbers the distinct keys of batches of rows, for combining and for joins.
+// Package hashtable numbers the distinct keys of batches of rows, for groups, joins and distinct values.
 package hashtable
 
 import (
@@ -216,8 +216,12 @@ func (t *Table) Reserve(n int) {
 	}
 }
 
-// Reset forgets every key.
+// Reset forgets every key. The slots shrink to what those keys needed, so that
+// one large use does not make every later Reset slow.
 func (t *Table) Reset() {
 	clear(t.slots)
+	for len(t.slots) > max(firstSlots, 16*len(t.keys)) {
+		t.slots, t.shift = t.slots[:len(t.slots)/2], t.shift+1
+	}
 	t.keys, t.long = t.keys[:1], t.long[:0]
 }
