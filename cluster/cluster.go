@@ -32,6 +32,8 @@ type Output interface {
 type Job struct {
 	Plan   *plan.Plan
 	Source *split.Source
+	// Budget is the memory of this process. Each worker has its own.
+	Budget memory.Budget
 	// SplitSize is the size of a map task, or 0 to leave it to the scheduler.
 	SplitSize int64
 
@@ -68,14 +70,8 @@ type scheduler struct {
 	redone atomic.Bool
 }
 
-// Stats is what a job did.
-type Stats = task.Stats
-
-// PeerStats is one worker's part in it.
-type PeerStats = task.PeerStats
-
 // Run runs the job to its end. When it returns, no attempt is at work.
-func Run(ctx context.Context, j Job) (Stats, error) {
+func Run(ctx context.Context, j Job) (task.Stats, error) {
 	s := &scheduler{Job: j, lives: newLives(j.Workers), budget: j.Workers[0].Budget()}
 	s.slots = newSlots(j.Workers, s.lives)
 	if s.local() {

@@ -91,7 +91,7 @@ func samples(t testing.TB, rows int) []sample {
 
 // smallBudget keeps so little in memory that runs lie both there and in files.
 func smallBudget() memory.Budget {
-	b := memory.Divide(memory.Least, memory.Others{}, 2)
+	b := memory.Divide(memory.Least, memory.Reserved{}, 2)
 	b.Runs = 128 * memory.KiB
 	return b
 }
@@ -119,7 +119,7 @@ func (p *parts) Part(i int) (io.Writer, error) {
 	return p, nil
 }
 
-func (s sample) run(ctx context.Context, t testing.TB, hire staff) (answer, cluster.Stats) {
+func (s sample) run(ctx context.Context, t testing.TB, hire staff) (answer, task.Stats) {
 	q, err := plan.Parse(s.job, nil)
 	check(t, err)
 	lists := make([]split.List, len(s.sides))
@@ -133,12 +133,12 @@ func (s sample) run(ctx context.Context, t testing.TB, hire staff) (answer, clus
 	output, rejects := &parts{hashed: s.job.Writing.PartitionBy != nil}, new(strings.Builder)
 	j := cluster.Job{SplitSize: s.splitSize, Output: output, Rejects: rejects, Room: memory.MiB, Store: newStore(t, smallBudget())}
 	defer j.Store.Close()
-	j.Source = split.NewSource(ctx, task.Sides(q, lists), split.Open, 8*memory.GiB, memory.Others{}, 1)
+	j.Source = split.NewSource(task.Sides(q, lists), split.Open)
 	defer j.Source.Close()
-	j.Plan, err = task.Plan(ctx, q, j.Source, memory.Least)
+	j.Plan, j.Budget, err = task.Plan(ctx, q, j.Source, memory.NewAccount(8*memory.GiB, memory.Reserved{}), 1, memory.Least)
 	check(t, err)
 
-	var stats cluster.Stats
+	var stats task.Stats
 	if err = hire(&j, worker.Setup{Job: s.job, Inputs: j.Plan.Inputs}); err == nil {
 		j.Tracker = progress.New(s.name, j.Peers, 0)
 		stats, err = cluster.Run(ctx, j)

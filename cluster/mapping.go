@@ -54,7 +54,7 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*taskSt
 	p.ahead = m.sizes.ahead
 	err := s.runPhase(ctx, p)
 	if unread, ok := errors.AsType[inputError](err); ok {
-		err = task.NewFailure(unread.error, s.Source.Budget().Explain).Err(m.ledger.Lines(), 0)
+		err = task.NewFailure(unread.error, s.Budget.Explain).Err(m.ledger.Lines(), 0)
 	}
 	if err == nil {
 		err = m.ledger.Check()

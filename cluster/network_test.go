@@ -22,6 +22,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/plan"
 	"mrx/internal/storage/scratch"
+	"mrx/internal/task"
 )
 
 type mishap string
@@ -127,7 +128,7 @@ func newSite(t *testing.T, peers int, plaintext bool, adjust func(int, *peer.Ser
 	return s
 }
 
-func (s *site) run(t *testing.T, job sample, addresses ...peer.Address) (answer, cluster.Stats) {
+func (s *site) run(t *testing.T, job sample, addresses ...peer.Address) (answer, task.Stats) {
 	var team *peer.Team
 	defer func() {
 		if team != nil {

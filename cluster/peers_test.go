@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
-	"mrx/cluster"
 	"mrx/cluster/peer"
+	"mrx/internal/task"
 )
 
 func TestEveryKindOfJobOnPeers(t *testing.T) {
@@ -41,7 +41,7 @@ func TestJobsTakeTurnsOnPeers(t *testing.T) {
 
 func TestAFirewallBetweenPeers(t *testing.T) {
 	job := named(t, "hashed", 200)
-	behind := func(blocked ...int) (answer, cluster.Stats) {
+	behind := func(blocked ...int) (answer, task.Stats) {
 		var s *site
 		s = newSite(t, 3, false, func(_ int, server *peer.Server) {
 			server.Dial = func(ctx context.Context, address string) (net.Conn, error) {

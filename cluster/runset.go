@@ -35,7 +35,7 @@ func (r *runSet) add(ctx context.Context, t *taskState) error {
 		return nil
 	}
 	r.runs += t.mergeable()
-	if r.sampleSize += sampleSize(t.samples); r.sampleSize > int64(r.Source.Budget().Index) {
+	if r.sampleSize += sampleSize(t.samples); r.sampleSize > int64(r.Budget.Index) {
 		r.thinSamples()
 	}
 	if r.runs > r.mostRuns() {

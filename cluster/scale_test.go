@@ -102,7 +102,7 @@ func TestScale(t *testing.T) {
 		check(t, os.WriteFile(path, bytes.Repeat([]byte("a line\n"), 1<<16), 0o600))
 		check(t, os.Truncate(path, *scaleInput<<30/files))
 	}
-	c := &crowd{budget: memory.Divide(8*memory.GiB, memory.Others{Network: true}, 4)}
+	c := &crowd{budget: memory.Divide(8*memory.GiB, memory.Reserved{Network: true}, 4)}
 	c.messages = gob.NewEncoder(&c.encoded)
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
@@ -110,7 +110,7 @@ func TestScale(t *testing.T) {
 			for range *scalePeers {
 				j.Workers, j.Peers = append(j.Workers, c), append(j.Peers, "peer")
 			}
-			j.Room, j.Held = j.Source.Budget().Runs, func(int, spill.Run) {}
+			j.Room, j.Held = j.Budget.Runs, func(int, spill.Run) {}
 			return nil
 		})
 		if got.Error != "" || got.RecordsIn < *scaleInput {

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"mrx/cluster"
+	"mrx/internal/task"
 )
 
 var schedules = flag.Int("schedules", 36, "seeded schedules of faults for each job")
@@ -42,7 +42,7 @@ func randomFaults(seed uint64) []faults {
 }
 
 // simulated runs a job by a fake clock, and tells how long it took by that.
-func simulated(t *testing.T, s sample, seed uint64, troubles ...faults) (got answer, stats cluster.Stats, took time.Duration) {
+func simulated(t *testing.T, s sample, seed uint64, troubles ...faults) (got answer, stats task.Stats, took time.Duration) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 12*time.Hour)
 		defer cancel()

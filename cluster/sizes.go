@@ -83,12 +83,12 @@ func (s *scheduler) sizeMaps(stage *plan.Stage, total int64) mapSizes {
 	}
 	most, floor := int64(mostSplits), int64(0)
 	if !s.local() {
-		most = min(most, int64(s.Source.Budget().Total/memoryPerPeerTask))
+		most = min(most, int64(s.Budget.Total/memoryPerPeerTask))
 	}
 	if s.Source.Pinned() {
 		// The peers' files come one peer after another, and all must be at work.
 		sizes.ahead = math.MaxInt
-		floor = total / max(int64(s.Source.Budget().Total/memoryPerPinnedTask), shares)
+		floor = total / max(int64(s.Budget.Total/memoryPerPinnedTask), shares)
 	}
 	planned := sizes.at
 	sizes.at = func(left int64) int64 {

@@ -38,7 +38,7 @@ type Task struct {
 	RunSize   memory.Size // the most that is worth sorting at a time
 	Keep      memory.Size // see spill.Options
 	Store     *spill.Store
-	Shelf     *memory.Shelf
+	Shelf     *memory.BufferPool
 	Workspace *command.Workspace
 	// Compressor is for a last stage's result, or nil.
 	Compressor *output.Compressor

@@ -29,7 +29,7 @@ type bench struct {
 	sides []split.Side
 	share memory.Share
 	store *spill.Store
-	shelf memory.Shelf
+	shelf memory.BufferPool
 }
 
 func newBench(t testing.TB, j job.Job, inputs ...string) *bench {
@@ -44,7 +44,7 @@ func newBench(t testing.TB, j job.Job, inputs ...string) *bench {
 	}
 	q, err := plan.Parse(j, nil)
 	b.must(err)
-	b.plan, err = task.Plan(t.Context(), q, split.NewSource(t.Context(), b.sides, split.Open, memory.Least, memory.Others{}, 1), memory.Least)
+	b.plan, _, err = task.Plan(t.Context(), q, split.NewSource(b.sides, split.Open), memory.NewAccount(memory.Least, memory.Reserved{}), 1, memory.Least)
 	b.must(err)
 	space := scratch.New([]string{t.TempDir()})
 	b.store = spill.NewStore(job.SpillNone, memory.MiB, func() (spill.File, error) { return space.Create() })

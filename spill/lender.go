@@ -69,7 +69,7 @@ func (s *Store) Lend(file storage.File, opened *os.File, keep memory.Size) *Lend
 		l.opened.Close()
 		return nil
 	}
-	memory.Charge(memory.Size(file.Size))
+	memory.TrackOffHeap(memory.Size(file.Size))
 	s.lenders = append(s.lenders, l)
 	return l
 }
@@ -112,7 +112,7 @@ func (s *Store) VerifyLenders() error {
 }
 
 func (l *Lender) close() {
-	memory.Charge(-memory.Size(len(l.Data)))
+	memory.TrackOffHeap(-memory.Size(len(l.Data)))
 	_ = (*mmap.MMap)(&l.Data).Unmap() // fails only for what is not a mapping
 	l.opened.Close()
 }

@@ -27,7 +27,7 @@ func TestAFileThatChangesDuringATask(t *testing.T) {
 		file := input{text: lines(c.size)}.write(t, mapped)
 		reader := Reader{
 			Rules: Rules{Reading: job.Reading{Format: job.Lines}, First: new(job.Layout)},
-			Share: memory.Divide(memory.Least, memory.Others{}, 1).Share(), Open: Open, Done: new(atomic.Int64),
+			Share: memory.Divide(memory.Least, memory.Reserved{}, 1).Share(), Open: Open, Done: new(atomic.Int64),
 		}
 		extent, err := reader.Read(t.Context(), Split{Pieces: []Piece{{File: file, End: file.Size}}}, func(*Batch) (err error) {
 			if len(c.texts) > 1 || len(c.texts) == 1 && reader.Done.Load() > viewSize {

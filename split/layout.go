@@ -2,6 +2,7 @@ package split
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 
@@ -18,6 +19,9 @@ type Rules struct {
 	Reading job.Reading
 	Needs   job.Needs
 	First   *job.Layout // of the side's first file that holds anything
+
+	// columnRoom is the memory for a file's columns, by default that for the copies of a record.
+	columnRoom memory.Size
 }
 
 // AsIs reports whether the input's bytes are read whatever they are, so that a zip
@@ -39,6 +43,7 @@ func (r Rules) raw(name string) bool {
 
 // layout decides from the head of an input, which may have to be up to longest bytes.
 func (r Rules) layout(name string, w window, longest memory.Size) (layout job.Layout, empty bool, err error) {
+	r.columnRoom = cmp.Or(r.columnRoom, memory.RecordCopies*longest)
 	for size := detect.HeadSize; ; size *= 2 {
 		head, _, err := w.view(0, size+1)
 		if err != nil {

@@ -75,7 +75,17 @@ func (f *File) setNumbers(n numbers) {
 // stores reports whether the number at i is stored, given those before it.
 func (n *numbers) stores(i int) bool { return i < usualNumbers || n[flagsNumber]&memberFlag != 0 }
 
-// Add appends a file, or only measures it in a memory.Listing that will be refused.
+// AddCharged is Add, and charges account for what the list grows by.
+func (l *List) AddCharged(file File, account *memory.Account) error {
+	blocks := len(l.blocks)
+	l.Add(file)
+	if len(l.blocks) == blocks {
+		return nil
+	}
+	return account.Charge(memory.Size(cap(l.blocks[blocks])))
+}
+
+// Add appends a file.
 func (l *List) Add(file File) {
 	packed := appendText(make([]byte, 0, 256), l.last.Name, file.Name)
 	packed = appendText(packed, l.last.Version, file.Version)
@@ -83,9 +93,7 @@ func (l *List) Add(file File) {
 	for i := 0; i < len(n) && n.stores(i); i++ {
 		packed = binary.AppendVarint(packed, n[i]-before[i])
 	}
-	if l.last = file; !memory.Tally(memory.Size(len(packed))) {
-		return
-	}
+	l.last = file
 	if n := len(l.blocks); n == 0 || len(packed) > cap(l.blocks[n-1])-len(l.blocks[n-1]) {
 		l.blocks = append(l.blocks, make([]byte, 0, max(len(packed), 1<<min(10+n, 16))))
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/split/detect"
 )
@@ -19,7 +20,7 @@ var hole [256]byte
 // detect finds the layout of an input from its head.
 func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) {
 	if !r.Reading.EveryLine {
-		return detect.Layout(name, head, whole, r.Reading, r.Needs, r.First)
+		return detect.LayoutWithin(r.columnRoom, name, head, whole, r.Reading, r.Needs, r.First)
 	}
 	lines := job.Layout{Format: job.Lines, Newline: '\n', LineEnd: "\n", Head: string(head[:min(len(head), logHeadSize)])}
 	if r.isJSONArray(name, head, whole) {
@@ -36,10 +37,10 @@ func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) 
 		}
 	}
 	// No line is refused, so a file that has no clear layout just has no fields.
-	fields, err := detect.Layout(name, head, whole, r.Reading, r.Needs, nil)
+	fields, err := detect.LayoutWithin(r.columnRoom, name, head, whole, r.Reading, r.Needs, nil)
 	if err == nil {
 		lines.Fields = &fields
-	} else if errors.Is(err, detect.ErrShortHead) || errors.As(err, new(detect.WidthError)) {
+	} else if errors.Is(err, detect.ErrShortHead) || errors.As(err, new(*memory.ShortError)) {
 		return lines, err
 	}
 	return lines, nil

@@ -19,10 +19,8 @@ const (
 	mostPieces = 1024
 	// sharePerPiece keeps the lists of the splits that wait small beside their tasks.
 	sharePerPiece = 32 * memory.KiB
-	// leastSharedArchive and leastSharingMemory are where it starts to pay to
-	// unpack on one thread and map on the others.
+	// leastSharedArchive is where it starts to pay to unpack on one thread and map on the others.
 	leastSharedArchive = 256 << 10
-	leastSharingMemory = 128 * memory.MiB
 )
 
 // Side is one of a job's inputs: it has its own, and each join adds one.
@@ -52,6 +50,7 @@ type Source struct {
 	sides   []Side
 	opener  Opener
 	pinned  bool
+	streams bool
 	shared  File // the archive that is cut like a pipe, if any
 	budget  memory.Budget
 	open    map[place]*stream // whose head has been read
@@ -63,50 +62,49 @@ type Source struct {
 	unended     List // see NoteUnended
 }
 
-// NewSource looks at the inputs, and divides the memory to suit them.
-func NewSource(ctx context.Context, sides []Side, opener Opener, limit memory.Size, others memory.Others, threads int) *Source {
+// NewSource returns a source that reads nothing until it has been given its memory with SetBudget.
+func NewSource(sides []Side, opener Opener) *Source {
 	s := &Source{sides: sides, opener: opener, open: map[place]*stream{}}
-	var streams bool
-	var total int64
-	var largest File
-	var rules Rules
 	for i := range sides {
 		side := &sides[i]
 		side.weight = 0
-		others.Held += side.List.Memory()
 		for _, file := range side.List.All() {
-			others.Network = others.Network || file.Remote()
 			side.weight += file.unread() + fileWeight
-			streams, s.pinned = streams || file.Stream, s.pinned || file.Peer > 0
+			s.streams, s.pinned = s.streams || file.Stream, s.pinned || file.Peer > 0
+		}
+	}
+	return s
+}
+
+// ShareArchive looks for one archive that is most of the input. It will be
+// unpacked on one thread like a pipe, and mapped on all the others.
+func (s *Source) ShareArchive(ctx context.Context) {
+	var total int64
+	var largest File
+	var rules Rules
+	for _, side := range s.sides {
+		total += side.weight
+		for _, file := range side.List.All() {
 			if file.Size > largest.Size {
 				largest, rules = file, side.Rules
 			}
 		}
-		total += side.weight
 	}
-	if largest.Size >= max(leastSharedArchive, total*3/5) && limit >= leastSharingMemory && threads > 1 && s.isPacked(ctx, largest, rules) {
-		s.shared, streams = largest, true
-	}
-	others.Streams = streams
-	s.divide(limit, others, threads)
-	return s
-}
-
-func (s *Source) divide(limit memory.Size, others memory.Others, threads int) {
-	if s.budget = memory.Divide(limit, others, threads); others.Streams {
-		s.buffers = newRing(s.budget.Streams/2, s.budget.Threads+2)
+	if largest.Size >= max(leastSharedArchive, total*3/5) && s.isPacked(ctx, largest, rules) {
+		s.shared, s.streams = largest, true
 	}
 }
 
-// Reserve takes from the budget what a plan turns out to need, once and for
-// each task. It is called before Splits, and fails if too little is left.
-func (s *Source) Reserve(once, eachTask memory.Size, doubles bool) error {
-	others := s.budget.Others
-	others.Doubles = doubles
-	others.Held += once
-	others.EachTask += eachTask
-	s.divide(s.budget.Total, others, s.budget.Threads)
-	return others.Check(s.budget.Total)
+// SetBudget gives the source its memory, which must have a part for streams if
+// it has any. It may be called again, up to the first call of Splits.
+func (s *Source) SetBudget(budget memory.Budget) {
+	s.budget = budget
+	for i := range s.sides {
+		s.sides[i].columnRoom = budget.Tasks * 2 / 3
+	}
+	if s.streams {
+		s.buffers = newRing(budget.Streams/2, budget.Threads+2)
+	}
 }
 
 // unread is exact for a plain file, and a guess for an archive with a part to skip.
@@ -124,10 +122,15 @@ func (s *Source) isPacked(ctx context.Context, file File, rules Rules) bool {
 }
 
 // Streams reports whether some input is read from front to end, so that Size tells little.
-func (s *Source) Streams() bool { return s.buffers != nil }
+func (s *Source) Streams() bool { return s.streams }
 
-// Budget is the division of memory that the input calls for.
-func (s *Source) Budget() memory.Budget { return s.budget }
+// ListMemory is what the lists of the source's files take.
+func (s *Source) ListMemory() (size memory.Size) {
+	for _, side := range s.sides {
+		size += side.List.Memory()
+	}
+	return size
+}
 
 // Size is a side's length, as far as it is known, with an allowance for each file.
 func (s *Source) Size(side int) int64 { return s.sides[side].weight }

@@ -64,7 +64,8 @@ func (in input) write(t testing.TB, how way) File {
 // readAll reads a file as the scheduler does: a split that has not started where
 // the one before it ended is read again.
 func readAll(t testing.TB, file File, reading job.Reading, how way, size int64) (all []record, _ error) {
-	source := NewSource(t.Context(), []Side{{Rules: Rules{Reading: reading}, List: ListOf(file)}}, Open, memory.Least, memory.Others{}, 1)
+	source := NewSource([]Side{{Rules: Rules{Reading: reading}, List: ListOf(file)}}, Open)
+	source.SetBudget(memory.Divide(memory.Least, memory.Reserved{Streams: source.Streams()}, 1))
 	defer source.Close()
 	if how == spooled {
 		source.Spool(scratch.New([]string{t.TempDir()}).Create)
@@ -75,7 +76,7 @@ func readAll(t testing.TB, file File, reading job.Reading, how way, size int64) 
 	}
 	reader := Reader{
 		Rules: Rules{Reading: reading, First: &firsts[0]}, Fields: []column.Field{{Kind: column.Offset}, {Kind: column.Line}},
-		Share: source.Budget().Share(), Open: source.Open, Done: new(atomic.Int64),
+		Share: source.budget.Share(), Open: source.Open, Done: new(atomic.Int64),
 	}
 	var end, lines int64
 	read := func(s Split) (records []record, extent Extent, err error) {

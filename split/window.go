@@ -49,7 +49,7 @@ func (w *mappedWindow) view(offset int64, want int) ([]byte, format.Edge, error)
 		w.start = offset &^ (mapAlignment - 1)
 		length := min(max(end-w.start, int64(w.stretch)), w.size-w.start)
 		if more := memory.Size(length) - w.charged; more > 0 {
-			memory.Charge(more)
+			memory.TrackOffHeap(more)
 			w.charged += more
 		}
 		var err error
@@ -66,7 +66,7 @@ func (w *mappedWindow) view(offset int64, want int) ([]byte, format.Edge, error)
 
 func (w *mappedWindow) close() {
 	w.unmap()
-	memory.Charge(-w.charged)
+	memory.TrackOffHeap(-w.charged)
 }
 
 func (w *mappedWindow) unmap() {

@@ -1,7 +1,6 @@
 package peer
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -126,63 +125,57 @@ func describe(opened *os.File, name string) (storage.File, error) {
 
 // list hands visit the files that a pattern of --peer-input names, a few at a
 // time. Its notes may name what lies outside the root, so they come only with success.
-func (d Disk) list(pattern string, asIs bool, visit func([]storage.File) error) (notes []string, _ error) {
+func (d Disk) list(pattern string, asIs bool, account *memory.Account, visit func([]storage.File) error) (notes []string, _ error) {
 	path, err := d.locate(pattern)
 	if err != nil {
 		return nil, err
 	}
 	const batchSize = 512
-	var batch []storage.File
-	var failure error
 	note := func(note string) { notes = append(notes, note) }
-	unzipper := storage.Unzipper{Open: func(file storage.File) (storage.ReaderAtCloser, error) { return d.openOwn(file) }}
-	var ready []storage.File
-	pass := func() {
-		if failure == nil && len(ready) > 0 {
-			failure = visit(ready)
+	unzipper := storage.Unzipper{Account: account, Open: func(file storage.File) (storage.ReaderAtCloser, error) { return d.openOwn(file) }}
+	var batch, ready []storage.File
+	add := func(file storage.File) (err error) {
+		if len(ready) == batchSize {
+			err, ready = visit(ready), ready[:0]
 		}
-		ready = ready[:0]
+		ready = append(ready, file)
+		return err
 	}
-	flush := func() {
+	flush := func() error {
 		storage.TakeFingerprints(batch, d.openDescriptor)
-		for i := 0; i < len(batch) && failure == nil; i++ {
-			batch[i].Zip = batch[i].Zip && !asIs
-			err := unzipper.Expand(batch[i], func(file storage.File) {
-				if ready = append(ready, file); len(ready) == batchSize {
-					pass()
-				}
-			})
-			failure = cmp.Or(failure, err)
+		for _, file := range batch {
+			file.Zip = file.Zip && !asIs
+			if err := unzipper.Expand(file, add); err != nil {
+				return err
+			}
 		}
 		batch = batch[:0]
+		return nil
 	}
-	err = memory.Listing(func() error {
-		err := storage.Survey([]string{path}, "", note, func(file storage.File) {
-			if len(batch) == batchSize && failure == nil {
-				flush()
-			}
-			if failure == nil && memory.Tally(0) {
-				file.Name, failure = d.nameOf(file, pattern)
-				batch = append(batch, file)
-			}
-		})
-		if err != nil && !d.whole {
-			return fmt.Errorf("%s matches no readable file inside its --root", pattern)
+	var failure error // not of the search, so it tells nothing of what lies outside the root
+	err = storage.Lister{Report: note, Account: account}.Survey([]string{path}, func(file storage.File) error {
+		if len(batch) == batchSize {
+			failure = flush()
 		}
-		if err == nil && failure == nil && memory.Tally(0) {
-			if len(batch) == 0 {
-				return fmt.Errorf("no file matches %s", pattern)
-			}
-			flush()
+		if failure == nil {
+			file.Name, failure = d.nameOf(file, pattern)
+			batch = append(batch, file)
 		}
-		return cmp.Or(err, failure)
+		return failure
 	})
-	if err != nil {
+	switch {
+	case err != nil && (d.whole || failure != nil || errors.As(err, new(*memory.ListingError))):
 		return nil, err
+	case err != nil:
+		return nil, fmt.Errorf("%s matches no readable file inside its --root", pattern)
+	case len(batch) == 0:
+		return nil, fmt.Errorf("no file matches %s", pattern)
 	}
-	pass()
+	if err = flush(); err == nil && len(ready) > 0 {
+		err = visit(ready)
+	}
 	unzipper.Report(note)
-	return notes, failure
+	return notes, err
 }
 
 var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`)

@@ -40,7 +40,7 @@ func readListed(root, pattern string) (_ string, err error) {
 		}
 	}
 	var files []storage.File
-	if _, err := disk.list(pattern, false, func(some []storage.File) error { files = some; return nil }); err != nil {
+	if _, err := disk.list(pattern, false, nil, func(some []storage.File) error { files = some; return nil }); err != nil {
 		return "", err
 	}
 	opened, err := disk.openOwn(files[0])
@@ -61,7 +61,7 @@ func TestAListingComesInSmallBatches(t *testing.T) {
 		}
 	}
 	next := 0
-	_, err := WholeDisk().list(dir, false, func(batch []storage.File) error {
+	_, err := WholeDisk().list(dir, false, nil, func(batch []storage.File) error {
 		if len(batch) == 0 || len(batch) == files {
 			t.Errorf("a batch has %d files", len(batch))
 		}

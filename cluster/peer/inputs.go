@@ -9,7 +9,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"mrx/internal/base/memory"
 	"mrx/split"
@@ -17,8 +16,8 @@ import (
 
 // List returns the files that patterns name on each peer's own disk, in the
 // order of the peers. What a peer passes over is told to report. Zip archives are
-// read like directories, unless asIs is set. It is for use in a memory.Listing.
-func (t *Team) List(ctx context.Context, patterns []string, asIs bool, report func(string)) (split.List, error) {
+// read like directories, unless asIs is set. The lists are charged to account.
+func (t *Team) List(ctx context.Context, patterns []string, asIs bool, account *memory.Account, report func(string)) (split.List, error) {
 	lists, notes := make([]split.List, len(t.remotes)), make([][]string, len(t.remotes))
 	err := t.eachPeer(func(i int) error {
 		ctx, done := t.remotes[i].whileAlive(ctx)
@@ -30,7 +29,9 @@ func (t *Team) List(ctx context.Context, patterns []string, asIs bool, report fu
 					return err
 				}
 				for _, file := range a.Files {
-					lists[i].Add(file)
+					if err := lists[i].AddCharged(file, account); err != nil {
+						return err
+					}
 				}
 			}
 		})
@@ -46,13 +47,19 @@ func (t *Team) List(ctx context.Context, patterns []string, asIs bool, report fu
 	files := lists[0]
 	for i := 1; i < len(lists); i++ {
 		for _, file := range lists[i].All() {
-			files.Add(file)
+			if err := files.AddCharged(file, account); err != nil {
+				return split.List{}, err
+			}
 		}
-		memory.Tally(-lists[i].Memory())
+		account.Release(lists[i].Memory())
 		lists[i] = split.List{}
 	}
 	if len(lists) == 1 {
 		return files, nil
+	}
+	const perFile = 16 // see checkOwners
+	if err := account.Charge(perFile * memory.Size(files.Len())); err != nil {
+		return split.List{}, err
 	}
 	return files, t.checkDistinct(files)
 }
@@ -81,11 +88,6 @@ func (t *Team) checkOwners(files split.List, identify func(split.File) identity)
 	type owned struct {
 		hash uint64
 		peer int
-	}
-	size := memory.Size(files.Len()) * memory.Size(unsafe.Sizeof(owned{}))
-	defer memory.Tally(-size)
-	if !memory.Tally(size) {
-		return nil // the listing is refused
 	}
 	seed, owners := maphash.MakeSeed(), make([]owned, files.Len())
 	for i, f := range files.All() {

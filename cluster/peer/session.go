@@ -135,7 +135,7 @@ func (s *session) list(l *link, wanted listing) (notes []string, _ error) {
 		return send(l, kindAnswer, a)
 	}
 	for _, pattern := range wanted.Patterns {
-		more, err := s.server.Disk.list(pattern, wanted.AsIs, sendFiles)
+		more, err := s.server.Disk.list(pattern, wanted.AsIs, memory.NewAccount(s.server.Budget.Total, s.server.Budget.Reserved), sendFiles)
 		if notes = append(notes, more...); err != nil {
 			return nil, err
 		}
@@ -185,5 +185,5 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 
 // admit is the plan.Admit of a job on this peer.
 func (s *session) admit(once, eachTask memory.Size) error {
-	return memory.Others{Network: true, Held: once, EachTask: eachTask}.Check(s.server.Budget.Total)
+	return memory.Reserved{Network: true, Held: once, EachTask: eachTask}.Check(s.server.Budget.Total)
 }

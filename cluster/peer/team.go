@@ -119,7 +119,7 @@ func (t *Team) Start(ctx context.Context, setup worker.Setup, p *plan.Plan, stor
 	once, eachTask := p.Memory()
 	err := t.eachPeer(func(i int) error {
 		// A smaller peer could not even take in the names of very many columns.
-		if err := (memory.Others{Network: true, Held: once, EachTask: eachTask}).Check(t.remotes[i].budget.Total); err != nil {
+		if err := (memory.Reserved{Network: true, Held: once, EachTask: eachTask}).Check(t.remotes[i].budget.Total); err != nil {
 			return err
 		}
 		a, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir}})

@@ -1,5 +1,5 @@
 // Package cli is the command line: a file for each command turns its flags into
-// a job, and engine.go wires the rest of mrx together to run it.
+// a job, which package engine runs.
 package cli
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"mrx/internal/base/hint"
 	"mrx/internal/base/memory"
+	"mrx/internal/engine"
 	"mrx/internal/hadoop"
 )
 
@@ -87,10 +88,10 @@ func (c *console) main(ctx context.Context, args []string) int {
 		ended <- err
 	case <-ctx.Done():
 	}
-	if c.stopResult() {
+	if c.AbortResult() {
 		return c.conclude(<-ended)
 	}
-	c.cleanUp()
+	c.CleanUp()
 	select {
 	case <-ended: //nolint:errcheck // the signal is the cause
 	case <-time.After(unwindTime):
@@ -100,13 +101,16 @@ func (c *console) main(ctx context.Context, args []string) int {
 
 // conclude prints why a command failed, and returns its exit status.
 func (c *console) conclude(err error) int {
-	c.cleanUp()
+	c.CleanUp()
 	exit, hasStatus := errors.AsType[*exitError](err)
 	switch {
 	case err == nil:
 		return exitDone
-	case c.readerLeft():
+	case c.Stdout.ReaderLeft():
 		return exitClosedPipe
+	case !hasStatus && errors.As(err, new(*engine.UsageError)):
+		c.report(err.Error())
+		return exitUsage
 	case !hasStatus:
 		c.report(err.Error())
 		return exitFailed
@@ -143,9 +147,9 @@ func dispatch(ctx context.Context, c *console, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.title = "mrx " + shellquote.Join(args...)
+	c.Title = "mrx " + shellquote.Join(args...)
 	const copies, perWord = 3, 96
-	c.argumentMemory = memory.Size(copies*len(c.title) + perWord*len(args))
+	c.ArgumentMemory = memory.Size(copies*len(c.Title) + perWord*len(args))
 	flags := newFlagSet(cmd.name)
 	act := cmd.define(flags)
 	words, err := flags.parse(args[1:])

@@ -1,84 +1,31 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"syscall"
 	"unicode"
 	"unicode/utf8"
 
-	"mrx/internal/base/memory"
-	"mrx/internal/output"
-	"mrx/internal/storage/scratch"
-	"mrx/spill"
-	"mrx/split"
+	"mrx/internal/engine"
 )
 
 // console is a command's view of its process.
 type console struct {
-	title  string // the command line
-	stdout *watchedWriter
+	*engine.Process
 	stderr io.Writer
-	system system
-	// argumentMemory is what the copies of the command line take.
-	argumentMemory memory.Size
-	// result is where the command's result goes, once that is open.
-	result atomic.Pointer[output.Destination]
-
-	mu       sync.Mutex
-	cleanUps []func()
-	cleaned  bool
-}
-
-// system is the ways by which a job reaches files, so that tests can make each call fail.
-type system struct {
-	open      split.Opener
-	createRun func(*scratch.Space) (spill.File, error)
-	disk      output.Disk
 }
 
 func newConsole() *console {
-	return &console{
-		stdout: &watchedWriter{Writer: os.Stdout}, stderr: os.Stderr,
-		system: system{split.Open, func(space *scratch.Space) (spill.File, error) { return space.Create() }, output.System{}},
-	}
+	c := &console{stderr: os.Stderr}
+	c.Process = engine.NewProcess(c.report)
+	return c
 }
-
-// stopResult drops the result, and reports whether it is too late for that.
-func (c *console) stopResult() (published bool) {
-	result := c.result.Load()
-	if result == nil {
-		return false
-	}
-	result.Abort()
-	return result.Published()
-}
-
-// watchedWriter remembers that its reader has gone, however the error is later wrapped or worded.
-type watchedWriter struct {
-	io.Writer
-	closed atomic.Bool
-}
-
-func (w *watchedWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	if errors.Is(err, syscall.EPIPE) {
-		w.closed.Store(true)
-	}
-	return n, err
-}
-
-func (c *console) readerLeft() bool { return c.stdout.closed.Load() }
 
 func (c *console) print(text string) error {
-	_, err := io.WriteString(c.stdout, text)
+	_, err := io.WriteString(c.Stdout, text)
 	return err
 }
 
@@ -102,25 +49,4 @@ func escapeControls(s string) string {
 		s = s[size:]
 	}
 	return b.String()
-}
-
-// atEnd has f run when the command ends, also if a signal ends it while it is
-// blocked. f may then run beside the command's own goroutine.
-func (c *console) atEnd(f func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.cleaned {
-		f()
-		return
-	}
-	c.cleanUps = append(c.cleanUps, f)
-}
-
-func (c *console) cleanUp() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, f := range slices.Backward(c.cleanUps) {
-		f()
-	}
-	c.cleanUps, c.cleaned = nil, true
 }

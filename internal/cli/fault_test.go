@@ -93,7 +93,7 @@ func runFaulty(t *testing.T, line string, f *fault) (status int, said string, be
 	f.cancel, f.heldUntil = cancel, func() { time.Sleep(time.Millisecond) }
 	var stderr strings.Builder
 	c := newConsole()
-	c.stderr, c.system, before = &stderr, f.over(c.system), files(t)
+	c.stderr, c.System, before = &stderr, f.over(c.System), files(t)
 	return c.main(ctx, args), stderr.String(), before
 }
 

@@ -8,7 +8,8 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"mrx/internal/output"
+	"mrx/internal/engine"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage/scratch"
 	"mrx/spill"
 	"mrx/split"
@@ -68,21 +69,21 @@ func (f *fault) write(p []byte, write func([]byte) (int, error)) (int, error) {
 }
 
 // over returns real with the fault in it.
-func (f *fault) over(real system) system {
-	return system{
-		disk: faultyDisk{real.disk, f},
-		open: func(ctx context.Context, piece split.Piece) (split.Bytes, error) {
+func (f *fault) over(real engine.System) engine.System {
+	return engine.System{
+		Disk: faultyDisk{real.Disk, f},
+		Open: func(ctx context.Context, piece split.Piece) (split.Bytes, error) {
 			if err := f.call(); err != nil {
 				return nil, err
 			}
-			opened, err := real.open(ctx, piece)
+			opened, err := real.Open(ctx, piece)
 			return faultyInput{opened, f}, err
 		},
-		createRun: func(space *scratch.Space) (spill.File, error) {
+		CreateRun: func(space *scratch.Space) (spill.File, error) {
 			if err := f.call(); err != nil {
 				return nil, err
 			}
-			file, err := real.createRun(space)
+			file, err := real.CreateRun(space)
 			return faultyRun{file, f}, err
 		},
 	}
@@ -134,7 +135,7 @@ func (f *fault) then(do func() error) error {
 }
 
 type faultyDisk struct {
-	real output.Disk
+	real publish.Disk
 	*fault
 }
 

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"mrx/internal/base/memory"
-	programs "mrx/internal/command"
 	"mrx/internal/job"
 )
 
@@ -22,15 +19,4 @@ func nameFiles(paths []string, steps []job.Step) (files []job.File) {
 		}
 	}
 	return files
-}
-
-// ship gives the job the files that its commands need.
-func (e *engine) ship(ctx context.Context, wanted []job.File) (err error) {
-	if e.job.Files, err = programs.Gather(ctx, wanted); err == nil && wanted != nil && e.peers.wanted() {
-		err = programs.Load(e.job.Files, e.peers.count(), e.settle(1+e.peers.local).memory)
-	}
-	for _, file := range e.job.Files {
-		e.held += memory.Size(len(file.Data))
-	}
-	return err
 }

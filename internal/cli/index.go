@@ -11,13 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"mrx/internal/base/memory"
+	"mrx/internal/base/hint"
 	"mrx/internal/job"
 	"mrx/internal/logindex"
 	"mrx/internal/storage"
-	"mrx/internal/storage/unpack"
-	"mrx/mapstage"
-	"mrx/split"
 )
 
 func indexCommand() command {
@@ -35,21 +32,21 @@ new, through growth, rotation and compression.`,
 
 // indexing is the flags of mrx index.
 type indexing struct {
-	engine
+	jobFlags
 	info, verify bool
 	dropBefore   moment
 }
 
 func defineIndex(f *flagSet) action {
 	x := new(indexing)
-	x.job.Index = new(job.Index)
-	f.path(&x.output, "output,o", "DIR", "the index to make or add to")
-	f.text(&x.job.Index.Time, "time", "E", "a line's time; by default its stamp")
+	x.Job.Index = new(job.Index)
+	f.path(&x.Output, "output,o", "DIR", "the index to make or add to")
+	f.text(&x.Job.Index.Time, "time", "E", "a line's time; by default its stamp")
 	f.BoolVar(&x.info, "info", false, "show the lines, time span, size and sources")
 	f.BoolVar(&x.verify, "verify", false, "read and check every byte")
 	timeFlag(f, &x.dropBefore, "drop-before", "free the lines before TIME; those without a time stay")
 	// Of the input flags, these bear on times and leave every line in.
-	var all engine
+	var all jobFlags
 	input := newFlagSet("input")
 	all.inputFlags(input)
 	for _, name := range []string{"year", "zone", "encoding", "format", "sep", "header", "no-header", "pattern"} {
@@ -57,38 +54,38 @@ func defineIndex(f *flagSet) action {
 	}
 	x.resourceFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
-		x.job.Year, x.job.Zone, x.job.Reading = all.job.Year, all.job.Zone, all.job.Reading
-		x.job.Reading.EveryLine = true
+		x.Job.Year, x.Job.Zone, x.Job.Reading = all.Job.Year, all.Job.Zone, all.Job.Reading
+		x.Job.Reading.EveryLine = true
 		return x.act(ctx, c, args)
 	}
 }
 
 func (x *indexing) act(ctx context.Context, c *console, args []string) error {
 	tending := x.info || x.verify || x.dropBefore != ""
-	if tending && x.output == "" && len(args) == 1 {
-		x.output, args = args[0], nil
+	if tending && x.Output == "" && len(args) == 1 {
+		x.Output, args = args[0], nil
 	}
 	switch {
-	case x.output == "" || x.output == "-":
+	case x.Output == "" || x.Output == "-":
 		return usageErrorf("write mrx index -o DIR INPUT..., or name one index after --info, --verify or --drop-before TIME")
-	case (storage.File{Name: x.output}).Remote():
-		return usageErrorf("an index is a local directory, which %s is not", x.output)
-	case x.peers.inputs != nil:
+	case (storage.File{Name: x.Output}).Remote():
+		return usageErrorf("an index is a local directory, which %s is not", x.Output)
+	case x.Peers.Inputs != nil:
 		return usageErrorf("--peer-input is not for mrx index, which must see a file to tell what is new in it; run mrx index on each peer")
 	}
-	dir := logindex.Disk(x.output)
+	dir := logindex.Disk(x.Output)
 	if !tending || len(args) > 0 {
 		if err := x.update(ctx, c, dir, args); err != nil {
 			return err
 		}
 	}
 	if x.dropBefore != "" {
-		dropped, err := logindex.DropBefore(ctx, dir, x.dropBefore.in(x.job.Zone))
+		dropped, err := logindex.DropBefore(ctx, dir, x.dropBefore.in(x.Job.Zone))
 		if err != nil {
 			return err
 		}
-		if c.reportf("dropped %s", plural(dropped.Lines, "line")); dropped.Doubted > 0 {
-			c.reportf("kept %s with an earlier time that may be wrong; a later TIME frees them", plural(dropped.Doubted, "line"))
+		if c.reportf("dropped %s", hint.Plural(dropped.Lines, "line")); dropped.Doubted > 0 {
+			c.reportf("kept %s with an earlier time that may be wrong; a later TIME frees them", hint.Plural(dropped.Doubted, "line"))
 		}
 	}
 	if x.info || x.verify {
@@ -98,64 +95,22 @@ func (x *indexing) act(ctx context.Context, c *console, args []string) error {
 }
 
 func (x *indexing) update(ctx context.Context, c *console, dir logindex.Directory, args []string) error {
-	if err := errors.Join(x.settleFlags(), x.peers.check([][]string{args})); err != nil {
+	if err := errors.Join(x.resolveFlags(), checkPeers(x.Peers, [][]string{args})); err != nil {
 		return asUsage(err)
 	}
-	x.job.Writing = job.Writing{} // the directory's name says nothing of formats
-	limit := x.confine(c)
-	if err := x.checkExpressions(); err != nil {
-		return err
-	}
-	if err := x.checkScratch(); err != nil {
-		return err
-	}
-	var files split.List // most have nothing new, and are never opened
-	err := memory.Listing(func() error {
-		return storage.Survey(args, "", c.report, func(file storage.File) {
-			files.Add(split.File{File: file})
-			memory.Foresee(indexMemory(file))
-		})
-	})
-	if err != nil {
-		return err
-	}
-	if err := x.checkSideFiles(files); err != nil {
-		return asUsage(err)
-	}
-	others := x.others(c)
-	others.Held += files.Memory()
-	budget := memory.Divide(limit, others, 1)
-	update, err := logindex.Begin(ctx, dir, files.Stored, logindex.Options{
-		Budget: budget, Dating: x.dating(), Report: c.report,
-		Unpack: unpack.Options{Encoding: x.job.Reading.Encoding, AsIs: split.AsIs(x.job.Reading)},
-	})
-	if err != nil {
-		return mapstage.NewFailure(err, budget.Explain).Err(0, 0)
-	}
-	c.atEnd(update.Close)
-	defer update.Close()
-	x.held, x.job.Index.Logs = update.Held(), update.Logs()
-	r, err := x.prepare(ctx, c, localFiles(update.Work()))
-	if err != nil {
-		return err
-	}
-	defer r.close()
-	r.Output = onePart{update}
-	var added logindex.Added
-	if _, err = r.run(ctx, func() (err error) { added, err = update.Commit(); return err }); err == nil {
+	x.Job.Writing = job.Writing{} // the directory's name says nothing of formats
+	added, err := x.start(c).Index(ctx, dir, args, x.dating())
+	if err == nil {
 		x.reportTimes(c, added)
 	}
 	return err
 }
 
-// indexMemory is about what an update holds for a file that is new to it.
-func indexMemory(file storage.File) memory.Size { return 700 + 3*memory.OfString(file.Name) }
-
 func (x *indexing) dating() logindex.Dating {
-	dating, r := logindex.Dating{Zone: x.job.Zone, Year: x.job.Year}, x.job.Reading
-	if x.job.Index.Time != "" {
+	dating, r := logindex.Dating{Zone: x.Job.Zone, Year: x.Job.Year}, x.Job.Reading
+	if x.Job.Index.Time != "" {
 		// It is only ever compared, and an expression may be longer than the index has room for.
-		dating.Time = fmt.Sprintf("%x", sha256.Sum224(fmt.Appendf(nil, "%q %q %q %d %q", x.job.Index.Time, r.Format, r.Sep, r.Header, r.Pattern)))[:16]
+		dating.Time = fmt.Sprintf("%x", sha256.Sum224(fmt.Appendf(nil, "%q %q %q %d %q", x.Job.Index.Time, r.Format, r.Sep, r.Header, r.Pattern)))[:16]
 	}
 	return dating
 }
@@ -179,12 +134,12 @@ func (x *indexing) reportTimes(c *console, added logindex.Added) {
 	}
 	if added.Unreadable > 0 {
 		c.reportf("could not read the time of %s in %s; give --time with its format, or --zone for a name such as CST",
-			plural(added.Unreadable, "line"), listLogs(added.UnreadableIn))
+			hint.Plural(added.Unreadable, "line"), listLogs(added.UnreadableIn))
 	}
 	switch {
 	case added.Untimed.Count == 0:
-	case x.job.Index.Time != "":
-		c.reportf("--time %s gave no line a time in %s", x.job.Index.Time, listLogs(added.Untimed))
+	case x.Job.Index.Time != "":
+		c.reportf("--time %s gave no line a time in %s", x.Job.Index.Time, listLogs(added.Untimed))
 	default:
 		c.reportf("found no time in %s; --since, --until and --drop-before pass over such lines, and --time says where it stands", listLogs(added.Untimed))
 	}
@@ -197,7 +152,7 @@ func listLogs(logs logindex.Names) string {
 	}
 	list := strings.Join(names, ", ")
 	if more := logs.Count - int64(len(names)); more > 0 {
-		list += " and " + plural(more, "other")
+		list += " and " + hint.Plural(more, "other")
 	}
 	return list
 }
@@ -218,13 +173,13 @@ func (x *indexing) inspect(ctx context.Context, c *console, dir logindex.Directo
 		return err
 	}
 	if !x.info {
-		c.reportf("%s is intact: %s", x.output, plural(info.Lines, "line"))
+		c.reportf("%s is intact: %s", x.Output, hint.Plural(info.Lines, "line"))
 		return nil
 	}
-	out := bufio.NewWriter(c.stdout)
+	out := bufio.NewWriter(c.Stdout)
 	_, _ = out.WriteString(describeIndex(info)) // Flush reports a failure
 	err = index.EachSource(func(source logindex.Source) {
-		_, _ = fmt.Fprintf(out, "  %s  %s read\n", strings.ReplaceAll(escapeControls(source.Path), "\n", `\n`), plural(source.Lines, "line"))
+		_, _ = fmt.Fprintf(out, "  %s  %s read\n", strings.ReplaceAll(escapeControls(source.Path), "\n", `\n`), hint.Plural(source.Lines, "line"))
 	})
 	return cmp.Or(err, out.Flush())
 }
@@ -236,7 +191,7 @@ func describeIndex(info logindex.Info) string {
 		fmt.Fprintf(&b, "time      %s to %s\n", info.First, info.Last)
 	}
 	if info.Untimed > 0 {
-		fmt.Fprintf(&b, "no time   %s\n", plural(info.Untimed, "line"))
+		fmt.Fprintf(&b, "no time   %s\n", hint.Plural(info.Untimed, "line"))
 	}
 	fmt.Fprintf(&b, "size      %d bytes, for %d bytes of lines\n", info.Size, info.Bytes)
 	fmt.Fprintf(&b, "segments  %d\nsources   %d\n", info.Segments, info.Sources)

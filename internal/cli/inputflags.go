@@ -13,8 +13,8 @@ import (
 )
 
 // inputFlags declares how records are read.
-func (e *engine) inputFlags(f *flagSet) {
-	j := &e.job
+func (e *jobFlags) inputFlags(f *flagSet) {
+	j := &e.Job
 	r := &j.Reading
 	f.group("input", func(f *flagSet) {
 		var formats []job.Format
@@ -51,7 +51,7 @@ func (e *engine) inputFlags(f *flagSet) {
 		choiceFlag(f, &e.totalRow, "total-row", "what to do with a last row that says Total", "skip", "keep")
 		e.valueFlags(f)
 		countFlag(f, &j.SkipBad, 0, math.MaxInt64, "skip-bad", "pass over up to N bad records")
-		f.path(&e.rejects, "rejects", "FILE", "keep the bad records that were passed over")
+		f.path(&e.Rejects, "rejects", "FILE", "keep the bad records that were passed over")
 		f.BoolVar(&e.explain, "explain", false, "print the format, header, columns and plan, and run nothing")
 	})
 }
@@ -79,11 +79,11 @@ func parseEscape(text string) (byte, error) {
 	return text[0], nil
 }
 
-// settleInputFlags checks the input flags against each other, and draws what follows from them.
-func (e *engine) settleInputFlags() error {
-	r := &e.job.Reading
+// resolveInputFlags checks the input flags against each other, and fills in what follows from them.
+func (e *jobFlags) resolveInputFlags() error {
+	r := &e.Job.Reading
 	r.KeepTotal = map[string]job.Choice{"keep": job.Yes, "skip": job.No}[e.totalRow]
-	e.job.KeepRejects = e.rejects != ""
+	e.Job.KeepRejects = e.Rejects != ""
 	if r.Format == job.TSV && r.Sep == "\t" {
 		r.Sep = ""
 	}
@@ -96,7 +96,7 @@ func (e *engine) settleInputFlags() error {
 		return errors.New("--escape and --ragged are for csv and tsv")
 	case r.Escape != 0 && strings.IndexByte(cmp.Or(r.Sep, ",;\t|"), r.Escape) >= 0:
 		return errors.New("--escape may not be a separator, or part of one")
-	case e.job.KeepRejects && e.job.SkipBad == 0:
+	case e.Job.KeepRejects && e.Job.SkipBad == 0:
 		return errors.New("--rejects keeps the records that --skip-bad N passes over; add that flag")
 	}
 	return nil

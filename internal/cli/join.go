@@ -20,8 +20,8 @@ left columns, then the right ones less the key. An empty key matches nothing.`,
 }
 
 func defineJoin(f *flagSet) action {
-	e, j := new(engine), &job.Join{How: job.Inner}
-	e.job.Join = j
+	e, j := new(jobFlags), &job.Join{How: job.Inner}
+	e.Job.Join = j
 	joinFlags(f, func() *job.Join { return j })
 	e.inputFlags(f)
 	e.outputFlags(f)
@@ -31,7 +31,7 @@ func defineJoin(f *flagSet) action {
 		if len(args) != 2 || j.On[0] == nil && j.AsOf == "" {
 			return usageErrorf("write mrx join --on KEY LEFT RIGHT; a side of many files is a directory or a quoted glob")
 		}
-		if err := settleJoin(j, args[:1], args[1:]); err != nil {
+		if err := completeJoin(j, args[:1], args[1:]); err != nil {
 			return err
 		}
 		return e.execute(ctx, c, args[:1], args[1:])
@@ -55,8 +55,8 @@ func joinFlags(f *flagSet, current func() *job.Join) {
 	})
 }
 
-// settleJoin completes a join. others are the names of the inputs before its right side.
-func settleJoin(j *job.Join, others, right []string) error {
+// completeJoin completes a join. others are the names of the inputs before its right side.
+func completeJoin(j *job.Join, others, right []string) error {
 	if slices.Contains(right, storage.Stdin) && slices.Contains(others, storage.Stdin) {
 		return usageErrorf("only one side of a join can be standard input")
 	}
@@ -82,7 +82,7 @@ func joinInputs(steps []job.Step, own []string, files map[int]string) ([][]strin
 		case step.Join.On[0] == nil && step.Join.AsOf == "":
 			return nil, usageErrorf("--join needs a key; write --join FILE --on KEY")
 		}
-		if err := settleJoin(step.Join, before, []string{file}); err != nil {
+		if err := completeJoin(step.Join, before, []string{file}); err != nil {
 			return nil, err
 		}
 		inputs, before = append(inputs, []string{file}), append(before, file)

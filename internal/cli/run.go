@@ -36,8 +36,8 @@ var builtInJobs = map[string]struct{ key, reduce string }{
 }
 
 func defineRun(f *flagSet) action {
-	e := new(engine)
-	j := &e.job
+	e := new(jobFlags)
+	j := &e.Job
 	addStep := func() { j.Steps = append(j.Steps, job.Step{PerKey: job.NoLimit, Limit: job.NoLimit}) }
 	step := func() *job.Step { return &j.Steps[len(j.Steps)-1] }
 	addStep()
@@ -119,9 +119,7 @@ func defineRun(f *flagSet) action {
 		if files != nil && !j.RunsCommands() {
 			return usageErrorf("--file ships a file for --map-cmd, --combine-cmd or --reduce-cmd; name an input without a flag")
 		}
-		if err := e.ship(ctx, nameFiles(files, j.Steps)); err != nil {
-			return err
-		}
+		e.Ship = nameFiles(files, j.Steps)
 		inputs, err := joinInputs(j.Steps, args, joined)
 		if err != nil {
 			return err

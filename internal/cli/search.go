@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/engine"
 	"mrx/internal/job"
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/linetime"
@@ -40,7 +41,7 @@ type searching struct {
 	all, count   bool
 	since, until moment
 	zone         string
-	resources
+	resources    engine.Resources
 }
 
 // moment is a flag's time as it was written, since --zone may follow it. It is empty if not given.
@@ -71,7 +72,7 @@ func defineSearch(f *flagSet) action {
 	timeFlag(f, &s.since, "since", "only lines from TIME on")
 	timeFlag(f, &s.until, "until", "only lines before TIME")
 	zoneFlag(f, &s.zone)
-	f.group("resources", s.define)
+	f.group("resources", func(f *flagSet) { processFlags(f, &s.resources) })
 	return func(ctx context.Context, c *console, args []string) error {
 		found, err := s.run(ctx, c, args)
 		switch {
@@ -92,7 +93,7 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 	case len(args) > 1 && s.all:
 		return 0, errors.New("--all gives every line; leave out either it or the words")
 	}
-	if err := s.divide(c.argumentMemory, len(args)-1); err != nil {
+	if err := s.divide(c.ArgumentMemory, len(args)-1); err != nil {
 		return 0, err
 	}
 	if s.Query, err = query.Parse(args[1:]); err != nil {
@@ -105,7 +106,7 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 	defer index.Close()
 	var lines io.Writer
 	if !s.count {
-		lines, s.Terminal = c.stdout, term.IsTerminal(int(os.Stdout.Fd()))
+		lines, s.Terminal = c.Stdout, term.IsTerminal(int(os.Stdout.Fd()))
 		s.Colour = s.Terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}
 	if found, err = index.Search(ctx, s.Search, lines); err == nil && s.count {
@@ -131,13 +132,14 @@ func (s *searching) settlePeriod() {
 func (s *searching) divide(arguments memory.Size, words int) error {
 	// More than this would only wait for the one that writes.
 	const mostUseful = 16
-	if s.Threads = min(runtime.GOMAXPROCS(0), mostUseful); s.threads != 0 {
-		s.Threads = min(s.threads, mostUseful)
+	if s.Threads = min(runtime.GOMAXPROCS(0), mostUseful); s.resources.Threads != 0 {
+		s.Threads = min(s.resources.Threads, mostUseful)
 	}
-	if s.memory == 0 {
+	if s.resources.Memory == 0 {
 		return nil
 	}
-	s.Memory = s.settle(1).memory
+	s.Memory = s.resources.Memory
+	memory.LimitRuntime(s.Memory, false)
 	need := func(threads int) memory.Size {
 		query := arguments + memory.Size(threads*words)*logindex.WordMemory
 		return logindex.BaseMemory + memory.Size(threads)*logindex.ThreadMemory + max(0, query-logindex.QueryMemory)

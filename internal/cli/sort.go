@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"mrx/internal/base/hint"
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/split/detect"
 )
 
 func sortCommand() command {
@@ -42,7 +44,7 @@ var orderingFlags = [][2]string{
 }
 
 type sortOptions struct {
-	engine
+	jobFlags
 	job.Sort
 	merge bool
 	check string // how -c reports
@@ -52,7 +54,7 @@ type sortOptions struct {
 
 func defineSort(f *flagSet) action {
 	o := new(sortOptions)
-	o.job.Sort, f.gnu = &o.Sort, true
+	o.Job.Sort, f.gnu = &o.Sort, true
 	f.texts(&o.By, "by", "'E [desc],...'", "sort by these expressions; equal keys keep their order")
 	f.texts(&o.GNU.Keys, "key,k", "F[.C][OPTS][,F[.C][OPTS]]", "sort by this stretch of each line")
 	f.value("field-separator,t", "CHAR", "what parts the fields of -k; by default blanks do", o.setTab)
@@ -75,21 +77,22 @@ func defineSort(f *flagSet) action {
 	f.Lookup("check").NoOptDefVal = checkAloud
 	var aloud, quiet bool
 	f.after("check", func() error {
-		if aloud, quiet = aloud || o.check == checkAloud, quiet || o.check != checkAloud; aloud && quiet {
+		aloud, quiet = aloud || o.check == checkAloud, quiet || o.check != checkAloud
+		if aloud && quiet {
 			return errors.New("-c and -C contradict each other")
 		}
 		return nil
 	})
 	f.toggle("check-quietly,C", "the same without a message", func() error { return f.Set("check", "quiet") })
 	f.value("buffer-size,S", "SIZE", "as --memory, in KiB unless it has a unit; less than 32M means 32M", o.setBufferSize)
-	f.texts(&o.tmp, "temporary-directory,T", "DIR", "as --tmp")
-	countFlag(f, &o.threads, 1, mostThreads, "parallel", "as --threads")
+	f.texts(&o.Tmp, "temporary-directory,T", "DIR", "as --tmp")
+	countFlag(f, &o.Threads, 1, mostThreads, "parallel", "as --threads")
 	f.text(&o.fileList, "files0-from", "FILE", "read the inputs' names from FILE, each ended by NUL")
 	f.text(new(string), "compress-program", "PROGRAM", "has no effect; see --spill-codec")
 	countFlag(f, new(int), 2, math.MaxInt, "batch-size", "has no effect")
 	o.inputFlags(f)
 	o.outputFlags(f)
-	f.refuseTwo("output", &o.output)
+	f.refuseTwo("output", &o.Output)
 	o.resourceFlags(f)
 	o.engineFlags(f)
 	return o.run
@@ -121,20 +124,20 @@ func (o *sortOptions) setTab(text string) error {
 func (o *sortOptions) setBufferSize(text string) error {
 	if percent, ok := strings.CutSuffix(text, "%"); ok {
 		n, err := parseCount(percent, 0, math.MaxInt64)
-		o.memory = max(memory.Least, o.machine().Total()/100*memory.Size(min(n, 100)))
+		o.Memory = max(memory.Least, memory.NewGauge().Total()/100*memory.Size(min(n, 100)))
 		return err
 	}
 	// From an exbibyte up, any size is more than there is.
 	if count := strings.TrimRight(text, "EZYRQ"); len(count) == len(text)-1 {
 		_, err := parseCount(count, 1, math.MaxInt64)
-		o.memory = max(memory.Least, o.machine().Total())
+		o.Memory = max(memory.Least, memory.NewGauge().Total())
 		return err
 	}
 	if _, err := strconv.ParseUint(text, 10, 64); err == nil {
 		text += "K"
 	}
-	err := o.memory.Set(text)
-	o.memory = max(o.memory, memory.Least)
+	err := o.Memory.Set(text)
+	o.Memory = max(o.Memory, memory.Least)
 	return err
 }
 
@@ -150,7 +153,7 @@ func (o *sortOptions) run(ctx context.Context, c *console, args []string) (err e
 	if err := o.drawSalt(); err != nil {
 		return asUsage(err)
 	}
-	gnu, reading := o.GNU, &o.job.Reading
+	gnu, reading := o.GNU, &o.Job.Reading
 	// Lines, too, may be in another encoding.
 	layout := *reading
 	layout.Encoding = ""
@@ -176,8 +179,41 @@ func (o *sortOptions) run(ctx context.Context, c *console, args []string) (err e
 }
 
 func (o *sortOptions) refuseBeyondLines(flag string) error {
-	if w := o.job.Writing; o.peers.wanted() || o.hadoop.wanted() || w.Parts > 0 || w.Format != "" || o.explain || o.watching.stats != "" {
+	if w := o.Job.Writing; o.Peers.Count() > 0 || o.engineName == "hadoop" || w.Parts > 0 || w.Format != "" || o.explain || o.Watch.Stats != "" {
 		return fmt.Errorf("sort %s reads its input once, in this process; leave out peers, --engine, --parts, --to, --explain and --stats", flag)
 	}
 	return nil
+}
+
+func namesTable(args []string) bool {
+	return slices.ContainsFunc(args, func(name string) bool { return detect.FormatOfName(name).Delimited() })
+}
+
+// checkAloud is the value of --check that names the first line out of order.
+const checkAloud = "diagnose-first"
+
+// runCheck is sort -c, whose every failure has the status 2.
+func (o *sortOptions) runCheck(ctx context.Context, c *console, args []string, asLines bool) error {
+	if len(args) > 1 || o.Output != "" || o.Job.SkipBad > 0 {
+		return usageErrorf("sort -c checks every record of one input, and writes nothing")
+	}
+	if err := errors.Join(o.refuseBeyondLines("-c"), o.resolveFlags()); err != nil {
+		return asUsage(err)
+	}
+	disorder, err := o.start(c).CheckOrder(ctx, args, asLines)
+	if err != nil || disorder == nil {
+		return asUsage(err)
+	}
+	if o.check == checkAloud {
+		c.reportf("%s:%d: disorder: %s", disorder.File, disorder.Line, disorder.Text)
+	}
+	return &exitError{status: exitFailed}
+}
+
+// runMerge is sort -m, which trusts the order of its inputs.
+func (o *sortOptions) runMerge(ctx context.Context, c *console, args []string) error {
+	if err := errors.Join(o.refuseBeyondLines("-m"), o.resolveFlags()); err != nil {
+		return asUsage(err)
+	}
+	return o.start(c).Merge(ctx, args)
 }

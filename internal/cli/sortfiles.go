@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -44,24 +45,19 @@ func (o *sortOptions) listedFiles(c *console) (names []string, err error) {
 		}
 		defer list.Close()
 	}
-	o.confine(c)
+	account := o.start(c).Account()
 	var held memory.Size
-	err = memory.Listing(func() error {
-		scanner := bufio.NewScanner(list)
-		scanner.Split(scanName)
-		for count := 1; scanner.Scan(); count++ {
-			name := scanner.Text()
-			if name == "" || name == storage.Stdin {
-				return fmt.Errorf("name %d is %q, which is no file", count, name)
-			}
-			size := memory.OfString(name)
-			held += size
-			if memory.Tally(size) {
-				names = memory.Append(names, name)
-			}
+	scanner := bufio.NewScanner(list)
+	scanner.Split(scanName)
+	for err == nil && scanner.Scan() {
+		name := scanner.Text()
+		names, held = memory.Append(names, name), held+memory.OfString(name)
+		err = account.Charge(memory.OfString(name))
+		if name == "" || name == storage.Stdin {
+			err = fmt.Errorf("name %d is %q, which is no file", len(names), name)
 		}
-		return scanner.Err()
-	})
+	}
+	err = cmp.Or(err, scanner.Err())
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		err = errors.New("a name is too long; each must end with NUL, as from find -print0")
@@ -71,7 +67,7 @@ func (o *sortOptions) listedFiles(c *console) (names []string, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("--files0-from %s: %w", o.fileList, err)
 	}
-	c.argumentMemory += held
+	c.ArgumentMemory += held
 	return names, nil
 }
 

@@ -40,7 +40,8 @@ func (f *flagSet) respellGNU(args []string) (words []string, _ error) {
 			words, isValue = append(words, "--"+name+word[2+len(given):]), flag != nil && flag.NoOptDefVal == "" && !hasValue
 		default:
 			end := f.valueStart(word)
-			if isValue = end == len(word); end < 0 || isValue {
+			isValue = end == len(word)
+			if end < 0 || isValue {
 				words = append(words, word)
 			} else {
 				words = append(words, word[:end], word[end:])

@@ -7,12 +7,9 @@ import (
 	"strconv"
 
 	"mrx/bench"
-	"mrx/internal/base/memory"
+	"mrx/internal/engine"
 	"mrx/internal/job"
-	"mrx/internal/output"
 	"mrx/internal/storage/remote"
-	"mrx/internal/storage/scratch"
-	"mrx/mapstage"
 )
 
 func teragenCommand() command {
@@ -51,26 +48,8 @@ func generatorFlags(f *flagSet, g *bench.Generator) {
 	f.BoolVar(&g.Skew, "skew", false, "make many keys start alike")
 }
 
-// generate writes rows records, from the one numbered first, in the parts of result.
-func generate(ctx context.Context, result *output.Framed, g bench.Generator, first, rows uint64, own resources, sum *bench.Checksum) error {
-	budget := memory.Divide(own.memory, memory.Others{}, own.threads)
-	parts := uint64(max(1, result.Parts))
-	for part := range parts {
-		w, err := result.Part(int(part))
-		if err != nil {
-			return err
-		}
-		n := (rows + parts - 1 - part) / parts
-		if err := g.Write(ctx, w, first, n, own.threads, int(budget.Tasks/2), sum); err != nil {
-			return err
-		}
-		first += n
-	}
-	return result.Commit()
-}
-
 func defineTeragen(f *flagSet) action {
-	e := new(engine)
+	e := new(jobFlags)
 	var g bench.Generator
 	var first uint64
 	generatorFlags(f, &g)
@@ -81,31 +60,26 @@ func defineTeragen(f *flagSet) action {
 		return nil
 	})
 	e.partFlags(f)
-	e.define(f)
+	processFlags(f, &e.Resources)
 	return func(ctx context.Context, c *console, args []string) error {
 		if len(args) != 2 {
 			return usageErrorf("write mrx teragen ROWS OUT")
 		}
 		var nameErr error
-		e.output, nameErr = remote.Respell(args[1])
+		e.Output, nameErr = remote.Respell(args[1])
 		rows, err := bench.ParseRows(args[0])
-		if err := errors.Join(err, nameErr, g.Check(), e.settleFlags()); err != nil {
+		if err := errors.Join(err, nameErr, g.Check(), e.resolveFlags()); err != nil {
 			return asUsage(err)
 		}
 		if rows > math.MaxUint64-first {
 			return usageErrorf("--first %d leaves no room for %d records", first, rows)
 		}
-		frame := output.Frame{Parts: e.job.Writing.Parts, Codec: output.Codec(e.job.Writing.Compress)}
-		destination, err := c.create(output.Target{Path: e.output, Parts: frame.Parts, Extension: frame.Codec.Extension(), Scratch: scratch.New(e.tmp)})
-		if err != nil {
-			return err
-		}
-		return generate(ctx, output.NewFramed(destination, frame), g, first, rows, e.settle(1), nil)
+		return e.start(c).Generate(ctx, g, first, rows)
 	}
 }
 
-func newTerasort() *engine {
-	return &engine{job: job.Job{Sort: new(job.Sort), Reading: job.Reading{Format: job.Tera}}}
+func newTerasort() *jobFlags {
+	return &jobFlags{Options: engine.Options{Job: job.Job{Sort: new(job.Sort), Reading: job.Reading{Format: job.Tera}}}}
 }
 
 func defineTerasort(f *flagSet) action {
@@ -114,41 +88,28 @@ func defineTerasort(f *flagSet) action {
 	e.resourceFlags(f)
 	e.engineFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
-		if len(args) < 2 && (len(args) == 0 || e.peers.inputs == nil) {
+		if len(args) < 2 && (len(args) == 0 || e.Peers.Inputs == nil) {
 			return usageErrorf("write mrx terasort IN OUT")
 		}
 		if len(args) > 2 {
 			return usageErrorf("write mrx terasort IN OUT; an input of many files is a directory or a quoted glob")
 		}
 		var err error
-		if e.output, err = remote.Respell(args[len(args)-1]); err != nil {
+		if e.Output, err = remote.Respell(args[len(args)-1]); err != nil {
 			return asUsage(err)
 		}
 		return e.execute(ctx, c, args[:len(args)-1])
 	}
 }
 
-func validate(ctx context.Context, c *console, paths []string, own resources) (bench.Summary, error) {
-	files, err := newTerasort().listLocal(c, paths, "")
-	if err != nil {
-		return bench.Summary{}, err
-	}
-	budget := memory.Divide(own.memory, memory.Others{Held: files.Memory()}, own.threads)
-	summary, err := bench.Validate(ctx, files.Stored, own.threads, int(budget.Tasks/2))
-	if err != nil {
-		return summary, mapstage.NewFailure(err, budget.Explain).Err(0, 0)
-	}
-	return summary, nil
-}
-
 func defineTeravalidate(f *flagSet) action {
-	var r resources
-	r.define(f)
+	e := newTerasort()
+	processFlags(f, &e.Resources)
 	return func(ctx context.Context, c *console, args []string) error {
 		if len(args) == 0 {
 			return usageErrorf("write mrx teravalidate PATH")
 		}
-		summary, err := validate(ctx, c, args, r.settle(1))
+		summary, err := e.start(c).Validate(ctx, args)
 		if err == nil {
 			err = c.print(summary.Report())
 		}

@@ -8,8 +8,8 @@ import (
 )
 
 // valueFlags declares how numbers and times are read.
-func (e *engine) valueFlags(f *flagSet) {
-	j := &e.job
+func (e *jobFlags) valueFlags(f *flagSet) {
+	j := &e.Job
 	oppositeFlags(f, &j.Mark, [2]decimal.Mark{decimal.Comma, decimal.Point}, [2]string{"decimal-comma", "decimal-point"},
 		[2]string{"numbers are written as 1.204,50", "numbers are written as 1,204.50"})
 	f.value("missing", "LIST", "the texts that are missing beside the empty one, in place of NA, null and the like", func(list string) error {

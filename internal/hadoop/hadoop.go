@@ -28,8 +28,7 @@ type Options struct {
 	Reducers   int // or 0 to suit the job
 
 	Release string // of this mrx
-	Memory  memory.Size
-	Others  memory.Others
+	Account *memory.Account
 	Tmp     []string
 	// Say tells the user something, and Show passes on Hadoop's progress.
 	Say, Show func(string)

@@ -26,6 +26,7 @@ type Job struct {
 	engine *Engine
 	sides  []split.Side
 	source *split.Source
+	budget memory.Budget
 }
 
 // Prepare looks at the head of the input, one list of files for each side, and
@@ -35,8 +36,8 @@ func (e *Engine) Prepare(ctx context.Context, q *plan.Query, inputs []split.List
 	if err := e.copyIn(ctx, j.sides, isStream); err != nil {
 		return nil, err
 	}
-	j.source = split.NewSource(ctx, j.sides, e.copies.open, e.Memory, e.Others, 1)
-	if j.Plan, err = task.Plan(ctx, q, j.source, min(e.Memory, taskMemory(e.property("mapreduce.map.memory.mb")))); err != nil {
+	j.source = split.NewSource(j.sides, e.copies.open)
+	if j.Plan, j.budget, err = task.Plan(ctx, q, j.source, e.Account, 1, min(e.Account.Limit(), taskMemory(e.property("mapreduce.map.memory.mb")))); err != nil {
 		return nil, err
 	}
 	return j, j.checkColumns(ctx)
@@ -59,7 +60,7 @@ func (j *Job) checkColumnsOf(ctx context.Context, side *plan.Side) error {
 	if input := side.From.Input; input != plan.None {
 		reader := split.Reader{
 			Rules: split.RulesOf(&j.Plan.Inputs[input]), Fields: side.Input.Fields, Complete: side.Input.Complete,
-			Share: j.source.Budget().Share(), Open: j.engine.copies.open, Done: new(atomic.Int64),
+			Share: j.budget.Share(), Open: j.engine.copies.open, Done: new(atomic.Int64),
 		}
 		for _, file := range j.sides[input].List.All() {
 			_, err := reader.Read(ctx, split.Split{Pieces: []split.Piece{{File: file}}}, func(*split.Batch) error { return io.EOF })
@@ -72,8 +73,8 @@ func (j *Job) checkColumnsOf(ctx context.Context, side *plan.Side) error {
 	return nil
 }
 
-// Execute runs each stage as a Hadoop job, and writes the result to the Output.
-func (j *Job) Execute(ctx context.Context) (task.Stats, error) {
+// Run runs each stage as a Hadoop job, and writes the result to the Output.
+func (j *Job) Run(ctx context.Context) (task.Stats, error) {
 	e := j.engine
 	if err := e.copyIn(ctx, j.sides, outsideHDFS); err != nil {
 		return task.Stats{}, err
@@ -106,7 +107,7 @@ func (j *Job) runStage(ctx context.Context, index int, results [][]result) ([]re
 			}
 		}
 	}
-	w := newWorker(s, j.Plan, j.source.Budget(), scratch.New(e.Tmp), e.writeFile)
+	w := newWorker(s, j.Plan, j.budget, scratch.New(e.Tmp), e.writeFile)
 	defer w.close()
 	mapped, reduced, err := (&stageRun{w, e}).run(ctx, tasks)
 	if err != nil {

@@ -78,7 +78,7 @@ func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) e
 		return err
 	}
 	once, eachTask := p.Memory()
-	others := memory.Others{Network: true, Held: once + remote.OutputMemory, EachTask: eachTask + encode.Codec(s.Job.Writing.Compress).Memory()}
+	others := memory.Reserved{Network: true, Held: once + remote.OutputMemory, EachTask: eachTask + encode.Codec(s.Job.Writing.Compress).Memory()}
 	w := newWorker(s, p, memory.Divide(taskMemory(os.Getenv("mapreduce_"+role+"_memory_mb")), others, 1), scratch.New(nil), write)
 	defer w.close()
 	w.explain = func(short *memory.ShortError) error {

@@ -67,7 +67,10 @@ func lookAt(file storage.File) (storage.File, error) {
 		}
 	}
 	var files []storage.File
-	err := storage.Survey([]string{file.Name}, "", nil, func(found storage.File) { files = append(files, found) })
+	err := storage.Lister{}.Survey([]string{file.Name}, func(found storage.File) error {
+		files = append(files, found)
+		return nil
+	})
 	if err != nil || len(files) != 1 {
 		return file, cmp.Or(err, fs.ErrNotExist)
 	}

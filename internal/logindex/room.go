@@ -33,8 +33,8 @@ type account struct {
 // total leaves the garbage collector some play, without which it would never rest.
 func (a *account) total() memory.Size { return updateMemory + a.held*9/8 }
 
-func (a *account) others() memory.Others {
-	others := a.Others
+func (a *account) others() memory.Reserved {
+	others := a.Reserved
 	others.Held += a.total()
 	return others
 }

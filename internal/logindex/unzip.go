@@ -18,21 +18,16 @@ func (t *tracer) unzip(files []storage.File, sources []source, report func(strin
 		return files, false, nil
 	}
 	var all []storage.File
-	var zips storage.Unzipper
+	zips := storage.Unzipper{Account: memory.NewAccount(t.account.Total, t.account.others())}
 	var more memory.Size
-	err = memory.Listing(func() error {
-		for _, file := range files {
-			err := zips.Expand(file, func(member storage.File) {
-				all, more = append(all, member), more+fileMemory+nameMemory(len(member.Name))
-			})
-			if err != nil {
-				return err
-			}
+	for _, file := range files {
+		err := zips.Expand(file, func(member storage.File) error {
+			all, more = append(all, member), more+fileMemory+nameMemory(len(member.Name))
+			return nil
+		})
+		if err != nil {
+			return nil, false, err
 		}
-		return nil
-	})
-	if err != nil {
-		return nil, false, err
 	}
 	zips.Report(report)
 	return all, true, t.account.hold(more)

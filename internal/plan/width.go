@@ -158,8 +158,12 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		for _, name := range first.Names {
 			text += len(name)
 		}
-		names, cells := memory.Columns(max(first.Width, len(first.Names)), text)
-		once, eachTask = once+names+memory.Size(input.Table), eachTask+cells
+		// A task has room for copies of its longest record, in which the first cells fit.
+		const covered, perName, perCell = 128 << 10, 16, 40
+		if more := max(first.Width, len(first.Names)) - covered; more > 0 {
+			once, eachTask = once+memory.Size(perName*more+2*text), eachTask+memory.Size(perCell*more)
+		}
+		once += memory.Size(input.Table)
 	}
 	return once + p.patterns.once, eachTask + p.patterns.eachTask
 }

@@ -112,23 +112,31 @@ func (f *File) readFingerprint(fd int) {
 	f.Fingerprint, f.Zip, _ = fingerprintOf(fd, f.Size)
 }
 
-// Each is List for a caller that keeps the files in its own way.
-func Each(args []string, output string, report func(string), visit func(File)) error {
+// Each visits the files that args stand for, in the order of args and then of
+// names: files, directories with all below them, globs, and standard input for
+// "-" or no args at all. An argument is a glob only if no file has that name.
+// URLs in HDFS and S3 follow the same rules.
+func (options Lister) Each(args []string, visit func(File) error) error {
 	batch := make([]File, 0, mostAtOnce*filesPerWorker)
-	flush := func() {
+	flush := func() error {
 		TakeFingerprints(batch, openAnywhere)
 		for _, file := range batch {
-			visit(file)
+			if err := visit(file); err != nil {
+				return err
+			}
 		}
 		batch = batch[:0]
+		return nil
 	}
-	err := Survey(args, output, report, func(file File) {
-		if batch = append(batch, file); len(batch) == cap(batch) {
-			flush()
+	err := options.Survey(args, func(file File) error {
+		batch = append(batch, file)
+		if len(batch) < cap(batch) {
+			return nil
 		}
+		return flush()
 	})
-	if err == nil {
-		flush()
+	if err != nil {
+		return err
 	}
-	return err
+	return flush()
 }

@@ -46,7 +46,7 @@ func TestAnEditToASampleShowsInAFileThatHasGrown(t *testing.T) {
 func TestAFingerprintGoesWithItsSize(t *testing.T) {
 	plant(t, "data")
 	var file File
-	must(t, Survey([]string{"data"}, "", nil, func(found File) { file = found }))
+	must(t, Lister{}.Survey([]string{"data"}, func(found File) error { file = found; return nil }))
 	must(t, os.WriteFile("data", []byte("new and longer"), 0o644))
 	if file.TakeFingerprint(); file != listed(t, "data") {
 		t.Errorf("got %+v, want %+v", file, listed(t, "data"))

@@ -24,11 +24,11 @@ func (l *lister) addGlob(glob string) error {
 		prefix = ""
 	}
 	matches, held, err := l.matchIn(glob, root, pattern)
-	memory.Tally(-root.held)
+	l.account.Release(root.held)
 	if err != nil {
 		return err
 	}
-	defer memory.Tally(-held)
+	defer l.account.Release(held)
 	read := map[string]bool{} // directories, whose files ** matches a second time
 	for _, match := range matches {
 		match = cmp.Or(prefix+match, ".")
@@ -64,7 +64,7 @@ func liesIn(name string, dirs map[string]bool) bool {
 
 // matchIn returns the paths in root that fit pattern, as a shell would: in byte
 // order, and without a wildcard matching a leading dot. Root itself is "".
-// It also returns the memory that it has counted for them.
+// It also returns the memory that it has charged for them.
 func (l *lister) matchIn(glob string, root fs.FS, pattern string) (matches []string, held memory.Size, err error) {
 	err = doublestar.GlobWalk(root, pattern, func(name string, entry fs.DirEntry) error {
 		size := memory.OfString(name)
@@ -73,19 +73,15 @@ func (l *lister) matchIn(glob string, root fs.FS, pattern string) (matches []str
 		} else if own, ok := entry.(*regularEntry); ok && name == own.Name() {
 			name, size = own.Name(), memory.OfString("") // a huge directory's names are held once
 		}
-		if held += size; memory.Tally(size) {
-			matches = memory.Append(matches, name)
-		} else {
-			l.count(name)
-		}
-		return nil
+		matches, held = memory.Append(matches, name), held+size
+		return l.account.Charge(size)
 	}, doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
 	switch {
 	case errors.Is(err, doublestar.ErrBadPattern):
 		return nil, 0, fmt.Errorf("%s: no such file, and not a well-formed glob", glob)
 	case err != nil:
 		return nil, 0, fmt.Errorf("%s: %w", glob, err)
-	case len(matches) == 0 && memory.Tally(0):
+	case len(matches) == 0:
 		return nil, 0, fmt.Errorf("%s: no file matches", glob)
 	}
 	slices.Sort(matches)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/storage/remote"
@@ -21,21 +20,22 @@ const (
 	specialReason = "not a regular file"
 )
 
-// List returns the files that args stand for, in the order of args and then of
-// names: files, directories with all below them, globs, and standard input for
-// "-" or no args at all. An argument is a glob only if no file has that name.
-// URLs in HDFS and S3 follow the same rules.
-//
-// The file at output, if there is one, may be named in args but not found in a
-// directory or by a glob. What is passed over is told to report, a line for
-// each reason.
-func List(args []string, output string, report func(string)) (files []File, err error) {
-	err = memory.Listing(func() error {
-		return Each(args, output, report, func(file File) {
-			if memory.Tally(2*memory.Size(unsafe.Sizeof(file)) + memory.OfString(file.Name)) {
-				files = memory.Append(files, file)
-			}
-		})
+// A Lister finds the files that a command's arguments stand for. The zero Lister is ready for use.
+type Lister struct {
+	// Output is where the job writes. A file there may be named as an input, but
+	// not found in a directory or by a glob.
+	Output string
+	// Report is told what has been passed over, a line for each reason.
+	Report func(string)
+	// Account is charged for the names that are held while directories are sorted.
+	Account *memory.Account
+}
+
+// List is Lister.Each for a few files, whose memory does not matter.
+func List(args []string, output string, report func(string)) (files []File, _ error) {
+	err := Lister{Output: output, Report: report}.Each(args, func(file File) error {
+		files = append(files, file)
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -43,13 +43,12 @@ func List(args []string, output string, report func(string)) (files []File, err 
 	return files, nil
 }
 
-// Survey is Each without fingerprints: it reads no file. In a memory.Listing that
-// has run out of room, the files come in no order, and may have only their names.
-func Survey(args []string, output string, report func(string), visit func(File)) error {
+// Survey is Each without fingerprints: it opens no file.
+func (options Lister) Survey(args []string, visit func(File) error) error {
 	if len(args) == 0 {
 		args = []string{Stdin}
 	}
-	l := lister{visit: visit}
+	l, output := lister{visit: visit, account: options.Account}, options.Output
 	if old, err := stat(output); output != "-" && err == nil && old.isRegular() {
 		l.output, l.outputID = output, old.identity()
 	}
@@ -64,15 +63,17 @@ func Survey(args []string, output string, report func(string), visit func(File))
 			return err
 		}
 	}
-	l.hidden.tell(report, hiddenReason)
-	l.indexes.tell(report, "an index")
-	l.loops.tell(report, "a link to a directory above it")
-	l.special.tell(report, specialReason)
+	l.hidden.tell(options.Report, hiddenReason)
+	l.indexes.tell(options.Report, "an index")
+	l.loops.tell(options.Report, "a link to a directory above it")
+	l.special.tell(options.Report, specialReason)
 	return nil
 }
 
+// lister is the state of one Survey.
 type lister struct {
-	visit        func(File)
+	visit        func(File) error
+	account      *memory.Account
 	output       string // "" if there is no old output to watch for
 	outputID     Identity
 	remoteOutput remote.Entry
@@ -89,8 +90,7 @@ func (l *lister) addArgument(arg string) error {
 	}
 	l.argument = arg
 	if arg == Stdin {
-		l.visit(File{Name: Stdin, Stream: true})
-		return nil
+		return l.visit(File{Name: Stdin, Stream: true})
 	}
 	if remote.IsURL(arg) {
 		return l.addURL(context.Background(), arg)
@@ -105,8 +105,7 @@ func (l *lister) addArgument(arg string) error {
 		return l.addDirectory(arg, s.identity())
 	}
 	s = s.asOpened(arg)
-	l.visit(s.file(arg))
-	return nil
+	return l.visit(s.file(arg))
 }
 
 // addFound adds a file that the user did not name.
@@ -114,19 +113,7 @@ func (l *lister) addFound(path string, s *status) error {
 	if l.output != "" && s.identity().sameInode(l.outputID) {
 		return l.outputFound()
 	}
-	if memory.Tally(0) {
-		l.visit(s.file(path))
-	} else {
-		l.count(path)
-	}
-	return nil
-}
-
-// count shows the caller a file of a listing that will be refused, to be measured.
-func (l *lister) count(path string) {
-	const status = 24 // what a list would keep of it
-	memory.Tally(status)
-	l.visit(File{Name: path})
+	return l.visit(s.file(path))
 }
 
 func (l *lister) outputFound() error {
@@ -154,7 +141,7 @@ func (l *lister) addDirectory(dir string, id Identity) error {
 		return nil
 	}
 	l.above = append(l.above, id)
-	names, held, err := l.sortedNames(dir, prefix)
+	names, held, err := l.sortedNames(dir)
 	if err != nil {
 		return err
 	}
@@ -163,7 +150,7 @@ func (l *lister) addDirectory(dir string, id Identity) error {
 			return err
 		}
 	}
-	memory.Tally(-held)
+	l.account.Release(held)
 	l.above = l.above[:len(l.above)-1]
 	return nil
 }
@@ -194,7 +181,8 @@ type passedOver struct {
 
 func (p *passedOver) add(path string) {
 	const shown = 3
-	if p.count++; p.count <= shown {
+	p.count++
+	if p.count <= shown {
 		p.examples = append(p.examples, fmt.Sprintf("%q", path))
 	}
 }

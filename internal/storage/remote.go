@@ -38,8 +38,7 @@ func (l *lister) addURL(ctx context.Context, url string) error {
 	case entry.Dir:
 		return l.addRemote(ctx, entry)
 	}
-	l.visit(remoteFile(entry))
-	return nil
+	return l.visit(remoteFile(entry))
 }
 
 // addRemote adds a directory, or a file that the user did not name.
@@ -48,14 +47,13 @@ func (l *lister) addRemote(ctx context.Context, found remote.Entry) error {
 		if l.remoteOutput.URL != "" && found.Same(l.remoteOutput) {
 			return l.outputFound()
 		}
-		l.visit(remoteFile(found))
-		return nil
+		return l.visit(remoteFile(found))
 	}
-	entries, err := remote.ReadDir(ctx, found, true)
+	entries, err := remote.ReadDir(ctx, found, true, l.account)
 	if err != nil {
 		return err
 	}
-	defer memory.Tally(-memoryOf(entries))
+	defer l.account.Release(memoryOf(entries))
 	if slices.ContainsFunc(entries, func(e remote.Entry) bool { return !e.Dir && e.Name() == IndexMarker }) {
 		l.indexes.add(strings.TrimSuffix(found.URL, "/"))
 		return nil
@@ -79,12 +77,12 @@ func memoryOf(entries []remote.Entry) (size memory.Size) {
 }
 
 func (l *lister) addRemoteGlob(ctx context.Context, glob string) error {
-	tree, pattern := newRemoteTree(ctx, glob)
+	tree, pattern := newRemoteTree(ctx, glob, l.account)
 	matches, held, err := l.matchIn(glob, tree, pattern)
 	if err != nil {
 		return err
 	}
-	defer memory.Tally(-held - tree.held)
+	defer l.account.Release(held + tree.held)
 	read := map[string]bool{} // directories, whose files ** matches a second time
 	for _, match := range matches {
 		match = path.Clean(match)

@@ -18,25 +18,27 @@ import (
 // remoteTree is what lies below a URL, as a file system to match globs in. It
 // remembers what it has listed, so that a match costs no further request.
 type remoteTree struct {
-	ctx  context.Context
-	base string // ends in a slash
-	deep bool   // the pattern will visit every directory
+	ctx     context.Context
+	account *memory.Account
+	base    string // ends in a slash
+	deep    bool   // the pattern will visit every directory
 	// seen holds the entries that were asked for by path, and listed those of directories.
 	seen, listed map[string][]remote.Entry
 	held         memory.Size // by listed
 }
 
 // newRemoteTree returns the tree at the fixed start of a glob, and the rest of it.
-func newRemoteTree(ctx context.Context, glob string) (*remoteTree, string) {
+func newRemoteTree(ctx context.Context, glob string, account *memory.Account) (*remoteTree, string) {
 	scheme, rest, _ := strings.Cut(glob, "://")
 	host, rest, _ := strings.Cut(rest, "/")
 	base, pattern := doublestar.SplitPattern("/" + rest)
 	return &remoteTree{
-		ctx:    ctx,
-		base:   scheme + "://" + host + strings.TrimSuffix(base, "/") + "/",
-		deep:   strings.HasPrefix(pattern, "**"),
-		seen:   map[string][]remote.Entry{},
-		listed: map[string][]remote.Entry{},
+		ctx:     ctx,
+		account: account,
+		base:    scheme + "://" + host + strings.TrimSuffix(base, "/") + "/",
+		deep:    strings.HasPrefix(pattern, "**"),
+		seen:    map[string][]remote.Entry{},
+		listed:  map[string][]remote.Entry{},
 	}, pattern
 }
 
@@ -107,7 +109,7 @@ func (t *remoteTree) list(name string) ([]remote.Entry, error) {
 	if !dir.Dir {
 		return nil, fs.ErrNotExist
 	}
-	entries, err := remote.ReadDir(t.ctx, dir, t.deep)
+	entries, err := remote.ReadDir(t.ctx, dir, t.deep, t.account)
 	if err == nil {
 		t.listed[name], t.held = entries, t.held+memoryOf(entries)
 	}

@@ -146,7 +146,7 @@ func TestEachIsFrugal(t *testing.T) {
 	plant(t, names...)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	err := Each([]string{"in"}, "", nil, func(File) {})
+	err := Lister{}.Each([]string{"in"}, func(File) error { return nil })
 	runtime.ReadMemStats(&after)
 	must(t, err)
 	if each := (after.TotalAlloc - before.TotalAlloc) / count; each > 170 {

@@ -52,14 +52,9 @@ func (t *tree) Stat(name string) (fs.FileInfo, error) {
 
 // ReadDir leaves out the files that cannot match, as a directory may be huge.
 func (t *tree) ReadDir(dir string) (entries []fs.DirEntry, _ error) {
-	memory.Tally(-t.held)
+	t.account.Release(t.held)
 	t.held = 0
-	opened, err := os.Open(t.base + dir)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = opened.Close() }()
-	err = eachEntry(opened, func(entry fs.DirEntry) error {
+	err := eachEntry(t.base+dir, func(entry fs.DirEntry) error {
 		name, regular := entry.Name(), entry.Type().IsRegular()
 		if regular && !doublestar.MatchUnvalidated(t.leaf, name) || entry.Type() == fs.ModeSymlink && t.leadsBack(path.Join(dir, name)) {
 			return nil
@@ -67,12 +62,8 @@ func (t *tree) ReadDir(dir string) (entries []fs.DirEntry, _ error) {
 		if regular {
 			entry = (*regularEntry)(&name)
 		}
-		if t.held += memory.OfString(name); memory.Tally(memory.OfString(name)) || entry.IsDir() {
-			entries = memory.Append(entries, entry)
-		} else {
-			t.count(path.Join(t.base, dir, name))
-		}
-		return nil
+		entries, t.held = memory.Append(entries, entry), t.held+memory.OfString(name)
+		return t.account.Charge(memory.OfString(name))
 	})
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, err

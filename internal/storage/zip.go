@@ -51,10 +51,12 @@ var zipDocuments = []struct {
 	{"META-INF/MANIFEST.MF", unpack.ForeignError{Name: "a Java archive (jar)", WayOut: "unzip it to read the files in it"}},
 }
 
-// Unzipper reads zip archives like directories. It is for use in a memory.Listing.
+// Unzipper reads zip archives like directories.
 type Unzipper struct {
 	// Open reaches the archives; nil is File.Open.
 	Open func(File) (ReaderAtCloser, error)
+	// Account is charged for an archive's directory while that is read.
+	Account *memory.Account
 
 	hidden, special passedOver
 }
@@ -67,10 +69,9 @@ type ReaderAtCloser interface {
 
 // Expand visits the members of a file that was found to be a zip archive when its
 // fingerprint was taken, and any other file itself.
-func (u *Unzipper) Expand(file File, visit func(File)) error {
+func (u *Unzipper) Expand(file File, visit func(File) error) error {
 	if !file.Zip {
-		visit(file)
-		return nil
+		return visit(file)
 	}
 	if err := u.expand(file, visit); err != nil {
 		return fmt.Errorf("%s: %w", file.Name, err)
@@ -91,18 +92,19 @@ func (u *Unzipper) open(file File) (ReaderAtCloser, error) {
 	return file.Open()
 }
 
-func (u *Unzipper) expand(file File, visit func(File)) error {
+func (u *Unzipper) expand(file File, visit func(File) error) error {
 	opened, err := u.open(file)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = opened.Close() }() // only read
-	source := &zipDirectory{ReaderAt: opened, size: file.Size}
-	defer func() { memory.Tally(-source.held) }()
+	source := &zipDirectory{ReaderAt: opened, size: file.Size, account: u.Account}
+	defer func() { u.Account.Release(source.held) }()
 	archive, err := zip.NewReader(source, file.Size)
-	switch source.read = true; {
-	case !memory.Tally(0):
-		return nil // the listing is refused
+	source.read = true
+	switch {
+	case errors.As(err, new(*memory.ListingError)):
+		return err
 	case err != nil && !errors.Is(err, zip.ErrInsecurePath):
 		return fmt.Errorf("cannot read it as zip; is it cut short, or one of several volumes? (%w)", err)
 	}
@@ -118,7 +120,9 @@ func (u *Unzipper) expand(file File, visit func(File)) error {
 		if err != nil {
 			return fmt.Errorf("its member %q %w", entry.Name[1:], err)
 		}
-		visit(member)
+		if err := visit(member); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -162,13 +166,14 @@ func memberOf(archive File, entry *zip.File) (File, error) {
 	return File{Name: archive.Name + entry.Name, Size: int64(entry.CompressedSize64), ID: archive.ID, Fingerprint: archive.Fingerprint, Member: member}, nil
 }
 
-// zipDirectory counts the memory of an archive's directory, which stands at its
+// zipDirectory charges for the memory of an archive's directory, which stands at its
 // end, before the library reads all of it.
 type zipDirectory struct {
 	io.ReaderAt
-	size int64
-	held memory.Size
-	read bool
+	size    int64
+	account *memory.Account
+	held    memory.Size
+	read    bool
 }
 
 func (d *zipDirectory) ReadAt(p []byte, offset int64) (int, error) {
@@ -176,8 +181,9 @@ func (d *zipDirectory) ReadAt(p []byte, offset int64) (int, error) {
 	const growth = 6
 	if need := memory.Size(d.size-offset) * growth; need > d.held && !d.read {
 		more := need - d.held
-		if d.held = need; !memory.Tally(more) {
-			return 0, errors.ErrUnsupported
+		d.held = need
+		if err := d.account.Charge(more); err != nil {
+			return 0, err
 		}
 	}
 	return d.ReaderAt.ReadAt(p, offset)

@@ -11,6 +11,9 @@ import (
 	"mrx/split"
 )
 
+// leastSharingMemory is where it starts to pay to unpack an archive on one thread and map it on the others.
+const leastSharingMemory = 128 * memory.MiB
+
 // Sides pairs each of a query's inputs with its files.
 func Sides(q *plan.Query, files []split.List) []split.Side {
 	sides := make([]split.Side, len(files))
@@ -21,13 +24,20 @@ func Sides(q *plan.Query, files []split.List) []split.Side {
 }
 
 // Plan looks at the heads of a job's inputs, measures the right sides of its
-// joins, and plans it. limit is the least memory of any process that will map.
-func Plan(ctx context.Context, q *plan.Query, source *split.Source, limit memory.Size) (*plan.Plan, error) {
+// joins, and plans it. It reserves of account what the input and the plan need,
+// and divides the rest among at most so many threads and the source.
+// limit is the least memory of any process that will map.
+func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *memory.Account, threads int, limit memory.Size) (*plan.Plan, memory.Budget, error) {
+	if threads > 1 && account.Limit() >= leastSharingMemory {
+		source.ShareArchive(ctx)
+	}
+	account.Reserve(memory.Reserved{Streams: source.Streams(), Held: source.ListMemory()})
+	budget := account.Divide(threads)
+	source.SetBudget(budget)
 	firsts, err := source.Firsts(ctx)
 	if err != nil {
-		budget := source.Budget()
-		budget.Others.Doubles = true // a file's head is read by doubling
-		return nil, NewFailure(err, budget.Explain).Err(0, 0)
+		budget.Reserved.Doubles = true // a file's head is read by doubling
+		return nil, budget, NewFailure(err, budget.Explain).Err(0, 0)
 	}
 	// Tables leave most of the memory to the tasks, and the least that a job needs to itself.
 	inputs, room := q.Inputs(), (limit-memory.Least*3/4)/3
@@ -41,5 +51,13 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, limit memory
 			inputs[i].Table, room = int64(need), room-need
 		}
 	}
-	return q.Plan(inputs)
+	p, err := q.Plan(inputs)
+	if err != nil {
+		return nil, budget, err
+	}
+	once, eachTask := p.Memory()
+	account.Reserve(memory.Reserved{Held: once, EachTask: eachTask, Doubles: p.Doubles()})
+	budget = account.Divide(budget.Threads)
+	source.SetBudget(budget)
+	return p, budget, account.Check()
 }

@@ -83,7 +83,7 @@ type Runner struct {
 	Plan      *plan.Plan
 	Store     *spill.Store
 	Workspace command.Workspace
-	Buffers   memory.Shelf
+	Buffers   memory.BufferPool
 
 	tablesMu sync.Mutex
 	tables   map[int]*mapstage.JoinTable // by the stage that made each

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"strings"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/split/format"
@@ -39,7 +40,12 @@ var ErrShortHead = errors.New("the first record is too long to find the format f
 // An empty table has Width 0. So has an empty input of no known format if the
 // job names columns, so that it lacks none of them.
 func Layout(name string, head []byte, whole bool, r job.Reading, needs job.Needs, first *job.Layout) (job.Layout, error) {
-	in := input{text: word.String(head), whole: whole, reading: r, needs: needs, first: first}
+	return LayoutWithin(0, name, head, whole, r, needs, first)
+}
+
+// LayoutWithin is Layout, and fails with a *memory.ShortError if the columns take more than room. A room of 0 is no limit.
+func LayoutWithin(room memory.Size, name string, head []byte, whole bool, r job.Reading, needs job.Needs, first *job.Layout) (job.Layout, error) {
+	in := input{text: word.String(head), whole: whole, reading: r, needs: needs, first: first, room: room}
 	return in.layout(name)
 }
 
@@ -119,6 +125,7 @@ type input struct {
 	reading job.Reading
 	needs   job.Needs
 	first   *job.Layout
+	room    memory.Size // for the columns
 
 	// stalled says that no more evidence is to be waited for.
 	stalled bool

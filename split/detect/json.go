@@ -196,7 +196,7 @@ func (in *input) framedLayout(start int, framing job.Framing) (job.Layout, error
 
 // asJSONLines returns an input with the good records that lie whole in text.
 func (in *input) asJSONLines(records jsonscan.Sequence, text string) *input {
-	lines := &input{whole: in.whole, needs: in.needs, newline: '\n'}
+	lines := &input{whole: in.whole, needs: in.needs, room: in.room, newline: '\n'}
 	out := make([]byte, 0, len(text)+1)
 	for text != "" {
 		record, err := records.Read(text, in.rest(), 0, nil, nil)

@@ -82,25 +82,28 @@ func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
 	if in.reading.EveryLine && len(in.needs.Optional) == 0 {
 		return nil, nil, nil // an index only looks keys up
 	}
-	distinct, ok := in.admitKeys(f)
-	if !ok {
-		return nil, nil, in.refusal
-	}
-	top, nested := newOrderedSet(distinct), newOrderedSet(0)
-	if f == job.JSONL {
-		nested = newOrderedSet(distinct)
-	}
+	top, nested := orderedSet{has: map[string]bool{}}, orderedSet{has: map[string]bool{}}
+	// Each key is followed by a colon or an equals sign, unless it is a flag of logfmt.
+	most := strings.Count(in.text, ":") + strings.Count(in.text, "=")
 	seen := false
 	for line := range in.lines(len(in.text)) {
-		if seen = true; f == job.Logfmt {
+		seen = true
+		if f == job.Logfmt {
 			for key := range format.LogfmtKeys(line) {
 				top.add(key)
+				if !in.holds(len(top.list), max(most, len(top.list)), keyMemory) {
+					return nil, nil, in.refusal
+				}
 			}
 			continue
 		}
 		for path, isKey := range jsonscan.Paths(line) {
-			if nested.add(path); isKey {
+			nested.add(path)
+			if isKey {
 				top.add(path)
+			}
+			if !in.holds(len(top.list), most, jsonKeyMemory) {
+				return nil, nil, in.refusal
 			}
 		}
 	}
@@ -114,11 +117,6 @@ func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
 type orderedSet struct {
 	list []string
 	has  map[string]bool
-}
-
-// newOrderedSet has room from the start, since growing would leave several times its size as garbage.
-func newOrderedSet(about int) orderedSet {
-	return orderedSet{slices.Grow([]string(nil), about+about/16), make(map[string]bool, about)}
 }
 
 func (s *orderedSet) add(item string) {

@@ -16,26 +16,26 @@ const (
 	leastTask = 4608 * KiB
 	// taskOverhead is a task's batches, blocks and codec state.
 	taskOverhead = 2 * MiB
-	// recordCopies is how often a task may hold its longest record: as read,
+	// RecordCopies is how often a task may hold its longest record: as read,
 	// three times as computed values, and in its buffer.
-	recordCopies = 5
+	RecordCopies = 5
 	leastLongest = 256 * KiB
 )
 
 // Budget divides one process's limit. The parts do not overlap, and what they
 // leave is for the runtime.
 type Budget struct {
-	Total   Size
-	Threads int
-	Tasks   Size // all running tasks together
-	Streams Size // input read ahead from pipes and large archives
-	Runs    Size // runs kept in memory
-	Index   Size // the block indexes of all runs
-	Others  Others
+	Total    Size
+	Threads  int
+	Tasks    Size // all running tasks together
+	Streams  Size // input read ahead from pipes and large archives
+	Runs     Size // runs kept in memory
+	Index    Size // the block indexes of all runs
+	Reserved Reserved
 }
 
-// Others is what a process needs memory for besides its tasks and runs.
-type Others struct {
+// Reserved is what a process needs memory for besides its tasks and runs.
+type Reserved struct {
 	Streams  bool // a reader of pipes
 	Network  bool // connections, and the code that runs them
 	Held     Size // such as the list of its files
@@ -44,33 +44,40 @@ type Others struct {
 	Doubles bool
 }
 
+func (r Reserved) plus(more Reserved) Reserved {
+	return Reserved{
+		Streams: r.Streams || more.Streams, Network: r.Network || more.Network, Doubles: r.Doubles || more.Doubles,
+		Held: r.Held + more.Held, EachTask: r.EachTask + more.EachTask,
+	}
+}
+
 // usable is what total leaves for tasks and runs.
-func (o Others) usable(total Size) Size {
-	usable := total - programReserve - runtimeReserve - 3*(total/64) - o.Held
-	if o.Network {
+func (r Reserved) usable(total Size) Size {
+	usable := total - programReserve - runtimeReserve - 3*(total/64) - r.Held
+	if r.Network {
 		usable -= networkReserve
 	}
 	return usable
 }
 
-// Divide shares total among at most threads tasks at a time, and the others.
-func Divide(total Size, others Others, threads int) Budget {
-	b := Budget{Total: total, Index: total / 64, Others: others}
-	usable := max(others.usable(total)-others.EachTask, leastUsable)
+// Divide shares total among at most threads tasks at a time, less what is reserved.
+func Divide(total Size, reserved Reserved, threads int) Budget {
+	b := Budget{Total: total, Index: total / 64, Reserved: reserved}
+	usable := max(reserved.usable(total)-reserved.EachTask, leastUsable)
 	b.Tasks = max(usable/2, min(usable*7/8, 96*MiB))
 	b.Runs = usable - b.Tasks
-	if others.Streams {
+	if reserved.Streams {
 		b.Streams = min(b.Tasks/2, b.Tasks-leastTask)
 		b.Tasks -= b.Streams
 	}
 	// Many threads with tiny buffers would only make the merge slower.
 	leastShare := min(max(b.Tasks/4, 6*MiB), 16*MiB)
-	b.Threads = max(1, min(threads, int((b.Tasks+others.EachTask)/(leastShare+others.EachTask))))
-	if others.EachTask > 0 {
+	b.Threads = max(1, min(threads, int((b.Tasks+reserved.EachTask)/(leastShare+reserved.EachTask))))
+	if reserved.EachTask > 0 {
 		// What more threads take is lost to the longest record, which keeps half.
-		b.Threads = min(b.Threads, 1+int(b.Tasks/2/others.EachTask))
+		b.Threads = min(b.Threads, 1+int(b.Tasks/2/reserved.EachTask))
 	}
-	b.Tasks -= Size(b.Threads-1) * others.EachTask
+	b.Tasks -= Size(b.Threads-1) * reserved.EachTask
 	return b
 }
 
@@ -83,7 +90,7 @@ type Share struct {
 
 // Buffer is what is left for sorting and combining: at least Longest.
 func (s Share) Buffer() Size {
-	return s.Total - taskOverhead - (recordCopies-1)*s.Longest - s.Unpack
+	return s.Total - taskOverhead - (RecordCopies-1)*s.Longest - s.Unpack
 }
 
 // ShareFor returns the share that has the given buffer and handles such records.
@@ -115,7 +122,7 @@ func (b Budget) Within(available Size) Budget {
 // Longest is the longest record that a task can handle when it runs alone.
 // A merge of two runs must be able to hold such records too.
 func (b Budget) Longest() Size {
-	return min((b.Tasks-taskOverhead-b.Share().Unpack)/(recordCopies+1), LongestRecord)
+	return min((b.Tasks-taskOverhead-b.Share().Unpack)/(RecordCopies+1), LongestRecord)
 }
 
 // Widen returns a share like s in which the thing that was short fits, at the

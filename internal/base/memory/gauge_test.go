@@ -62,7 +62,7 @@ func TestGaugeSeesANeighbourGrow(t *testing.T) {
 }
 
 func TestTasksShrinkWithTheMachine(t *testing.T) {
-	b := Divide(4*GiB, Others{}, 4)
+	b := Divide(4*GiB, Reserved{}, 4)
 	if got := b.Within(4 * GiB); got != b {
 		t.Errorf("with room, the tasks have %s of %s", got.Tasks, b.Tasks)
 	}

@@ -28,7 +28,7 @@ func NewRegion(size int) (*Region, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reserving %s of memory: %w", Size(size), err)
 	}
-	Charge(Size(len(mapping)))
+	TrackOffHeap(Size(len(mapping)))
 	return &Region{mapping: mapping}, nil
 }
 
@@ -36,7 +36,7 @@ func NewRegion(size int) (*Region, error) {
 func (r *Region) Free() {
 	size := Size(len(r.mapping))
 	_ = r.mapping.Unmap() // fails only if it was freed before
-	Charge(-size)
+	TrackOffHeap(-size)
 }
 
 // Slice hands out n zeroed values of a type that holds no pointers. Beyond the

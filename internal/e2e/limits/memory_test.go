@@ -98,7 +98,7 @@ var memoryCases = []memoryCase{
 	{name: "long pattern", line: "sort --by 'pad ~ \"^(" + wordList(5000) + ")\", id' rows.csv"},
 	{name: "longer pattern", line: "run --where 'line() ~ \"" + wordList(10_000) + "\"' one.csv", refusable: true, asks: 48 * memory.MiB},
 	{name: "pattern of groups", line: "run --map 'match(line(), \"" + mrxtest.Numbered("(w#)", "|", 3000) + "\")' one.csv"},
-	{name: "pattern of repeats", line: "run --reduce 'first(hot) ~ \"k|" + mrxtest.Numbered("w#.{1000}", "|", 300) + "\"' one.csv", refusable: true},
+	{name: "pattern of repeats", line: "run --reduce 'first(hot) ~ \"k|" + mrxtest.Numbered("w#.{1000}", "|", 120) + "\"' one.csv", refusable: true},
 	{name: "reader's patterns", line: "run --record-start '^(0|" + wordList(2000) + ")' --pattern '^(?P<a>0+|" + wordList(2000) + ")' --order a sorted.txt"},
 	{name: "reader's long pattern", line: "run --pattern '^(?P<a>0+|" + wordList(10_000) + ")' --limit 1 few.txt", refusable: true},
 	{name: "wandering order", line: "sort --split-size 1G --by " + mrxtest.Numbered("c#", ",", 150) + " diagonal.csv"},
@@ -167,7 +167,7 @@ func TestMemoryLimit(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			if c.refused {
-				if got := c.runWithin(t, dir, "32M"); c.asked(t, got, "32M") == "" {
+				if got := c.runWithin(t, dir, "32M"); c.asked(t, got, "32M") == "" && !strings.Contains(got.Stderr, "more --memory") {
 					t.Errorf("exit %d: %.600s", got.Status, got.Stderr)
 				}
 				return

@@ -2,6 +2,7 @@ package streaming
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/storage"
 	"mrx/internal/storage/remote"
 	"mrx/split/hadooptext"
@@ -67,25 +69,29 @@ type Input struct {
 
 func hidden(name string) bool { return strings.IndexAny(path.Base(name), "._") == 0 }
 
-// Each finds the files that Hadoop would read, as storage.Each does.
-func (in Input) Each(visit func(storage.File)) error {
+// Each finds the files that Hadoop would read, as storage.Lister does.
+func (in Input) Each(account *memory.Account, visit func(storage.File) error) error {
 	for _, pattern := range in.Paths {
 		if pattern = strings.TrimRight(pattern, "/"); hidden(pattern) {
 			return fmt.Errorf("%s: Hadoop reads no input whose name starts with . or _", pattern)
 		}
 		var found, visible bool
 		var nested string
-		err := storage.Each([]string{cmp.Or(pattern, "/")}, "", nil, func(file storage.File) {
+		err := storage.Lister{Account: account}.Each([]string{cmp.Or(pattern, "/")}, func(file storage.File) error {
 			match, depth := matchOf(pattern, file.Name)
-			switch found, visible = true, visible || !hidden(match); {
+			found, visible = true, visible || !hidden(match)
+			switch {
 			case hidden(match):
 			case depth <= 1 || in.Recursive:
-				visit(file)
+				return visit(file)
 			case !in.SkipNested && nested == "":
 				nested = path.Dir(file.Name)
 			}
+			return nil
 		})
 		switch {
+		case errors.As(err, new(*memory.ListingError)):
+			return err
 		case err != nil:
 			return fmt.Errorf("the input does not exist or cannot be read: %w", err)
 		case nested != "":

@@ -9,6 +9,8 @@ import (
 	"path"
 	"strconv"
 
+	"mrx/internal/base/memory"
+
 	"github.com/colinmarc/hdfs/v2"
 )
 
@@ -50,15 +52,20 @@ func (c *cluster) stat(ctx context.Context, at location) (Entry, error) {
 	return entryOf(at, info), nil
 }
 
-func (c *cluster) list(ctx context.Context, dir location, _ bool) (entries []Entry, err error) {
+func (c *cluster) list(ctx context.Context, dir location, _ bool, account *memory.Account) (entries []Entry, err error) {
+	var held memory.Size
+	var refusal error
 	err = c.do(ctx, func(client *hdfs.Client) error {
-		entries = nil
+		account.Release(held) // by an earlier attempt
+		entries, held = nil, 0
 		return eachIn(client, dir.hdfsPath(), func(info fs.FileInfo) bool {
-			entries = keep(entries, entryOf(location{url: dir.url + info.Name()}, info))
-			return true
+			entry := entryOf(location{url: dir.url + info.Name()}, info)
+			entries, held = append(entries, entry), held+entry.Memory()
+			refusal = account.Charge(entry.Memory())
+			return refusal == nil
 		})
 	})
-	return entries, err
+	return entries, cmp.Or(refusal, err)
 }
 
 // eachIn passes on a directory's entries, a page at a time, until visit returns false.

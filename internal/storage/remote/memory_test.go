@@ -2,7 +2,6 @@ package remote_test
 
 import (
 	"fmt"
-	"math"
 	"testing"
 
 	"mrx/internal/base/memory"
@@ -16,14 +15,13 @@ func TestListingsCountAgainstTheLimit(t *testing.T) {
 	}
 	// This leaves room for one directory, but not for them all.
 	const limit = 4 * memory.GiB
-	memory.Confine(limit)
-	memory.Account(memory.Others{Held: limit - 3*(limit/64) - 14*memory.MiB - 200*memory.KiB})
-	t.Cleanup(func() { memory.Account(memory.Others{}); memory.Confine(math.MaxInt64 / 8) })
 	survey := func(args ...string) error {
-		return memory.Listing(func() error { return storage.Survey(args, "", nil, func(storage.File) {}) })
+		account := memory.NewAccount(limit, memory.Reserved{})
+		account.Reserve(memory.Reserved{Held: (limit - 3*(limit/64) - 14*memory.MiB - 200*memory.KiB) / 9 * 8})
+		return storage.Lister{Account: account}.Survey(args, func(storage.File) error { return nil })
 	}
-	wantError(t, survey(f.url), "needs --memory")
-	wantError(t, survey(f.url+"/*/*.log"), "needs --memory")
+	wantError(t, survey(f.url), "more --memory")
+	wantError(t, survey(f.url+"/*/*.log"), "more --memory")
 	var each []string
 	for i := range 10 {
 		each = append(each, fmt.Sprintf("%s/d%d", f.url, i), fmt.Sprintf("%s/d%d/*.log", f.url, i))

@@ -51,14 +51,6 @@ func (e Entry) Memory() memory.Size {
 	return memory.Size(unsafe.Sizeof(e)) + memory.OfString(e.URL) + memory.OfString(e.Version)
 }
 
-// keep adds the entry to a directory's, or only measures a file in a memory.Listing that will be refused.
-func keep(entries []Entry, entry Entry) []Entry {
-	if memory.Tally(entry.Memory()) || entry.Dir {
-		return append(entries, entry)
-	}
-	return entries
-}
-
 // Same reports whether two entries are one file, however their URLs spell it.
 func (e Entry) Same(other Entry) bool {
 	if e.Version != other.Version {
@@ -75,7 +67,7 @@ func (e Entry) Same(other Entry) bool {
 type store interface {
 	stat(ctx context.Context, at location) (Entry, error)
 	// list may fill in the directories below too, if deep is set.
-	list(ctx context.Context, dir location, deep bool) ([]Entry, error)
+	list(ctx context.Context, dir location, deep bool, account *memory.Account) ([]Entry, error)
 	// read returns errChanged unless the file is as listed.
 	read(ctx context.Context, at location, file Entry, offset int64) (io.ReadCloser, error)
 	create(at location, directory bool, space *scratch.Space) (Output, error)
@@ -177,13 +169,13 @@ func Stat(ctx context.Context, url string) (Entry, error) {
 
 // ReadDir returns a directory's entries in the order of their names. A caller
 // that will go on to read the directories below sets deep, which saves requests.
-// The entries are told to memory.Tally, from which the caller takes them off again.
-func ReadDir(ctx context.Context, dir Entry, deep bool) ([]Entry, error) {
+// The entries are charged to account, and the caller releases them.
+func ReadDir(ctx context.Context, dir Entry, deep bool, account *memory.Account) ([]Entry, error) {
 	entries := dir.below
 	if entries == nil {
 		s, at, err := reach(dir.URL)
 		if err == nil {
-			entries, err = s.list(ctx, at, deep)
+			entries, err = s.list(ctx, at, deep, account)
 		}
 		if err != nil {
 			return nil, at.blame(err)

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -10,6 +11,8 @@ import (
 	"net/http"
 	"strings"
 	"unicode"
+
+	"mrx/internal/base/memory"
 
 	"github.com/minio/minio-go/v7"
 )
@@ -140,14 +143,15 @@ func (b *bucket) firstKeys(ctx context.Context, prefix string) (keys []string, e
 	return keys, err
 }
 
-func (b *bucket) list(ctx context.Context, dir location, deep bool) ([]Entry, error) {
+func (b *bucket) list(ctx context.Context, dir location, deep bool, account *memory.Account) ([]Entry, error) {
 	const pageSize = 1000
 	delimiter := "/"
 	if deep {
 		delimiter = ""
 	}
 	root := strings.TrimSuffix(dir.url, dir.path)
-	tree := tree{dir.url: nil}
+	tree := &tree{entries: map[string][]Entry{dir.url: nil}}
+	var refusal error
 	err := b.pages(ctx, dir.path, delimiter, pageSize, func(page *minio.ListBucketV2Result) bool {
 		for i := range page.Contents {
 			switch object := &page.Contents[i]; {
@@ -163,34 +167,40 @@ func (b *bucket) list(ctx context.Context, dir location, deep bool) ([]Entry, er
 				tree.addDirectory(root + common.Prefix)
 			}
 		}
-		return true
+		refusal = account.Charge(tree.added)
+		tree.added = 0
+		return refusal == nil
 	})
-	return tree.link(dir.url), err
+	return tree.link(dir.url), cmp.Or(refusal, err)
 }
 
-// tree sorts a flat listing into directories, by their URLs.
-type tree map[string][]Entry
+// tree sorts a flat listing into directories.
+type tree struct {
+	entries map[string][]Entry // by the URL of their directory
+	added   memory.Size        // not yet charged
+}
 
-func (t tree) add(entry Entry) {
+func (t *tree) add(entry Entry) {
 	end := len(entry.URL) - len(entry.Name())
 	if entry.Dir {
 		end--
 	}
 	parent := entry.URL[:end]
 	t.addDirectory(parent)
-	t[parent] = keep(t[parent], entry)
+	t.entries[parent] = append(t.entries[parent], entry)
+	t.added += entry.Memory()
 }
 
-func (t tree) addDirectory(url string) {
-	if _, known := t[url]; !known {
-		t[url] = nil
+func (t *tree) addDirectory(url string) {
+	if _, known := t.entries[url]; !known {
+		t.entries[url] = nil
 		t.add(Entry{URL: url, Dir: true})
 	}
 }
 
 // link returns a directory's entries, each holding what is known to lie below it.
-func (t tree) link(url string) []Entry {
-	entries := t[url]
+func (t *tree) link(url string) []Entry {
+	entries := t.entries[url]
 	for i := range entries {
 		if entries[i].Dir {
 			entries[i].below = t.link(entries[i].URL)

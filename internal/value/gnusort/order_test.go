@@ -1,17 +1,12 @@
 package gnusort_test
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 
-	"mrx/internal/base/memory"
-	"mrx/internal/storage/scratch"
 	"mrx/internal/value/gnusort"
 )
 
@@ -55,87 +50,12 @@ func TestLargeKeysAreWhole(t *testing.T) {
 	if keys := keysOf(t, order, lines); !slices.IsSorted(keys) || keys[1] == keys[2] {
 		t.Error("the last key does not decide")
 	}
-	text := strings.Join(lines, "\n")
-	if disorder, err := order.Check(strings.NewReader(text), len(text)); disorder != nil || err != nil {
-		t.Errorf("sorted lines fail the check: %v", err)
-	}
 }
 
 func TestPlainOrdersHaveNoKeys(t *testing.T) {
 	order := compile(t, gnusort.Options{Flags: "r", Tab: ",", Stable: true, Unique: true})
 	if use, reversed := order.LastResort(); !use || !reversed || order.HasKeys() {
 		t.Error("a plain order is not by the whole line alone")
-	}
-}
-
-type countedReader struct {
-	io.Reader
-	open *int
-}
-
-func (r countedReader) Close() error {
-	*r.open--
-	return nil
-}
-
-// merge merges texts, and checks how many are open at once and at the end.
-func merge(t *testing.T, options gnusort.Options, room int, texts ...string) (string, error) {
-	t.Helper()
-	var inputs []func() (io.ReadCloser, error)
-	open := 0
-	for _, text := range texts {
-		inputs = append(inputs, func() (io.ReadCloser, error) {
-			if open++; open > 16 {
-				t.Errorf("%d inputs are open", open)
-			}
-			return countedReader{iotest.DataErrReader(strings.NewReader(text)), &open}, nil
-		})
-	}
-	var out strings.Builder
-	err := compile(t, options).Merge(&out, inputs, 16, room, scratch.New([]string{t.TempDir()}))
-	if open != 0 {
-		t.Errorf("%d inputs were left open", open)
-	}
-	return out.String(), err
-}
-
-func TestLongLines(t *testing.T) {
-	long := strings.Repeat("b", 200000)
-	input := "a\n" + long + "\nc\n"
-	order := compile(t, gnusort.Options{})
-	if disorder, err := order.Check(strings.NewReader(input+"b"), len(long)); err != nil || *disorder != (gnusort.Disorder{Line: 4, Text: "b"}) {
-		t.Errorf("got %v, %v", disorder, err)
-	}
-	for _, longest := range []int{10, len(long) - 1} {
-		_, err := order.Check(strings.NewReader(input), longest)
-		if short, ok := errors.AsType[*memory.ShortError](err); !ok || int(short.Need) != len(long) {
-			t.Errorf("longest %d: got %v", longest, err)
-		}
-	}
-	for _, options := range []gnusort.Options{{Unique: true}, {Unique: true, Flags: "f"}} {
-		_, err := merge(t, options, 100000, input, input, input)
-		short, ok := errors.AsType[*memory.ShortError](err)
-		if !ok {
-			t.Fatalf("%+v: got %v", options, err)
-		}
-		if got, err := merge(t, options, int(short.Need), input, input, input); err != nil || got != input {
-			t.Errorf("%+v, in the room asked for: got %d bytes, %v", options, len(got), err)
-		}
-	}
-}
-
-func TestReadErrors(t *testing.T) {
-	broken := errors.New("broken")
-	open := func() (io.ReadCloser, error) {
-		return io.NopCloser(io.MultiReader(strings.NewReader("b\na"), iotest.ErrReader(broken))), nil
-	}
-	order := compile(t, gnusort.Options{})
-	r, _ := open()
-	if _, err := order.Check(r, 100); !errors.Is(err, broken) {
-		t.Errorf("Check gave %v", err)
-	}
-	if err := order.Merge(io.Discard, []func() (io.ReadCloser, error){open}, 16, 1<<20, nil); !errors.Is(err, broken) {
-		t.Errorf("Merge gave %v", err)
 	}
 }
 
@@ -150,9 +70,13 @@ func FuzzKeys(f *testing.F) {
 		if err != nil {
 			return
 		}
-		text = strings.Join(sorted(t, options, strings.Split(text, "\n")), "\n")
-		if disorder, err := order.Check(strings.NewReader(text), len(text)); disorder != nil || err != nil {
-			t.Fatal(disorder, err)
+		texts := sorted(t, options, strings.Split(text, "\n"))
+		var lines []gnusort.Line
+		for i, key := range keysOf(t, order, texts) {
+			lines = append(lines, gnusort.Line{Key: key, Text: texts[i]})
+		}
+		if !slices.IsSortedFunc(lines, order.Compare) {
+			t.Fatalf("Compare does not agree with the sort: %q", texts)
 		}
 	})
 }

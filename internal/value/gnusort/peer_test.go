@@ -2,7 +2,6 @@ package gnusort_test
 
 import (
 	"flag"
-	"fmt"
 	"math/big"
 	"math/rand/v2"
 	"os"
@@ -180,53 +179,4 @@ func TestLongDoublesAgainstGNU(t *testing.T) {
 	lines = append(lines, tie, "18446744073709551616", "18446744073709551618", tie+strings.Repeat("0", 13000)+"1")
 	r.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 	compareSort(t, peer, gnusort.Options{Flags: "g", Stable: true}, lines)
-}
-
-func TestCheckAgainstGNU(t *testing.T) {
-	peer, r := sorttest.Find(t), rand.New(rand.NewPCG(3, 3))
-	for range *rounds / 2 {
-		options := validOptions(r)
-		lines := sorted(t, options, sorttest.Lines(r, options, 20))
-		if r.IntN(4) > 0 {
-			lines[r.IntN(len(lines))] = lines[r.IntN(len(lines))]
-		}
-		input := strings.Join(lines, sorttest.LineEnd(options))
-		disorder, err := compile(t, options).Check(strings.NewReader(input), 1000)
-		got := ""
-		if disorder != nil {
-			got = fmt.Sprintf("%d: disorder: %s%s", disorder.Line, disorder.Text, sorttest.LineEnd(options))
-		}
-		_, want, _ := peer.Run(t, input, append(sorttest.Args(options), "-c")...)
-		if _, want, _ = strings.Cut(want, " -:"); err != nil || got != want {
-			t.Fatalf("sort -c %q: got %q, %v; want %q", sorttest.Args(options), got, err, want)
-		}
-	}
-}
-
-func TestMergeAgainstGNU(t *testing.T) {
-	peer, r, dir := sorttest.Find(t), rand.New(rand.NewPCG(4, 4)), t.TempDir()
-	for round := range *rounds / 4 {
-		options, count := validOptions(r), 1+r.IntN(24)
-		if round%50 == 0 {
-			count = 270
-		}
-		args, texts := append(sorttest.Args(options), "-m"), make([]string, count)
-		for i := range texts {
-			lines := sorttest.Lines(r, options, r.IntN(12))
-			if r.IntN(3) > 0 {
-				lines = sorted(t, options, lines)
-			}
-			texts[i] = strings.Join(lines, sorttest.LineEnd(options))
-			args = append(args, filepath.Join(dir, fmt.Sprint(i)))
-			if err := os.WriteFile(args[len(args)-1], []byte(texts[i]), 0o600); err != nil {
-				t.Fatal(err)
-			}
-		}
-		got, err := merge(t, options, 8<<10, texts...)
-		if err != nil {
-			t.Fatal(err)
-		}
-		want, _, _ := peer.Run(t, "", args...)
-		compareOutput(t, options, got, want)
-	}
 }

@@ -22,22 +22,24 @@ const (
 	networkCode = 3 * MiB
 )
 
-// process is the account of this process's memory. The Go heap may have what
-// the memory outside it leaves of the limit.
+// process tunes the Go runtime. A process has only one, so this is the one piece
+// of state that is not passed as a value. It refuses nothing: it only lets the
+// heap have what the memory outside it leaves of the limit.
 var process struct {
 	sync.Mutex
-	limit   Size // 0 until Confine
-	others  Others
+	limit   Size // 0 until LimitRuntime
+	network bool
 	outside Size
 	heap    Size // the runtime's own limit
 }
 
-// Confine sets the Go runtime to keep the process within limit. A Budget bounds
+// LimitRuntime sets the Go runtime to keep the process within limit. A Budget bounds
 // what is in use; this bounds what is resident without being in use.
-func Confine(limit Size) {
+// network says that the code for connections is resident too.
+func LimitRuntime(limit Size, network bool) {
 	process.Lock()
 	first := process.limit == 0
-	process.limit = limit
+	process.limit, process.network = limit, network
 	process.Unlock()
 	if first && limit < tight {
 		shedProgram()
@@ -45,29 +47,33 @@ func Confine(limit Size) {
 			runtime.GOMAXPROCS(most)
 		}
 	}
-	Charge(0)
+	TrackOffHeap(0)
 }
 
 // ShedCode follows a large library's one-time work. Under a tight limit, it gives
 // back the pages of the program that this has brought in.
 func ShedCode() {
-	if limit, _ := accounted(0, 0); limit != 0 && limit < tight {
+	process.Lock()
+	limit := process.limit
+	process.Unlock()
+	if limit != 0 && limit < tight {
 		shedProgram()
 	}
 }
 
-// Charge tells of memory outside the Go heap before it is touched, or with a
+// TrackOffHeap tells the runtime of memory outside the Go heap before it is touched, or with a
 // negative size that it is gone. The heap's garbage makes way for it.
-func Charge(size Size) {
+func TrackOffHeap(size Size) {
 	p := &process
 	p.Lock()
 	defer p.Unlock()
-	if p.outside += size; p.limit == 0 {
+	p.outside += size
+	if p.limit == 0 {
 		return
 	}
 	// Setting the runtime's limit stops the world, so it moves in steps.
 	step, program := p.limit/32, programReserve
-	if p.others.Network {
+	if p.network {
 		program += networkCode
 	}
 	room := max((p.limit-program-p.outside)/step*step-max(2*step, leastOvershoot), leastHeap)
@@ -98,7 +104,7 @@ func Expect(size Size) {
 func ExpectRecord(size int) {
 	const long = 128 << 10
 	if size > long {
-		Expect(recordCopies * Size(size))
+		Expect(RecordCopies * Size(size))
 	}
 }
 

@@ -1,4 +1,4 @@
-package cli
+package engine
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"mrx/internal/logindex"
-	"mrx/internal/output"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage"
 	"mrx/internal/storage/remote"
 	"mrx/split"
@@ -23,11 +23,11 @@ type written struct {
 
 // checkSideFiles refuses a report that would take the place of data or of
 // another report, or would stand in the way of the result.
-func (e *engine) checkSideFiles(inputs ...split.List) error {
+func (e *Engine) checkSideFiles(inputs ...split.List) error {
 	var earlier []written
 	for _, w := range []written{
-		{flag: "-o", name: cmp.Or(e.output, "-")}, {flag: "--rejects", name: e.rejects},
-		{flag: "--stats", name: e.watching.stats}, {flag: "--report", name: e.watching.report},
+		{flag: "-o", name: cmp.Or(e.Output, "-")}, {flag: "--rejects", name: e.Rejects},
+		{flag: "--stats", name: e.Watch.Stats}, {flag: "--report", name: e.Watch.Report},
 	} {
 		file := w.name
 		if file == "-" {
@@ -55,7 +55,7 @@ func (e *engine) checkSideFiles(inputs ...split.List) error {
 	return nil
 }
 
-func (e *engine) checkApart(first, side written) error {
+func (e *Engine) checkApart(first, side written) error {
 	names := []string{first.name, side.name}
 	inside, isInside := strings.CutPrefix(side.place, first.place+"/")
 	switch {
@@ -67,7 +67,7 @@ func (e *engine) checkApart(first, side written) error {
 		return fmt.Errorf("%s and %s name the same file, %s; give each its own", first.flag, side.flag, side.name)
 	}
 	for _, w := range []written{first, side} {
-		if !output.IsInherited(w.name) {
+		if !publish.IsInherited(w.name) {
 			return fmt.Errorf("%s would replace %s, to which standard output goes; name another file", w.flag, w.name)
 		}
 	}
@@ -75,15 +75,15 @@ func (e *engine) checkApart(first, side written) error {
 }
 
 // resultClaims reports whether a file of this name inside -o would harm the result.
-func (e *engine) resultClaims(name string) bool {
+func (e *Engine) resultClaims(name string) bool {
 	switch {
-	case e.job.Index != nil:
+	case e.Job.Index != nil:
 		return logindex.Owns(name)
-	case remote.IsURL(e.output) && strings.HasPrefix(e.output, "s3"):
+	case remote.IsURL(e.Output) && strings.HasPrefix(e.Output, "s3"):
 		// S3 has no directory to put in place, only the parts.
 		return strings.HasPrefix(name, "part-") || name == "_SUCCESS"
 	}
-	return e.job.Writing.Parts > 0 || e.job.Streaming != nil
+	return e.Job.Writing.Parts > 0 || e.Job.Streaming != nil
 }
 
 func isInput(info os.FileInfo, inputs []split.List) bool {

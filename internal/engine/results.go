@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"mrx/cluster"
+	"mrx/internal/base/hint"
+	"mrx/internal/job"
+	"mrx/internal/output/encode"
+	"mrx/internal/output/publish"
+	"mrx/internal/plan"
+	"mrx/internal/storage/scratch"
+	"mrx/internal/task"
+	"mrx/split"
+)
+
+// results is where a job's rows and bad records go.
+type results struct {
+	output  cluster.Output
+	rejects io.Writer
+	// commit publishes them, once the job has succeeded.
+	commit func() error
+}
+
+// onePart is output that goes to one file.
+type onePart struct{ io.Writer }
+
+func (p onePart) Part(int) (io.Writer, error) { return p.Writer, nil }
+
+func (e *Engine) createResults(p *plan.Plan, inputs []split.List) (results, error) {
+	if err := e.checkSideFiles(inputs...); err != nil {
+		return results{}, &UsageError{err}
+	}
+	w := e.Job.Writing
+	frame := publish.Frame{Preamble: p.Preamble, Codec: encode.Codec(w.Compress), Parts: w.Parts}
+	switch {
+	case e.Chart:
+		frame.Layout = func(w io.Writer) io.WriteCloser { return encode.NewChartWriter(w, terminalWidth(), p.Preamble != "") }
+	case p.Style.Format == job.Table:
+		frame.Layout = encode.NewTableWriter
+	case p.Style.Format == job.JSON:
+		frame.Layout = encode.NewArrayWriter
+	default:
+		frame.Packed = true
+	}
+	space := scratch.New(e.Tmp)
+	destination, err := e.process.create(publish.Target{Path: e.Output, Parts: w.Parts, Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
+	if err != nil {
+		return results{}, err
+	}
+	rows := publish.NewFramed(destination, frame)
+	if e.Rejects == "" {
+		return results{output: rows, commit: rows.Commit}, nil
+	}
+	if destination, err = e.process.createBeside(publish.Target{Path: e.Rejects, Scratch: space}); err != nil {
+		return results{}, err
+	}
+	rejectFile := publish.NewFramed(destination, publish.Frame{Codec: encode.CodecOfName(e.Rejects)})
+	rejects, err := rejectFile.Part(0)
+	// The result is published last, so that a failure leaves it as it was.
+	return results{rows, rejects, func() error {
+		if err := rejectFile.Commit(); err != nil {
+			return err
+		}
+		return rows.Commit()
+	}}, err
+}
+
+func terminalWidth() int {
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// reportCounts tells what a job has passed over, and its counters.
+func (e *Engine) reportCounts(stats task.Stats) {
+	for _, p := range stats.Peers {
+		if p.Lost != "" {
+			e.process.reportf("peer %s was lost, and the others did its work: %s", p.Name, p.Lost)
+		}
+	}
+	if stats.Log != "" {
+		e.process.Report("the commands wrote on standard error:\n" + strings.TrimSuffix(stats.Log, "\n"))
+	}
+	if stats.TitleRows > 0 {
+		e.process.reportf("passed over %s above the header", hint.Plural(stats.TitleRows, "title row"))
+	}
+	if stats.RepeatedHeaders > 0 {
+		e.process.reportf("passed over %s", hint.Plural(stats.RepeatedHeaders, "repeated header"))
+	}
+	if stats.RecordsSkipped > 0 {
+		e.process.reportf("skipped %s", hint.Plural(stats.RecordsSkipped, "bad record"))
+	}
+	if e.Job.Join != nil && stats.UnmatchedLeft+stats.UnmatchedRight > 0 {
+		e.process.reportf("unmatched: %s and %s", hint.Plural(stats.UnmatchedLeft, "left row"), hint.Plural(stats.UnmatchedRight, "right row"))
+	}
+	for _, join := range stats.Joins {
+		if e.Job.Join == nil && join.How == job.Inner && join.UnmatchedLeft > 0 {
+			e.process.reportf("the join dropped %s without a partner; --how left keeps such rows", hint.Plural(join.UnmatchedLeft, "left row"))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(stats.Counters)) {
+		e.process.reportf("counter %s = %d", name, stats.Counters[name])
+	}
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"io"
+	"net"
+	"os"
+
+	"mrx/cluster/launch"
+	"mrx/cluster/peer"
+	"mrx/cluster/wire"
+	"mrx/internal/base/memory"
+	"mrx/internal/plan"
+	"mrx/internal/storage/scratch"
+)
+
+// A Server is a peer: it runs the tasks of other processes' jobs.
+type Server struct {
+	Resources
+	Secret
+	Listen string
+	Ports  launch.Ports
+	Root   string // the directory that jobs may read, if any
+	// Attached says that a coordinator has launched this process, and holds its standard input.
+	Attached      bool
+	AllowCommands bool
+}
+
+// Serve listens, writes its address to announce, and serves until ctx ends.
+func (s Server) Serve(ctx context.Context, process *Process, announce io.Writer) (err error) {
+	if len(s.Tmp) > 0 {
+		if err := scratch.New(s.Tmp).Check(); err != nil {
+			return err
+		}
+	}
+	own := s.withDefaults(1)
+	memory.LimitRuntime(own.Memory, true)
+	server := &peer.Server{
+		Budget:  memory.Divide(own.Memory, memory.Reserved{Network: true}, own.Threads),
+		Scratch: scratch.New(s.Tmp).Create, AllowCommands: s.AllowCommands, Tmp: s.Tmp,
+	}
+	server.BudgetFor = func(p *plan.Plan, links memory.Size) (memory.Budget, error) {
+		once, eachTask := p.Memory()
+		reserved := memory.Reserved{Network: true, Held: once + links, EachTask: eachTask + codecMemory(p.Job), Doubles: p.Doubles()}
+		return memory.Divide(own.Memory, reserved, own.Threads), reserved.Check(own.Memory)
+	}
+	if s.Attached {
+		server.Disk, server.Security = peer.WholeDisk(), wire.Security{Plaintext: s.Plaintext}
+		ctx, server.Secret, err = launch.Attach(ctx, os.Stdin)
+	} else {
+		server.Log = func(from net.Addr, cause error) { process.reportf("turned away %s: %v", from, cause) }
+		if server.Security, err = s.load(); err == nil && s.Root != "" {
+			server.Disk, err = peer.RootedDisk(s.Root)
+		}
+	}
+	if err != nil {
+		return &UsageError{err}
+	}
+	listener, err := launch.Listen(s.Listen, s.Ports)
+	if err != nil {
+		return err
+	}
+	if err := launch.Announce(announce, listener); err != nil {
+		return err
+	}
+	// A signal waits for the job to be dropped, with its commands.
+	served := make(chan struct{})
+	defer close(served)
+	process.atEnd(func() { <-served })
+	return server.Serve(ctx, listener)
+}

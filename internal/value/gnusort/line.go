@@ -1,0 +1,56 @@
+package gnusort
+
+import (
+	"strings"
+
+	"mrx/internal/value/sortkey"
+)
+
+// A Line is a line's text, without its end, and the key that Keys gives it.
+type Line struct{ Key, Text string }
+
+// LineEnd is the byte that ends a line.
+func (o *Order) LineEnd() byte { return o.lineEnd }
+
+// Lines appends to dst the leading texts with their keys: as many as Keys takes.
+func (o *Order) Lines(dst []Line, texts []string, longest int) ([]Line, error) {
+	if !o.HasKeys() {
+		for _, text := range texts {
+			dst = append(dst, Line{Text: text})
+		}
+		return dst, nil
+	}
+	keys, err := o.Keys(texts, longest)
+	for i, key := range keys {
+		dst = append(dst, Line{key, texts[i]})
+	}
+	return dst, err
+}
+
+// Compare orders two lines in full, the last resort included.
+func (o *Order) Compare(a, b Line) int {
+	if o.HasKeys() {
+		if order := strings.Compare(a.Key, b.Key); order != 0 || !o.lastResort {
+			return order
+		}
+	}
+	if o.reverse {
+		return strings.Compare(b.Text, a.Text)
+	}
+	return strings.Compare(a.Text, b.Text)
+}
+
+// AppendWholeKey appends bytes that are ordered as Compare orders the lines.
+func (o *Order) AppendWholeKey(dst []byte, line Line) []byte {
+	dst = append(dst, line.Key...)
+	switch {
+	case !o.lastResort:
+		return dst
+	case !o.reverse:
+		return append(dst, line.Text...)
+	}
+	start := len(dst)
+	dst = sortkey.AppendBytes(dst, line.Text)
+	sortkey.Invert(dst[start:])
+	return dst
+}
