@@ -12,27 +12,67 @@ linters:
     errorlint:
       asserts: false
       comparison: false # io.EOF is never wrapped
-    # Data moves one way, and so do imports; see docs/architecture.md.
+    # The folders stand in rows, as in docs/architecture.md, and each imports only its
+    # own row and those below. A rule keeps one row from all the rows below it.
     depguard:
       rules:
         cli:
-          files: ["$all", "!**/main.go", "!$test"]
+          files: ["${base-path}/{internal/engine,cluster,internal/hadoop,internal/task,mapstage,reducestage,internal/plan,split,spill,merge,bench,internal/logindex,internal/command,internal/output,internal/watch,internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
           deny:
-            - {pkg: mrx/internal/cli, desc: only main.go imports the command line}
-        cluster:
-          files: ["$all", "!**/cluster/**", "!**/internal/cli/**", "!$test"]
+            - {pkg: mrx/internal/cli, desc: it lies in a higher row}
+        engine:
+          files: ["${base-path}/{cluster,internal/hadoop,internal/task,mapstage,reducestage,internal/plan,split,spill,merge,bench,internal/logindex,internal/command,internal/output,internal/watch,internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
           deny:
-            - {pkg: mrx/cluster, desc: only the command line imports the scheduler}
+            - {pkg: mrx/internal/engine, desc: it lies in a higher row}
+        runners:
+          files: ["${base-path}/{internal/task,mapstage,reducestage,internal/plan,split,spill,merge,bench,internal/logindex,internal/command,internal/output,internal/watch,internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
+          deny:
+            - {pkg: mrx/cluster, desc: it lies in a higher row}
+            - {pkg: mrx/internal/hadoop, desc: it lies in a higher row}
+        task:
+          files: ["${base-path}/{mapstage,reducestage,internal/plan,split,spill,merge,bench,internal/logindex,internal/command,internal/output,internal/watch,internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
+          deny:
+            - {pkg: mrx/internal/task, desc: it lies in a higher row}
         stages:
-          files: ["**/split/**", "**/spill/**", "**/merge/**", "**/bench/**", "**/mapstage/**", "**/reducestage/**", "!$test"]
+          files: ["${base-path}/{internal/plan,split,spill,merge,bench,internal/logindex,internal/command,internal/output,internal/watch,internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
           deny:
-            - {pkg: mrx/mapstage, desc: the stages meet only in the worker}
-            - {pkg: mrx/reducestage, desc: the stages meet only in the worker}
-        front:
-          files: ["**/split/**", "**/spill/**", "**/bench/**", "!$test"]
+            - {pkg: mrx/mapstage, desc: it lies in a higher row}
+            - {pkg: mrx/reducestage, desc: it lies in a higher row}
+        plan:
+          files: ["${base-path}/{split,spill,merge,bench,internal/logindex,internal/command,internal/output,internal/watch,internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
           deny:
-            - {pkg: mrx/merge, desc: merging comes later}
-            - {pkg: mrx/spill, desc: spilling comes later}
+            - {pkg: mrx/internal/plan, desc: it lies in a higher row}
+        data:
+          files: ["${base-path}/{internal/logindex,internal/command,internal/output,internal/watch,internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
+          deny:
+            - {pkg: mrx/split, desc: it lies in a higher row}
+            - {pkg: mrx/spill, desc: it lies in a higher row}
+            - {pkg: mrx/merge, desc: it lies in a higher row}
+            - {pkg: mrx/bench, desc: it lies in a higher row}
+        services:
+          files: ["${base-path}/{internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
+          deny:
+            - {pkg: mrx/internal/logindex, desc: it lies in a higher row}
+            - {pkg: mrx/internal/command, desc: it lies in a higher row}
+            - {pkg: mrx/internal/output, desc: it lies in a higher row}
+            - {pkg: mrx/internal/watch, desc: it lies in a higher row}
+        lang:
+          files: ["${base-path}/{internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
+          deny:
+            - {pkg: mrx/internal/lang, desc: it lies in a higher row}
+        storage:
+          files: ["${base-path}/{internal/value,internal/base}/**", "!$test"]
+          deny:
+            - {pkg: mrx/internal/storage, desc: it lies in a higher row}
+            - {pkg: mrx/internal/job, desc: it lies in a higher row}
+        value:
+          files: ["${base-path}/{internal/base}/**", "!$test"]
+          deny:
+            - {pkg: mrx/internal/value, desc: it lies in a higher row}
+        testkit:
+          files: ["$all", "!${base-path}/internal/testkit/**", "!${base-path}/internal/e2e/**", "!$test"]
+          deny:
+            - {pkg: mrx/internal/testkit, desc: it is only for tests}
 
 formatters:
   enable: [gofmt]

@@ -169,7 +169,17 @@ func (e *Engine) gatherFiles(ctx context.Context) (err error) {
 }
 
 func (e *Engine) parse() (err error) {
-	e.query, err = plan.Parse(e.Job, e.account.Fits)
+	// Planning thousands of columns makes garbage faster than the collector clears it,
+	// so each time the plan has grown by a step, it waits for a collection if need be.
+	const step = 128 * memory.KiB
+	var cleared memory.Size
+	e.query, err = plan.Parse(e.Job, func(once, eachTask memory.Size) error {
+		if once > cleared+step {
+			cleared = once
+			memory.Expect(once)
+		}
+		return e.account.Fits(once, eachTask)
+	})
 	return planError(err)
 }
 

@@ -120,8 +120,8 @@ var memoryCases = []memoryCase{
 	{name: "vast join", line: "join --on c1 --right-on more vast.csv one.csv", refused: true},
 	{name: "vaster group", line: "run --key c1 --reduce count vaster.csv", refusable: true, asks: 128 * memory.MiB},
 	{name: "vaster pipe", line: "sort --by c1 --format csv <vaster.csv", refused: true},
-	{name: "vast nameless", line: "run --map '$1' nameless.csv", refusable: true, asks: 128 * memory.MiB},
-	{name: "vast json", line: "sort --by c1 vast.jsonl", refusable: true, asks: 64 * memory.MiB},
+	{name: "vast nameless", line: "run --map '$1' nameless.csv", refusable: true, asks: 256 * memory.MiB},
+	{name: "vast json", line: "sort --by c1 vast.jsonl", refusable: true, asks: 128 * memory.MiB},
 	{name: "vast json to", line: "run --to csv vast.jsonl", refused: true},
 	{name: "vast json join", line: "join --on more --right-on c1 one.csv vast.jsonl", refused: true},
 	{name: "vast logfmt", line: "run --key c1 --reduce count vast.log", refused: true},
@@ -175,8 +175,13 @@ func TestMemoryLimit(t *testing.T) {
 			var sums []string
 			for limit := range strings.SplitSeq(cmp.Or(*memoryLimits, "32M"), ",") {
 				got := c.runWithin(t, dir, limit)
-				if asked := c.asked(t, got, limit); asked != "" && c.refusable {
-					got = c.runWithin(t, dir, asked)
+				// Memory is charged as things are built, so a refusal knows only what the job needs so far.
+				for within, tries := limit, 0; c.refusable && tries < 4; tries++ {
+					within = c.asked(t, got, within)
+					if within == "" {
+						break
+					}
+					got = c.runWithin(t, dir, within)
 				}
 				if got.Status != 0 {
 					t.Fatalf("from %s on: exit %d: %.600s", limit, got.Status, got.Stderr)

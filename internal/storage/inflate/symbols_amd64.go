@@ -2,10 +2,10 @@
 
 package inflate
 
-import "golang.org/x/sys/cpu"
+import "mrx/internal/base/processor"
 
 func (d *decoder) decodeSymbols(limit int) outcome {
-	if cpu.X86.HasBMI2 {
+	if processor.HasVectors {
 		return decodeSymbolsBMI2(d, limit)
 	}
 	return d.decodeSymbolsPortable(limit)

@@ -3,7 +3,7 @@ package gnusort
 import (
 	"unsafe"
 
-	"golang.org/x/sys/cpu"
+	"mrx/internal/base/processor"
 )
 
 // canScanWide reports whether fieldEndsWide may be given s. It reads up to 63
@@ -11,7 +11,7 @@ import (
 func canScanWide(s string) bool {
 	const page = 4096
 	last := uintptr(unsafe.Pointer(unsafe.StringData(s))) + uintptr(len(s)) - 1
-	return s != "" && last%page < page-63 && cpu.X86.HasAVX2 && cpu.X86.HasBMI2
+	return s != "" && last%page < page-63 && processor.HasVectors
 }
 
 // fieldEndsWide is fieldEnd for two fields, m <= n, and 64 bytes at a time.
