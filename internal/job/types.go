@@ -1,5 +1,7 @@
 package job
 
+import "slices"
+
 // Parquet is typed columns in row groups.
 const Parquet Format = "parquet"
 
@@ -44,6 +46,32 @@ type ColumnType struct {
 	Precision, Scale int
 	// Local says that a timestamp or a time of day is a clock's reading, without a zone.
 	Local bool
+	// Fields are a struct's fields, a list's element, or a map's key and value.
+	Nesting Nesting
+	Fields  []Field
+}
+
+// Nesting says which of the nested types a column has.
+type Nesting uint8
+
+// The nested types.
+const (
+	Struct Nesting = iota
+	List
+	Map
+)
+
+// Field is a part of a nested type. Only those of a struct have names.
+type Field struct {
+	Name string
+	Type ColumnType
+}
+
+// Equal reports whether t and u are the same type.
+func (t ColumnType) Equal(u ColumnType) bool {
+	return t.Kind == u.Kind && t.Bits == u.Bits && t.Unsigned == u.Unsigned &&
+		t.Precision == u.Precision && t.Scale == u.Scale && t.Local == u.Local && t.Nesting == u.Nesting &&
+		slices.EqualFunc(t.Fields, u.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
 }
 
 // Schema is the types of a typed input's columns.

@@ -9,6 +9,8 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"mrx/internal/job"
+	"mrx/internal/value/column"
+	"mrx/internal/value/jsonscan"
 )
 
 const (
@@ -74,9 +76,28 @@ func (n *node) columnType() job.ColumnType {
 	case n.findUnread() != nil:
 		return job.ColumnType{Kind: job.KindUnread}
 	case n.repeated || !n.isLeaf():
-		return job.ColumnType{Kind: job.KindNested}
+		return shapeOf(n, false, func(leaf *node) *cursor { return &cursor{values: values{leaf: leaf}} }).columnType()
 	}
 	return n.typ
+}
+
+func (s *shape) columnType() job.ColumnType {
+	t := job.ColumnType{Kind: job.KindNested}
+	switch s.form {
+	case valueForm:
+		return s.leaves[0].leaf.typ
+	case listForm:
+		t.Nesting = job.List
+	case mapForm:
+		t.Nesting = job.Map
+	case structForm:
+	}
+	var arena column.Arena
+	for _, part := range s.parts {
+		name, _ := jsonscan.Decode(strings.TrimSuffix(part.key, ":"), &arena)
+		t.Fields = append(t.Fields, job.Field{Name: name, Type: part.columnType()})
+	}
+	return t
 }
 
 // members yields the leaves that lie in structs, and in no list or map.

@@ -58,7 +58,7 @@ func wider(a, b job.ColumnType) job.ColumnType {
 		return t.Kind == job.KindNumbers || job.KindInteger <= t.Kind && t.Kind <= job.KindFloat
 	}
 	switch {
-	case a == b || b.Kind == job.KindNull:
+	case a.Equal(b) || b.Kind == job.KindNull:
 		return a
 	case a.Kind == job.KindNull:
 		return b
@@ -72,12 +72,36 @@ func wider(a, b job.ColumnType) job.ColumnType {
 		return job.ColumnType{Kind: job.KindDecimal, Precision: max(wholeDigits(a), wholeDigits(b)) + scale, Scale: scale}
 	case isNumber(a) && isNumber(b):
 		return job.ColumnType{Kind: job.KindNumbers}
+	case a.Kind == job.KindNested:
+		return widerNested(a, b)
 	case a.Kind == b.Kind: // times
 		return job.ColumnType{Kind: a.Kind, Scale: max(a.Scale, b.Scale), Local: a.Local && b.Local}
 	case a.Kind == job.KindString && b.Kind <= job.KindUUID:
 		return a
 	}
 	return job.ColumnType{Kind: job.KindVaried}
+}
+
+// widerNested widens field by field. A struct gains the fields that only b has.
+func widerNested(a, b job.ColumnType) job.ColumnType {
+	if a.Nesting != b.Nesting {
+		return job.ColumnType{Kind: job.KindVaried}
+	}
+	a.Fields = slices.Clone(a.Fields)
+	for at, field := range b.Fields {
+		if a.Nesting == job.Struct {
+			at = slices.IndexFunc(a.Fields, func(f job.Field) bool { return f.Name == field.Name })
+		}
+		if at < 0 {
+			a.Fields = append(a.Fields, field)
+			continue
+		}
+		a.Fields[at].Type = wider(a.Fields[at].Type, field.Type)
+		if a.Fields[at].Type.Kind <= job.KindNumbers {
+			return job.ColumnType{Kind: job.KindVaried}
+		}
+	}
+	return a
 }
 
 // signedBits is the width of the signed integers that hold t's.

@@ -1,0 +1,165 @@
+package parquet
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"mrx/internal/base/memory"
+	"mrx/internal/job"
+	"mrx/internal/storage/scratch"
+)
+
+// FinisherMemory is what a Finisher takes while the tasks run. Later it has their Encoders too.
+const FinisherMemory = memory.Size(2 * spoolMemory)
+
+const (
+	// Groups of fewer than fewRows, as a strict filter or a small split leaves
+	// them, are merged until they have mergedRows.
+	fewRows    = 16 << 10
+	mergedRows = 128 << 10
+	// mostMerged bounds the descriptions of chunks that are held for one merge.
+	mostMerged = 4 << 10
+)
+
+// Finisher takes the drafts of a result's files, and makes the files once it has them all.
+type Finisher struct {
+	table   *Table
+	threads int
+	drafts  spool
+	files   []draftFile
+	types   []job.ColumnType // by leaf
+}
+
+type draftFile struct {
+	open  func() (io.Writer, error)
+	start int64
+	ends  []int64 // of its groups
+}
+
+// NewFinisher returns a Finisher that keeps drafts in space, and encodes on so many threads.
+func (t *Table) NewFinisher(space *scratch.Space, threads int) *Finisher {
+	return &Finisher{table: t, threads: max(1, threads), drafts: spool{space: space}}
+}
+
+// Begin starts a file, and returns the writer for its drafts. Finish calls open when that file's turn comes.
+func (f *Finisher) Begin(open func() (io.Writer, error)) io.Writer {
+	f.files = append(f.files, draftFile{open: open, start: f.drafts.size()})
+	return &f.drafts
+}
+
+// Finish writes the files, in order.
+func (f *Finisher) Finish() error {
+	defer f.drafts.reset()
+	if err := f.chooseTypes(); err != nil {
+		return err
+	}
+	workers, ctx := errgroup.WithContext(context.Background())
+	// The piece that is being written and those in the queue have an Encoder each, at most.
+	queue := make(chan *piece, f.threads-1)
+	workers.Go(func() error {
+		defer close(queue)
+		return f.cut(func(p *piece) error {
+			p.ready = make(chan struct{})
+			select {
+			case queue <- p:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			workers.Go(func() error {
+				defer close(p.ready)
+				p.err = f.prepare(p)
+				return p.err
+			})
+			return nil
+		})
+	})
+	workers.Go(func() error { return f.write(queue) })
+	return workers.Wait()
+}
+
+// chooseTypes finds the groups of each file, and adds up their surveys.
+func (f *Finisher) chooseTypes() error {
+	surveys, end := make([]survey, len(f.table.leaves)), f.drafts.size()
+	for i := range slices.Backward(f.files) {
+		file := &f.files[i]
+		for end > file.start {
+			d, err := readGroup(&f.drafts, end)
+			if err != nil {
+				return err
+			}
+			for leaf, c := range d.Chunks {
+				surveys[leaf].add(c.Survey)
+			}
+			file.ends, end = append(file.ends, end), d.start
+		}
+		slices.Reverse(file.ends)
+	}
+	for leaf, s := range surveys {
+		f.types = append(f.types, s.choose(f.table.leaves[leaf].typ))
+	}
+	return nil
+}
+
+// piece is a row group of the output, or the start of a file.
+type piece struct {
+	opens  *draftFile
+	groups []drafted
+
+	ready chan struct{}
+	err   error
+	// Once it is ready, it has these. The Offset of each chunk is in its source.
+	rowGroup
+	sources []io.ReaderAt
+}
+
+// cut yields the pieces of all files.
+func (f *Finisher) cut(yield func(*piece) error) error {
+	limit := f.table.groupSize()
+	small := func(d drafted) bool { return d.Rows < fewRows && d.Size < limit/4 }
+	for i := range f.files {
+		p, rows, size := &piece{opens: &f.files[i]}, 0, 0
+		for _, end := range f.files[i].ends {
+			d, err := readGroup(&f.drafts, end)
+			if err != nil {
+				return err
+			}
+			hasRoom := rows < mergedRows && size+d.Size <= limit && len(p.groups)*len(d.Chunks) < mostMerged
+			if p.opens != nil || !small(d) || !small(p.groups[0]) || !hasRoom {
+				if err := yield(p); err != nil {
+					return err
+				}
+				p, rows, size = new(piece), 0, 0
+			}
+			p.groups, rows, size = append(p.groups, d), rows+d.Rows, size+d.Size
+		}
+		if err := yield(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Finisher) write(queue <-chan *piece) error {
+	w := fileWriter{table: f.table, types: f.types, out: bufio.NewWriterSize(nil, spoolMemory), groups: spool{space: f.drafts.space}}
+	defer w.groups.reset()
+	for p := range queue {
+		<-p.ready
+		var err error
+		switch {
+		case p.err != nil:
+			err = p.err
+		case p.opens != nil:
+			err = w.begin(p.opens.open)
+		default:
+			err = w.addGroup(p.rowGroup, p.sources)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.end()
+}

@@ -1,0 +1,199 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"io"
+	"math/bits"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/encoding/rle"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"mrx/internal/value/column"
+)
+
+// A page ends with the row that takes it past one of these.
+const (
+	pageValues = 32 << 10
+	pageBytes  = 256 << 10
+)
+
+// pageWriter writes column chunks, as version 1 pages in the PLAIN and RLE_DICTIONARY
+// encodings, which every reader knows. Each has a checksum of its compressed bytes.
+type pageWriter struct {
+	out     io.Writer
+	written int64
+
+	zstd             *zstd.Encoder
+	page, compressed []byte
+	runs             []byte
+	levels           []uint8
+	present          []int32
+}
+
+func (p *pageWriter) start(out io.Writer) { p.out, p.written = out, 0 }
+
+// usesDictionary reports whether values repeat enough for one to pay.
+func (v values) usesDictionary(count int) bool {
+	switch {
+	case count == 0 || v.storage.Physical == format.Boolean:
+		return false
+	case v.storage.Width == 0:
+		return 3*len(v.entries.data) <= 2*v.plainSize
+	}
+	return 2*v.entries.len() <= count
+}
+
+func countNulls(codes []int32) (n int) {
+	for _, code := range codes {
+		n -= int(code >> 31)
+	}
+	return n
+}
+
+func (p *pageWriter) writeChunk(leaf *node, v values) (c chunk, err error) {
+	c = chunk{Storage: v.storage, Offset: p.written, Count: len(v.codes), Nulls: countNulls(v.codes)}
+	c.Min, c.Max, c.Bounded = v.storage.bounds(v.entries)
+	encoding := format.Plain
+	if v.usesDictionary(c.Count - c.Nulls) {
+		header := format.DictionaryPageHeader{NumValues: int32(v.entries.len()), Encoding: format.Plain}
+		err = p.writePage(&c, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, v.entries.data)
+		encoding, c.Dictionary = format.RLEDictionary, c.Length
+	}
+	for from := 0; from < len(v.codes) && err == nil; {
+		to := v.pageEnd(from, encoding)
+		err, from = p.writeDataPage(&c, leaf, v, from, to, encoding), to
+	}
+	return c, err
+}
+
+func (v values) pageEnd(from int, encoding format.Encoding) int {
+	to := min(len(v.codes), from+pageValues)
+	if encoding == format.Plain && v.storage.Width == 0 {
+		size := 0
+		for i, code := range v.codes[from:to] {
+			if size >= pageBytes {
+				to = from + i
+				break
+			}
+			if code != null {
+				size += int(v.entries.ends[code]) - v.entries.start(int(code))
+			}
+		}
+	}
+	for to < len(v.reps) && v.reps[to] > 0 {
+		to++
+	}
+	return to
+}
+
+func (p *pageWriter) writeDataPage(c *chunk, leaf *node, v values, from, to int, encoding format.Encoding) (err error) {
+	codes, nulls := v.codes[from:to], 0
+	if c.Nulls > 0 {
+		nulls = countNulls(codes)
+	}
+	p.page = p.page[:0]
+	if leaf.rep > 0 {
+		if err := p.appendLevels(v.reps[from:to], leaf.rep); err != nil {
+			return err
+		}
+	}
+	if leaf.nested {
+		err = p.appendLevels(v.defs[from:to], leaf.def)
+	} else {
+		err = p.appendLevels(p.flatLevels(codes), leaf.def)
+	}
+	if err != nil {
+		return err
+	}
+	if nulls > 0 {
+		p.present = slices.DeleteFunc(append(p.present[:0], codes...), func(code int32) bool { return code == null })
+		codes = p.present
+	}
+	switch {
+	case encoding == format.RLEDictionary:
+		hybrid := rle.Encoding{BitWidth: max(1, bits.Len(uint(v.entries.len()-1)))}
+		if p.runs, err = hybrid.EncodeInt32(p.runs, codes); err != nil {
+			return err
+		}
+		p.page = append(append(p.page, byte(hybrid.BitWidth)), p.runs...)
+	case v.storage.Physical == format.Boolean:
+		p.page = appendBits(p.page, v.entries, codes)
+	default:
+		p.page = appendPlain(p.page, v.entries, codes)
+	}
+	return p.writePage(c, format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
+		NumValues: int32(to - from), Encoding: encoding, DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
+		Statistics: format.Statistics{NullCount: int64(nulls)},
+	})}, p.page)
+}
+
+// flatLevels returns the definition levels of a column that is not nested.
+func (p *pageWriter) flatLevels(codes []int32) []uint8 {
+	levels := column.Resize(p.levels, len(codes))
+	for i, code := range codes {
+		levels[i] = uint8(1 + code>>31)
+	}
+	p.levels = levels
+	return levels
+}
+
+func (p *pageWriter) appendLevels(levels []uint8, highest uint8) (err error) {
+	hybrid := rle.Encoding{BitWidth: bits.Len8(highest)}
+	p.runs, err = hybrid.EncodeLevels(p.runs, levels)
+	p.page = append(binary.LittleEndian.AppendUint32(p.page, uint32(len(p.runs))), p.runs...)
+	return err
+}
+
+// appendPlain copies consecutive entries at once, which they all are unless some are shared.
+func appendPlain(dst []byte, entries *list, codes []int32) []byte {
+	for i := 0; i < len(codes); {
+		first := codes[i]
+		end := first + 1
+		for i++; i < len(codes) && codes[i] == end; i++ {
+			end++
+		}
+		dst = append(dst, entries.data[entries.start(int(first)):entries.start(int(end))]...)
+	}
+	return dst
+}
+
+func appendBits(dst []byte, entries *list, codes []int32) []byte {
+	for eight := range slices.Chunk(codes, 8) {
+		var packed byte
+		for i, code := range eight {
+			packed |= entries.data[code] << i
+		}
+		dst = append(dst, packed)
+	}
+	return dst
+}
+
+func (p *pageWriter) writePage(c *chunk, header format.PageHeader, page []byte) (err error) {
+	if p.zstd == nil {
+		p.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
+			zstd.WithWindowSize(pageBytes), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false))
+		if err != nil {
+			return err
+		}
+	}
+	p.compressed = p.zstd.EncodeAll(page, p.compressed[:0])
+	header.UncompressedPageSize, header.CompressedPageSize = int32(len(page)), int32(len(p.compressed))
+	header.CRC = int32(crc32.ChecksumIEEE(p.compressed))
+	head, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
+	if err != nil {
+		return err
+	}
+	length := int64(len(head) + len(p.compressed))
+	c.Length, c.Unpacked, p.written = c.Length+length, c.Unpacked+int64(len(head)+len(page)), p.written+length
+	if _, err = p.out.Write(head); err == nil {
+		_, err = p.out.Write(p.compressed)
+	}
+	if len(page) > 4*pageBytes {
+		p.page, p.compressed = nil, nil
+	}
+	return err
+}
