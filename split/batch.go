@@ -1,66 +1,55 @@
 package split
 
 import (
-	"bytes"
+	"io"
 
-	"mrx/internal/base/word"
-	"mrx/internal/job"
 	"mrx/internal/value/column"
-	"mrx/internal/value/decimal"
-	"mrx/split/format"
 )
 
-// Batch is some records of a split, with what it takes to tell where they stood.
+// Records is one piece of an input, as batches of the fields that a job reads.
+// Scanned text is one kind, and Parquet another.
+type Records interface {
+	// Next fills b with at least one record, but for its columns of kind File.
+	// After the last it returns io.EOF, and otherwise an *Error.
+	Next(b *column.Batch) error
+	// Raw returns a record of the latest batch as text, with a line end.
+	Raw(row int) string
+	// Blame returns err as the fault of a record of the latest batch.
+	Blame(row int, err error) error
+}
+
+// Batch is some records of a split, with the Records that can tell where they stood.
 type Batch struct {
 	column.Batch
-	file   string
-	layout job.Layout
-	data   []byte
-	lines  int64 // before data
+	Records
 }
 
-// Raw returns a record as it was read, with a line end.
-func (b *Batch) Raw(row int) string {
-	record := word.String(b.data[b.Starts[row]:b.Ends[row]])
-	if record == "" || record[len(record)-1] != b.layout.Newline {
-		return record + b.layout.LineEnd
+// drain hands each batch of a piece to visit.
+func (r *Reader) drain(piece Piece, records Records, visit func(*Batch) error) error {
+	b := &r.batch
+	b.Records = records
+	for {
+		if err := records.Next(&b.Batch); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		r.addFile(piece.File)
+		if err := visit(b); err != nil {
+			return err
+		}
 	}
-	return record
 }
 
-// Blame returns err as the fault of a record.
-func (b *Batch) Blame(row int, err error) error {
-	return b.blameAt(int(b.Starts[row])+format.FaultOffset(err), err)
-}
-
-func (b *Batch) blameAt(at int, err error) error {
-	return &Error{File: b.file, Line: b.lines + b.countLines(at) + 1, Err: err}
-}
-
-func (b *Batch) countLines(n int) int64 {
-	if b.layout.Format == job.Tera {
-		return int64(n / job.TeraRecord)
-	}
-	return int64(bytes.Count(b.data[:n], []byte{b.layout.Newline}))
-}
-
-// addPlaces fills the columns that tell where each record lies.
-func (r *Reader) addPlaces(offset int64) {
+// addFile fills the columns that name the records' file.
+func (r *Reader) addFile(file File) {
 	b := &r.batch
 	for i, field := range r.Fields {
-		v := &b.Columns[i]
-		switch field.Kind {
-		case column.File:
+		if v := &b.Columns[i]; field.Kind == column.File {
 			v.Type, v.Text, v.Tags = column.Text, column.Resize(v.Text, b.Len), nil
 			for row := range v.Text {
-				v.Text[row] = b.file
+				v.Text[row] = file.Name
 			}
-		case column.Offset:
-			v.Type, v.Num = column.Number, column.Resize(v.Num, b.Len)
-			for row := range v.Num {
-				v.Num[row] = decimal.Int(offset + int64(b.Starts[row]))
-			}
-		default:
 		}
 	}
 }

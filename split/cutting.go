@@ -3,6 +3,8 @@ package split
 import (
 	"cmp"
 	"context"
+
+	"mrx/internal/job"
 )
 
 // cutting is one pass over a side of a Source.
@@ -55,6 +57,8 @@ func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 			start = end
 		}
 		c.done += fileWeight
+	case file.unread() > leastSharedArchive && rules.First.Format == job.Parquet && c.isPacked(ctx, file, rules):
+		return c.addStream(ctx, file, rules, nil)
 	default:
 		if c.weight+file.unread()/2 > size || len(c.next.Pieces) >= min(mostPieces, int(c.budget.Share().Total/sharePerPiece)) {
 			c.flush()
@@ -68,13 +72,20 @@ func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 func (c *cutting) addStream(ctx context.Context, file File, rules Rules, s *stream) (err error) {
 	c.flush()
 	if s == nil {
-		if s, err = c.openStream(ctx, file, rules, c.unpackRoom()); err != nil {
+		if s, err = c.openStream(ctx, file, rules, cmp.Or(c.unpackRoom(), c.budget.Share().Total/2)); err != nil {
 			return err
 		}
 	}
 	defer s.close()
 	defer func() { c.done += file.unread() + fileWeight }()
-	if s.empty && s.layout.Format.Delimited() {
+	switch {
+	case s.empty && (s.layout.Format.Tabular() || rules.First.Format == job.Parquet):
+		return nil
+	case s.spool != nil:
+		c.addSpooled(s)
+		return file.Verify(s.opened)
+	case c.buffers == nil: // an archive of text among those of Parquet
+		c.alone(whole(file), 0)
 		return nil
 	}
 	var spoolErr error

@@ -30,7 +30,7 @@ func AsIs(r job.Reading) bool { return r.AsIs || r.Format == job.Text || r.Forma
 
 // unpacking says how the named file's bytes become text.
 func (r Rules) unpacking(name string) unpack.Options {
-	return unpack.Options{KeepMark: r.raw(name), Encoding: r.Reading.Encoding, AsIs: AsIs(r.Reading)}
+	return unpack.Options{KeepMark: r.raw(name), Encoding: r.Reading.Encoding, AsIs: AsIs(r.Reading), Parquet: r.mayBeParquet()}
 }
 
 // raw reports whether a byte order mark in the named file is data.
@@ -44,10 +44,17 @@ func (r Rules) raw(name string) bool {
 // layout decides from the head of an input, which may have to be up to longest bytes.
 func (r Rules) layout(name string, w window, longest memory.Size) (layout job.Layout, empty bool, err error) {
 	r.columnRoom = cmp.Or(r.columnRoom, memory.RecordCopies*longest)
+	if r.First != nil && r.First.Format == job.Parquet {
+		r.First = nil // it has nothing to say about text
+	}
 	for size := detect.HeadSize; ; size *= 2 {
 		head, _, err := w.view(0, size+1)
 		if err != nil {
 			return layout, false, err
+		}
+		// The caller reads the footer, which has the rest of the layout.
+		if is, err := r.isParquet(name, head); is || err != nil || r.Reading.Format == job.Parquet {
+			return job.Layout{Format: job.Parquet, Newline: '\n', LineEnd: "\n"}, !is, err
 		}
 		whole := len(head) <= size
 		layout, err = r.detect(name, head[:min(size, len(head))], whole)
@@ -90,17 +97,38 @@ func tooLong(w window, offset int64, seen []byte, layout job.Layout) *memory.Sho
 	return short
 }
 
+// storedAs is what a file's own bytes are.
+type storedAs uint8
+
+const (
+	asText storedAs = iota
+	// asPacked has to be decoded from its front, and may then be text or Parquet.
+	asPacked
+	asParquet
+)
+
 // packed reports whether a file has to be decoded from its front.
 func (r Rules) packed(file File, opened Bytes) (bool, error) {
-	if file.InArchive() {
-		return true, nil
+	stored, err := r.sniff(file, opened)
+	return stored == asPacked, err
+}
+
+func (r Rules) sniff(file File, opened Bytes) (storedAs, error) {
+	if file.InArchive() || file.Stream {
+		return asPacked, nil
 	}
 	var head [unpack.HeadSize]byte
 	n, err := opened.ReadAt(head[:min(file.Size, unpack.HeadSize)], 0)
 	if err != nil && err != io.EOF {
-		return false, err
+		return asText, err
 	}
-	return r.unpacking(file.Name).Needed(head[:n]), nil
+	switch {
+	case r.mayBeParquet() && unpack.IsParquet(head[:n]):
+		return asParquet, nil
+	case r.unpacking(file.Name).Needed(head[:n]):
+		return asPacked, nil
+	}
+	return asText, nil
 }
 
 // content returns a file's bytes, up to where it stood when it was listed.

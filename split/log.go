@@ -90,8 +90,3 @@ func (h *holeShortener) Read(p []byte) (int, error) {
 		return n, err
 	}
 }
-
-// Text returns a batch's records as they were read, and the file that they are from.
-func (b *Batch) Text() (text []byte, file string, layout job.Layout) {
-	return b.data[b.Starts[0]:b.Ends[b.Len-1]], b.file, b.layout
-}

@@ -18,7 +18,9 @@ func (s *Source) Measure(ctx context.Context, side int, most int64) (length, rec
 	}
 	for f, file := range s.sides[side].List.All() {
 		var n, count int64
-		if head := s.open[place{side, f}]; head != nil && head.err == io.EOF {
+		if head := s.open[place{side, f}]; head != nil && head.parquet != nil {
+			n, count, ok = head.measureParquet(most - length)
+		} else if head != nil && head.err == io.EOF {
 			n, count, ok = int64(len(head.buffer)), mostRecords(head.buffer, head.layout)+1, true
 		} else if ok = !file.Stream; ok {
 			n, count, ok = s.measureFile(ctx, file, s.sides[side].Rules, most-length)
@@ -38,6 +40,9 @@ func (s *Source) measureFile(ctx context.Context, file File, rules Rules, most i
 		return 0, 0, false
 	}
 	defer text.close()
+	if text.parquet != nil {
+		return text.measureParquet(most)
+	}
 	for length <= most {
 		data, edge, err := text.view(length, viewSize)
 		length, records = length+int64(len(data)), records+mostRecords(data, text.layout)
@@ -46,6 +51,14 @@ func (s *Source) measureFile(ctx context.Context, file File, rules Rules, most i
 		}
 	}
 	return 0, 0, false
+}
+
+func (s *stream) measureParquet(most int64) (length, records int64, ok bool) {
+	if s.parquet.Rows() > most {
+		return 0, 0, false
+	}
+	length, err := s.parquet.Measure(most)
+	return length, s.parquet.Rows(), err == nil && length <= most
 }
 
 // mostRecords bounds the records that end in some text.

@@ -34,7 +34,10 @@ type Opener func(context.Context, Piece) (Bytes, error)
 func Open(ctx context.Context, piece Piece) (Bytes, error) {
 	file := piece.File
 	if file.Remote() {
-		return Sequential(func(offset int64) (io.ReadCloser, error) { return file.ReadFrom(ctx, offset) }), nil
+		return &sequential{
+			from:   func(offset int64) (io.ReadCloser, error) { return file.ReadFrom(ctx, offset) },
+			ranges: ranges{ctx, file.File},
+		}, nil
 	}
 	opened, err := file.Open()
 	if err != nil {
@@ -76,6 +79,7 @@ func Sequential(from func(offset int64) (io.ReadCloser, error)) Bytes { return &
 
 type sequential struct {
 	from   func(offset int64) (io.ReadCloser, error)
+	ranges io.ReaderAt // or nil; see byRanges
 	stream io.ReadCloser
 	offset int64
 	// head is kept because it is read twice: to know an archive, and as data.
@@ -117,6 +121,30 @@ func (s *sequential) Close() error {
 	return stream.Close()
 }
 
+// byRanges returns the bytes of a file for reading here and there: a store is
+// then asked for just what is read, and not for all that follows.
+func byRanges(opened Bytes) io.ReaderAt {
+	if s, ok := opened.(*sequential); ok && s.ranges != nil {
+		_ = s.Close() // only read
+		return s.ranges
+	}
+	return opened
+}
+
+type ranges struct {
+	ctx  context.Context
+	file storage.File
+}
+
+func (r ranges) ReadAt(p []byte, offset int64) (int, error) {
+	stream, err := r.file.ReadFrom(r.ctx, offset)
+	if err != nil {
+		return 0, err
+	}
+	defer stream.Close()
+	return io.ReadFull(stream, p)
+}
+
 // Touch reads the head of an input, which shows whether it can be read at all.
 func Touch(opened Bytes) error {
 	if _, err := opened.ReadAt(make([]byte, unpack.HeadSize), 0); err != io.EOF {
@@ -139,7 +167,7 @@ func (r Rules) OpenText(ctx context.Context, file storage.File, room memory.Size
 		return nil, err
 	}
 	options := r.unpacking(file.Name)
-	options.KeepMark = true
+	options.KeepMark, options.Parquet = true, false
 	source := unzip(in, content(in, opened))
 	if _, local := opened.(*os.File); local && !file.Stream {
 		if packed, _ := r.packed(in, opened); !packed {

@@ -2,17 +2,15 @@ package split
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
-	"slices"
 	"sync/atomic"
+	"time"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/value/column"
-	"mrx/split/format"
 )
 
 const (
@@ -35,6 +33,12 @@ type Reader struct {
 	Lend func(File, *os.File) []byte
 	// Done grows by the bytes of the split's files as they are read.
 	Done *atomic.Int64
+
+	// The rest matters to typed input. Filter may rule out records, Zone is that of
+	// times that have none, and KeepsRecords says that Raw will be called.
+	Filter       column.Filter
+	Zone         *time.Location
+	KeepsRecords bool
 
 	batch  Batch
 	buffer []byte
@@ -66,16 +70,19 @@ func (r *Reader) readPiece(ctx context.Context, piece Piece, visit func(*Batch) 
 	chunk := piece.Chunk
 	r.decoding, r.end, r.tookUnended = false, notReached, false
 	if chunk != nil && chunk.Spool == 0 {
-		return r.scan(piece, chunkWindow{chunk, piece.Start}, chunk.Layout, visit)
+		return r.readText(piece, chunkWindow{chunk, piece.Start}, chunk.Layout, visit)
 	}
 	opened, err := r.Open(ctx, piece)
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
+	if chunk != nil && chunk.Layout.Format == job.Parquet {
+		return r.readParquet(piece, opened, piece.File.Size, visit)
+	}
 	if chunk != nil {
 		spooled := &readWindow{source: io.NewSectionReader(opened, 0, piece.End), goesOn: !chunk.Last}
-		return r.scan(piece, spooled, chunk.Layout, visit)
+		return r.readText(piece, spooled, chunk.Layout, visit)
 	}
 	r.opened = opened
 	err = r.readFile(piece, opened, visit)
@@ -99,9 +106,16 @@ func (c counting) Read(p []byte) (int, error) {
 }
 
 func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (err error) {
-	blame := func(err error) error { return &Error{File: piece.File.Name, Err: err} }
-	if r.decoding, err = r.packed(piece.File, opened); err != nil {
+	blame := piece.blame
+	stored, err := r.sniff(piece.File, opened)
+	if err != nil {
 		return blame(err)
+	}
+	if stored == asParquet {
+		return r.readParquet(piece, byRanges(opened), piece.File.Size, visit)
+	}
+	if r.decoding = stored == asPacked; r.decoding {
+		r.extent.Fetched += piece.File.Size
 	}
 	var w window
 	local, _ := opened.(*os.File)
@@ -136,99 +150,12 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 	if err != nil {
 		return blame(err)
 	}
-	if empty && layout.Format.Delimited() {
+	if layout.Format == job.Parquet && !empty {
+		return r.readPackedParquet(piece, w, visit)
+	}
+	if empty && (layout.Format.Tabular() || r.First.Format == job.Parquet) {
 		r.extent.End = piece.End
 		return nil
 	}
-	return r.scan(piece, w, layout, visit)
-}
-
-// start finds a piece's first record.
-func (r *Reader) start(piece Piece, w window, layout job.Layout) (int64, error) {
-	if !piece.Guessed || piece.Start <= layout.Start {
-		return max(piece.Start, layout.Start), nil
-	}
-	cutter, err := format.NewCutter(layout, r.Reading)
-	if err != nil {
-		return 0, err
-	}
-	data, _, err := w.view(piece.Start-1, viewSize)
-	if at := cutter.Guess(data, piece.Start-1); at > 0 {
-		return piece.Start - 1 + int64(at), err
-	}
-	return piece.End, err
-}
-
-func (r *Reader) newScanner(layout job.Layout) (format.Scanner, error) {
-	first := *r.First
-	wantsRecord := slices.Contains(r.Fields, column.Field{Kind: column.Record})
-	if wantsRecord && first.Format.Family() != layout.Format.Family() {
-		return nil, fmt.Errorf("its %s records cannot be written among the %s records of the first input; choose one reading with --format",
-			layout.Format, first.Format)
-	}
-	return format.NewScanner(layout, format.Request{Reading: r.Reading, Fields: r.Fields, First: first, Complete: r.Complete, Rows: r.Rows})
-}
-
-func (r *Reader) scan(piece Piece, w window, layout job.Layout, visit func(*Batch) error) error {
-	b := &r.batch
-	b.file, b.layout, b.lines, b.LogStart = piece.File.Name, layout, 0, layout.LogStart
-	if !piece.Continues {
-		b.lines = layout.StartLines
-		r.extent.TitleRows += int64(layout.TitleRows)
-	}
-	scanner, err := r.newScanner(layout)
-	if err != nil {
-		return &Error{File: b.file, Err: err}
-	}
-	offset, err := r.start(piece, w, layout)
-	if err != nil {
-		return &Error{File: b.file, Err: err}
-	}
-	if piece.Continues {
-		r.extent.Start = offset
-	}
-	for want := viewSize; offset < piece.End; {
-		data, edge, readErr := w.view(offset, want)
-		last := edge == format.End
-		if last {
-			if edge, err = r.lastView(piece, layout, data); err != nil {
-				return &Error{File: b.file, Err: err}
-			}
-		}
-		b.data, b.Headers = data, 0
-		n, scanErr := scanner.Scan(data, int(min(piece.End-offset, int64(len(data)))), edge, &b.Batch)
-		r.tookUnended = r.tookUnended || last && r.end == unended && n == len(data)
-		r.extent.RepeatedHeaders += int64(b.Headers)
-		if b.Len > 0 && n > 0 {
-			r.addPlaces(offset)
-			memory.ExpectRecord(n)
-			if err := visit(b); err != nil {
-				return err
-			}
-		}
-		switch {
-		case scanErr != nil:
-			return b.blameAt(n, scanErr)
-		case n > 0:
-			b.lines += b.countLines(n)
-			offset += int64(n)
-			if r.extent.Bytes += int64(n); !r.decoding {
-				r.Done.Add(int64(n))
-			}
-		case readErr != nil:
-			return &Error{File: b.file, Err: readErr}
-		case edge != format.More:
-			piece.End = offset
-		case last:
-			// No later split may take up the record that is still being written.
-			offset = max(offset, piece.File.Size)
-			piece.End = offset
-		case want < int(r.Share.Longest):
-			want = min(2*want, int(r.Share.Longest))
-		default:
-			return b.blameAt(0, tooLong(w, offset, data, layout))
-		}
-	}
-	r.extent.End, r.extent.Lines = offset, b.lines
-	return nil
+	return r.readText(piece, w, layout, visit)
 }

@@ -45,6 +45,9 @@ type Source struct {
 	Apart bool
 	// Prompt hands on the records of a slow pipe as they come. It is set before Firsts.
 	Prompt bool
+	// Scratch makes the file for a copy of Parquet that comes through a pipe or an
+	// archive. It is set before Firsts, or the default scratch space is used.
+	Scratch func() (*scratch.File, error)
 
 	fixed   []Split
 	sides   []Side
@@ -163,6 +166,7 @@ func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 	for i := range s.sides {
 		side := &s.sides[i]
 		firsts[i] = job.Layout{Format: job.Text, Newline: '\n', LineEnd: "\n"}
+		at := 0
 		for f, file := range side.List.All() {
 			room := s.budget.Tasks * 3 / 4
 			if file.Stream {
@@ -180,15 +184,18 @@ func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 			if f == 0 || !head.empty {
 				firsts[i] = head.layout
 			}
-			if !head.empty {
+			if at = f; !head.empty {
 				break
 			}
 		}
-		if side.Reading.Union {
-			var err error
-			if firsts[i], err = s.unite(ctx, i, firsts[i]); err != nil {
-				return nil, err
-			}
+		var err error
+		if firsts[i].Format == job.Parquet {
+			err = s.uniteTypes(ctx, i, at, &firsts[i])
+		} else if side.Reading.Union {
+			firsts[i], err = s.unite(ctx, i, firsts[i])
+		}
+		if err != nil {
+			return nil, err
 		}
 		side.First = &firsts[i]
 	}

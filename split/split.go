@@ -2,6 +2,7 @@
 // read, and reads a split as batches of records. Plain files are mapped, a
 // window at a time, and cut anywhere. Pipes are cut into chunks by one reader.
 // An archive is one split, unless it is most of the input and is cut like a pipe.
+// Parquet is cut like a plain file, and read by package parquet.
 package split
 
 import (
@@ -66,6 +67,8 @@ type Piece struct {
 	Chunk  *Chunk // the bytes, if they come from a stream
 }
 
+func (p Piece) blame(err error) error { return &Error{File: p.File.Name, Err: err} }
+
 // Chunk is a stretch of a stream that holds whole records.
 type Chunk struct {
 	Data   []byte
@@ -104,7 +107,7 @@ type Error struct {
 	File string
 	// Line counts from 1 at the start of the piece; 0 is the file as a whole.
 	Line int64
-	// Row says that File describes an earlier stage's result, whose rows Line counts.
+	// Row says that Line counts rows: of a Parquet file, or of the earlier stage's result that File describes.
 	Row bool
 	Err error
 }

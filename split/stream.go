@@ -7,7 +7,9 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/storage/scratch"
 	"mrx/split/format"
+	"mrx/split/parquet"
 )
 
 // stream is an input that is read from front to end, with its head decided.
@@ -20,6 +22,11 @@ type stream struct {
 	layout job.Layout
 	empty  bool
 	end    ending
+
+	// Of Parquet: the file, its size, and its copy if it came through a pipe or an archive.
+	parquet *parquet.File
+	size    int64
+	spool   *scratch.File
 }
 
 // openStream reads the head of a file within room bytes.
@@ -32,29 +39,45 @@ func (s *Source) openStream(ctx context.Context, file File, rules Rules, room me
 		widenPipe(pipe)
 	}
 	head := &stream{file: file, opened: opened}
-	text, err := rules.decode(file, content(file, opened), room)
-	if err == nil {
-		head.source, head.text = text, text
-		if s.Prompt && file.Stream {
-			head.pump = newPump(text)
-			head.source, head.text = head.pump, head.pump
-		}
-		if head.pump == nil || !head.earlyLayout(rules) {
-			head.layout, head.empty, err = rules.layout(file.Name, head, room/2)
-		}
-	}
-	if err != nil {
+	if err := s.readHead(head, rules, room); err != nil {
 		head.close()
 		return nil, &Error{File: file.Name, Err: err}
 	}
 	return head, nil
 }
 
+func (s *Source) readHead(head *stream, rules Rules, room memory.Size) error {
+	file := head.file
+	if stored, _ := rules.sniff(file, head.opened); stored == asParquet { // a fault shows again below
+		return head.readFooter(byRanges(head.opened), file.Size, room)
+	}
+	text, err := rules.decode(file, content(file, head.opened), room)
+	if err != nil {
+		return err
+	}
+	head.source, head.text = text, text
+	if s.Prompt && file.Stream && rules.Reading.Format != job.Parquet {
+		head.pump = newPump(text)
+		head.source, head.text = head.pump, head.pump
+	}
+	if head.pump == nil || !head.earlyLayout(rules) {
+		head.layout, head.empty, err = rules.layout(file.Name, head, room/2)
+	}
+	if err == nil && head.layout.Format == job.Parquet && !head.empty {
+		return s.spoolParquet(head, room)
+	}
+	return err
+}
+
 func (s *stream) close() {
 	if s.text != nil {
 		s.text.Close()
 	}
+	if s.spool != nil {
+		s.spool.Close()
+	}
 	s.opened.Close()
+	s.parquet = nil
 }
 
 // fill reads until buffer is full, starting with what the head left.

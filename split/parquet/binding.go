@@ -146,17 +146,23 @@ func (b *binding) bindField(f column.Field, spellDecimals bool) (source, error) 
 	return s, err
 }
 
+// positions returns the names that field(N) counts: among Parquet files, those of the first.
+func (b *binding) positions() []string {
+	if b.First.Format == job.Parquet {
+		return b.First.Names
+	}
+	return b.names
+}
+
 // findNode returns nil for a column that the file may lack.
 func (b *binding) findNode(f column.Field) (*node, error) {
 	name, place := f.Name, -1
 	if f.Kind == column.Position {
-		if place = f.Position - 1; b.First.Format == job.Parquet {
-			name = b.First.Names[place]
-		} else if place < len(b.names) {
-			name = b.names[place]
-		} else {
-			return nil, noPosition(f.Position, len(b.names))
+		names, exists := b.positions(), false
+		if place, exists = f.Place(len(names)); !exists {
+			return nil, noPosition(f.Position, len(names))
 		}
+		name = names[place]
 	}
 	if at := find(b.names, name, place); at >= 0 {
 		return b.file.root.children[at], nil

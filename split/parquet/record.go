@@ -18,12 +18,8 @@ type record struct {
 }
 
 func (b *binding) bindRecord() (*record, error) {
-	width := len(b.names)
-	if b.First.Format == job.Parquet {
-		width = len(b.First.Names)
-	}
 	r := &record{encoder: encode.NewEncoder(encode.Style{Format: job.CSV, Zone: b.Zone})}
-	for i := range width {
+	for i := range b.positions() {
 		s, err := b.bindField(column.Field{Kind: column.Position, Position: i + 1}, true)
 		if err != nil {
 			return nil, err

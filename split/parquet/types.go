@@ -11,17 +11,18 @@ import (
 // TypeOf returns the type that a field has in a Parquet layout. A path into a list
 // or a map is no field: it is picked from the JSON of its column.
 func TypeOf(names []string, schema job.Schema, f column.Field) (job.ColumnType, error) {
-	at := f.Position - 1
+	at, exists := f.Place(len(names))
 	if f.Kind == column.Name {
 		var err error
-		if at, err = format.FindName(names, f.Name); err != nil {
+		at, err = format.FindName(names, f.Name)
+		if exists = err == nil; !exists {
 			if member, ok := schema.Members[f.Name]; ok {
 				return member, nil
 			}
 			return job.ColumnType{}, err
 		}
 	}
-	if at < 0 || at >= len(names) {
+	if !exists {
 		return job.ColumnType{}, noPosition(f.Position, len(names))
 	}
 	return schema.Columns[at], nil

@@ -31,9 +31,12 @@ const (
 // zipMagics start an archive with members, an empty one, and the first of several volumes.
 var zipMagics = []string{zipEntry, "PK\x05\x06", "PK\x07\x08"}
 
+// parquetMagics start a Parquet file, and one whose footer is encrypted.
+var parquetMagics = []string{"PAR1", "PARE"}
+
 // signatures lists what is refused. The first that fits names the file.
 var signatures = []signature{
-	{name: "a Parquet file", wayOut: exportCSV, magics: []string{"PAR1", "PARE"}, confirm: isBinary},
+	{name: "a Parquet file", wayOut: "run, join and sort --by read it, without a --format for text; mrx run -o FILE.csv converts it", magics: parquetMagics, confirm: isBinary},
 	{name: "an ORC file", wayOut: exportCSV, magics: []string{"ORC"}, confirm: isBinary},
 	{name: "an Avro file", wayOut: "convert it with avro-tools tojson", magics: []string{"Obj\x01"}, confirm: isBinary},
 	{name: "an Arrow (Feather) file", wayOut: exportCSV, magics: []string{"ARROW1\x00\x00", "FEA1"}, confirm: isBinary},
@@ -97,6 +100,11 @@ func (s *signature) hasMagic(head []byte) bool {
 
 func startsWithAny(head []byte, magics []string) bool {
 	return slices.ContainsFunc(magics, func(magic string) bool { return startsWith(head, magic) })
+}
+
+// IsParquet reports whether a file that starts with head is Parquet.
+func IsParquet(head []byte) bool {
+	return startsWithAny(head, parquetMagics) && isBinary(head[:min(len(head), HeadSize)]) && !isTeraRecord(head)
 }
 
 // IsZip reports whether a file that starts with head is a zip archive.

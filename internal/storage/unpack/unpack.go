@@ -53,6 +53,8 @@ type Options struct {
 	Encoding string
 	// AsIs lets through what is plainly not text.
 	AsIs bool
+	// Parquet lets through a Parquet file, as it is.
+	Parquet bool
 }
 
 // Needed is Options.Needed for input that is never refused.
@@ -97,6 +99,10 @@ func (o Options) NewReader(r io.Reader, room int) (_ io.ReadCloser, err error) {
 			outer += usualWindow
 		}
 		head, r, err = peek(layer)
+	}
+	if err == nil && o.Parquet && IsParquet(head) {
+		text.Reader = r
+		return text, nil
 	}
 	if err == nil && !o.AsIs {
 		err = refusal(head)
