@@ -102,7 +102,11 @@ func (t *Task) MapSplit(ctx context.Context, s split.Split, open split.Opener) (
 	if name := s.Pieces[0].File.Name; t.Stage.Piping != nil {
 		m.input, m.env = describe(s), []string{"mapreduce_map_input_file=" + name, "map_input_file=" + name}
 	}
-	reader := split.Reader{Rules: rules, Fields: in.Fields, Complete: in.Complete, Rows: t.Stage.BatchRows(), Share: t.Share, Open: open, Done: t.Done}
+	t.Share = rules.ShareFor(t.Share)
+	reader := split.Reader{
+		Rules: rules, Fields: in.Fields, Complete: in.Complete, Rows: t.Stage.BatchRows(), Share: t.Share, Open: open, Done: t.Done,
+		Filter: expr.Filter(source.Spec, in), Zone: source.Spec.Calendar.Zone, KeepsRecords: t.Plan.Job.KeepRejects,
+	}
 	if t.mayBorrow(s) {
 		reader.Lend = m.lender(s.Pieces[0].Start)
 	}

@@ -9,6 +9,7 @@ import (
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
 	"mrx/split/format"
+	"mrx/split/parquet"
 )
 
 // Input is the columns of the batches that a side reads. They come from the
@@ -86,6 +87,11 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 		in.from.Values, t = append(in.from.Values, at), in.from.Types[at]
 	case f.Kind == column.Offset:
 		t = column.Number
+	case in.layout.Format == job.Parquet && (f.Kind == column.Name || f.Kind == column.Position):
+		var err error
+		if t, err = parquet.Bind(in.layout.Names, in.layout.Schema, f); err != nil {
+			return 0, 0, n.Errorf("%w", err)
+		}
 	case f.Kind == column.Name && in.layout.Format == job.JSONL:
 		t = column.Mixed
 	}

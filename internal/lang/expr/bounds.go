@@ -2,6 +2,7 @@ package expr
 
 import (
 	"strings"
+	"sync"
 
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
@@ -10,14 +11,17 @@ import (
 
 // Filter returns a test of whether Where may keep any of some records, which an
 // input can use to pass them over unread. It is nil if all have to be read.
-func Filter(spec Spec, scope Scope) (filter column.Filter) {
+func Filter(spec Spec, scope Scope) column.Filter {
 	if spec.Where == nil || len(spec.Counters) > 0 {
 		return nil
 	}
-	var err error
-	defer catch(&err) // Compile reports it
-	c := newCompiler(spec, scope, new(state))
-	return c.mayHold(spec.Where)
+	// Only an input that has bounds pays for the compiling.
+	compiled := sync.OnceValue(func() column.Filter {
+		var err error
+		defer catch(&err) // Compile reports it
+		return newCompiler(spec, scope, new(state)).mayHold(spec.Where)
+	})
+	return func(bounds func(int) column.Bounds) bool { return compiled() == nil || compiled()(bounds) }
 }
 
 var boundedRelations = map[string]relation{"<": less, "<=": less | equal, "==": equal, ">=": greater | equal, ">": greater}
