@@ -141,17 +141,17 @@ func TestWhatIsNotTextIsRefusedByEveryCommand(t *testing.T) {
 	if err := errors.Join(w.WriteHeader(&tar.Header{Name: "a.csv"}), w.Close()); err != nil {
 		t.Fatal(err)
 	}
-	const parquet = "PAR1\x15\x04\x15\x10\x00\na\nPAR1\n"
+	const orc = "ORC\x15\x04\x15\x10\x00\na\nORC\n"
 	d := newInputDir(t, map[string]string{
-		"tar": packedBy(t, gzip.NewWriter, archive.String()), "Parquet": parquet, "zlib": packedBy(t, zlib.NewWriter, "a\nb\n"), "a.csv": "k\n1\n",
+		"tar": packedBy(t, gzip.NewWriter, archive.String()), "ORC": orc, "zlib": packedBy(t, zlib.NewWriter, "a\nb\n"), "a.csv": "k\n1\n",
 	})
-	for _, name := range []string{"tar", "Parquet", "zlib"} {
+	for _, name := range []string{"tar", "ORC", "zlib"} {
 		for _, command := range []string{"run --reduce count", "sort", "sort -k2", "sort -m", "sort -c", "join --on k a.csv", "index -o idx"} {
 			d.refuses("", command+" ./"+name, ", not text; ")
 		}
 	}
-	d.refuses(parquet, "run", "Parquet")
-	d.gives("", "run --format text Parquet", parquet)
+	d.refuses(orc, "run", "ORC")
+	d.gives("", "run --format text ORC", orc)
 }
 
 func TestArchivesInsideArchives(t *testing.T) {
