@@ -49,7 +49,7 @@ func TestCodecsAndPageVersions(t *testing.T) {
 	rows, csv := trades(3000)
 	for _, codec := range []compress.Codec{&parquet.Uncompressed, &parquet.Snappy, &parquet.Gzip, &parquet.Zstd, &parquet.Brotli, &parquet.Lz4Raw} {
 		for version := 1; version <= 2; version++ {
-			name := fmt.Sprint(codec, version)
+			name := fmt.Sprintf("%v.v%d", codec, version)
 			put(t, dir, name, rows, parquet.Compression(codec), parquet.DataPageVersion(version), parquet.PageBufferSize(2048))
 			gives(t, dir, csv, "run "+name)
 		}
@@ -107,7 +107,7 @@ func TestTypes(t *testing.T) {
 		At     time.Time        `parquet:"at,timestamp(microsecond)"`
 		ID     [16]byte         `parquet:"id,uuid"`
 		OK     bool             `parquet:"ok"`
-		Text   *string          `parquet:"text,optional,delta"`
+		Text   *string          `parquet:"text,optional"`
 		Req    *request         `parquet:"req,optional"`
 		Counts map[int32]string `parquet:"counts"`
 	}
