@@ -105,7 +105,7 @@ func (t *Task) MapSplit(ctx context.Context, s split.Split, open split.Opener) (
 	t.Share = rules.ShareFor(t.Share)
 	reader := split.Reader{
 		Rules: rules, Fields: in.Fields, Complete: in.Complete, Rows: t.Stage.BatchRows(), Share: t.Share, Open: open, Done: t.Done,
-		Filter: expr.Filter(source.Spec, in), Zone: source.Spec.Calendar.Zone, KeepsRecords: t.Plan.Job.KeepRejects,
+		Filter: expr.Filter(source.Spec, in), Zone: source.Spec.Calendar.Zone, Missing: t.Plan.Job.Missing, KeepsRecords: t.Plan.Job.KeepRejects,
 	}
 	if t.mayBorrow(s) {
 		reader.Lend = m.lender(s.Pieces[0].Start)

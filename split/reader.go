@@ -35,9 +35,10 @@ type Reader struct {
 	Done *atomic.Int64
 
 	// The rest matters to typed input. Filter may rule out records, Zone is that of
-	// times that have none, and KeepsRecords says that Raw will be called.
+	// times that have none, Missing is --missing, and KeepsRecords says that Raw will be called.
 	Filter       column.Filter
 	Zone         *time.Location
+	Missing      []string
 	KeepsRecords bool
 
 	batch  Batch

@@ -96,7 +96,7 @@ func (r *Reader) readParquet(piece Piece, content io.ReaderAt, size int64, visit
 	}()
 	reader, err := file.NewReader(parquet.Request{
 		Fields: r.Fields, First: *r.First, Union: r.Reading.Union, Complete: r.Complete, KeepsRecords: r.KeepsRecords,
-		Filter: r.Filter, Zone: r.Zone, Missing: r.Needs.Missing, Rows: cmp.Or(r.Rows, column.BatchRows), Longest: int(r.Share.Longest),
+		Filter: r.Filter, Zone: r.Zone, Missing: r.Missing, Rows: cmp.Or(r.Rows, column.BatchRows), Longest: int(r.Share.Longest),
 		Remote: piece.File.Remote(), Start: piece.Start, End: piece.End, Sample: piece.Sample,
 	})
 	defer reader.Close()
