@@ -22,6 +22,8 @@ type Records interface {
 type Batch struct {
 	column.Batch
 	Records
+	// data is what Starts and Ends point into, in a batch of text.
+	data []byte
 }
 
 // drain hands each batch of a piece to visit.

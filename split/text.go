@@ -108,6 +108,7 @@ func (t *textRecords) Next(b *column.Batch) error {
 			return t.piece.blame(err)
 		}
 		if b.Len > 0 && t.step.n > 0 {
+			t.batch.data = t.data
 			t.addOffsets(b)
 			memory.ExpectRecord(t.step.n)
 			return nil
@@ -198,5 +199,5 @@ func (t *textRecords) countLines(n int) int64 {
 // Text returns the records of a batch of text as they were read, and the file that they are from.
 func (b *Batch) Text() (text []byte, file string, layout job.Layout) {
 	t := b.Records.(*textRecords)
-	return t.data[b.Starts[0]:b.Ends[b.Len-1]], t.piece.File.Name, t.layout
+	return b.data[b.Starts[0]:b.Ends[b.Len-1]], t.piece.File.Name, t.layout
 }
