@@ -64,6 +64,7 @@ type Engine struct {
 	account *memory.Account
 	query   *plan.Query
 	team    *peer.Team // nil until peers have been connected
+	running bool
 }
 
 // New returns the engine for a job, and limits the Go runtime to the job's memory.
@@ -174,6 +175,10 @@ func (e *Engine) parse() (err error) {
 	const step = 128 * memory.KiB
 	var cleared memory.Size
 	e.query, err = plan.Parse(e.Job, func(once, eachTask memory.Size) error {
+		if e.running {
+			// An index binds --time again for each file, in memory that is reserved by now.
+			return nil
+		}
 		if once > cleared+step {
 			cleared = once
 			memory.Expect(once)
@@ -204,6 +209,7 @@ type runner interface {
 // execute is the end of every job: it runs the tasks under watch, commits the
 // results if all went well, and tells the user what was passed over.
 func (e *Engine) execute(ctx context.Context, tasks runner, out results) error {
+	e.running = true
 	shown, err := tasks.start(ctx)
 	if err != nil {
 		return err
