@@ -73,17 +73,13 @@ func (e *Engine) reportGrowth(g split.Growth) {
 // answersPromptly reports whether the job's first stage only maps, and either
 // has a limit to reach or writes rows that someone may be waiting for.
 func (e *Engine) answersPromptly() bool {
-	if len(e.Job.Steps) == 0 {
-		return false
-	}
-	first := e.Job.Steps[0]
-	if len(first.Key)+len(first.Reduce)+len(first.Order)+len(first.SortValues) > 0 || first.RunsCommands() {
+	if !e.query.OnlyMaps() {
 		return false
 	}
 	old, err := os.Stat(e.Output)
 	device := err == nil && !old.Mode().IsRegular() && !old.IsDir()
 	watched := e.Output == "" || publish.IsInherited(e.Output) || device
-	return first.Limit != job.NoLimit || len(e.Job.Steps) == 1 && watched
+	return e.Job.Steps[0].Limit != job.NoLimit || len(e.Job.Steps) == 1 && watched
 }
 
 // listOf returns files of this process as one input.
