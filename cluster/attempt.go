@@ -10,44 +10,44 @@ import (
 	"mrx/internal/watch/progress"
 )
 
-// A task that is lost while all the peers involved live costs one of them its
-// place in the job at the third time. If none can go, the fifth ends the job.
+// When a task is lost for the third time although all the peers involved are alive,
+// the most suspect of them is dismissed. If none can be, the fifth loss ends the job.
 const (
 	lossesToDismiss = 3
 	mostLosses      = 5
 )
 
-// life is a worker's part in the job.
-type life struct {
+// membership lasts as long as a worker takes part in the job. Its cause says why that ended.
+type membership struct {
 	context.Context
 	end context.CancelCauseFunc
 }
 
-func newLives(workers []worker.Worker) []life {
-	lives := make([]life, len(workers))
+func newMembers(workers []worker.Worker) []membership {
+	members := make([]membership, len(workers))
 	for i, w := range workers {
-		lives[i].Context, lives[i].end = context.WithCancelCause(w.Life())
+		members[i].Context, members[i].end = context.WithCancelCause(w.Life())
 	}
-	return lives
+	return members
 }
 
 // request asks for a slot for a task, on another worker than avoid if there is one.
-func (s *scheduler) request(t *taskState, avoid int) *ticket {
+func (s *scheduler) request(t *taskState, avoid int) *slotRequest {
 	prefer := t.home
 	if t.Kind == task.MapRows {
-		if p := s.whereabouts(t.inputs[0]); p != nil {
+		if p := s.placementOf(t.inputs[0]); p != nil {
 			prefer = p.worker
 		}
 	}
 	if prefer == avoid {
 		prefer = anyWorker
 	}
-	return s.slots.request(wish{number: t.number, pinned: t.pinned, prefer: prefer, avoid: avoid, patience: t.patience})
+	return s.slots.request(preference{number: t.number, pinned: t.pinned, prefer: prefer, avoid: avoid, localityWait: t.localityWait})
 }
 
 // produce makes attempts at a task until one comes to its end. again says that
 // the task has been through that before.
-func (s *scheduler) produce(ctx context.Context, t *taskState, slot *ticket, again bool) (*outcome, error) {
+func (s *scheduler) produce(ctx context.Context, t *taskState, slot *slotRequest, again bool) (*outcome, error) {
 	kind := progress.First
 	if again {
 		kind = progress.Retry
@@ -69,7 +69,7 @@ func (s *scheduler) produce(ctx context.Context, t *taskState, slot *ticket, aga
 			slot = s.request(t, anyWorker)
 			continue
 		}
-		c := &contest{scheduler: s, task: t, places: places, spec: t.spec(places), quiet: again || t.quiet, ends: make(chan exit, 2)}
+		c := &speculation{scheduler: s, task: t, places: places, spec: t.spec(places), quiet: again || t.quiet, ends: make(chan exit, 2)}
 		o, err := c.run(ctx, w, kind)
 		if err == nil || ctx.Err() != nil {
 			return o, err
@@ -90,19 +90,21 @@ type losses struct {
 }
 
 // judge draws the consequences of a lost attempt. It fails if no other is to be made.
-func (s *scheduler) judge(l *losses, c *contest, runner int, cause error) error {
+func (s *scheduler) judge(l *losses, c *speculation, runner int, cause error) error {
 	holder := runner
 	if missing, ok := errors.AsType[*worker.MissingError](cause); ok {
 		holder = missing.Worker
 		blame(c.task, c.places, holder)
 	}
-	if s.lives[runner].Err() != nil || s.lives[holder].Err() != nil {
+	if s.members[runner].Err() != nil || s.members[holder].Err() != nil {
 		return nil
 	}
-	if l.count++; l.involved == nil {
+	l.count++
+	if l.involved == nil {
 		l.involved = map[int]int{}
 	}
-	if l.involved[runner]++; holder != runner {
+	l.involved[runner]++
+	if holder != runner {
 		l.involved[holder]++
 	}
 	suspect := holder
@@ -123,9 +125,9 @@ func (s *scheduler) judge(l *losses, c *contest, runner int, cause error) error 
 func (s *scheduler) dismiss(w int, cause error) bool {
 	s.dismissing.Lock()
 	defer s.dismissing.Unlock()
-	for other, life := range s.lives {
-		if other != w && life.Err() == nil && !s.Source.Pinned() {
-			s.lives[w].end(cause)
+	for other, membership := range s.members {
+		if other != w && membership.Err() == nil && !s.Source.Pinned() {
+			s.members[w].end(cause)
 			return true
 		}
 	}
@@ -135,7 +137,7 @@ func (s *scheduler) dismiss(w int, cause error) bool {
 // lostHolder returns an error if some of the runs lie with a worker that is lost.
 func (s *scheduler) lostHolder(places []*placement) error {
 	for _, p := range places {
-		if cause := context.Cause(s.lives[p.worker]); cause != nil {
+		if cause := context.Cause(s.members[p.worker]); cause != nil {
 			return &worker.MissingError{Worker: p.worker, Cause: cause.Error()}
 		}
 	}
@@ -144,7 +146,7 @@ func (s *scheduler) lostHolder(places []*placement) error {
 
 func (s *scheduler) explainLoss(t *taskState) error {
 	if t.pinned != anyWorker {
-		return fmt.Errorf("peer %s was lost with input that only it has: %w", s.name(t.pinned), context.Cause(s.lives[t.pinned]))
+		return fmt.Errorf("peer %s was lost with input that only it has: %w", s.name(t.pinned), context.Cause(s.members[t.pinned]))
 	}
-	return fmt.Errorf("every peer was lost; %s: %w", s.name(0), context.Cause(s.lives[0]))
+	return fmt.Errorf("every peer was lost; %s: %w", s.name(0), context.Cause(s.members[0]))
 }

@@ -21,13 +21,6 @@ import (
 	"mrx/split"
 )
 
-// Output takes a job's result.
-type Output interface {
-	// Part returns the writer of a part. Parts are asked for in order, each any
-	// number of times.
-	Part(i int) (io.Writer, error)
-}
-
 // Job is a planned job and the means to run it.
 type Job struct {
 	Plan   *plan.Plan
@@ -54,14 +47,15 @@ type Job struct {
 type scheduler struct {
 	Job
 	slots *slots
-	// lives end when the workers' own do, or when dismiss gives one up.
-	lives       []life
+	// members end when the workers' own do, or when dismiss gives one up.
+	members     []membership
 	dismissing  sync.Mutex
 	lostWorkers atomic.Int64
 	// budget is that of the worker with the least memory for each thread.
 	budget  memory.Budget
 	threads int // of all the workers
 	running sync.WaitGroup
+	writes  writes
 	tasks   int // made so far
 
 	stats            task.Stats
@@ -72,8 +66,9 @@ type scheduler struct {
 
 // Run runs the job to its end. When it returns, no attempt is at work.
 func Run(ctx context.Context, j Job) (task.Stats, error) {
-	s := &scheduler{Job: j, lives: newLives(j.Workers), budget: j.Workers[0].Budget()}
-	s.slots = newSlots(j.Workers, s.lives)
+	s := &scheduler{Job: j, members: newMembers(j.Workers), budget: j.Workers[0].Budget()}
+	s.slots = newSlots(j.Workers, s.members)
+	s.writes = writes{most: j.Budget.Threads, ended: make(chan error)}
 	if s.local() {
 		s.stats = task.NewStats(j.Plan, s.name(0))
 	} else {
@@ -87,9 +82,9 @@ func Run(ctx context.Context, j Job) (task.Stats, error) {
 			s.budget = w.Budget()
 		}
 		s.threads += w.Budget().Threads
-		defer s.lives[i].end(nil)
-		defer context.AfterFunc(s.lives[i], func() {
-			s.Tracker.PeerLost(i, context.Cause(s.lives[i]).Error())
+		defer s.members[i].end(nil)
+		defer context.AfterFunc(s.members[i], func() {
+			s.Tracker.PeerLost(i, context.Cause(s.members[i]).Error())
 			s.slots.retire(i)
 			s.lostWorkers.Add(1)
 		})()
@@ -100,12 +95,12 @@ func Run(ctx context.Context, j Job) (task.Stats, error) {
 	cancel()
 	s.running.Wait()
 	// An input that has changed is the cause of whatever else went wrong.
-	if !stopped {
-		err = cmp.Or(s.Store.VerifyLenders(), err)
+	if local, ok := j.Workers[0].(*worker.Local); ok && !stopped {
+		err = cmp.Or(local.Mapped.Verify(), err)
 	}
 	s.stats.TasksRetried, s.stats.BackupTasks = s.retried.Load(), s.backups.Load()
-	for i, life := range s.lives {
-		if cause := context.Cause(life); cause != nil {
+	for i, membership := range s.members {
+		if cause := context.Cause(membership); cause != nil {
 			s.stats.Peers[i].Lost = cause.Error()
 		}
 	}
@@ -173,34 +168,6 @@ func (s *scheduler) account(t *taskState, o *outcome) error {
 		if run.Spilled > 0 && !t.WritesOutput(s.Plan) {
 			s.Tracker.Spilled(run.Spilled)
 		}
-	}
-	return nil
-}
-
-// deliver writes what an accepted attempt has brought to the coordinator.
-func (s *scheduler) deliver(t *taskState, o *outcome) error {
-	for _, run := range o.Rejects {
-		if err := s.Store.Copy(s.Rejects, run); err != nil {
-			return err
-		}
-		s.Store.Release(run.ID)
-	}
-	if !t.WritesOutput(s.Plan) {
-		return nil
-	}
-	for _, run := range o.Runs {
-		if s.Held != nil {
-			s.Held(o.worker, run)
-			continue
-		}
-		w, err := s.Output.Part(t.Part)
-		if err == nil {
-			err = s.Store.Copy(w, run)
-		}
-		if err != nil {
-			return err
-		}
-		s.Store.Release(run.ID)
 	}
 	return nil
 }

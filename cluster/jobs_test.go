@@ -81,6 +81,8 @@ func samples(t testing.TB, rows int) []sample {
 		{"chain", job.Job{SkipBad: 5, Steps: []job.Step{sums, step(job.Step{Key: []string{"n"}, Reduce: []string{"m = median(total)"}, Order: []string{"m desc"}})}}, in, size},
 		{"limit", job.Job{Steps: []job.Step{step(job.Step{Map: []string{"id, note"}, Limit: int64(rows / 2)})}}, in, size},
 		{"join", job.Job{Join: &job.Join{On: [2][]string{{"user"}, {"user"}}, How: job.Full}}, append(in, write("names.csv", names.String())), size},
+		{"lookup", job.Job{Steps: []job.Step{step(job.Step{Join: &job.Join{On: [2][]string{{"user"}, {"user"}}, How: job.Left}, Key: []string{"name"}, Reduce: []string{"count"}})}},
+			append(in, write("names.csv", names.String())), size},
 		{"late name", job.Job{Steps: []job.Step{
 			step(job.Step{Map: []string{"id, late"}, Limit: 7}), step(job.Step{Reduce: []string{"sum(id)"}}),
 		}}, []string{write("events.jsonl", events.String())}, int64(events.Len() / 6)},

@@ -59,9 +59,7 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*taskSt
 	if err == nil {
 		err = m.ledger.Check()
 	}
-	for join, rows := range m.ledger.Unmatched() {
-		s.stats.AddUnmatched(join, rows)
-	}
+	m.ledger.CountUnmatched(&s.stats)
 	return m.accepted.tasks, err
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -14,7 +15,7 @@ type phase struct {
 	// tasks runs on a goroutine of its own, since it may block on a pipe. Its
 	// error takes its turn behind the tasks before it.
 	tasks iter.Seq2[*taskState, error]
-	// ahead is the most tasks that are started and not yet accepted.
+	// ahead is the most tasks that are started and not yet accepted, or whose output is not yet written.
 	ahead int
 	// prepare, if set, sees each task just before it starts.
 	prepare func(*taskState)
@@ -32,22 +33,25 @@ type future struct {
 	ended chan struct{}
 }
 
-func (s *scheduler) runPhase(ctx context.Context, p phase) error {
+func (s *scheduler) runPhase(ctx context.Context, p phase) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	var window []*future
 	defer func() {
 		cancel()
 		for _, f := range window {
-			if <-f.ended; f.outcome != nil {
+			<-f.ended
+			if f.outcome != nil {
 				s.discard(f.taskState, f.outcome)
 			}
 		}
+		// What was accepted before a failure comes before it.
+		err = cmp.Or(s.writes.waitUntil(0), err)
 	}()
-	pace := new(pace)
+	throughput := new(throughput)
 	for coming := feed(ctx, p.tasks); coming != nil || len(window) > 0; {
 		var next <-chan *future
 		var ended <-chan struct{}
-		if len(window) < p.ahead {
+		if len(window)+s.writes.running < p.ahead {
 			next = coming
 		}
 		if len(window) > 0 {
@@ -60,16 +64,22 @@ func (s *scheduler) runPhase(ctx context.Context, p phase) error {
 				continue
 			}
 			window = append(window, f)
-			s.launch(ctx, f, p, pace)
+			s.launch(ctx, f, p, throughput)
 		case <-ended:
 			f := window[0]
-			if window[0], window = nil, window[1:]; f.err == nil {
+			window[0], window = nil, window[1:]
+			if f.err == nil {
 				f.err = p.accept(ctx, f.taskState, f.outcome)
 			}
 			if errors.Is(f.err, errEnough) {
 				return nil
 			} else if f.err != nil {
 				return f.err
+			}
+		case err := <-s.writes.ended:
+			s.writes.running--
+			if err != nil {
+				return err
 			}
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -94,13 +104,14 @@ func feed(ctx context.Context, tasks iter.Seq2[*taskState, error]) <-chan *futur
 	return coming
 }
 
-func (s *scheduler) launch(ctx context.Context, f *future, p phase, pace *pace) {
+func (s *scheduler) launch(ctx context.Context, f *future, p phase, throughput *throughput) {
 	if f.err != nil {
 		close(f.ended)
 		return
 	}
 	s.tasks++
-	if f.number, f.pace, f.quiet = s.tasks, pace, p.quiet; p.prepare != nil {
+	f.number, f.throughput, f.quiet = s.tasks, throughput, p.quiet
+	if p.prepare != nil {
 		p.prepare(f.taskState)
 	}
 	// Asking here, not on the goroutine, starts the tasks in their order.

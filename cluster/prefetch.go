@@ -43,7 +43,7 @@ func (s *scheduler) startPrefetch(ctx context.Context, stage *plan.Stage) *prefe
 		return nil
 	}
 	p := &prefetch{scheduler: s, parts: s.Plan.Job.Writing.Parts, grown: make(chan struct{})}
-	p.homes = slices.DeleteFunc(threadsInTurn(s.Workers), func(w int) bool { return s.lives[w].Err() != nil })
+	p.homes = slices.DeleteFunc(threadsInTurn(s.Workers), func(w int) bool { return s.members[w].Err() != nil })
 	if len(p.homes) == 0 {
 		return nil
 	}
@@ -106,14 +106,14 @@ func (p *prefetch) await(ctx context.Context, from int) []worker.Input {
 
 // feed has a worker copy its ranges of each run, and returns the time that it was at it.
 func (p *prefetch) feed(ctx context.Context, w int, ranges []spill.Range) (took time.Duration) {
-	for next := 0; p.lives[w].Err() == nil; {
+	for next := 0; p.members[w].Err() == nil; {
 		runs := p.await(ctx, next)
 		if runs == nil {
 			break
 		}
 		var inputs []worker.Input
 		for ; len(runs) > 0 && len(inputs) < prefetchBatch; runs, next = runs[1:], next+1 {
-			if in := runs[0]; in.Worker != w && p.lives[in.Worker].Err() == nil {
+			if in := runs[0]; in.Worker != w && p.members[in.Worker].Err() == nil {
 				for _, in.Range = range ranges {
 					inputs = append(inputs, in)
 				}
@@ -141,6 +141,6 @@ func (p *prefetch) stop() {
 // would take to fetch the part again.
 func (p *prefetch) sendHome(t *taskState) {
 	if p != nil {
-		t.home, t.patience = p.home(t.Part), p.took[len(p.took)/4]
+		t.home, t.localityWait = p.home(t.Part), p.took[len(p.took)/4]
 	}
 }

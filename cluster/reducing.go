@@ -104,7 +104,7 @@ func (r *reducing) accept(ctx context.Context, t *taskState, o *outcome) (err er
 	}
 	r.merged += o.Records
 	if r.local() && t.WritesOutput(r.Plan) {
-		r.forgetBelow(t)
+		r.running.Go(func() { r.forgetBelow(t) })
 	}
 	if err := r.deliver(t, o); err != nil {
 		return err

@@ -16,21 +16,21 @@ type slots struct {
 	alive   int
 	// free has a worker's index for each of its idle threads, longest idle first.
 	free    []int
-	waiting []*ticket // for any worker, by number
+	waiting []*slotRequest // for any worker, by number
 }
 
 type workerSlots struct {
-	life    context.Context
-	retired bool
-	// benched is the time until which it gets only tasks that nobody else can run.
-	benched time.Time
-	waiting []*ticket
+	membership context.Context
+	retired    bool
+	// Until backOffEnd, it gets only tasks that no other worker can run.
+	backOffEnd time.Time
+	waiting    []*slotRequest
 }
 
-func newSlots(workers []worker.Worker, lives []life) *slots {
+func newSlots(workers []worker.Worker, members []membership) *slots {
 	s := &slots{workers: make([]workerSlots, len(workers)), alive: len(workers), free: threadsInTurn(workers)}
 	for i := range workers {
-		s.workers[i].life = lives[i]
+		s.workers[i].membership = members[i]
 	}
 	return s
 }
@@ -48,40 +48,40 @@ func threadsInTurn(workers []worker.Worker) (turns []int) {
 	return turns
 }
 
-func (s *slots) queueOf(w wish) *[]*ticket {
+func (s *slots) queueOf(w preference) *[]*slotRequest {
 	if w.pinned != anyWorker {
 		return &s.workers[w.pinned].waiting
 	}
 	return &s.waiting
 }
 
-func (s *slots) request(w wish) *ticket {
+func (s *slots) request(w preference) *slotRequest {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	t := &ticket{wish: w, slots: s, granted: make(chan int, 1)}
+	t := &slotRequest{preference: w, slots: s, granted: make(chan int, 1)}
 	if s.alive == 0 || w.pinned != anyWorker && s.workers[w.pinned].retired {
 		t.granted <- anyWorker
 	} else if at := s.choose(t); at >= 0 {
 		t.granted <- s.take(at)
 	} else {
 		queue := s.queueOf(w)
-		at, _ := slices.BinarySearchFunc(*queue, w.number, func(t *ticket, number int) int { return t.number - number })
+		at, _ := slices.BinarySearchFunc(*queue, w.number, func(t *slotRequest, number int) int { return t.number - number })
 		*queue = slices.Insert(*queue, at, t)
 	}
 	return t
 }
 
-// choose returns the place in free of the slot that suits a ticket, or -1.
-func (s *slots) choose(t *ticket) int {
+// choose returns the place in free of the slot that suits a request, or -1.
+func (s *slots) choose(t *slotRequest) int {
 	if t.pinned != anyWorker {
 		return slices.Index(s.free, t.pinned)
 	}
 	if s.prefers(t) {
-		if at := slices.Index(s.free, t.prefer); at >= 0 || len(s.free) == 0 || s.holdsOut(t) {
+		if at := slices.Index(s.free, t.prefer); at >= 0 || len(s.free) == 0 || s.waitsForPreferred(t) {
 			return at
 		}
 	}
-	if at := slices.IndexFunc(s.free, func(i int) bool { return i != t.avoid && s.fit(i) }); at >= 0 {
+	if at := slices.IndexFunc(s.free, func(i int) bool { return i != t.avoid && s.healthy(i) }); at >= 0 {
 		return at
 	}
 	return slices.IndexFunc(s.free, s.usable)
@@ -94,17 +94,18 @@ func (s *slots) take(at int) int {
 	return w
 }
 
-func (s *slots) fit(w int) bool {
-	return s.workers[w].benched.IsZero() || time.Now().After(s.workers[w].benched)
+// healthy reports whether a worker is not in a back-off.
+func (s *slots) healthy(w int) bool {
+	return s.workers[w].backOffEnd.IsZero() || time.Now().After(s.workers[w].backOffEnd)
 }
 
-// usable reports whether a worker is fit, or no other is.
+// usable reports whether a worker is healthy, or no other is.
 func (s *slots) usable(w int) bool {
-	if s.fit(w) {
+	if s.healthy(w) {
 		return true
 	}
 	for other := range s.workers {
-		if !s.workers[other].retired && s.fit(other) {
+		if !s.workers[other].retired && s.healthy(other) {
 			return false
 		}
 	}
@@ -115,14 +116,14 @@ func (s *slots) usable(w int) bool {
 func (s *slots) spare(avoid int) (int, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if at := slices.IndexFunc(s.free, func(i int) bool { return i != avoid && s.fit(i) }); at >= 0 {
+	if at := slices.IndexFunc(s.free, func(i int) bool { return i != avoid && s.healthy(i) }); at >= 0 {
 		return s.take(at), true
 	}
 	return anyWorker, false
 }
 
 func (s *slots) release(w int) {
-	if s.workers[w].life.Err() != nil {
+	if s.workers[w].membership.Err() != nil {
 		s.retire(w)
 	}
 	s.mu.Lock()
@@ -143,23 +144,24 @@ func (s *slots) offer(w int) {
 		return
 	}
 	t := (*queue)[at]
-	if t.granted <- w; t.waning != nil {
-		t.waning.Stop()
+	t.granted <- w
+	if t.timeout != nil {
+		t.timeout.Stop()
 	}
 	copy((*queue)[1:], (*queue)[:at])
 	*queue = (*queue)[1:]
 }
 
-// next returns the place in waiting of the ticket that gets a slot of w, or -1.
+// next returns the place in waiting of the request that gets a slot of w, or -1.
 // One that prefers another worker gets it only if no other wants it.
 func (s *slots) next(w int) int {
 	if !s.usable(w) {
 		return -1
 	}
-	if at := slices.IndexFunc(s.waiting, func(t *ticket) bool { return t.prefer == w || !s.prefers(t) }); at >= 0 {
+	if at := slices.IndexFunc(s.waiting, func(t *slotRequest) bool { return t.prefer == w || !s.prefers(t) }); at >= 0 {
 		return at
 	}
-	return slices.IndexFunc(s.waiting, func(t *ticket) bool { return !s.holdsOut(t) })
+	return slices.IndexFunc(s.waiting, func(t *slotRequest) bool { return !s.waitsForPreferred(t) })
 }
 
 // reoffer gives the idle slots to tasks that may have been refused them.
@@ -171,11 +173,11 @@ func (s *slots) reoffer() {
 	}
 }
 
-// bench passes a slow worker over for a while.
-func (s *slots) bench(w int, period time.Duration) {
+// backOff gives a slow worker no tasks for a while.
+func (s *slots) backOff(w int, period time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.workers[w].benched = time.Now().Add(period)
+	s.workers[w].backOffEnd = time.Now().Add(period)
 	s.reoffer()
 }
 
@@ -189,7 +191,8 @@ func (s *slots) retire(w int) {
 	}
 	refused := lost.waiting
 	lost.retired, lost.waiting = true, nil
-	if s.alive--; s.alive == 0 {
+	s.alive--
+	if s.alive == 0 {
 		refused, s.waiting = append(refused, s.waiting...), nil
 	}
 	for _, t := range refused {

@@ -43,15 +43,15 @@ type recipe struct {
 	moreFiles split.List
 	number    int // among the job's tasks: the lower, the sooner it is needed
 	pinned    int // the only worker that has its input, or anyWorker
-	// home, unless it is anyWorker, has much of its input and is worth waiting for with some patience.
-	home     int
-	patience time.Duration
-	inputs   []*taskState
+	// home, unless it is anyWorker, has much of its input and is worth waiting for, up to localityWait.
+	home         int
+	localityWait time.Duration
+	inputs       []*taskState
 	// from and to bound the keys that a reduce takes from its inputs.
 	from, to task.Cut
 	// size is its bytes of input, and units what its attempts count up to, if known.
 	size, units int64
-	pace        *pace
+	throughput  *throughput
 	quiet       bool // see phase
 }
 
@@ -95,9 +95,9 @@ func (t *taskState) place(o *outcome) {
 	t.placed.Store(&placement{o.worker, o.Runs})
 }
 
-// whereabouts returns nil if the task's runs are lost or released.
-func (s *scheduler) whereabouts(t *taskState) *placement {
-	if p := t.placed.Load(); p != nil && s.lives[p.worker].Err() == nil {
+// placementOf returns nil if the task's runs are lost or released.
+func (s *scheduler) placementOf(t *taskState) *placement {
+	if p := t.placed.Load(); p != nil && s.members[p.worker].Err() == nil {
 		return p
 	}
 	return nil
@@ -107,7 +107,7 @@ func (s *scheduler) whereabouts(t *taskState) *placement {
 func (s *scheduler) locate(t *taskState) ([]*placement, bool) {
 	places := make([]*placement, len(t.inputs))
 	for i, in := range t.inputs {
-		if places[i] = s.whereabouts(in); places[i] == nil {
+		if places[i] = s.placementOf(in); places[i] == nil {
 			return nil, false
 		}
 	}
@@ -139,7 +139,7 @@ func (s *scheduler) recoverInputs(ctx context.Context, t *taskState) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(redoneAtOnce)
 	for _, in := range t.inputs {
-		if s.whereabouts(in) == nil {
+		if s.placementOf(in) == nil {
 			group.Go(func() error { return s.recover(ctx, in) })
 		}
 	}
@@ -153,7 +153,7 @@ func (s *scheduler) recover(ctx context.Context, t *taskState) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	if s.whereabouts(t) != nil {
+	if s.placementOf(t) != nil {
 		return nil
 	}
 	s.redone.Store(true)

@@ -2,6 +2,7 @@ package mapstage
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"os"
 	"unsafe"
@@ -13,6 +14,7 @@ import (
 	"mrx/mapstage/radix"
 	"mrx/spill"
 	"mrx/split"
+	"mrx/split/mapped"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 // mayBorrow reports whether a task sorts records of one file by their own fronts.
 func (t *Task) mayBorrow(s split.Split) bool {
 	stage, piece := t.Stage, s.Pieces[0]
-	return t.MayBorrow && len(s.Pieces) == 1 && piece.File.Size >= leastLent && piece.End-piece.Start < math.MaxUint32 &&
+	return t.Mapped != nil && len(s.Pieces) == 1 && piece.File.Size >= leastLent && piece.End-piece.Start < math.MaxUint32 &&
 		stage.Raw == plan.RawWhole && (stage.Lines.Format == job.Lines || stage.Lines.Format == job.Tera)
 }
 
@@ -37,15 +39,19 @@ func (m *mapper) lender(from int64) func(split.File, *os.File) []byte {
 		if lines := bytes.Count(sample[:n], []byte{m.Plan.Inputs[0].First.Newline}); lines*leastBorrowed > n {
 			return nil
 		}
-		lender := m.Store.Lend(file.File, opened, m.Keep)
-		if lender == nil {
+		whole := m.Mapped.Map(file.File, opened, func(size memory.Size) bool { return m.Store.Reserve(size, m.Keep/2) })
+		if whole == nil {
 			return nil
 		}
-		m.loan = &spill.Loan{Lender: lender, Data: lender.Data[from:min(file.Size, from+math.MaxUint32)], KeyLen: -1}
+		m.borrowed = whole
+		m.loan = &spill.Loan{
+			Data: whole.Data[from:min(file.Size, from+math.MaxUint32)], KeyLen: -1,
+			Unreadable: fmt.Errorf("%s was cut short or became unreadable while the job ran", file.Name),
+		}
 		if m.Stage.Lines.Format == job.Tera {
 			m.loan.KeyLen = job.TeraKey
 		}
-		return lender.Data
+		return whole.Data
 	}
 }
 
@@ -83,8 +89,9 @@ func (b *buffer) writeBorrowed() (spill.Run, error) {
 	entries, _ := memory.View[radix.Entry](b.data, len(b.data)/radix.EntrySize-1)
 	loan, sorted := b.loan, entries[:b.count]
 	b.sorter.SortBorrowed(loan, sorted, entries[b.count:2*b.count])
-	borrower := b.task.Store.NewBorrower(*loan, b.sum, b.task.Keep)
-	b.loan, b.borrowed, b.sum = nil, 0, spill.Sum{}
+	b.task.borrowed.Sorted(b.sum)
+	borrower := b.task.Store.NewBorrower(*loan, b.task.Keep)
+	b.loan, b.borrowed, b.sum = nil, 0, mapped.Sum{}
 	for _, e := range sorted {
 		borrower.Append(e.At, e.Size)
 	}

@@ -12,6 +12,7 @@ import (
 	"mrx/internal/value/column"
 	"mrx/mapstage/radix"
 	"mrx/spill"
+	"mrx/split/mapped"
 )
 
 const (
@@ -47,7 +48,7 @@ type buffer struct {
 	// loan is set while data holds only entries, for so many borrowed bytes.
 	loan     *spill.Loan
 	borrowed int
-	sum      spill.Sum
+	sum      mapped.Sum
 
 	sorter radix.Sorter
 	runs   []spill.Run
@@ -188,7 +189,7 @@ func (b *buffer) finish(failed bool) (runs []spill.Run, err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if memory.Faulted(recover()) {
-			runs, err = b.runs, cmp.Or(b.task.Store.CheckLenders(), errors.New("an input became unreadable while the job ran"))
+			runs, err = b.runs, cmp.Or(b.task.Mapped.Check(), errors.New("an input became unreadable while the job ran"))
 		}
 	}()
 	if !failed {

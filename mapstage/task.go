@@ -17,6 +17,7 @@ import (
 	"mrx/internal/value/column"
 	"mrx/spill"
 	"mrx/split"
+	"mrx/split/mapped"
 )
 
 // ordinalBits is the room for one task's rows in a row's ordinal.
@@ -42,10 +43,12 @@ type Task struct {
 	Workspace *command.Workspace
 	// Compressor is for a last stage's result, or nil.
 	Compressor *output.Compressor
-	// MayBorrow says that the runs are read only in this process, so that they may point into the input.
-	MayBorrow bool
+	// Mapped, if set, says that the runs are read only in this process, so that they may point into the input.
+	Mapped *mapped.Files
 	// Done grows by the bytes of input as they are read.
 	Done *atomic.Int64
+
+	borrowed *mapped.File // that its runs point into, if any
 }
 
 // Result is what a task did. If it failed, the counts say how far it got, and

@@ -2,7 +2,6 @@ package spill
 
 import (
 	"encoding/binary"
-	"fmt"
 	"runtime/debug"
 
 	"mrx/internal/base/memory"
@@ -23,10 +22,11 @@ const (
 	gatherAhead     = 32
 )
 
-// Loan is a stretch of a Lender whose records are each a key and then a value.
+// Loan is memory that is not the store's, whose records are each a key and then a value.
 type Loan struct {
-	Lender *Lender
-	Data   []byte
+	Data []byte
+	// Unreadable is the error for a fault in reading Data, which may be a mapping.
+	Unreadable error
 	// KeyLen is the length of every key, or if negative, that of every value.
 	KeyLen int
 }
@@ -53,11 +53,11 @@ type Borrower struct {
 	full  bool
 }
 
-// NewBorrower starts a run of the records that sum covers.
-func (s *Store) NewBorrower(loan Loan, sum Sum, keep memory.Size) *Borrower {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	loan.Lender.sorted = append(loan.Lender.sorted, sum)
+// Reserve counts memory that runs will borrow as theirs, unless they would then take more than limit.
+func (s *Store) Reserve(size, limit memory.Size) bool { return s.pool.reserve(size, limit) }
+
+// NewBorrower starts a run of records that lie in the loan.
+func (s *Store) NewBorrower(loan Loan, keep memory.Size) *Borrower {
 	b := &Borrower{store: s, keep: keep}
 	b.run.ID, b.run.index, b.run.Borrows, b.run.loan = RunID(s.lastID.Add(1)), new(index), true, loan
 	return b
@@ -83,7 +83,8 @@ func (b *Borrower) nextBlock(offset, length uint32) {
 	if !b.full {
 		b.block = b.store.pool.get(size, b.keep)
 	}
-	if b.full = b.full || b.block == nil; b.full {
+	b.full = b.full || b.block == nil
+	if b.full {
 		b.block = make([]byte, 0, size)
 	}
 }
@@ -114,7 +115,7 @@ func (l *Loan) gather(buffer, places []byte) (_ []byte, err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if memory.Faulted(recover()) {
-			err = fmt.Errorf("%s was cut short or became unreadable while the job ran", l.Lender.file.Name)
+			err = l.Unreadable
 		}
 	}()
 	var halves [2][gatherAhead]string
@@ -131,7 +132,8 @@ func (l *Loan) gather(buffer, places []byte) (_ []byte, err error) {
 		copied := simd.Concat(buffer, at, ShortHeader, [][]string{now}, 0, ends[:len(now)])
 		for i, record := range now {
 			keyLen := l.keyLen(len(record))
-			if at += PutHeader(buffer[at:], keyLen, len(record)-keyLen); i >= copied {
+			at += PutHeader(buffer[at:], keyLen, len(record)-keyLen)
+			if i >= copied {
 				copy(buffer[at:], record)
 			}
 			at += len(record)

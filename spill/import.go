@@ -85,7 +85,8 @@ func (w *Writer) importPacked(r io.Reader, h header, from RunID, offset int64, s
 		return err
 	}
 	w.endBlock()
-	if w.count(h.raw); w.err == nil {
+	w.count(h.raw)
+	if w.err == nil {
 		w.fail(w.spillStored(h, stored))
 	}
 	return nil

@@ -125,7 +125,8 @@ func Thin(samples []Sample, phase, most int) []Sample {
 	thin := make([]Sample, 0, most+1)
 	var bytes int64
 	for i, sample := range samples {
-		if bytes += sample.Bytes; (i+phase)%step == 0 {
+		bytes += sample.Bytes
+		if (i+phase)%step == 0 {
 			thin, bytes = append(thin, Sample{sample.Key, bytes}), 0
 		}
 	}

@@ -3,6 +3,9 @@ package spill
 import (
 	"math/bits"
 	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 
 	"mrx/internal/base/memory"
 )
@@ -22,7 +25,8 @@ type pool struct {
 	fresh   []byte // the untouched rest of the newest region
 	touched memory.Size
 	free    [32][][]byte
-	spent   memory.Spent
+	// forgotten counts the bytes of each huge page, by its address, that forget has had.
+	forgotten map[uintptr]int
 }
 
 func sizeClass(n int) int { return max(smallestClass, bits.Len(uint(n-1))) }
@@ -85,12 +89,27 @@ func (p *pool) put(blocks ...[]byte) {
 	}
 }
 
-// forget takes back blocks that are never to be handed out again.
+// forget takes back blocks that are never to be handed out again. The system gets
+// each huge page as soon as all of it has come back.
 func (p *pool) forget(blocks [][]byte) {
+	var whole []unsafe.Pointer
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	for _, block := range blocks {
-		p.spent.Add(block[:cap(block)])
+		for rest := block[:cap(block)]; len(rest) > 0; {
+			start := unsafe.Pointer(&rest[0])
+			offset := int(uintptr(start) % memory.HugePage)
+			page, n := uintptr(start)-uintptr(offset), min(len(rest), memory.HugePage-offset)
+			p.forgotten[page] += n
+			if p.forgotten[page] == memory.HugePage {
+				delete(p.forgotten, page)
+				whole = append(whole, unsafe.Add(start, -offset))
+			}
+			rest = rest[n:]
+		}
+	}
+	p.mu.Unlock()
+	for _, page := range whole {
+		_ = unix.Madvise(unsafe.Slice((*byte)(page), memory.HugePage), unix.MADV_DONTNEED) // else it goes with its region
 	}
 }
 
@@ -98,5 +117,6 @@ func (p *pool) close() {
 	for _, region := range p.regions {
 		region.Free()
 	}
-	p.regions, p.fresh, p.free, p.spent = nil, nil, [32][][]byte{}, memory.Spent{}
+	p.regions, p.fresh, p.free = nil, nil, [32][][]byte{}
+	clear(p.forgotten)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+
+	"mrx/internal/storage/scratch"
 )
 
 // Range is the keys from From up to, but without, To. An empty To has no end,
@@ -69,7 +71,8 @@ type storedReader struct {
 
 func (r *storedReader) Next(buffer []byte) ([]byte, error) {
 	if r.at.block < r.end.block {
-		if r.at.block++; r.run.Borrows {
+		r.at.block++
+		if r.run.Borrows {
 			return r.run.loan.gather(buffer, r.run.blocks[r.at.block-1])
 		}
 		return r.run.blocks[r.at.block-1], nil
@@ -80,7 +83,7 @@ func (r *storedReader) Next(buffer []byte) ([]byte, error) {
 	offset := r.at.offset
 	block, err := r.readBlock(buffer)
 	if err != nil {
-		return nil, fmt.Errorf("reading scratch space (--tmp), run %d at byte %d: %w", r.run.ID, offset, err)
+		return nil, fmt.Errorf("reading %w, run %d at byte %d: %w", scratch.ErrSpace, r.run.ID, offset, err)
 	}
 	return block, nil
 }

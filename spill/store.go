@@ -22,7 +22,7 @@ type Run struct {
 	// LongestBlock is the size of the buffer that a Reader needs.
 	LongestBlock int
 	Samples      []Sample
-	// Borrows says that its records lie in a Lender.
+	// Borrows says that its records lie in a Loan.
 	Borrows bool
 }
 
@@ -50,7 +50,6 @@ type Store struct {
 	mu        sync.Mutex
 	runs      map[RunID]*storedRun
 	files     []*sharedFile
-	lenders   []*Lender
 	indexSize int64
 }
 
@@ -76,7 +75,7 @@ type sharedFile struct {
 
 // NewStore returns an empty store whose indexes stay within indexRoom.
 func NewStore(codec job.SpillCodec, indexRoom memory.Size, create func() (File, error)) *Store {
-	return &Store{codec: codec, create: create, indexRoom: int64(indexRoom), pool: pool{gauge: memory.NewGauge()}, runs: map[RunID]*storedRun{}}
+	return &Store{codec: codec, create: create, indexRoom: int64(indexRoom), pool: pool{gauge: memory.NewGauge(), forgotten: map[uintptr]int{}}, runs: map[RunID]*storedRun{}}
 }
 
 // claimFile gives a writer a file to append to, for itself alone.
@@ -116,7 +115,8 @@ func (s *Store) add(run *storedRun) {
 		run.file.writing = false
 	}
 	s.runs[run.ID] = run
-	if s.indexSize += run.index.size(); s.indexSize > s.indexRoom {
+	s.indexSize += run.index.size()
+	if s.indexSize > s.indexRoom {
 		s.indexSize = 0
 		for _, r := range s.runs {
 			r.index = r.index.every(2)
@@ -127,12 +127,15 @@ func (s *Store) add(run *storedRun) {
 
 // Release drops runs, at once or when their last Hold ends. Unknown ones are passed over.
 func (s *Store) Release(ids ...RunID) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	for _, id := range ids {
-		if run := s.runs[id]; run != nil {
+		s.mu.Lock()
+		run := s.runs[id]
+		if run != nil {
 			delete(s.runs, id)
 			s.indexSize -= run.index.size()
+		}
+		s.mu.Unlock()
+		if run != nil {
 			s.letGo(run)
 		}
 	}
@@ -148,27 +151,42 @@ func (s *Store) Hold(id RunID) (letGo func(), err error) {
 		return nil, missing(id)
 	}
 	run.holds++
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.letGo(run)
-	}, nil
+	return func() { s.letGo(run) }, nil
 }
 
 func missing(id RunID) error { return fmt.Errorf("%w: there is no run %d", ErrDamaged, id) }
 
+// letGo frees a run once it is released and no longer held. The file system is
+// called outside the lock, and the run counts among its file's until that is done.
 func (s *Store) letGo(run *storedRun) {
-	if run.holds--; run.holds >= 0 {
+	s.mu.Lock()
+	run.holds--
+	f, unused := run.file, run.holds < 0
+	last := unused && f != nil && f.runs == 1
+	if last {
+		f.writing = true // so that no writer takes it while it is emptied
+	}
+	s.mu.Unlock()
+	if !unused {
 		return
 	}
 	s.pool.put(run.blocks[run.forgotten.block:]...)
-	if f := run.file; f != nil {
-		// Space that cannot be given back now goes when the file is closed.
-		if f.runs--; f.runs == 0 && f.Truncate(0) == nil {
-			f.end = 0
-		} else {
-			punchHole(f.File, run.start, run.Spilled)
-		}
+	if f == nil {
+		return
+	}
+	// Space that cannot be given back now goes when the file is closed.
+	emptied := last && f.Truncate(0) == nil
+	if !emptied {
+		punchHole(f.File, run.start, run.Spilled)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f.runs--
+	if last {
+		f.writing = false
+	}
+	if emptied {
+		f.end = 0
 	}
 }
 
@@ -179,10 +197,7 @@ func (s *Store) Close() {
 	for _, f := range s.files {
 		_ = f.Close() // nothing in it is wanted
 	}
-	for _, l := range s.lenders {
-		l.close()
-	}
-	s.files, s.lenders = nil, nil
+	s.files = nil
 	clear(s.runs)
 	s.pool.close()
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"mrx/internal/base/word"
+	"mrx/internal/storage/scratch"
 )
 
 // Between processes, part of a run travels as sections, of which the last is empty.
@@ -88,7 +89,7 @@ func (r *storedReader) exportWhole(w io.Writer, buffer []byte) error {
 	for at := from.offset; at < to.offset; {
 		piece := buffer[:min(int64(len(buffer)), to.offset-at)]
 		if err := r.readAt(piece, at); err != nil {
-			return fmt.Errorf("reading scratch space (--tmp): %w", err)
+			return fmt.Errorf("reading %w: %w", scratch.ErrSpace, err)
 		}
 		if _, err := w.Write(piece); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
+	"mrx/internal/storage/scratch"
 )
 
 // writeSize is how much is gathered for one write to a file.
@@ -79,7 +80,8 @@ func (w *Writer) AppendAll(records []string) {
 		start := len(w.block)
 		ends := w.concat(records)
 		if n := len(ends); n > 0 {
-			if w.last, records = start, records[n:]; n > 1 {
+			w.last, records = start, records[n:]
+			if n > 1 {
 				w.last = int(ends[n-2])
 			}
 			w.run.Records += int64(n)
@@ -172,7 +174,8 @@ func (w *Writer) seal(block []byte, pooled bool) {
 		key, value, _ := Bounds(block, w.last)
 		w.lastKey = append(w.lastKey[:0], block[key:min(value, key+longestMark)]...)
 	}
-	if w.count(len(block)); pooled {
+	w.count(len(block))
+	if pooled {
 		w.run.blocks = append(w.run.blocks, block)
 	} else if w.err == nil {
 		w.fail(w.spill(block))
@@ -186,7 +189,7 @@ func (w *Writer) count(blockSize int) {
 
 func (w *Writer) fail(err error) {
 	if err != nil {
-		w.err = fmt.Errorf("spilling to scratch space (--tmp): %w", err)
+		w.err = fmt.Errorf("spilling to %w: %w", scratch.ErrSpace, err)
 	}
 }
 
@@ -194,7 +197,8 @@ func (w *Writer) spill(block []byte) (err error) {
 	p := packers.Get().(*packer)
 	defer packers.Put(p)
 	h, stored := header{raw: len(block)}, block
-	if w.incompressible--; w.incompressible < 0 {
+	w.incompressible--
+	if w.incompressible < 0 {
 		if stored, h.codec, err = p.pack(w.store.codec, block); err != nil {
 			return err
 		}
@@ -230,7 +234,8 @@ func (w *Writer) spillStored(h header, stored []byte) (err error) {
 		return w.writeEnding(stored)
 	}
 	w.pending = append(w.pending, stored...)
-	if w.run.Spilled += int64(len(stored)); len(w.pending) < writeSize {
+	w.run.Spilled += int64(len(stored))
+	if len(w.pending) < writeSize {
 		return nil
 	}
 	return w.flush()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
 	"syscall"
 
 	"mrx/cluster/worker"
@@ -40,7 +39,7 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 		return worker.Result{Result: task.Result{Failure: &task.Failure{Message: full.Error()}}}, nil
 	}
 	// Trouble with scratch space is one machine's, and so is its cure.
-	if f := result.Failure; f != nil && strings.Contains(f.Message, "--tmp") {
+	if f := result.Failure; f != nil && f.Scratch {
 		f.Message += " (on peer " + r.team.peers[r.index].Name + ")"
 	}
 	if err == nil && missing != nil {

@@ -11,7 +11,6 @@ package peer
 import (
 	"time"
 
-	"mrx/bench"
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
 	"mrx/spill"
@@ -54,15 +53,14 @@ type request struct {
 
 // answer has the fields that its request calls for.
 type answer struct {
-	Budget    memory.Budget
-	Machine   string
-	Process   string // tells one peer from all others
-	Files     []split.File
-	Notes     []string
-	Result    worker.Result
-	Missing   *worker.MissingError
-	Checksum  bench.Checksum
-	Summaries []bench.Summary
+	Budget  memory.Budget
+	Machine string
+	Process string // tells one peer from all others
+	Files   []split.File
+	Notes   []string
+	Result  worker.Result
+	Missing *worker.MissingError
+	Digests [][]byte // from the Benchmark
 }
 
 type joining struct {
@@ -95,10 +93,7 @@ type starting struct {
 
 type fetching struct{ Inputs []worker.Input }
 
-type generating struct {
-	Generator   bench.Generator
-	First, Rows uint64
-}
+type generating struct{ Request []byte }
 
 type validating struct{ Runs []spill.Run }
 

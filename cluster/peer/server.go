@@ -28,6 +28,7 @@ const (
 // Server is a peer. It takes one job at a time, which may use all its memory;
 // others wait their turn.
 type Server struct {
+	Benchmark Benchmark
 	Network
 	// Budget divides its memory for any job, and BudgetFor for one that is
 	// planned and whose connections take so much.

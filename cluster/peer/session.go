@@ -103,7 +103,7 @@ func (s *session) serve(l *link, r request) error {
 	case r.Prefetch != nil:
 		err = job.worker.Prefetch(ctx, r.Prefetch.Inputs)
 	case r.Validate != nil:
-		a, err = validate(ctx, job.store, r.Validate.Runs, s.server.Budget.Threads)
+		a, err = s.summarize(ctx, job.store, r.Validate.Runs)
 	default:
 		err = errors.New("an unknown request")
 	}

@@ -167,7 +167,7 @@ func (l *Local) runWithin(ctx context.Context, a Attempt, stage *plan.Stage, inp
 		return l.Runner.Run(ctx, attempt)
 	}
 	result, err := l.merge(ctx, attempt, inputs)
-	if changed := l.Store.CheckLenders(); changed != nil {
+	if changed := l.Mapped.Check(); changed != nil {
 		l.Release(result.Runs)
 		return task.Result{}, changed
 	}

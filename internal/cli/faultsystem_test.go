@@ -146,8 +146,8 @@ func (d faultyDisk) Create(path string, mode fs.FileMode) (*os.File, error) {
 	return d.real.Create(path, mode)
 }
 
-func (d faultyDisk) Write(file *os.File, p []byte) (int, error) {
-	return d.write(p, func(p []byte) (int, error) { return d.real.Write(file, p) })
+func (d faultyDisk) WriteAt(file *os.File, p []byte, offset int64) (int, error) {
+	return d.write(p, func(p []byte) (int, error) { return d.real.WriteAt(file, p, offset) })
 }
 
 func (d faultyDisk) Mkdir(path string) error {

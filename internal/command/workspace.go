@@ -34,7 +34,7 @@ func (w *Workspace) enter() (dir string, leave func(), err error) {
 		return "", func() {}, nil
 	}
 	if w.laying.Do(func() { w.err = w.layOut() }); w.err != nil {
-		return "", nil, fmt.Errorf("putting the shipped files in scratch space (--tmp): %w", w.err)
+		return "", nil, fmt.Errorf("putting the shipped files in %w: %w", scratch.ErrSpace, w.err)
 	}
 	if dir, err = os.MkdirTemp(w.root, "task-"); err != nil {
 		return "", nil, err

@@ -45,12 +45,13 @@ func (e *Engine) createResults(p *plan.Plan, inputs []split.List) (results, erro
 	case p.Style.Format == job.Table:
 		frame.Layout = encode.NewTableWriter
 	case p.Style.Format == job.JSON:
-		frame.Layout = encode.NewArrayWriter
+		frame.Packed, frame.Array = true, true
 	default:
 		frame.Packed = true
 	}
 	space := scratch.New(e.Tmp)
-	destination, err := e.process.create(publish.Target{Path: e.Output, Parts: w.Parts, Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
+	stdout, _ := e.process.Stdout.Writer.(*os.File)
+	destination, err := e.process.create(publish.Target{Path: e.Output, Stdout: stdout, Parts: w.Parts, Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
 	if err != nil {
 		return results{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 
+	"mrx/bench"
 	"mrx/cluster/launch"
 	"mrx/cluster/peer"
 	"mrx/cluster/wire"
@@ -39,6 +40,7 @@ func (s Server) Serve(ctx context.Context, process *Process, announce io.Writer)
 		Budget:  memory.Divide(own.Memory, memory.Reserved{Network: true}, own.Threads),
 		Scratch: scratch.New(s.Tmp).Create, AllowCommands: s.AllowCommands, Tmp: s.Tmp,
 	}
+	server.Benchmark = bench.OnPeer{Threads: server.Budget.Threads, Memory: int(server.Budget.Tasks)}
 	server.BudgetFor = func(p *plan.Plan, links memory.Size) (memory.Budget, error) {
 		once, eachTask := p.Memory()
 		reserved := memory.Reserved{Network: true, Held: once + links, EachTask: eachTask + codecMemory(p.Job), Doubles: p.Doubles()}

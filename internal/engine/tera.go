@@ -113,10 +113,7 @@ func descriptorPath(file *scratch.File) []string {
 
 func (b *benchmark) generate(ctx context.Context) (err error) {
 	if b.team != nil {
-		var files []split.File
-		files, b.checksum, err = b.team.Generate(ctx, b.generator, b.rows)
-		b.input = split.ListOf(files...)
-		return err
+		return b.generateOnPeers(ctx)
 	}
 	file, err := b.newFile()
 	if err != nil {
@@ -151,11 +148,28 @@ func (b *benchmark) sort(ctx context.Context) error {
 	return b.execute(ctx, tasks, results{output: onePart{b.sorted}, commit: b.sorted.Sync})
 }
 
+func (b *benchmark) generateOnPeers(ctx context.Context) error {
+	requests, err := bench.Shares(b.generator, b.rows, len(b.team.Workers()))
+	if err != nil {
+		return err
+	}
+	files, digests, err := b.team.Generate(ctx, requests)
+	if err != nil {
+		return err
+	}
+	b.input = split.ListOf(files...)
+	b.checksum, err = bench.JoinDigests[bench.Checksum](digests)
+	return err
+}
+
 func (b *benchmark) validate(ctx context.Context) (err error) {
-	if b.team != nil {
-		b.summary, err = b.team.Validate(ctx, b.held)
-	} else {
+	if b.team == nil {
 		b.summary, err = b.Validate(ctx, descriptorPath(b.sorted))
+		return err
+	}
+	digests, err := b.team.Summarize(ctx, b.held)
+	if err == nil {
+		b.summary, err = bench.JoinDigests[bench.Summary](digests)
 	}
 	return err
 }

@@ -51,6 +51,7 @@ func (e *Engine) prepare(ctx context.Context, inputs []split.List, mapMemory mem
 	w := &workers{engine: e, scratch: scratch.New(e.Tmp)}
 	w.Source = split.NewSource(task.Sides(e.query, inputs), system.Open)
 	w.Source.Prompt = e.answersPromptly()
+	w.Source.Scratch = w.scratch.Create
 	for _, files := range inputs {
 		for file := range files.Stored {
 			if file.Remote() {

@@ -37,6 +37,7 @@ func (e *Engine) Prepare(ctx context.Context, q *plan.Query, inputs []split.List
 		return nil, err
 	}
 	j.source = split.NewSource(j.sides, e.copies.open)
+	j.source.Scratch = scratch.New(e.Tmp).Create
 	if j.Plan, j.budget, err = task.Plan(ctx, q, j.source, e.Account, 1, min(e.Account.Limit(), taskMemory(e.property("mapreduce.map.memory.mb")))); err != nil {
 		return nil, err
 	}

@@ -93,7 +93,7 @@ func TestShuffleIsAStableSort(t *testing.T) {
 		all = append(all, tasks[index]...)
 	}
 	// A tenth of the keys are one zero byte, so that key has to be divided.
-	stage := &plan.Stage{Shape: plan.Sort, PerKey: job.NoLimit, Lead: plan.None, Sides: []*plan.Side{{}}}
+	stage := &plan.Stage{Shape: plan.Sort, PerKey: job.NoLimit, FromFirst: plan.None, Sides: []*plan.Side{{}}}
 	ranges := slices.Collect(task.CutRanges(stage, samples, 0, 10, 1))
 	var out bytes.Buffer
 	for _, task := range r.Perm(len(tasks)) {

@@ -41,6 +41,7 @@ func (s *stageRun) run(ctx context.Context, tasks []mapTask) (mapped, reduced []
 		s.Ranges = s.cutRanges(ctx, tasks)
 	}
 	if len(tasks) == 0 {
+		ledger.CountUnmatched(&s.engine.stats)
 		reduced, err := s.reduceNothing(ctx)
 		return nil, reduced, err
 	}
@@ -48,9 +49,7 @@ func (s *stageRun) run(ctx context.Context, tasks []mapTask) (mapped, reduced []
 		m := &mapping{stageRun: s, ledger: ledger}
 		reduced, err := s.runJob(ctx, m, tasks)
 		if err != nil || !m.stale {
-			for join, rows := range ledger.Unmatched() {
-				s.engine.stats.AddUnmatched(join, rows)
-			}
+			ledger.CountUnmatched(&s.engine.stats)
 			return m.accepted, reduced, err
 		}
 		s.engine.Say("a split began inside a record, so the stage runs again with the true starts")

@@ -23,7 +23,7 @@ const Plain, Gzip, Zstd = encode.Plain, encode.Gzip, encode.Zstd
 
 var (
 	NewEncoder, CodecOfName, NewCompressor, CheckUTF8 = encode.NewEncoder, encode.CodecOfName, encode.NewCompressor, encode.CheckUTF8
-	NewArrayWriter, NewChartWriter, NewTableWriter    = encode.NewArrayWriter, encode.NewChartWriter, encode.NewTableWriter
+	NewChartWriter, NewTableWriter                    = encode.NewChartWriter, encode.NewTableWriter
 	Extension, Unkept                                 = encode.Extension, encode.Unkept
 	Create, NewFramed, IsInherited                    = publish.Create, publish.NewFramed, publish.IsInherited
 )

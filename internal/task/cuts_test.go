@@ -9,7 +9,7 @@ import (
 )
 
 func plainSort() *plan.Stage {
-	return &plan.Stage{Shape: plan.Sort, PerKey: job.NoLimit, Lead: plan.None, Sides: []*plan.Side{{}}}
+	return &plan.Stage{Shape: plan.Sort, PerKey: job.NoLimit, FromFirst: plan.None, Sides: []*plan.Side{{}}}
 }
 
 func TestRangesFollowBytesAndParts(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/expr"
+	"mrx/internal/storage/scratch"
 	"mrx/mapstage"
 	"mrx/split"
 )
@@ -19,6 +20,8 @@ type Failure struct {
 	Row  bool
 	// BadRecord says that --skip-bad could have passed over it.
 	BadRecord bool
+	// Scratch says that the trouble is with one machine's scratch space.
+	Scratch bool
 }
 
 // NewFailure puts an error into words, with explain for a lack of memory.
@@ -33,7 +36,7 @@ func NewFailure(err error, explain func(*memory.ShortError) error) *Failure {
 		err = explain(short)
 	}
 	_, f.BadRecord = errors.AsType[*mapstage.BadRecord](err)
-	f.Message = err.Error()
+	f.Message, f.Scratch = err.Error(), errors.Is(err, scratch.ErrSpace)
 	return f
 }
 

@@ -144,7 +144,7 @@ func (l *Ledger) Check() error {
 func (l *Ledger) addLookups(found []*mapstage.Lookups) {
 	for i, more := range found {
 		if i == len(l.lookups) {
-			l.lookups = append(l.lookups, mapstage.Lookups{Rows: more.Rows, Matched: make([]uint64, len(more.Matched))})
+			l.lookups = append(l.lookups, mapstage.Lookups{Matched: make([]uint64, len(more.Matched))})
 		}
 		l.lookups[i].LoneLeft += more.LoneLeft
 		for at, marks := range more.Matched {
@@ -153,19 +153,21 @@ func (l *Ledger) addLookups(found []*mapstage.Lookups) {
 	}
 }
 
-// Unmatched returns, by its Index, each looked-up join's left and right
-// rows without a partner. The right ones count only if the job asks for that.
-func (l *Ledger) Unmatched() map[int][2]int64 {
-	unmatched := map[int][2]int64{}
-	for i, found := range l.lookups {
+// CountUnmatched adds to stats the rows of the stage's hash joins that have no
+// partner. The right ones count only if the job asks for that.
+func (l *Ledger) CountUnmatched(stats *Stats) {
+	for i, side := range l.stage.Sides[0].Chain()[1:] {
+		var found mapstage.Lookups
+		if i < len(l.lookups) {
+			found = l.lookups[i]
+		}
 		lone := [2]int64{found.LoneLeft}
 		if l.plan.Job.CountsLoneRight {
-			lone[1] = found.Rows
+			lone[1] = stats.tableRows[side.Lookup.Table]
 			for _, marks := range found.Matched {
 				lone[1] -= int64(bits.OnesCount64(marks))
 			}
 		}
-		unmatched[l.stage.Sides[0].Chain()[i+1].Lookup.Index] = lone
+		stats.addUnmatched(side.Lookup.Index, lone)
 	}
-	return unmatched
 }

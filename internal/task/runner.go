@@ -16,6 +16,7 @@ import (
 	"mrx/reducestage"
 	"mrx/spill"
 	"mrx/split"
+	"mrx/split/mapped"
 )
 
 // Kind is what a task does.
@@ -83,7 +84,9 @@ type Runner struct {
 	Plan      *plan.Plan
 	Store     *spill.Store
 	Workspace command.Workspace
-	Buffers   memory.BufferPool
+	// Mapped has the input files that runs point into.
+	Mapped  mapped.Files
+	Buffers memory.BufferPool
 
 	tablesMu sync.Mutex
 	tables   map[int]*mapstage.JoinTable // by the stage that made each
@@ -100,6 +103,7 @@ func NewRunner(p *plan.Plan, store *spill.Store) *Runner {
 // Close frees the buffers and tables, and removes the files that were shipped for commands.
 func (r *Runner) Close() {
 	r.Buffers.Clear()
+	r.Mapped.Close()
 	for _, table := range r.tables {
 		table.Free()
 	}
@@ -176,7 +180,10 @@ func (r *Runner) runMap(ctx context.Context, a Attempt, compressor *encode.Compr
 	t := mapstage.Task{
 		Plan: r.Plan, Stage: r.Plan.Stages[a.Stage], Side: a.Side, Tables: tables, Index: a.Index, Allowed: a.Allowed, Limit: a.Limit,
 		Share: a.Share, RunSize: a.RunSize, Keep: a.Keep, Store: r.Store, Shelf: &r.Buffers, Workspace: &r.Workspace,
-		Compressor: compressor, MayBorrow: a.MayBorrow, Done: a.Done,
+		Compressor: compressor, Done: a.Done,
+	}
+	if a.MayBorrow {
+		t.Mapped = &r.Mapped
 	}
 	if a.Kind == MapSplit {
 		return t.MapSplit(ctx, a.Split, a.Open)

@@ -33,7 +33,8 @@ type Stats struct {
 	// Log is the end of what commands wrote on standard error.
 	Log string `json:"-"`
 
-	plan *plan.Plan
+	plan      *plan.Plan
+	tableRows map[int]int64 // of each stage that makes a join's hash table
 	// reported holds what commands report to its limits.
 	reported command.Report
 }
@@ -49,7 +50,7 @@ type PeerStats struct {
 
 // NewStats starts the account of a job on the named workers.
 func NewStats(p *plan.Plan, workers ...string) Stats {
-	s := Stats{plan: p, Joins: p.Joins(), Counters: map[string]int64{}}
+	s := Stats{plan: p, tableRows: map[int]int64{}, Joins: p.Joins(), Counters: map[string]int64{}}
 	for _, name := range workers {
 		s.Peers = append(s.Peers, PeerStats{Name: name})
 	}
@@ -85,8 +86,11 @@ func (s *Stats) Add(t *Spec, r *Result, worker int) error {
 		s.TitleRows += r.Extent.TitleRows
 		s.RepeatedHeaders += r.Extent.RepeatedHeaders
 	}
+	if s.plan.Stages[t.Stage].IsTable {
+		s.tableRows[t.Stage] += r.Rows
+	}
 	if pairing := s.plan.Stages[t.Stage].Pairing; pairing != nil {
-		s.AddUnmatched(pairing.Index, r.Unmatched)
+		s.addUnmatched(pairing.Index, r.Unmatched)
 	}
 	for _, run := range r.Runs {
 		if t.WritesOutput(s.plan) {
@@ -114,8 +118,8 @@ func Counts(p *plan.Plan, t *Spec, r *Result) iter.Seq2[string, int64] {
 	}
 }
 
-// AddUnmatched counts the left and right rows of a join that have no partner.
-func (s *Stats) AddUnmatched(join int, rows [2]int64) {
+// addUnmatched counts the left and right rows of a join that have no partner.
+func (s *Stats) addUnmatched(join int, rows [2]int64) {
 	s.UnmatchedLeft += rows[0]
 	s.UnmatchedRight += rows[1]
 	s.Joins[join].UnmatchedLeft += rows[0]

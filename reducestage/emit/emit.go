@@ -40,9 +40,10 @@ type Emitter struct {
 	rows    int64
 	limit   int64
 	longest memory.Size
-	style   encode.Style
 	encoder *encode.Encoder
-	member  io.WriteCloser // compresses into run; nil for plain output
+	out     io.Writer             // of a last stage: run, or what leads to it
+	member  io.WriteCloser        // compresses into run; nil for plain output
+	array   *encode.ElementWriter // nil unless the output is one
 	codes   rowcode.Encoder
 	text    []byte
 	arena   column.Arena
@@ -51,9 +52,14 @@ type Emitter struct {
 // New returns an Emitter that takes up to limit rows, of up to longest bytes
 // each if they are to be read again. The compressor may be nil.
 func New(p *plan.Plan, stage *plan.Stage, run Run, limit int64, longest memory.Size, compressor *encode.Compressor) *Emitter {
-	e := &Emitter{run: run, last: stage.Last, limit: limit, longest: longest, style: p.Style, encoder: encode.NewEncoder(p.Style)}
+	e := &Emitter{run: run, last: stage.Last, limit: limit, longest: longest, out: run, encoder: encode.NewEncoder(p.Style)}
 	if compressor != nil {
 		e.member = compressor.Start(run)
+		e.out = e.member
+	}
+	if p.Style.Format == job.JSON {
+		e.array = &encode.ElementWriter{W: e.out}
+		e.out = e.array
 	}
 	return e
 }
@@ -80,17 +86,10 @@ func (e *Emitter) status() error {
 	return nil
 }
 
-func (e *Emitter) writer() io.Writer {
-	if e.member != nil {
-		return e.member
-	}
-	return e.run
-}
-
 // Records writes whole records as they are.
 func (e *Emitter) Records(records []string) error {
 	records = records[:e.admit(len(records))]
-	if e.style.Format == job.JSON {
+	if e.array != nil {
 		return e.elements(records)
 	}
 	if e.member == nil {
@@ -105,13 +104,15 @@ func (e *Emitter) Records(records []string) error {
 	return e.status()
 }
 
-// elements writes whole records for an array, whose tasks compress nothing.
+// elements writes whole records for an array.
 func (e *Emitter) elements(records []string) error {
 	for _, record := range records {
 		if err := encode.CheckUTF8(record); err != nil {
 			return err
 		}
-		e.run.Put(encode.Element(record, &e.arena), "\n")
+		if err := e.array.WriteElement(encode.Element(record, &e.arena)); err != nil {
+			return err
+		}
 		e.arena.Reset()
 	}
 	return e.status()
@@ -144,13 +145,14 @@ func (e *Emitter) Rows(columns []*column.Vector, from, to int) error {
 		var err error
 		end, size := column.Fitting(columns, from, min(to, from+rowsAtOnce), textAtOnce)
 		if size > textAtOnce {
-			err = e.encoder.WriteLongRow(e.writer(), columns, from, nil)
+			err = e.encoder.WriteLongRow(e.out, columns, from, nil)
 		} else {
 			err = e.shortRows(columns, from, end)
 		}
-		if from = end; err != nil {
+		if err != nil {
 			return err
 		}
+		from = end
 	}
 	return e.status()
 }
@@ -160,23 +162,23 @@ func (e *Emitter) shortRows(columns []*column.Vector, from, to int) error {
 	if err := e.encoder.Check(e.text); err != nil {
 		return err
 	}
-	_, err := e.writer().Write(e.text)
+	_, err := e.out.Write(e.text)
 	return err
 }
 
 // LongRow writes one row of a last stage whose cells in long come in pieces.
 func (e *Emitter) LongRow(columns []*column.Vector, row int, long map[int]iter.Seq2[string, error]) error {
 	if e.admit(1) == 1 {
-		if err := e.encoder.WriteLongRow(e.writer(), columns, row, long); err != nil {
+		if err := e.encoder.WriteLongRow(e.out, columns, row, long); err != nil {
 			return err
 		}
 	}
 	return e.status()
 }
 
-// Close ends the compressed member, if there is one.
+// Close ends the compressed member, if there is one. Without rows, the run stays empty.
 func (e *Emitter) Close() error {
-	if e.member != nil {
+	if e.member != nil && e.rows > 0 {
 		return e.member.Close()
 	}
 	return nil

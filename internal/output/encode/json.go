@@ -19,7 +19,7 @@ func (s Style) IsJSON() bool { return s.Format == job.JSONL || s.Format == job.J
 
 // LaidOut reports whether rows take their final form only once they are in
 // order, through Frame.Layout. Tasks then leave them uncompressed.
-func (s Style) LaidOut() bool { return s.Format == job.Table || s.Format == job.JSON }
+func (s Style) LaidOut() bool { return s.Format == job.Table }
 
 // CheckUTF8 refuses text that JSON cannot hold.
 func CheckUTF8(text string) error {
@@ -51,47 +51,51 @@ func Element(record string, arena *column.Arena) string {
 	return record
 }
 
-// arrayStep is how much an arrayWriter takes at a time.
+// A JSON array has an element on each line. Tasks write runs of elements, and
+// these stand around the runs.
+const (
+	ArrayOpening = "[\n"
+	ArrayComma   = ",\n"
+	ArrayClosing = "\n]\n"
+	EmptyArray   = "[]\n"
+)
+
+// arrayStep is how much an ElementWriter takes at a time.
 const arrayStep = 64 << 10
 
-type arrayWriter struct {
-	w io.Writer
-	// lead is what must stand before the next byte, if that starts an element.
+// ElementWriter makes JSON Lines a run of an array's elements: it puts ArrayComma
+// between them, and nothing before the first or after the last.
+type ElementWriter struct {
+	W io.Writer
+	// lead is what must stand before the next byte.
 	lead   string
 	buffer []byte
 }
 
-const (
-	arrayOpening = "[\n"
-	arrayComma   = ",\n"
-)
-
-// NewArrayWriter makes JSON Lines one array, with an element on each line.
-// Closing it ends the array and leaves w open.
-func NewArrayWriter(w io.Writer) io.WriteCloser { return &arrayWriter{w: w, lead: arrayOpening} }
-
-func (a *arrayWriter) Write(p []byte) (n int, err error) {
+func (a *ElementWriter) Write(p []byte) (n int, err error) {
 	for ; n < len(p); n = min(len(p), n+arrayStep) {
 		out := a.buffer[:0]
 		for line := range bytes.Lines(p[n:min(len(p), n+arrayStep)]) {
 			text, ended := strings.CutSuffix(word.String(line), "\n")
-			if out, a.lead = append(append(out, a.lead...), text...), ""; ended {
-				a.lead = arrayComma
+			out, a.lead = append(append(out, a.lead...), text...), ""
+			if ended {
+				a.lead = ArrayComma
 			}
 		}
 		a.buffer = out
-		if _, err := a.w.Write(out); err != nil {
+		if _, err := a.W.Write(out); err != nil {
 			return n, err
 		}
 	}
 	return n, nil
 }
 
-func (a *arrayWriter) Close() error {
-	closing := "\n]\n"
-	if a.lead == arrayOpening {
-		closing = "[]\n"
+// WriteElement writes one whole Element.
+func (a *ElementWriter) WriteElement(element string) error {
+	if _, err := a.W.Write(word.Bytes(a.lead)); err != nil {
+		return err
 	}
-	_, err := io.WriteString(a.w, closing)
+	a.lead = ArrayComma
+	_, err := a.W.Write(word.Bytes(element))
 	return err
 }

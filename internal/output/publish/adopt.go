@@ -6,13 +6,13 @@ package publish
 func (f *Framed) Adopt(i int, url string) (moved bool, err error) {
 	d := f.destination
 	store, isStored := d.sink.(*stored)
-	if !isStored || f.Parts == 0 || !f.Packed || i < f.begun {
+	if !isStored || f.Parts == 0 || !f.Packed || f.Array || i < f.begun {
 		return false, nil
 	}
-	if _, err := f.Part(i - 1); err != nil {
+	if err := f.advance(i - 1); err != nil {
 		return false, err
 	}
-	err = d.afterFlush(func() error {
+	err = d.afterFlush(false, func() error {
 		moved = store.output.Adopt(store.target.partName(i), url)
 		return nil
 	})

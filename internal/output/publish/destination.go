@@ -25,6 +25,8 @@ type Target struct {
 	Scratch *scratch.Space
 	// Disk takes local files. If it is nil, System does.
 	Disk Disk
+	// Stdout, if set, is the file behind standard output.
+	Stdout *os.File
 }
 
 // Memory is how many bytes the target's Destination may hold.
@@ -49,8 +51,9 @@ func (t Target) partName(i int) string {
 type sink interface {
 	// open starts part i.
 	open(i int) (io.Writer, error)
-	// flush puts the current part, if there is one, on the disk.
-	flush() error
+	// flush sends the current part, if there is one, on its way to the disk. If that
+	// is the last, it waits until all the parts are there.
+	flush(last bool) error
 	// publish makes the flushed parts appear under the user's name.
 	publish() error
 	// release closes everything and removes what was not published.
@@ -62,11 +65,12 @@ var errEnded = errors.New("the output was closed")
 // Destination receives a result. Unless it is a stream, nothing shows under
 // the user's name before Commit. Its errors give that name.
 type Destination struct {
-	name   string
-	parts  int
-	sparse bool
-	next   int // the part to be asked for
-	sink   sink
+	name    string
+	parts   int
+	sparse  bool
+	next    int // the part to be asked for
+	sink    sink
+	current io.Writer // of the latest part
 
 	mu        sync.Mutex
 	ended     bool
@@ -87,7 +91,7 @@ func Create(target Target, stdout io.Writer) (*Destination, error) {
 		return nil, errors.New("--parts needs a directory: name one with -o")
 	case standard:
 		d.name = "standard output"
-		d.sink = &stream{w: stdout}
+		d.sink = &stream{Writer: stdout, file: target.Stdout}
 	case remote.IsURL(target.Path):
 		if d.sink, err = newStored(target); errors.Is(err, remote.ErrCredentials) {
 			return nil, err
@@ -95,7 +99,7 @@ func Create(target Target, stdout io.Writer) (*Destination, error) {
 	case target.Parts > 0:
 		d.sink, err = newPartSet(target)
 	default:
-		d.sink, err = newSingle(target.Disk, target.Path, stdout)
+		d.sink, err = newSingle(target.Disk, target.Path, &stream{Writer: stdout, file: target.Stdout})
 	}
 	if err != nil {
 		return nil, d.blame(err)
@@ -113,16 +117,15 @@ func (d *Destination) Part(i int) (io.Writer, error) {
 	if i != d.next || i >= d.parts {
 		return nil, d.blame(fmt.Errorf("part %d of %d is out of turn", i, d.parts))
 	}
-	var w io.Writer
-	err := d.afterFlush(func() (err error) {
-		w, err = d.sink.open(i)
+	err := d.afterFlush(false, func() (err error) {
+		d.current, err = d.sink.open(i)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	d.next++
-	return partWriter{w, d}, nil
+	return partWriter{d.current, d}, nil
 }
 
 // Commit publishes the result. If it fails, the target is as it was.
@@ -133,7 +136,7 @@ func (d *Destination) Commit() error {
 			return err
 		}
 	}
-	return d.afterFlush(func() error {
+	return d.afterFlush(true, func() error {
 		err := d.sink.publish()
 		d.published = err == nil
 		return err
@@ -160,8 +163,8 @@ func (d *Destination) Abort() {
 
 // afterFlush takes a step unless Abort comes first. The flush is outside the
 // lock, so that a job can be stopped while it waits for the disk.
-func (d *Destination) afterFlush(step func() error) error {
-	err := d.sink.flush()
+func (d *Destination) afterFlush(last bool, step func() error) error {
+	err := d.sink.flush(last)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch {

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -15,6 +16,8 @@ type Frame struct {
 	Codec    encode.Codec
 	// Packed says that the rows arrive as whole members of the Codec.
 	Packed bool
+	// Array says that each run of Packed rows is elements of one JSON array.
+	Array bool
 	// Layout, if set, stands between the rows and their compression.
 	Layout func(io.Writer) io.WriteCloser
 }
@@ -26,6 +29,7 @@ type Framed struct {
 	Frame
 	compressor *encode.Compressor
 	begun      int // parts
+	runs       int // of an Array, in the latest part
 	writer     io.Writer
 	layers     []io.Closer // of writer, the innermost first
 }
@@ -35,40 +39,89 @@ func NewFramed(destination *Destination, frame Frame) *Framed {
 	return &Framed{destination: destination, Frame: frame}
 }
 
-// Part returns the writer of part i, which is the latest part or a later one.
+// Part returns the writer for the next run of part i, which is the latest part or
+// a later one. A run of an Array must not be empty.
 func (f *Framed) Part(i int) (io.Writer, error) {
-	for ; f.begun <= i; f.begun++ {
-		if err := f.closeLayers(); err != nil {
-			return nil, err
-		}
-		if err := f.begin(); err != nil {
-			return nil, err
-		}
+	if err := f.advance(i); err != nil || !f.Array {
+		return f.writer, err
 	}
-	return f.writer, nil
+	lead := encode.ArrayComma
+	if f.runs == 0 {
+		lead = encode.ArrayOpening
+	}
+	f.runs++
+	return f.writer, f.writeMember(lead)
 }
 
-func (f *Framed) begin() error {
-	file, err := f.destination.Part(f.begun)
-	if err != nil {
+// Reserve is Part for a run of the given size. If the writer is an Extent, the run
+// has its place, and need not be written before the next is asked for.
+func (f *Framed) Reserve(i int, size int64) (io.Writer, error) {
+	if size == 0 {
+		return io.Discard, f.advance(i)
+	}
+	w, err := f.Part(i)
+	if err != nil || len(f.layers) > 0 {
+		return w, err
+	}
+	if file, ok := f.destination.current.(interface{ reserve(int64) *extent }); ok {
+		if e := file.reserve(size); e != nil {
+			return &Extent{partWriter{e, f.destination}, e}, nil
+		}
+	}
+	return w, nil
+}
+
+// Extent is a run's place in a file. Any goroutine may fill it, beside earlier and
+// later ones. It must be closed, which fails unless it is full.
+type Extent struct {
+	io.Writer
+	io.Closer
+}
+
+// advance makes part i the latest.
+func (f *Framed) advance(i int) error {
+	for ; f.begun <= i; f.begun++ {
+		if err := f.end(); err != nil {
+			return err
+		}
+		if err := f.begin(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Framed) begin() (err error) {
+	f.runs = 0
+	if f.writer, err = f.destination.Part(f.begun); err != nil {
 		return err
 	}
-	if f.writer = file; f.Codec != encode.Plain {
-		if f.compressor == nil {
-			if f.compressor, err = encode.NewCompressor(f.Codec); err != nil {
-				return err
-			}
+	if f.compressor == nil {
+		if f.compressor, err = encode.NewCompressor(f.Codec); err != nil {
+			return err
 		}
+	}
+	if f.Packed {
+		return f.writeMember(f.Preamble) // even if empty, so that the part is a valid archive
+	}
+	if f.Codec != encode.Plain {
 		f.addLayer(f.compressor.Start)
 	}
 	if f.Layout != nil {
 		f.addLayer(f.Layout)
 	}
-	if f.Preamble != "" {
-		_, err = io.WriteString(f.writer, f.Preamble)
-	}
-	if err == nil && f.Packed {
-		f.writer, err = file, f.closeLayers()
+	return writeText(f.writer, f.Preamble)
+}
+
+// writeMember writes text between Packed runs.
+func (f *Framed) writeMember(text string) error {
+	member := f.compressor.Start(f.writer)
+	return cmp.Or(writeText(member, text), member.Close())
+}
+
+func writeText(w io.Writer, text string) (err error) {
+	if text != "" {
+		_, err = io.WriteString(w, text)
 	}
 	return err
 }
@@ -78,7 +131,14 @@ func (f *Framed) addLayer(wrap func(io.Writer) io.WriteCloser) {
 	f.writer, f.layers = layer, append(f.layers, layer)
 }
 
-func (f *Framed) closeLayers() (err error) {
+// end completes the latest part, if there is one.
+func (f *Framed) end() (err error) {
+	switch {
+	case f.Array && f.runs > 0:
+		return f.writeMember(encode.ArrayClosing)
+	case f.Array && f.begun > 0:
+		return f.writeMember(encode.EmptyArray)
+	}
 	for _, layer := range slices.Backward(f.layers) {
 		err = errors.Join(err, layer.Close())
 	}
@@ -88,10 +148,10 @@ func (f *Framed) closeLayers() (err error) {
 
 // Commit adds the parts that remain, and publishes them all.
 func (f *Framed) Commit() error {
-	if _, err := f.Part(max(f.Parts, 1) - 1); err != nil {
+	if err := f.advance(max(f.Parts, 1) - 1); err != nil {
 		return err
 	}
-	if err := f.closeLayers(); err != nil {
+	if err := f.end(); err != nil {
 		return err
 	}
 	return f.destination.Commit()

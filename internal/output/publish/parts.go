@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"mrx/internal/base/hint"
@@ -26,7 +28,12 @@ type partSet struct {
 	existed bool
 	aside   *aside
 	current *diskFile // nil before the first part
+	// closing finishes earlier parts while later ones are written.
+	closing errgroup.Group
 }
+
+// mostClosing bounds the descriptors that earlier parts hold.
+const mostClosing = 8
 
 func newPartSet(target Target) (sink, error) {
 	path := target.Path
@@ -38,6 +45,7 @@ func newPartSet(target Target) (sink, error) {
 		return nil, err
 	}
 	p := &partSet{target: target, disk: target.Disk, dir: dir}
+	p.closing.SetLimit(mostClosing)
 	home := directoryOf(dir)
 	sweep(home)
 	switch info, err := os.Stat(dir); {
@@ -87,11 +95,6 @@ func (p *partSet) asidePath(i int) string { return p.aside.partsPath() + "/" + p
 func (p *partSet) finalPath(i int) string { return p.dir + "/" + p.target.partName(i) }
 
 func (p *partSet) open(i int) (io.Writer, error) {
-	if p.current != nil {
-		if err := p.current.file.Close(); err != nil {
-			return nil, err
-		}
-	}
 	file, err := p.disk.Create(p.asidePath(i), 0o666)
 	if err != nil {
 		return nil, err
@@ -100,11 +103,14 @@ func (p *partSet) open(i int) (io.Writer, error) {
 	return p.current, nil
 }
 
-func (p *partSet) flush() error {
-	if p.current == nil {
-		return nil
+func (p *partSet) flush(last bool) error {
+	if part := p.current; part != nil {
+		p.closing.Go(func() error { return cmp.Or(part.sync(), part.file.Close()) })
 	}
-	return p.current.sync()
+	if last {
+		return p.closing.Wait()
+	}
+	return nil
 }
 
 func (p *partSet) publish() error {

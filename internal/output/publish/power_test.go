@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 )
@@ -18,27 +19,37 @@ type powerDisk struct {
 	sizes   map[uint64]int64
 	entries map[uint64]map[string]uint64
 	cut     func() // called after every step
+	mu      sync.Mutex
+}
+
+// step makes the calls of all goroutines take turns, and returns the end of one.
+func (d *powerDisk) step() func() {
+	d.mu.Lock()
+	return func() {
+		defer d.mu.Unlock()
+		d.cut()
+	}
 }
 
 func inode(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
 
 func (d *powerDisk) Create(path string, mode fs.FileMode) (*os.File, error) {
-	defer d.cut()
+	defer d.step()()
 	return d.System.Create(path, mode)
 }
 
-func (d *powerDisk) Write(file *os.File, p []byte) (int, error) {
-	defer d.cut()
-	return d.System.Write(file, p)
+func (d *powerDisk) WriteAt(file *os.File, p []byte, offset int64) (int, error) {
+	defer d.step()()
+	return d.System.WriteAt(file, p, offset)
 }
 
 func (d *powerDisk) Rename(from, to string) error {
-	defer d.cut()
+	defer d.step()()
 	return d.System.Rename(from, to)
 }
 
 func (d *powerDisk) Sync(file *os.File) error {
-	defer d.cut()
+	defer d.step()()
 	info, err := file.Stat()
 	must(d.t, err)
 	if d.sizes[inode(info)] = info.Size(); info.IsDir() {

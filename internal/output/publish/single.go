@@ -15,7 +15,7 @@ import (
 )
 
 // newSingle returns the sink for output without parts.
-func newSingle(disk Disk, path string, stdout io.Writer) (sink, error) {
+func newSingle(disk Disk, path string, stdout sink) (sink, error) {
 	final, err := followLinks(path)
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func newSingle(disk Disk, path string, stdout io.Writer) (sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &stream{w: file, file: file}, nil
+	return &stream{Writer: file, file: file, own: true}, nil
 }
 
 // followLinks returns the name at the end of a chain of links, which need not
@@ -89,9 +89,9 @@ func IsInherited(path string) bool {
 
 // newInherited writes to a descriptor as the shell set it up. Opening it by
 // name would lose its offset, and replacing its file would undo a >>.
-func newInherited(fd int, stdout io.Writer) (sink, error) {
+func newInherited(fd int, stdout sink) (sink, error) {
 	if fd == unix.Stdout {
-		return &stream{w: stdout}, nil
+		return stdout, nil
 	}
 	// What this process has opened for itself is closed on exec.
 	if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err != nil || flags&unix.FD_CLOEXEC != 0 {
@@ -101,26 +101,8 @@ func newInherited(fd int, stdout io.Writer) (sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &stream{w: file, file: file}, nil
+	return &stream{Writer: file, file: file, own: true}, nil
 }
-
-// stream is standard output, a pipe or a device: what is written is out.
-type stream struct {
-	w    io.Writer
-	file *os.File // nil if w is not ours to close
-}
-
-func (s *stream) open(int) (io.Writer, error) { return s.w, nil }
-func (s *stream) flush() error                { return nil }
-
-func (s *stream) publish() error {
-	if s.file == nil {
-		return nil
-	}
-	return s.file.Close()
-}
-
-func (s *stream) release() { _ = s.publish() } // too late for errors to matter
 
 // replacement is a regular file that is written aside and renamed.
 type replacement struct {
@@ -144,7 +126,7 @@ func newReplacement(disk Disk, path string, old fs.FileInfo) (sink, error) {
 }
 
 func (r *replacement) open(int) (io.Writer, error) { return r.file, nil }
-func (r *replacement) flush() error                { return r.file.sync() }
+func (r *replacement) flush(bool) error            { return r.file.sync() }
 func (r *replacement) release()                    { r.aside.release() }
 
 func (r *replacement) publish() error {

@@ -28,8 +28,8 @@ func (s *stored) open(i int) (io.Writer, error) {
 	return s.output.Next(s.target.partName(i))
 }
 
-func (s *stored) flush() error { return s.output.Flush() }
-func (s *stored) release()     { s.output.Release() }
+func (s *stored) flush(bool) error { return s.output.Flush() }
+func (s *stored) release()         { s.output.Release() }
 
 func (s *stored) publish() error {
 	if s.target.Parts > 0 {
@@ -37,7 +37,7 @@ func (s *stored) publish() error {
 		if _, err := s.open(s.target.Parts); err != nil {
 			return err
 		}
-		if err := s.flush(); err != nil {
+		if err := s.output.Flush(); err != nil {
 			return err
 		}
 	}

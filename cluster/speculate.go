@@ -13,24 +13,24 @@ import (
 )
 
 const (
-	// lookInterval is how often a running attempt is looked at.
-	lookInterval = 100 * time.Millisecond
+	// checkInterval is how often a running attempt is checked.
+	checkInterval = 100 * time.Millisecond
 	// leastDelay is how far behind an attempt must be to get a backup.
 	leastDelay = 300 * time.Millisecond
-	// benchFactor is how much longer than a beaten attempt took its worker is passed over.
-	benchFactor = 8
+	// A worker that loses to a backup gets no tasks for backOffFactor times its attempt's duration.
+	backOffFactor = 8
 	// mostBackups bounds those that replace a lost one.
 	mostBackups = 3
 )
 
-// pace is how long a phase's finished attempts took for their size.
-type pace struct {
+// throughput is how long a phase's finished attempts took for their size.
+type throughput struct {
 	mu    sync.Mutex
 	took  time.Duration
 	bytes int64
 }
 
-func (p *pace) add(took time.Duration, bytes int64) {
+func (p *throughput) add(took time.Duration, bytes int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.took, p.bytes = p.took+took, p.bytes+bytes+1
@@ -38,7 +38,7 @@ func (p *pace) add(took time.Duration, bytes int64) {
 
 // behind reports whether a new attempt would end well before one that has
 // done the given fraction of its task.
-func (p *pace) behind(t *taskState, elapsed time.Duration, fraction float64) bool {
+func (p *throughput) behind(t *taskState, elapsed time.Duration, fraction float64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bytes == 0 {
@@ -49,21 +49,21 @@ func (p *pace) behind(t *taskState, elapsed time.Duration, fraction float64) boo
 	return float64(elapsed) > 3*usual+float64(leastDelay) || float64(elapsed) > usual/2+float64(leastDelay) && left > 2*usual
 }
 
-// contest is one attempt at a task and, if that falls behind, its backup.
-// The first to come to an end counts.
-type contest struct {
+// speculation is one attempt at a task and, if that falls behind, a speculative
+// attempt on another worker: its backup. The first to finish counts.
+type speculation struct {
 	*scheduler
 	task   *taskState
 	spec   worker.Task
 	places []*placement // of its inputs
 	// quiet keeps work that is done again out of the phase's progress.
-	quiet    bool
-	entries  []*entry // two at most, the elder first
-	backed   int
-	ends     chan exit
-	decided  atomic.Bool
-	shown    int64
-	lostSeen int64 // lostWorkers at the last look at places
+	quiet       bool
+	attempts    []*attempt // two at most, the earlier first
+	backupsMade int
+	ends        chan exit
+	decided     atomic.Bool
+	shown       int64
+	lostSeen    int64 // lostWorkers when places were last checked
 }
 
 // ending is an outcome, or why there is none.
@@ -74,39 +74,39 @@ type ending struct {
 
 type exit struct {
 	ending
-	entry *entry
+	attempt *attempt
 }
 
-// entry is an attempt that is running.
-type entry struct {
+// attempt is one that is running.
+type attempt struct {
 	worker int
 	began  time.Time
 	done   atomic.Int64
 }
 
-func (c *contest) run(ctx context.Context, first int, kind progress.AttemptKind) (*outcome, error) {
+func (c *speculation) run(ctx context.Context, first int, kind progress.AttemptKind) (*outcome, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	c.start(ctx, first, kind)
-	looks := time.NewTicker(lookInterval)
-	defer looks.Stop()
+	checks := time.NewTicker(checkInterval)
+	defer checks.Stop()
 	var lost error
-	for len(c.entries) > 0 {
+	for len(c.attempts) > 0 {
 		select {
 		case end := <-c.ends:
-			eldest := c.entries[0]
-			c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool { return e == end.entry })
+			earliest := c.attempts[0]
+			c.attempts = slices.DeleteFunc(c.attempts, func(e *attempt) bool { return e == end.attempt })
 			if end.outcome == nil {
 				lost = cmp.Or(lost, end.err)
 				continue
 			}
-			if end.entry != eldest {
-				c.slots.bench(eldest.worker, benchFactor*time.Since(eldest.began))
+			if end.attempt != earliest {
+				c.slots.backOff(earliest.worker, backOffFactor*time.Since(earliest.began))
 			}
 			c.show(max(c.task.size, c.shown), end.Records)
 			return end.outcome, nil
-		case <-looks.C:
-			if err := c.look(ctx); err != nil {
+		case <-checks.C:
+			if err := c.check(ctx); err != nil {
 				cancel(err)
 			}
 		}
@@ -115,9 +115,9 @@ func (c *contest) run(ctx context.Context, first int, kind progress.AttemptKind)
 	return nil, lost
 }
 
-// look shows the progress, and starts a backup if one is due. It fails if there is no use in waiting.
-func (c *contest) look(ctx context.Context) error {
-	e := c.entries[0]
+// check shows the progress, and starts a backup if one is due. It fails if there is no use in waiting.
+func (c *speculation) check(ctx context.Context) error {
+	e := c.attempts[0]
 	done := e.done.Load()
 	if lost := c.lostWorkers.Load(); done == 0 && lost > c.lostSeen {
 		c.lostSeen = lost
@@ -129,9 +129,9 @@ func (c *contest) look(ctx context.Context) error {
 	fraction := min(1, float64(done)/float64(max(c.task.units, 1)))
 	c.show(int64(fraction*float64(c.task.size)), 0)
 	replayable := !c.local() && c.task.pinned == anyWorker
-	if replayable && len(c.entries) == 1 && c.backed < mostBackups && c.task.pace.behind(c.task, time.Since(e.began), fraction) {
+	if replayable && len(c.attempts) == 1 && c.backupsMade < mostBackups && c.task.throughput.behind(c.task, time.Since(e.began), fraction) {
 		if w, found := c.slots.spare(e.worker); found {
-			c.backed++
+			c.backupsMade++
 			c.backups.Add(1)
 			c.start(ctx, w, progress.Backup)
 		}
@@ -139,7 +139,7 @@ func (c *contest) look(ctx context.Context) error {
 	return nil
 }
 
-func (c *contest) show(bytes, records int64) {
+func (c *speculation) show(bytes, records int64) {
 	if !c.quiet {
 		c.Tracker.Advance(bytes-c.shown, records)
 		c.shown = bytes
@@ -147,13 +147,13 @@ func (c *contest) show(bytes, records int64) {
 }
 
 // start begins an attempt in a slot of worker w.
-func (c *contest) start(ctx context.Context, w int, kind progress.AttemptKind) {
-	e := &entry{worker: w, began: time.Now()}
-	c.entries = append(c.entries, e)
-	attempt := worker.Attempt{Task: c.spec, Open: c.Source.Open, Done: &e.done}
+func (c *speculation) start(ctx context.Context, w int, kind progress.AttemptKind) {
+	e := &attempt{worker: w, began: time.Now()}
+	c.attempts = append(c.attempts, e)
+	work := worker.Attempt{Task: c.spec, Open: c.Source.Open, Done: &e.done}
 	c.running.Go(func() {
 		span := c.Tracker.Begin(w, c.spec.Index, kind)
-		result, err := c.Workers[w].Run(ctx, attempt)
+		result, err := c.Workers[w].Run(ctx, work)
 		end := ending{err: err}
 		switch o := (&outcome{result, w}); {
 		case err != nil && ctx.Err() != nil:
@@ -168,7 +168,7 @@ func (c *contest) start(ctx context.Context, w int, kind progress.AttemptKind) {
 			end.outcome = o
 		default:
 			span.End(progress.Done)
-			c.task.pace.add(time.Since(e.began), c.task.size)
+			c.task.throughput.add(time.Since(e.began), c.task.size)
 			end.outcome = o
 		}
 		c.slots.release(w)
