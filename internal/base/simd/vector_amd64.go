@@ -1,9 +1,9 @@
 package simd
 
-import "golang.org/x/sys/cpu"
+import "mrx/internal/base/processor"
 
 // vectorized says that the assembly can run. Tests turn it off to compare.
-var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT && cpu.X86.HasPCLMULQDQ
+var vectorized = processor.HasVectors
 
 // lineEndsVector does the whole blocks of LineEnds, and says how far it came.
 //
