@@ -45,7 +45,7 @@ type action func(ctx context.Context, c *console, args []string) error
 
 func commands() []command {
 	return []command{
-		runCommand(), sortCommand(), joinCommand(), streamingCommand(), indexCommand(), searchCommand(),
+		runCommand(), describeCommand(), sortCommand(), joinCommand(), streamingCommand(), indexCommand(), searchCommand(),
 		teragenCommand(), terasortCommand(), teravalidateCommand(), benchCommand(),
 		peerCommand(), helpCommand(), completionCommand(), manCommand(), versionCommand(),
 	}

@@ -6,12 +6,13 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
+	"mrx/internal/plan"
 )
 
 // topics are the pages of "mrx help" that are not about one command.
 func topics() []page {
 	return []page{
-		expressionsTopic(), reducersTopic(), formatsTopic(),
+		expressionsTopic(), reducersTopic(), windowsTopic(), formatsTopic(),
 		flagTopic("input", "flags for reading records", inputText),
 		flagTopic("output", "flags for writing the result", outputText),
 		flagTopic("resources", "flags for memory, threads and scratch space", resourcesText),
@@ -38,7 +39,8 @@ an empty field, -, \N, NA, N/A, NaN and null are missing, or what --missing list
 			{"Fields", []row{
 				{"price, req.bytes", "by name, or by JSON path"},
 				{`field("unit price")`, "by any name"},
-				{"field(3), $3", "by position, from 1"},
+				{"field(3), $3, field(-1)", "by position, from 1 or from the end"},
+				{"*", "in --map, every column"},
 				{"line(), file(), offset()", "the whole record, its file, and its offset there"},
 			}},
 			{"Operators, from the loosest to the tightest", rows(expr.Operators())},
@@ -127,3 +129,19 @@ const clusterText = `  mrx sort --by price --ssh a,b,c -o sorted.csv trades.csv
 --ssh uploads mrx to each host and starts it for this job alone. Input is read
 where it lies if a peer sees the same file, and is shipped if not. A lost peer's
 work is redone. The result is the same as on one machine.`
+
+func windowsTopic() page {
+	var rows []row
+	for _, f := range plan.WindowFunctions() {
+		rows = append(rows, row{f.Usage, f.Help})
+	}
+	return page{"windows", "values that --map takes from other rows", `  mrx run --key symbol --sort-values date --map '*, change = close - lag(close)' stocks.csv
+  mrx run --map '*, share = amount / total(sum(amount))' sales.csv
+  mrx run --map 'day, week = moving(mean(visits), 7)' visits.csv
+
+A window sees the rows of its --key (without one, all rows) in the order of
+--sort-values (without it, of the input), and rows come out in that order. To
+filter by a window, name it and add "then --where ...". Only total takes median,
+quantile, distinct, mode, list and set.`,
+		[]table{{"Windows", rows}}}
+}

@@ -8,9 +8,10 @@ import (
 	"mrx/internal/value/timestamp"
 )
 
-// Job is one command's work. Exactly one of Steps, Sort, Join, Index and Streaming is set.
+// Job is one command's work. Exactly one of Steps, Describe, Sort, Join, Index and Streaming is set.
 type Job struct {
 	Steps     []Step
+	Describe  bool
 	Sort      *Sort
 	Join      *Join
 	Index     *Index

@@ -28,6 +28,8 @@ func (q *Query) build(inputs []job.Input) (*Plan, error) {
 	switch {
 	case j.Index != nil:
 		return b.Plan, b.index()
+	case j.Describe:
+		err = b.describe()
 	case j.Join != nil:
 		err = b.shuffleJoin(q.join, false)
 	case j.Streaming != nil:

@@ -140,7 +140,7 @@ func (b *builder) pair(j *join) (_ *Input, err error) {
 		}
 		sides[i].Key = append(sides[i].Key, at)
 	}
-	if err := b.admitColumns(sides[left].Input.spreadWidth() + sides[right].Input.spreadWidth()); err != nil {
+	if err := b.admitJoin(sides); err != nil {
 		return nil, err
 	}
 	method := "partitioned"

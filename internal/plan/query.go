@@ -204,7 +204,7 @@ func (p *parser) list(flag string, sources []string, parse func(string) ([]expr.
 			p.fail(expr.CheckCall(n, names))
 			p.fail(checkWindow(flag, n))
 		}
-		p.fail(p.charge(0, fmt.Sprintf("the expressions have %d terms or more", p.terms)))
+		p.fail(p.admitTerms())
 		all = append(all, items...)
 	}
 	if at := slices.IndexFunc(all, isStar); at != None && (flag != "--map" || slices.ContainsFunc(all[at+1:], isStar)) {

@@ -23,6 +23,8 @@ const (
 	planMemory   = 512
 	// columnMemory is what a column takes while the plan is being made.
 	columnMemory = 768
+	// joinWeight is how many times a join's column counts: its merges decode it again, and leave that as garbage.
+	joinWeight = 3
 	// listedMemory is what a task needs for each part of a list of values.
 	listedMemory = 64
 	// explodedMemory is a vector of the rows that an explosion emits at once.
@@ -107,18 +109,38 @@ func (p *Plan) admitPatterns(patterns []*pattern.Pattern) error {
 	return p.query.fit(once, eachTask, fmt.Sprintf("the regular expressions take %s", once+eachTask))
 }
 
-// admitColumns refuses a job that has no room for so many more columns, before the plan for those takes the memory.
-func (p *Plan) admitColumns(more int) error {
-	columns := p.columns + more
-	return p.query.charge(columns, fmt.Sprintf("the stages compute or carry %d columns or more", columns))
+// admitColumns refuses a job that has no room for a stage of so many more columns,
+// before the plan for those takes the memory.
+func (p *Plan) admitColumns(more int) error { return p.admitStage(more, 1) }
+
+func (p *Plan) admitJoin(sides [2]*Side) error {
+	return p.admitStage(sides[left].Input.spreadWidth()+sides[right].Input.spreadWidth(), joinWeight)
 }
 
-// charge accounts for the terms that have been parsed, and for so many columns.
-func (q *Query) charge(columns int, what string) error {
-	if q.terms+columns <= usualTerms {
+func (p *Plan) admitStage(more, weight int) error {
+	columns := p.columns + more
+	if p.query.terms+columns <= usualTerms {
 		return nil
 	}
-	return q.fit(memory.Size(q.terms*planMemory+columns*columnMemory), 0, what)
+	once, eachTask := p.inputMemory()
+	once += memory.Size(p.query.terms*planMemory + (p.columns+more*weight)*columnMemory)
+	return p.query.fitPart(once, eachTask+memory.Size(more*weight*vectorMemory), fmt.Sprintf("the stages compute or carry %d columns or more", columns))
+}
+
+// admitTerms accounts for the terms that have been parsed.
+func (q *Query) admitTerms() error {
+	if q.terms <= usualTerms {
+		return nil
+	}
+	return q.fitPart(memory.Size(q.terms*planMemory), 0, fmt.Sprintf("the expressions have %d terms or more", q.terms))
+}
+
+// fitPart is fit for a plan that is not finished. Its refusal asks for room for the rest too.
+func (q *Query) fitPart(once, eachTask memory.Size, what string) error {
+	if q.fit(once, eachTask, what) == nil {
+		return nil
+	}
+	return q.fit(once*3/2, eachTask*3/2, what)
 }
 
 func (q *Query) fit(once, eachTask memory.Size, what string) error {
@@ -143,8 +165,7 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 	for _, stage := range p.Stages {
 		extra, each := memory.Size(max(0, stage.width-usualWidth)), memory.Size(vectorMemory)
 		if stage.Shape == Join {
-			// Its merges decode every column again, and leave that as garbage.
-			extra *= 3
+			extra *= joinWeight
 		}
 		if stage.explodes {
 			each = explodedMemory
@@ -153,6 +174,12 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		listed := memory.Size(max(0, stage.listed+min(0, stage.width-usualWidth)))
 		once, eachTask = once+(extra+listed)*planMemory, max(eachTask, extra*each+listed*listedMemory)
 	}
+	names, cells := p.inputMemory()
+	return once + names + p.patterns.once, eachTask + cells + p.patterns.eachTask
+}
+
+// inputMemory is the part of Memory that the inputs take, whatever the job does with them.
+func (p *Plan) inputMemory() (once, eachTask memory.Size) {
 	for _, input := range p.Inputs {
 		first, text := input.First, 0
 		for _, name := range first.Names {
@@ -165,7 +192,7 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		}
 		once += memory.Size(input.Table)
 	}
-	return once + p.patterns.once, eachTask + p.patterns.eachTask
+	return once, eachTask
 }
 
 // Doubles reports whether the job may shuffle some text of a record twice, as a

@@ -115,7 +115,7 @@ var memoryCases = []memoryCase{
 	{name: "12M sort", line: "sort --format text long12M.csv", refusable: true, asks: 128 * memory.MiB},
 	{name: "12M key and value", line: "sort --by pad long12M.csv", refusable: true, asks: 384 * memory.MiB},
 	{name: "vast sort", line: "sort --by c1 vast.csv"},
-	{name: "vast to", line: "run --to jsonl vast.csv", refusable: true, asks: 320 * memory.MiB},
+	{name: "vast to", line: "run --to jsonl vast.csv", refusable: true, asks: 512 * memory.MiB},
 	{name: "vast sort to", line: "sort --by c1 --to jsonl vast.csv", refused: true},
 	{name: "vast join", line: "join --on c1 --right-on more vast.csv one.csv", refused: true},
 	{name: "vaster group", line: "run --key c1 --reduce count vaster.csv", refusable: true, asks: 128 * memory.MiB},

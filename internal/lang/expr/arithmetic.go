@@ -122,7 +122,21 @@ func buildNum(c *compiler, k call) *term {
 	if x := k.args[0]; x.textual() {
 		return c.checked(x, decimal.NotNumber)
 	}
-	return c.comparable(k.args[0])
+	x := c.comparable(k.args[0])
+	if !x.infinite {
+		return x
+	}
+	t := c.derive(column.Number, &x)
+	t.run = func(s *selection) {
+		out := t.nums()
+		for _, row := range s.rows {
+			out[row] = x.Num[row]
+			if out[row].Infinite() {
+				out[row] = decimal.Num{}
+			}
+		}
+	}
+	return t
 }
 
 // whole is an argument that has to be a whole number of at most the given

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
 	"mrx/internal/value/jsonscan"
 	"mrx/internal/value/logfmt"
+	"mrx/internal/value/timestamp"
 )
 
 // For mrx describe, a record becomes one row for each of its cells. A cell is
@@ -31,6 +33,8 @@ const (
 	Cells, JSONCells, LogfmtCells = "#cells", "#json cells", "#logfmt cells"
 	// CellColumn and CellValue take a cell, and CellName its column and the known names.
 	CellColumn, CellValue, CellName = "#cell column", "#cell value", "#cell name"
+	// CellRank and CellTyped take a value and a type that it fits.
+	CellRank, CellTyped = "#cell rank", "#cell typed"
 )
 
 // NameList returns the known names as an argument.
@@ -50,6 +54,8 @@ func cellFunctions() []Function {
 		{Name: LogfmtCells, most: 2, build: buildLogfmtCells},
 		{Name: CellColumn, most: 1, build: part(0)},
 		{Name: CellValue, most: 1, build: part(1)},
+		{Name: CellRank, most: 2, build: buildCellRank},
+		{Name: CellTyped, most: 2, build: buildCellTyped},
 		{Name: CellName, most: 2, build: buildCellName},
 	}
 }
@@ -150,4 +156,60 @@ func buildCellName(c *compiler, k call) *term {
 		}
 		return names[place[0]]
 	})(c, k)
+}
+
+// buildCellRank gives a number that orders the values of a type. Text has none.
+func buildCellRank(c *compiler, k call) *term {
+	x, typ := c.spelled(k.args[0]), k.args[1]
+	t := c.derive(column.Number, &x, &typ)
+	t.infinite = true
+	t.run = func(s *selection) {
+		out, cal := t.nums(), c.calendar(t.frame)
+		for _, row := range s.rows {
+			switch typ.Text[row] {
+			case typeInteger, typeDecimal:
+				out[row] = numberOrInfinity(x, row)
+			case typeTime:
+				out[row], _ = timestamp.ParseDate(x.Text[row], cal)
+			case typeBoolean:
+				out[row] = decimal.Int(int64(strings.Count(strings.ToLower(x.Text[row]), "true")))
+			default:
+				out[row] = decimal.Num{}
+			}
+		}
+	}
+	return t
+}
+
+func numberOrInfinity(x *term, row int32) decimal.Num {
+	if n, status := x.parse(row); status == decimal.OK {
+		return n
+	}
+	return decimal.ParseInfinity(strings.TrimSpace(x.Text[row]))
+}
+
+// buildCellTyped spells a number or a truth value as a computed one, also for JSON.
+func buildCellTyped(c *compiler, k call) *term {
+	x, typ := c.spelled(k.args[0]), k.args[1]
+	t := c.derive(column.Mixed, &x, &typ)
+	t.mark = decimal.Point
+	t.run = func(s *selection) {
+		out, tags := t.texts(), t.tags()
+		for _, row := range s.rows {
+			out[row], tags[row] = x.Text[row], column.String
+			switch typ.Text[row] {
+			case "":
+				tags[row] = column.Absent
+			case typeInteger, typeDecimal:
+				n := numberOrInfinity(x, row)
+				out[row] = n.String()
+				if !n.Infinite() {
+					tags[row] = column.Literal
+				}
+			case typeBoolean:
+				out[row], tags[row] = strings.ToLower(strings.TrimSpace(out[row])), column.Literal
+			}
+		}
+	}
+	return t
 }

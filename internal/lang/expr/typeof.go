@@ -8,6 +8,8 @@ import (
 	"mrx/internal/value/timestamp"
 )
 
+const typeInteger, typeDecimal, typeTime, typeBoolean, typeText = "integer", "decimal", "time", "boolean", "text"
+
 func buildTypeof(c *compiler, k call) *term {
 	x := c.spelled(k.args[0])
 	t := c.derive(column.Text, &x)
@@ -30,14 +32,14 @@ func typeOf(x *term, row int32, cal timestamp.Calendar) string {
 	case status == decimal.Missing:
 		return ""
 	case status == decimal.OK && n.WrittenWhole() && !strings.ContainsAny(text, "eE"):
-		return "integer"
+		return typeInteger
 	case status == decimal.OK || !decimal.ParseInfinity(text).Missing():
-		return "decimal"
+		return typeDecimal
 	case strings.EqualFold(text, "true") || strings.EqualFold(text, "false"):
-		return "boolean"
+		return typeBoolean
 	}
 	if _, isTime := timestamp.ParseDate(text, cal); isTime {
-		return "time"
+		return typeTime
 	}
-	return "text"
+	return typeText
 }
