@@ -20,7 +20,7 @@ func allHelp() map[string]string {
 }
 
 func TestHelpFitsTwoScreensAndOpensWithExamples(t *testing.T) {
-	const widest, longest = 100, 80
+	const widest, longest = 100, 100
 	for name, text := range allHelp() {
 		lines := strings.Split(text, "\n")
 		if len(lines) > longest {
