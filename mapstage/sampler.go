@@ -54,8 +54,11 @@ func newSampler(m *mapper) (*sampler, error) {
 }
 
 func (s *sampler) add(rows *expr.Rows) error {
-	sampling := s.Stage.Sampling
-	salt := mix(mix(sampling.Seed))
+	sampling, file := s.Stage.Sampling, 0
+	if s.textBatch != nil {
+		file = s.textBatch.FileIndex
+	}
+	salt := mix(mix(sampling.Seed) + uint64(file))
 	s.kept, s.priorities = s.kept[:0], s.priorities[:0]
 	keys := s.groups.joined(rows)
 	var t *threshold

@@ -21,6 +21,9 @@ type Records interface {
 // Batch is some records of a split, with the Records that can tell where they stood.
 type Batch struct {
 	column.Batch
+	// FileIndex is the Index of the records' File.
+	FileIndex int
+
 	Records
 	// data is what Starts and Ends point into, in a batch of text.
 	data []byte
@@ -29,7 +32,7 @@ type Batch struct {
 // drain hands each batch of a piece to visit.
 func (r *Reader) drain(piece Piece, records Records, visit func(*Batch) error) error {
 	b := &r.batch
-	b.Records = records
+	b.Records, b.FileIndex = records, piece.File.Index
 	for {
 		if err := records.Next(&b.Batch); err == io.EOF {
 			return nil

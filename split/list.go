@@ -1,6 +1,7 @@
 package split
 
 import (
+	"cmp"
 	"encoding/binary"
 	"iter"
 
@@ -30,11 +31,11 @@ func ListOf(files ...File) (l List) {
 
 // numbers are a file's fields other than its texts. Those from usualNumbers on are
 // stored only for a member of an archive.
-type numbers [13]int64
+type numbers [14]int64
 
 const (
 	flagsNumber  = 7
-	usualNumbers = 8
+	usualNumbers = 9
 )
 
 const (
@@ -56,28 +57,29 @@ func (f File) numbers() numbers {
 	m := f.Member
 	flags := flagIf(f.Stream, streamFlag) | flagIf(f.InArchive(), memberFlag) | flagIf(m.Deflated, deflatedFlag) | flagIf(f.Zip, zipFlag) | flagIf(f.Grew, grewFlag)
 	return numbers{
-		f.Size, f.Skip, int64(f.ID.Device), int64(f.ID.Inode), f.ID.Changed, int64(f.Peer), int64(f.Fingerprint), flags,
+		f.Size, f.Skip, int64(f.ID.Device), int64(f.ID.Inode), f.ID.Changed, int64(f.Peer), int64(f.Fingerprint), flags, int64(f.Index),
 		int64(m.ArchiveName), m.ArchiveSize, m.Offset, int64(m.CRC), int64(m.Length),
 	}
 }
 
 func (f *File) setNumbers(n numbers) {
 	f.Size, f.Skip, f.ID.Device, f.ID.Inode, f.ID.Changed = n[0], n[1], uint64(n[2]), uint64(n[3]), n[4]
-	f.Peer, f.Fingerprint = int(n[5]), storage.Fingerprint(n[6])
+	f.Peer, f.Fingerprint, f.Index = int(n[5]), storage.Fingerprint(n[6]), int(n[8])
 	flags := n[flagsNumber]
 	f.Stream, f.Zip, f.Grew, f.Member = flags&streamFlag != 0, flags&zipFlag != 0, flags&grewFlag != 0, storage.Member{}
 	if flags&memberFlag != 0 {
-		f.Member = storage.Member{ArchiveName: uint32(n[8]), ArchiveSize: n[9], Offset: n[10]}
-		f.Member.ZipEntry = unpack.ZipEntry{Deflated: flags&deflatedFlag != 0, CRC: uint32(n[11]), Length: uint32(n[12])}
+		f.Member = storage.Member{ArchiveName: uint32(n[9]), ArchiveSize: n[10], Offset: n[11]}
+		f.Member.ZipEntry = unpack.ZipEntry{Deflated: flags&deflatedFlag != 0, CRC: uint32(n[12]), Length: uint32(n[13])}
 	}
 }
 
 // stores reports whether the number at i is stored, given those before it.
 func (n *numbers) stores(i int) bool { return i < usualNumbers || n[flagsNumber]&memberFlag != 0 }
 
-// AddCharged is Add, and charges account for what the list grows by.
+// AddCharged appends the next file of an input, and charges account for what the list grows by.
 func (l *List) AddCharged(file File, account *memory.Account) error {
 	blocks := len(l.blocks)
+	file.Index = l.count
 	l.Add(file)
 	if len(l.blocks) == blocks {
 		return nil
@@ -85,8 +87,9 @@ func (l *List) AddCharged(file File, account *memory.Account) error {
 	return account.Charge(memory.Size(cap(l.blocks[blocks])))
 }
 
-// Add appends a file.
+// Add appends a file. Its place here is its Index, unless it has one from its input's list.
 func (l *List) Add(file File) {
+	file.Index = cmp.Or(file.Index, l.count)
 	packed := appendText(make([]byte, 0, 256), l.last.Name, file.Name)
 	packed = appendText(packed, l.last.Version, file.Version)
 	before, n := l.last.numbers(), file.numbers()

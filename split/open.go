@@ -16,6 +16,8 @@ import (
 // File is one input and where it lies.
 type File struct {
 	storage.File
+	// Index is its place among the files of its input, from 0.
+	Index int
 	// Peer, from 1, is the peer on whose own disk it lies, or 0 for a file that
 	// the coordinator reaches.
 	Peer int
