@@ -139,7 +139,7 @@ type ranges struct {
 }
 
 func (r ranges) ReadAt(p []byte, offset int64) (int, error) {
-	stream, err := r.file.ReadFrom(r.ctx, offset)
+	stream, err := r.file.ReadRange(r.ctx, offset, offset+int64(len(p)))
 	if err != nil {
 		return 0, err
 	}

@@ -24,6 +24,11 @@ func (f File) ReadFrom(ctx context.Context, offset int64) (io.ReadCloser, error)
 	return remote.Open(ctx, remote.Entry{URL: f.Name, Size: f.Size, Version: f.Version}, offset)
 }
 
+// ReadRange is ReadFrom for the bytes before end.
+func (f File) ReadRange(ctx context.Context, offset, end int64) (io.ReadCloser, error) {
+	return remote.OpenRange(ctx, remote.Entry{URL: f.Name, Size: f.Size, Version: f.Version}, offset, end)
+}
+
 func remoteFile(entry remote.Entry) File {
 	return File{Name: entry.URL, Size: entry.Size, Version: entry.Version}
 }

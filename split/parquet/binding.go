@@ -100,12 +100,12 @@ func (b *binding) bind() (err error) {
 	if err := b.checkComplete(); err != nil {
 		return err
 	}
-	readAhead := localReadAhead
-	if free := b.file.room.limit - b.file.room.used; b.Remote {
-		readAhead = max(readAhead, min(remoteReadAhead, free/3/max(1, len(b.cursors))))
-	}
+	// What only makes reading faster takes at most half of the room.
 	for _, c := range b.cursors {
-		c.readAhead = readAhead
+		quarter := (b.file.room.limit - b.file.room.used) / 4 / len(b.cursors)
+		if c.readAhead, c.dictionary.allowance = localReadAhead, quarter; b.Remote {
+			c.readAhead = max(localReadAhead, min(remoteReadAhead, quarter))
+		}
 	}
 	return b.file.room.take(len(b.cursors) * (cursorCost + entryCost*b.Rows))
 }

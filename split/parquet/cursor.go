@@ -188,27 +188,40 @@ func (c *cursor) read(n int) error {
 	if err != nil {
 		return err
 	}
+	c.arena.Reset()
 	v := &c.out
 	if c.coded {
-		v.Codes = column.Resize(v.Codes, n)
-		if err := c.codes.read(v.Codes[:present]); err != nil {
-			return err
-		}
-		if present > 0 && slices.Max(v.Codes[:present]) >= c.dictionary.null() {
-			return damaged("a code lies outside its dictionary")
-		}
-		if present < n {
-			v.Codes = spread(v.Codes[:present], c.defs, c.leaf.def, c.dictionary.null())
-		}
-		c.dictionary.gather(v, present < n)
-		return nil
+		return c.readCoded(v, n, present)
 	}
-	c.arena.Reset()
 	v.Dict, v.Codes = nil, v.Codes[:0]
-	if c.plain, err = c.decode(v, c.plain, present, &c.arena); err != nil || present == n {
+	if c.plain, err = c.decode(v, c.plain, present, &c.arena); err == nil && present < n {
+		c.spreadValues(v)
+	}
+	return err
+}
+
+func (c *cursor) readCoded(v *column.Vector, n, present int) error {
+	d := &c.dictionary
+	v.Dict, v.Codes = d.id, column.Resize(v.Codes, present)
+	if err := c.codes.read(v.Codes); err != nil {
 		return err
 	}
-	c.spreadValues(v)
+	if present > 0 && slices.Max(v.Codes) >= d.null() {
+		return damaged("a code lies outside its dictionary")
+	}
+	if !d.decoded {
+		if err := c.pick(v, v.Codes); err != nil {
+			return err
+		}
+	}
+	if present < n {
+		v.Codes = spread(v.Codes, c.defs, c.leaf.def, d.null())
+	}
+	if d.decoded {
+		d.gather(v, present < n)
+	} else if present < n {
+		c.spreadValues(v)
+	}
 	return nil
 }
 

@@ -164,6 +164,28 @@ func TestMemoryFollowsThePage(t *testing.T) {
 	}
 }
 
+func TestLargeDictionariesStayInTheirPages(t *testing.T) {
+	type row struct {
+		N    *int32  `parquet:"n,optional,dict"`
+		Word *string `parquet:"word,optional,dict"`
+	}
+	rows, want := make([]row, 60000), make([]string, 60000)
+	for i := range rows {
+		if want[i] = ","; i%7 > 0 {
+			rows[i], want[i] = row{new(int32(-i)), new(strconv.Itoa(i))}, strconv.Itoa(-i)+","+strconv.Itoa(i)
+		}
+	}
+	var file bytes.Buffer
+	if err := pq.Write(&file, rows); err != nil {
+		t.Fatal(err)
+	}
+	// Decoded, the entries alone would take more.
+	got, err := readLines(file.Bytes(), 0, int64(file.Len()), 2*memory.MiB)
+	if err != nil || len(got) < 2000 || !slices.Equal(got, want[:len(got)]) {
+		t.Errorf("got %d rows, or wrong ones, and %v", len(got), err)
+	}
+}
+
 func TestFloatsAreTheirShortestDecimals(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	var decoder floats

@@ -18,7 +18,7 @@ func (r *room) fits(size int) bool { return size <= r.limit-r.used }
 func (r *room) take(size int) error {
 	if !r.fits(size) {
 		need := r.used + size
-		return &memory.ShortError{What: "the Parquet footer with a page of each column", Need: memory.Size(need + need/8), Window: true}
+		return &memory.ShortError{What: "a set of Parquet pages", Need: memory.Size(need + need/8), Window: true}
 	}
 	r.used += size
 	return nil

@@ -23,7 +23,7 @@ func (c *cursor) bounds() column.Bounds {
 		return column.Bounds{}
 	}
 	t := c.leaf.typ
-	if t.Kind == job.KindString || t.Kind == job.KindEnum || t.Kind == job.KindBinary {
+	if c.leaf.isText() {
 		if string(least) > string(greatest) {
 			return column.Bounds{}
 		}

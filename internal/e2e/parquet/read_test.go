@@ -189,13 +189,13 @@ func TestBadFilesAreNamed(t *testing.T) {
 	}
 	dir := t.TempDir()
 	schema := parquet.NewSchema("", parquet.Group{"n": parquet.Int(64), "doc": parquet.BSON()})
-	file := encoded(t, []row{{0x0807060504030201, []byte("x")}}, schema, parquet.DataPageStatistics(false))
+	file := encoded(t, []row{{0x0807060504030201, []byte("x")}}, schema)
 	for name, bad := range map[string]struct {
 		content []byte
 		want    string
 	}{
 		"cut":         {file[:len(file)-9], "cut: the Parquet file has no footer"},
-		"flipped":     {bytes.Replace(file, []byte{1, 2, 3, 4}, []byte{1, 2, 3, 5}, 1), `flipped: column "n": the Parquet file is damaged: a page fails its checksum`},
+		"flipped":     {bytes.ReplaceAll(file, []byte{1, 2, 3, 4}, []byte{1, 2, 3, 5}), `flipped: column "n": the Parquet file is damaged: a page fails its checksum`},
 		"secret":      {bytes.ReplaceAll(file, []byte("PAR1"), []byte("PARE")), "secret: it is encrypted"},
 		"csv.parquet": {[]byte("n\n1\n"), "csv.parquet: it does not start as a Parquet file does"},
 	} {

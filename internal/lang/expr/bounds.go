@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -38,6 +39,9 @@ func (c *compiler) mayHold(n *Node) column.Filter {
 		}
 		return c.mayCompare(r, field, limit)
 	}
+	if n.Func == "in" {
+		return c.mayBeAmong(n.Args[0], n.Args[1:])
+	}
 	if n.Func != "and" && n.Func != "or" {
 		return nil
 	}
@@ -53,6 +57,18 @@ func (c *compiler) mayHold(n *Node) column.Filter {
 		return a
 	}
 	return b
+}
+
+func (c *compiler) mayBeAmong(field *Node, values []*Node) column.Filter {
+	filters := make([]column.Filter, len(values))
+	for i, value := range values {
+		if filters[i] = c.mayCompare(equal, field, value); filters[i] == nil {
+			return nil
+		}
+	}
+	return func(of func(int) column.Bounds) bool {
+		return slices.ContainsFunc(filters, func(mayEqual column.Filter) bool { return mayEqual(of) })
+	}
 }
 
 // mayCompare follows the rules of comparison, for a column and a constant.

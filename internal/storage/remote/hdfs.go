@@ -87,7 +87,7 @@ func eachIn(client *hdfs.Client, dir string, visit func(fs.FileInfo) bool) error
 	return err
 }
 
-func (c *cluster) read(ctx context.Context, at location, file Entry, offset int64) (io.ReadCloser, error) {
+func (c *cluster) read(ctx context.Context, at location, file Entry, offset, _ int64) (io.ReadCloser, error) {
 	s, err := c.borrow(ctx)
 	if err != nil {
 		return nil, err

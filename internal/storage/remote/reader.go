@@ -13,11 +13,16 @@ var errChanged = errors.New("it was changed or removed while the job ran")
 // connects at its first Read, fills the caller's buffer directly, resumes after
 // passing errors, and fails if the file is no longer as listed.
 func Open(ctx context.Context, file Entry, offset int64) (io.ReadCloser, error) {
+	return OpenRange(ctx, file, offset, file.Size)
+}
+
+// OpenRange is Open for the bytes before end, beyond which S3 is asked for nothing.
+func OpenRange(ctx context.Context, file Entry, offset, end int64) (io.ReadCloser, error) {
 	s, at, err := reach(file.URL)
 	if err != nil {
 		return nil, at.blame(err)
 	}
-	return &reader{ctx: ctx, store: s, at: at, file: file, offset: offset}, nil
+	return &reader{ctx: ctx, store: s, at: at, file: file, offset: offset, end: min(end, file.Size)}, nil
 }
 
 type reader struct {
@@ -26,11 +31,12 @@ type reader struct {
 	at     location
 	file   Entry
 	offset int64
+	end    int64
 	body   io.ReadCloser // nil when not connected
 }
 
 func (r *reader) Read(p []byte) (n int, err error) {
-	left := r.file.Size - r.offset
+	left := r.end - r.offset
 	if left <= 0 {
 		return 0, io.EOF
 	}
@@ -45,7 +51,7 @@ func (r *reader) Read(p []byte) (n int, err error) {
 
 func (r *reader) readOnce(p []byte) (n int, err error) {
 	if r.body == nil {
-		if r.body, err = r.store.read(r.ctx, r.at, r.file, r.offset); err != nil {
+		if r.body, err = r.store.read(r.ctx, r.at, r.file, r.offset, r.end); err != nil {
 			return 0, err
 		}
 	}

@@ -68,8 +68,8 @@ type store interface {
 	stat(ctx context.Context, at location) (Entry, error)
 	// list may fill in the directories below too, if deep is set.
 	list(ctx context.Context, dir location, deep bool, account *memory.Account) ([]Entry, error)
-	// read returns errChanged unless the file is as listed.
-	read(ctx context.Context, at location, file Entry, offset int64) (io.ReadCloser, error)
+	// read returns the bytes from offset up to at least end, or errChanged unless the file is as listed.
+	read(ctx context.Context, at location, file Entry, offset, end int64) (io.ReadCloser, error)
 	create(at location, directory bool, space *scratch.Space) (Output, error)
 	retries() *retrier
 }

@@ -209,9 +209,9 @@ func (t *tree) link(url string) []Entry {
 	return entries
 }
 
-func (b *bucket) read(ctx context.Context, at location, file Entry, offset int64) (io.ReadCloser, error) {
+func (b *bucket) read(ctx context.Context, at location, file Entry, offset, end int64) (io.ReadCloser, error) {
 	var options minio.GetObjectOptions
-	if err := options.SetRange(offset, file.Size-1); err != nil {
+	if err := options.SetRange(offset, end-1); err != nil {
 		return nil, err
 	}
 	body, info, _, err := b.client.GetObject(ctx, b.name, at.path, options)
@@ -224,8 +224,8 @@ func (b *bucket) read(ctx context.Context, at location, file Entry, offset int64
 		return nil, err
 	case info.ETag != file.Version:
 		err = errChanged
-	case info.Size != file.Size-offset:
-		err = fmt.Errorf("the server sent %d bytes for a range of %d", info.Size, file.Size-offset)
+	case info.Size != end-offset:
+		err = fmt.Errorf("the server sent %d bytes for a range of %d", info.Size, end-offset)
 	default:
 		return body, nil
 	}
