@@ -88,8 +88,8 @@ type Runner struct {
 	Mapped  mapped.Files
 	Buffers memory.BufferPool
 
-	tablesMu sync.Mutex
-	tables   map[int]*mapstage.JoinTable // by the stage that made each
+	tablesLock chan struct{}               // held while a table is fetched, which may take long
+	tables     map[int]*mapstage.JoinTable // by the stage that made each
 
 	compressorsMu sync.Mutex
 	compressors   []*encode.Compressor // idle ones
@@ -97,7 +97,7 @@ type Runner struct {
 
 // NewRunner returns a Runner that keeps its runs in store.
 func NewRunner(p *plan.Plan, store *spill.Store) *Runner {
-	return &Runner{Plan: p, Store: store, Workspace: command.Workspace{Files: p.Job.Files}, tables: map[int]*mapstage.JoinTable{}}
+	return &Runner{Plan: p, Store: store, Workspace: command.Workspace{Files: p.Job.Files}, tablesLock: make(chan struct{}, 1), tables: map[int]*mapstage.JoinTable{}}
 }
 
 // Close frees the buffers and tables, and removes the files that were shipped for commands.
@@ -123,8 +123,8 @@ func (r *Runner) LoadTables(s *Spec, rowsOf func(stage int) (rows []spill.Run, r
 	if !s.Kind.Maps() {
 		return nil
 	}
-	r.tablesMu.Lock()
-	defer r.tablesMu.Unlock()
+	r.tablesLock <- struct{}{}
+	defer func() { <-r.tablesLock }()
 	for side := r.Plan.Stages[s.Stage].Sides[s.Side]; side.Lookup != nil; side = side.Lookup.Left {
 		if r.tables[side.Lookup.Table] != nil {
 			continue
@@ -174,9 +174,9 @@ func (r *Runner) Run(ctx context.Context, a Attempt) (result Result, err error) 
 }
 
 func (r *Runner) runMap(ctx context.Context, a Attempt, compressor *encode.Compressor) (mapstage.Result, error) {
-	r.tablesMu.Lock()
+	r.tablesLock <- struct{}{}
 	tables := maps.Clone(r.tables)
-	r.tablesMu.Unlock()
+	<-r.tablesLock
 	t := mapstage.Task{
 		Plan: r.Plan, Stage: r.Plan.Stages[a.Stage], Side: a.Side, Tables: tables, Index: a.Index, Allowed: a.Allowed, Limit: a.Limit,
 		Share: a.Share, RunSize: a.RunSize, Keep: a.Keep, Store: r.Store, Shelf: &r.Buffers, Workspace: &r.Workspace,
