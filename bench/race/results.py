@@ -1,12 +1,12 @@
 """What a race finds, as `race --json` writes it and `report` reads it."""
 
+import statistics
 from typing import TypedDict
 
 
 class Run(TypedDict):
     seconds: float
     peak_mib: int
-    digest: str
 
 
 class Verdict(TypedDict):
@@ -16,7 +16,7 @@ class Verdict(TypedDict):
 
 
 class Outcome(TypedDict):
-    about: str
+    target: float
     entered: list[str]
     best: dict[str, Run]  # by contender; one that always failed is absent
     verdict: Verdict
@@ -33,3 +33,9 @@ class Results(TypedDict):
 
 def fastest_rival(best: dict[str, Run]) -> str:
     return min((who for who in best if who != "mrx"), key=lambda who: best[who]["seconds"])
+
+
+def mean_ratio(results: Results) -> float:
+    """Gives the geometric mean over the jobs that have a ratio, or 0."""
+    ratios = [ratio for outcome in results["jobs"].values() if (ratio := outcome["verdict"]["ratio"])]
+    return statistics.geometric_mean(ratios) if ratios else 0
