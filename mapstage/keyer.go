@@ -30,7 +30,8 @@ type keyer struct {
 	keyLens []uint32
 	values  []*column.Vector
 	// Columns made here:
-	partNumbers, sides, lines, lineKeys, tails []string
+	partNumbers, sides, lines, lineKeys, tails, slashes []string
+	folders                                             [][]string
 }
 
 func newKeyer(m *mapper) (_ *keyer, err error) {
@@ -65,6 +66,9 @@ func (k *keyer) addKeyed(rows *expr.Rows) error {
 	k.pieces = k.pieces[:0]
 	if k.Stage.Hashed() {
 		k.pieces = append(k.pieces, k.hashParts(rows))
+	}
+	if err := k.addFolders(rows); err != nil {
+		return err
 	}
 	k.pieces = append(k.pieces, k.keys.encode(rows)...)
 	for _, at := range k.side.Order {

@@ -56,12 +56,16 @@ type reducer interface {
 func (t *Task) Reduce(ctx context.Context, sources []merge.Source) (result Result, err error) {
 	w := t.Store.NewWriter(spill.ResultOptions(t.Stage.Last, t.Keep))
 	emitter := emit.New(t.Plan, t.Stage, w, t.Limit, t.Share.Longest, t.Compressor)
-	if t.Stage.Piping != nil {
+	switch {
+	case t.Stage.Piping != nil:
 		err = t.pipe(ctx, sources, emitter, &result)
-	} else {
+	case t.Stage.Folders != nil:
+		err = t.writeFolders(ctx, sources, w, &result)
+	default:
 		err = t.reduce(ctx, sources, emitter, &result)
 	}
-	if result.Rows = emitter.Count(); err == nil || errors.Is(err, emit.ErrFull) {
+	result.Rows += emitter.Count()
+	if err == nil || errors.Is(err, emit.ErrFull) {
 		err = emitter.Close()
 	}
 	if err != nil {

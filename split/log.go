@@ -20,7 +20,7 @@ var hole [256]byte
 // detect finds the layout of an input from its head.
 func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) {
 	if !r.Reading.EveryLine {
-		return detect.LayoutWithin(r.columnRoom, name, head, whole, r.Reading, r.Needs, r.First)
+		return r.detectInFolders(name, head, whole)
 	}
 	lines := job.Layout{Format: job.Lines, Newline: '\n', LineEnd: "\n", Head: string(head[:min(len(head), logHeadSize)])}
 	if r.isJSONArray(name, head, whole) {

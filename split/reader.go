@@ -41,9 +41,10 @@ type Reader struct {
 	Missing      []string
 	KeepsRecords bool
 
-	batch  Batch
-	buffer []byte
-	extent Extent
+	batch   Batch
+	folders []folderValue // of the file being read
+	buffer  []byte
+	extent  Extent
 	// Of the file being read: whether it is an archive or encoded, and how it ends.
 	opened   Bytes
 	decoding bool
@@ -56,7 +57,7 @@ type Reader struct {
 func (r *Reader) Read(ctx context.Context, s Split, visit func(*Batch) error) (Extent, error) {
 	r.extent = Extent{Start: s.Pieces[0].Start}
 	for i, piece := range s.Pieces {
-		err := r.readPiece(ctx, piece, visit)
+		err := r.readPiece(ctx, piece, r.addingFolders(visit))
 		if r.tookUnended {
 			r.extent.Unended = append(r.extent.Unended, i)
 		}

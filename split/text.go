@@ -46,7 +46,7 @@ func (r *Reader) readText(piece Piece, w window, layout job.Layout, visit func(*
 		t.lines = layout.StartLines
 		r.extent.TitleRows += int64(layout.TitleRows)
 	}
-	if t.scanner, err = r.newScanner(layout); err == nil {
+	if t.scanner, err = r.newScanner(piece.File.Name, layout); err == nil {
 		t.offset, err = t.start()
 	}
 	if err != nil {
@@ -79,11 +79,15 @@ func (t *textRecords) start() (int64, error) {
 	return piece.End, err
 }
 
-func (r *Reader) newScanner(layout job.Layout) (format.Scanner, error) {
+func (r *Reader) newScanner(file string, layout job.Layout) (format.Scanner, error) {
 	if err := r.checkFamily(layout.Format); err != nil {
 		return nil, err
 	}
-	return format.NewScanner(layout, format.Request{Reading: r.Reading, Fields: r.Fields, First: *r.First, Complete: r.Complete, Rows: r.Rows})
+	fields, err := r.bindFolders(file, layout)
+	if err != nil {
+		return nil, err
+	}
+	return format.NewScanner(layout, format.Request{Reading: r.Reading, Fields: fields, First: *r.First, Complete: r.Complete, Rows: r.Rows})
 }
 
 // checkFamily fails if whole records of a format would stand among those of another.

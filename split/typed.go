@@ -94,8 +94,12 @@ func (r *Reader) readParquet(piece Piece, content io.ReaderAt, size int64, visit
 			r.extent.Fetched += file.Fetched
 		}
 	}()
+	fields, err := r.bindFolders(piece.File.Name, file.Layout())
+	if err != nil {
+		return piece.blame(err)
+	}
 	reader, err := file.NewReader(parquet.Request{
-		Fields: r.Fields, First: *r.First, Union: r.Reading.Union, Complete: r.Complete, KeepsRecords: r.KeepsRecords,
+		Fields: fields, First: *r.First, Union: r.Reading.Union, Complete: r.Complete, KeepsRecords: r.KeepsRecords,
 		Filter: r.Filter, Zone: r.Zone, Missing: r.Missing, Rows: cmp.Or(r.Rows, column.BatchRows), Longest: int(r.Share.Longest),
 		Remote: piece.File.Remote(), Start: piece.Start, End: piece.End, Sample: piece.Sample,
 	})

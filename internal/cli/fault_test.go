@@ -19,11 +19,12 @@ import (
 )
 
 var faultJobs = map[string]string{
-	"sort":   "sort --by 'n desc' -o out ../left.csv",
-	"group":  "run --key k --reduce 'sum(n), median(n), list(pad)' --skip-bad 9 --rejects rejects -o out ../left.csv",
-	"stages": "run --key k --reduce 'p = first(pad)' then --order p --spill-codec zstd -o out ../left.csv",
-	"join":   "join --on k --how full -o out ../left.csv ../right.csv",
-	"parts":  "sort --by k --parts 3 --compress gz -o parts ../left.csv",
+	"sort":    "sort --by 'n desc' -o out ../left.csv",
+	"group":   "run --key k --reduce 'sum(n), median(n), list(pad)' --skip-bad 9 --rejects rejects -o out ../left.csv",
+	"stages":  "run --key k --reduce 'p = first(pad)' then --order p --spill-codec zstd -o out ../left.csv",
+	"join":    "join --on k --how full -o out ../left.csv ../right.csv",
+	"parts":   "sort --by k --parts 3 --compress gz -o parts ../left.csv",
+	"folders": "run --partition-by 'a = len(k) > 4, b = len(n) > 5' -o parts ../left.csv",
 }
 
 // clearCause is what a failed job must say, by the kind of its fault.

@@ -25,7 +25,7 @@ func (e *jobFlags) outputFlags(f *flagSet) {
 		oppositeFlags(f, &w.Header, [2]job.Choice{job.No, job.Yes}, [2]string{"bare", "names"},
 			[2]string{"leave out the header row", "add a header row"})
 		e.partFlags(f)
-		f.texts(&w.PartitionBy, "partition-by", "E", "choose each row's part by a hash of E")
+		f.texts(&w.PartitionBy, "partition-by", "E", "write a folder E=VALUE for each value; with --parts, choose each row's part by a hash of E")
 	})
 }
 
@@ -48,11 +48,11 @@ func (e *jobFlags) resolveOutputFlags() error {
 	switch named := string(encode.CodecOfName(e.Output)); {
 	case w.Parts > 0 && (e.Output == "" || e.Output == "-"):
 		return errors.New("--parts needs a directory: add -o DIR")
-	case w.Parts == 0 && w.PartitionBy != nil:
-		return errors.New("--partition-by needs --parts N and -o DIR")
-	case w.Parts == 0 && w.Compress == "":
+	case w.Folders() && (e.Output == "" || e.Output == "-"):
+		return errors.New("--partition-by needs a directory: add -o DIR")
+	case !w.Directory() && w.Compress == "":
 		w.Compress = named
-	case w.Parts == 0 && named != "" && named != w.Compress:
+	case !w.Directory() && named != "" && named != w.Compress:
 		return fmt.Errorf("--compress %s contradicts the name %s", w.Compress, e.Output)
 	}
 	return nil

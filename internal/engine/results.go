@@ -51,7 +51,7 @@ func (e *Engine) createResults(p *plan.Plan, inputs []split.List) (results, erro
 	}
 	space := scratch.New(e.Tmp)
 	stdout, _ := e.process.Stdout.Writer.(*os.File)
-	destination, err := e.process.create(publish.Target{Path: e.Output, Stdout: stdout, Parts: w.Parts, Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
+	destination, err := e.process.create(publish.Target{Path: e.Output, Stdout: stdout, Parts: w.Parts, Folders: w.Folders(), Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
 	if err != nil {
 		return results{}, err
 	}

@@ -108,6 +108,9 @@ type Layout struct {
 	// Paths are the names, nested ones included, that the first JSON records
 	// have, to offer in place of a mistyped one.
 	Paths []string
+	// Folders, in an input's first layout, are the columns that the job may read
+	// from folders name=value, and that the first file lacks.
+	Folders []string
 	// Schema is the types of the Names, in a typed input.
 	Schema Schema
 	// Titles is what stands above the header and Header is the header row, as

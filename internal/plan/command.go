@@ -183,7 +183,7 @@ func (b *builder) makeLines(piping *Piping, s step) (err error) {
 // partitionLines applies --partition-by before the reduce command, which then runs once for each part.
 func (b *builder) partitionLines(piping *Piping, s step) (err error) {
 	items := slices.Clone(b.query.partitionBy)
-	if items == nil {
+	if items == nil || b.Job.Writing.Folders() {
 		return nil
 	}
 	field := func(n int) *expr.Node { return expr.FieldNode(column.Field{Kind: column.Position, Position: n}) }

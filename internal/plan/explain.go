@@ -62,6 +62,9 @@ func explainLayout(b *strings.Builder, layout job.Layout) {
 	case layout.Width > 0:
 		fmt.Fprintf(b, "columns:   field(1) to field(%d)\n", layout.Width)
 	}
+	if len(layout.Folders) > 0 {
+		fmt.Fprintf(b, "folders:   %s\n", strings.Join(layout.Folders, ", "))
+	}
 }
 
 func (s *Stage) explain() string {
@@ -91,6 +94,8 @@ func (s *Stage) explain() string {
 		add("group by %s", key)
 	case s.Shape == Map:
 		add("pass rows on in input order")
+	case s.Folders != nil:
+		add("%s", explainFolders(s.Folders))
 	case s.Lines != nil:
 		add("sort lines")
 	}

@@ -37,13 +37,13 @@ type Input struct {
 // Has reports whether there is a column of this name.
 func (in *Input) Has(name string) bool {
 	_, err := format.FindName(in.knownNames(), name)
-	return err == nil
+	return err == nil || in.givenByFolders(name)
 }
 
 // hasColumn is Has, but for the keys of JSON and logfmt, which go by their exact spelling.
 func (in *Input) hasColumn(name string) bool {
 	if in.isOpen() {
-		return slices.Contains(in.layout.Names, name) || slices.Contains(in.layout.Paths, name)
+		return slices.Contains(in.layout.Names, name) || slices.Contains(in.layout.Paths, name) || in.givenByFolders(name)
 	}
 	return in.Has(name)
 }
@@ -87,6 +87,7 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 		in.from.Values, t = append(in.from.Values, at), in.from.Types[at]
 	case f.Kind == column.Offset:
 		t = column.Number
+	case in.layout.Format == job.Parquet && f.Kind == column.Name && in.givenByFolders(f.Name):
 	case in.layout.Format == job.Parquet && (f.Kind == column.Name || f.Kind == column.Position):
 		var err error
 		if t, err = parquet.Bind(in.layout.Names, in.layout.Schema, f); err != nil {

@@ -29,7 +29,10 @@ type joinedColumn struct {
 
 func newJoined(sides [2]*Side, j *join) *joined {
 	d := &joined{sides: sides, pairing: &Pairing{Index: j.input - 1, How: j.how, AsOf: j.asOf != nil}}
-	own := [2][]expr.Item{sides[left].Input.columns(true), sides[right].Input.columns(true)}
+	var own [2][]expr.Item
+	for i, side := range sides {
+		own[i] = side.Input.withFolders(side.Input.columns(true))
+	}
 	taken := map[string]bool{}
 	show := func(side int, c expr.Item) {
 		taken[c.Name] = true

@@ -84,6 +84,8 @@ type Stage struct {
 	PerKey int64 // rows of each key to keep, or job.NoLimit
 	Unique bool  // keep the first of the rows that order alike
 	Lines  *Lines
+	// Folders, the outermost first, are what a last stage sorts by to write a folder for each value.
+	Folders []Folder
 	// FromFirst is the place of a value that each row takes from the first row
 	// of its key, or None.
 	FromFirst int

@@ -21,7 +21,13 @@ func isVerbatim(f job.Format) bool { return f == job.Lines || f == job.Tera }
 
 // finish plans the parts, and how the last stage writes the result.
 func (b *builder) finish() (err error) {
-	if partitionBy := b.query.partitionBy; partitionBy != nil && !b.partitioned {
+	switch partitionBy := b.query.partitionBy; {
+	case partitionBy == nil || b.partitioned:
+	case b.Job.Writing.Folders():
+		if err := b.sortIntoFolders(partitionBy); err != nil {
+			return err
+		}
+	default:
 		if b.side.Part, err = b.overResult("--partition-by", partitionBy, expr.AsIs); err != nil {
 			return err
 		}

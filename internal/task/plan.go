@@ -34,7 +34,7 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *mem
 	account.Reserve(memory.Reserved{Streams: source.Streams(), Held: source.ListMemory()})
 	budget := account.Divide(threads)
 	source.SetBudget(budget)
-	firsts, err := source.Firsts(ctx)
+	firsts, err := source.Survey(ctx, q.FolderFilter())
 	if err != nil {
 		budget.Reserved.Doubles = true // a file's head is read by doubling
 		return nil, budget, NewFailure(err, budget.Explain).Err(0, 0)
@@ -47,7 +47,7 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *mem
 			continue
 		}
 		length, records, ok := source.Measure(ctx, i, min(int64(room), mapstage.MostTableBytes))
-		if need := mapstage.JoinTableMemory(length, records); ok && need <= room {
+		if need := mapstage.JoinTableMemory(length+records*source.FolderWidth(i), records); ok && need <= room {
 			inputs[i].Table, room = int64(need), room-need
 		}
 	}

@@ -18,6 +18,7 @@ import (
 type Target struct {
 	Path      string // a path or a store's URL; "" or "-" for standard output
 	Parts     int    // if not zero, Path is a directory for this many files
+	Folders   bool   // Path is a directory for folders name=value, with a file in each
 	Extension string // of each part, such as ".csv.gz"
 	// Sparse leaves out the parts that are not asked for. Path must not exist.
 	Sparse bool
@@ -36,6 +37,8 @@ func (t Target) Memory() int64 {
 	}
 	return 0
 }
+
+func (t Target) isDirectory() bool { return t.Parts > 0 || t.Folders }
 
 // partName is the name of part i, or of the mark of success after the last.
 // All parts' names are of one length, so that they sort in order.
@@ -65,10 +68,13 @@ var errEnded = errors.New("the output was closed")
 // Destination receives a result. Unless it is a stream, nothing shows under
 // the user's name before Commit. Its errors give that name.
 type Destination struct {
-	name    string
-	parts   int
-	sparse  bool
-	next    int // the part to be asked for
+	name   string
+	parts  int
+	sparse bool
+	next   int // the part to be asked for
+	// With folders, parts are made only as they are asked for, each in the folder that is set by then.
+	folders bool
+	folder  string
 	sink    sink
 	current io.Writer // of the latest part
 
@@ -81,13 +87,16 @@ type Destination struct {
 // It also removes what killed jobs have left in the same directory.
 func Create(target Target, stdout io.Writer) (*Destination, error) {
 	d := &Destination{name: target.Path, parts: max(target.Parts, 1), sparse: target.Sparse}
+	if target.Folders {
+		d.folders, d.parts, d.sparse = true, mostFolders, true
+	}
 	standard := target.Path == "" || target.Path == "-"
 	if target.Disk == nil {
 		target.Disk = System{}
 	}
 	var err error
 	switch {
-	case standard && target.Parts > 0:
+	case standard && target.isDirectory():
 		return nil, errors.New("--parts needs a directory: name one with -o")
 	case standard:
 		d.name = "standard output"
@@ -96,7 +105,7 @@ func Create(target Target, stdout io.Writer) (*Destination, error) {
 		if d.sink, err = newStored(target); errors.Is(err, remote.ErrCredentials) {
 			return nil, err
 		}
-	case target.Parts > 0:
+	case target.isDirectory():
 		d.sink, err = newPartSet(target)
 	default:
 		d.sink, err = newSingle(target.Disk, target.Path, &stream{Writer: stdout, file: target.Stdout})
@@ -118,7 +127,11 @@ func (d *Destination) Part(i int) (io.Writer, error) {
 		return nil, d.blame(fmt.Errorf("part %d of %d is out of turn", i, d.parts))
 	}
 	err := d.afterFlush(false, func() (err error) {
-		d.current, err = d.sink.open(i)
+		if sink, ok := d.sink.(folderSink); ok && d.folders {
+			d.current, err = sink.openIn(d.folder)
+		} else {
+			d.current, err = d.sink.open(i)
+		}
 		return err
 	})
 	if err != nil {

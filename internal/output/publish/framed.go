@@ -31,17 +31,29 @@ type Framed struct {
 	begun      int // parts
 	runs       int // of an Array, in the latest part
 	writer     io.Writer
-	layers     []io.Closer // of writer, the innermost first
+	layers     []io.Closer  // of writer, the innermost first
+	folders    *folderParts // nil unless the destination has folders
 }
 
 // NewFramed writes nothing until a part is asked for.
 func NewFramed(destination *Destination, frame Frame) *Framed {
-	return &Framed{destination: destination, Frame: frame}
+	f := &Framed{destination: destination, Frame: frame}
+	if destination.folders {
+		f.folders = newFolderParts(f)
+	}
+	return f
 }
 
 // Part returns the writer for the next run of part i, which is the latest part or
-// a later one. A run of an Array must not be empty.
+// a later one. A run of an Array must not be empty. A run for folders says itself where it goes.
 func (f *Framed) Part(i int) (io.Writer, error) {
+	if f.folders != nil {
+		return f.folders, nil
+	}
+	return f.nextRun(i)
+}
+
+func (f *Framed) nextRun(i int) (io.Writer, error) {
 	if err := f.advance(i); err != nil || !f.Array {
 		return f.writer, err
 	}
@@ -56,6 +68,9 @@ func (f *Framed) Part(i int) (io.Writer, error) {
 // Reserve is Part for a run of the given size. If the writer is an Extent, the run
 // has its place, and need not be written before the next is asked for.
 func (f *Framed) Reserve(i int, size int64) (io.Writer, error) {
+	if f.folders != nil {
+		return f.folders, nil
+	}
 	if size == 0 {
 		return io.Discard, f.advance(i)
 	}
@@ -147,8 +162,13 @@ func (f *Framed) end() (err error) {
 }
 
 // Commit adds the parts that remain, and publishes them all.
-func (f *Framed) Commit() error {
-	if err := f.advance(max(f.Parts, 1) - 1); err != nil {
+func (f *Framed) Commit() (err error) {
+	if f.folders != nil {
+		err = f.folders.close()
+	} else {
+		err = f.advance(max(f.Parts, 1) - 1)
+	}
+	if err != nil {
 		return err
 	}
 	if err := f.end(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -28,6 +29,7 @@ type partSet struct {
 	existed bool
 	aside   *aside
 	current *diskFile // nil before the first part
+	levels  []level   // the folders above it
 	// closing finishes earlier parts while later ones are written.
 	closing errgroup.Group
 }
@@ -53,7 +55,7 @@ func newPartSet(target Target) (sink, error) {
 	case err != nil:
 		return nil, err
 	case !info.IsDir():
-		return nil, errors.New("--parts needs a directory, and this is a file")
+		return nil, errors.New("the result needs a directory, and this is a file")
 	default:
 		p.existed, home = true, dir+"/"
 		sweep(home)
@@ -91,11 +93,12 @@ func (p *partSet) checkVacant() error {
 	return nil
 }
 
-func (p *partSet) asidePath(i int) string { return p.aside.partsPath() + "/" + p.target.partName(i) }
-func (p *partSet) finalPath(i int) string { return p.dir + "/" + p.target.partName(i) }
-
 func (p *partSet) open(i int) (io.Writer, error) {
-	file, err := p.disk.Create(p.asidePath(i), 0o666)
+	return p.create(p.aside.partsPath() + "/" + p.target.partName(i))
+}
+
+func (p *partSet) create(path string) (io.Writer, error) {
+	file, err := p.disk.Create(path, 0o666)
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +111,7 @@ func (p *partSet) flush(last bool) error {
 		p.closing.Go(func() error { return cmp.Or(part.sync(), part.file.Close()) })
 	}
 	if last {
+		p.leave(0)
 		return p.closing.Wait()
 	}
 	return nil
@@ -171,18 +175,35 @@ func (p *partSet) moveBeside() bool {
 }
 
 func (p *partSet) moveUp() error {
-	for i := 0; i <= p.target.Parts; i++ {
-		if err := p.disk.Rename(p.asidePath(i), p.finalPath(i)); err != nil {
-			for moved := range i {
-				_ = os.Remove(p.finalPath(moved)) // the first error is the one to report
+	names, err := p.madeNames()
+	if err != nil {
+		return err
+	}
+	for i, name := range names {
+		if err := p.disk.Rename(p.aside.partsPath()+"/"+name, p.dir+"/"+name); err != nil {
+			for _, moved := range names[:i] {
+				_ = os.RemoveAll(p.dir + "/" + moved) // the first error is the one to report
 			}
 			return err
 		}
-		if i >= p.target.Parts-1 {
+		if i >= len(names)-2 {
 			syncDirectory(p.disk, p.dir) // before the mark of success, and after it
 		}
 	}
 	return nil
+}
+
+// madeNames lists the parts or folders in order, and then the mark of success.
+func (p *partSet) madeNames() ([]string, error) {
+	dir, err := os.Open(p.aside.partsPath())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = dir.Close() }() // only read
+	names, err := dir.Readdirnames(0)
+	slices.Sort(names)
+	success := p.target.partName(p.target.Parts)
+	return append(slices.DeleteFunc(names, func(name string) bool { return name == success }), success), err
 }
 
 func (p *partSet) release() {

@@ -17,12 +17,12 @@ func newStored(target Target) (sink, error) {
 	if target.Scratch == nil {
 		target.Scratch = scratch.New(nil)
 	}
-	output, err := remote.Create(target.Path, target.Parts > 0, target.Scratch)
+	output, err := remote.Create(target.Path, target.isDirectory(), target.Scratch)
 	return &stored{target, output}, err
 }
 
 func (s *stored) open(i int) (io.Writer, error) {
-	if s.target.Parts == 0 {
+	if !s.target.isDirectory() {
 		return s.output.Next("")
 	}
 	return s.output.Next(s.target.partName(i))
@@ -32,7 +32,7 @@ func (s *stored) flush(bool) error { return s.output.Flush() }
 func (s *stored) release()         { s.output.Release() }
 
 func (s *stored) publish() error {
-	if s.target.Parts > 0 {
+	if s.target.isDirectory() {
 		// The mark of success counts as an empty part after the last.
 		if _, err := s.open(s.target.Parts); err != nil {
 			return err

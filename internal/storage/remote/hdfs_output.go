@@ -141,6 +141,15 @@ func (a *aside) start(s *session, again bool) error {
 			return err
 		}
 	}
+	if folder := path.Dir(a.name); folder != a.dir {
+		// MkdirAll would bring back an aside that was swept, without its earlier files.
+		if _, err := s.Stat(a.dir); err != nil {
+			return err
+		}
+		if err := s.MkdirAll(folder, 0o777&^a.cluster.umask); err != nil {
+			return err
+		}
+	}
 	defaults, err := s.ServerDefaults()
 	if err != nil {
 		return err

@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrx/internal/base/hint"
+	"mrx/internal/lang/expr"
+	"mrx/internal/value/column"
+	"mrx/internal/value/hive"
+	"mrx/split/format"
+)
+
+// Folder is one level of the folders that a last stage writes.
+type Folder struct {
+	Column string
+	Output int // of the stage's side
+}
+
+// sortIntoFolders brings the rows of each folder together. The sort is stable, so they keep their order.
+func (b *builder) sortIntoFolders(items []expr.Item) error {
+	outputs, err := b.overResult("--partition-by", items, expr.AsIs)
+	if err != nil {
+		return err
+	}
+	var folders []Folder
+	for i, item := range items {
+		name := cmp.Or(item.Name, b.resultName(item.Expr))
+		switch {
+		case slices.ContainsFunc(folders, func(f Folder) bool { return hive.SameName(f.Column, name) }):
+			return fmt.Errorf("--partition-by names %s twice", hint.Value(name))
+		case strings.TrimSpace(name) == "":
+			return fmt.Errorf("--partition-by: a folder needs a name; write name = %s", item.Expr.Text)
+		case !hive.SameName(name, b.resultName(item.Expr)) && b.resultHas(name):
+			// Some readers would take the folder's value for it, and some the file's.
+			return fmt.Errorf("--partition-by: the files have a column %s with other values; give the folders another name", hint.Value(name))
+		}
+		folders = append(folders, Folder{name, outputs[i]})
+	}
+	stage, err := b.pass(Sort)
+	if err == nil {
+		stage.Folders = folders
+	}
+	return err
+}
+
+func (b *builder) resultNames() []string {
+	names := make([]string, len(b.columns))
+	for i, c := range b.columns {
+		names[i] = c.name
+	}
+	return names
+}
+
+// resultName is what the result calls the column that n is, or else n's own text.
+func (b *builder) resultName(n *expr.Node) string {
+	if at, err := format.FindName(b.resultNames(), n.Field.Name); err == nil && n.Field.Kind == column.Name {
+		return b.columns[at].name
+	}
+	if at := slices.IndexFunc(b.columns, func(c resultColumn) bool { return c.text == n.String() }); at != None {
+		return b.columns[at].name
+	}
+	if at, exists := n.Field.Place(len(b.columns)); exists {
+		return b.columns[at].name
+	}
+	return b.side.Input.nameOf(n)
+}
+
+func (b *builder) resultHas(name string) bool {
+	names := b.resultNames()
+	if b.columns == nil {
+		names = b.side.Input.knownNames()
+	}
+	return slices.ContainsFunc(names, func(other string) bool { return hive.SameName(other, name) })
+}
+
+// givenByFolders reports whether a column is one that the input's files lack, and their folders give.
+func (in *Input) givenByFolders(name string) bool {
+	return in.names == nil && slices.ContainsFunc(in.layout.Folders, func(other string) bool { return hive.SameName(other, name) })
+}
+
+// withFolders adds to the columns of a join's side those that the job reads from its folders.
+func (in *Input) withFolders(columns []expr.Item) []expr.Item {
+	for _, name := range in.layout.Folders {
+		if in.givenByFolders(name) {
+			columns = append(columns, expr.Item{Name: name, Expr: expr.FieldNode(column.Field{Kind: column.Name, Name: name})})
+		}
+	}
+	return columns
+}
+
+func explainFolders(folders []Folder) string {
+	names := make([]string, len(folders))
+	for i, f := range folders {
+		names[i] = f.Column
+	}
+	return "sort into a folder for each " + strings.Join(names, ", ")
+}
