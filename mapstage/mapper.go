@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/emit"
 	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
+	"mrx/reducestage/emit"
 	"mrx/spill"
 	"mrx/split"
 )

@@ -3,10 +3,10 @@ package mapstage
 import (
 	"errors"
 
-	"mrx/internal/emit"
 	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
+	"mrx/reducestage/emit"
 	"mrx/spill"
 )
 

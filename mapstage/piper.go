@@ -10,7 +10,7 @@ import (
 	"mrx/internal/command/pairs"
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/plan"
 	"mrx/internal/storage"
 	"mrx/internal/value/column"
@@ -36,7 +36,7 @@ type piper struct {
 	batch    pairs.Batch
 	joiner   pairs.Joiner
 	toMapper pairs.Joiner // of a Hadoop Streaming job
-	encoder  *output.Encoder
+	encoder  *encode.Encoder
 	columns  []*column.Vector
 	arena    column.Arena
 	lines    []string
@@ -53,7 +53,7 @@ func newPiper(ctx context.Context, m *mapper) (p *piper, err error) {
 	if !p.piping.Verbatim {
 		shown += len(m.side.Values)
 	}
-	p.encoder = output.NewEncoder(output.Style{Format: job.TSV, Names: make([]string, shown)})
+	p.encoder = encode.NewEncoder(encode.Style{Format: job.TSV, Names: make([]string, shown)})
 	if m.Stage.Shape == plan.Map {
 		p.passer = newPasser(m)
 	} else {

@@ -6,7 +6,7 @@ import (
 
 	"mrx/internal/base/word"
 	"mrx/internal/job"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/rowcode"
@@ -21,7 +21,7 @@ type rowReader struct {
 	piped   bool // the rows are a command's lines
 	columns column.Batch
 	shown   []*column.Vector // the columns that make up a row's text
-	encoder *output.Encoder
+	encoder *encode.Encoder
 	rows    []string
 	most    int // rows at once
 	arena   column.Arena
@@ -37,7 +37,7 @@ func newRowReader(side *plan.Side, most int) *rowReader {
 			r.shown = append(r.shown, &r.columns.Columns[i])
 		}
 	}
-	r.encoder = output.NewEncoder(output.Style{Format: job.TSV, Names: make([]string, len(r.shown)), LoneText: len(r.shown) == 1})
+	r.encoder = encode.NewEncoder(encode.Style{Format: job.TSV, Names: make([]string, len(r.shown)), LoneText: len(r.shown) == 1})
 	return r
 }
 

@@ -12,7 +12,7 @@ import (
 	"mrx/internal/command"
 	"mrx/internal/command/jobconf"
 	"mrx/internal/lang/expr"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/spill"
@@ -42,7 +42,7 @@ type Task struct {
 	Shelf     *memory.BufferPool
 	Workspace *command.Workspace
 	// Compressor is for a last stage's result, or nil.
-	Compressor *output.Compressor
+	Compressor *encode.Compressor
 	// Mapped, if set, says that the runs are read only in this process, so that they may point into the input.
 	Mapped *mapped.Files
 	// Done grows by the bytes of input as they are read.

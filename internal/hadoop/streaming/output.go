@@ -13,7 +13,8 @@ import (
 	"github.com/klauspost/compress/zlib"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/output"
+	"mrx/internal/output/encode"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage/remote"
 )
 
@@ -51,20 +52,20 @@ func (o Output) Memory() memory.Size {
 }
 
 // Target describes a directory of so many parts.
-func (o Output) Target(parts int) output.Target {
-	return output.Target{Path: o.Path, Parts: max(parts, 1), Extension: o.Suffix, Sparse: true}
+func (o Output) Target(parts int) publish.Target {
+	return publish.Target{Path: o.Path, Parts: max(parts, 1), Extension: o.Suffix, Sparse: true}
 }
 
 // Parts writes part files, each as one stream of its codec, since few readers of
 // .deflate look for a second.
 type Parts struct {
 	Output
-	Destination *output.Destination
+	Destination *publish.Destination
 	Count       int
 
 	current    int
 	opened     io.WriteCloser // nil until the current part has a file
-	compressor *output.Compressor
+	compressor *encode.Compressor
 }
 
 // Part returns the writer of part i, which is the latest part or a later one.
@@ -107,7 +108,7 @@ func (p *Parts) open() error {
 		p.opened, err = bzip2.NewWriter(file, &bzip2.WriterConfig{Level: bzip2.BestSpeed})
 	default:
 		if p.compressor == nil {
-			if p.compressor, err = output.NewCompressor(output.CodecOfName(p.Suffix)); err != nil {
+			if p.compressor, err = encode.NewCompressor(encode.CodecOfName(p.Suffix)); err != nil {
 				return err
 			}
 		}

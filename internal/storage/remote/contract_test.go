@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/output"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage"
 	"mrx/internal/storage/remote"
 )
@@ -38,9 +38,9 @@ func noise(size int) []byte {
 }
 
 // start creates a destination and writes its first parts.
-func start(t *testing.T, target output.Target, parts ...[]byte) *output.Destination {
+func start(t *testing.T, target publish.Target, parts ...[]byte) *publish.Destination {
 	t.Helper()
-	d, err := output.Create(target, nil)
+	d, err := publish.Create(target, nil)
 	must(t, err)
 	t.Cleanup(d.Abort)
 	for i, part := range parts {
@@ -54,7 +54,7 @@ func start(t *testing.T, target output.Target, parts ...[]byte) *output.Destinat
 
 func write(t *testing.T, url string, data []byte) storage.File {
 	t.Helper()
-	must(t, start(t, output.Target{Path: url}, data).Commit())
+	must(t, start(t, publish.Target{Path: url}, data).Commit())
 	return list(t, url)[0]
 }
 
@@ -164,20 +164,20 @@ func testChanges(t *testing.T, root string) {
 
 func testFile(t *testing.T, root string) {
 	old := write(t, root+"/out", []byte("old"))
-	d := start(t, output.Target{Path: old.Name}, noise(remote.FirstPiece+1))
+	d := start(t, publish.Target{Path: old.Name}, noise(remote.FirstPiece+1))
 	wantBytes(t, old, 0, []byte("old"))
 	d.Abort()
 	wantError(t, d.Commit(), "closed")
 	wantBytes(t, old, 0, []byte("old"))
 	wantBytes(t, write(t, old.Name, []byte("new")), 0, []byte("new"))
 
-	for target, want := range map[output.Target]string{
+	for target, want := range map[publish.Target]string{
 		{Path: root}:               "is a directory",
 		{Path: root + "/new/"}:     "is a directory",
 		{Path: root, Parts: 1}:     `not empty (it holds "out")`,
 		{Path: old.Name, Parts: 1}: "this is a file",
 	} {
-		_, err := output.Create(target, nil)
+		_, err := publish.Create(target, nil)
 		wantError(t, err, want)
 	}
 	wantNames(t, root, "out")
@@ -185,7 +185,7 @@ func testFile(t *testing.T, root string) {
 
 func testParts(t *testing.T, root string) {
 	write(t, root+"/other", nil)
-	target := output.Target{Path: root + "/out", Parts: 3, Extension: ".csv"}
+	target := publish.Target{Path: root + "/out", Parts: 3, Extension: ".csv"}
 	parts := [][]byte{[]byte("a"), []byte("b"), nil}
 	start(t, target, parts...).Abort()
 	wantNames(t, root, "other")

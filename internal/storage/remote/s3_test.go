@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrx/internal/output"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage"
 	"mrx/internal/storage/remote"
 )
@@ -37,7 +37,7 @@ func TestKeysThatNoDiskHas(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", arg, got, want)
 		}
 	}
-	must(t, start(t, output.Target{Path: f.url + "/empty", Parts: 1}).Commit())
+	must(t, start(t, publish.Target{Path: f.url + "/empty", Parts: 1}).Commit())
 }
 
 // cutShort breaks the connection after some of a body.
@@ -110,7 +110,7 @@ func TestLostAnswersDoNotFailAnUpload(t *testing.T) {
 		}
 		f.serve(w, r)
 	})
-	must(t, start(t, output.Target{Path: f.url + "/out", Parts: 2}, []byte("a"), []byte("b")).Commit())
+	must(t, start(t, publish.Target{Path: f.url + "/out", Parts: 2}, []byte("a"), []byte("b")).Commit())
 	f.setMeddle(nil)
 	if slices.Index(completed, "_SUCCESS") != 2 {
 		t.Errorf("completed in the order %q", completed)
@@ -132,7 +132,7 @@ func TestAnyRefusalLeavesNothing(t *testing.T) {
 			}
 			f.serve(w, r)
 		})
-		d, err := output.Create(output.Target{Path: f.url + "/out", Parts: 3}, nil)
+		d, err := publish.Create(publish.Target{Path: f.url + "/out", Parts: 3}, nil)
 		if err == nil {
 			err = d.Commit()
 		}
@@ -150,7 +150,7 @@ func TestAnyRefusalLeavesNothing(t *testing.T) {
 
 func TestAbortEndsAWrite(t *testing.T) {
 	f := newFakeS3(t)
-	d := start(t, output.Target{Path: f.url + "/out"})
+	d := start(t, publish.Target{Path: f.url + "/out"})
 	w, err := d.Part(0)
 	must(t, err)
 	f.setMeddle(func(w http.ResponseWriter, r *http.Request) {
@@ -176,7 +176,7 @@ func TestErrorsHoldNoCredentials(t *testing.T) {
 	check := func(url, want string) {
 		t.Helper()
 		_, listErr := storage.List([]string{url}, "", nil)
-		_, createErr := output.Create(output.Target{Path: url}, nil)
+		_, createErr := publish.Create(publish.Target{Path: url}, nil)
 		wantError(t, listErr, want)
 		wantError(t, createErr, want)
 		if text := fmt.Sprint(listErr, createErr); strings.Contains(text, accessKey) || strings.Contains(text, "secret") {

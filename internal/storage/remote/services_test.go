@@ -15,7 +15,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
-	"mrx/internal/output"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage"
 	"mrx/internal/storage/remote"
 	"mrx/internal/testkit/servertest"
@@ -74,7 +74,7 @@ func TestHDFSKeepsModesAndSweeps(t *testing.T) {
 	servers.HDFS("-touch", "-t", "20200101:000000", root+"/.mrx-unfinished-dead")
 	servers.HDFS("-chmod", "750", root+"/file", root+"/empty")
 	write(t, root+"/file", nil)
-	must(t, start(t, output.Target{Path: root + "/empty", Parts: 1}).Commit())
+	must(t, start(t, publish.Target{Path: root + "/empty", Parts: 1}).Commit())
 	wantNames(t, root, ".mrx-unfinished-live empty file")
 	if modes := servers.HDFS("-stat", "%a", root+"/file", root+"/empty"); modes != "750\n750\n" {
 		t.Errorf("the modes are %q", modes)
@@ -86,7 +86,7 @@ func TestHDFSErasureCodingIsRefused(t *testing.T) {
 	root := servers.NewDirectory(servertest.HDFS)
 	servers.HDFS("-mkdir", root)
 	must(t, exec.Command("hdfs", "ec", "-setPolicy", "-policy", "RS-6-3-1024k", "-path", root).Run())
-	wantError(t, start(t, output.Target{Path: root + "/out"}).Commit(), "erasure-coded")
+	wantError(t, start(t, publish.Target{Path: root + "/out"}).Commit(), "erasure-coded")
 	wantNames(t, root, "")
 }
 
@@ -99,7 +99,7 @@ func testMany(t *testing.T, server servertest.Server) {
 	for i := range parts {
 		parts[i] = fmt.Append(nil, i)
 	}
-	must(t, start(t, output.Target{Path: root, Parts: len(parts)}, parts...).Commit())
+	must(t, start(t, publish.Target{Path: root, Parts: len(parts)}, parts...).Commit())
 	files, matches := list(t, root), list(t, root+"/part-*")
 	if len(files) != len(parts) || len(matches) != len(parts) {
 		t.Fatalf("%d files and %d matches", len(files), len(matches))
@@ -130,12 +130,12 @@ func testStopped(t *testing.T, server servertest.Server) {
 		return r
 	}
 	impatient, patient := begin(), begin()
-	parts := start(t, output.Target{Path: root + "/parts", Parts: 2}, data[:head])
+	parts := start(t, publish.Target{Path: root + "/parts", Parts: 2}, data[:head])
 	w, err := parts.Part(1)
 	must(t, err)
 	_, err = w.Write(data[:head])
 	must(t, err)
-	replacement := start(t, output.Target{Path: file.Name}, data[:head])
+	replacement := start(t, publish.Target{Path: file.Name}, data[:head])
 
 	servers.Stop(server)
 	remote.SetPatience(t, time.Second)
@@ -175,7 +175,7 @@ func TestHDFSStagesPrivatelyAndMovesParts(t *testing.T) {
 	made := list(t, staging+"/made")[0]
 
 	byDefault := "hdfs:///" + filepath.Base(root) + "/out"
-	parts := output.NewFramed(start(t, output.Target{Path: byDefault, Parts: 3}), output.Frame{Preamble: "head\n", Parts: 3, Packed: true})
+	parts := publish.NewFramed(start(t, publish.Target{Path: byDefault, Parts: 3}), publish.Frame{Preamble: "head\n", Parts: 3, Packed: true})
 	for _, c := range []struct {
 		url  string
 		want bool
