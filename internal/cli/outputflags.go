@@ -21,7 +21,7 @@ func (e *jobFlags) outputFlags(f *flagSet) {
 	f.group("output", func(f *flagSet) {
 		f.path(&e.Output, "output,o", "PATH", "write to PATH, all or nothing; .gz and .zst compress")
 		choiceFlag(f, &w.Format, "to", "the format of the result; by default that of -o, else of the input",
-			job.CSV, job.TSV, job.JSONL, job.JSON, job.Table, chart)
+			job.CSV, job.TSV, job.JSONL, job.JSON, job.Parquet, job.Table, chart)
 		oppositeFlags(f, &w.Header, [2]job.Choice{job.No, job.Yes}, [2]string{"bare", "names"},
 			[2]string{"leave out the header row", "add a header row"})
 		e.partFlags(f)
@@ -65,8 +65,14 @@ func (e *jobFlags) resolveOutputNames() error {
 	}
 	w := &e.Job.Writing
 	w.Named = detect.FormatOfName(e.Output)
-	if encode.Extension(e.Output) == ".json" {
+	switch encode.Extension(e.Output) {
+	case ".json":
 		w.Named = job.JSON
+	case ".parquet", ".pq":
+		w.Named = job.Parquet
+	}
+	if err := e.checkParquet(); err != nil {
+		return err
 	}
 	if p, unkept := encode.Unkept(e.Output); unkept && (!p.Text || w.Format == "") {
 		return fmt.Errorf("mrx does not write %s files; %s", p.Extension, p.Instead)

@@ -39,7 +39,10 @@ func (e *Engine) createResults(p *plan.Plan, inputs []split.List) (results, erro
 	}
 	w := e.Job.Writing
 	frame := publish.Frame{Preamble: p.Preamble, Codec: encode.Codec(w.Compress), Parts: w.Parts}
+	space := scratch.New(e.Tmp)
 	switch {
+	case p.Parquet != nil:
+		frame.Parquet = p.Parquet.NewFinisher(space, e.account.Divide(e.own.Threads).Threads)
 	case e.Chart:
 		frame.Layout = func(w io.Writer) io.WriteCloser { return encode.NewChartWriter(w, terminalWidth(), p.Preamble != "") }
 	case p.Style.Format == job.Table:
@@ -49,7 +52,6 @@ func (e *Engine) createResults(p *plan.Plan, inputs []split.List) (results, erro
 	default:
 		frame.Packed = true
 	}
-	space := scratch.New(e.Tmp)
 	stdout, _ := e.process.Stdout.Writer.(*os.File)
 	destination, err := e.process.create(publish.Target{Path: e.Output, Stdout: stdout, Parts: w.Parts, Folders: w.Folders(), Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
 	if err != nil {

@@ -104,6 +104,8 @@ type Writing struct {
 	Compress    string // an output.Codec
 	Parts       int
 	PartitionBy []string
+	// EncoderMemory is what each task has for a row group of Parquet.
+	EncoderMemory int64
 }
 
 // SpillCodec is the compression of spilled blocks.

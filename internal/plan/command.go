@@ -65,7 +65,7 @@ func (b *builder) holdsLines() bool {
 
 // keepsLines reports whether such lines are in the output's format.
 func (b *builder) keepsLines() bool {
-	return b.Job.Writing.Format == "" || b.Job.Writing.Format == job.TSV
+	return b.Job.Writing.Format == "" && !b.Job.Writing.Parquet() || b.Job.Writing.Format == job.TSV
 }
 
 // pipe ends the open side with a stage that runs commands, and opens one that reads their lines.

@@ -10,6 +10,7 @@ import (
 	"mrx/internal/lang/agg"
 	"mrx/internal/lang/pattern"
 	"mrx/internal/output/encode"
+	"mrx/internal/output/parquet"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/gnusort"
@@ -24,6 +25,8 @@ type Plan struct {
 	Inputs []job.Input
 	Stages []*Stage
 	Style  encode.Style
+	// Parquet, if the output is that, encodes it in place of the Style.
+	Parquet *parquet.Table
 	// Preamble is what every part of the output starts with.
 	Preamble string
 	// Extension is that of a part's name, without compression.

@@ -80,7 +80,7 @@ func (b *builder) finish() (err error) {
 	}
 	b.Style.LoneText = len(b.columns) == 1 && first.Format.Family() == job.Text
 	b.Preamble = b.preamble(last.Raw != NotRaw)
-	return nil
+	return b.planParquet()
 }
 
 // finishLines has a command's lines leave as it wrote them.

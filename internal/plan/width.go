@@ -7,6 +7,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/expr"
 	"mrx/internal/lang/pattern"
+	"mrx/internal/output/parquet"
 	"mrx/internal/value/column"
 )
 
@@ -173,6 +174,9 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		// What the vectors leave of the usual width holds a short list.
 		listed := memory.Size(max(0, stage.listed+min(0, stage.width-usualWidth)))
 		once, eachTask = once+(extra+listed)*planMemory, max(eachTask, extra*each+listed*listedMemory)
+	}
+	if p.Parquet != nil {
+		once, eachTask = once+parquet.FinisherMemory, eachTask+p.Parquet.TaskMemory()
 	}
 	names, cells := p.inputMemory()
 	return once + names + p.patterns.once, eachTask + cells + p.patterns.eachTask

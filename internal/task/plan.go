@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/output/parquet"
 	"mrx/internal/plan"
 	"mrx/mapstage"
 	"mrx/split"
@@ -51,6 +52,7 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *mem
 			inputs[i].Table, room = int64(need), room-need
 		}
 	}
+	q.Job.Writing.EncoderMemory = int64(parquet.EncoderMemory(limit))
 	p, err := q.Plan(inputs)
 	if err != nil {
 		return nil, budget, err

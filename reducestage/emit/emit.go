@@ -11,6 +11,7 @@ import (
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/output/encode"
+	"mrx/internal/output/parquet"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/rowcode"
@@ -44,6 +45,8 @@ type Emitter struct {
 	out     io.Writer             // of a last stage: run, or what leads to it
 	member  io.WriteCloser        // compresses into run; nil for plain output
 	array   *encode.ElementWriter // nil unless the output is one
+	table   *parquet.Table        // nil unless the output is Parquet
+	drafts  *parquet.Encoder
 	codes   rowcode.Encoder
 	text    []byte
 	arena   column.Arena
@@ -52,7 +55,7 @@ type Emitter struct {
 // New returns an Emitter that takes up to limit rows, of up to longest bytes
 // each if they are to be read again. The compressor may be nil.
 func New(p *plan.Plan, stage *plan.Stage, run Run, limit int64, longest memory.Size, compressor *encode.Compressor) *Emitter {
-	e := &Emitter{run: run, last: stage.Last, limit: limit, longest: longest, out: run, encoder: encode.NewEncoder(p.Style)}
+	e := &Emitter{run: run, last: stage.Last, limit: limit, longest: longest, out: run, table: p.Parquet, encoder: encode.NewEncoder(p.Style)}
 	if compressor != nil {
 		e.member = compressor.Start(run)
 		e.out = e.member
@@ -141,6 +144,9 @@ func (e *Emitter) Rows(columns []*column.Vector, from, to int) error {
 		}
 		return e.status()
 	}
+	if e.table != nil {
+		return e.draft(columns, from, to)
+	}
 	for from < to {
 		var err error
 		end, size := column.Fitting(columns, from, min(to, from+rowsAtOnce), textAtOnce)
@@ -168,7 +174,11 @@ func (e *Emitter) shortRows(columns []*column.Vector, from, to int) error {
 
 // LongRow writes one row of a last stage whose cells in long come in pieces.
 func (e *Emitter) LongRow(columns []*column.Vector, row int, long map[int]iter.Seq2[string, error]) error {
-	if e.admit(1) == 1 {
+	switch {
+	case e.admit(1) == 0:
+	case e.table != nil:
+		return e.draftLongRow(columns, row, long)
+	default:
 		if err := e.encoder.WriteLongRow(e.out, columns, row, long); err != nil {
 			return err
 		}
@@ -176,8 +186,11 @@ func (e *Emitter) LongRow(columns []*column.Vector, row int, long map[int]iter.S
 	return e.status()
 }
 
-// Close ends the compressed member, if there is one. Without rows, the run stays empty.
+// Close ends the compressed member or the row group, if there is one. Without rows, the run stays empty.
 func (e *Emitter) Close() error {
+	if e.drafts != nil {
+		return e.drafts.Close()
+	}
 	if e.member != nil && e.rows > 0 {
 		return e.member.Close()
 	}

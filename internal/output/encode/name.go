@@ -25,7 +25,7 @@ var promises = []struct {
 	{".xlsx .xlsm .xlsb .ods .numbers", "name the output .csv, which spreadsheets open", false},
 	{".xls", "name the output .csv, which spreadsheets open", true},
 	{".sqlite .sqlite3 .db .duckdb .mdb .accdb .dbf", "name the output .csv, which databases import", false},
-	{".parquet .pq .avro .orc .arrow .arrows .feather .h5 .hdf5 .npy .npz .pkl .pickle .rds .rdata .dta .sav .sas7bdat .bson .cbor .msgpack .pdf .docx .png .jpg .jpeg",
+	{".avro .orc .arrow .arrows .feather .h5 .hdf5 .npy .npz .pkl .pickle .rds .rdata .dta .sav .sas7bdat .bson .cbor .msgpack .pdf .docx .png .jpg .jpeg",
 		"name the output .csv, .tsv, .jsonl or .json", false},
 	{".xml .html .htm .yaml .yml .toml .geojson .svg", "name the output .csv, .tsv, .jsonl or .json", true},
 }
@@ -52,3 +52,6 @@ func Unkept(name string) (Promise, bool) {
 	}
 	return Promise{}, false
 }
+
+// DistinctNames returns the names of the columns for a format in which none may repeat.
+func (s Style) DistinctNames() []string { return distinctNames(s.Names) }

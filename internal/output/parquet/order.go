@@ -1,6 +1,10 @@
 package parquet
 
-import "mrx/internal/value/column"
+import (
+	"strings"
+
+	"mrx/internal/value/column"
+)
 
 // orderCheck finds how many of the job's sort keys a row group is ordered by in Parquet's
 // sense, with nulls last. That need not be all: mrx puts 9 before 10 among strings too.
@@ -26,6 +30,10 @@ func (o *orderCheck) check(v values) {
 	}
 	desc, keys := o.keys[0].Desc, o.keys[1:]
 	o.keys = nil
+	compare := v.storage.compare
+	if v.storage.Width == 0 {
+		compare = strings.Compare
+	}
 	for row := 1; row < len(v.codes); row++ {
 		before, code := v.codes[row-1], v.codes[row]
 		switch {
@@ -35,7 +43,7 @@ func (o *orderCheck) check(v values) {
 		case code == null:
 			o.apart[row] = true
 		default:
-			order := v.storage.compare(v.entries.at(int(before)), v.entries.at(int(code)))
+			order := compare(v.entries.at(int(before)), v.entries.at(int(code)))
 			if order != 0 && desc != (order > 0) {
 				return
 			}

@@ -21,6 +21,17 @@ const (
 	pageBytes  = 256 << 10
 )
 
+// method is how the pages of a chunk are compressed.
+type method uint8
+
+const (
+	untried method = iota
+	searching
+	striding
+
+	trialValues = 2 << 10
+)
+
 // pageWriter writes column chunks, as version 1 pages in the PLAIN and RLE_DICTIONARY
 // encodings, which every reader knows. Each has a checksum of its compressed bytes.
 type pageWriter struct {
@@ -28,6 +39,8 @@ type pageWriter struct {
 	written int64
 
 	zstd             *zstd.Encoder
+	strides          strideCoder
+	method           method
 	page, compressed []byte
 	runs             []byte
 	levels           []uint8
@@ -58,9 +71,10 @@ func (p *pageWriter) writeChunk(leaf *node, v values) (c chunk, err error) {
 	c = chunk{Storage: v.storage, Offset: p.written, Count: len(v.codes), Nulls: countNulls(v.codes)}
 	c.Min, c.Max, c.Bounded = v.storage.bounds(v.entries)
 	encoding := format.Plain
+	p.method = untried
 	if v.usesDictionary(c.Count - c.Nulls) {
 		header := format.DictionaryPageHeader{NumValues: int32(v.entries.len()), Encoding: format.Plain}
-		err = p.writePage(&c, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, v.entries.data)
+		err = p.writePage(&c, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, v.entries.data, 0, v.entries.len())
 		encoding, c.Dictionary = format.RLEDictionary, c.Length
 	}
 	for from := 0; from < len(v.codes) && err == nil; {
@@ -113,6 +127,7 @@ func (p *pageWriter) writeDataPage(c *chunk, leaf *node, v values, from, to int,
 		p.present = slices.DeleteFunc(append(p.present[:0], codes...), func(code int32) bool { return code == null })
 		codes = p.present
 	}
+	start, plain := len(p.page), 0
 	switch {
 	case encoding == format.RLEDictionary:
 		hybrid := rle.Encoding{BitWidth: max(1, bits.Len(uint(v.entries.len()-1)))}
@@ -123,12 +138,12 @@ func (p *pageWriter) writeDataPage(c *chunk, leaf *node, v values, from, to int,
 	case v.storage.Physical == format.Boolean:
 		p.page = appendBits(p.page, v.entries, codes)
 	default:
-		p.page = appendPlain(p.page, v.entries, codes)
+		p.page, plain = appendPlain(p.page, v.entries, codes), len(codes)
 	}
 	return p.writePage(c, format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
 		NumValues: int32(to - from), Encoding: encoding, DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		Statistics: format.Statistics{NullCount: int64(nulls)},
-	})}, p.page)
+	})}, p.page, start, plain)
 }
 
 // flatLevels returns the definition levels of a column that is not nested.
@@ -172,7 +187,9 @@ func appendBits(dst []byte, entries *list, codes []int32) []byte {
 	return dst
 }
 
-func (p *pageWriter) writePage(c *chunk, header format.PageHeader, page []byte) (err error) {
+// compress fills p.compressed. The page ends with so many PLAIN values, from start on. If they may have one
+// width, the first page of the chunk tries on some of them whether a search for matches gains anything.
+func (p *pageWriter) compress(page []byte, start, count int) (err error) {
 	if p.zstd == nil {
 		p.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
 			zstd.WithWindowSize(pageBytes), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false))
@@ -180,7 +197,33 @@ func (p *pageWriter) writePage(c *chunk, header format.PageHeader, page []byte) 
 			return err
 		}
 	}
+	size := len(page) - start
+	width := size / max(1, count)
+	regular := count >= trialValues && size >= leastStrided && width*count == size && width <= widestStride
+	if regular && p.method == untried {
+		sample := page[start:][:trialValues*width]
+		p.compressed = p.zstd.EncodeAll(sample, p.compressed[:0])
+		searched := len(p.compressed)
+		if p.compressed, err = p.strides.append(p.compressed[:0], sample, 0, width); err != nil {
+			return err
+		}
+		p.method = searching
+		if len(p.compressed) <= searched+searched/32 {
+			p.method = striding
+		}
+	}
+	if regular && p.method == striding {
+		p.compressed, err = p.strides.append(p.compressed[:0], page, start, width)
+		return err
+	}
 	p.compressed = p.zstd.EncodeAll(page, p.compressed[:0])
+	return nil
+}
+
+func (p *pageWriter) writePage(c *chunk, header format.PageHeader, page []byte, start, count int) error {
+	if err := p.compress(page, start, count); err != nil {
+		return err
+	}
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(page)), int32(len(p.compressed))
 	header.CRC = int32(crc32.ChecksumIEEE(p.compressed))
 	head, err := thrift.Marshal(new(thrift.CompactProtocol), &header)

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"strings"
@@ -109,6 +110,20 @@ func (s storage) extremes(entries *list) (low, high string) {
 	low, high = entries.at(0), entries.at(0)
 	data := word.String(entries.data)
 	switch {
+	case s.Physical == format.Int64 && !s.Unsigned:
+		least, most := int64(math.MaxInt64), int64(math.MinInt64)
+		for rest := entries.data; len(rest) >= 8; rest = rest[8:] {
+			n := int64(binary.LittleEndian.Uint64(rest))
+			least, most = min(least, n), max(most, n)
+		}
+		return string(binary.LittleEndian.AppendUint64(nil, uint64(least))), string(binary.LittleEndian.AppendUint64(nil, uint64(most)))
+	case s.Physical == format.Int32 && !s.Unsigned:
+		least, most := int32(math.MaxInt32), int32(math.MinInt32)
+		for rest := entries.data; len(rest) >= 4; rest = rest[4:] {
+			n := int32(binary.LittleEndian.Uint32(rest))
+			least, most = min(least, n), max(most, n)
+		}
+		return string(binary.LittleEndian.AppendUint32(nil, uint32(least))), string(binary.LittleEndian.AppendUint32(nil, uint32(most)))
 	case s.isWord():
 		least, most := s.rank(low), s.rank(high)
 		for ; data != ""; data = data[s.Width:] {

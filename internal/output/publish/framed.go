@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"mrx/internal/output/encode"
+	"mrx/internal/output/parquet"
 )
 
 // Frame is what surrounds the rows of each part.
@@ -20,6 +21,8 @@ type Frame struct {
 	Array bool
 	// Layout, if set, stands between the rows and their compression.
 	Layout func(io.Writer) io.WriteCloser
+	// Parquet, if set, takes the rows. The parts are written only on Commit.
+	Parquet *parquet.Finisher
 }
 
 // Framed is a Destination whose every part, even an empty one, is a whole file
@@ -75,7 +78,7 @@ func (f *Framed) Reserve(i int, size int64) (io.Writer, error) {
 		return io.Discard, f.advance(i)
 	}
 	w, err := f.Part(i)
-	if err != nil || len(f.layers) > 0 {
+	if err != nil || len(f.layers) > 0 || f.Parquet != nil {
 		return w, err
 	}
 	if file, ok := f.destination.current.(interface{ reserve(int64) *extent }); ok {
@@ -108,6 +111,14 @@ func (f *Framed) advance(i int) error {
 
 func (f *Framed) begin() (err error) {
 	f.runs = 0
+	if f.Parquet != nil {
+		part, folder := f.begun, f.destination.folder
+		f.writer = f.Parquet.Begin(func() (io.Writer, error) {
+			f.destination.folder = folder
+			return f.destination.Part(part)
+		})
+		return nil
+	}
 	if f.writer, err = f.destination.Part(f.begun); err != nil {
 		return err
 	}
@@ -173,6 +184,11 @@ func (f *Framed) Commit() (err error) {
 	}
 	if err := f.end(); err != nil {
 		return err
+	}
+	if f.Parquet != nil {
+		if err := f.Parquet.Finish(); err != nil {
+			return err
+		}
 	}
 	return f.destination.Commit()
 }
