@@ -103,10 +103,10 @@ func (r *Reader) readParquet(piece Piece, content io.ReaderAt, size int64, visit
 		Filter: r.Filter, Zone: r.Zone, Missing: r.Missing, Rows: cmp.Or(r.Rows, column.BatchRows), Longest: int(r.Share.Longest),
 		Remote: piece.File.Remote(), Start: piece.Start, End: piece.End, Sample: piece.Sample,
 	})
-	defer reader.Close()
 	if err != nil {
 		return piece.blame(err)
 	}
+	defer reader.Close()
 	var told int64
 	records := &parquetRecords{reader, piece, func(share float64) {
 		if now := int64(share * float64(piece.End-piece.Start)); !r.decoding {

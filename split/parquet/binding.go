@@ -158,11 +158,12 @@ func (b *binding) positions() []string {
 func (b *binding) findNode(f column.Field) (*node, error) {
 	name, place := f.Name, -1
 	if f.Kind == column.Position {
-		names, exists := b.positions(), false
-		if place, exists = f.Place(len(names)); !exists {
+		names := b.positions()
+		at, exists := f.Place(len(names))
+		if !exists {
 			return nil, noPosition(f.Position, len(names))
 		}
-		name = names[place]
+		name, place = names[at], at
 	}
 	if at := find(b.names, name, place); at >= 0 {
 		return b.file.root.children[at], nil

@@ -125,7 +125,7 @@ func (c *cursor) loadPage() error {
 		c.codes.startBits(data)
 	case boolean && encoding == format.RLE:
 		c.codes.start(data[min(4, len(data)):], 1)
-	case !boolean && (encoding == format.RLEDictionary || encoding == format.PlainDictionary):
+	case !boolean && (encoding == format.RLEDictionary || encoding == format.PlainDictionary): //nolint:staticcheck // writers still use it
 		width := 0
 		if len(data) > 0 {
 			width, data = int(data[0]), data[1:]

@@ -24,8 +24,8 @@ type pages struct {
 	// readAhead is the least that is worth asking the file for.
 	readAhead int
 
-	header   format.PageHeader
-	at       int64 // the next byte to read
+	header format.PageHeader
+	at     int64 // the next byte to read
 	// No page starts after the chunk's statedEnd, and none reaches past end.
 	statedEnd, end int64
 

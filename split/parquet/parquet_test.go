@@ -58,6 +58,9 @@ func readLines(data []byte, start, end int64, limit memory.Size) (lines []string
 	r, err := f.NewReader(Request{
 		Fields: []column.Field{{Kind: column.Line}}, First: f.Layout(), Rows: 100, Longest: 1 << 12, Start: start, End: end,
 	})
+	if err != nil {
+		return nil, err
+	}
 	defer r.Close()
 	var b column.Batch
 	for err == nil && len(lines) < 2000 {

@@ -68,7 +68,10 @@ func (f *File) NewReader(request Request) (*Reader, error) {
 	if request.Sample {
 		r.to = r.from + sampleRows
 	}
-	return r, r.bind()
+	if err := r.bind(); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // Close frees the decoders.
