@@ -51,8 +51,8 @@ func mrx(t *testing.T, dir, line string) string {
 // checkReadsBack reads folders that hold the rows: all of them, and then those of one value.
 func checkReadsBack(t *testing.T, dir, input string, rows [][]string) {
 	t.Helper()
-	read := "run --map 'a, b, n, pad' --to csv " + input
-	mrxtest.SameText(t, "table", mrx(t, dir, read+" --order n"), tableOf(t, rows))
+	read := "run --map 'a, b, n, pad' --to csv --order n " + input
+	mrxtest.SameText(t, "table", mrx(t, dir, read), tableOf(t, rows))
 	value := rows[slices.IndexFunc(rows, func(row []string) bool { return row[0] != "" && row[1] == "x" })][0]
 	some := slices.DeleteFunc(slices.Clone(rows), func(row []string) bool { return row[0] != value || row[1] != "x" })
 	where := shellquote.Join("--where", fmt.Sprintf(`text(a) == %q and b == "x"`, value))
