@@ -83,7 +83,7 @@ func (e *Engine) resultClaims(name string) bool {
 		// S3 has no directory to put in place, only the parts.
 		return strings.HasPrefix(name, "part-") || name == "_SUCCESS"
 	}
-	return e.Job.Writing.Parts > 0 || e.Job.Streaming != nil
+	return e.Job.Writing.Directory() || e.Job.Streaming != nil
 }
 
 func isInput(info os.FileInfo, inputs []split.List) bool {
