@@ -4,7 +4,6 @@ const (
 	// firstCheck is the number of keys at which it is first asked whether
 	// combining pays. It is asked again each time that they double.
 	firstCheck = 1 << 18
-	earlyCheck = 1 << 14
 	// One row in leastHits must find its key in a table that can still grow,
 	// and one in leastHitsWhenFull in a table that cannot.
 	leastHits         = 16
@@ -16,8 +15,6 @@ const (
 // hitRate says whether a hash table is worth its cost. When too few rows find
 // their key in it, the combiner backs off for a while.
 type hitRate struct {
-	// capacity, if set, is that of a table which is to give up early.
-	capacity   int
 	rows, keys int // since the last check
 	backOff    int // rows left until the table is tried again
 }
@@ -29,17 +26,12 @@ func (h *hitRate) backsOff(rows int) bool {
 	return backsOff
 }
 
-// add notes rows that grew the table from before to after keys, and reports whether a back-off begins.
-func (h *hitRate) add(rows, before, after int) bool {
+// add notes rows that grew the table from before to after keys.
+func (h *hitRate) add(rows, before, after int) {
 	h.rows, h.keys = h.rows+rows, h.keys+after-before
-	switch doubled := before^after > before; {
-	case !doubled:
-		return false
-	case h.capacity > 0 && after >= earlyCheck:
-		// So few hits at this size mean more than twice the keys that would fit.
-		return h.check(max(leastHitsWhenFull, 3*h.capacity/after))
+	if doubled := before^after > before; doubled && after >= firstCheck {
+		h.check(leastHits)
 	}
-	return after >= firstCheck && h.check(leastHits)
 }
 
 // checkFull reports whether a back-off begins now that the table is full.

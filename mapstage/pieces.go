@@ -16,7 +16,7 @@ import (
 func oneByte(b byte) string { return string([]byte{b}) }
 
 // repeat returns a column of n times s, in the storage of into.
-func repeat(into []string, s string, n int) []string {
+func repeat[T any](into []T, s T, n int) []T {
 	into = column.Resize(into, n)
 	for i := range into {
 		into[i] = s

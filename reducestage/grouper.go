@@ -20,20 +20,19 @@ import (
 // grouper writes a row for each group of a Group stage.
 type grouper struct {
 	*Task
-	emitter  *emit.Emitter
-	program  *expr.Program
-	region   *memory.Region
-	reducers []reducing
-	streams  bool
-	atOnce   int // the most groups whose rows are computed together
+	emitter   *emit.Emitter
+	program   *expr.Program
+	region    *memory.Region
+	reducers  []reducing
+	streams   *agg.Streams
+	sectioned bool // see plan.Stage.Streams
+	atOnce    int  // the most groups whose rows are computed together
 
 	// The groups whose rows are not yet written; the last may have more records to come.
 	keys  []string
 	arena column.Arena
 	// heavy says that they hold too much memory to wait for more.
 	heavy bool
-	// begun says that the streamers are at work on the last.
-	begun bool
 	// States not yet merged, and their groups:
 	states []string
 	groups []uint32
@@ -43,13 +42,12 @@ type grouper struct {
 }
 
 type reducing struct {
-	states   agg.Combiner
-	streamer agg.Streamer
-	long     *spool // the front of the last group's result, if it is too long to hold
+	states agg.Combiner
+	long   *spool // the front of the last group's result, if it is too long to hold
 }
 
 func newGrouper(t *Task, emitter *emit.Emitter) (_ *grouper, err error) {
-	g := &grouper{atOnce: t.Stage.BatchRows(), Task: t, emitter: emitter, streams: t.Stage.Streams(), decoders: make([]sortkey.Decoder, len(t.Stage.KeyTypes))}
+	g := &grouper{atOnce: t.Stage.BatchRows(), Task: t, emitter: emitter, sectioned: t.Stage.Streams(), decoders: make([]sortkey.Decoder, len(t.Stage.KeyTypes))}
 	g.results.Columns = make([]column.Vector, len(t.Stage.Finish.Input.Types))
 	if g.program, err = t.Stage.Finish.Compile(); err != nil {
 		return nil, err
@@ -62,13 +60,17 @@ func newGrouper(t *Task, emitter *emit.Emitter) (_ *grouper, err error) {
 		return nil, err
 	}
 	for _, r := range t.Stage.Reducers {
-		g.reducers = append(g.reducers, reducing{states: r.NewCombiner(g.region, g.atOnce), streamer: r.NewStreamer()})
+		g.reducers = append(g.reducers, reducing{states: r.NewCombiner(g.region, g.atOnce)})
+	}
+	if g.streams, err = newStreams(t); err != nil {
+		g.region.Free()
+		return nil, err
 	}
 	return g, nil
 }
 
 func (g *grouper) add(records []merge.Record) (err error) {
-	if g.streams {
+	if g.sectioned {
 		err = g.addSections(records)
 	} else {
 		err = g.addStates(records)
@@ -83,11 +85,10 @@ func (g *grouper) add(records []merge.Record) (err error) {
 		if r.states != nil {
 			held += r.states.Heap()
 		}
-		if r.streamer != nil {
-			held += r.streamer.Heap()
-		}
+		held += g.streams.Heap(i)
 	}
-	if g.heavy = g.heavy || held > int(g.Share.Longest)/2; held > int(g.Share.Longest) && g.begun {
+	g.heavy = g.heavy || held > int(g.Share.Longest)/2
+	if held > int(g.Share.Longest) {
 		return g.drain()
 	}
 	return nil
@@ -114,7 +115,10 @@ func (g *grouper) addSections(records []merge.Record) error {
 		r := &records[i]
 		key := r.Key()
 		if !r.Repeats && (len(g.keys) == 0 || !strings.HasPrefix(key, g.keys[len(g.keys)-1])) {
-			if g.endGroup(); len(g.keys) == g.atOnce || g.heavy {
+			if err := g.endGroup(); err != nil {
+				return err
+			}
+			if len(g.keys) == g.atOnce || g.heavy {
 				if err := g.writeRows(); err != nil {
 					return err
 				}
@@ -122,13 +126,10 @@ func (g *grouper) addSections(records []merge.Record) error {
 			g.keys = append(g.keys, g.arena.Copy(key[:g.Stage.GroupLen(key)]))
 		}
 		key = key[len(g.keys[len(g.keys)-1]):]
-		if section := key[0]; section == 0 {
+		if key[0] == 0 {
 			g.states, g.groups = append(g.states, r.Value()), append(g.groups, uint32(len(g.keys)-1))
-		} else {
-			if !g.begun {
-				g.beginGroup()
-			}
-			g.reducers[section-1].streamer.Add(key[1:], r.Value(), r.Repeats)
+		} else if err := g.streams.Add(key, r.Value(), r.Repeats); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -146,30 +147,11 @@ func (g *grouper) mergeStates() {
 	g.states, g.groups = g.states[:0], g.groups[:0]
 }
 
-// beginGroup starts the streamers on the last group, whose states have all come.
-func (g *grouper) beginGroup() {
-	g.mergeStates()
-	g.begun = true
-	for _, r := range g.reducers {
-		if r.streamer != nil {
-			r.streamer.Begin(r.states, uint32(len(g.keys)-1))
-		}
+func (g *grouper) endGroup() error {
+	if len(g.keys) == 0 || !g.sectioned {
+		return nil
 	}
-}
-
-func (g *grouper) endGroup() {
-	if len(g.keys) == 0 || !g.streams {
-		return
-	}
-	if !g.begun {
-		g.beginGroup()
-	}
-	g.begun = false
-	for _, r := range g.reducers {
-		if r.streamer != nil {
-			r.streamer.End()
-		}
-	}
+	return g.streams.End()
 }
 
 func (g *grouper) finish() error {
@@ -177,7 +159,9 @@ func (g *grouper) finish() error {
 	if len(g.keys) == 0 && len(g.Stage.KeyTypes) == 0 {
 		g.keys = append(g.keys, "")
 	}
-	g.endGroup()
+	if err := g.endGroup(); err != nil {
+		return err
+	}
 	return g.writeRows()
 }
 
@@ -194,11 +178,9 @@ func (g *grouper) writeRows() error {
 		results.Columns[i] = *g.decoders[i].Group(g.keys, t)
 	}
 	for i, r := range g.reducers {
-		var v *column.Vector
+		v := g.streams.Results(i)
 		var faults []column.Fault
-		if r.streamer != nil {
-			v = r.streamer.Results()
-		} else {
+		if r.states != nil {
 			v, faults = r.states.Results(n)
 		}
 		if len(faults) > 0 && (len(results.Faults) == 0 || faults[0].Row < results.Faults[0].Row) {
@@ -264,5 +246,6 @@ func (g *grouper) blame(fault column.Fault) error {
 
 func (g *grouper) release() {
 	g.dropSpools()
+	g.streams.Release()
 	g.region.Free()
 }

@@ -12,10 +12,7 @@ import (
 func (g *grouper) drain() error {
 	for i := range g.reducers {
 		r := &g.reducers[i]
-		if r.streamer == nil {
-			continue
-		}
-		if text := r.streamer.Drain(); text != "" {
+		if text := g.streams.Drain(i); text != "" {
 			if r.long == nil {
 				r.long = newSpool(g.Task)
 			}

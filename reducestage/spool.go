@@ -1,9 +1,11 @@
 package reducestage
 
 import (
+	"cmp"
 	"iter"
 
 	"mrx/internal/base/word"
+	"mrx/internal/lang/agg"
 	"mrx/spill"
 )
 
@@ -53,4 +55,46 @@ func (s *spool) drop() {
 	if s != nil && s.close() == nil {
 		s.store.Release(s.run.ID)
 	}
+}
+
+// packSpool is a spool of a reducer's values, with a record for each pack.
+type packSpool struct {
+	*spool
+	err error
+}
+
+func (s *packSpool) Add(pack string) { s.writer.AppendPair(pack, 0) }
+
+func (s *packSpool) Close() { s.err = cmp.Or(s.err, s.close()) }
+
+func (s *packSpool) Packs(yield func(string, error) bool) {
+	s.Close()
+	if s.err != nil {
+		yield("", s.err)
+		return
+	}
+	for block, err := range s.blocks {
+		if err != nil {
+			yield("", err)
+			return
+		}
+		for at := 0; at < len(block); {
+			_, start, end := spill.Bounds(block, at)
+			if !yield(word.String(block[start:end]), nil) {
+				return
+			}
+			at = end
+		}
+	}
+}
+
+func (s *packSpool) Drop() { s.drop() }
+
+// newStreams reduces with those of the stage's reducers that cannot combine.
+func newStreams(t *Task) (*agg.Streams, error) {
+	calls := make([]agg.Call, len(t.Stage.Reducers))
+	for i, r := range t.Stage.Reducers {
+		calls[i] = r.Call
+	}
+	return agg.NewStreams(calls, t.Share.Longest, func() agg.Spool { return &packSpool{spool: newSpool(t)} })
 }

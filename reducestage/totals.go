@@ -14,57 +14,43 @@ import (
 // totals reduces each group for total(R). What that takes is sorted ahead of the
 // group's rows, so no row has to wait for it.
 type totals struct {
-	stage     *plan.Stage
-	longest   memory.Size
-	states    []oneState
-	streamers []agg.Streamer
-	streaming bool // the group's states have all come
+	stage   *plan.Stage
+	longest memory.Size
+	states  []oneState
+	streams *agg.Streams
 
 	encoded []byte   // the results of the current group
 	rows    []string // those of each row of the batch
 	vectors []column.Vector
 }
 
-func newTotals(stage *plan.Stage, region *memory.Region, longest memory.Size) *totals {
-	t := &totals{stage: stage, longest: longest}
-	for _, r := range stage.Reducers {
-		t.states, t.streamers = append(t.states, oneState{Combiner: r.NewCombiner(region, 1)}), append(t.streamers, r.NewStreamer())
-		t.vectors = append(t.vectors, column.Vector{Type: r.Type()})
+func newTotals(task *Task, region *memory.Region) (_ *totals, err error) {
+	t := &totals{stage: task.Stage, longest: task.Share.Longest}
+	for _, r := range t.stage.Reducers {
+		t.states, t.vectors = append(t.states, oneState{Combiner: r.NewCombiner(region, 1)}), append(t.vectors, column.Vector{Type: r.Type()})
 	}
-	return t
+	t.streams, err = newStreams(task)
+	return t, err
 }
 
 // add takes a record whose key starts with its section; see plan.Stage.Streams.
-func (t *totals) add(key, value string, repeats bool) {
-	if section := key[0]; section > 0 {
-		t.startStreaming()
-		t.streamers[section-1].Add(key[1:], value, repeats)
-		return
+func (t *totals) add(key, value string, repeats bool) error {
+	if key[0] > 0 {
+		return t.streams.Add(key, value, repeats)
 	}
 	for i := range t.states {
 		if s := &t.states[i]; s.Combiner != nil {
 			value = s.merge(value)
 		}
 	}
-}
-
-func (t *totals) startStreaming() {
-	if t.streaming {
-		return
-	}
-	t.streaming = true
-	for i, s := range t.streamers {
-		if s != nil {
-			s.Begin(t.states[i].Combiner, 0)
-		}
-	}
+	return nil
 }
 
 // checkSize asks for a larger share if a list or set has outgrown this one, since every row gets a copy.
 func (t *totals) checkSize() error {
-	for i, s := range t.streamers {
-		if s != nil && memory.Size(s.Heap()) > t.longest {
-			return &memory.ShortError{What: "a " + t.stage.Reducers[i].Def.Name + " that is used further", Need: memory.Size(s.Heap())}
+	for i := range t.states {
+		if size := memory.Size(t.streams.Heap(i)); size > t.longest {
+			return &memory.ShortError{What: "a " + t.stage.Reducers[i].Def.Name + " that is used further", Need: size}
 		}
 	}
 	return nil
@@ -75,15 +61,14 @@ func (t *totals) finish() error {
 	if err := t.checkSize(); err != nil {
 		return err
 	}
-	t.startStreaming()
-	t.encoded, t.streaming = t.encoded[:0], false
-	for i, streamer := range t.streamers {
-		var result *column.Vector
+	if err := t.streams.End(); err != nil {
+		return err
+	}
+	t.encoded = t.encoded[:0]
+	for i := range t.states {
+		result := t.streams.Results(i)
 		var faults []column.Fault
-		if streamer != nil {
-			streamer.End()
-			result = streamer.Results()
-		} else {
+		if result == nil {
 			result, faults = t.states[i].Results(1)
 		}
 		if len(faults) > 0 {

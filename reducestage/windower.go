@@ -81,7 +81,10 @@ func newWindower(t *Task, emitter *emit.Emitter) (_ *windower, err error) {
 		return nil, err
 	}
 	if len(t.Stage.Reducers) > 0 {
-		w.totals = newTotals(t.Stage, w.region, t.Share.Longest)
+		if w.totals, err = newTotals(t, w.region); err != nil {
+			w.region.Free()
+			return nil, err
+		}
 	}
 	w.waiting = w.newDeque()
 	w.columns = make([]*column.Vector, len(w.values)+len(t.Stage.Windows))
@@ -158,8 +161,7 @@ func (w *windower) endGroup() error {
 // addBeforeRows takes what a group's totals are made of, and then its first row.
 func (w *windower) addBeforeRows(r *merge.Record) error {
 	if key := r.Key()[len(w.group):]; key[0] != plan.RowSection {
-		w.totals.add(key, r.Value(), r.Repeats)
-		return nil
+		return w.totals.add(key, r.Value(), r.Repeats)
 	}
 	if err := w.totals.finish(); err != nil {
 		// The rows before may reach a limit, and then this group is of no account.
@@ -273,6 +275,9 @@ func (w *windower) finish() error {
 }
 
 func (w *windower) release() {
+	if w.totals != nil {
+		w.totals.streams.Release()
+	}
 	for _, d := range w.deques {
 		d.clear()
 	}

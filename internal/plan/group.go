@@ -250,6 +250,13 @@ func (g *grouping) call(n *expr.Node, call agg.Call, args []expr.Item) (*expr.No
 // add appends a reducer and returns a node that reads its result.
 func (g *grouping) add(call agg.Call, args []int) *expr.Node {
 	call.Types, call.Mark, call.Zone = g.side.typesOf(args), g.side.Spec.Mark, g.side.Spec.Calendar.Zone
+	sender := slices.IndexFunc(g.reducers, func(r Reducer) bool {
+		return r.CanShare(call) && g.side.Spec.Outputs[r.Args[0]].Expr.Equal(g.side.Spec.Outputs[args[0]].Expr)
+	})
+	if sender < 0 {
+		sender = len(g.reducers)
+	}
+	call.Section = byte(sender + 1)
 	g.reducers = append(g.reducers, Reducer{call, args})
 	g.results = append(g.results, g.finish.Input.store(call.Type()))
 	return g.results[len(g.results)-1]

@@ -59,6 +59,17 @@ func LoadPair(s string) (first, second uint64) {
 	return (*[2]uint64)(p)[0] & mask[0], (*[2]uint64)(p)[1] & mask[1]
 }
 
+// Copy16 copies s, which has at most sixteen bytes, and may overwrite all of dst.
+//
+//go:nocheckptr
+func Copy16(dst *[16]byte, s string) {
+	if p := unsafe.Pointer(unsafe.StringData(s)); len(s) > 0 && uintptr(p)%smallestPage <= smallestPage-16 {
+		*dst = *(*[16]byte)(p)
+	} else {
+		copy(dst[:], s)
+	}
+}
+
 const allBytes = 1<<64 - 1
 
 var lowBytePairs = [17][2]uint64{

@@ -1,7 +1,9 @@
 // Package agg holds the reducers. Most keep a small state for each group, which
 // can be encoded and merged, so that they combine on the map side. The others
-// see a group's values in an order that the engine has sorted them into, so that
-// no key needs memory in proportion to its records.
+// get all of a group's values: list and set in the order that the engine has
+// sorted them into, and the rest in packs, from which they select or count. What
+// does not fit goes to scratch space, so that no key needs memory in proportion
+// to its records.
 //
 // A result depends on the values and their order, never on how they were cut
 // into batches and states.
@@ -38,28 +40,13 @@ type Combiner interface {
 	Heap() int
 }
 
-// Streamer reduces one group at a time from values that come sorted.
+// Streamer is a reducer that cannot combine. Streams does its reducing.
 type Streamer interface {
-	// Map returns a key for each row that has a value to give, and those rows.
-	// The engine sorts a group's keys stably. values is nil if the keys say it all;
-	// one record may then stand for several rows, with a value from AppendTimes.
+	// Map returns a value for each row that has one to give, and those rows. Unless
+	// the reducer Collects, it also returns keys, by which the engine sorts them stably.
 	Map(args []*column.Vector) (keys, values []string, rows []int32)
-	// Begin starts a group. c is the call's Combiner, if it has one, in which
-	// that group is complete.
-	Begin(c Combiner, group uint32)
-	// Add takes the group's next key; same says that it equals the one before.
-	Add(key, value string, same bool)
-	// End finishes the group, even one without values.
-	End()
-	// Results returns the results of the groups ended since its last call. It is
-	// called between groups, and they are valid until the next Begin.
-	Results() *column.Vector
-	// Heap is the number of bytes held for the current group and for Results.
-	Heap() int
-	// Drain hands over the text that list or set has made of the current group so
-	// far, valid until the next call, and leaves it out of the group's result.
-	// For other reducers it is empty.
-	Drain() string
+	results() *column.Vector
+	heap() int
 }
 
 // Call is one use of a reducer in a job.
@@ -74,7 +61,21 @@ type Call struct {
 	Sorted bool
 	Mark   decimal.Mark
 	Zone   *time.Location // of times; nil for UTC
+	// Section is the byte that follows the group's key in the records of a Streamer's
+	// values: 1 plus the index of the call that sends them. See CanShare.
+	Section byte
 }
+
+// Collects reports whether the reducer needs all of a group's values, but not their order.
+func (c Call) Collects() bool { return c.family() == stateless && c.Def.kind != kindList }
+
+// Sends reports whether the call, which has the given index in its stage, sends its own values to the reduce.
+func (c Call) Sends(index int) bool { return c.family() == stateless && int(c.Section) == index+1 }
+
+// CanShare reports whether two calls with the same argument need its values sent only once.
+func (c Call) CanShare(other Call) bool { return c.selects() && other.selects() }
+
+func (c Call) selects() bool { return c.Def.kind == kindMedian || c.Def.kind == kindQuantile }
 
 // Check reports what is wrong with the call's arguments.
 func (c Call) Check() error {
@@ -133,7 +134,7 @@ const (
 
 func (c Call) family() family {
 	switch c.Def.kind {
-	case kindCount, kindMedian, kindQuantile:
+	case kindCount:
 		return counting
 	case kindSum, kindMean:
 		return summing
@@ -177,7 +178,7 @@ func (c Call) NewCombiner(r *memory.Region, capacity int) Combiner {
 	return nil
 }
 
-// NewStreamer returns nil unless the reducer must see its values sorted.
+// NewStreamer returns nil unless the reducer must see all its values.
 func (c Call) NewStreamer() Streamer {
 	switch c.Def.kind {
 	case kindMedian:

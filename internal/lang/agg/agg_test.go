@@ -2,6 +2,7 @@ package agg
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -240,6 +241,32 @@ func TestResultsDoNotDependOnCuts(t *testing.T) {
 				if want := naive(call, slices.Clone(own)); got != want {
 					t.Fatalf("%s of %v is %s, want %s", call.Def.Name, own, got, want)
 				}
+			}
+		}
+	}
+}
+
+func TestGroupsLargerThanMemory(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	long := strings.Repeat("9", int(testLongest)*3/4)
+	shapes := map[string]func() string{
+		"one value":    func() string { return "7" },
+		"few values":   func() string { return strconv.Itoa(random.IntN(9) - 4) },
+		"decimals":     func() string { return decimal.New(random.Int64N(2e8)-1e8, random.IntN(9)).String() },
+		"floats":       func() string { return strconv.FormatFloat(random.NormFloat64(), 'f', -1, 64) },
+		"nanoseconds":  func() string { return strconv.FormatInt(1767225600e9+random.Int64N(3000), 10) },
+		"forty digits": func() string { return "-" + long[:37] + strconv.Itoa(100+random.IntN(900)) },
+		"a hot value":  func() string { return strconv.Itoa(max(0, random.IntN(9000)-4500)) },
+		"long text":    func() string { return "x" + long[:len(long)*(random.IntN(100)/99)] + strconv.Itoa(random.IntN(2)) },
+	}
+	for _, shape := range slices.Sorted(maps.Keys(shapes)) {
+		for _, name := range []string{"median", "quantile", "distinct", "mode", "set"} {
+			call, records := newCall(name), make([]record, 3000+random.IntN(2))
+			for i := range records {
+				records[i].x = shapes[shape]()
+			}
+			if got, want := reduce(t, random, call, records, 1)[0], naive(call, records); got != want {
+				t.Errorf("%s of %s is %.60s, want %.60s", name, shape, got, want)
 			}
 		}
 	}

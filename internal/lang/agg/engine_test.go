@@ -23,7 +23,7 @@ type record struct {
 // newCall returns a call of a reducer on text.
 func newCall(name string) Call {
 	def, _ := Lookup(name)
-	call := Call{Def: def, Param: decimal.New(75, 2)}
+	call := Call{Def: def, Param: decimal.New(75, 2), Section: 1}
 	for _, use := range def.Args {
 		call.Types = append(call.Types, map[expr.Use]column.Type{expr.AsNumber: column.Number, expr.AsCounted: column.Number, expr.AsExtreme: column.Mixed}[use])
 	}
@@ -81,6 +81,12 @@ func arguments(call Call, records []record) (groups []uint32, args []*column.Vec
 func reduce(t *testing.T, random *rand.Rand, call Call, records []record, groupCount int) []string {
 	final, partial, streamer := newCombiner(t, call, groupCount), newCombiner(t, call, groupCount), call.NewStreamer()
 	streams := make([][][2]string, groupCount)
+	region, err := memory.NewRegion(1 << 20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer region.Free()
+	collector, packer := NewCollector(region, groupCount, 100<<random.IntN(12)), call.NewPacker(region, 1<<random.IntN(16))
 	for len(records) > 0 {
 		n := 1 + random.IntN(len(records))
 		groups, args := arguments(call, records[:n])
@@ -89,21 +95,14 @@ func reduce(t *testing.T, random *rand.Rand, call Call, records []record, groupC
 			combine(t, random, final, partial, groups, args, groupCount)
 		}
 		if streamer != nil {
-			keys, values, rows := streamer.Map(args)
-			for i, row := range rows {
-				pair := [2]string{strings.Clone(keys[i])}
-				if values != nil {
-					pair[1] = strings.Clone(values[i])
-				}
-				streams[groups[row]] = append(streams[groups[row]], pair)
-			}
+			send(random, call, streamer, collector, packer, groups, args, streams)
 		}
 		for _, v := range args {
 			spoil(v.Text)
 		}
 	}
 	if streamer != nil {
-		return stream(t, random, call, streamer, final, streams)
+		return stream(t, random, call, streams)
 	}
 	v, faults := final.Results(groupCount)
 	results := printed(t, call, v)
@@ -142,24 +141,86 @@ func combine(t *testing.T, random *rand.Rand, final, partial Combiner, groups []
 	spoil(sent)
 }
 
-func stream(t *testing.T, random *rand.Rand, call Call, s Streamer, c Combiner, streams [][][2]string) (results []string) {
+// send adds the records of a batch to its groups' streams, in packs or one by one.
+func send(random *rand.Rand, call Call, s Streamer, c *Collector, p *Packer, groups []uint32, args []*column.Vector, streams [][][2]string) {
+	keys, values, rows := s.Map(args)
+	groups = column.Gather(nil, groups, rows)
+	var heads []string
+	if call.Collects() {
+		for random.IntN(8) > 0 {
+			taken := c.Add(groups, values)
+			groups, values = groups[taken:], values[taken:]
+			for _, group := range c.Groups() {
+				p.Group(c, group, func(key, value string) {
+					streams[group] = append(streams[group], [2]string{strings.Clone(key), strings.Clone(value)})
+				})
+			}
+			c.Reset()
+		}
+		keys, heads, values = p.Singles(values)
+	}
+	for i, group := range groups {
+		var pair [2]string
+		for piece, texts := range [][]string{keys, heads, values} {
+			if texts != nil {
+				pair[min(piece, 1)] += strings.Clone(texts[i])
+			}
+		}
+		streams[group] = append(streams[group], pair)
+	}
+}
+
+// memorySpool counts in open the spools that are not yet dropped.
+type memorySpool struct {
+	packs []string
+	open  *int
+}
+
+func (s *memorySpool) Add(pack string) { s.packs = append(s.packs, strings.Clone(pack)) }
+func (s *memorySpool) Close()          {}
+func (s *memorySpool) Drop()           { *s.open-- }
+func (s *memorySpool) Packs(yield func(string, error) bool) {
+	for _, pack := range s.packs {
+		if !yield(pack, nil) {
+			return
+		}
+	}
+}
+
+// testLongest is small, so that a few thousand values need the spools.
+const testLongest = 16 * memory.KiB
+
+func stream(t *testing.T, random *rand.Rand, call Call, streams [][][2]string) (results []string) {
+	open := 0
+	s, err := NewStreams([]Call{call}, testLongest, func() Spool {
+		open++
+		return &memorySpool{open: &open}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Release()
 	drained := make([]string, len(streams))
 	for group, pairs := range streams {
 		slices.SortStableFunc(pairs, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
-		s.Begin(c, uint32(group))
 		for i, pair := range pairs {
-			key := word.String([]byte(pair[0]))
-			s.Add(key, pair[1], i > 0 && key == pairs[i-1][0])
-			spoil([]string{key})
+			key, value := word.String([]byte("\x01"+pair[0])), word.String([]byte(pair[1]))
+			if err := s.Add(key, value, i > 0 && pair[0] == pairs[i-1][0]); err != nil {
+				t.Fatal(err)
+			}
+			spoil([]string{key, value})
 			if random.IntN(4) == 0 {
-				drained[group] = strings.Clone(drained[group] + s.Drain())
+				drained[group] = strings.Clone(drained[group] + s.Drain(0))
 			}
 		}
-		if s.End(); random.IntN(2) == 0 {
-			results = append(results, printed(t, call, s.Results())...)
+		if err := s.End(); err != nil || open != 0 {
+			t.Fatalf("End left %d spools: %v", open, err)
+		}
+		if random.IntN(2) == 0 {
+			results = append(results, printed(t, call, s.Results(0))...)
 		}
 	}
-	results = append(results, printed(t, call, s.Results())...)
+	results = append(results, printed(t, call, s.Results(0))...)
 	for group := range results {
 		results[group] = drained[group] + results[group]
 	}

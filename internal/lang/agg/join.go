@@ -15,8 +15,6 @@ type joiner struct {
 	zone    *time.Location
 }
 
-func (j *joiner) Begin(Combiner, uint32) { j.started = false }
-
 // next returns the buffer, ready for one more value.
 func (j *joiner) next() []byte {
 	if j.started {
@@ -26,13 +24,16 @@ func (j *joiner) next() []byte {
 	return j.texts.buffer
 }
 
-func (j *joiner) End() { j.texts.end(j.started) }
+func (j *joiner) end() {
+	j.texts.end(j.started)
+	j.started = false
+}
 
-func (j *joiner) Results() *column.Vector { return j.texts.take() }
+func (j *joiner) results() *column.Vector { return j.texts.take() }
 
-func (j *joiner) Heap() int { return j.texts.heap() }
+func (j *joiner) heap() int { return j.texts.heap() }
 
-func (j *joiner) Drain() string { return j.texts.cut() }
+func (j *joiner) drain() string { return j.texts.cut() }
 
 // appendPrinted appends a value as it is printed.
 func (j *joiner) appendPrinted(dst []byte, v *column.Vector, row int) []byte {
@@ -75,7 +76,7 @@ func (l *list) Map(args []*column.Vector) (keys, values []string, rows []int32) 
 	return l.keys, l.values, l.rows
 }
 
-func (l *list) Add(_, value string, _ bool) { l.texts.buffer = append(l.next(), value...) }
+func (l *list) add(_, value string, _ bool) { l.texts.buffer = append(l.next(), value...) }
 
 // set joins the values that its different keys stand for.
 type set struct {
@@ -85,7 +86,7 @@ type set struct {
 	decoder   sortkey.Decoder
 }
 
-func (s *set) Add(key, _ string, same bool) {
+func (s *set) add(key, _ string, same bool) {
 	if !same || !s.started {
 		s.texts.buffer = s.appendPrinted(s.next(), s.decoder.Group([]string{key}, s.valueType), 0)
 	}

@@ -13,7 +13,7 @@ func GroupLen(key string, t column.Type) int {
 	case key == "":
 		return -1
 	case t.Numeric():
-		return numberLen(key)
+		return NumberLen(key)
 	case key[0] == classEmpty:
 		end = 1
 	case key[0] == classText:
@@ -21,7 +21,7 @@ func GroupLen(key string, t column.Type) int {
 			end = skipBytes(key, end)
 		}
 	default:
-		if end = numberLen(key); end < 0 || end == len(key) {
+		if end = NumberLen(key); end < 0 || end == len(key) {
 			return -1
 		}
 		if end++; key[end-1] != plain {

@@ -166,8 +166,8 @@ func numberHead(first byte) (mask byte, digitsAt int) {
 	return mask, 1
 }
 
-// numberLen is the length of the number's key at the front of key, or -1 if key stops inside it.
-func numberLen(key string) int {
+// NumberLen is the length of the number's key at the front of key, or -1 if key stops inside it.
+func NumberLen(key string) int {
 	if key[0] == classZero || key[0] == classEmpty {
 		return 1
 	}
