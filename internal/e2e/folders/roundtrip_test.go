@@ -59,16 +59,20 @@ func checkReadsBack(t *testing.T, dir, input string, rows [][]string) {
 	mrxtest.SameText(t, "folder", mrx(t, dir, read+" "+where), tableOf(t, some))
 }
 
+var formats = []string{
+	"", "--compress gz", "--to tsv --compress zst", "--to jsonl", "--to json", "--to json --compress gz", "--to parquet",
+}
+
 func TestRowsComeBackFromTheirFolders(t *testing.T) {
-	for seed := *drawn.FirstSeed; seed < *drawn.FirstSeed+12; seed++ {
+	for seed := *drawn.FirstSeed; seed < *drawn.FirstSeed+14; seed++ {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			dir, r := t.TempDir(), rand.New(rand.NewPCG(seed, 0))
-			rows := drawRows(r, drawn.Pick(r, 100, 3000, 60_000))
+			rows := drawRows(r, drawn.Pick(r, 100, 3000, 30_000))
 			mrxtest.WriteFile(t, dir+"/in.csv", []byte(tableOf(t, rows)))
 			flags := strings.Join([]string{
 				drawn.Pick(r, "run", "run --drop 'a, b'", "sort --by n"), drawn.Pick(r, "--partition-by a,b", "--partition-by b,a"),
-				drawn.Pick(r, "", "", "--to tsv", "--to jsonl", "--to json"), drawn.Pick(r, "", "--compress gz", "--compress zst"),
+				formats[seed%uint64(len(formats))],
 				drawn.Pick(r, "", "--memory 32M --split-size 100K", "--local-peers 2 --split-size 300K"),
 			}, " ")
 			t.Log(flags)

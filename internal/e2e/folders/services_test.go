@@ -27,7 +27,7 @@ func TestFoldersInS3(t *testing.T)   { testInStore(t, servertest.S3, "") }
 func TestFoldersInHDFS(t *testing.T) { testInStore(t, servertest.HDFS, "") }
 
 func TestFoldersUnderHadoop(t *testing.T) {
-	testInStore(t, servertest.HDFS, " --engine hadoop --hadoop-property mapreduce.framework.name=local --hadoop-reducers 3")
+	testInStore(t, servertest.HDFS, " --engine hadoop --hadoop-reducers 3")
 }
 
 func testInStore(t *testing.T, server servertest.Server, flags string) {
