@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
-# Measures the log index against gzip, rg and zgrep on one web log.
+# Measures the log index against gzip and ripgrep, and prints a table for each log.
 #
-#   bench/logsearch.sh MRX LOG [SCRATCH]
+#   bench/logsearch.sh MRX LOG...
 #
-# Each time is the best of several runs, process start included. The index of
-# ten times the logs needs about twice LOG's size in SCRATCH.
+# Each time is the best of several runs, process start included, and each answer
+# is first compared with ripgrep's. TMPDIR needs room for twice the largest LOG.
+# With TENFOLD=0, the index of ten times the logs is not built.
 set -euo pipefail
-[[ $# -ge 2 ]] || { sed -n '2,7s/^# \?//p' "$0" >&2; exit 2; }
+[[ $# -ge 2 ]] || { sed -n '2,8s/^# \?//p' "$0" >&2; exit 2; }
 export LC_ALL=C
-mrx=$1 log=$2
-work=$(mktemp -d "${3:-${TMPDIR:-/tmp}}/logsearch.XXXXXX")
+mrx=$1
+work=$(mktemp -d "${TMPDIR:-/tmp}/logsearch.XXXXXX")
+index=$work/index
 trap 'rm -rf "$work"' EXIT
 
 # best RUNS COMMAND...: prints the least wall time in seconds. The output goes
@@ -25,21 +27,43 @@ best() {
 }
 row() { awk -v what="$1" -v a="$2" -v rival="$3" -v b="$4" 'BEGIN { printf "| %s | %s | %s | %s | %.3f |\n", what, a, rival, b, a / b }'; }
 compress() { gzip -6 <"$log" >"$work/log.gz"; }
-build() { rm -rf "$work/one"; "$mrx" index -o "$work/one" "$log" 2>/dev/null; }
+build() { rm -rf "$index"; "$mrx" index -o "$index" "$log" 2>/dev/null; }
+search() { "$mrx" search "$index" "$@"; }
 
-echo '| what | mrx | rival | its figure | ratio |'
-echo '|---|---|---|---|---|'
-row 'build, s' "$(best 3 build)" 'gzip -6' "$(best 1 compress)"
-row 'size, bytes' "$(cat "$work"/one/* | wc -c)" 'gzip -6' "$(wc -c <"$work/log.gz")"
+# race WHAT MRX-ARGUMENTS... -- RG-ARGUMENTS...: leaves mrx's time in $took.
+race() {
+  local what=$1 own=()
+  while shift && [[ $1 != -- ]]; do own+=("$1"); done
+  cmp <(search "${own[@]}") <(rg "${@:2}" "$log")
+  took=$(best 9 search "${own[@]}")
+  row "$what, s" "$took" "rg $2" "$(best 3 rg "${@:2}" "$log")"
+}
 
-# The rarest last part of a path among fifty lines from the end.
-rare=$(tail -n 50 "$log" | awk '{ n = split($7, parts, "/"); print parts[n] }' |
-  while read -r word; do echo "$("$mrx" search --count "$work/one" "$word") $word"; done | sort -n | awk 'NR == 1 { print $2 }')
-cmp <("$mrx" search "$work/one" "$rare") <(rg -iwF "$rare" "$log")
-one=$(best 30 "$mrx" search "$work/one" "$rare")
-row "a rare word ($rare), s" "$one" 'rg -iwF' "$(best 5 rg -iwF "$rare" "$log")"
-row 'a word in every line, s' "$(best 3 "$mrx" search "$work/one" GET)" 'zgrep -iwF' "$(best 1 zgrep -iwF GET "$work/log.gz")"
+# wordsIn COUNT: the words of the log's last lines, each after its count, the rarest first.
+wordsIn() { tail -n "$1" "$log" | grep -oE '\w+' | sort | uniq -c | sort -sn; }
 
-# Standard input is always new, so the word is ten times as frequent too.
-for _ in {1..9}; do cat "$log"; done | "$mrx" index -o "$work/one" 2>/dev/null
-row 'the rare word in ten times the logs, s' "$(best 30 "$mrx" search "$work/one" "$rare")" 'one time' "$one"
+for log in "${@:2}"; do
+  printf '\n| %s | mrx | rival | its figure | ratio |\n|---|---|---|---|---|\n' "$(basename "$log")"
+  row 'build, s' "$(best 3 build)" 'gzip -6' "$(best 1 compress)"
+  row 'size, bytes' "$(cat "$index"/* | wc -c)" 'gzip -6' "$(wc -c <"$work/log.gz")"
+
+  rare=$(wordsIn 50 | awk 'length($2) >= 8 && $2 ~ /[a-z]/ && ++n <= 40 { print $2 }' |
+    while read -r word; do echo "$(search --count "$word") $word"; done | sort -sn | awk 'NR == 1 { print $2 }')
+  part=${rare:1:7}
+  common=$(wordsIn 1000 | awk '$2 ~ /^[A-Za-z]+$/ && $1 < 950 { word = $2 } END { print word }')
+  wordsIn 20000 | awk '$2 ~ /[a-z]/ && length($2) >= 5 { print $2 }' | shuf -n 1000 --random-source="$log" >"$work/list"
+
+  race "a rare word ($rare)" "$rare" -- -iwF "$rare"
+  once=$took
+  race "a part of it ($part)" "*$part*" -- -iF "$part"
+  race 'a pattern that holds that' -E "\\w$part.*\\W" -- -e "\\w$part.*\\W"
+  race "counting a common word ($common)" --count "$common" -- -ciwF "$common"
+  race 'any of 1,000 words' -f "$work/list" -- -iwFf "$work/list"
+  row "--newest --limit 20 $common, s" "$(best 9 search --newest --limit 20 "$common")" 'a rare word' "$once"
+
+  if [[ ${TENFOLD:-1} != 0 ]]; then
+    # Standard input is always new. The rare word stays as rare as it was.
+    for _ in {1..9}; do rg -iwvF "$rare" "$log"; done | "$mrx" index -o "$index" 2>/dev/null
+    row 'the rare word in ten times the logs, s' "$(best 9 search "$rare")" 'one time' "$once"
+  fi
+done

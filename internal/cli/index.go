@@ -10,9 +10,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/memory"
+	"mrx/internal/engine"
 	"mrx/internal/job"
+	"mrx/internal/lang/pattern"
 	"mrx/internal/logindex"
 	"mrx/internal/storage"
 )
@@ -22,7 +26,8 @@ func indexCommand() command {
 		name: "index", summary: "keep logs small, and ready for mrx search", define: defineIndex,
 		help: `  mrx index -o logs.idx /var/log/nginx/
   mrx index -o logs.idx --zone Europe/Paris /var/log/syslog*
-  mrx index --drop-before 2026-01-01 logs.idx
+  mrx index -o logs.idx --follow --record-start '^\d{4}-' /var/log/app/
+  mrx index --drop-before 30d logs.idx
   mrx index --info logs.idx
 
 The index holds the lines, so the logs may go. Run again, it adds only what is
@@ -33,8 +38,9 @@ new, through growth, rotation and compression.`,
 // indexing is the flags of mrx index.
 type indexing struct {
 	jobFlags
-	info, verify bool
-	dropBefore   moment
+	info, verify, follow bool
+	recordStart          string
+	dropBefore           moment
 }
 
 func defineIndex(f *flagSet) action {
@@ -42,6 +48,15 @@ func defineIndex(f *flagSet) action {
 	x.Job.Index = new(job.Index)
 	f.path(&x.Output, "output,o", "DIR", "the index to make or add to")
 	f.text(&x.Job.Index.Time, "time", "E", "a line's time; by default its stamp")
+	f.value("record-start", "RE", "a line that RE does not match belongs to the one before, as in a stack trace", func(source string) error {
+		const longest = 4096
+		if x.recordStart = source; source == "" || len(source) > longest {
+			return fmt.Errorf("write a regular expression of up to %d bytes", longest)
+		}
+		_, err := pattern.Compile(source, pattern.TestOnly)
+		return err
+	})
+	f.BoolVar(&x.follow, "follow", false, "go on adding what the logs gain, until stopped")
 	f.BoolVar(&x.info, "info", false, "show the lines, time span, size and sources")
 	f.BoolVar(&x.verify, "verify", false, "read and check every byte")
 	timeFlag(f, &x.dropBefore, "drop-before", "free the lines before TIME; those without a time stay")
@@ -70,6 +85,8 @@ func (x *indexing) act(ctx context.Context, c *console, args []string) error {
 		return usageErrorf("write mrx index -o DIR INPUT..., or name one index after --info, --verify or --drop-before TIME")
 	case (storage.File{Name: x.Output}).Remote():
 		return usageErrorf("an index is a local directory, which %s is not", x.Output)
+	case x.follow && (tending || len(args) == 0):
+		return usageErrorf("write mrx index --follow -o DIR INPUT..., with files or directories; --drop-before and --info can run beside it")
 	case x.Peers.Inputs != nil:
 		return usageErrorf("--peer-input is not for mrx index, which must see a file to tell what is new in it; run mrx index on each peer")
 	}
@@ -80,7 +97,7 @@ func (x *indexing) act(ctx context.Context, c *console, args []string) error {
 		}
 	}
 	if x.dropBefore != "" {
-		dropped, err := logindex.DropBefore(ctx, dir, x.dropBefore.in(x.Job.Zone))
+		dropped, err := x.drop(ctx, dir)
 		if err != nil {
 			return err
 		}
@@ -94,20 +111,39 @@ func (x *indexing) act(ctx context.Context, c *console, args []string) error {
 	return nil
 }
 
+// drop waits a while for the lock, which --follow holds now and then.
+func (x *indexing) drop(ctx context.Context, dir logindex.Directory) (logindex.Dropped, error) {
+	const pause, tries = 50 * time.Millisecond, 100
+	limit := cmp.Or(x.Memory, 128*memory.MiB)
+	if x.Memory != 0 {
+		memory.LimitRuntime(limit, false)
+	}
+	for try := 1; ; try++ {
+		dropped, err := logindex.DropBefore(ctx, dir, x.dropBefore.in(x.Job.Zone), limit)
+		if !errors.Is(err, logindex.ErrLocked) || try == tries || ctx.Err() != nil {
+			return dropped, err
+		}
+		time.Sleep(pause)
+	}
+}
+
 func (x *indexing) update(ctx context.Context, c *console, dir logindex.Directory, args []string) error {
 	if err := errors.Join(x.resolveFlags(), checkPeers(x.Peers, [][]string{args})); err != nil {
 		return asUsage(err)
 	}
 	x.Job.Writing = job.Writing{} // the directory's name says nothing of formats
+	if x.follow {
+		return engine.Follow(ctx, c.Process, x.Options, dir, args, x.dating(), x.reportOnce(c))
+	}
 	added, err := x.start(c).Index(ctx, dir, args, x.dating())
 	if err == nil {
-		x.reportTimes(c, added)
+		x.reportAdded(c.reportf, added)
 	}
 	return err
 }
 
 func (x *indexing) dating() logindex.Dating {
-	dating, r := logindex.Dating{Zone: x.Job.Zone, Year: x.Job.Year}, x.Job.Reading
+	dating, r := logindex.Dating{Zone: x.Job.Zone, Year: x.Job.Year, RecordStart: x.recordStart}, x.Job.Reading
 	if x.Job.Index.Time != "" {
 		// It is only ever compared, and an expression may be longer than the index has room for.
 		dating.Time = fmt.Sprintf("%x", sha256.Sum224(fmt.Appendf(nil, "%q %q %q %d %q", x.Job.Index.Time, r.Format, r.Sep, r.Header, r.Pattern)))[:16]
@@ -115,33 +151,49 @@ func (x *indexing) dating() logindex.Dating {
 	return dating
 }
 
-func (x *indexing) reportTimes(c *console, added logindex.Added) {
+// reportOnce is reportAdded for one update after another. It makes each kind of remark once.
+func (x *indexing) reportOnce(c *console) func(logindex.Added) {
+	made := map[string]bool{}
+	return func(added logindex.Added) {
+		x.reportAdded(func(format string, args ...any) {
+			if !made[format] {
+				c.reportf(format, args...)
+			}
+			made[format] = true
+		}, added)
+	}
+}
+
+func (x *indexing) reportAdded(reportf func(format string, args ...any), added logindex.Added) {
+	if added.Unjoined.Count > 0 {
+		reportf("--record-start matches none of the first lines of %s, whose lines stay apart", listLogs(added.Unjoined))
+	}
 	if added.Twins.Count > 0 {
-		c.reportf("passed over %s: the same log lies beside it, unpacked", listLogs(added.Twins))
+		reportf("passed over %s: the same log lies beside it, unpacked", listLogs(added.Twins))
 	}
 	if added.Redated.Count > 0 {
-		c.reportf("dated %s anew", listLogs(added.Redated))
+		reportf("dated %s anew", listLogs(added.Redated))
 	}
 	if added.NotRedated.Count > 0 {
-		c.reportf("the lines that an earlier mrx indexed of %s keep their times; dating them anew needs a --memory of 32 bytes for each", listLogs(added.NotRedated))
+		reportf("the lines that an earlier mrx indexed of %s keep their times; dating them anew needs a --memory of 32 bytes for each", listLogs(added.NotRedated))
 	}
 	if added.Yearless.Count > 0 {
 		years := strconv.Itoa(added.FirstYear)
 		if added.LastYear > added.FirstYear {
 			years += " to " + strconv.Itoa(added.LastYear)
 		}
-		c.reportf("the times in %s have no year; took %s from the modification time, and --year gives another", listLogs(added.Yearless), years)
+		reportf("the times in %s have no year; took %s from the modification time, and --year gives another", listLogs(added.Yearless), years)
 	}
 	if added.Unreadable > 0 {
-		c.reportf("could not read the time of %s in %s; give --time with its format, or --zone for a name such as CST",
+		reportf("could not read the time of %s in %s; give --time with its format, or --zone for a name such as CST",
 			hint.Plural(added.Unreadable, "line"), listLogs(added.UnreadableIn))
 	}
 	switch {
 	case added.Untimed.Count == 0:
 	case x.Job.Index.Time != "":
-		c.reportf("--time %s gave no line a time in %s", x.Job.Index.Time, listLogs(added.Untimed))
+		reportf("--time %s gave no line a time in %s", x.Job.Index.Time, listLogs(added.Untimed))
 	default:
-		c.reportf("found no time in %s; --since, --until and --drop-before pass over such lines, and --time says where it stands", listLogs(added.Untimed))
+		reportf("found no time in %s; --since, --until and --drop-before pass over such lines, and --time says where it stands", listLogs(added.Untimed))
 	}
 }
 

@@ -23,6 +23,7 @@ func (e *jobFlags) inputFlags(f *flagSet) {
 		}
 		choiceFlag(f, &r.Format, "format", "how to read the input; by default its name or first lines decide", formats...)
 		encodingFlag(f, &r.Encoding)
+		e.selectionFlags(f)
 		f.value("sep", "TEXT", "the separator of CSV input", func(text string) (err error) {
 			r.Sep, err = parseSeparator(text)
 			return err

@@ -38,6 +38,8 @@ type Options struct {
 	// Output and Rejects are paths or URLs. The output is by default standard output.
 	Output, Rejects string
 	Chart           bool // draw the table as bars
+	// Selection chooses the lines of the indexes among the inputs.
+	Selection Selection
 	// Ship is the files that the job's commands need.
 	Ship []job.File
 }
@@ -63,6 +65,7 @@ type Engine struct {
 	own     Resources // with the defaults filled in
 	account *memory.Account
 	query   *plan.Query
+	logs    []indexedLog
 	team    *peer.Team // nil until peers have been connected
 	running bool
 }

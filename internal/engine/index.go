@@ -11,25 +11,36 @@ import (
 	"mrx/split"
 )
 
+// logFiles is the input of an update. Most files have nothing new, and are never opened.
+type logFiles struct {
+	files     split.List
+	rotations []storage.File // see logindex.Options
+	account   *memory.Account
+}
+
+func (l *logFiles) add(file storage.File) error {
+	return l.files.AddCharged(split.File{File: file}, l.account)
+}
+
 // Index adds to the index in dir what is new in the logs that names stand for.
-func (e *Engine) Index(ctx context.Context, dir logindex.Directory, names []string, dating logindex.Dating) (added logindex.Added, _ error) {
+func (e *Engine) Index(ctx context.Context, dir logindex.Directory, names []string, dating logindex.Dating) (logindex.Added, error) {
 	if err := e.check(ctx); err != nil {
-		return added, err
+		return logindex.Added{}, err
 	}
-	var files split.List // most have nothing new, and are never opened
-	account := e.account.Fork()
-	err := storage.Lister{Report: e.process.Report, Account: account}.Survey(names, func(file storage.File) error {
-		return files.AddCharged(split.File{File: file}, account)
-	})
-	if err != nil {
-		return added, err
+	logs := logFiles{account: e.account.Fork()}
+	if err := (storage.Lister{Report: e.process.Report, Account: logs.account}).Survey(names, logs.add); err != nil {
+		return logindex.Added{}, err
 	}
-	if err := e.checkSideFiles(files); err != nil {
+	return e.update(ctx, dir, logs, dating)
+}
+
+func (e *Engine) update(ctx context.Context, dir logindex.Directory, logs logFiles, dating logindex.Dating) (added logindex.Added, _ error) {
+	if err := e.checkSideFiles(logs.files); err != nil {
 		return added, &UsageError{err}
 	}
-	budget := account.Divide(1)
-	update, err := logindex.Begin(ctx, dir, files.Stored, logindex.Options{
-		Budget: budget, Dating: dating, Report: e.process.Report,
+	budget := logs.account.Divide(1)
+	update, err := logindex.Begin(ctx, dir, logs.files.Stored, logindex.Options{
+		Budget: budget, Dating: dating, Report: e.process.Report, Rotations: logs.rotations,
 		Unpack: unpack.Options{Encoding: e.Job.Reading.Encoding, AsIs: split.AsIs(e.Job.Reading)},
 	})
 	if err != nil {

@@ -18,7 +18,7 @@ func (e *Engine) list(ctx context.Context, args [][]string) (_ []split.List, err
 		if i == 0 && e.Peers.Inputs != nil {
 			inputs[i], err = e.listOnPeers(ctx, account)
 		} else {
-			inputs[i], err = e.listHere(names, account, storage.File.Redirected)
+			inputs[i], err = e.listWithIndexes(ctx, i, names, account)
 		}
 		if err != nil {
 			return nil, err

@@ -49,7 +49,7 @@ func (e *Engine) prepare(ctx context.Context, inputs []split.List, mapMemory mem
 		system.Open = e.team.Open
 	}
 	w := &workers{engine: e, scratch: scratch.New(e.Tmp)}
-	w.Source = split.NewSource(task.Sides(e.query, inputs), system.Open)
+	w.Source = split.NewSource(task.Sides(e.query, inputs), e.openingLogs(system.Open))
 	w.Source.Prompt = e.answersPromptly()
 	w.Source.Scratch = w.scratch.Create
 	for _, files := range inputs {

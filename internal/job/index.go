@@ -26,6 +26,8 @@ type Log struct {
 	LastYear, LastDay int
 	// Head is its first lines, if a hole comes before them.
 	Head string
+	// RecordStart is the pattern of the lines that start a record, or "" if each does.
+	RecordStart string
 }
 
 // Logs holds a Log for each of very many inputs in little memory.

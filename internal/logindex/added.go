@@ -19,6 +19,8 @@ type Added struct {
 	FirstYear, LastYear int
 	// Redated are the logs that were dated anew, and NotRedated those for which memory lacked.
 	Redated, NotRedated Names
+	// Unjoined are the logs in whose first lines --record-start matched nothing.
+	Unjoined Names
 	// Twins are the archives that were passed over, as they hold a log that lies beside them.
 	Twins Names
 }
@@ -38,12 +40,13 @@ func (n *Names) add(name string) {
 
 // reading is what the new lines of the source that is being read have shown.
 type reading struct {
-	lines                       int64
-	timed, unreadable, yearless bool
+	lines                                 int64
+	timed, unreadable, yearless, unjoined bool
 }
 
 func (r *reading) add(s stretch) {
 	r.lines, r.timed, r.unreadable = r.lines+s.lines, r.timed || s.last.Known(), r.unreadable || s.unreadable > 0
+	r.unjoined = r.unjoined || s.unjoined
 }
 
 func (a *Added) noteYears(r *reading, name string, dates linetime.Yearless) {
@@ -57,6 +60,9 @@ func (a *Added) noteYears(r *reading, name string, dates linetime.Yearless) {
 
 // noteTimes names a source that has been read, if times were lacking in it.
 func (a *Added) noteTimes(r reading, s *source) {
+	if r.unjoined {
+		a.Unjoined.add(s.file.Name)
+	}
 	switch {
 	case r.unreadable:
 		a.UnreadableIn.add(s.file.Name)

@@ -21,6 +21,8 @@ type Options struct {
 	Unpack unpack.Options
 	// Report is told of the members of zip archives that are passed over.
 	Report func(string)
+	// Rotations are what the files have been rotated to. They are read only if their logs were being indexed.
+	Rotations []storage.File
 }
 
 // Begin locks the index in dir, which it makes if need be, and finds what is
@@ -31,7 +33,7 @@ func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], opt
 		name := nameMemory(len(file.Name) + len(file.Version))
 		a.held, a.ifAllNew, count = a.held+fileMemory+name, a.ifAllNew+originMemory+name, count+1
 	}
-	c, err := beginChange(dir, true)
+	c, err := beginChange(dir, true, options.Budget.Total-a.held)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +41,12 @@ func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], opt
 		change: c, comparer: comparer{ctx: ctx, account: a, unpack: options.Unpack},
 		started: time.Now(), yearFixes: map[uint64]*yearFix{}, inherited: linetime.None,
 	}
-	if err := u.trace(files, count, options); err != nil {
+	err = c.modernize(ctx, func(s segmentRef) bool { return s.version < Version })
+	if err == nil {
+		err = u.trace(files, count, options)
+		c.room = roomWithin(options.Budget.Total - a.held)
+	}
+	if err != nil {
 		u.Close()
 		return nil, err
 	}
@@ -61,7 +68,7 @@ func (u *Update) trace(listed iter.Seq[storage.File], count int, options Options
 		return err
 	}
 	t.account.ifAllNew = 0
-	files := slices.AppendSeq(make([]storage.File, 0, count), listed)
+	files := slices.AppendSeq(make([]storage.File, 0, count), t.withRotations(listed, options.Rotations))
 	sources := matchInodes(files, t.origins)
 	files, unzipped, err := t.unzip(files, sources, options.Report)
 	if err != nil {

@@ -1,27 +1,27 @@
 package logindex
 
 import (
-	"bytes"
-	"slices"
-
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
+	"mrx/internal/logindex/columns"
 	"mrx/internal/logindex/linetime"
 )
 
-// A block is one zstd frame, which holds lines and then what is known of them:
+// A block is the sections in which package columns stores its lines, and then
+// one of labels: a zstd frame that says where each line is from, and when.
 //
-//	| lines, each with LF | n | n * (name, lines) | unit | n | n * (lines<<2 + kind, [step]) | marks |
+//	| n | n * (name, lines) | unit | n | n * (lines<<2 + kind, [step]) | logs | continued |
 //
-// The first list names the lines' sources and the second gives their times. A
-// time is the one before plus step * unit nanoseconds. The marks, one for each
-// source, are log<<1 + computed. Version 1 has none.
+// The first list names the lines' files and the second gives their times. A
+// time is the one before plus step * unit nanoseconds. For each file, logs has
+// log<<1 + computed. The rest has a bit for each line that continues a record.
+//
+// A block of version 1 is one zstd frame of its lines and the first two lists.
 const (
-	blockSize = 128 << 10
-	// mostLines bounds what is kept beside a block's text.
-	mostLines    = 4096
-	markSize     = 4 // about
+	labelSection = columns.Sections
 	largestBlock = int64(memory.LongestRecord + 4*memory.MiB)
+	// maxLabels bounds the bytes of a block's labels, and maxNames those of the names in them.
+	maxLabels, maxNames = 1 << 20, 128 << 10
 )
 
 // The kinds of a run of times.
@@ -35,34 +35,77 @@ const (
 type blockEntry struct {
 	extent
 	span
+	// decoded is the size of the lines, or in version 1 of the frame's contents.
 	decoded int64
 	// inherited is the time of the lines whose time the packer could not know.
 	inherited linetime.Time
-	// tail is not 0 for a block that is the unterminated last line of a source,
-	// and is the number by which a later update can strike it out.
+	// tail is not 0 for a block that is the unterminated last line of a log,
+	// and is the number by which a later update can replace it.
 	tail uint64
+	// sections are all empty in a block of version 1.
+	sections [labelSection + 1]section
+	// firstLog and lastLog bound the numbers of the lines' logs.
+	firstLog, lastLog uint64
+	// records says that some line continues a record.
+	records bool
 }
 
-// isLong reports whether the block is one line that is far longer than blocks are.
-func (b *blockEntry) isLong() bool { return b.decoded > 2*blockSize }
+type section struct {
+	size int64
+	crc  uint32
+}
+
+// isLong reports whether the block is one line that is longer than blocks are.
+func (b *blockEntry) isLong() bool     { return b.decoded > columns.MaxSize }
+func (b *blockEntry) isPlain() bool    { return b.sections[columns.Head].size == 0 }
+func (b *blockEntry) isVersion1() bool { return b.sections[labelSection].size == 0 }
+
+func (b *blockEntry) extentOf(s columns.Section) extent {
+	x := extent{b.offset, b.sections[s].size, b.sections[s].crc}
+	for _, before := range b.sections[:s] {
+		x.offset += before.size
+	}
+	return x
+}
 
 func (e *encoder) entry(b blockEntry) {
 	e.extent(b.extent)
 	e.span(b.span)
 	e.count(b.decoded)
-	if e.bool(b.inherited.Known()); b.inherited.Known() {
+	e.bool(b.inherited.Known())
+	if b.inherited.Known() {
 		e.time(b.inherited)
 	}
 	e.uint(b.tail)
+	for _, s := range b.sections {
+		e.count(s.size)
+		if s.size > 0 {
+			e.uint(uint64(s.crc))
+		}
+	}
+	e.uint(b.firstLog)
+	e.uint(b.lastLog)
+	e.bool(b.records)
 }
 
-func (d *decoder) entry() blockEntry {
+func (d *decoder) entry(version uint64) blockEntry {
 	b := blockEntry{extent: d.extent(), span: d.span(), decoded: d.upTo(largestBlock), inherited: linetime.None}
 	if d.bool() {
 		b.inherited = d.time()
 	}
 	b.tail = d.uint()
-	d.require(b.bytes <= b.decoded && b.size <= 2*largestBlock)
+	d.require(b.bytes <= b.decoded && b.size <= 2*largestBlock && b.lines <= columns.MaxLines)
+	if version == 1 {
+		return b
+	}
+	for i := range b.sections {
+		s := &b.sections[i]
+		s.size = d.upTo(b.size)
+		if s.size > 0 {
+			s.crc = d.checksum()
+		}
+	}
+	b.firstLog, b.lastLog, b.records = d.uint(), d.uint(), d.bool()
 	return b
 }
 
@@ -75,86 +118,19 @@ type label struct {
 	computed bool
 }
 
-// line is a line of a block, with its LF.
+// isSameLog falls back on the name for the lines of version 1.
+func (l *label) isSameLog(other *label) bool {
+	return l.log == other.log && (l.log != 0 || l.name == other.name)
+}
+
+// line is a line of a log, with its LF.
 type line struct {
 	label
 	text []byte
 	time linetime.Time
+	// continued says that it belongs to the record of the line before it.
+	continued bool
 }
 
-// String is valid as long as the block is.
+// String is valid as long as the text is.
 func (l *line) String() string { return word.String(l.text) }
-
-type sourceRun struct {
-	label
-	lines int
-}
-
-type timeRun struct {
-	time  linetime.Time
-	lines int
-}
-
-// block is lines with their sources and times.
-type block struct {
-	text    []byte
-	lines   int
-	sources []sourceRun
-	times   []timeRun
-	names   int // the bytes in the names of sources
-}
-
-func (b *block) reset() { *b = block{text: b.text[:0], sources: b.sources[:0], times: b.times[:0]} }
-
-// add appends a line, which gains an LF if it has none.
-func (b *block) add(from label, line []byte, t linetime.Time) {
-	const trailer = 1 << 10 // usually spares a long line a second copy
-	if b.text = append(slices.Grow(b.text, len(line)+trailer), line...); line[len(line)-1] != '\n' {
-		b.text = append(b.text, '\n')
-	}
-	if len(b.sources) == 0 || b.sources[len(b.sources)-1].label != from {
-		b.sources, b.names = append(b.sources, sourceRun{label: from}), b.names+len(from.name)+markSize
-	}
-	if len(b.times) == 0 || b.times[len(b.times)-1].time != t {
-		b.times = append(b.times, timeRun{time: t})
-	}
-	b.lines++
-	b.sources[len(b.sources)-1].lines++
-	b.times[len(b.times)-1].lines++
-}
-
-// each visits the lines in order.
-func (b *block) each(visit func(*line) error) error {
-	at := cursor{block: b}
-	var l line
-	for text := range bytes.Lines(b.text) {
-		l = line{at.source(), text, at.time()}
-		if err := visit(&l); err != nil {
-			return err
-		}
-		at.line++
-	}
-	return nil
-}
-
-// cursor tells of a line of a block. Its line only grows.
-type cursor struct {
-	*block
-	line                     int
-	sourceAt, sourcesThrough int
-	timeAt, timesThrough     int
-}
-
-func (c *cursor) source() label {
-	for ; c.sourcesThrough <= c.line; c.sourceAt++ {
-		c.sourcesThrough += c.sources[c.sourceAt].lines
-	}
-	return c.sources[c.sourceAt-1].label
-}
-
-func (c *cursor) time() linetime.Time {
-	for ; c.timesThrough <= c.line; c.timeAt++ {
-		c.timesThrough += c.times[c.timeAt].lines
-	}
-	return c.times[c.timeAt-1].time
-}

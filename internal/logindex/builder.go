@@ -8,14 +8,6 @@ import (
 	"mrx/internal/logindex/words"
 )
 
-// A segment ends with the run that reaches one of these. They bound the memory
-// that writing and searching it take.
-const (
-	segmentBlocks = words.MostBlocks / 2
-	segmentRuns   = 256
-	segmentWords  = 256 << 20 // bytes
-)
-
 // newFile is a file being written. A failed write is reported again by every later one.
 type newFile struct {
 	file   File
@@ -54,37 +46,36 @@ func (f *newFile) discard() {
 	}
 }
 
-// spooledRun is where a run's pages lie in the spool.
-type spooledRun struct {
-	base, count int
-	offset      int64
-	sizes       []uint32
-}
+// A segment of up to unlistedBytes of lines has no lists of words. It is read as quickly as they would be.
+const unlistedBytes = 512 << 10
 
-// builder writes runs as segments. Blocks go straight to the segment, and the
-// pages of words to a spool, from which they are merged when the segment ends.
+// builder writes blocks as segments. Blocks go straight to the segment, and the
+// lists of their words follow when it ends.
 type builder struct {
 	change   *change
 	finished []segmentRef
 
-	ref         segmentRef
-	file, spool *newFile
-	spoolName   string
-	table       [][]byte
-	entries     encoder
-	runs        []spooledRun
-	run         spooledRun
+	ref     segmentRef
+	file    *newFile
+	spool   File
+	lists   words.ListWriter
+	table   [][]byte
+	entries encoder
 }
 
 func (b *builder) start() (err error) {
 	if b.file != nil {
 		return nil
 	}
-	b.ref = segmentRef{number: b.change.number()}
-	b.spoolName = fileName(b.ref.number, spoolSuffix)
-	if b.spool, err = b.change.create(b.spoolName); err == nil {
-		b.file, err = b.change.create(fileName(b.ref.number, segmentSuffix))
+	b.ref = segmentRef{number: b.change.number(), version: Version}
+	b.lists.NewSpool = func() (words.Spool, error) {
+		spool, err := b.change.dir.Create(fileName(b.ref.number, spoolSuffix), b.change.mode)
+		if err == nil {
+			b.spool = spool
+		}
+		return spool, err
 	}
+	b.file, err = b.change.create(fileName(b.ref.number, segmentSuffix))
 	return err
 }
 
@@ -97,18 +88,22 @@ func (b *builder) data(p []byte) error {
 }
 
 // entry ends the block whose bytes were just written.
-func (b *builder) entry(entry blockEntry) error {
-	if b.file == nil || entry.size > b.file.size || b.ref.blocks == words.MostBlocks {
+func (b *builder) entry(entry blockEntry, keys []words.Key) error {
+	if b.file == nil || entry.size > b.file.size {
 		return errStream
 	}
 	entry.offset = b.file.size - entry.size
 	b.entries.entry(entry)
 	b.ref.add(entry.span)
-	b.run.count++
-	if b.ref.blocks++; b.ref.blocks%tablePage == 0 {
+	b.ref.records = b.ref.records || entry.records
+	b.ref.blocks++
+	if b.ref.blocks%tablePage == 0 {
 		b.endTablePage()
 	}
-	return nil
+	if err := b.lists.Add(keys); err != nil || !b.lists.Full() {
+		return err
+	}
+	return b.endSegment()
 }
 
 func (b *builder) endTablePage() {
@@ -117,48 +112,31 @@ func (b *builder) endTablePage() {
 	}
 }
 
-func (b *builder) block(stored []byte, entry blockEntry, _ int64) error {
+func (b *builder) block(stored []byte, entry blockEntry, _ int64, keys []words.Key) error {
 	if err := b.data(stored); err != nil {
 		return err
 	}
-	return b.entry(entry)
+	return b.entry(entry, keys)
 }
 
-func (b *builder) page(page []byte) error {
-	if b.run.count == 0 {
-		return errStream
-	}
-	b.run.sizes = append(b.run.sizes, uint32(len(page)))
-	return b.spool.write(page)
-}
-
-func (b *builder) endRun() error {
-	if b.run.count == 0 {
-		return nil
-	}
-	b.runs, b.run = append(b.runs, b.run), spooledRun{base: b.ref.blocks, offset: b.spool.size}
-	if len(b.runs) < segmentRuns && b.ref.blocks < segmentBlocks && b.spool.size < segmentWords {
-		return nil
-	}
-	return b.endSegment()
-}
-
-func (b *builder) endSegment() error {
+func (b *builder) endSegment() (err error) {
 	if b.file == nil {
 		return nil
 	}
-	if b.run.count > 0 {
+	if b.ref.blocks == 0 {
 		return errStream
 	}
 	var footer []byte
-	emit := func(first words.Key, page []byte) error {
+	emit := func(first uint64, page []byte) error {
 		x, err := b.file.writeExtent(page)
 		le := binary.LittleEndian
-		footer = le.AppendUint64(le.AppendUint64(footer, uint64(first)), uint64(x.offset))
+		footer = le.AppendUint64(le.AppendUint64(footer, first), uint64(x.offset))
 		footer = le.AppendUint32(le.AppendUint32(footer, uint32(x.size)), x.crc)
 		return err
 	}
-	err := b.mergeWords(&words.PageWriter{Emit: emit})
+	if b.ref.bytes > unlistedBytes {
+		b.ref.keyBits, err = b.lists.Finish(emit)
+	}
 	b.ref.wordPageCount = len(footer) / pageRefSize
 	b.endTablePage()
 	for i := 0; i < len(b.table) && err == nil; i++ {
@@ -173,31 +151,10 @@ func (b *builder) endSegment() error {
 	if err != nil {
 		return err
 	}
-	b.spool.discard()
-	_ = b.change.dir.Remove(b.spoolName) // or else the next sweep does
-	*b = builder{change: b.change, finished: append(b.finished, b.ref)}
+	finished := append(b.finished, b.ref)
+	b.discard()
+	b.finished = finished
 	return nil
-}
-
-func (b *builder) mergeWords(w *words.PageWriter) error {
-	if err := b.spool.buffer.Flush(); err != nil {
-		return err
-	}
-	runs := make([]words.Run, len(b.runs))
-	for i, run := range b.runs {
-		var page []byte
-		runs[i] = words.Run{Base: run.base, Count: run.count, NextPage: func() ([]byte, error) {
-			if len(run.sizes) == 0 {
-				return nil, nil
-			}
-			size := int(run.sizes[0])
-			page = slices.Grow(page[:0], size+words.PageSize/16)[:size]
-			_, err := b.spool.file.ReadAt(page, run.offset)
-			run.offset, run.sizes = run.offset+int64(size), run.sizes[1:]
-			return page, err
-		}}
-	}
-	return words.Merge(w, runs)
 }
 
 // finish returns the segments that were written, and leaves the builder as new.
@@ -208,7 +165,12 @@ func (b *builder) finish() ([]segmentRef, error) {
 	return finished, err
 }
 
+// discard closes what is open, and leaves the builder as new.
 func (b *builder) discard() {
 	b.file.discard()
-	b.spool.discard()
+	if b.spool != nil {
+		_ = b.spool.Close()
+		_ = b.change.dir.Remove(fileName(b.ref.number, spoolSuffix)) // or else the next sweep does
+	}
+	*b = builder{change: b.change}
 }

@@ -1,96 +1,53 @@
 package logindex
 
 import (
-	"math/bits"
 	"slices"
 
+	"mrx/internal/base/word"
+	"mrx/internal/logindex/bitset"
 	"mrx/internal/logindex/query"
 	"mrx/internal/logindex/words"
 )
 
-// blockSet has a bit for each block of a segment.
-type blockSet []uint64
-
-func noBlocks(count int) blockSet { return make(blockSet, (count+63)/64) }
-
-func allBlocks(count int) blockSet {
-	set := noBlocks(count)
-	for i := range set {
-		set[i] = 1<<min(64, count-64*i) - 1
+// candidates returns the blocks of a segment that may hold a line which matches q.
+func (p *pager) candidates(q *query.Query) (result bitset.Set, err error) {
+	result.Fill(p.blocks)
+	if p.keyBits == 0 || q.All() {
+		return result, nil
 	}
-	return set
-}
-
-func (s blockSet) empty() bool {
-	return !slices.ContainsFunc(s, func(word uint64) bool { return word != 0 })
-}
-
-func (s blockSet) keep(other blockSet) {
-	for i := range s {
-		s[i] &= other[i]
-	}
-}
-
-func (s blockSet) add(other blockSet) {
-	for i := range s {
-		s[i] |= other[i]
-	}
-}
-
-func (s blockSet) each(yield func(int) bool) {
-	for i, word := range s {
-		for ; word != 0; word &= word - 1 {
-			if !yield(64*i + bits.TrailingZeros64(word)) {
-				return
-			}
-		}
-	}
-}
-
-func (p *pager) blocksWith(keys words.Range) (blockSet, error) {
-	set := noBlocks(p.blocks)
-	return set, p.eachWord(keys, func(_ words.Key, blocks []uint16) error {
-		for _, block := range blocks {
-			set[block/64] |= 1 << (block % 64)
-		}
-		return nil
-	})
-}
-
-// candidates returns the blocks that may hold a line which matches q.
-func (p *pager) candidates(q query.Query) (blockSet, error) {
-	result := allBlocks(p.blocks)
-	for _, clause := range q {
-		either := noBlocks(p.blocks)
-		for _, term := range clause {
-			set, err := p.narrow(slices.Clone(result), term)
-			if err != nil {
+	for _, clause := range slices.Concat(q.Clauses, q.Implied) {
+		if len(clause) == 1 && !clause[0].Not {
+			if err := p.narrow(result, clause[0].List); err != nil {
 				return nil, err
 			}
-			either.add(set)
 		}
-		result = either
 	}
-	unlisted, err := p.blocksWith(words.Range{First: words.Unlisted, Last: words.Unlisted})
-	result.add(unlisted)
-	return result, err
+	return result, p.addBlocksWith(result, words.Unlisted)
 }
 
-// narrow removes from set the blocks in which no line can match term.
-func (p *pager) narrow(set blockSet, term query.Term) (blockSet, error) {
-	if term.Not {
-		return set, nil
+// narrow removes from set the blocks that have none of the terms.
+func (p *pager) narrow(set bitset.Set, terms []query.Term) error {
+	if p.keys == nil {
+		p.keys = new(words.Collector)
 	}
-	// An address comes after its parts, and rules out more than they do.
-	for _, keys := range slices.Backward(words.Needed(term.Text, term.Prefix)) {
-		if set.empty() {
-			break
+	without := slices.Clone(set)
+	var possible, with bitset.Set
+	for t := 0; t < len(terms) && !without.Empty(); t++ {
+		possible = append(possible[:0], without...)
+		p.keys.AddText(word.Bytes(terms[t].Closed()))
+		// An address comes after its parts, and rules out more than they do.
+		for _, key := range slices.Backward(p.keys.Take()) {
+			if key == words.Unlisted || possible.Empty() {
+				break
+			}
+			with.Reset(p.blocks)
+			if err := p.addBlocksWith(with, key); err != nil {
+				return err
+			}
+			possible.And(with)
 		}
-		with, err := p.blocksWith(keys)
-		if err != nil {
-			return nil, err
-		}
-		set.keep(with)
+		without.AndNot(possible)
 	}
-	return set, nil
+	set.AndNot(without)
+	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+
+	"mrx/internal/base/memory"
 )
 
 // change is the making of an index's next version, under its lock.
@@ -18,15 +20,20 @@ type change struct {
 	// unborn says that no version has been published.
 	unborn  bool
 	builder builder
+	// room is the memory with which blocks are packed anew.
+	room int
 }
 
-func beginChange(dir Directory, create bool) (_ *change, err error) {
-	c := &change{dir: dir}
+// roomWithin leaves what a process takes to read blocks and list their words, and room for garbage.
+func roomWithin(limit memory.Size) int { return int(max(0, limit-26*memory.MiB) / 2) }
+
+func beginChange(dir Directory, create bool, limit memory.Size) (_ *change, err error) {
+	c := &change{dir: dir, room: roomWithin(limit)}
 	c.builder.change = c
 	if c.unlock, err = dir.Lock(create); err != nil {
 		return nil, err
 	}
-	c.manifest, c.mode, err = readManifest(dir)
+	err = c.read()
 	empty := create && errors.Is(err, errEmpty)
 	if c.unborn = c.manifest.origins == 0; err == nil && c.unborn && !create {
 		err = errUnborn(dir)
@@ -35,11 +42,9 @@ func beginChange(dir Directory, create bool) (_ *change, err error) {
 		c.unlock()
 		return nil, err
 	}
-	c.keep = c.manifest.files()
-	c.mode |= 0o600
 	if err = c.sweep(); err == nil && empty {
 		// The directory is marked first, so that what a kill leaves is known for ours.
-		c.manifest.version, c.manifest.next = Version, 1
+		c.manifest.next = 1
 		err = c.writeManifest()
 	}
 	if err == nil {
@@ -49,7 +54,30 @@ func beginChange(dir Directory, create bool) (_ *change, err error) {
 		c.end()
 		return nil, err
 	}
+	c.keepSpare()
 	return c, nil
+}
+
+// read starts from the published version.
+func (c *change) read() error {
+	m, mode, err := readManifest(c.dir)
+	if err == nil {
+		c.manifest, c.keep = m, m.files()
+	}
+	c.mode |= mode | 0o600
+	if m.version == 1 && m.origins != 0 {
+		c.manifest.unmarked.until = c.lastWritten()
+	}
+	return err
+}
+
+// revert gives up what is not published, and frees its space.
+func (c *change) revert() error {
+	c.builder.discard()
+	if err := c.read(); err != nil {
+		return err
+	}
+	return c.sweep()
 }
 
 // checkSegments keeps a writer from vouching for an index that is plainly damaged.
@@ -103,10 +131,15 @@ func (c *change) writeManifest() error {
 	if err := f.finish(); err != nil {
 		return err
 	}
+	return c.publish(newManifestName)
+}
+
+// publish makes the file that holds the next manifest the current one.
+func (c *change) publish(name string) (err error) {
 	if err := c.dir.Sync(); err != nil {
 		return err
 	}
-	if err = c.dir.Rename(newManifestName, manifestName); err != nil && !c.isRenamed() {
+	if err = c.dir.Rename(name, manifestName); err != nil && !c.isRenamed(name) {
 		return err
 	}
 	c.keep, c.unborn = append(c.manifest.files(), c.keep...), c.manifest.origins == 0
@@ -120,9 +153,9 @@ func (c *change) writeManifest() error {
 }
 
 // isRenamed reports whether a rename that failed may still have happened, as it can over a network.
-func (c *change) isRenamed() bool {
+func (c *change) isRenamed(name string) bool {
 	names, err := c.dir.List()
-	return err != nil || !slices.Contains(names, newManifestName)
+	return err != nil || !slices.Contains(names, name)
 }
 
 // end removes what is not published, and gives up the lock. What it fails to
@@ -133,6 +166,7 @@ func (c *change) end() {
 	}
 	c.builder.discard()
 	if c.sweep() == nil && c.unborn && c.dir.Sync() == nil {
+		_ = c.dir.Remove(spareName)
 		_ = c.dir.Remove(manifestName)
 	}
 	c.unlock()

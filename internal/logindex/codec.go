@@ -100,6 +100,8 @@ func (d *decoder) count() int64        { return d.upTo(1 << 60) }
 func (d *decoder) bool() bool          { return d.upTo(1) == 1 }
 func (d *decoder) time() linetime.Time { return linetime.Time(d.int()) }
 
+func (d *decoder) checksum() uint32 { return uint32(d.upTo(math.MaxUint32)) }
+
 func (d *decoder) date() linetime.Date {
 	return linetime.Date{Year: int(d.upTo(math.MaxInt16)), Day: int(d.upTo(366))}
 }
@@ -130,7 +132,7 @@ func (e *encoder) extent(x extent) {
 }
 
 func (d *decoder) extent() extent {
-	return extent{offset: d.count(), size: d.count(), crc: uint32(d.upTo(1<<32 - 1))}
+	return extent{offset: d.count(), size: d.count(), crc: d.checksum()}
 }
 
 // span sums up some lines.

@@ -14,12 +14,14 @@ import (
 	"mrx/internal/value/timestamp"
 )
 
-// Dating is what the user says of a log's times. An empty field says nothing.
+// Dating is what the user says of a log's times and records. An empty field says nothing.
 type Dating struct {
 	// Time stands for --time and the flags that say how it finds its fields.
 	Time string
 	Zone string
 	Year int
+	// RecordStart is the pattern of the lines that start a record.
+	RecordStart string
 }
 
 // CalendarOf returns what a log's stamps are read by.
@@ -37,7 +39,7 @@ func (d Dating) contradicts(o *origin) bool {
 	case o.hasUnmarked():
 		return d != Dating{}
 	}
-	return d.Time != "" && d.Time != was.Time || d.Zone != "" && d.Zone != cmp.Or(was.Zone, "UTC") ||
+	return d.RecordStart != "" && d.RecordStart != was.RecordStart || d.Time != "" && d.Time != was.Time || d.Zone != "" && d.Zone != cmp.Or(was.Zone, "UTC") ||
 		d.Year != 0 && d.Year != was.Year && (o.yearless || was.Time != "")
 }
 
@@ -59,7 +61,9 @@ func (u *Update) settleDating(s *source, given Dating) {
 		was.Time = ""
 	}
 	if s.more {
-		o.dating = unique.Make(Dating{cmp.Or(given.Time, was.Time), cmp.Or(given.Zone, was.Zone), cmp.Or(given.Year, was.Year)})
+		o.dating = unique.Make(Dating{
+			cmp.Or(given.Time, was.Time), cmp.Or(given.Zone, was.Zone), cmp.Or(given.Year, was.Year), cmp.Or(given.RecordStart, was.RecordStart),
+		})
 	}
 }
 
@@ -94,6 +98,7 @@ func (u *Update) logOf(s *source, head string) job.Log {
 	return job.Log{
 		Name: s.file.Name, Number: o.number, Written: uint32(min(writtenAt(*s.file, u.started).Unix(), math.MaxUint32)),
 		Zone: dating.Zone, Year: dating.Year, LastYear: o.date.Year, LastDay: o.date.Day, Head: head,
+		RecordStart: dating.RecordStart,
 	}
 }
 

@@ -89,7 +89,7 @@ func TestADropKeepsWhatMayBeNewer(t *testing.T) {
 		l, dir := newLogs(t), newFakeDir()
 		l.put("app.log", old+kept+old)
 		l.index(dir)
-		_, err := DropBefore(context.Background(), dir, at(t, "2026-01-01 12:00"))
+		_, err := DropBefore(context.Background(), dir, at(t, "2026-01-01 12:00"), ample.Budget.Total)
 		must(t, err)
 		expect(t, dir, Search{}, kept)
 	}
@@ -102,7 +102,7 @@ func TestADropJudgesEachLogOfOneNameByItself(t *testing.T) {
 		l.put("app.log", text)
 		l.index(dir)
 	}
-	_, err := DropBefore(context.Background(), dir, at(t, "2026-01-01"))
+	_, err := DropBefore(context.Background(), dir, at(t, "2026-01-01"), ample.Budget.Total)
 	must(t, err)
 	expect(t, dir, Search{}, current)
 }
@@ -129,14 +129,14 @@ func TestADropDoubtsVersion1(t *testing.T) {
 		}
 	}
 	for range 2 { // the second time, December is gone
-		dropped, err := DropBefore(context.Background(), dir, at(t, "2026-01-01"))
+		dropped, err := DropBefore(context.Background(), dir, at(t, "2026-01-01"), ample.Budget.Total)
 		if must(t, err); dropped.Doubted != 8 {
 			t.Errorf("got %+v", dropped)
 		}
 		expect(t, dir, Search{}, want.String())
 		must(t, verify(dir))
 	}
-	_, err = DropBefore(context.Background(), dir, at(t, "2026-07-01"))
+	_, err = DropBefore(context.Background(), dir, at(t, "2026-07-01"), ample.Budget.Total)
 	must(t, err)
 	expect(t, dir, Search{}, "")
 }
@@ -161,7 +161,7 @@ func TestALogOfVersion1IsDatedAnew(t *testing.T) {
 
 // moveOrigins frees a stored index of the directory in which it was made.
 func moveOrigins(t *testing.T, dir Directory, to string) {
-	c, err := beginChange(dir, false)
+	c, err := beginChange(dir, false, 0)
 	must(t, err)
 	defer c.end()
 	origins, err := readOrigins(dir, &c.manifest, &account{Budget: ample.Budget})

@@ -1,6 +1,7 @@
 package logindex
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,10 @@ type Directory interface {
 	Open(name string) (File, error)
 	// Create makes a file that must not exist, for writing and reading.
 	Create(name string, mode fs.FileMode) (File, error)
+	// Overwrite gives a file other contents, in the space that it has if they fit, and syncs it.
+	Overwrite(name string, data []byte) error
+	// Free gives back the space of some bytes of a file, where the file system can.
+	Free(name string, offset, size int64) error
 	Rename(from, to string) error
 	Remove(name string) error
 	// Sync makes the changes of names last.
@@ -36,6 +41,9 @@ type File interface {
 	Stat() (fs.FileInfo, error)
 	Sync() error
 }
+
+// ErrLocked is an index that another process is changing.
+var ErrLocked = errors.New("is locked: another mrx index is already writing to it; run again when that has ended")
 
 // Disk is the Directory at a local path.
 type Disk string
@@ -64,7 +72,7 @@ func (d Disk) Lock(create bool) (unlock func(), err error) {
 	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		_ = dir.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, fmt.Errorf("%s is locked: another mrx index is already writing to it; run again when that has ended", path)
+			return nil, fmt.Errorf("%s %w", path, ErrLocked)
 		}
 		return nil, &fs.PathError{Op: "lock", Path: path, Err: err}
 	}
@@ -100,6 +108,40 @@ func (d Disk) Open(name string) (File, error) { return os.Open(d.Path(name)) }
 // Create implements Directory.
 func (d Disk) Create(name string, mode fs.FileMode) (File, error) {
 	return os.OpenFile(d.Path(name), os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+}
+
+// Overwrite implements Directory.
+func (d Disk) Overwrite(name string, data []byte) error {
+	f, err := os.OpenFile(d.Path(name), os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	// A file with a second name may be part of a copy of the index.
+	if !hasOneName(f) {
+		return cmp.Or(f.Close(), errors.ErrUnsupported)
+	}
+	_, err = f.Write(data)
+	return cmp.Or(err, f.Truncate(int64(len(data))), f.Sync(), f.Close())
+}
+
+func hasOneName(f *os.File) bool {
+	var stat syscall.Stat_t
+	return syscall.Fstat(int(f.Fd()), &stat) == nil && stat.Nlink == 1
+}
+
+// Free implements Directory. A file with a second name may be part of a copy of the index, and is left whole.
+func (d Disk) Free(name string, offset, size int64) error {
+	f, err := os.OpenFile(d.Path(name), os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if hasOneName(f) {
+		err = punchHole(f, offset, size)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		err = nil
+	}
+	return cmp.Or(err, f.Close())
 }
 
 // Rename implements Directory.

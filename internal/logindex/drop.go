@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
 )
 
@@ -17,19 +18,27 @@ type Dropped struct {
 
 // DropBefore removes the lines that are surely older than t. The index goes on
 // knowing that it has read them.
-func DropBefore(ctx context.Context, dir Directory, t linetime.Time) (Dropped, error) {
-	c, err := beginChange(dir, false)
+func DropBefore(ctx context.Context, dir Directory, t linetime.Time, limit memory.Size) (Dropped, error) {
+	c, err := beginChange(dir, false, limit)
 	if err != nil {
 		return Dropped{}, err
 	}
 	defer c.end()
+	dropped, err := c.dropBefore(ctx, t, false)
+	if !IsFull(err) {
+		return dropped, err
+	}
+	if err := c.revert(); err != nil {
+		return Dropped{}, err
+	}
+	return c.dropBefore(ctx, t, true)
+}
+
+func (c *change) dropBefore(ctx context.Context, t linetime.Time, inPlace bool) (_ Dropped, err error) {
 	m := &c.manifest
 	isOld := func(s span) bool { return s.timed() && s.first < t }
 	if !slices.ContainsFunc(m.segments, func(s segmentRef) bool { return isOld(s.span) }) {
-		return Dropped{}, dir.Sync() // the change that wrote this version may have died before it synced
-	}
-	if err := c.upgradeOrigins(); err != nil {
-		return Dropped{}, err
+		return Dropped{}, c.dir.Sync() // the change that wrote this version may have died before it synced
 	}
 	if m.unmarked.until != 0 && !m.unmarked.surveyed {
 		if err := c.surveyYears(ctx); err != nil {
@@ -41,9 +50,13 @@ func DropBefore(ctx context.Context, dir Directory, t linetime.Time) (Dropped, e
 	if m.unmarked.until != 0 {
 		e.reads = nil // any line may be the stamped one that a misdated line continues
 	}
+	wanted := func(s segmentRef) bool { return e.reads == nil || isOld(s.span) }
 	var dropped int64
-	m.segments, dropped, err = c.editSegments(ctx, m.segments, e, func(s segmentRef) bool { return e.reads == nil || isOld(s.span) })
-	if err != nil {
+	if inPlace {
+		dropped, err = c.dropInPlace(ctx, e, wanted)
+		return Dropped{dropped, j.doubted}, err
+	}
+	if m.segments, dropped, err = c.editSegments(ctx, m.segments, e, wanted); err != nil {
 		return Dropped{}, err
 	}
 	if !j.keptUnmarked {
@@ -148,8 +161,11 @@ func (j *judge) keep(l *line) bool {
 		j.turnTo(l.label)
 	}
 	newest := l.time
-	if !l.computed {
+	if !l.computed && !l.continued {
 		newest = j.newest(l, j.recent)
+	}
+	if l.continued && l.time == j.recent.stored {
+		newest = max(newest, j.recent.newest) // a record goes or stays as one
 	}
 	j.recent.stored, j.recent.newest = l.time, newest
 	if l.time.Known() && newest < j.before {

@@ -2,12 +2,14 @@ package logindex
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"syscall"
 	"testing/fstest"
 )
 
@@ -22,9 +24,12 @@ type fakeDir struct {
 	pending []func(map[string]*fakeInode)
 
 	calls, open int
+	freed       int64
 	// failAt is the call that fails, from 1. With lasting set, all later ones do too.
 	failAt  int
 	lasting bool
+	// full says that no file can grow past the 4 KB blocks that it has.
+	full bool
 	// before runs ahead of each Open.
 	before func(name string)
 }
@@ -118,6 +123,32 @@ func (d *fakeDir) Create(name string, _ fs.FileMode) (File, error) {
 	})
 }
 
+func (d *fakeDir) Overwrite(name string, data []byte) error {
+	return d.call(func() error {
+		f := d.names[name]
+		if f == nil {
+			return fs.ErrNotExist
+		}
+		if d.lacksRoom(f, len(data)) {
+			return syscall.ENOSPC
+		}
+		f.data, f.synced = bytes.Clone(data), len(data)
+		return nil
+	})
+}
+
+func (d *fakeDir) lacksRoom(f *fakeInode, size int) bool {
+	return d.full && (size+4095)/4096 > (len(f.data)+4095)/4096
+}
+
+func (d *fakeDir) Free(name string, offset, size int64) error {
+	return d.call(func() error {
+		clear(d.names[name].data[offset:][:size])
+		d.freed += size
+		return nil
+	})
+}
+
 func (d *fakeDir) Rename(from, to string) error {
 	return d.call(func() error {
 		f := d.names[from]
@@ -150,6 +181,9 @@ func (f *fakeFile) ReadAt(p []byte, at int64) (n int, err error) {
 // Write is short when it fails.
 func (f *fakeFile) Write(p []byte) (int, error) {
 	err := f.dir.call(func() error { return nil })
+	if f.dir.lacksRoom(f.fakeInode, len(f.data)+len(p)) {
+		return 0, cmp.Or[error](err, syscall.ENOSPC)
+	}
 	if err != nil {
 		p = p[:len(p)/2]
 	}

@@ -24,6 +24,16 @@ func contents(t *testing.T, dir Directory) string {
 	return all
 }
 
+func filesOf(dir *fakeDir) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(dir.names)), func(name string) bool { return name == spareName })
+}
+
+func version(t *testing.T, dir *fakeDir) uint64 {
+	t.Helper()
+	m, _, _ := readManifest(dir.clone())
+	return m.version
+}
+
 // failEveryCall fails each call of a change in turn, once and for good, and cuts the power there.
 func failEveryCall(t *testing.T, start *fakeDir, change func(Directory) error) {
 	done := start.clone()
@@ -40,14 +50,14 @@ func failEveryCall(t *testing.T, start *fakeDir, change func(Directory) error) {
 		if err != nil && !errors.Is(err, errInjected) || dir.open != 0 {
 			t.Fatalf("call %d: %v, with %d files left open", dir.failAt, err, dir.open)
 		}
-		if !dir.lasting && contents(t, dir.clone()) == before && !slices.Equal(slices.Sorted(maps.Keys(dir.names)), slices.Sorted(maps.Keys(start.names))) {
+		if !dir.lasting && contents(t, dir.clone()) == before && !slices.Equal(filesOf(dir), filesOf(start)) && version(t, dir) == version(t, start) {
 			t.Errorf("call %d left %v", dir.failAt, slices.Sorted(maps.Keys(dir.names)))
 		}
 		for _, next := range []*fakeDir{dir.clone(), dir.cutPower(r), dir.cutPower(r)} {
 			if got := contents(t, next); got != after && (got != before || err == nil) {
 				t.Fatalf("call %d (%v) left neither version: %.200q", dir.failAt, err, got)
 			}
-			if must(t, change(next)); contents(t, next) != after || len(next.names) != len(done.names) {
+			if must(t, change(next)); contents(t, next) != after || len(filesOf(next)) != len(filesOf(done)) {
 				t.Fatalf("call %d: the next run did not mend it", dir.failAt)
 			}
 		}
@@ -63,9 +73,62 @@ func TestEveryCallMayFail(t *testing.T) {
 		l.index(dir)
 	}
 	failEveryCall(t, dir, func(dir Directory) error {
-		_, err := DropBefore(context.Background(), dir, at(t, "2026-03-03"))
+		_, err := DropBefore(context.Background(), dir, at(t, "2026-03-03"), ample.Budget.Total)
 		return err
 	})
+}
+
+func TestEveryCallOfAConversionMayFail(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	entries, err := os.ReadDir("testdata/version1")
+	must(t, err)
+	for _, entry := range entries {
+		data, err := os.ReadFile("testdata/version1/" + entry.Name())
+		must(t, err)
+		dir.names[entry.Name()] = &fakeInode{data, len(data)}
+	}
+	dir = dir.clone()
+	l.put("new.log", "a new line\n")
+	failEveryCall(t, dir, func(dir Directory) error { _, err := engine{}.index(dir, l.dir); return err })
+
+	want, err := os.ReadFile("testdata/version1.txt")
+	must(t, err)
+	l.index(dir)
+	expect(t, dir, Search{WithFile: true}, string(want)+l.path("new.log")+":a new line\n")
+	m, _, err := readManifest(dir)
+	if must(t, err); slices.ContainsFunc(m.segments, func(s segmentRef) bool { return s.version == 1 }) {
+		t.Errorf("some of %+v are not converted", m.segments)
+	}
+}
+
+func TestADropNeedsNoFreeSpace(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	filler := strings.Repeat("filler ", 10000)
+	for day := range 3 {
+		l.append("app.log", fmt.Sprintf("2026-03-0%dT01:00:00Z %s\n", day+1, filler))
+		l.append("app.log", fmt.Sprintf("2026-03-0%[1]dT02:00:00Z %[2]s\n2026-03-0%[1]dT03:00:00Z three\n2026-03-0%[1]dT04:00:00Z four\n", day+1, filler))
+		l.index(dir)
+	}
+	drop := func(dir Directory) error {
+		dir.(*fakeDir).full = true
+		_, err := DropBefore(context.Background(), dir, at(t, "2026-03-02T03:30:00Z"), ample.Budget.Total)
+		return err
+	}
+	failEveryCall(t, dir, drop)
+	must(t, drop(dir))
+	_, want, _ := strings.Cut(l.read("app.log"), "2026-03-02T03:00:00Z three\n")
+	if expect(t, dir, Search{}, want); dir.freed == 0 || len(filesOf(dir)) != 4 {
+		t.Errorf("freed %d bytes, and left %v", dir.freed, filesOf(dir))
+	}
+	// With room again, the index takes lines, merges them, and brings none back.
+	dir.full = false
+	for range 2 * mergeWidth {
+		more := strings.Repeat("2026-03-09 "+filler+"\n", 2)
+		l.append("app.log", more)
+		l.index(dir)
+		want += more
+	}
+	expect(t, dir, Search{}, want)
 }
 
 func TestEveryCallOfASearchMayFail(t *testing.T) {
@@ -103,6 +166,7 @@ func TestAllDamageIsNamed(t *testing.T) {
 			t.Errorf("%s %s: search gave %q, %v", name, how, got, err)
 		}
 	}
+	delete(whole.names, spareName) // which holds nothing
 	for name, f := range whole.names {
 		check(name, "removed", func(dir *fakeDir) { delete(dir.names, name) })
 		check(name, "extended", func(dir *fakeDir) { dir.names[name].data = append(dir.names[name].data, 0) })

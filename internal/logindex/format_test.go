@@ -3,10 +3,12 @@ package logindex
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"mrx/internal/job"
 	"mrx/internal/logindex/words"
@@ -57,32 +59,25 @@ func FuzzIndex(f *testing.F) {
 	must(f, p.turnTo(s))
 	entry, err := p.entry(0)
 	must(f, err)
-	var blocks blockDecoder
-	must(f, blocks.read(s, entry))
+	var reader blockReader
+	must(f, reader.readAll(s, entry))
 	must(f, p.load(0))
 	encoded := m.encode()
-	f.Add(encoded[:len(encoded)-4], blocks.text[:entry.decoded], p.page)
+	f.Add(encoded[:len(encoded)-4], reader.encoded, p.page)
 	f.Add([]byte(nil), []byte(nil), dir.names[fileName(m.origins, originsSuffix)].data)
-	f.Fuzz(func(t *testing.T, manifest, content, page []byte) {
+	f.Fuzz(func(t *testing.T, manifest, labels, page []byte) {
 		forged := dir.clone()
 		forged.names[manifestName].data = sealed(manifest[:len(manifest):len(manifest)])
 		if _, err := search(forged, find(t, "two")); verify(forged) == nil && err != nil {
 			t.Errorf("a verified index gave %v", err)
 		}
-		var b block
-		described := entry
-		if described.decoded = int64(len(content)); described.bytes <= described.decoded && b.parse(content, described) == nil {
-			must(t, b.each(func(*line) error { return nil }))
-		}
-		for c := words.NewCursor(page); !c.Done() && c.Next() == nil; {
-			numbers, _ := c.Blocks(nil, 3)
-			for _, n := range numbers {
-				if n >= 3 {
-					t.Errorf("block %d of 3", n)
-				}
+		if b := (blockReader{entry: entry, encoded: labels}); b.parseLabels() == nil {
+			for n := range b.times {
+				b.label(n)
 			}
 		}
-		(&decoder{rest: page}).entry()
+		_ = words.Lookup(make([]uint64, 1), page, 1, 200, 3)
+		(&decoder{rest: page}).entry(Version)
 		(&decoder{rest: page}).origin(Version)
 	})
 }
@@ -96,7 +91,7 @@ func FuzzStream(f *testing.F) {
 	stream, err := engine{}.pack(files, job.Logs{})
 	must(f, err)
 	f.Add(stream)
-	f.Add(stream[:len(stream)-frameHeader])
+	f.Add(stream[:len(stream)-1])
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		dir := newFakeDir()
 		u, err := Begin(context.Background(), dir, slices.Values(files), ample)
@@ -107,4 +102,32 @@ func FuzzStream(f *testing.F) {
 			t.Errorf("%v left %d files, %d open", err, len(dir.names), dir.open)
 		}
 	})
+}
+
+// version2Log is what testdata/version2 holds of web.log, but for its first 101 lines.
+func version2Log() (lines []string) {
+	for i := range 9000 {
+		stamp := time.Unix(1772323200+int64(i), 0).UTC().Format(time.RFC3339)
+		switch n := uint32(i) * 2654435761; i % 9 {
+		case 0:
+			lines = append(lines, fmt.Sprintf("%s request %08x in shard %04X took %dms, which is well within what is allowed\n", stamp, n, n>>16, n%900))
+		case 1:
+			lines = append(lines, fmt.Sprintf("\tat é.%s(Worker%03d)\r\n", []string{"run", "call", "wait"}[n%3], i%150))
+		default:
+			lines = append(lines, fmt.Sprintf("%s 198.18.0.%d GET /pages/%c%c with the status %d\n", stamp, n>>26, 'a'+n>>8%9, 'a'+n>>16%9, 200+204*(n>>31)))
+		}
+	}
+	return append(lines, "2026-03-02T00:00:00Z a loose line, \xff\n")
+}
+
+// The index in testdata/version2 must never be made anew either. It has lists of words, every kind
+// of column, records, lines that were dropped on a full disk, and a tail that was replaced.
+func TestVersion2OpensWhole(t *testing.T) {
+	dir, lines := Disk("testdata/version2"), version2Log()[101:]
+	must(t, verify(dir))
+	expect(t, dir, Search{}, strings.Join(lines, "")+"no time\nunfinished line\n")
+	expect(t, dir, find(t, fmt.Sprintf("%08x", uint32(900*2654435761%(1<<32))), "worker001"), lines[900-101]+lines[901-101])
+	expect(t, dir, Search{Order: Newest, Limit: 1, WithFile: true}, "web.log:"+lines[len(lines)-1])
+	address := slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, " 198.18.0.7 ") })
+	expect(t, dir, find(t, "198.18.0.7"), strings.Join(address, ""))
 }

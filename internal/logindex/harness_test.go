@@ -130,7 +130,8 @@ func search(dir Directory, s Search) (string, error) {
 		return "", err
 	}
 	defer ix.Close()
-	if s.Threads = 3; s.Limit == 0 {
+	s.Scans = 3
+	if s.Limit == 0 {
 		s.Limit = -1
 	}
 	var out strings.Builder

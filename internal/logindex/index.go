@@ -1,16 +1,17 @@
 package logindex
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 
 	"mrx/internal/logindex/linetime"
-	"mrx/internal/logindex/words"
 )
 
 // Index is one version of an index. Its files are held open, so updates do not disturb it.
 type Index struct {
+	dir      Directory
 	manifest manifest
 	origins  checkedFile
 	segments []*segment
@@ -33,7 +34,7 @@ func Open(dir Directory) (*Index, error) {
 		case string(m.encode()) == tried:
 			return nil, failure
 		}
-		ix := &Index{manifest: m}
+		ix := &Index{dir: dir, manifest: m}
 		if failure = ix.open(dir); failure == nil {
 			return ix, nil
 		}
@@ -92,17 +93,30 @@ func (ix *Index) EachSource(visit func(Source)) error {
 
 // Info reads the index's tables, but not its lines.
 func (ix *Index) Info() (Info, error) {
-	info := Info{Size: int64(len(ix.manifest.encode())) + ix.origins.size, Segments: len(ix.segments)}
+	info := Info{Size: ix.manifest.size + ix.origins.size, Segments: len(ix.segments)}
 	err := eachOrigin(&ix.origins, &ix.manifest, func(origin) { info.Sources++ })
 	if err != nil {
 		return Info{}, err
 	}
 	var all span
+	var reader blockReader
 	err = ix.eachSegment(func(p *pager) error {
 		info.Size += p.size
-		return p.eachEntry(func(entry blockEntry) error {
-			if !ix.manifest.isStruck(entry.tail) {
+		return p.eachEntry(func(block int, entry blockEntry) error {
+			switch {
+			case ix.isGone(p.segment, block, entry):
+			case !p.dropped.divides(block):
 				all.add(entry.span)
+			default:
+				if err := reader.readAll(p.segment, entry); err != nil {
+					return err
+				}
+				for n, t := range reader.times {
+					if !p.dropped.has(block, n) {
+						all.add(spanAt(t, 1))
+						all.bytes += int64(len(reader.line(n).text))
+					}
+				}
 			}
 			return nil
 		})
@@ -129,18 +143,19 @@ func (ix *Index) Verify(ctx context.Context) error {
 	if err := eachOrigin(&ix.origins, &ix.manifest, func(origin) {}); err != nil {
 		return err
 	}
-	var blocks blockDecoder
-	piece := make([]byte, blockSize)
-	return ix.eachSegment(func(p *pager) error {
+	var reader blockReader
+	piece := make([]byte, 128<<10)
+	return ix.explain(ix.eachSegment(func(p *pager) error {
 		var all span
-		err := p.eachEntry(func(entry blockEntry) error {
-			if all.add(entry.span); ctx.Err() != nil {
+		err := p.eachEntry(func(block int, entry blockEntry) error {
+			all.add(entry.span)
+			if ctx.Err() != nil || p.dropped.hasBlock(block) {
 				return context.Cause(ctx)
 			}
-			if entry.isLong() {
-				return p.copy(entry.extent, piece, func([]byte) error { return nil })
+			if err := p.copy(entry.extent, piece, func([]byte) error { return nil }); err != nil || entry.isLong() {
+				return err
 			}
-			return blocks.read(p.segment, entry)
+			return reader.readAll(p.segment, entry)
 		})
 		if err != nil {
 			return err
@@ -148,6 +163,20 @@ func (ix *Index) Verify(ctx context.Context) error {
 		if all != p.span {
 			return p.damaged(errors.New("its blocks do not add up to what the manifest says"))
 		}
-		return p.eachWord(allKeys, func(words.Key, []uint16) error { return nil })
-	})
+		for page := 0; page < p.wordPageCount && err == nil; page++ {
+			err = p.load(page)
+		}
+		return err
+	}))
+}
+
+// explain tells damage from the blocks that a drop on a full disk has freed since the index was opened.
+func (ix *Index) explain(err error) error {
+	if _, ok := errors.AsType[*DamageError](err); !ok {
+		return err
+	}
+	if now, _, failed := readManifest(ix.dir); failed == nil && !bytes.Equal(now.encode(), ix.manifest.encode()) {
+		return fmt.Errorf("%s has changed while it was read, as by --drop-before on a full disk; run again", ix.dir.Path(""))
+	}
+	return err
 }

@@ -1,4 +1,4 @@
-// Package logindex keeps log lines in compressed blocks, with lists that lead
+// Package logindex keeps log lines in blocks of templates and columns, with lists that lead
 // from words to blocks. A Packer runs in each map task, an Update takes what
 // the packers wrote, and an Index answers searches. Files never change once
 // written; renaming a new manifest into place is what makes a new version.
@@ -26,6 +26,7 @@ const Version = 2
 const (
 	manifestName    = storage.IndexMarker
 	newManifestName = manifestName + ".new"
+	spareName       = manifestName + ".spare"
 	magic           = "mrx index "
 	largestManifest = 64 << 20
 
@@ -38,7 +39,7 @@ func fileName(number uint64, suffix string) string { return fmt.Sprintf("%08d%s"
 
 // Owns reports whether an index may make or remove a file of this name in its directory.
 func Owns(name string) bool {
-	return name == manifestName || name == newManifestName || isNumbered(name)
+	return name == manifestName || name == newManifestName || name == spareName || isNumbered(name)
 }
 
 // isNumbered reports whether name is one that fileName gives.
@@ -51,14 +52,16 @@ func isNumbered(name string) bool {
 
 // manifest is one version of an index.
 type manifest struct {
-	// version is that of the file of sources, and of the manifest as it was read.
+	// version and size are those of the manifest as it was read.
 	version uint64
+	size    int64
 	// next is the first number that no file or tail has had.
 	next uint64
 	// origins is the number of the file of sources, or 0 until the first update ends.
-	origins       uint64
-	originsExtent extent
-	segments      []segmentRef
+	origins        uint64
+	originsExtent  extent
+	originsVersion uint64
+	segments       []segmentRef
 	// struck lists, in order, the tails that longer lines have replaced, and
 	// those that were dropped and have not been replaced.
 	struck   []uint64
@@ -71,6 +74,13 @@ type segmentRef struct {
 	footer                extent // which ends the file
 	blocks, wordPageCount int
 	span
+	version uint64
+	// keyBits is how many bits of a word's key its lists keep. It is 0 if there are none, or they are of version 1.
+	keyBits int
+	// records says that some line continues a record.
+	records bool
+	// dropped is the lines that a full disk has left in it.
+	dropped lineRanges
 }
 
 func (r *segmentRef) fileSize() int64 { return r.footer.offset + r.footer.size }
@@ -98,10 +108,11 @@ func (m *manifest) files() []string {
 }
 
 func (m *manifest) encode() []byte {
-	e := encoder(fmt.Sprintf("%s%d\n", magic, m.version))
+	e := encoder(fmt.Sprintf("%s%d\n", magic, Version))
 	e.uint(m.next)
 	e.uint(m.origins)
 	e.extent(m.originsExtent)
+	e.uint(m.originsVersion)
 	e.count(int64(len(m.segments)))
 	for _, s := range m.segments {
 		e.uint(s.number)
@@ -109,18 +120,25 @@ func (m *manifest) encode() []byte {
 		e.count(int64(s.blocks))
 		e.count(int64(s.wordPageCount))
 		e.span(s.span)
+		e.uint(s.version)
+		e.count(int64(s.keyBits))
+		e.bool(s.records)
+		e.count(int64(len(s.dropped)))
+		last := uint32(0)
+		for _, at := range s.dropped {
+			e.uint(uint64(at - last))
+			last = at
+		}
 	}
 	e.count(int64(len(m.struck)))
 	for _, tail := range m.struck {
 		e.uint(tail)
 	}
-	if m.version > 1 {
-		e.time(m.unmarked.until)
-		e.bool(m.unmarked.surveyed)
-		e.count(int64(len(m.unmarked.turned)))
-		for _, date := range m.unmarked.turned {
-			e.date(date)
-		}
+	e.time(m.unmarked.until)
+	e.bool(m.unmarked.surveyed)
+	e.count(int64(len(m.unmarked.turned)))
+	for _, date := range m.unmarked.turned {
+		e.date(date)
 	}
 	return binary.LittleEndian.AppendUint32(e, checksum(e))
 }
@@ -140,10 +158,20 @@ func decodeManifest(data []byte, path string) (manifest, error) {
 		return manifest{}, &DamageError{path, errors.New("its checksum is wrong")}
 	}
 	d := decoder{rest: data[len(line)+1 : end]}
-	m := manifest{version: version, next: d.uint(), origins: d.uint(), originsExtent: d.extent()}
+	m := manifest{version: version, next: d.uint(), origins: d.uint(), originsExtent: d.extent(), originsVersion: 1, size: int64(len(data))}
+	if version > 1 {
+		m.originsVersion = uint64(d.upTo(Version))
+	}
 	for n := d.length(); n > 0 && !d.failed; n-- {
-		s := segmentRef{number: d.uint(), footer: d.extent(), blocks: int(d.upTo(words.MostBlocks)), wordPageCount: int(d.upTo(1 << 30)), span: d.span()}
-		d.require(s.footer.size == int64(s.wordPageCount+s.tablePages())*pageRefSize)
+		s := segmentRef{number: d.uint(), footer: d.extent(), blocks: int(d.upTo(words.MaxBlocks)), wordPageCount: int(d.upTo(1 << 30)), span: d.span(), version: 1}
+		if version > 1 {
+			s.version, s.keyBits, s.records = uint64(d.upTo(Version)), int(d.upTo(32)), d.bool()
+			for n, at := d.length(), int64(0); n > 0; n-- {
+				at += d.upTo(int64(s.blocks)<<16 - at)
+				s.dropped = append(s.dropped, uint32(at))
+			}
+		}
+		d.require(s.blocks > 0 && len(s.dropped)%2 == 0 && s.footer.size == int64(s.wordPageCount+s.tablePages())*pageRefSize)
 		m.segments = append(m.segments, s)
 	}
 	for n := d.length(); n > 0 && !d.failed; n-- {
@@ -186,7 +214,7 @@ func readManifest(dir Directory) (manifest, fs.FileMode, error) {
 
 func explainNoManifest(dir Directory) error {
 	names, err := dir.List()
-	names = slices.DeleteFunc(names, func(name string) bool { return name == newManifestName })
+	names = slices.DeleteFunc(names, func(name string) bool { return name == newManifestName || name == spareName })
 	switch {
 	case err != nil:
 	case slices.ContainsFunc(names, isNumbered):

@@ -125,6 +125,7 @@ func (e *encoder) origin(o *origin) {
 	e.string(o.dating.Value().Time)
 	e.string(o.dating.Value().Zone)
 	e.count(int64(o.dating.Value().Year))
+	e.string(o.dating.Value().RecordStart)
 	e.bool(o.yearless)
 	e.date(o.date)
 	e.uint(uint64(o.inside))
@@ -143,7 +144,7 @@ func (d *decoder) origin(version uint64) origin {
 		return o
 	}
 	o.number, o.unmarked = d.uint(), d.count()
-	o.dating = unique.Make(Dating{d.string(), d.string(), int(d.upTo(math.MaxInt16))})
+	o.dating = unique.Make(Dating{d.string(), d.string(), int(d.upTo(math.MaxInt16)), d.string()})
 	o.yearless, o.date, o.inside, o.twin = d.bool(), d.date(), uint32(d.upTo(int64(len(o.path)))), uint32(d.upTo(math.MaxUint32))
 	return o
 }
@@ -166,7 +167,7 @@ func eachOrigin(f *checkedFile, m *manifest, visit func(origin)) error {
 			return nil
 		}
 		d := decoder{rest: data}
-		o := d.origin(m.version)
+		o := d.origin(m.originsVersion)
 		if d.failed {
 			return f.damaged(errMalformed)
 		}
@@ -207,10 +208,7 @@ func (c *change) writeOrigins(each func(visit func(*origin)) error) error {
 		return err
 	}
 	m := &c.manifest
-	if m.version == 1 && !c.unborn {
-		m.unmarked.until = c.lastWritten()
-	}
-	m.version, m.origins, m.originsExtent = Version, number, x
+	m.originsVersion, m.origins, m.originsExtent = Version, number, x
 	return f.finish()
 }
 
@@ -224,21 +222,6 @@ func (c *change) lastWritten() linetime.Time {
 		_ = f.Close() // only looked at
 	}
 	return linetime.Time(last.UnixNano())
-}
-
-// upgradeOrigins writes the file of sources again if it is of an earlier version.
-func (c *change) upgradeOrigins() error {
-	if c.manifest.version == Version {
-		return nil
-	}
-	f, err := openOrigins(c.dir, &c.manifest)
-	if err != nil {
-		return err
-	}
-	defer f.close()
-	return c.writeOrigins(func(visit func(*origin)) error {
-		return eachOrigin(&f, &c.manifest, func(o origin) { visit(&o) })
-	})
 }
 
 // encodeOrigins returns the extent of what it wrote to w, which must report its own failure.

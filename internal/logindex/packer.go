@@ -5,11 +5,12 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"strings"
 
 	"mrx/internal/base/word"
 	"mrx/internal/job"
+	"mrx/internal/lang/pattern"
 	"mrx/internal/logindex/linetime"
-	"mrx/internal/logindex/words"
 )
 
 // Lines is consecutive lines of one source.
@@ -31,7 +32,7 @@ type Timer func(text []byte, offset int64) ([]linetime.Time, error)
 // Packer turns one task's lines into a stream for an Update.
 type Packer struct {
 	stream streamWriter
-	blocks *blockPacker
+	blocks *blockWriter
 	times  []linetime.Time
 
 	from     label
@@ -39,20 +40,28 @@ type Packer struct {
 	finder   *linetime.Finder
 	end      int64
 	time     linetime.Time // of the last line
+
+	// recordStart is nil unless the log's lines are joined into records. If it
+	// is set, continued says of each line at hand whether it continues one.
+	recordStart *pattern.Matcher
+	continued   []bool
+	unjoined    bool // see stretch
 }
 
 // NewPacker returns a Packer that takes about room bytes, 2.5 MB at least, and
 // three times its longest line.
 func NewPacker(w io.Writer, room int) (_ *Packer, err error) {
 	p := &Packer{stream: streamWriter{w: w}, end: -1}
-	p.blocks, err = newBlockPacker(&p.stream, room)
+	p.blocks, err = newBlockWriter(&p.stream, room)
 	return p, err
 }
 
 // Add takes the next lines, and does not keep them.
 func (p *Packer) Add(lines Lines) error {
 	if lines.Log.Name != p.from.name || lines.Offset != p.end {
-		p.turnTo(lines)
+		if err := p.turnTo(lines); err != nil {
+			return err
+		}
 	}
 	p.end = lines.Offset + int64(len(lines.Text))
 	whole, tail := cutTail(lines.Text)
@@ -64,7 +73,7 @@ func (p *Packer) Add(lines Lines) error {
 }
 
 // turnTo prepares for lines that do not follow the last.
-func (p *Packer) turnTo(lines Lines) {
+func (p *Packer) turnTo(lines Lines) error {
 	log := lines.Log
 	p.from, p.time = label{log.Name, log.Number, lines.Timer != nil}, linetime.Inherited
 	if lines.Offset == 0 {
@@ -77,6 +86,37 @@ func (p *Packer) turnTo(lines Lines) {
 		date = linetime.Date{Year: log.LastYear, Day: log.LastDay}
 	}
 	p.finder = linetime.NewFinder(p.calendar, style, date)
+	p.recordStart, p.unjoined = nil, false
+	if log.RecordStart == "" {
+		return nil
+	}
+	start, err := pattern.Compile(log.RecordStart, pattern.TestOnly)
+	if err != nil {
+		return err
+	}
+	// A log of another kind among the inputs must not become one record.
+	p.recordStart = start.Matcher()
+	head := slices.Collect(strings.Lines(cmp.Or(log.Head, lines.Head)))
+	if len(head) > 0 && !slices.ContainsFunc(head, p.startsRecord) && linetime.NewFinder(p.calendar, style, date).Find(head[0]).Known() {
+		p.recordStart, p.unjoined = nil, true
+	}
+	return nil
+}
+
+func (p *Packer) startsRecord(line string) bool {
+	return p.recordStart.Match(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+}
+
+// joinRecords finds the lines that continue a record. They take its time, whatever they say.
+func (p *Packer) joinRecords(text []byte, times []linetime.Time) {
+	p.continued = p.continued[:0]
+	for line := range bytes.Lines(text) {
+		continued := !p.startsRecord(word.String(line))
+		if continued {
+			times[len(p.continued)] = linetime.None
+		}
+		p.continued = append(p.continued, continued)
+	}
 }
 
 // carry returns the time of a line from that of the line before and what was found
@@ -139,6 +179,10 @@ func (p *Packer) add(s stretch, raw []byte, timer Timer) (err error) {
 	} else if times, err = p.computeTimes(&s, text, timer); err != nil {
 		return err
 	}
+	if p.recordStart != nil {
+		p.joinRecords(text, times)
+	}
+	s.unjoined = p.unjoined
 	s.source, s.sum, s.head, s.lines, s.last = p.from.name, sum{}.with(raw), headOf(raw), int64(len(times)), linetime.None
 	s.inherits = p.time == linetime.Inherited && len(times) > 0 && times[0] == linetime.None
 	for _, t := range slices.Backward(times) {
@@ -155,11 +199,14 @@ func (p *Packer) add(s stretch, raw []byte, timer Timer) (err error) {
 	if err := p.stream.stretch(s); err != nil {
 		return err
 	}
-	for line := range bytes.Lines(text) {
-		p.time, times = carry(p.time, times[0]), times[1:]
-		if err := p.blocks.add(p.from, line, p.time); err != nil {
+	l, n := line{label: p.from}, 0
+	for l.text = range bytes.Lines(text) {
+		p.time = carry(p.time, times[n])
+		l.time, l.continued = p.time, p.recordStart != nil && p.continued[n]
+		if err := p.blocks.add(&l); err != nil {
 			return err
 		}
+		n++
 	}
 	if s.tail {
 		return p.blocks.endBlock(unnumberedTail)
@@ -169,101 +216,8 @@ func (p *Packer) add(s stretch, raw []byte, timer Timer) (err error) {
 
 // Close ends the stream and frees the Packer's memory. Call it after a failure too.
 func (p *Packer) Close() error {
-	defer p.blocks.free()
-	return p.blocks.flush()
-}
-
-// runSink takes runs: some blocks, and then the pages of their words.
-type runSink interface {
-	block(stored []byte, entry blockEntry, heirs int64) error
-	page(page []byte) error
-	endRun() error
-}
-
-const (
-	// packerOverhead is a block, its copies and the compressor.
-	packerOverhead = 1600 << 10
-	// runBlocks is the most blocks in a packer's run.
-	runBlocks = 1024
-)
-
-// blockPacker makes runs of lines whose times are settled.
-type blockPacker struct {
-	sink      runSink
-	open      block
-	lower     []byte
-	encoder   blockEncoder
-	collector *words.Collector
-	pages     words.PageWriter
-	count     uint16 // of the run's blocks
-}
-
-func newBlockPacker(sink runSink, room int) (*blockPacker, error) {
-	collector, err := words.NewCollector(room - packerOverhead)
-	pages := words.PageWriter{Emit: func(_ words.Key, page []byte) error { return sink.page(page) }}
-	return &blockPacker{sink: sink, collector: collector, pages: pages}, err
-}
-
-func (p *blockPacker) free() {
-	p.collector.Free()
-	p.encoder.free()
-}
-
-// inheritsFor reports whether the open block ends with lines of a source whose time is inherited.
-func (p *blockPacker) inheritsFor(from label) bool {
-	b := &p.open
-	return b.lines > 0 && b.times[len(b.times)-1].time == linetime.Inherited && b.sources[len(b.sources)-1].label == from
-}
-
-func (p *blockPacker) add(from label, line []byte, t linetime.Time) error {
-	b := &p.open
-	// The lists after the text should fit in the same zstd block as it does.
-	if len(b.text)+b.names+4*len(b.times)+len(line) >= blockSize || b.lines == mostLines {
-		if err := p.endBlock(0); err != nil {
-			return err
-		}
-	}
-	b.add(from, line, t)
-	return nil
-}
-
-func (p *blockPacker) endBlock(tail uint64) error {
-	if p.open.lines == 0 {
-		return nil
-	}
-	p.lower = words.Lower(p.lower[:0], p.open.text)
-	if p.count == runBlocks || !p.collector.Add(p.count, p.lower) {
-		if err := p.endRun(); err != nil {
-			return err
-		}
-		if !p.collector.Add(0, p.lower) {
-			p.collector.AddUnlisted(0)
-		}
-	}
-	stored, entry, heirs, err := p.encoder.encode(&p.open)
-	if err != nil {
-		return err
-	}
-	p.open.reset()
-	p.count++
-	entry.tail = tail
-	return p.sink.block(stored, entry, heirs)
-}
-
-func (p *blockPacker) endRun() error {
-	if p.count == 0 {
-		return nil
-	}
-	p.count = 0
-	if err := p.collector.Drain(&p.pages); err != nil {
-		return err
-	}
-	return p.sink.endRun()
-}
-
-func (p *blockPacker) flush() error {
-	if err := p.endBlock(0); err != nil {
-		return err
-	}
-	return p.endRun()
+	blocks := p.blocks
+	p.blocks = nil
+	defer blocks.free()
+	return blocks.endBlock(0)
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"mrx/internal/base/word"
 	"mrx/internal/logindex/query"
 )
 
@@ -17,36 +18,50 @@ const (
 	noColour    = "\x1b[0m"
 )
 
-// printer writes matches. It holds little more than a block, however a line grows by escapes.
+// printerBuffer is about the most that a printer holds, however a line grows by escapes.
+const printerBuffer = 128 << 10
+
+// printer writes lines as grep does.
 type printer struct {
-	w     io.Writer
-	out   []byte
-	err   error
-	marks []bool
+	*Search
+	w       io.Writer
+	out     []byte
+	err     error
+	matcher *query.Matcher
+	marks   []bool
 }
 
-func (p *printer) print(sc *scan, matches []match) error {
-	text := sc.blocks.text
-	for i := 0; i < len(matches); i++ {
-		m := matches[i]
-		if sc.WithFile {
-			p.piece(sc.Search, []byte(m.source), fileColour)
+// line writes a line that matches, or a neighbour of one.
+func (p *printer) line(name string, text []byte, isMatch bool) error {
+	if p.WithFile {
+		p.piece(word.Bytes(name), fileColour)
+		if isMatch {
 			p.out = append(p.out, ':')
+		} else {
+			p.out = append(p.out, '-')
 		}
-		if sc.Terminal || sc.Colour {
-			p.decorate(sc, m)
-			continue
-		}
-		for ; !sc.WithFile && i+1 < len(matches) && matches[i+1].start == m.end; i++ {
-			m.end = matches[i+1].end
-		}
-		p.put(text[m.start:m.end])
 	}
-	p.flush()
+	if p.Terminal || p.Colour {
+		p.decorate(text, isMatch)
+	} else {
+		p.put(text)
+	}
 	return p.err
 }
 
-func (p *printer) flush() {
+// separator stands between two groups of neighbours.
+func (p *printer) separator() { p.out = append(p.out, "--\n"...) }
+
+// flush may be called on nil.
+func (p *printer) flush() error {
+	if p == nil {
+		return nil
+	}
+	p.spill()
+	return p.err
+}
+
+func (p *printer) spill() {
 	p.send(p.out)
 	p.out = p.out[:0]
 }
@@ -58,27 +73,29 @@ func (p *printer) send(data []byte) {
 }
 
 func (p *printer) put(data []byte) {
-	if len(p.out)+len(data) > blockSize {
-		p.flush()
+	if len(p.out)+len(data) > printerBuffer {
+		p.spill()
 	}
-	if len(data) > blockSize/2 {
-		p.flush()
+	if len(data) > printerBuffer/2 {
+		p.spill()
 		p.send(data)
 	} else {
 		p.out = append(p.out, data...)
 	}
 }
 
-func (p *printer) decorate(sc *scan, m match) {
-	whole := sc.blocks.text[m.start:m.end]
+func (p *printer) decorate(whole []byte, isMatch bool) {
 	line := bytes.TrimSuffix(whole[:len(whole)-1], []byte{'\r'})
-	if len(sc.blocks.text) > query.LongText {
-		p.piece(sc.Search, line, "")
+	if !isMatch || len(line) > query.PieceSize {
+		p.piece(line, "")
 		p.put(whole[len(line):])
 		return
 	}
 	p.marks = slices.Grow(p.marks[:0], len(line))[:len(line)]
-	sc.matcher.Mark(p.marks, m.start)
+	if p.matcher == nil {
+		p.matcher = query.NewMatcher(p.Query)
+	}
+	p.matcher.Mark(p.marks, line)
 	for from, to := 0, 0; from < len(line); from = to {
 		for to < len(line) && p.marks[to] == p.marks[from] {
 			to++
@@ -87,17 +104,17 @@ func (p *printer) decorate(sc *scan, m match) {
 		if p.marks[from] {
 			colour = matchColour
 		}
-		p.piece(sc.Search, line[from:to], colour)
+		p.piece(line[from:to], colour)
 	}
 	p.put(whole[len(line):])
 }
 
-func (p *printer) piece(s *Search, text []byte, colour string) {
-	if s.Colour && colour != "" {
+func (p *printer) piece(text []byte, colour string) {
+	if p.Colour && colour != "" {
 		p.out = append(p.out, colour...)
 		defer func() { p.out = append(p.out, noColour...) }()
 	}
-	if !s.Terminal {
+	if !p.Terminal {
 		p.put(text)
 		return
 	}
@@ -110,8 +127,8 @@ func (p *printer) piece(s *Search, text []byte, colour string) {
 		} else {
 			p.out = append(p.out, text[:n]...)
 		}
-		if text = text[n:]; len(p.out) > blockSize {
-			p.flush()
+		if text = text[n:]; len(p.out) > printerBuffer {
+			p.spill()
 		}
 	}
 }

@@ -13,10 +13,7 @@ const (
 	// mergeWidth is the fewest segments that are worth merging.
 	mergeWidth = 4
 	// A segment of settledBytes of lines is not merged again.
-	settledBytes = 512 << 20
-	// A segment of less than mostRepacked is packed anew if its blocks hold less than looseBlock on average.
-	mostRepacked = 64 * blockSize
-	looseBlock   = blockSize * 3 / 4
+	settledBytes = 256 << 20
 )
 
 // mergeFrom returns the first of the newest segments that should become one, or
@@ -25,7 +22,7 @@ const (
 func mergeFrom(segments []segmentRef) int {
 	from, newer := len(segments), int64(0)
 	for i, s := range slices.Backward(segments) {
-		if s.bytes >= settledBytes || s.blocks >= segmentBlocks/2 {
+		if s.bytes >= settledBytes || s.blocks >= words.MaxBlocks/4 {
 			break
 		}
 		if len(segments)-i >= mergeWidth && s.bytes <= newer/2 {
@@ -36,6 +33,43 @@ func mergeFrom(segments []segmentRef) int {
 	return from
 }
 
+// mergeNewest keeps the number of segments small.
+func (c *change) mergeNewest(ctx context.Context) error {
+	segments := c.manifest.segments
+	from := mergeFrom(segments)
+	if from == len(segments) {
+		return nil
+	}
+	merged, _, err := c.rewrite(ctx, segments[from:], edit{})
+	c.manifest.segments = append(segments[:from], merged...)
+	return err
+}
+
+// modernize writes again each segment that is of version 1, or has dropped lines in it, and
+// publishes it before it starts on the next. A disk that has no room for one leaves the rest as they are.
+func (c *change) modernize(ctx context.Context, wanted func(segmentRef) bool) error {
+	for {
+		at := slices.IndexFunc(c.manifest.segments, wanted)
+		if at < 0 {
+			return nil
+		}
+		fresh, _, err := c.rewrite(ctx, c.manifest.segments[at:at+1], edit{})
+		if err == nil {
+			c.manifest.segments = slices.Replace(c.manifest.segments, at, at+1, fresh...)
+			err = c.writeManifest()
+		}
+		if IsFull(err) {
+			return c.revert()
+		}
+		if err == nil {
+			err = c.sweep()
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
 // edit changes lines as they are rewritten. The zero edit changes none.
 type edit struct {
 	// keep sees the lines in order, and may change their times.
@@ -44,15 +78,13 @@ type edit struct {
 	reads func(span) bool
 }
 
-// rewriter writes segments again, edited and without their struck tails.
-type rewriter struct {
-	*change
-	edit    edit
-	pager   pager
-	decoder blockDecoder
-	packer  *blockPacker
-	piece   []byte
-	dropped int64
+// mustRead reports whether the edit has to see a block's lines.
+func (e edit) mustRead(p *pager, block int, entry blockEntry) (bool, error) {
+	if e.keep == nil || e.reads == nil || e.reads(entry.span) || block+1 == p.blocks {
+		return e.keep != nil, nil
+	}
+	next, err := p.entry(block + 1)
+	return e.reads(next.span), err
 }
 
 // editSegments rewrites each of the segments that are wanted, and counts the lines that it drops.
@@ -69,213 +101,151 @@ func (c *change) editSegments(ctx context.Context, old []segmentRef, e edit, wan
 	return all, total, nil
 }
 
+// rewriter writes segments again, edited and without the lines that are dropped or replaced.
+type rewriter struct {
+	*change
+	edit    edit
+	reader  blockReader
+	writer  *blockWriter
+	piece   []byte
+	kept    []keptLine
+	dropped int64
+}
+
+type keptLine struct {
+	number int
+	time   linetime.Time
+}
+
 // rewrite returns the segments that take the place of old.
 func (c *change) rewrite(ctx context.Context, old []segmentRef, e edit) (_ []segmentRef, dropped int64, err error) {
-	r := &rewriter{change: c, edit: e, piece: make([]byte, blockSize)}
-	if r.packer, err = newBlockPacker(&c.builder, 0); err != nil {
+	r := &rewriter{change: c, edit: e, piece: make([]byte, 64<<10)}
+	if r.writer, err = newBlockWriter(&c.builder, c.room); err != nil {
 		return nil, 0, err
 	}
-	defer r.packer.free()
-	defer r.decoder.release()
+	defer r.writer.free()
+	defer r.reader.release()
 	for _, ref := range old {
-		if err := r.add(ctx, ref); err != nil {
+		if err := c.eachBlock(ctx, ref, r.add); err != nil {
 			return nil, 0, err
 		}
 	}
-	if err := r.packer.flush(); err != nil {
+	if err := r.writer.endBlock(0); err != nil {
 		return nil, 0, err
 	}
 	segments, err := c.builder.finish()
 	return segments, r.dropped, err
 }
 
-func (r *rewriter) add(ctx context.Context, ref segmentRef) error {
-	s, err := openSegment(r.dir, ref)
+// eachBlock visits the blocks of a segment, but for those of which all lines are dropped.
+func (c *change) eachBlock(ctx context.Context, ref segmentRef, visit func(p *pager, block int, entry blockEntry) error) error {
+	s, err := openSegment(c.dir, ref)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	if err := r.pager.turnTo(s); err != nil {
+	var p pager
+	if err := p.turnTo(s); err != nil {
 		return err
 	}
-	loose := s.bytes < int64(s.blocks)*looseBlock && s.bytes < mostRepacked
-	err = r.pager.eachEntry(func(entry blockEntry) error {
-		loose = loose && !entry.isLong() // packing takes several copies of it
-		return nil
-	})
-	switch {
-	case err != nil:
-		return err
-	case loose:
-		return r.pager.eachEntry(r.repack)
-	}
-	return r.copy(ctx)
-}
-
-// isStruck reports whether a block is a tail that was replaced, which is forgotten with its block.
-func (r *rewriter) isStruck(entry blockEntry) bool {
-	struck := r.manifest.isStruck(entry.tail)
-	if struck {
-		r.manifest.strike(entry.tail)
-	}
-	return struck
-}
-
-// eachKept visits the lines of a block that the edit keeps, and reports whether it changed any.
-func (r *rewriter) eachKept(entry blockEntry, visit func(label, []byte, linetime.Time) error) (changed bool, err error) {
-	if err := r.decoder.read(r.pager.segment, entry); err != nil {
-		return false, err
-	}
-	err = r.decoder.each(func(l *line) error {
-		was := l.time
-		if r.edit.keep != nil && !r.edit.keep(l) {
-			r.dropped, changed = r.dropped+1, true
-			r.manifest.strike(entry.tail)
-			return nil
-		}
-		changed = changed || l.time != was
-		return visit(l.label, l.text, l.time)
-	})
-	return changed, err
-}
-
-func (r *rewriter) repack(entry blockEntry) error {
-	if r.isStruck(entry) {
-		return nil
-	}
-	if entry.tail != 0 {
-		if err := r.packer.endBlock(0); err != nil {
-			return err
-		}
-	}
-	if _, err := r.eachKept(entry, r.packer.add); err != nil || entry.tail == 0 {
-		return err
-	}
-	return r.packer.endBlock(entry.tail)
-}
-
-// copy makes one run of a segment without looking for its words again.
-func (r *rewriter) copy(ctx context.Context) error {
-	b := &r.builder
-	err := r.packer.flush()
-	if err == nil && b.ref.blocks+r.pager.blocks > words.MostBlocks {
-		err = b.endSegment()
-	}
-	if err != nil {
-		return err
-	}
-	const gone = words.MostBlocks
-	numbers := make([]uint16, 0, r.pager.blocks)
-	for block := range r.pager.blocks {
-		if ctx.Err() != nil {
+	return p.eachEntry(func(block int, entry blockEntry) error {
+		if ctx.Err() != nil || ref.dropped.hasBlock(block) {
 			return context.Cause(ctx)
 		}
-		number := b.run.count
-		if err := r.copyBlock(block); err != nil {
-			return err
-		}
-		if b.run.count == number {
-			number = gone
-		}
-		numbers = append(numbers, uint16(number))
-	}
-	pages := &r.packer.pages
-	err = r.pager.eachWord(allKeys, func(key words.Key, blocks []uint16) error {
-		kept := blocks[:0]
-		for _, block := range blocks {
-			if numbers[block] != gone {
-				kept = append(kept, numbers[block])
-			}
-		}
-		return pages.Add(key, kept)
+		return visit(&p, block, entry)
 	})
-	if err == nil {
-		err = pages.Flush()
+}
+
+// add copies a block that is unchanged and large enough, and packs the lines of any other anew.
+func (r *rewriter) add(p *pager, block int, entry blockEntry) error {
+	if r.manifest.isStruck(entry.tail) {
+		r.manifest.strike(entry.tail) // which is forgotten with its block
+		return nil
 	}
+	edits, err := r.edit.mustRead(p, block, entry)
 	if err != nil {
 		return err
 	}
-	return b.endRun()
-}
-
-// mustRead reports whether the edit has to see a block's lines.
-func (r *rewriter) mustRead(block int, entry blockEntry) (bool, error) {
-	if r.edit.keep == nil || r.edit.reads == nil || r.edit.reads(entry.span) || block+1 == r.pager.blocks {
-		return r.edit.keep != nil, nil
+	if !edits && entry.isLong() && entry.size+entry.decoded > int64(r.room) {
+		return r.copy(p, entry, []words.Key{words.Unlisted})
 	}
-	next, err := r.pager.entry(block + 1)
-	return r.edit.reads(next.span), err
-}
-
-// copyBlock writes what is left of a block, if anything.
-func (r *rewriter) copyBlock(block int) error {
-	entry, err := r.pager.entry(block)
-	if err != nil || r.isStruck(entry) {
+	if err := r.reader.readAll(p.segment, entry); err != nil {
 		return err
 	}
-	if read, err := r.mustRead(block, entry); err != nil {
-		return err
-	} else if !read {
-		if err := r.pager.copy(entry.extent, r.piece, r.builder.data); err != nil {
+	changed := r.choose(block, edits)
+	isSmall := entry.bytes < int64(r.writer.columns.BlockSize/2) && entry.lines < 8192
+	if !changed && (entry.isLong() || !isSmall && !entry.isVersion1()) {
+		if err := r.writer.endBlock(0); err != nil {
 			return err
 		}
-		return r.builder.entry(entry)
+		r.writer.keys.AddText(r.reader.text)
+		return r.copy(p, entry, r.writer.keys.Take())
 	}
-	rest := &r.packer.open
-	defer rest.reset()
-	changed, err := r.eachKept(entry, func(from label, text []byte, t linetime.Time) error {
-		rest.add(from, text, t)
-		return nil
-	})
-	switch {
-	case err != nil || rest.lines == 0:
-		return err
-	case !changed:
-		return r.builder.block(r.decoder.stored, entry, 0)
+	if entry.tail != 0 {
+		if err := r.writer.endBlock(0); err != nil {
+			return err
+		}
 	}
-	stored, edited, _, err := r.packer.encoder.encode(rest)
-	if err != nil {
-		return err
+	for _, kept := range r.kept {
+		l := r.reader.line(kept.number)
+		l.time = kept.time
+		if err := r.writer.add(&l); err != nil {
+			return err
+		}
 	}
-	edited.tail = entry.tail
-	return r.builder.block(stored, edited, 0)
+	if entry.tail != 0 {
+		return r.writer.endBlock(entry.tail)
+	}
+	return nil
 }
 
-// mergeNewest keeps the number of segments small.
-func (c *change) mergeNewest(ctx context.Context) error {
-	segments := c.manifest.segments
-	from := mergeFrom(segments)
-	if from == len(segments) {
-		return nil
+// choose lists the lines of the block that are kept, and reports whether any is gone or changed.
+func (r *rewriter) choose(block int, edits bool) (changed bool) {
+	r.kept = r.kept[:0]
+	var l line
+	for n, was := range r.reader.times {
+		l = r.reader.line(n)
+		switch {
+		case r.reader.segment.dropped.has(block, n):
+		case edits && !r.edit.keep(&l):
+			r.dropped++
+			r.manifest.strike(r.reader.entry.tail)
+		default:
+			r.kept = append(r.kept, keptLine{n, l.time})
+			changed = changed || l.time != was
+		}
 	}
-	merged, _, err := c.rewrite(ctx, segments[from:], edit{})
-	c.manifest.segments = append(segments[:from], merged...)
-	return err
+	return changed || len(r.kept) < len(r.reader.times)
+}
+
+func (r *rewriter) copy(p *pager, entry blockEntry, keys []words.Key) error {
+	if err := r.writer.endBlock(0); err != nil {
+		return err
+	}
+	if err := p.copy(entry.extent, r.piece, r.builder.data); err != nil {
+		return err
+	}
+	return r.builder.entry(entry, keys)
 }
 
 // eachLine visits all the lines of the index.
-func (c *change) eachLine(ctx context.Context, visit func(*line)) error {
-	ix := &Index{manifest: c.manifest}
-	defer func() {
-		for _, s := range ix.segments {
-			s.close()
-		}
-	}()
+func (c *change) eachLine(ctx context.Context, visit func(*line)) (err error) {
+	var reader blockReader
+	defer reader.release()
+	var l line
 	for _, ref := range c.manifest.segments {
-		s, err := openSegment(c.dir, ref)
-		if err != nil {
-			return err
-		}
-		ix.segments = append(ix.segments, s)
-	}
-	var blocks blockDecoder
-	defer blocks.release()
-	return ix.eachSegment(func(p *pager) error {
-		return p.eachEntry(func(entry blockEntry) error {
-			if err := cmp.Or(context.Cause(ctx), blocks.read(p.segment, entry)); err != nil {
+		err = cmp.Or(err, c.eachBlock(ctx, ref, func(p *pager, block int, entry blockEntry) error {
+			if err := reader.readAll(p.segment, entry); err != nil {
 				return err
 			}
-			return blocks.each(func(l *line) error { visit(l); return nil })
-		})
-	})
+			for n := range reader.times {
+				if !ref.dropped.has(block, n) {
+					l = reader.line(n)
+					visit(&l)
+				}
+			}
+			return nil
+		}))
+	}
+	return err
 }

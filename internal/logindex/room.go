@@ -13,7 +13,7 @@ import (
 // What an update holds, names aside. Each file and origin is in a few lists. Those
 // that look an origin up are gone by the time that its job.LogEntry is made.
 const (
-	updateMemory    = segmentRuns*words.PageSize + memory.MiB
+	updateMemory    = words.Memory
 	fileMemory      = memory.Size(unsafe.Sizeof(storage.File{})+unsafe.Sizeof(source{})) + 8
 	originMemory    = memory.Size(unsafe.Sizeof(origin{})+unsafe.Sizeof(job.LogEntry{})) + 8
 	sharedLogMemory = 2 * memory.Size(unsafe.Sizeof(job.Log{}))

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/logindex/columns"
 	"mrx/internal/logindex/query"
 )
 
@@ -29,13 +30,15 @@ func TestALongLineIsSearchedInPieces(t *testing.T) {
 	l, dir := newLogs(t), newFakeDir()
 	var want string
 	for shift := -5; shift <= 1; shift++ {
-		front := strings.Repeat(" ", query.LongText+shift-1)
+		front := strings.Repeat(" ", query.PieceSize+shift-1)
 		want += front + " WORD\n"
 		l.append("app.log", front+" WORD\n"+front+"sword\n"+front+" words\n")
 	}
 	l.index(dir)
 	s := find(t, "word")
 	expect(t, dir, s, want)
+	l.append("app.log", strings.Repeat(" ", columns.MaxSize)+"word\n")
+	l.index(dir)
 	s.Memory = BaseMemory
 	if _, err := search(dir, s); err == nil || !strings.Contains(err.Error(), "needs --memory") {
 		t.Fatalf("got %v", err)

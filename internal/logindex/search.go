@@ -1,219 +1,215 @@
 package logindex
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"sync"
+	"slices"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/query"
 )
 
-// Search says which lines are wanted, and how they are written.
+// Search says which lines are wanted, and how they are written. A record of
+// several lines is matched, counted and written as one.
 type Search struct {
 	Query query.Query
 	// Period, if set, keeps only the lines that have a time within it.
 	Period *Period
 	// Limit is the most lines to find, or negative for all.
-	Limit    int64
-	WithFile bool
+	Limit int64
+	Order Order
+	// Neighbours, if set, are written around each match.
+	Neighbours *Neighbours
+	WithFile   bool
 	// Terminal escapes control characters, and Colour also marks the matches.
 	Terminal, Colour bool
-	// Threads is the most blocks to work on at a time. Each takes ThreadMemory.
-	Threads int
+	// Scans is the most blocks to work on at a time. Each takes ScanMemory.
+	Scans int
 	// Memory, if not 0, is the limit within which a long line must be held.
 	Memory memory.Size
+	// SortMemory holds the lines that wait for their turn by time. With less, blocks are read more than once.
+	SortMemory memory.Size
 }
 
-// ThreadMemory is what a thread of a search takes, unless lines are longer than a block.
-const ThreadMemory = 2 << 20
+// Order is that in which matches are written.
+type Order uint8
 
-// WordMemory is what a thread takes for each word of the query.
-const WordMemory = 64
+// By time, ties are in the order of indexing. Newest is the reverse. In both, lines without a time come last.
+const (
+	AsIndexed Order = iota
+	ByTime
+	Newest
+)
 
-// BaseMemory is what a process takes to search, threads and long lines aside.
-// QueryMemory is the part of it that is for the query.
-const BaseMemory, QueryMemory = 24 * memory.MiB, 3 * memory.MiB
+// Neighbours is how many lines of the same log are written before a match, and how many after.
+type Neighbours struct{ Before, After int64 }
 
-// Period is the times from Since up to, but without, Until.
+const (
+	// BaseMemory is what a process takes to search, scans and long lines aside.
+	// QueryMemory is the part of it that is for the query.
+	BaseMemory, QueryMemory = 24 * memory.MiB, 6 * memory.MiB
+	// ScanMemory is what it takes to work on a block.
+	ScanMemory = 6 * memory.MiB
+	// TermMemory is what a term of the query takes beside its text.
+	TermMemory = 128
+)
+
+// Period is the times from Since up to, but without, Until. The nil Period has all lines.
 type Period struct{ Since, Until linetime.Time }
+
+func (p *Period) has(t linetime.Time) bool {
+	return p == nil || t.Known() && p.Since <= t && t < p.Until
+}
 
 func (p *Period) meets(s span) bool {
 	return p == nil || s.timed() && s.last >= p.Since && s.first < p.Until
 }
 
+func (p *Period) covers(s span) bool {
+	return p == nil || s.untimed == 0 && p.has(s.first) && p.has(s.last)
+}
+
 var errEnough = errors.New("the limit is reached")
 
-// Search writes the matching lines to w in the order they were indexed, and
-// returns their number. With a nil w it only counts.
+// Search writes the matching lines to w, and returns their number. With a nil w it only counts.
 func (ix *Index) Search(ctx context.Context, s Search, w io.Writer) (int64, error) {
-	if s.Limit == 0 {
-		return 0, nil
+	if w == nil {
+		s.Order, s.Neighbours = AsIndexed, nil
 	}
-	r := &searcher{Search: s, printer: printer{w: w}, scans: make([]*scan, 2*max(1, s.Threads))}
-	defer r.running.Wait()
-	var p pager
-	var err error
-	for i := 0; i < len(ix.segments) && err == nil; i++ {
-		if s.Period.meets(ix.segments[i].span) {
-			err = r.searchSegment(ctx, &ix.manifest, &p, ix.segments[i])
+	r := ix.newSearcher(ctx, s)
+	if w != nil {
+		r.printer = &printer{w: w, Search: &r.Search}
+		r.request.text, r.request.labels = r.walker == nil, s.WithFile
+	}
+	err := r.run()
+	return r.found, err
+}
+
+// searcher takes the hits of a search's scans, and counts, tallies or prints them.
+type searcher struct {
+	Search
+	ix      *Index
+	request request
+	scanner scanner
+	// blocks visits those that are to be read.
+	blocks func(visit func(blockRef) error) error
+	found  int64
+	// walker is set if hits need the lines around them, printer if they are
+	// written, and tally if their times are wanted.
+	walker  *walker
+	printer *printer
+	tally   func(linetime.Time) error
+}
+
+func (ix *Index) newSearcher(ctx context.Context, s Search) *searcher {
+	r := &searcher{Search: s, ix: ix, request: request{query: s.Query, period: s.Period, most: s.Limit}}
+	r.scanner = scanner{ctx: ctx, request: &r.request, limit: s.Memory, ring: make([]pendingScan, max(1, s.Scans))}
+	r.blocks = func(visit func(blockRef) error) error { return ix.eachCandidate(&r.request, visit) }
+	if records := ix.hasRecords(); records || s.Neighbours != nil {
+		r.walker = newWalker(ctx, ix, &r.Search)
+		if records {
+			r.request.query, r.request.most = s.Query.Anchor(), -1
 		}
 	}
-	if err == nil {
-		err = r.drain(0)
+	return r
+}
+
+func (ix *Index) hasRecords() bool {
+	return slices.ContainsFunc(ix.segments, func(s *segment) bool { return s.records })
+}
+
+func (r *searcher) run() (err error) {
+	if r.Limit == 0 {
+		return nil
+	}
+	defer r.walker.release()
+	defer r.scanner.running.Wait()
+	if r.Order == AsIndexed {
+		r.scanner.consume = r.takeAll
+		err = r.blocks(r.scanner.start)
+		if err == nil {
+			err = r.scanner.drain(0)
+		}
+	} else {
+		err = r.mergeByTime()
 	}
 	if errors.Is(err, errEnough) {
 		err = nil
 	}
-	return r.found, err
+	return r.ix.explain(cmp.Or(err, r.printer.flush()))
 }
 
-// searcher scans blocks side by side, and writes what they hold in order.
-type searcher struct {
-	Search
-	found int64
-	// scans is a ring, in which those from written up to started are under way.
-	scans            []*scan
-	written, started int
-	running          sync.WaitGroup
-	idle             []*scan
-	printer          printer
-}
-
-func (r *searcher) searchSegment(ctx context.Context, m *manifest, p *pager, s *segment) error {
-	if err := p.turnTo(s); err != nil {
-		return err
-	}
-	candidates, err := p.candidates(r.Query)
-	if err != nil {
-		return err
-	}
-	for block := range candidates.each {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+// eachCandidate visits the blocks that may have a hit, in the order of indexing.
+func (ix *Index) eachCandidate(r *request, visit func(blockRef) error) error {
+	var p pager
+	for number, s := range ix.segments {
+		if !r.period.meets(s.span) {
+			continue
 		}
-		entry, err := p.entry(block)
-		if err == nil && r.Period.meets(entry.span) && !m.isStruck(entry.tail) {
-			err = r.start(s, entry)
+		if err := p.turnTo(s); err != nil {
+			return err
 		}
+		candidates, err := p.candidates(&r.query)
 		if err != nil {
 			return err
 		}
+		for block := range candidates.All {
+			entry, err := p.entry(block)
+			if err == nil && r.period.meets(entry.span) && !ix.isGone(s, block, entry) {
+				err = visit(blockRef{segment: s, entry: entry, at: positionOf(number, block)})
+			}
+			if err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-func (r *searcher) start(s *segment, entry blockEntry) error {
-	// The ring is used only as far as the search has got, since fresh memory
-	// costs more than a few blocks do. A long line has the memory to itself.
-	const perScan = 8
-	width := min(len(r.scans), 1+r.started/perScan)
-	if entry.isLong() {
-		if need := BaseMemory + memory.Size(entry.size+entry.decoded); r.Memory != 0 && need > r.Memory {
-			return cmp.Or(r.drain(0), fmt.Errorf("a line of %d bytes needs --memory %s", entry.bytes, need))
-		}
-		width = 1
-	}
-	if err := r.drain(width - 1); err != nil {
-		return err
-	}
-	sc := r.idleScan()
-	if entry.isLong() {
-		r.idle = nil // their memory is needed
-		defer sc.blocks.release()
-	}
-	r.scans[r.started%len(r.scans)] = sc
-	r.started++
-	if width > 1 {
-		r.running.Go(func() { sc.done <- sc.run(s, entry) })
-		return nil
-	}
-	sc.done <- sc.run(s, entry)
-	return r.drain(0)
+// isGone reports whether all lines of a block were dropped or replaced.
+func (ix *Index) isGone(s *segment, block int, entry blockEntry) bool {
+	return ix.manifest.isStruck(entry.tail) || s.dropped.hasBlock(block)
 }
 
-// idleScan returns the scan that ended last, which is warm, or else a new one.
-func (r *searcher) idleScan() *scan {
-	if n := len(r.idle); n > 0 {
-		sc := r.idle[n-1]
-		r.idle = r.idle[:n-1]
-		return sc
+func (r *searcher) takeAll(sc *scan) error {
+	if r.walker == nil && r.printer == nil && r.tally == nil {
+		return r.count(int64(len(sc.hits)))
 	}
-	return &scan{Search: &r.Search, matcher: query.NewMatcher(r.Query), done: make(chan error, 1)}
-}
-
-// drain writes the results of scans until at most left are under way.
-func (r *searcher) drain(left int) error {
-	for r.started-r.written > left {
-		sc := r.scans[r.written%len(r.scans)]
-		r.written++
-		if err := <-sc.done; err != nil {
-			return err
-		}
-		if err := r.write(sc); err != nil {
-			return err
-		}
-		r.idle = append(r.idle, sc)
-		r.scans[(r.written-1)%len(r.scans)] = nil
-	}
-	return nil
-}
-
-func (r *searcher) write(sc *scan) error {
-	count := int64(len(sc.matches))
-	if r.Limit >= 0 {
-		count = min(count, r.Limit-r.found)
-	}
-	r.found += count
-	if r.printer.w != nil && count > 0 {
-		if err := r.printer.print(sc, sc.matches[:count]); err != nil {
+	for _, h := range sc.hits {
+		if err := r.take(sc.result(h)); err != nil {
 			return err
 		}
 	}
-	if r.found == r.Limit {
+	return r.printer.flush()
+}
+
+// count returns errEnough at the limit.
+func (r *searcher) count(more int64) error {
+	r.found += more
+	if r.Limit >= 0 && r.found >= r.Limit {
+		r.found = r.Limit
 		return errEnough
 	}
 	return nil
 }
 
-// scan finds the matching lines of one block at a time.
-type scan struct {
-	*Search
-	blocks  blockDecoder
-	matcher *query.Matcher
-	matches []match
-	done    chan error
-}
-
-// match is a line of a block's text.
-type match struct {
-	start, end int
-	source     string
-}
-
-func (sc *scan) run(s *segment, entry blockEntry) error {
-	if err := sc.blocks.read(s, entry); err != nil {
+// take handles the next hit.
+func (r *searcher) take(hit result) (err error) {
+	matches := int64(1)
+	switch {
+	case r.walker != nil:
+		matches, err = r.walker.take(hit.at, r.Limit-r.found, r.printer)
+	case r.printer != nil:
+		err = r.printer.line(hit.name, hit.text, true)
+	}
+	if err == nil && matches > 0 && r.tally != nil {
+		err = r.tally(hit.time)
+	}
+	if err != nil {
 		return err
 	}
-	text, at := sc.blocks.text, cursor{block: &sc.blocks.block}
-	sc.matcher.Reset(text)
-	sc.matches = sc.matches[:0]
-	for end := 0; ; at.line++ {
-		start := sc.matcher.Skip(end)
-		if start == len(text) {
-			return nil
-		}
-		if start > end {
-			at.line += bytes.Count(text[end:start], []byte{'\n'})
-		}
-		end = start + bytes.IndexByte(text[start:], '\n') + 1
-		if sc.matcher.Matches(start, end) && (sc.Period == nil || sc.Period.meets(spanAt(at.time(), 1))) {
-			sc.matches = append(sc.matches, match{start, end, at.source().name})
-		}
-	}
+	return r.count(matches)
 }

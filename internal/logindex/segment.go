@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sort"
 
+	"mrx/internal/logindex/bitset"
 	"mrx/internal/logindex/words"
 )
 
@@ -17,7 +18,7 @@ import (
 //
 //	| blocks | pages of words | pages of the block table | footer |
 //
-// The footer has | first key u64 | offset u64 | size u32 | CRC u32 | for each
+// The footer has | first slot u64 | offset u64 | size u32 | CRC u32 | for each
 // page. So every checksum is held by what points to the bytes, up to the manifest.
 const (
 	pageRefSize = 24
@@ -124,7 +125,7 @@ type pager struct {
 	pageAt     int // the number of page, or -1
 	entries    []blockEntry
 	entriesAt  int
-	numbers    []uint16
+	keys       *words.Collector // finds those of a query
 }
 
 func (p *pager) turnTo(s *segment) (err error) {
@@ -133,8 +134,9 @@ func (p *pager) turnTo(s *segment) (err error) {
 	return err
 }
 
-func (p *pager) firstKey(page int) words.Key {
-	return words.Key(binary.LittleEndian.Uint64(p.refs[page*pageRefSize:]))
+// firstSlot is that of a page of words.
+func (p *pager) firstSlot(page int) uint64 {
+	return binary.LittleEndian.Uint64(p.refs[page*pageRefSize:])
 }
 
 // load reads a page, counting those of words and then those of the table.
@@ -158,7 +160,9 @@ func (p *pager) entry(block int) (blockEntry, error) {
 		d := decoder{rest: p.page}
 		p.entries, p.entriesAt = p.entries[:0], -1
 		for range min(tablePage, p.blocks-page*tablePage) {
-			p.entries = append(p.entries, d.entry())
+			entry := d.entry(p.version)
+			d.require(entry.lines > 0)
+			p.entries = append(p.entries, entry)
 		}
 		if err := d.end(); err != nil {
 			return blockEntry{}, p.damaged(err)
@@ -169,11 +173,11 @@ func (p *pager) entry(block int) (blockEntry, error) {
 }
 
 // eachEntry visits the entries of all blocks.
-func (p *pager) eachEntry(visit func(blockEntry) error) error {
+func (p *pager) eachEntry(visit func(block int, entry blockEntry) error) error {
 	for i := range p.blocks {
 		entry, err := p.entry(i)
 		if err == nil {
-			err = visit(entry)
+			err = visit(i, entry)
 		}
 		if err != nil {
 			return err
@@ -182,30 +186,25 @@ func (p *pager) eachEntry(visit func(blockEntry) error) error {
 	return nil
 }
 
-// eachWord visits the keys in a range with their blocks, which visit may change.
-func (p *pager) eachWord(keys words.Range, visit func(words.Key, []uint16) error) error {
-	page := sort.Search(p.wordPageCount, func(i int) bool { return p.firstKey(i) > keys.First })
-	for page = max(page-1, 0); page < p.wordPageCount && p.firstKey(page) <= keys.Last; page++ {
-		if err := p.load(page); err != nil {
-			return err
-		}
-		for c := words.NewCursor(p.page); !c.Done(); {
-			err := c.Next()
-			if err != nil || c.Key > keys.Last {
-				return p.damaged(err)
-			}
-			if c.Key < keys.First {
-				continue
-			}
-			if p.numbers, err = c.Blocks(p.numbers[:0], p.blocks); err != nil {
-				return p.damaged(err)
-			}
-			if err := visit(c.Key, p.numbers); err != nil {
-				return err
-			}
+// entryAt turns to the segment of a position, if need be.
+func (p *pager) entryAt(ix *Index, at position) (blockEntry, error) {
+	if s := ix.segments[at.segment()]; p.segment != s {
+		if err := p.turnTo(s); err != nil {
+			return blockEntry{}, err
 		}
 	}
-	return nil
+	return p.entry(at.block())
 }
 
-var allKeys = words.Range{Last: ^words.Key(0)}
+// addBlocksWith adds to set the blocks that are listed for a key.
+func (p *pager) addBlocksWith(set bitset.Set, key words.Key) error {
+	slot := words.Slot(key, p.keyBits)
+	page := sort.Search(p.wordPageCount, func(i int) bool { return p.firstSlot(i) > slot }) - 1
+	if page < 0 {
+		return nil
+	}
+	if err := p.load(page); err != nil {
+		return err
+	}
+	return p.damaged(words.Lookup(set, p.page, p.firstSlot(page), slot, p.blocks))
+}

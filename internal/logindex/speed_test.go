@@ -2,15 +2,21 @@ package logindex
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"os"
+	"strings"
 	"testing"
 
 	"mrx/internal/job"
 	"mrx/internal/logindex/linetime"
 )
 
-var benchLog = flag.String("log", "", "the log that benchmarks read, in place of a made-up one")
+var (
+	benchLog   = flag.String("log", "", "the log that benchmarks read, in place of a made-up one")
+	benchIndex = flag.String("index", "", "the index that benchmarks search")
+	benchQuery = flag.String("query", "", "the words that they search for")
+)
 
 func BenchmarkPack(b *testing.B) {
 	text := bytes.ReplaceAll([]byte(randomText(seeded(1), 1<<20)), []byte{'\r'}, []byte{'\n'})
@@ -37,4 +43,20 @@ func BenchmarkPack(b *testing.B) {
 		must(b, p.Close())
 	}
 	b.ReportMetric(float64(stream.Len())/float64(len(text)), "packed/byte")
+}
+
+// BenchmarkSearch counts the lines of -index that match -query.
+func BenchmarkSearch(b *testing.B) {
+	if *benchIndex == "" {
+		b.Skip("give -index and -query")
+	}
+	s := find(b, strings.Fields(*benchQuery)...)
+	s.Limit = -1
+	for b.Loop() {
+		ix, err := Open(Disk(*benchIndex))
+		must(b, err)
+		_, err = ix.Search(context.Background(), s, nil)
+		must(b, err)
+		ix.Close()
+	}
 }

@@ -6,19 +6,19 @@ import (
 	"io"
 
 	"mrx/internal/logindex/linetime"
+	"mrx/internal/logindex/words"
 )
 
 // A packer's stream is a series of frames: | kind | length u32 | content |.
 const (
 	stretchFrame = 'S' // comes before the blocks that hold its lines
 	dataFrame    = 'D' // a block's stored bytes
-	entryFrame   = 'B' // the entry of that block
-	pageFrame    = 'W'
-	endFrame     = 'E' // of a run
+	keysFrame    = 'K' // the keys of its words, each as a u32
+	entryFrame   = 'B' // its entry
 
 	frameHeader = 5
 	// largestFrame bounds all frames but data, which is not held.
-	largestFrame = 1 << 20
+	largestFrame = 4 * words.MaxKeys
 	// unnumberedTail marks a tail until the update gives it a number.
 	unnumberedTail = 1
 )
@@ -34,6 +34,7 @@ type stretch struct {
 	last              linetime.Time // of the last line with a stamp; see carry
 	inherits          bool          // the first line has the time that the source had reached
 	tail              bool          // it is one line without an LF
+	unjoined          bool          // the log was given --record-start, and is not of that kind
 	yearless          linetime.Yearless
 	style             linetime.Style
 }
@@ -67,6 +68,7 @@ func (w *streamWriter) stretch(s stretch) error {
 	e.time(s.last)
 	e.bool(s.inherits)
 	e.bool(s.tail)
+	e.bool(s.unjoined)
 	e.date(s.yearless.First)
 	e.date(s.yearless.Last)
 	e.uint(uint64(s.style.Place.Code()))
@@ -77,23 +79,27 @@ func (w *streamWriter) stretch(s stretch) error {
 func (d *decoder) stretch() stretch {
 	return stretch{
 		source: d.string(), offset: d.count(), size: d.count(), sum: d.sum(), head: d.sum(), lines: d.count(), unreadable: d.count(),
-		last: d.time(), inherits: d.bool(), tail: d.bool(), yearless: linetime.Yearless{First: d.date(), Last: d.date()},
+		last: d.time(), inherits: d.bool(), tail: d.bool(), unjoined: d.bool(), yearless: linetime.Yearless{First: d.date(), Last: d.date()},
 		style: linetime.Style{Place: linetime.PlaceOf(uint32(d.uint())), Start: d.time()},
 	}
 }
 
-func (w *streamWriter) block(stored []byte, entry blockEntry, heirs int64) error {
+func (w *streamWriter) block(stored []byte, entry blockEntry, inheritors int64, keys []words.Key) error {
 	if err := w.frame(dataFrame, stored); err != nil {
 		return err
 	}
 	w.content = w.content[:0]
+	for _, key := range keys {
+		w.content = binary.LittleEndian.AppendUint32(w.content, uint32(key))
+	}
+	if err := w.frame(keysFrame, w.content); err != nil {
+		return err
+	}
+	w.content = w.content[:0]
 	w.content.entry(entry)
-	w.content.count(heirs)
+	w.content.count(inheritors)
 	return w.frame(entryFrame, w.content)
 }
-
-func (w *streamWriter) page(page []byte) error { return w.frame(pageFrame, page) }
-func (w *streamWriter) endRun() error          { return w.frame(endFrame, nil) }
 
 // streamReader finds the frames in bytes that are cut anywhere.
 type streamReader struct {

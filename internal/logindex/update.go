@@ -1,6 +1,7 @@
 package logindex
 
 import (
+	"encoding/binary"
 	"io"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/logindex/linetime"
+	"mrx/internal/logindex/words"
 	"mrx/internal/storage"
 )
 
@@ -35,6 +37,7 @@ type Update struct {
 	yearFixes map[uint64]*yearFix // by the number of the log
 
 	frames    streamReader
+	keys      []words.Key // of the block that is being received
 	inherited linetime.Time
 	failure   error
 	added     Added
@@ -67,17 +70,18 @@ func (u *Update) receive(kind byte, content []byte) error {
 	switch kind {
 	case dataFrame:
 		return u.builder.data(content)
-	case pageFrame:
-		return u.builder.page(content)
-	case endFrame:
-		return u.builder.endRun()
+	case keysFrame:
+		for u.keys = u.keys[:0]; len(content) >= 4; content = content[4:] {
+			u.keys = append(u.keys, words.Key(binary.LittleEndian.Uint32(content)))
+		}
+		return nil
 	case stretchFrame:
 		if s := d.stretch(); d.end() == nil {
 			return u.receiveStretch(s)
 		}
 	case entryFrame:
-		if entry, heirs := d.entry(), d.count(); d.end() == nil && u.added.Lines > 0 {
-			return u.receiveEntry(entry, heirs)
+		if entry, inheritors := d.entry(Version), d.count(); d.end() == nil && u.added.Lines > 0 {
+			return u.receiveEntry(entry, inheritors)
 		}
 	}
 	return errStream
@@ -119,15 +123,15 @@ func (u *Update) endSource() {
 	u.reading = reading{}
 }
 
-func (u *Update) receiveEntry(entry blockEntry, heirs int64) error {
-	if heirs > 0 {
+func (u *Update) receiveEntry(entry blockEntry, inheritors int64) error {
+	if inheritors > 0 {
 		entry.inherited = u.inherited
-		entry.add(spanAt(u.inherited, heirs))
+		entry.add(spanAt(u.inherited, inheritors))
 	}
 	if entry.tail != 0 {
 		entry.tail = u.sources[u.current].origin.tail
 	}
-	return u.builder.entry(entry)
+	return u.builder.entry(entry, u.keys)
 }
 
 // Commit publishes the new version. When it returns nil, that is on the disk.
@@ -159,13 +163,13 @@ func (u *Update) Commit() (Added, error) {
 		// The change that wrote this version may have died before it synced.
 		return u.added, u.dir.Sync()
 	}
-	if err := u.publish(segments); err != nil {
+	if err := u.publishSegments(segments); err != nil {
 		return Added{}, err
 	}
 	return u.added, nil
 }
 
-func (u *Update) publish(segments []segmentRef) (err error) {
+func (u *Update) publishSegments(segments []segmentRef) (err error) {
 	ctx := u.comparer.ctx
 	segments, _, err = u.editSegments(ctx, segments, edit{keep: u.fixYears}, func(segmentRef) bool { return len(u.yearFixes) > 0 })
 	if err != nil {

@@ -130,7 +130,9 @@ func (u *Update) fixYears(l *line) bool {
 	if fix.right--; fix.right >= 0 {
 		return true
 	}
-	fix.time = carry(fix.time, fix.finder.Find(l.String()))
+	if found := fix.finder.Find(l.String()); !l.continued {
+		fix.time = carry(fix.time, found)
+	}
 	l.time, fix.origin.time = fix.time, fix.time
 	if last := fix.finder.TakeYearless().Last; last != (linetime.Date{}) {
 		fix.origin.date = last

@@ -2,28 +2,33 @@ package query
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
 
 func TestParse(t *testing.T) {
 	for args, want := range map[string]string{
-		"A b":            "[a][b]",
-		"a AND b OR c*":  "[a][b c...]",
-		"NOT a OR NOT b": "[!a !b]",
-		`NOT NOT a\* or`: "[a*][or]",
-		"OR a":           "OR needs a word before",
-		"a OR OR b":      "OR needs a word before",
-		"a NOT":          "NOT needs a word after",
-		"*":              "a word of the query is empty",
-		"a\nb":           `"a\nb" holds a line end`,
+		"A b":               "[a][b]",
+		"a AND b OR c*":     "[a][b c...]",
+		"NOT a OR NOT b":    "[!a !b]",
+		`NOT NOT a\* or`:    "[a*][or]",
+		`*a* *b \*c \* *\*`: "[...a...][...b][*c][*][...*]",
+		"OR a":              "OR needs a word before",
+		"a OR OR b":         "OR needs a word before",
+		"a NOT":             "NOT needs a word after",
+		"*":                 "a word of the query is empty",
+		"a\nb":              `"a\nb" holds a line end`,
 	} {
 		q, err := Parse(strings.Split(args, " "))
 		got := ""
-		for _, clause := range q {
+		for _, clause := range q.Clauses {
 			var terms []string
-			for _, term := range clause {
-				terms = append(terms, map[bool]string{true: "!"}[term.Not]+string(term.Text)+map[bool]string{true: "..."}[term.Prefix])
+			for _, condition := range clause {
+				for _, term := range condition.List {
+					dots := map[bool]string{true: "..."}
+					terms = append(terms, map[bool]string{true: "!"}[condition.Not]+dots[term.OpenStart]+term.Text+dots[term.OpenEnd])
+				}
 			}
 			got += fmt.Sprint(terms)
 		}
@@ -42,18 +47,15 @@ func FuzzQuery(f *testing.F) {
 			return
 		}
 		text += "\n"
-		whole, single := NewMatcher(q), NewMatcher(q)
-		whole.Reset([]byte(text))
-		start, next := 0, whole.Skip(0)
-		for line := range strings.Lines(text) {
-			end, got := start+len(line), false
-			if start == next {
-				got, next = whole.Matches(start, end), whole.Skip(end)
+		var got, want []int
+		NewMatcher(q).Lines([]byte(text), func(number int, _ []byte) { got = append(got, number) })
+		for number, line := range slices.Collect(strings.Lines(text)) {
+			if NewMatcher(q).Matches([]byte(line)) {
+				want = append(want, number)
 			}
-			if single.Reset([]byte(line)); got != single.Matches(0, len(line)) {
-				t.Fatalf("%q in %q: %v", args, line, got)
-			}
-			start = end
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("%q in %q: lines %v, not %v", args, text, got, want)
 		}
 	})
 }

@@ -2,58 +2,88 @@ package words
 
 import (
 	"bytes"
+	"math/rand/v2"
+	"regexp"
 	"slices"
-	"strings"
+	"sort"
 	"testing"
+
+	"mrx/internal/logindex/bitset"
 )
 
-func keysOf(text []byte) (keys []Key) {
-	for s, more := NewScanner(text), true; more; {
-		keys, more = s.Next(keys)
-	}
-	return keys
-}
-
-// FuzzNeeded checks that a text has every key that is asked for a phrase in it.
-func FuzzNeeded(f *testing.F) {
-	f.Add([]byte("x 1.198.18.0.7.5 Connection_Refused é/a"))
-	f.Add([]byte(strings.Repeat("a", 60) + " across64 10.0.0.1"))
+func FuzzEdges(f *testing.F) {
+	f.Add([]byte("ab, C_9 é@[`{/:"))
+	f.Add(bytes.Repeat([]byte("a"), 64))
+	f.Add(bytes.Repeat([]byte("abcdef\xe1 "), 17))
+	pattern := regexp.MustCompile(`\w+`)
 	f.Fuzz(func(t *testing.T, text []byte) {
-		text = Lower(nil, text[:min(len(text), 100)])
-		for shift := 0; shift < 600; shift += 149 {
-			keys := keysOf(append(bytes.Repeat([]byte{' '}, shift), text...))
-			for from := range text {
-				for to := from + 1; to <= len(text) && (from == 0 || !IsPart(text[from-1])); to++ {
-					for _, r := range Needed(text[from:to], to < len(text) && IsPart(text[to])) {
-						if !slices.ContainsFunc(keys, func(k Key) bool { return r.First <= k && k <= r.Last }) {
-							t.Fatalf("%q lacks %x for %q", text, r, text[from:to])
-						}
-					}
-				}
+		var want []uint32
+		for _, match := range pattern.FindAllIndex(text, -1) {
+			want = append(want, uint32(match[0]), uint32(match[1]))
+			if end := End(text, match[0]); end != match[1] {
+				t.Errorf("the word at %d ends at %d", match[0], end)
 			}
+		}
+		followed := append(bytes.Clone(text), bytes.Repeat([]byte("x"), 64)...)[:len(text)]
+		if got := Edges(nil, followed); !slices.Equal(got, want) || !slices.Equal(Edges(nil, slices.Clip(text)), want) {
+			t.Errorf("%q has the edges %v, not %v", text, got, want)
 		}
 	})
 }
 
-func TestEveryByteIsClassedAsGrepDoes(t *testing.T) {
-	for c := range 256 {
-		text, lower := bytes.Repeat([]byte{byte(c)}, 9), byte(c)
-		if 'A' <= c && c <= 'Z' {
-			lower += 'a' - 'A'
-		}
-		part := strings.IndexByte("abcdefghijklmnopqrstuvwxyz0123456789_", lower) >= 0
-		if text = Lower(nil, text); bytes.Count(text, []byte{lower}) != 9 || IsPart(byte(c)) != part || (len(keysOf(text)) == 1) != part {
-			t.Errorf("byte %#x", c)
-		}
+// Stored indexes depend on these.
+func TestKeysNeverChange(t *testing.T) {
+	var c Collector
+	c.AddText([]byte("GET get Connection_Refused 10.0.0.1"))
+	want := []Key{0x12593abf, 0x36577aa1, 0xddb9ea83, 0x2bcc5527, 0x19a57d6b, 0x7af0d5ed}
+	if got := c.Take(); !slices.Equal(got, want) {
+		t.Errorf("got %#x", got)
 	}
 }
 
-func TestTheDocumentedEntry(t *testing.T) {
-	var got []byte
-	w := PageWriter{Emit: func(_ Key, page []byte) error { got = page; return nil }}
-	_ = w.Add(keysOf([]byte("gate"))[0], []uint16{1})
-	_ = w.Add(keysOf([]byte("get"))[0], []uint16{2, 2, 7})
-	if _ = w.Flush(); string(got) != "\x04gate\x01\x01"+"\x12et\x02\x02\x05" {
-		t.Errorf("got %x", got)
+type memorySpool struct{ bytes.Buffer }
+
+func (s *memorySpool) ReadAt(p []byte, at int64) (int, error) { return copy(p, s.Bytes()[at:]), nil }
+
+func TestListsNameEveryBlockAndFewOthers(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for _, blocks := range []int{1, 3, 600} {
+		w := ListWriter{NewSpool: func() (Spool, error) { return new(memorySpool), nil }}
+		holders := map[Key][]int{}
+		for block := range blocks {
+			keys := []Key{Unlisted}[:block%2]
+			for range r.IntN(1000) {
+				keys = append(keys, Key(mix(r.Uint64()>>(40+r.IntN(20)))>>32)|1)
+			}
+			for _, key := range keys {
+				holders[key] = append(holders[key], block)
+			}
+			if err := w.Add(keys); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var firsts []uint64
+		var pages [][]byte
+		keyBits, err := w.Finish(func(first uint64, page []byte) error {
+			firsts, pages = append(firsts, first), append(pages, bytes.Clone(page))
+			return nil
+		})
+		asked, extra := 0, 0
+		for key, want := range holders {
+			slot := Slot(key, keyBits)
+			page := sort.Search(len(firsts), func(i int) bool { return firsts[i] > slot }) - 1
+			var found bitset.Set
+			found.Reset(blocks)
+			if err != nil || Lookup(found, pages[page], firsts[page], slot, blocks) != nil || slices.ContainsFunc(want, func(b int) bool { return !found.Has(b) }) {
+				t.Fatalf("%v: key %x of %d blocks is not in all of %v", err, key, blocks, want)
+			}
+			extra += len(slices.Collect(found.All)) - len(slices.Compact(want))
+			if asked++; asked == 3000 {
+				break
+			}
+		}
+		if extra > asked {
+			t.Errorf("%d lookups in %d blocks named %d too many", asked, blocks, extra)
+		}
 	}
 }

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+
+	"mrx/internal/job"
+	"mrx/internal/logindex"
+	"mrx/internal/logindex/linetime"
+	"mrx/internal/value/timestamp"
+)
+
+// moment is a flag's time as it was written, since --zone may follow it. It is empty if not given.
+type moment string
+
+func timeFlag(f *flagSet, p *moment, name, usage string) {
+	f.value(name, "TIME", usage, func(text string) error {
+		_, isAge := parseDuration(text)
+		if _, err := timestamp.Parse(text, timestamp.Calendar{}); err != nil && !isAge {
+			return fmt.Errorf("%q is not a time such as 2026-03-01 or 2026-03-01T12:00:00+01:00, or an age such as 30m, 2h or 7d", text)
+		}
+		*p = moment(text)
+		return nil
+	})
+}
+
+// in returns a moment that was given. It has been checked, as has the zone.
+func (m moment) in(zone string) linetime.Time {
+	if age, ok := parseDuration(string(m)); ok {
+		return linetime.Time(time.Now().Add(-age).UnixNano())
+	}
+	seconds, _ := timestamp.Parse(string(m), job.Job{Zone: zone}.Calendar())
+	return linetime.Clamp(seconds)
+}
+
+// parseDuration reads a length of time in the units of Go's, or days and weeks: 90s, 1h30m, 7d, 2w.
+func parseDuration(text string) (time.Duration, bool) {
+	inHours := regexp.MustCompile(`[\d.]+[dw]`).ReplaceAllStringFunc(text, func(part string) string {
+		count, err := strconv.ParseFloat(part[:len(part)-1], 64)
+		if err != nil {
+			return part
+		}
+		if part[len(part)-1] == 'w' {
+			count *= 7
+		}
+		return strconv.FormatFloat(24*count, 'f', -1, 64) + "h"
+	})
+	d, err := time.ParseDuration(inHours)
+	return d, err == nil && d >= 0 && text != "0"
+}
+
+// periodFlags are --since and --until.
+type periodFlags struct{ since, until moment }
+
+func (p *periodFlags) define(f *flagSet, lines string) {
+	timeFlag(f, &p.since, "since", "only "+lines+" from TIME on; 2h is two hours ago")
+	timeFlag(f, &p.until, "until", "only "+lines+" before TIME")
+}
+
+// period is nil if neither was given.
+func (p *periodFlags) period(zone string) *logindex.Period {
+	if p.since == "" && p.until == "" {
+		return nil
+	}
+	period := &logindex.Period{Since: linetime.Earliest, Until: linetime.Latest}
+	if p.since != "" {
+		period.Since = p.since.in(zone)
+	}
+	if p.until != "" {
+		period.Until = p.until.in(zone)
+	}
+	return period
+}
+
+// selectionFlags declares how the lines of an index are chosen, when that is the input.
+func (e *jobFlags) selectionFlags(f *flagSet) {
+	f.texts(&e.Selection.Words, "search", "WORD", "only an index's lines that have WORD, as in mrx search; repeatable")
+	var times periodFlags
+	times.define(f, "an index's lines")
+	e.Selection.Period = func() *logindex.Period { return times.period(e.Job.Zone) }
+}

@@ -1,0 +1,226 @@
+package logindex
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"mrx/internal/base/memory"
+	"mrx/internal/logindex/columns"
+	"mrx/internal/logindex/linetime"
+)
+
+// blockReader reads one block after another into its own memory, and of each only what is asked for.
+type blockReader struct {
+	segment *segment
+	entry   blockEntry
+	rows    columns.Reader
+	stored  []byte
+	long    *memory.Region // holds a long line, which so leaves no garbage
+
+	// loose is the lines that are stored as text, once hasLoose is set.
+	loose    []byte
+	hasLoose bool
+
+	// These tell of each line, once hasLabels is set.
+	labels    []label
+	labelOf   []uint16
+	times     []linetime.Time
+	continued []byte
+	encoded   []byte
+	hasLabels bool
+
+	// text is all the lines, and starts where each starts and the last ends, after readText.
+	text, built []byte
+	starts      []uint32
+}
+
+// open starts on a block. What is read of it is held until the next open, or release.
+func (b *blockReader) open(s *segment, entry blockEntry) error {
+	b.release()
+	b.segment, b.entry, b.hasLoose, b.hasLabels, b.starts = s, entry, false, false, b.starts[:0]
+	if entry.isPlain() {
+		return nil
+	}
+	return b.blame(b.rows.Open(b, int(entry.lines)))
+}
+
+// release gives back the memory of a long line.
+func (b *blockReader) release() {
+	if b.long != nil {
+		b.long.Free()
+		b.long, b.loose, b.text, b.hasLoose, b.starts = nil, nil, nil, false, b.starts[:0]
+	}
+}
+
+// blame names the file whose contents make no sense.
+func (b *blockReader) blame(err error) error {
+	if errors.Is(err, columns.ErrMalformed) || errors.Is(err, errMalformed) {
+		return b.segment.damaged(errMalformed)
+	}
+	return err
+}
+
+// Read implements columns.Source.
+func (b *blockReader) Read(buffer []byte, s columns.Section) ([]byte, error) {
+	return b.segment.read(buffer, b.entry.extentOf(s))
+}
+
+func (b *blockReader) readLoose() (err error) {
+	if b.hasLoose {
+		return nil
+	}
+	x, size, textSize := b.entry.extentOf(columns.Loose), int(b.entry.decoded), int(b.entry.bytes)
+	switch {
+	case b.entry.isVersion1():
+		x = b.entry.extent
+	case !b.entry.isPlain():
+		size, textSize = b.rows.LooseSize, b.rows.LooseSize
+	}
+	if size == 0 {
+		b.loose, b.hasLoose = b.loose[:0], true
+		return nil
+	}
+	stored := &b.stored
+	if b.entry.isLong() {
+		both := int(x.size) + size + columns.Slack
+		if b.long, err = memory.NewRegion(both + 64); err != nil {
+			return err
+		}
+		room := memory.Slice[byte](b.long, both)
+		stored, b.loose = new(room[:0:x.size]), room[x.size:]
+	}
+	if *stored, err = b.segment.read(*stored, x); err != nil {
+		return err
+	}
+	data, err := b.rows.Decompress(b.loose, *stored, size)
+	if err != nil || len(data) != size || textSize == 0 || data[textSize-1] != '\n' {
+		return b.blame(errMalformed)
+	}
+	lines := int(b.entry.lines)
+	if !b.entry.isPlain() {
+		lines -= b.rows.Rows
+	}
+	b.loose = data[:textSize]
+	if bytes.Count(b.loose, []byte{'\n'}) != lines {
+		return b.blame(errMalformed)
+	}
+	if b.entry.isVersion1() {
+		b.encoded = append(b.encoded[:0], data[textSize:]...)
+	}
+	b.hasLoose = true
+	return nil
+}
+
+func (b *blockReader) readLabels() (err error) {
+	if b.hasLabels {
+		return nil
+	}
+	if b.entry.isVersion1() {
+		err = b.readLoose()
+	} else if b.stored, err = b.Read(b.stored, labelSection); err == nil {
+		b.encoded, err = b.rows.Decompress(b.encoded, b.stored, maxLabels)
+	}
+	if err == nil {
+		err = b.parseLabels()
+	}
+	b.hasLabels = err == nil
+	return b.blame(err)
+}
+
+func (b *blockReader) parseLabels() error {
+	d, lines := decoder{rest: b.encoded}, b.entry.lines
+	b.labels, b.labelOf, b.times = b.labels[:0], slices.Grow(b.labelOf[:0], int(lines)), slices.Grow(b.times[:0], int(lines))
+	for run := range d.upTo(lines) {
+		b.labels = append(b.labels, label{name: d.string()})
+		for range d.upTo(lines - int64(len(b.labelOf))) {
+			b.labelOf = append(b.labelOf, uint16(run))
+		}
+	}
+	unit, last := linetime.Time(d.upTo(1e9)), linetime.Time(0)
+	for range d.upTo(lines) {
+		code, t := d.upTo((lines-int64(len(b.times)))<<2|inheritedTime), linetime.None
+		switch code & 3 {
+		case ownTime:
+			last += d.time()
+			t = last * unit
+		case inheritedTime:
+			t = b.entry.inherited
+		}
+		for range code >> 2 {
+			b.times = append(b.times, t)
+		}
+	}
+	b.continued = nil
+	if !b.entry.isVersion1() {
+		for i := range b.labels {
+			mark := d.uint()
+			b.labels[i].log, b.labels[i].computed = mark>>1, mark&1 != 0
+		}
+		b.continued, d.rest = d.rest, nil
+	}
+	d.require(int64(len(b.labelOf)) == lines && int64(len(b.times)) == lines)
+	return d.end()
+}
+
+func (b *blockReader) label(line int) *label { return &b.labels[b.labelOf[line]] }
+
+func (b *blockReader) isContinued(line int) bool {
+	return line/8 < len(b.continued) && b.continued[line/8]>>(line%8)&1 != 0
+}
+
+// readText puts all the lines together.
+func (b *blockReader) readText() error {
+	if len(b.starts) > 0 {
+		return nil
+	}
+	if err := b.readLoose(); err != nil {
+		return err
+	}
+	starts := append(b.starts, 0)
+	if b.entry.isPlain() {
+		for text := range bytes.Lines(b.loose) {
+			starts = append(starts, starts[len(starts)-1]+uint32(len(text)))
+		}
+		b.text, b.starts = b.loose, starts
+		return nil
+	}
+	order, err := b.rows.Order()
+	if err != nil {
+		return b.blame(err)
+	}
+	text, loose := slices.Grow(b.built[:0], int(b.entry.bytes)), b.loose
+	for i := 0; i < len(order) && len(text) <= int(b.entry.bytes); i++ {
+		if order[i] >= 0 {
+			text = b.rows.AppendRow(text, int(order[i]))
+		} else {
+			size := bytes.IndexByte(loose, '\n') + 1
+			text, loose = append(text, loose[:size]...), loose[size:]
+		}
+		starts = append(starts, uint32(len(text)))
+	}
+	if err := b.rows.Err(); err != nil {
+		return b.blame(err)
+	}
+	if len(text) != int(b.entry.bytes) {
+		return b.blame(errMalformed)
+	}
+	b.text, b.built, b.starts = text, text, starts
+	return nil
+}
+
+// readAll opens a block and reads all of it.
+func (b *blockReader) readAll(s *segment, entry blockEntry) error {
+	if err := b.open(s, entry); err != nil {
+		return err
+	}
+	if err := b.readLabels(); err != nil {
+		return err
+	}
+	return b.readText()
+}
+
+// line needs both the labels and the text.
+func (b *blockReader) line(n int) line {
+	return line{*b.label(n), b.text[b.starts[n]:b.starts[n+1]], b.times[n], b.isContinued(n)}
+}

@@ -1,0 +1,92 @@
+package logindex
+
+import (
+	"cmp"
+	"context"
+	"io"
+)
+
+// A job reads an index one log at a time, since each log has its own format.
+
+// Log is the lines that were indexed of one log under one name.
+type Log struct {
+	label
+	// blocks are those of its blocks that a search must read.
+	blocks []position
+}
+
+// Name is that which the log's file had.
+func (l *Log) Name() string { return l.name }
+
+// Logs returns the logs in which a search may find lines, in the order of their first such blocks.
+func (ix *Index) Logs(ctx context.Context, s Search) (logs []*Log, err error) {
+	byLabel := map[label]*Log{}
+	var reader blockReader
+	defer reader.release()
+	err = ix.eachCandidate(&ix.newSearcher(ctx, s).request, func(b blockRef) error {
+		if err := cmp.Or(context.Cause(ctx), checkLong(b.entry, s.Memory), reader.open(b.segment, b.entry)); err != nil {
+			return err
+		}
+		if err := reader.readLabels(); err != nil {
+			return err
+		}
+		for _, from := range reader.labels {
+			log := byLabel[from]
+			if log == nil {
+				log = &Log{label: from}
+				byLabel[from], logs = log, append(logs, log)
+			}
+			if n := len(log.blocks); n == 0 || log.blocks[n-1] != b.at {
+				log.blocks = append(log.blocks, b.at)
+			}
+		}
+		return nil
+	})
+	return logs, ix.explain(err)
+}
+
+// WriteLog writes the lines of one log that a search finds. Before them it writes the log's
+// header, found or not, which has as many lines as headerOf says when shown about headSize bytes.
+func (ix *Index) WriteLog(ctx context.Context, s Search, log *Log, headSize int, headerOf func(head []byte, whole bool) int, w io.Writer) error {
+	r := ix.newSearcher(ctx, s)
+	r.printer = &printer{w: w, Search: &r.Search}
+	r.request.text, r.request.log = r.walker == nil, &log.label
+	if err := r.writeHeader(newWalker(ctx, ix, &r.Search), headSize, headerOf); err != nil {
+		return ix.explain(err)
+	}
+	r.blocks = func(visit func(blockRef) error) error {
+		var p pager
+		for _, at := range log.blocks {
+			entry, err := p.entryAt(ix, at)
+			if err == nil {
+				err = visit(blockRef{segment: p.segment, entry: entry, at: at})
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return r.run()
+}
+
+// writeHeader also keeps the search from finding its lines again.
+func (r *searcher) writeHeader(w *walker, headSize int, headerOf func(head []byte, whole bool) int) error {
+	defer w.release()
+	var head []byte
+	var places []position
+	at, ok := w.first(*r.request.log)
+	for ; ok && len(head) < headSize; at, ok = w.step(at, forward) {
+		text := w.line(at).text
+		head = append(head, text[:min(len(text), headSize)]...)
+		places = append(places, at)
+	}
+	if w.err != nil {
+		return w.err
+	}
+	for _, at := range places[:min(len(places), headerOf(head, !ok))] {
+		w.err = cmp.Or(r.printer.line("", w.line(at).text, true), w.err)
+		r.request.from = at + 1
+	}
+	return w.err
+}
