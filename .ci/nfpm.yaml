@@ -13,6 +13,8 @@ description: |-
 suggests: [openssh-client]
 contents:
   - {src: mrx, dst: /usr/bin/mrx}
+  - {src: mrx-linux-amd64, dst: /usr/bin/mrx-linux-amd64}
+  - {src: mrx-linux-arm64, dst: /usr/bin/mrx-linux-arm64}
   - {src: mrx.1.gz, dst: /usr/share/man/man1/mrx.1.gz}
   - {src: completions/mrx.bash, dst: /usr/share/bash-completion/completions/mrx}
   - {src: completions/mrx.zsh, dst: /usr/share/zsh/vendor-completions/_mrx}

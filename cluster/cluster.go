@@ -103,6 +103,9 @@ func Run(ctx context.Context, j Job) (task.Stats, error) {
 		if cause := context.Cause(membership); cause != nil {
 			s.stats.Peers[i].Lost = cause.Error()
 		}
+		if peer, ok := j.Workers[i].(worker.Routed); ok {
+			s.stats.Peers[i].Route = peer.Route()
+		}
 	}
 	return s.stats, err
 }

@@ -1,22 +1,29 @@
 package launch
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
+
+	"mrx/cluster/tunnel"
 )
 
 const (
 	announcement = "listening on "
+	noPort       = "no port"
+	// tunnelMark is the line of standard output after which a login's chatter has ended.
+	tunnelMark = "mrx-tunnel\n"
 	// A host that is cut off never sees its standard input close, so the coordinator
-	// writes an empty line every pulse, and a peer leaves after a long silence.
+	// sends a few bytes every pulse, and a peer leaves after a long silence.
 	pulse          = 5 * time.Second
 	longestSilence = 2 * time.Minute
 )
@@ -24,34 +31,62 @@ const (
 // ErrDetached is the cause of an attached peer's end.
 var ErrDetached = errors.New("the coordinator has gone")
 
-// Attach is a launched peer's first step. It reads the secret, which is the first line of
-// stdin, and returns a context that ends, with ErrDetached, when the peer must clean up and exit.
-func Attach(ctx context.Context, stdin io.Reader) (attached context.Context, secret string, err error) {
-	lines := bufio.NewScanner(stdin)
-	if !lines.Scan() {
-		return nil, "", errors.Join(errors.New("--attached wants the secret as the first line of standard input"), lines.Err())
+// ReadSecret is a launched peer's first step. It takes the first line of stdin, and no byte more.
+func ReadSecret(stdin io.Reader) (string, error) {
+	var secret []byte
+	for next := make([]byte, 1); ; secret = append(secret, next[0]) {
+		if _, err := io.ReadFull(stdin, next); err != nil {
+			return "", fmt.Errorf("--attached wants the secret as the first line of standard input: %w", err)
+		}
+		if next[0] == '\n' {
+			return string(secret), nil
+		}
 	}
-	secret = lines.Text()
-	attached, cancel := context.WithCancelCause(ctx)
-	go func() {
-		detach := func() { cancel(ErrDetached) }
-		defer detach()
-		if !lines.Scan() {
-			return
-		}
-		silence := time.AfterFunc(longestSilence, detach)
-		defer silence.Stop()
-		for lines.Scan() {
-			silence.Reset(longestSilence)
-		}
-	}()
-	return attached, secret, nil
 }
 
-// Announce tells whoever started this peer where it listens. w is its standard error.
+// Announce tells whoever started this peer where it listens, if anywhere. w is its standard error.
 func Announce(w io.Writer, l net.Listener) error {
-	_, err := fmt.Fprintf(w, "%s%s\n", announcement, l.Addr())
+	address := noPort
+	if l != nil {
+		address = l.Addr().String()
+	}
+	_, err := fmt.Fprintf(w, "%s%s\n", announcement, address)
 	return err
+}
+
+// Attach is a launched peer's last step. It makes standard input and output a tunnel, and
+// returns a context that ends, with ErrDetached, when the peer must clean up and exit.
+func Attach(ctx context.Context) (context.Context, *tunnel.Tunnel, error) {
+	// A broken pipe at descriptor 1 would end the process before it has cleaned up.
+	descriptor, err := unix.FcntlInt(uintptr(unix.Stdout), unix.F_DUPFD_CLOEXEC, unix.Stderr+1)
+	if err != nil {
+		return nil, nil, err
+	}
+	stdout := os.NewFile(uintptr(descriptor), "standard output")
+	if _, err := stdout.WriteString("\n" + tunnelMark); err != nil {
+		return nil, nil, err
+	}
+	attached, cancel := context.WithCancelCause(ctx)
+	detach := func() { cancel(ErrDetached) }
+	t, err := tunnel.Server(ownPipes{stdout, time.AfterFunc(longestSilence, detach), detach})
+	return attached, t, err
+}
+
+// ownPipes are a peer's standard input and output.
+type ownPipes struct {
+	io.Writer
+	silence *time.Timer
+	detach  func()
+}
+
+func (p ownPipes) Read(data []byte) (int, error) {
+	defer p.silence.Reset(longestSilence)
+	return os.Stdin.Read(data)
+}
+
+func (p ownPipes) Close() error {
+	p.detach()
+	return nil
 }
 
 // Listen listens at address, HOST:PORT. Unless ports is zero, the first free one replaces PORT.

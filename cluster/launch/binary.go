@@ -2,11 +2,14 @@ package launch
 
 import (
 	"crypto/sha256"
+	"debug/buildinfo"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -14,18 +17,28 @@ import (
 // A binary is a build of mrx that hosts may need. It stays open, so that what is
 // uploaded is what was hashed even if the file is replaced.
 type binary struct {
-	file     *os.File
-	size     int64
-	platform string // GOOS/GOARCH, or "" if its header does not tell
-	hash     func() (string, error)
+	file      *os.File
+	size      int64
+	platform  string // GOOS/GOARCH, or "" if its header does not tell
+	hash      func() (string, error)
+	siblingOf *binary // the program beside which it was found, if it was
 }
 
 // binaries are the builds on offer, the preferred one first.
 type binaries []*binary
 
-// openBinaries offers the --ssh-binary, if there is one, and this program.
+// siblingPlatforms are those that mrx is released for.
+var siblingPlatforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64"}
+
+// siblingName is what the build for a platform is called beside this program.
+func siblingName(platform string) string { return "mrx-" + strings.ReplaceAll(platform, "/", "-") }
+
+// openBinaries offers the --ssh-binary, if there is one, this program, and its siblings.
 func openBinaries(given string) (binaries, error) {
 	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -34,15 +47,36 @@ func openBinaries(given string) (binaries, error) {
 		return nil, err
 	}
 	own.platform = runtime.GOOS + "/" + runtime.GOARCH
+	all := append(binaries{own}, own.siblings()...)
 	if given == "" {
-		return binaries{own}, nil
+		return all, nil
 	}
 	other, err := openBinary(given)
 	if err != nil {
-		_ = own.file.Close()
+		all.close()
 		return nil, fmt.Errorf("--ssh-binary: %w", err)
 	}
-	return binaries{other, own}, nil
+	return append(binaries{other}, all...), nil
+}
+
+// siblings opens the builds for other platforms that lie beside b.
+func (b *binary) siblings() (found binaries) {
+	for _, platform := range siblingPlatforms {
+		if sibling, err := openBinary(filepath.Join(filepath.Dir(b.file.Name()), siblingName(platform))); err == nil {
+			sibling.platform, sibling.siblingOf = platform, b
+			found = append(found, sibling)
+		}
+	}
+	return found
+}
+
+// version is the tag or commit that Go has stamped on a build, if it has.
+func (b *binary) version() string {
+	info, err := buildinfo.Read(b.file)
+	if err != nil {
+		return ""
+	}
+	return info.Main.Version
 }
 
 func openBinary(path string) (*binary, error) {
@@ -78,14 +112,18 @@ func (all binaries) close() {
 }
 
 func (all binaries) choose(platform string) (*binary, error) {
-	for _, b := range all {
-		if b.platform == platform || b.platform == "" {
-			return b, nil
-		}
+	at := slices.IndexFunc(all, func(b *binary) bool { return b.platform == platform || b.platform == "" })
+	if at < 0 {
+		system, cpu, _ := strings.Cut(platform, "/")
+		return nil, fmt.Errorf("the host is %s, but %s is built for %s: build mrx with GOOS=%s GOARCH=%s, and put it beside this one as %s or give it to --ssh-binary",
+			platform, all[0].file.Name(), all[0].platform, system, cpu, siblingName(platform))
 	}
-	system, cpu, _ := strings.Cut(platform, "/")
-	return nil, fmt.Errorf("the host is %s, but %s is built for %s: give --ssh-binary an mrx built with GOOS=%s GOARCH=%s",
-		platform, all[0].file.Name(), all[0].platform, system, cpu)
+	b := all[at]
+	// One that an upgrade has left behind could give other answers.
+	if own := b.siblingOf; own != nil && b.version() != own.version() {
+		return nil, fmt.Errorf("%s is of another release than %s: install both from one archive, or name a build with --ssh-binary", b.file.Name(), own.file.Name())
+	}
+	return b, nil
 }
 
 // platformOfHeader knows ELF's machine field and Mach-O's CPU type, for the CPUs that mrx is built for.

@@ -4,8 +4,9 @@
 //
 //	mrx peer --attached --listen HOST:0 [--peer-port RANGE] ARGS...
 //
-// It reads the secret from standard input, announces its address on standard error, and
-// exits when standard input closes, which the system sees to however the coordinator ends.
+// It reads the secret from standard input and announces its address on standard error. From
+// then on its standard input and output are a tunnel, for those who cannot reach that address.
+// It exits when standard input closes, which the system sees to however the coordinator ends.
 package launch
 
 import (
@@ -18,6 +19,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"mrx/cluster/tunnel"
 )
 
 // localGrace is how long a child has to remove its scratch files before it is killed.
@@ -31,7 +34,8 @@ type Group struct {
 // Peer is one launched peer.
 type Peer struct {
 	Name    string // for messages: the host as the user wrote it, or "local-2"
-	Address string // HOST:PORT, for the coordinator and the other peers to dial
+	Address string // HOST:PORT, for the coordinator and the other peers to dial; "" if it has no port
+	Tunnel  *tunnel.Tunnel
 	process *process
 }
 
@@ -101,15 +105,17 @@ func Local(ctx context.Context, n int, secret string, args []string) (*Group, er
 
 // attach hands a starting peer the secret and learns its port, to be dialled at host.
 func (p *Peer) attach(ctx context.Context, secret, host string) error {
-	address, err := p.process.ask(ctx, secret+"\n", announcement) // the empty line is the first pulse
+	address, err := p.process.ask(ctx, secret, announcement)
 	if err != nil {
 		return fmt.Errorf("the peer did not start: %w", err)
 	}
-	_, port, err := net.SplitHostPort(address)
-	if err != nil {
-		return fmt.Errorf("the peer announced %q, which is no address", address)
+	if address != noPort {
+		_, port, err := net.SplitHostPort(address)
+		if err != nil {
+			return fmt.Errorf("the peer announced %q, which is no address", address)
+		}
+		p.Address = net.JoinHostPort(host, port)
 	}
-	p.Address = net.JoinHostPort(host, port)
-	go p.process.sendPulses()
-	return nil
+	p.Tunnel, err = p.process.openTunnel()
+	return err
 }

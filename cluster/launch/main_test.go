@@ -54,7 +54,7 @@ func fakePeer(args []string) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	attached, secret, err := Attach(context.Background(), os.Stdin)
+	secret, err := ReadSecret(os.Stdin)
 	if err != nil {
 		return err
 	}
@@ -63,6 +63,10 @@ func fakePeer(args []string) error {
 		return err
 	}
 	if err := Announce(os.Stderr, l); err != nil {
+		return err
+	}
+	attached, _, err := Attach(context.Background())
+	if err != nil {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "at \x1b[2Jwork")

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -9,38 +10,73 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"mrx/cluster/tunnel"
 )
 
 // patience is how long a starting peer may keep silent or refuse to read.
 const patience = 20 * time.Second
 
-// A process is a child, the leader of a process group, that is spoken to in lines.
+// outputDelay is how long a grandchild may hold the output of an ended child open.
+const outputDelay = 500 * time.Millisecond
+
+// A process is a child, the leader of a process group, that is spoken to in lines, and then through a tunnel.
 type process struct {
 	command *exec.Cmd
 	stdin   *os.File
+	stdout  *os.File
+	output  *bufio.Reader // of stdout
+	chatted chan struct{} // closed when the rest of output is the tunnel's
 	log     *transcript
 	grace   time.Duration // between the end of its input and SIGKILL
 	exited  chan struct{}
 }
 
 func start(command *exec.Cmd, grace time.Duration) (*process, error) {
-	theirs, ours, err := os.Pipe() // unlike StdinPipe, it takes deadlines
+	theirStdin, stdin, err := os.Pipe() // unlike StdinPipe, it takes deadlines
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = theirs.Close() }()
-	p := &process{command: command, stdin: ours, log: newTranscript(), grace: grace, exited: make(chan struct{})}
-	command.Stdin, command.Stdout, command.Stderr = theirs, p.log, p.log
-	command.WaitDelay = 500 * time.Millisecond // a grandchild may hold the output open
-	if err := command.Start(); err != nil {
-		_ = ours.Close()
+	defer func() { _ = theirStdin.Close() }()
+	stdout, theirStdout, err := os.Pipe()
+	if err != nil {
+		_ = stdin.Close()
 		return nil, err
 	}
+	defer func() { _ = theirStdout.Close() }()
+	p := &process{
+		command: command, stdin: stdin, stdout: stdout, output: bufio.NewReader(stdout), log: newTranscript(),
+		grace: grace, chatted: make(chan struct{}), exited: make(chan struct{}),
+	}
+	command.Stdin, command.Stdout, command.Stderr = theirStdin, theirStdout, p.log
+	command.WaitDelay = outputDelay
+	if err := command.Start(); err != nil {
+		_ = pipes{p}.Close()
+		return nil, err
+	}
+	go p.logChatter()
 	go func() {
 		_ = command.Wait() // ProcessState keeps the outcome
+		_ = stdout.SetReadDeadline(time.Now().Add(outputDelay))
+		<-p.chatted
 		close(p.exited)
 	}()
 	return p, nil
+}
+
+// logChatter takes standard output up to the tunnel's start.
+func (p *process) logChatter() {
+	defer close(p.chatted)
+	for {
+		line, err := p.output.ReadSlice('\n')
+		if string(line) == tunnelMark {
+			return
+		}
+		_, _ = p.log.Write(line)
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return
+		}
+	}
 }
 
 // Write feeds the child's standard input.
@@ -86,19 +122,32 @@ func (p *process) failure(outcome string) error {
 	return errors.New(outcome)
 }
 
-func (p *process) sendPulses() {
-	for {
-		select {
-		case <-p.exited:
-			return
-		case <-time.After(pulse):
-			_, _ = p.Write([]byte("\n")) // a peer that misses them leaves
-		}
+// openTunnel ends the dialogue in lines.
+func (p *process) openTunnel() (*tunnel.Tunnel, error) {
+	if err := p.stdin.SetWriteDeadline(time.Time{}); err != nil {
+		return nil, err
 	}
+	t, err := tunnel.Client(pipes{p})
+	if err == nil {
+		go t.Pulse(pulse)
+	}
+	return t, err
+}
+
+// pipes are a child's standard input and output, as the ends of a tunnel.
+type pipes struct{ *process }
+
+func (p pipes) Write(data []byte) (int, error) { return p.stdin.Write(data) }
+func (p pipes) Close() error                   { return errors.Join(p.stdin.Close(), p.stdout.Close()) }
+
+func (p pipes) Read(data []byte) (int, error) {
+	<-p.chatted
+	return p.output.Read(data)
 }
 
 // end lets the child clean up and exit, and kills it if it does not.
 func (p *process) end() {
+	defer p.stdout.Close()
 	_ = p.stdin.Close()
 	p.signal(syscall.SIGCONT)
 	select {

@@ -12,6 +12,7 @@ fail() { printf '%s\n' "$*" >&2; exit 1; }
 sha256() { if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi; }
 is_the_build() { [ -f "$1" ] && [ -x "$1" ] && [ "$(sha256 <"$1")" = "$hash  -" ]; }
 
+echo # ends the last line of what the login printed
 say host "$(uname -sm)" "$SSH_CONNECTION"
 read -r hash size || exit
 
@@ -44,7 +45,10 @@ read -r address || exit
 input=$(mktemp -u "$cache/input.XXXXXX") && mkfifo "$input" || exit
 exec 3<&0
 (
+	# A frozen peer may also have let the pipe fill up, so it is woken when the login ends.
+	(while kill -0 $PPID && kill -0 $$; do sleep 1; done; kill -CONT $$) 3<&- &
 	cat -u <&3 >"$input"
+	kill $!
 	tries=0
 	while kill -CONT $$; do
 		[ $((tries += 1)) -le 100 ] || { kill -KILL $$; break; }

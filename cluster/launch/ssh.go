@@ -19,7 +19,7 @@ const (
 type Options struct {
 	Hosts   []string // from ParseHosts; a host named twice gets two peers
 	Command string   // --ssh-command; "" is ssh
-	Binary  string   // --ssh-binary; hosts of another platform than its own get this program
+	Binary  string   // --ssh-binary; hosts of another platform than its own get this program or its sibling
 	Ports   Ports    // --peer-port
 	Secret  string   // one line
 	Args    []string // further arguments of mrx peer

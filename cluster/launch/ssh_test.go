@@ -142,6 +142,26 @@ func TestBinaryIsChosenByPlatform(t *testing.T) {
 	}
 }
 
+func TestSiblingsServeOtherPlatforms(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	check(t, os.Symlink(self(t), filepath.Join(dir, "mrx")))
+	check(t, os.Symlink(self(t), filepath.Join(dir, "mrx-linux-arm64")))
+	check(t, os.WriteFile(filepath.Join(dir, "mrx-linux-amd64"), []byte("some other release"), 0o700))
+	own, err := openBinary(filepath.Join(dir, "mrx"))
+	check(t, err)
+	own.platform = "darwin/arm64"
+	offered := append(binaries{own}, own.siblings()...)
+	defer offered.close()
+	if got, err := offered.choose("linux/arm64"); err != nil || filepath.Base(got.file.Name()) != "mrx-linux-arm64" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	_, err = offered.choose("linux/amd64")
+	expectError(t, err, "mrx-linux-amd64 is of another release")
+	_, err = offered.choose("darwin/amd64")
+	expectError(t, err, "as mrx-darwin-amd64", "--ssh-binary")
+}
+
 func TestCancelEndsAHangingLogin(t *testing.T) {
 	t.Parallel()
 	command, _ := fakeSSH(t, "exec sleep 600")

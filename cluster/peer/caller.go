@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"mrx/cluster/tunnel"
 	"mrx/cluster/wire"
 )
 
@@ -21,6 +22,8 @@ type Network struct {
 	wire.Security
 	// Dial, if set, replaces TCP.
 	Dial func(ctx context.Context, address string) (net.Conn, error)
+	// Tunnels, for a coordinator that has launched its peers through ssh, has one to each.
+	Tunnels []*tunnel.Tunnel
 }
 
 // caller makes one job's requests, and keeps some connections for the next.
@@ -30,6 +33,9 @@ type caller struct {
 	peers    []Address
 	timeout  time.Duration
 	mostIdle int
+	// tunnel, if set, reaches a peer through ssh, and routes says which ones need that.
+	tunnel func(peer int) (net.Conn, error)
+	routes []route
 
 	mu     sync.Mutex
 	idle   []idleLink // the most recently used last
@@ -41,16 +47,11 @@ type idleLink struct {
 	peer int
 }
 
-func (c *caller) dial(ctx context.Context, peer int) (*link, error) {
+// open authenticates the connection that connect makes.
+func (c *caller) open(ctx context.Context, connect func(context.Context) (net.Conn, error)) (*link, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, os.ErrDeadlineExceeded)
 	defer cancel()
-	dial := c.Dial
-	if dial == nil {
-		dial = func(ctx context.Context, address string) (net.Conn, error) {
-			return (&net.Dialer{Timeout: longestConnect}).DialContext(ctx, "tcp", address)
-		}
-	}
-	raw, err := dial(ctx, c.peers[peer].Dial)
+	raw, err := connect(ctx)
 	if err != nil {
 		return nil, &unreachedError{err}
 	}
@@ -133,6 +134,12 @@ func (c *caller) exchange(ctx context.Context, peer int, l *link, r request, rea
 		err = context.Cause(ctx)
 	}
 	l.Close()
+	// The others took the same way, and each would cost a timeout before ssh is tried.
+	if c.tunnel != nil && errors.Is(err, os.ErrDeadlineExceeded) {
+		for idle := c.takeIdle(peer); idle != nil; idle = c.takeIdle(peer) {
+			idle.Close()
+		}
+	}
 	return err
 }
 

@@ -1,10 +1,15 @@
 package peer
 
-import "mrx/internal/base/memory"
+import (
+	"mrx/cluster/tunnel"
+	"mrx/internal/base/memory"
+)
 
 const (
 	// linkMemory is a connection with its TLS buffers, message types and goroutines.
 	linkMemory = 160 * memory.KiB
+	// tunnelMemory is what one thread's data may hold up in a tunnel: its own connection's, and a fetch's.
+	tunnelMemory = 2 * memory.Size(tunnel.StreamMemory)
 	// fewPeers have their connections in what any process on a network sets aside.
 	fewPeers = 8
 	// roomPerResult is the coordinator's room for output that lets one more result arrive at once.
@@ -21,8 +26,12 @@ func linksMemory(peers int) memory.Size { return CoordinatorMemory(min(peers, id
 
 // withinReach uses only as many of a peer's threads as the coordinator has room
 // to keep a connection to. Each keeps its share of memory.
-func (t *Team) withinReach(b memory.Budget) memory.Budget {
-	threads := max(1, min(b.Threads, int(t.room/linkMemory)/len(t.peers)))
+func (t *Team) withinReach(b memory.Budget, tunnelled bool) memory.Budget {
+	perThread := linkMemory
+	if tunnelled {
+		perThread += tunnelMemory
+	}
+	threads := max(1, min(b.Threads, int(t.room/perThread)/len(t.peers)))
 	b.Tasks, b.Threads = b.Tasks/memory.Size(b.Threads)*memory.Size(threads), threads
 	return b
 }

@@ -6,6 +6,9 @@
 // else is a request and its answer, on connections that are used again and that
 // peers also open to each other. While an answer is awaited, progress frames
 // show that it is still coming.
+//
+// With peers launched through ssh, the first connection goes through that session,
+// and so does any other for which the peer's port cannot be reached: see route.go.
 package peer
 
 import (
@@ -36,7 +39,7 @@ const (
 	dataFrame      = 64 << 10
 )
 
-// request has one of its pointers set.
+// request has one field set beside Job.
 type request struct {
 	Job      string
 	Join     *joining
@@ -49,6 +52,7 @@ type request struct {
 	Generate *generating
 	Validate *validating
 	Probe    *probing
+	Identify bool // asks a launched peer for its Index
 }
 
 // answer has the fields that its request calls for.
@@ -56,6 +60,7 @@ type answer struct {
 	Budget  memory.Budget
 	Machine string
 	Process string // tells one peer from all others
+	Index   int
 	Files   []split.File
 	Notes   []string
 	Result  worker.Result
@@ -67,6 +72,7 @@ type joining struct {
 	Index   int
 	Peers   []Address
 	Timeout time.Duration
+	Relay   bool // the coordinator relays to peers whose ports cannot be reached
 }
 
 // probing asks a peer to reach another, or itself.
@@ -87,8 +93,9 @@ type stretch struct {
 }
 
 type starting struct {
-	Setup worker.Setup
-	Dir   string // from which the names of inputs count
+	Setup     worker.Setup
+	Dir       string // from which the names of inputs count
+	Tunnelled bool   // some of the job's data goes through ssh
 }
 
 type fetching struct{ Inputs []worker.Input }
@@ -97,7 +104,7 @@ type generating struct{ Request []byte }
 
 type validating struct{ Runs []spill.Run }
 
-// Address says where a peer listens, and what to call it.
+// Address says where a peer listens, and what to call it. One that only ssh reaches may have no Dial.
 type Address struct {
 	Name, Dial string
 }

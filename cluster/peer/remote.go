@@ -37,18 +37,22 @@ type remote struct {
 }
 
 func (t *Team) join(ctx context.Context, index int) (*remote, error) {
-	control, err := t.dial(ctx, index)
+	dial := t.dial
+	if t.tunnel != nil {
+		dial = t.dialTunnel // the peer lives only as long as that does
+	}
+	control, err := dial(ctx, index)
 	// A peer that was started with the job may not listen yet.
 	for until := time.Now().Add(min(t.timeout, lateStart)); errors.Is(err, syscall.ECONNREFUSED) && time.Now().Before(until); {
 		time.Sleep(lateStart / 100)
-		control, err = t.dial(ctx, index)
+		control, err = dial(ctx, index)
 	}
 	if err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { control.Close() })()
 	var welcome answer
-	if err = send(control, kindRequest, request{Job: t.job, Join: &joining{index, t.peers, t.timeout}}); err == nil {
+	if err = send(control, kindRequest, request{Job: t.job, Join: &joining{index, t.peers, t.timeout, t.tunnel != nil}}); err == nil {
 		welcome, err = receive[answer](control, kindAnswer)
 	}
 	if err != nil {

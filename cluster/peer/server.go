@@ -7,8 +7,12 @@ import (
 	"net"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"mrx/cluster/tunnel"
 	"mrx/cluster/wire"
 	"mrx/internal/base/memory"
 	"mrx/internal/plan"
@@ -38,20 +42,29 @@ type Server struct {
 	Scratch       func() (*scratch.File, error)
 	AllowCommands bool
 	Tmp           []string // for the files that a job ships
+	// Coordinator, if set, leads to the one that has launched this peer.
+	Coordinator *tunnel.Tunnel
 	// Log, if set, is told of connections that are turned away.
 	Log func(from net.Addr, cause error)
 
 	process string
+	index   atomic.Int64 // in the job that joined last
 	vacancy chan struct{}
 	mu      sync.Mutex
 	job     *session
 }
 
 // Serve takes jobs until ctx ends, and returns when the last has been dropped.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
 	s.process, s.vacancy = rand.Text(), make(chan struct{}, 1)
-	defer context.AfterFunc(ctx, func() { listener.Close() })()
-	err := wire.Serve(listener, s.Security, func(conn *wire.Conn) { s.handle(ctx, newLink(conn)) }, s.Log)
+	var serving errgroup.Group
+	for _, listener := range listeners {
+		serving.Go(func() error {
+			defer context.AfterFunc(ctx, func() { listener.Close() })()
+			return wire.Serve(listener, s.Security, func(conn *wire.Conn) { s.handle(ctx, newLink(conn)) }, s.Log)
+		})
+	}
+	err := serving.Wait()
 	s.vacancy <- struct{}{}
 	return err
 }
@@ -62,6 +75,10 @@ func (s *Server) handle(ctx context.Context, l *link) {
 	l.SetIdleTimeout(firstRequestWait)
 	r, err := receive[request](l, kindRequest)
 	if err != nil {
+		return
+	}
+	if r.Identify {
+		_ = send(l, kindAnswer, answer{Index: int(s.index.Load())}) // without it, the caller takes another way
 		return
 	}
 	if r.Join != nil {
@@ -97,6 +114,7 @@ func (s *Server) host(ctx context.Context, control *link, id string, j joining) 
 	if j.Timeout < beatsInTimeout || j.Index < 0 || j.Index >= len(j.Peers) {
 		return
 	}
+	s.index.Store(int64(j.Index))
 	control.SetIdleTimeout(coordinatorPatience * j.Timeout)
 	if send(control, kindAnswer, answer{Budget: s.Budget, Machine: machineID(), Process: s.process}) != nil {
 		return

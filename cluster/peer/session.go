@@ -47,6 +47,10 @@ func (s *Server) newSession(ctx context.Context, id string, j joining) *session 
 	job := &session{server: s, index: j.Index}
 	job.Network, job.job, job.peers, job.timeout, job.mostIdle = s.Network, id, j.Peers, j.Timeout, idleLinks
 	job.ctx, job.cancel = context.WithCancel(ctx)
+	if j.Relay && s.Coordinator != nil {
+		job.tunnel, job.routes = s.Coordinator.DialPeer, make([]route, len(j.Peers))
+		go job.survey(job.ctx, j.Index, idleLinks)
+	}
 	return job
 }
 
@@ -172,7 +176,11 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 	if job.plan, err = plan.New(r.Setup.Job, r.Setup.Inputs, s.admit); err != nil {
 		return budget, err
 	}
-	if budget, err = s.server.BudgetFor(job.plan, linksMemory(len(s.peers))); err != nil {
+	links := linksMemory(len(s.peers))
+	if r.Tunnelled {
+		links += tunnelMemory * memory.Size(s.server.Budget.Threads)
+	}
+	if budget, err = s.server.BudgetFor(job.plan, links); err != nil {
 		return budget, err
 	}
 	job.store = spill.NewStore(r.Setup.Job.SpillCodec, budget.Index, func() (spill.File, error) { return s.server.Scratch() })

@@ -33,6 +33,7 @@ const (
 // Team is the coordinator's hold on a job's peers.
 type Team struct {
 	caller
+	relaying
 	remotes []*remote
 
 	// From Start on:
@@ -49,9 +50,12 @@ type Team struct {
 func Join(ctx context.Context, peers []Address, network Network, timeout time.Duration, report func(string)) (*Team, error) {
 	t := &Team{remotes: make([]*remote, len(peers))}
 	t.Network, t.job, t.peers, t.timeout = network, rand.Text(), peers, timeout
+	if network.Tunnels != nil {
+		t.useTunnels(network.Tunnels, report)
+	}
 	err := t.eachPeer(func(i int) (err error) {
 		t.remotes[i], err = t.join(ctx, i)
-		if _, unreached := errors.AsType[*unreachedError](err); unreached {
+		if _, unreached := errors.AsType[*unreachedError](err); unreached && t.tunnel == nil {
 			return fmt.Errorf("%w; check that it runs and that no firewall blocks its port (--peer-port picks one)", err)
 		}
 		return t.inWords(err)
@@ -65,6 +69,10 @@ func Join(ctx context.Context, peers []Address, network Network, timeout time.Du
 	}
 	for _, r := range t.remotes {
 		t.mostIdle += r.budget.Threads
+	}
+	if t.tunnel != nil {
+		t.survey(ctx, -1, len(peers))
+		t.reportRoutes(report)
 	}
 	return t, nil
 }
@@ -117,14 +125,15 @@ func (t *Team) Start(ctx context.Context, setup worker.Setup, p *plan.Plan, stor
 	t.collecting = semaphore.NewWeighted(max(2, int64(room/roomPerResult)))
 	dir, _ := os.Getwd() // without one, inputs with relative names are shipped
 	once, eachTask := p.Memory()
+	tunnelled := t.namesThroughSSH() != nil
 	err := t.eachPeer(func(i int) error {
 		// A smaller peer could not even take in the names of very many columns.
 		if err := (memory.Reserved{Network: true, Held: once, EachTask: eachTask}).Check(t.remotes[i].budget.Total); err != nil {
 			return err
 		}
-		a, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir}})
+		a, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir, Tunnelled: tunnelled}})
 		if err == nil {
-			t.remotes[i].budget = t.withinReach(a.Budget)
+			t.remotes[i].budget = t.withinReach(a.Budget, tunnelled)
 		}
 		if _, refused := errors.AsType[refusal](err); err != nil && !refused && ctx.Err() == nil {
 			t.remotes[i].lose(err)

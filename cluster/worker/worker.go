@@ -30,6 +30,12 @@ type Worker interface {
 	Life() context.Context
 }
 
+// Routed is a Worker in another process.
+type Routed interface {
+	// Route says how it has been reached: "direct" or "ssh".
+	Route() string
+}
+
 // Setup is what every worker needs to know of a job.
 type Setup struct {
 	Job    job.Job

@@ -52,10 +52,14 @@ func (e *Engine) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	network := peer.Network{Security: security}
 	for _, l := range launched {
 		addresses = append(addresses, peer.Address{Name: l.Name, Dial: l.Address})
+		if e.Peers.Local == 0 {
+			network.Tunnels = append(network.Tunnels, l.Tunnel)
+		}
 	}
-	if e.team, err = peer.Join(ctx, addresses, peer.Network{Security: security}, e.Peers.Timeout, e.process.Report); err != nil {
+	if e.team, err = peer.Join(ctx, addresses, network, e.Peers.Timeout, e.process.Report); err != nil {
 		return err
 	}
 	e.process.atEnd(func() {

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"os"
+	"syscall"
 
 	"mrx/bench"
 	"mrx/cluster/launch"
@@ -48,7 +50,7 @@ func (s Server) Serve(ctx context.Context, process *Process, announce io.Writer)
 	}
 	if s.Attached {
 		server.Disk, server.Security = peer.WholeDisk(), wire.Security{Plaintext: s.Plaintext}
-		ctx, server.Secret, err = launch.Attach(ctx, os.Stdin)
+		server.Secret, err = launch.ReadSecret(os.Stdin)
 	} else {
 		server.Log = func(from net.Addr, cause error) { process.reportf("turned away %s: %v", from, cause) }
 		if server.Security, err = s.load(); err == nil && s.Root != "" {
@@ -58,16 +60,26 @@ func (s Server) Serve(ctx context.Context, process *Process, announce io.Writer)
 	if err != nil {
 		return &UsageError{err}
 	}
+	var listeners []net.Listener
 	listener, err := launch.Listen(s.Listen, s.Ports)
-	if err != nil {
+	switch {
+	case err == nil:
+		listeners = append(listeners, listener)
+	case !s.Attached || !errors.Is(err, syscall.EADDRNOTAVAIL): // a launched peer can do without a port
 		return err
 	}
 	if err := launch.Announce(announce, listener); err != nil {
 		return err
 	}
+	if s.Attached {
+		if ctx, server.Coordinator, err = launch.Attach(ctx); err != nil {
+			return err
+		}
+		listeners = append(listeners, server.Coordinator)
+	}
 	// A signal waits for the job to be dropped, with its commands.
 	served := make(chan struct{})
 	defer close(served)
 	process.atEnd(func() { <-served })
-	return server.Serve(ctx, listener)
+	return server.Serve(ctx, listeners...)
 }

@@ -44,6 +44,8 @@ type PeerStats struct {
 	Name        string `json:"name"`
 	MapTasks    int64  `json:"map_tasks"`
 	ReduceTasks int64  `json:"reduce_tasks"`
+	// Route is "ssh" if anyone had to reach the peer that way, and else "direct".
+	Route string `json:"route,omitempty"`
 	// Lost is why the peer dropped out, if it did.
 	Lost string `json:"lost,omitempty"`
 }

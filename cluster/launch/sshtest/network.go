@@ -55,6 +55,20 @@ func (h *Host) Reconnect(t testing.TB) {
 	ip(t, h.site.inside, "link set "+h.Name+" master hub")
 }
 
+// PassOnlySSH makes a host of a Network answer on no TCP port but sshd's, as behind a firewall that drops.
+func (h *Host) PassOnlySSH(t testing.TB) {
+	t.Helper()
+	ip(t, h.inside, "rule add priority 1 ipproto tcp sport 22 lookup main")
+	ip(t, h.inside, "rule add priority 2 ipproto tcp blackhole")
+}
+
+// HideBehind makes a host of a Network deaf to the coordinator, whose ssh then takes a jump host.
+func (h *Host) HideBehind(t testing.TB, jump *Host) {
+	t.Helper()
+	ip(t, h.inside, "route add blackhole "+HubAddress)
+	appendTo(t, h.site.path("ssh_config"), fmt.Sprintf("Host %s\n  ProxyJump %s\n", h.Name, jump.Name))
+}
+
 // Traffic returns how many bytes a host of a Network has sent and received.
 func (h *Host) Traffic(t testing.TB) (sent, received int64) {
 	t.Helper()

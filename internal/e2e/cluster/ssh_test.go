@@ -3,9 +3,11 @@
 package cluster
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +51,22 @@ func (s *overSSH) expectIdle(hosts ...*sshtest.Host) {
 	}
 }
 
+// expectRoutes checks how each peer was reached, that none was lost, and that ssh was mentioned once if at all.
+func (s *overSSH) expectRoutes(got mrxtest.Outcome, want ...string) {
+	s.t.Helper()
+	var stats struct {
+		Peers []struct{ Route, Lost string }
+	}
+	mrxtest.Must(s.t, json.Unmarshal([]byte(mrxtest.ReadFile(s.t, filepath.Join(s.Dir, statsFile))), &stats))
+	var routes []string
+	for _, peer := range stats.Peers {
+		routes = append(routes, peer.Route+peer.Lost)
+	}
+	if said := strings.Count(got.Stderr, "goes through ssh"); !slices.Equal(routes, want) || (said == 1) != slices.Contains(want, "ssh") {
+		s.t.Errorf("got the routes %q, want %q; it said %q", routes, want, got.Stderr)
+	}
+}
+
 func TestJobsOverSSH(t *testing.T) {
 	binary, err := exec.LookPath("mrx")
 	mrxtest.Must(t, err)
@@ -86,15 +104,65 @@ func TestJobsOverSSH(t *testing.T) {
 		s.expectIdle(s.Hosts...)
 	})
 
-	try("a port is blocked", three, func(t *testing.T, s *overSSH) {
-		s.ip(s.Hosts[2], "rule add ipproto tcp sport 7000 blackhole")
-		got := mrxtest.RunToEnd(t, s.job(all, "sort", "in", "--peer-port", "7000"))
-		s.expect(got, "", "peer host3: ")
-		s.expect(got, "", "--peer-port")
+	try("firewalls pass only ssh", three, func(t *testing.T, s *overSSH) {
+		for _, host := range s.Hosts {
+			host.PassOnlySSH(t)
+		}
+		got := mrxtest.RunToEnd(t, s.job(all, "sort", "in", "--stats", statsFile))
+		s.expect(got, sorted, "traffic to host1, host2, host3 goes through ssh")
+		s.expectRoutes(got, "ssh", "ssh", "ssh")
 		s.expectIdle(s.Hosts...)
+	})
 
-		s.ip(s.Hosts[1], "rule add ipproto tcp sport 7001 to "+s.Hosts[0].Address+" blackhole")
-		s.expect(mrxtest.RunToEnd(t, s.job(all, "sort", "in", "--peer-port", "7001")), sorted, "peer host1 cannot reach it")
+	try("behind a jump host", three, func(t *testing.T, s *overSSH) {
+		s.Hosts[1].HideBehind(t, s.Hosts[0])
+		s.Hosts[2].HideBehind(t, s.Hosts[0])
+		got := mrxtest.RunToEnd(t, s.job("host2,host3", "sort", "in", "--stats", statsFile))
+		s.expect(got, sorted, "")
+		s.expectRoutes(got, "ssh", "ssh")
 		s.expectIdle(s.Hosts...)
+	})
+
+	try("a mixed cluster", three, func(t *testing.T, s *overSSH) {
+		sort := func(port string) mrxtest.Outcome {
+			got := mrxtest.RunToEnd(t, s.job(all, "sort", "in", "--peer-port", port, "--stats", statsFile))
+			s.expect(got, sorted, "")
+			s.expectIdle(s.Hosts...)
+			return got
+		}
+		s.expectRoutes(sort("7000"), "direct", "direct", "direct")
+		s.ip(s.Hosts[2], "rule add ipproto tcp sport 7000 blackhole")
+		s.expectRoutes(sort("7000"), "direct", "direct", "ssh")
+		s.ip(s.Hosts[1], "rule add ipproto tcp sport 7001 to "+s.Hosts[0].Address+" blackhole")
+		s.expectRoutes(sort("7001"), "direct", "ssh", "direct")
+	})
+
+	try("a port leads to another peer", three, func(t *testing.T, s *overSSH) {
+		// Each host takes itself for the address that the stand-in for ssh reports.
+		script := "#!/bin/sh\nexec " + s.SSHCommand + ` "$1" "SSH_CONNECTION='127.0.0.1 1 127.0.0.1 22' $2"` + "\n"
+		s.SSHCommand = filepath.Join(s.Dir, "translated")
+		mrxtest.Must(t, os.WriteFile(s.SSHCommand, []byte(script), 0o700))
+		got := mrxtest.RunToEnd(t, s.job("host1,host2", "sort", "in", "--peer-port", "7000", "--stats", statsFile))
+		s.expect(got, sorted, "")
+		s.expectRoutes(got, "ssh", "ssh")
+	})
+
+	try("a relay is cut in the shuffle", three, func(t *testing.T, s *overSSH) {
+		for _, host := range s.Hosts {
+			host.PassOnlySSH(t)
+		}
+		got := mrxtest.InterruptOutput(t, s.job(all, stalledSort("in", "--peer-timeout", "3s")...), 1, func() { s.Hosts[0].CutOff(t) })
+		s.expect(got, sorted, "")
+		s.expectRedone()
+		s.Hosts[0].Reconnect(t)
+		s.expectIdle(s.Hosts...)
+	})
+
+	try("a stalled reader starves no heartbeat", three, func(t *testing.T, s *overSSH) {
+		s.Hosts[0].PassOnlySSH(t)
+		s.Hosts[1].PassOnlySSH(t)
+		got := mrxtest.InterruptOutput(t, s.job("host1,host2", stalledSort("in", "--peer-timeout", "3s")...), 1, func() { time.Sleep(10 * time.Second) })
+		s.expect(got, sorted, "")
+		s.expectRoutes(got, "ssh", "ssh")
 	})
 }
