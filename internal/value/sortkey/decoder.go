@@ -1,6 +1,7 @@
 package sortkey
 
 import (
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -40,6 +41,7 @@ func GroupLen(key string, t column.Type) int {
 // Decoder turns Group keys back into values.
 type Decoder struct {
 	arena  column.Arena
+	digits []byte
 	vector column.Vector
 }
 
@@ -57,13 +59,18 @@ func (d *Decoder) Group(keys []string, t column.Type) *column.Vector {
 		}
 		return v
 	}
-	v.Text = column.Resize(v.Text, len(keys))
+	v.Text, d.digits = column.Resize(v.Text, len(keys)), column.Resize(d.digits, 8*len(keys))
 	for i, key := range keys {
 		switch {
 		case key[0] == classEmpty:
 			v.Text[i], keys[i] = "", key[1:]
 		case key[0] != classText:
-			v.Text[i], keys[i] = d.number(key)
+			text := (*[8]byte)(d.digits[8*i:])
+			if textLen, keyLen := wholeNumber(text, word.Load(key)); keyLen > 0 {
+				v.Text[i], keys[i] = word.String(text[:textLen]), key[keyLen:]
+			} else {
+				v.Text[i], keys[i] = d.number(key)
+			}
 		case t == column.Natural:
 			v.Text[i], keys[i] = d.bytes(key[skipBytes(key, 1):])
 		default:

@@ -166,8 +166,14 @@ func (e *Encoder) Group(v *column.Vector) []string {
 		return e.numbers(v, false)
 	}
 	buffer := e.start(v)
-	for row, s := range v.Text {
-		start := len(buffer)
+	for row := 0; row < len(v.Text); row++ {
+		if len(v.Text[row]) <= shortText && v.Type != column.Natural && row >= e.parsedTo {
+			buffer, row = e.appendShortKeys(buffer, v, row)
+			if row == len(v.Text) {
+				break
+			}
+		}
+		s, start := v.Text[row], len(buffer)
 		switch {
 		case s == "":
 			buffer = append(buffer, classEmpty)

@@ -90,14 +90,19 @@ func appendNumbers(dst []byte, keys []string, numbers []decimal.Num, negated boo
 		coef, scale, ok := n.Small()
 		sign := uint64(coef >> 63)
 		m := uint64(coef) ^ sign - sign
-		if !ok || scale > 100 || m-1 >= 1e7-1 || cap(dst)-start < 8 {
+		if !ok || scale > 100 || m-1 >= 1e13-1 || cap(dst)-start < 8 {
 			if negated {
 				n = n.Neg()
 			}
 			dst = AppendNumber(dst, n)
 		} else {
-			// Up to four base-100 digits and their class fit in one word.
-			digits := base100(m * uint64(1+9*(scale&1)))
+			// Up to seven base-100 digits and their class fit in one word.
+			m *= uint64(1 + 9*(scale&1))
+			var digits uint64
+			if m >= 1e8 {
+				digits, m = base100(m/1e8)<<32, m%1e8
+			}
+			digits |= base100(m)
 			zeros := bits.LeadingZeros64(digits) / 8
 			digits <<= (8*zeros - 8) & 63
 			unused := bits.TrailingZeros64(digits) / 8

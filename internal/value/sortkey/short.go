@@ -1,0 +1,88 @@
+package sortkey
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"mrx/internal/base/word"
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+)
+
+// Most keys are short names, dates and whole numbers. These loops take them a word
+// at a time, and give the same bytes as the general code.
+
+const (
+	shortText = 16
+	highBits  = 0x80 * eachByte
+)
+
+// appendShortKeys appends the Group keys of rows from one on, until a row needs
+// the general code, and returns that row.
+func (e *Encoder) appendShortKeys(buffer []byte, v *column.Vector, row int) ([]byte, int) {
+	at, keys, tagged := len(buffer), e.keys[:len(v.Text)], v.Type == column.Mixed
+	buffer = buffer[:cap(buffer)]
+	for ; row < len(keys) && at+shortText+3 <= len(buffer); row++ {
+		s, key := v.Text[row], (*[shortText + 3]byte)(buffer[at:])
+		if uint(len(s)-1) >= shortText {
+			break
+		}
+		var text [shortText]byte
+		word.Copy16(&text, s)
+		low, size := binary.LittleEndian.Uint64(text[:]), 0
+		if v.Type == column.Bytes || !decimal.CanStart(byte(low)) && byte(low>>8) != ':' && byte(low>>16) != ':' || e.Zone == nil && isDate(s) {
+			plainBits := bits.TrailingZeros64(specialBytes(low))
+			if plainBits == 64 {
+				plainBits += bits.TrailingZeros64(specialBytes(binary.LittleEndian.Uint64(text[8:])))
+			}
+			if plainBits/8 < len(s) {
+				break
+			}
+			*(*[shortText]byte)(key[1:]) = text
+			key[0], key[len(s)+1], size = classText, terminator, len(s)+2
+		} else if s == "0" {
+			key[0], key[1], size = classZero, plain, 2
+		} else {
+			digits := (low ^ '0'*eachByte) << ((64 - 8*len(s)) & 63)
+			if len(s) > 8 || byte(low) == '0' || (digits+0x76*eachByte|digits)&highBits != 0 {
+				break
+			}
+			pairs := (digits*10 + digits>>8) & 0x00ff_00ff_00ff_00ff
+			pairs = (pairs | pairs>>8) & 0xffff_0000_ffff
+			exponent := (len(s) + 1) / 2
+			pairs = uint64(uint32(pairs|pairs>>16)) >> ((32 - 8*exponent) & 63)
+			last := (bits.Len64(pairs) - 1) & 56 // the place of the last pair that is not zero
+			binary.LittleEndian.PutUint64(key[:], uint64(classUsual+exponent)|(2*pairs+eachByte&(1<<last-1))<<8|plain<<16<<last)
+			size = last/8 + 3
+		}
+		if tagged {
+			key[size] = byte(v.Tag(row))
+			size++
+		}
+		keys[row], at = word.String(key[:size]), at+size
+	}
+	return buffer[:at], row
+}
+
+// isDate reports whether s is shaped as 2024-03-01 is.
+func isDate(s string) bool {
+	return len(s) == len("2024-03-01") && s[4] == '-' && s[7] == '-' && s[5]-'0' <= 9 && s[1] != ':' && s[2] != ':'
+}
+
+// wholeNumber prints into text the Group key at the front of w, if that is of a
+// plain whole number of up to eight digits. It returns the lengths of both, or zeros.
+func wholeNumber(text *[8]byte, w uint64) (textLen, keyLen int) {
+	exponent, digits := uint(byte(w))-classUsual, w>>8
+	end := uint(bits.TrailingZeros64(^digits&eachByte)) + 8 // the last pair is even
+	if exponent-1 >= 4 || end > 8*exponent || byte(digits>>(end&63)) != plain {
+		return 0, 0
+	}
+	pairs := digits >> 1 & 0x7f7f_7f7f & (1<<(end&63) - 1)
+	pairs = (pairs | pairs<<16) & 0xffff_0000_ffff
+	pairs = (pairs | pairs<<8) & 0x00ff_00ff_00ff_00ff
+	tens := pairs * 103 >> 10 & 0x000f_000f_000f_000f
+	printed := tens | (pairs-10*tens)<<8
+	zeros := uint(bits.TrailingZeros64(printed)) / 8
+	binary.LittleEndian.PutUint64(text[:], (printed|'0'*eachByte)>>(8*zeros&63))
+	return int(2*exponent - zeros), int(end/8 + 2)
+}
