@@ -30,7 +30,8 @@ type tableScanner struct {
 	rows                       int         // of a batch
 	keepTotal                  job.Choice
 	// suspect holds the first bytes of the rows that may have to be passed over.
-	suspect prefixSet
+	// Of those, marked leaves out the ones that can only be the header again.
+	suspect, marked prefixSet
 
 	index simd.Table
 	// stride is the number of the index's cells in a regular row.
@@ -85,13 +86,15 @@ func newTableScanner(layout job.Layout, request Request) (Scanner, error) {
 }
 
 func (s *tableScanner) markSuspects() {
-	starts := []string{s.sep, string(s.end.newline), " ", "\t", "\r", "\n", `"`, string(s.comment), s.header, ByteOrderMark}
+	starts := []string{s.sep, string(s.end.newline), " ", "\t", "\r", "\n", `"`, string(s.comment), ByteOrderMark}
 	if s.preamble != "" {
 		starts = append(starts, "#", "track", "browser")
 	}
 	for _, start := range starts {
 		s.suspect.add(start)
 	}
+	s.marked = s.suspect
+	s.suspect.add(s.header)
 	s.names.addStarts(&s.suspect)
 }
 
@@ -175,7 +178,7 @@ func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) 
 		if start >= stop || uint(last) >= uint(len(cells)) || cells[last] != end {
 			return n
 		}
-		if s.suspect.has(text[start], text[start+1]) && s.isNoRow(text[start:end]) {
+		if s.suspect.has(text[start], text[start+1]) && s.isNoRow(text[start:end], s.marked.has(text[start], text[start+1])) {
 			return n
 		}
 		start = int(end)
@@ -183,11 +186,11 @@ func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) 
 	return len(rows)
 }
 
-func (s *tableScanner) isNoRow(record string) bool {
+func (s *tableScanner) isNoRow(record string, marked bool) bool {
 	// Most records are told from the header by their length alone.
 	const slack = len(ByteOrderMark + "\r\n")
 	return uint(len(record)-len(s.header)) <= uint(slack) && s.headerSize(record, End) > 0 ||
-		s.passesOver(record) || s.kindOfLine(record) != noHeader
+		marked && s.passesOver(record) || s.names != nil && s.names.mayBe(record) && s.kindOfLine(record) != noHeader
 }
 
 // takeRegular adds a run of regular rows to the batch.
