@@ -28,6 +28,8 @@ const (
 	// sparseSlots is the size up to which the slots are kept three quarters
 	// empty. Beyond it, cache misses cost more than collisions.
 	sparseSlots = 1 << 18
+	// cachedSlots is the size up to which a search that goes on seldom waits for memory.
+	cachedSlots = 1 << 16
 	// KeyCost is a group's key, the place of a long one, and up to four slots.
 	KeyCost = 16 + 4 + 4*4
 )
@@ -45,9 +47,9 @@ type Table struct {
 	frozen bool
 
 	// For each key of a batch:
-	probes                []tableKey
-	homes, groups, starts []uint32
-	others, unsolved      []int32
+	probes                     []tableKey
+	homes, groups, starts      []uint32
+	others, unsolved, searches []int32
 }
 
 // hasher finds the slot at which the search for a key starts.
@@ -106,7 +108,11 @@ func (t *Table) Find(keys []string) []uint32 {
 	t.probes, t.homes, t.groups = column.Resize(t.probes, n), column.Resize(t.homes, n), column.Resize(t.groups, n)
 	t.others, t.unsolved = column.Resize(t.others, n), column.Resize(t.unsolved, n)
 	long := t.hash(keys)
-	for _, i := range t.unsolved[:t.match()] {
+	unsolved := t.unsolved[:t.match()]
+	if t.frozen || len(t.slots) > cachedSlots {
+		unsolved = t.probeOn(unsolved)
+	}
+	for _, i := range unsolved {
 		t.groups[i] = t.findOne(i, keys[i])
 	}
 	// A long key has matched only by its hash and length so far.
@@ -163,6 +169,45 @@ func (t *Table) match() (unsolved int) {
 		}
 	}
 	return unsolved
+}
+
+// probeOn takes the unsolved searches to their ends, and returns those whose keys are to be added.
+func (t *Table) probeOn(unsolved []int32) (absent []int32) {
+	t.searches = append(t.searches[:0], unsolved...)
+	for searches := t.searches; len(searches) > 0; {
+		searches = t.probeNext(searches)
+	}
+	if t.frozen {
+		return nil
+	}
+	n := 0
+	for _, i := range unsolved {
+		unsolved[n] = i
+		n += int(1 - min(t.groups[i], 1))
+	}
+	return unsolved[:n]
+}
+
+// probeNext moves each search on by a slot, unless it has met an empty one, and
+// returns those that are still unsolved. No branch waits for memory.
+func (t *Table) probeNext(unsolved []int32) []int32 {
+	n, mask := 0, uint32(len(t.slots)-1)
+	for _, i := range unsolved {
+		unsolved[n] = i
+		n += int(min(t.groups[i], 1))
+	}
+	unsolved, n = unsolved[:n], 0
+	for _, i := range unsolved {
+		t.homes[i] = (t.homes[i] + 1) & mask
+		t.groups[i] = t.slots[t.homes[i]]
+	}
+	for _, i := range unsolved {
+		known, probe := &t.keys[t.groups[i]], &t.probes[i]
+		differ := known.low ^ probe.low | (known.high ^ probe.high)
+		unsolved[n] = i
+		n += int((differ | -differ) >> 63)
+	}
+	return unsolved[:n]
 }
 
 func (t *Table) findOne(i int32, key string) uint32 {
