@@ -71,7 +71,7 @@ func (s *scheduler) sizeMaps(stage *plan.Stage, total int64) mapSizes {
 			size = min(size, max(1, total/int64(parts)))
 		}
 		sizes.at = func(int64) int64 { return size }
-	case stage.Shape == plan.Group && !stage.Streams() || stage.Best() != job.NoLimit:
+	case stage.Shape == plan.Group && !stage.Streams() || stage.Best() != job.NoLimit || stage.Ranks():
 		// Each task writes its groups once, so there are few and none is small.
 		rounds := (total + shares*largest - 1) / (shares * largest)
 		size := max(total/(shares*max(rounds, 1))+1, leastSplit)

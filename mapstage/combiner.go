@@ -1,8 +1,6 @@
 package mapstage
 
 import (
-	"cmp"
-
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
@@ -184,7 +182,7 @@ func (c *combiner) flush() error {
 	})
 	for _, r := range c.reducers {
 		if r.states != nil {
-			r.states.Reset(c.table.table.End())
+			r.states.Reset(c.table.end())
 		}
 	}
 	c.statesDue = false
@@ -193,10 +191,5 @@ func (c *combiner) flush() error {
 
 func (c *combiner) finish(failed bool) ([]spill.Run, error) {
 	defer c.region.Free()
-	var err error
-	if !failed {
-		err = c.table.empty()
-	}
-	runs, lastErr := c.buffer.finish(failed || err != nil)
-	return runs, cmp.Or(err, lastErr)
+	return c.table.finish(c.buffer, failed)
 }

@@ -1,6 +1,8 @@
 package mapstage
 
 import (
+	"cmp"
+
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/hashtable"
@@ -95,6 +97,19 @@ func (t *groupTable) empty() error {
 	err := t.flush()
 	t.table.Reset()
 	return err
+}
+
+// end is one more than the greatest group.
+func (t *groupTable) end() int { return t.table.End() }
+
+// finish is sink.finish for the table's owner.
+func (t *groupTable) finish(b *buffer, failed bool) ([]spill.Run, error) {
+	var err error
+	if !failed {
+		err = t.empty()
+	}
+	runs, lastErr := b.finish(failed || err != nil)
+	return runs, cmp.Or(err, lastErr)
 }
 
 // groupVisitor takes some groups, and their sort keys as a piece for each column.

@@ -86,6 +86,8 @@ func (m *mapper) newSink(ctx context.Context) (sink, error) {
 		return newWindowKeyer(m)
 	case m.Stage.Sampling != nil:
 		return newSampler(m)
+	case m.Stage.Ranks():
+		return newRanker(m)
 	default:
 		return newKeyer(m)
 	}

@@ -12,87 +12,108 @@ import (
 // groups apart, which is cheaper than to order them, so only distinct keys are
 // ever encoded for the sort. A lone column of text is its own key. Otherwise:
 //
-//	| for each column: its length, uvarint, and if Mixed its tag | each column's bytes |
+//	| for each column: if Mixed its tag, its length as a uvarint, its bytes |
 //
 // where a number's bytes are its sort key. The last column's length is left out.
 type tableKeys struct {
 	*groupKeys
 	types []column.Type
 
-	shapes  []string
-	shape   []byte
+	parts   []keyPart
+	packed  []string
+	buffer  []byte
 	columns [][]string
 	vectors []column.Vector
-	packed  concatenator
+}
+
+// keyPart is one column of a batch's keys.
+type keyPart struct {
+	texts  []string
+	tagged *column.Vector // nil unless it is Mixed
+	sized  bool
 }
 
 func newTableKeys(keys *groupKeys, types []column.Type) *tableKeys {
 	return &tableKeys{groupKeys: keys, types: types, vectors: make([]column.Vector, len(types))}
 }
 
-func (k *tableKeys) shaped() bool { return len(k.types) > 1 || k.types[0] == column.Mixed }
-
 // pack returns the table's key of each row.
 func (k *tableKeys) pack(rows *expr.Rows) []string {
-	k.columns = append(k.columns[:0], nil)
+	k.parts = k.parts[:0]
 	for i, at := range k.groupKeys.columns {
-		if v := rows.Columns[at]; v.Type.Numeric() {
-			k.columns = append(k.columns, k.encoders[i].Group(v))
-		} else {
-			k.columns = append(k.columns, v.Text)
+		v := rows.Columns[at]
+		part := keyPart{texts: v.Text, sized: i+1 < len(k.types)}
+		if v.Type.Numeric() {
+			part.texts = k.encoders[i].Group(v)
+		} else if k.types[i] == column.Mixed {
+			part.tagged = v
 		}
+		k.parts = append(k.parts, part)
 	}
-	if !k.shaped() {
-		return k.columns[1]
+	if len(k.parts) == 1 && k.parts[0].tagged == nil {
+		return k.parts[0].texts
 	}
-	k.shapes = column.Resize(k.shapes, rows.Len)
-	shape, texts := k.shape[:0], k.columns[1:]
-	for row := range k.shapes {
-		start := len(shape)
-		for i, t := range k.types {
-			if length := len(texts[i][row]); i+1 < len(texts) && length < 0x80 {
-				shape = append(shape, byte(length))
-			} else if i+1 < len(texts) {
-				shape = binary.AppendUvarint(shape, uint64(length))
-			}
-			if t == column.Mixed {
-				shape = append(shape, byte(rows.Columns[k.groupKeys.columns[i]].Tag(row)))
-			}
+	size := 16
+	for _, part := range k.parts {
+		for _, text := range part.texts[:rows.Len] {
+			size += len(text)
 		}
-		k.shapes[row] = word.String(shape[start:])
+		size += rows.Len * (1 + binary.MaxVarintLen32)
 	}
-	k.shape, k.columns[0] = shape, k.shapes
-	return k.packed.join(k.columns, rows.Len)
+	k.packed, k.buffer = column.Resize(k.packed, rows.Len), column.Resize(k.buffer, size)
+	packRows(k.packed, k.buffer, k.parts)
+	return k.packed
+}
+
+func packRows(keys []string, buffer []byte, parts []keyPart) {
+	at := 0
+	for row := range keys {
+		start := at
+		for i := range parts {
+			part := &parts[i]
+			if part.tagged != nil {
+				buffer[at] = byte(part.tagged.Tag(row))
+				at++
+			}
+			text := part.texts[row]
+			if len(text) > 16 {
+				if part.sized {
+					at += binary.PutUvarint(buffer[at:], uint64(len(text)))
+				}
+				at += copy(buffer[at:], text)
+				continue
+			}
+			if part.sized {
+				buffer[at] = byte(len(text))
+				at++
+			}
+			word.Copy16((*[16]byte)(buffer[at:at+16]), text)
+			at += len(text)
+		}
+		keys[row] = word.String(buffer[start:at])
+	}
 }
 
 // sortKeys returns the sort keys of the table's keys, as a piece for each column.
 func (k *tableKeys) sortKeys(keys []string) [][]string {
-	lengths := make([]int, len(k.types))
+	rests := append(k.packed[:0], keys...)
+	k.packed, k.columns = rests, k.columns[:0]
 	for i, t := range k.types {
 		v := &k.vectors[i]
-		if v.Type, v.Text = t, column.Resize(v.Text, len(keys)); t == column.Mixed {
-			v.Tags = column.Resize(v.Tags, len(keys))
-		}
-	}
-	last := len(k.types) - 1
-	for row, key := range keys {
-		for i, t := range k.types {
-			if i < last {
-				length, n := binary.Uvarint(word.Bytes(key))
-				lengths[i], key = int(length), key[n:]
-			}
+		v.Type, v.Text, v.Tags = t, column.Resize(v.Text, len(keys)), v.Tags[:0]
+		for row, key := range rests {
 			if t == column.Mixed {
-				k.vectors[i].Tags[row], key = column.Tag(key[0]), key[1:]
+				v.Tags, key = append(v.Tags, column.Tag(key[0])), key[1:]
 			}
+			length := uint64(len(key))
+			if i+1 < len(k.types) {
+				var n int
+				length, n = binary.Uvarint(word.Bytes(key))
+				key = key[n:]
+			}
+			v.Text[row], rests[row] = key[:length], key[length:]
 		}
-		for i, length := range lengths[:last] {
-			k.vectors[i].Text[row], key = key[:length], key[length:]
-		}
-		k.vectors[last].Text[row] = key
-	}
-	k.columns = k.columns[:0]
-	for i, t := range k.types {
-		if v := &k.vectors[i]; t.Numeric() {
+		if t.Numeric() {
 			k.columns = append(k.columns, v.Text)
 		} else {
 			k.columns = append(k.columns, k.encoders[i].Group(v))

@@ -36,6 +36,7 @@ type grouper struct {
 	// States not yet merged, and their groups:
 	states []string
 	groups []uint32
+	firsts []int32
 
 	decoders []sortkey.Decoder
 	results  column.Batch
@@ -95,19 +96,42 @@ func (g *grouper) add(records []merge.Record) (err error) {
 }
 
 func (g *grouper) addStates(records []merge.Record) error {
-	for i := range records {
-		r := &records[i]
-		if !r.Repeats {
-			if len(g.keys) == g.atOnce || g.heavy {
-				if err := g.writeRows(); err != nil {
-					return err
-				}
+	for len(records) > 0 {
+		if !records[0].Repeats && (len(g.keys) == g.atOnce || g.heavy) {
+			if err := g.writeRows(); err != nil {
+				return err
 			}
-			g.keys = append(g.keys, g.arena.Copy(r.Key()))
 		}
-		g.states, g.groups = append(g.states, r.Value()), append(g.groups, uint32(len(g.keys)-1))
+		room := g.atOnce - len(g.keys)
+		if g.heavy {
+			room = 0
+		}
+		g.states, g.groups, g.firsts = column.Resize(g.states, len(records)), column.Resize(g.groups, len(records)), column.Resize(g.firsts, len(records))
+		taken, started := number(records, g.states, g.groups, g.firsts, len(g.keys), room)
+		for _, first := range g.firsts[:started] {
+			g.keys = append(g.keys, g.arena.Copy(records[first].Key()))
+		}
+		g.states, g.groups, records = g.states[:taken], g.groups[:taken], records[taken:]
+		g.mergeStates()
 	}
 	return nil
+}
+
+// number notes the state and the group of each record, given the groups held before,
+// and the first record of up to room new groups. Whether a key repeats is as good as
+// random, so no branch depends on it.
+func number(records []merge.Record, states []string, groups []uint32, firsts []int32, held, room int) (taken, started int) {
+	for i := range records {
+		r, next := &records[i], started
+		if !r.Repeats {
+			next++
+		}
+		if next > room {
+			return i, started
+		}
+		states[i], groups[i], firsts[started], started = r.Value(), uint32(held+next-1), int32(i), next
+	}
+	return len(records), started
 }
 
 func (g *grouper) addSections(records []merge.Record) error {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
@@ -19,6 +20,8 @@ const (
 	firstChunk = 48
 	// shortValue is the length up to which a value is copied as two words.
 	shortValue = 16
+	// cachedGroups is the number whose latest chunks stay in the cache.
+	cachedGroups = 2000
 )
 
 // Collector gathers the values of each group in the map, so that they travel as
@@ -27,6 +30,7 @@ type Collector struct {
 	chains []chain
 	active []uint32 // the groups that have values
 	data   []byte
+	tails  []uint32 // where the values of a batch go
 }
 
 // chain is the latest of a group's chunks of entries. Its zero value has none.
@@ -39,6 +43,14 @@ func NewCollector(r *memory.Region, capacity, room int) *Collector {
 
 // Add gives each value to its group, until one does not fit. It returns how many it took.
 func (c *Collector) Add(groups []uint32, values []string) int {
+	processor.PrefetchEach(c.chains, 1, groups)
+	if len(c.active) > cachedGroups {
+		c.tails = column.Resize(c.tails, len(groups))
+		for i, group := range groups {
+			c.tails[i] = c.chains[group].at
+		}
+		processor.PrefetchAt(c.data[:cap(c.data)], c.tails)
+	}
 	for i := 0; ; i++ {
 		if i += c.addShort(groups[i:], values[i:]); i == len(groups) {
 			return i

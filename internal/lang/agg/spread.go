@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
@@ -23,11 +24,10 @@ func newSpread(r *memory.Region, capacity int, root bool) spread {
 
 func (s *spread) Add(groups []uint32, args []*column.Vector) {
 	s.values.add(groups, args[0].Num)
-	for row, group := range groups {
-		if n := args[0].Num[row]; !n.Missing() && !s.squares.sums[group].AddSquare(n) {
-			s.squares.widen(group, n, (*decimal.WideSum).AddSquare)
-		}
-	}
+	processor.PrefetchEach(s.squares.sums, 1, groups)
+	decimal.AddSquares(s.squares.sums, groups, args[0].Num, func(group uint32, n decimal.Num) {
+		s.squares.widen(group, n, (*decimal.WideSum).AddSquare)
+	})
 }
 
 func (s *spread) States(groups []uint32) []string {

@@ -103,6 +103,37 @@ func addRun(sums []Sum, groups []uint32, values []Num) int {
 	return len(groups)
 }
 
+// AddSquares adds the square of each value to the sum of its group, and hands
+// overflow the values whose squares do not fit.
+func AddSquares(sums []Sum, groups []uint32, values []Num, overflow func(group uint32, value Num)) {
+	for i := 0; ; i++ {
+		if i += addSquareRun(sums, groups[i:], values[i:]); i == len(groups) {
+			return
+		}
+		if !values[i].Missing() && !sums[groups[i]].AddSquare(values[i]) {
+			overflow(groups[i], values[i])
+		}
+	}
+}
+
+// addSquareRun is addRun for squares.
+func addSquareRun(sums []Sum, groups []uint32, values []Num) int {
+	values = values[:len(groups)]
+	for i, group := range groups {
+		s, n := &sums[group], &values[i]
+		places := s.tally&scaleMask - 2*uint64(n.scale)
+		if n.form != formSmall || places > 18 || magnitude(n.coef) > scalable[places] {
+			return i
+		}
+		hi, lo := bits.Mul64(magnitude(n.coef), magnitude(n.coef)*pow10[places])
+		if (hi|uint64(s.value.hi))>>60 != 0 {
+			return i
+		}
+		s.value, s.tally = s.value.add(int128{lo, int64(hi)}), s.tally+countOne
+	}
+	return len(groups)
+}
+
 // AppendEncoded appends the total, without the count, in a form that Decode reads.
 func (s *Sum) AppendEncoded(dst []byte) []byte {
 	if s.value.narrow() {
