@@ -25,9 +25,9 @@ type workers struct {
 }
 
 func (e *Engine) prepareOnWorkers(ctx context.Context, inputs []split.List) (*plan.Plan, runner, error) {
-	// Whether a join's right side becomes a table depends on the smallest process that maps.
+	// Whether a join's right side becomes a table, and the size of a row group, depend on the smallest process that maps.
 	mapMemory := e.own.Memory
-	if e.Peers.Count() > 0 && len(inputs) > 1 {
+	if e.Peers.Count() > 0 && (len(inputs) > 1 || e.Job.Writing.Parquet()) {
 		if err := e.connect(ctx); err != nil {
 			return nil, nil, err
 		}

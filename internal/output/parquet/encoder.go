@@ -169,7 +169,7 @@ func (e *Encoder) Flush() error {
 		if err := e.draft(&g.Chunks[i], t.leaves[i], b); err != nil {
 			return err
 		}
-		g.Size += b.textSize + 8*len(b.codes)
+		g.Largest = max(g.Largest, b.textSize+8*len(b.codes))
 		capacity += b.capacity()
 		b.reset()
 	}
@@ -185,7 +185,7 @@ func (e *Encoder) draft(d *draftChunk, leaf *node, b *buffer) (err error) {
 	c.table = e.table
 	var respelled bool
 	d.Survey, d.Padded, respelled = c.survey(b, leaf.typ)
-	d.Mark = b.mark
+	d.Comma = b.mark == decimal.Comma
 	typ := d.Survey.choose(leaf.typ)
 	values, err := c.convert(b, leaf, typ)
 	if err != nil {

@@ -3,7 +3,6 @@ package parquet
 import (
 	"bufio"
 	"encoding/binary"
-	"encoding/gob"
 	"errors"
 	"io"
 	"math"
@@ -18,8 +17,9 @@ const magic = "PAR1"
 
 // rowGroup is what the footer says of one.
 type rowGroup struct {
-	Rows, Sorted int
-	Chunks       []chunk
+	Rows   int     `thrift:"1"`
+	Sorted int     `thrift:"2"`
+	Chunks []chunk `thrift:"3"`
 }
 
 // fileWriter writes one file after another. A footer grows with its file, so it waits in a spool.
@@ -34,7 +34,7 @@ type fileWriter struct {
 	count       int // of row groups
 	sorted      int // the keys by which every one is ordered
 	groups      spool
-	groupWriter *gob.Encoder
+	groupWriter *thrift.Encoder
 }
 
 func (w *fileWriter) Write(p []byte) (int, error) {
@@ -52,7 +52,7 @@ func (w *fileWriter) begin(open func() (io.Writer, error)) error {
 	}
 	w.out.Reset(struct{ io.Writer }{out})
 	w.groups.reset()
-	w.begun, w.offset, w.rows, w.count, w.sorted, w.groupWriter = true, 0, 0, 0, len(w.table.keys), gob.NewEncoder(&w.groups)
+	w.begun, w.offset, w.rows, w.count, w.sorted, w.groupWriter = true, 0, 0, 0, len(w.table.keys), thrift.NewEncoder(compact.NewWriter(&w.groups))
 	_, err = io.WriteString(w, magic)
 	return err
 }
@@ -87,7 +87,7 @@ func (w *fileWriter) end() error {
 
 // writeFooter writes a format.FileMetaData, field by field. Each field's ID is given as the step from the one before.
 func (w *fileWriter) writeFooter() error {
-	out := new(thrift.CompactProtocol).NewWriter(w)
+	out := compact.NewWriter(w)
 	encoder := thrift.NewEncoder(out)
 	field := func(step int16, t thrift.Type) { _ = out.WriteField(thrift.Field{ID: step, Type: t, Delta: true}) }
 	list := func(size int) {
@@ -107,7 +107,7 @@ func (w *fileWriter) writeFooter() error {
 	field(1, thrift.I64)
 	_ = out.WriteInt64(w.rows)
 	list(w.count)
-	groups := gob.NewDecoder(io.NewSectionReader(&w.groups, 0, w.groups.size()))
+	groups := thrift.NewDecoder(compact.NewReader(bufio.NewReader(io.NewSectionReader(&w.groups, 0, w.groups.size()))))
 	for range w.count {
 		var g rowGroup
 		if err := groups.Decode(&g); err != nil {

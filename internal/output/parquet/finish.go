@@ -21,8 +21,8 @@ const (
 	// them, are merged until they have mergedRows.
 	fewRows    = 16 << 10
 	mergedRows = 128 << 10
-	// mostMerged bounds the descriptions of chunks that are held for one merge.
-	mostMerged = 4 << 10
+	// chunkMemory is what the description of a chunk takes, without its bounds.
+	chunkMemory = 256
 )
 
 // Finisher takes the drafts of a result's files, and makes the files once it has them all.
@@ -119,7 +119,9 @@ type piece struct {
 // cut yields the pieces of all files.
 func (f *Finisher) cut(yield func(*piece) error) error {
 	limit := f.table.groupSize()
-	small := func(d drafted) bool { return d.Rows < fewRows && d.Size < limit/4 }
+	// A merge holds a leaf twice, as read and as merged, and all the pages that it has made.
+	cost := func(d drafted) int { return 2*d.Largest + int(d.Length) + chunkMemory*len(d.Chunks) + d.described }
+	small := func(d drafted) bool { return d.Rows < fewRows && cost(d) < limit/2 }
 	for i := range f.files {
 		p, rows, size := &piece{opens: &f.files[i]}, 0, 0
 		for _, end := range f.files[i].ends {
@@ -127,14 +129,14 @@ func (f *Finisher) cut(yield func(*piece) error) error {
 			if err != nil {
 				return err
 			}
-			hasRoom := rows < mergedRows && size+d.Size <= limit && len(p.groups)*len(d.Chunks) < mostMerged
+			hasRoom := rows < mergedRows && size+cost(d) <= limit
 			if p.opens != nil || !small(d) || !small(p.groups[0]) || !hasRoom {
 				if err := yield(p); err != nil {
 					return err
 				}
 				p, rows, size = new(piece), 0, 0
 			}
-			p.groups, rows, size = append(p.groups, d), rows+d.Rows, size+d.Size
+			p.groups, rows, size = append(p.groups, d), rows+d.Rows, size+cost(d)
 		}
 		if err := yield(p); err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"mrx/internal/job"
 	"mrx/internal/value/column"
 )
 
@@ -56,6 +57,8 @@ func (v values) usesDictionary(count int) bool {
 		return false
 	case v.storage.Width == 0:
 		return 3*len(v.entries.data) <= 2*v.plainSize
+	case v.storage.isWord() && v.storage.kind() != job.KindFloat:
+		return 4*v.entries.len() <= count // such values compress to little more than their codes
 	}
 	return 2*v.entries.len() <= count
 }
@@ -226,7 +229,7 @@ func (p *pageWriter) writePage(c *chunk, header format.PageHeader, page []byte, 
 	}
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(page)), int32(len(p.compressed))
 	header.CRC = int32(crc32.ChecksumIEEE(p.compressed))
-	head, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
+	head, err := thrift.Marshal(compact, &header)
 	if err != nil {
 		return err
 	}

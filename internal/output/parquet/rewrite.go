@@ -130,14 +130,17 @@ func (r *rewriter) restore(d draftChunk, start int64, leaf *node, typ job.Column
 	if err := r.readChunk(c, start, leaf); err != nil || c.Storage == wanted {
 		return values{storage: wanted, entries: &b.entries, codes: b.codes, defs: b.defs, reps: b.reps}, err
 	}
-	b.mark = d.Mark
+	b.mark = decimal.Point
+	if d.Comma && c.Storage.Width == 0 {
+		b.mark = decimal.Comma
+	}
 	if c.Storage.Width > 0 {
 		r.spelled.reset(0)
 		for i := range b.entries.len() {
 			r.page = c.Storage.appendText(r.page[:0], b.entries.at(i), d.Padded, r.table.Calendar.Zone)
 			r.spelled.add(word.String(r.page))
 		}
-		b.entries, r.spelled, b.mark = r.spelled, b.entries, decimal.Point
+		b.entries, r.spelled = r.spelled, b.entries
 	}
 	r.converter.table = r.table
 	return r.converter.convert(b, leaf, typ)
@@ -148,13 +151,13 @@ func (s storage) appendText(dst []byte, value string, padded bool, zone *time.Lo
 	n := int64(word.Load(value))
 	x := decimal.New(n, s.Scale)
 	switch {
-	case s.Kind == job.KindBoolean:
+	case s.kind() == job.KindBoolean:
 		return strconv.AppendBool(dst, n != 0)
-	case s.Kind == job.KindDate:
+	case s.kind() == job.KindDate:
 		return time.Unix(int64(int32(n))*secondsPerDay, 0).UTC().AppendFormat(dst, time.DateOnly)
-	case s.Kind == job.KindTimestamp:
+	case s.kind() == job.KindTimestamp:
 		return timestamp.Append(dst, x, zone)
-	case s.Kind == job.KindFloat:
+	case s.kind() == job.KindFloat:
 		x = decimal.FromFloat(math.Float64frombits(uint64(n)), 64)
 	case !s.isWord():
 		wide := new(big.Int).SetBytes(word.Bytes(value))
@@ -182,7 +185,7 @@ func (r *rewriter) readChunk(c chunk, start int64, leaf *node) error {
 	for rest := r.packed; len(rest) > 0; {
 		var header format.PageHeader
 		in := bytes.NewReader(rest)
-		err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(in)).Decode(&header)
+		err := thrift.NewDecoder(compact.NewReader(in)).Decode(&header)
 		rest = rest[len(rest)-in.Len():]
 		size := int(header.CompressedPageSize)
 		if err != nil || size < 0 || size > len(rest) || int32(crc32.ChecksumIEEE(rest[:size])) != header.CRC {

@@ -16,15 +16,15 @@ import (
 
 // storage is the part of a type that shows in its pages. Chunks of one storage may stand in one column.
 type storage struct {
-	Kind     job.Kind
-	Physical format.Type
-	Width    int // of a value in a list
-	Scale    int
-	Unsigned bool
+	Kind     int8        `thrift:"1"` // a job.Kind; Thrift has no unsigned numbers
+	Physical format.Type `thrift:"2"`
+	Width    int         `thrift:"3"` // of a value in a list
+	Scale    int         `thrift:"4"`
+	Unsigned bool        `thrift:"5"`
 }
 
 func storageOf(t job.ColumnType) storage {
-	s := storage{Kind: t.Kind, Scale: t.Scale, Unsigned: t.Unsigned}
+	s := storage{Kind: int8(t.Kind), Scale: t.Scale, Unsigned: t.Unsigned}
 	narrow := t.Kind == job.KindInteger && t.Bits <= 32 || t.Kind == job.KindDecimal && t.Precision <= digits32 ||
 		t.Kind == job.KindTimeOfDay && t.Scale == 3 || t.Kind == job.KindDate || t.Kind == job.KindNull
 	switch {
@@ -50,6 +50,8 @@ func storageOf(t job.ColumnType) storage {
 	return s
 }
 
+func (s storage) kind() job.Kind { return job.Kind(s.Kind) }
+
 // isWord reports whether a value is a little-endian number of up to 64 bits.
 func (s storage) isWord() bool { return 0 < s.Width && s.Width <= 8 }
 
@@ -59,7 +61,7 @@ func (s storage) rank(value string) uint64 {
 	switch {
 	case s.Unsigned:
 		return n
-	case s.Kind == job.KindFloat && int64(n) < 0:
+	case s.kind() == job.KindFloat && int64(n) < 0:
 		return ^n
 	}
 	return n ^ 1<<63
@@ -70,7 +72,7 @@ func (s storage) compare(a, b string) int {
 	switch {
 	case s.isWord():
 		return cmp.Compare(s.rank(a), s.rank(b))
-	case s.Kind == job.KindDecimal && a[0] != b[0]:
+	case s.kind() == job.KindDecimal && a[0] != b[0]:
 		return cmp.Compare(int8(a[0]), int8(b[0]))
 	}
 	return strings.Compare(a, b)
@@ -85,7 +87,7 @@ func (s storage) bounds(entries *list) (low, high string, ok bool) {
 		return "", "", false
 	}
 	low, high = s.extremes(entries)
-	if s.Kind == job.KindFloat && word.Load(low) == 0 {
+	if s.kind() == job.KindFloat && word.Load(low) == 0 {
 		low = low[1:] + "\x80" // the format wants a lower bound of zero to be negative
 	}
 	if len(low) > longestBound {

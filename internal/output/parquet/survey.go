@@ -12,7 +12,7 @@ import (
 )
 
 // exclusion is a set of types that some value does not fit. Any value fits a string.
-type exclusion uint8
+type exclusion int8
 
 const (
 	notInteger exclusion = 1 << iota
@@ -38,12 +38,14 @@ var stringType = job.ColumnType{Kind: job.KindString}
 // survey is what decides the type of some values. Surveys add up in any order.
 type survey struct {
 	// Values says that some are not missing, and Markers that some are missing yet have a text, as NA has.
-	Values, Markers bool
-	Not             exclusion
+	Values  bool      `thrift:"1"`
+	Markers bool      `thrift:"2"`
+	Not     exclusion `thrift:"3"`
 	// Whole and Scale are the most digits of a number before and after its point.
-	Whole, Scale int
+	Whole int `thrift:"4"`
+	Scale int `thrift:"5"`
 	// Zoned says that some time is an instant, not just a clock's reading.
-	Zoned bool
+	Zoned bool `thrift:"6"`
 }
 
 func (s *survey) add(o survey) {

@@ -15,6 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+LONGEST_BOUND = 256
+
 
 def plain(value):
     """NaN is missing to mrx."""
@@ -34,7 +36,10 @@ def leaves(path):
 
 
 def check_copy(ours, table, theirs):
-    original = pq.read_table(theirs)
+    if theirs.name.endswith(".duck.parquet"):  # not all of which PyArrow can read
+        table, original = (duckdb.sql(f"from '{path}'").to_arrow_table() for path in (ours, theirs))
+    else:
+        original = pq.read_table(theirs)
     if any(physical == "INT96" for physical, _ in leaves(theirs)):
         table = table.cast(original.schema)  # which gains a zone
     else:
@@ -72,6 +77,9 @@ def check_statistics(file):
                 continue
             assert statistics.null_count == table[name].null_count, name
             low, high = (bound.as_py() for bound in pc.min_max(table[name]).values())
+            if isinstance(low, str) and max(len(low.encode()), len(high.encode())) > LONGEST_BOUND:
+                assert statistics.min <= low and high <= statistics.max, (name, statistics, low, high)
+                continue
             assert low is None or (statistics.min, statistics.max) == (low, high), (name, statistics, low, high)
 
 
