@@ -50,7 +50,8 @@ func defineIndex(f *flagSet) action {
 	f.text(&x.Job.Index.Time, "time", "E", "a line's time; by default its stamp")
 	f.value("record-start", "RE", "a line that RE does not match belongs to the one before, as in a stack trace", func(source string) error {
 		const longest = 4096
-		if x.recordStart = source; source == "" || len(source) > longest {
+		x.recordStart = source
+		if source == "" || len(source) > longest {
 			return fmt.Errorf("write a regular expression of up to %d bytes", longest)
 		}
 		_, err := pattern.Compile(source, pattern.TestOnly)
@@ -76,8 +77,8 @@ func defineIndex(f *flagSet) action {
 }
 
 func (x *indexing) act(ctx context.Context, c *console, args []string) error {
-	tending := x.info || x.verify || x.dropBefore != ""
-	if tending && x.Output == "" && len(args) == 1 {
+	maintains := x.info || x.verify || x.dropBefore != ""
+	if maintains && x.Output == "" && len(args) == 1 {
 		x.Output, args = args[0], nil
 	}
 	switch {
@@ -85,13 +86,13 @@ func (x *indexing) act(ctx context.Context, c *console, args []string) error {
 		return usageErrorf("write mrx index -o DIR INPUT..., or name one index after --info, --verify or --drop-before TIME")
 	case (storage.File{Name: x.Output}).Remote():
 		return usageErrorf("an index is a local directory, which %s is not", x.Output)
-	case x.follow && (tending || len(args) == 0):
+	case x.follow && (maintains || len(args) == 0):
 		return usageErrorf("write mrx index --follow -o DIR INPUT..., with files or directories; --drop-before and --info can run beside it")
 	case x.Peers.Inputs != nil:
 		return usageErrorf("--peer-input is not for mrx index, which must see a file to tell what is new in it; run mrx index on each peer")
 	}
 	dir := logindex.Disk(x.Output)
-	if !tending || len(args) > 0 {
+	if !maintains || len(args) > 0 {
 		if err := x.update(ctx, c, dir, args); err != nil {
 			return err
 		}

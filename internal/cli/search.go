@@ -132,7 +132,8 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 
 // readQuery also shares the memory between the query and the rest.
 func (s *searching) readQuery(ctx context.Context, arguments memory.Size, words []string) (err error) {
-	if s.Memory = s.resources.Memory; s.Memory != 0 {
+	s.Memory = s.resources.Memory
+	if s.Memory != 0 {
 		memory.LimitRuntime(s.Memory, false)
 	}
 	size, count := arguments, len(words)
@@ -186,8 +187,8 @@ func needOf(query memory.Size, scans int) memory.Size {
 // divide gives half of the free memory to scans, and a part of the rest to lines that wait for their turn.
 func (s *searching) divide(taken, eachScan memory.Size) {
 	// More than this would only wait for the one that writes.
-	const mostUseful = 16
-	threads := min(cmp.Or(s.resources.Threads, runtime.GOMAXPROCS(0)), mostUseful)
+	const maxUseful = 16
+	threads := min(cmp.Or(s.resources.Threads, runtime.GOMAXPROCS(0)), maxUseful)
 	s.Scans, s.SortMemory = 2*threads, 256*memory.MiB
 	if threads == 1 {
 		s.Scans = 1

@@ -149,6 +149,11 @@ func (e *Engine) checkAndList(ctx context.Context, args [][]string) ([]split.Lis
 	if err := e.check(ctx); err != nil {
 		return nil, err
 	}
+	if e.Peers.Inputs != nil {
+		if err := e.refuseIndexes("--peer-input", nil); err != nil {
+			return nil, err
+		}
+	}
 	return e.list(ctx, args)
 }
 

@@ -90,12 +90,10 @@ func (f *follower) list(e *Engine) (logs logFiles, state uint64, err error) {
 	if !f.started {
 		lister.Report = f.process.Report
 	}
-	isReady := func(file storage.File) bool {
-		if logindex.IsBeingRotated(file) {
-			return false
-		}
+	var waiting []string
+	note := func(file storage.File) {
+		waiting = append(waiting, logindex.BeingRotated(file)...)
 		state += maphash.Comparable(f.seed, file)
-		return true
 	}
 	var named []string // the logs whose rotations no directory brings along
 	for _, name := range f.names {
@@ -110,9 +108,7 @@ func (f *follower) list(e *Engine) (logs logFiles, state uint64, err error) {
 			case !isDir && !file.Remote():
 				named = append(named, file.Name)
 			}
-			if !isReady(file) {
-				return nil
-			}
+			note(file)
 			return logs.add(file)
 		})
 		// A log that is being rotated is missing for a moment, or until its program writes again.
@@ -124,13 +120,34 @@ func (f *follower) list(e *Engine) (logs logFiles, state uint64, err error) {
 	}
 	if rotations := logindex.Rotations(named); len(rotations) > 0 {
 		err = lister.Survey(rotations, func(file storage.File) error {
-			if isReady(file) {
-				logs.rotations = append(logs.rotations, file)
-			}
+			note(file)
+			logs.rotations = append(logs.rotations, file)
 			return nil
 		})
 	}
-	return logs, state, err
+	if err != nil || len(waiting) == 0 {
+		return logs, state, err
+	}
+	slices.Sort(waiting)
+	for _, name := range waiting {
+		state += maphash.String(f.seed, name)
+	}
+	return logs.without(waiting), state, nil
+}
+
+// without takes names in order.
+func (l *logFiles) without(names []string) logFiles {
+	isNamed := func(file storage.File) bool {
+		_, found := slices.BinarySearch(names, file.Name)
+		return found
+	}
+	rest := logFiles{rotations: slices.DeleteFunc(l.rotations, isNamed), account: l.account}
+	for _, file := range l.files.All() {
+		if !isNamed(file.File) {
+			rest.files.Add(file)
+		}
+	}
+	return rest
 }
 
 func (p *Process) cleanUpCount() int {

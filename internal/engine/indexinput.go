@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,6 +37,16 @@ func (s Selection) period() *logindex.Period {
 	return s.Period()
 }
 
+func (s Selection) isGiven() bool { return len(s.Words) > 0 || s.period() != nil }
+
+// refuseIndexes is for the ways of running that cannot read an index, and would pass over one.
+func (e *Engine) refuseIndexes(how string, names []string) error {
+	if !e.Selection.isGiven() && !slices.ContainsFunc(names, isIndex) {
+		return nil
+	}
+	return &UsageError{fmt.Errorf("%s reads no index, and takes no --search, --since or --until; pipe mrx search into this command", how)}
+}
+
 // indexedLog is a stream of the job. Its file's Version is logVersion and its place in Engine.logs.
 type indexedLog struct {
 	index  *logindex.Index
@@ -59,14 +70,14 @@ func (e *Engine) listWithIndexes(ctx context.Context, input int, names []string,
 			plain = append(plain, name)
 		}
 	}
-	selects := input == 0 && (len(e.Selection.Words) > 0 || e.Selection.period() != nil)
+	selects := input == 0 && e.Selection.isGiven()
 	switch {
 	case selects && (len(plain) > 0 || len(names) == 0):
 		return files, &UsageError{errors.New("--search, --since and --until choose the lines of an index, so name only indexes; --where does that for other input")}
 	case len(plain) == len(names):
 		return e.listHere(names, account, storage.File.Redirected)
 	case e.Hadoop != nil:
-		return files, &UsageError{errors.New("an index is no input for Hadoop; pipe mrx search into this command, or use --peers")}
+		return files, e.refuseIndexes("Hadoop", names)
 	}
 	search, err := e.searchFor(selects)
 	for i := 0; i < len(names) && err == nil; i++ {

@@ -33,7 +33,8 @@ type Names struct {
 
 func (n *Names) add(name string) {
 	const named = 5
-	if n.Count++; len(n.First) < named {
+	n.Count++
+	if len(n.First) < named {
 		n.First = append(n.First, name)
 	}
 }

@@ -31,7 +31,7 @@ func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], opt
 	a, count := &account{Budget: options.Budget}, 0
 	for file := range files {
 		name := nameMemory(len(file.Name) + len(file.Version))
-		a.held, a.ifAllNew, count = a.held+fileMemory+name, a.ifAllNew+originMemory+name, count+1
+		a.held, a.pending, count = a.held+fileMemory+name, a.pending+originMemory+name, count+1
 	}
 	c, err := beginChange(dir, true, options.Budget.Total-a.held)
 	if err != nil {
@@ -58,8 +58,8 @@ func (u *Update) trace(listed iter.Seq[storage.File], count int, options Options
 	if t.cwd, err = os.Getwd(); err != nil {
 		return err
 	}
-	t.account.ifAllNew += memory.Size(count) * nameMemory(len(t.cwd))
-	if u.unborn {
+	t.account.pending += memory.Size(count) * nameMemory(len(t.cwd))
+	if u.unpublished {
 		err = t.account.hold(0)
 	} else {
 		t.origins, err = readOrigins(u.dir, &u.manifest, t.account)
@@ -67,7 +67,7 @@ func (u *Update) trace(listed iter.Seq[storage.File], count int, options Options
 	if err != nil {
 		return err
 	}
-	t.account.ifAllNew = 0
+	t.account.pending = 0
 	files := slices.AppendSeq(make([]storage.File, 0, count), t.withRotations(listed, options.Rotations))
 	sources := matchInodes(files, t.origins)
 	files, unzipped, err := t.unzip(files, sources, options.Report)
@@ -84,12 +84,13 @@ func (u *Update) trace(listed iter.Seq[storage.File], count int, options Options
 	}
 	for i := range sources {
 		s := &sources[i]
-		if u.settleDating(s, options.Dating); s.more && u.manifest.isStruck(s.origin.tail) {
+		u.settleDating(s, options.Dating)
+		if s.more && u.manifest.isTailGone(s.origin.tail) {
 			tail := s.origin.tail
 			if err := t.passDroppedTail(s); err != nil {
 				return err
 			} else if s.origin.tail == 0 {
-				u.manifest.strike(tail)
+				u.manifest.noteTailGone(tail)
 			}
 		}
 	}

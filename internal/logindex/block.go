@@ -19,7 +19,7 @@ import (
 // A block of version 1 is one zstd frame of its lines and the first two lists.
 const (
 	labelSection = columns.Sections
-	largestBlock = int64(memory.LongestRecord + 4*memory.MiB)
+	maxBlock     = int64(memory.LongestRecord + 4*memory.MiB)
 	// maxLabels bounds the bytes of a block's labels, and maxNames those of the names in them.
 	maxLabels, maxNames = 1 << 20, 128 << 10
 )
@@ -89,12 +89,12 @@ func (e *encoder) entry(b blockEntry) {
 }
 
 func (d *decoder) entry(version uint64) blockEntry {
-	b := blockEntry{extent: d.extent(), span: d.span(), decoded: d.upTo(largestBlock), inherited: linetime.None}
+	b := blockEntry{extent: d.extent(), span: d.span(), decoded: d.upTo(maxBlock), inherited: linetime.None}
 	if d.bool() {
 		b.inherited = d.time()
 	}
 	b.tail = d.uint()
-	d.require(b.bytes <= b.decoded && b.size <= 2*largestBlock && b.lines <= columns.MaxLines)
+	d.require(b.bytes <= b.decoded && b.size <= 2*maxBlock && b.lines <= columns.MaxLines)
 	if version == 1 {
 		return b
 	}

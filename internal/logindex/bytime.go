@@ -139,7 +139,8 @@ func (r *searcher) mergeByTime() error {
 	slices.SortFunc(parts, func(a, b part) int { return a.first.compare(b.first) })
 	for err == nil && len(parts) > 0 {
 		m := &timeMerge{searcher: r, order: order, parts: parts, ceiling: lastRank, taken: order.done}
-		if err = m.pass(); m.ceiling == lastRank {
+		err = m.pass()
+		if m.ceiling == lastRank {
 			break
 		}
 		order = &timeOrder{order.newest, m.taken}
@@ -179,7 +180,8 @@ func (m *timeMerge) add(sc *scan) error {
 		heap.Push(m, b)
 	}
 	due := lastRank
-	if m.parts = m.parts[1:]; len(m.parts) > 0 {
+	m.parts = m.parts[1:]
+	if len(m.parts) > 0 {
 		due = m.parts[0].first
 	}
 	for m.Len() > 0 && m.first(0).before(due) {

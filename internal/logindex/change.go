@@ -17,9 +17,9 @@ type change struct {
 	manifest manifest    // the next one
 	// keep lists the files that must outlast the change.
 	keep []string
-	// unborn says that no version has been published.
-	unborn  bool
-	builder builder
+	// unpublished says that no version has been published.
+	unpublished bool
+	builder     builder
 	// room is the memory with which blocks are packed anew.
 	room int
 }
@@ -35,8 +35,8 @@ func beginChange(dir Directory, create bool, limit memory.Size) (_ *change, err 
 	}
 	err = c.read()
 	empty := create && errors.Is(err, errEmpty)
-	if c.unborn = c.manifest.origins == 0; err == nil && c.unborn && !create {
-		err = errUnborn(dir)
+	if c.unpublished = c.manifest.origins == 0; err == nil && c.unpublished && !create {
+		err = errUnpublished(dir)
 	}
 	if err != nil && !empty {
 		c.unlock()
@@ -66,7 +66,7 @@ func (c *change) read() error {
 	}
 	c.mode |= mode | 0o600
 	if m.version == 1 && m.origins != 0 {
-		c.manifest.unmarked.until = c.lastWritten()
+		c.manifest.legacy.until = c.lastWritten()
 	}
 	return err
 }
@@ -142,7 +142,7 @@ func (c *change) publish(name string) (err error) {
 	if err = c.dir.Rename(name, manifestName); err != nil && !c.isRenamed(name) {
 		return err
 	}
-	c.keep, c.unborn = append(c.manifest.files(), c.keep...), c.manifest.origins == 0
+	c.keep, c.unpublished = append(c.manifest.files(), c.keep...), c.manifest.origins == 0
 	if err == nil {
 		err = c.dir.Sync()
 	}
@@ -165,7 +165,7 @@ func (c *change) end() {
 		return
 	}
 	c.builder.discard()
-	if c.sweep() == nil && c.unborn && c.dir.Sync() == nil {
+	if c.sweep() == nil && c.unpublished && c.dir.Sync() == nil {
 		_ = c.dir.Remove(spareName)
 		_ = c.dir.Remove(manifestName)
 	}

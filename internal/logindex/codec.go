@@ -76,7 +76,8 @@ func (d *decoder) end() error {
 
 func (d *decoder) uint() uint64 {
 	v, n := binary.Uvarint(d.rest)
-	if d.require(n > 0); d.failed {
+	d.require(n > 0)
+	if d.failed {
 		return 0
 	}
 	d.rest = d.rest[n:]
@@ -85,7 +86,8 @@ func (d *decoder) uint() uint64 {
 
 func (d *decoder) upTo(most int64) int64 {
 	v := d.uint()
-	if d.require(v <= uint64(most)); d.failed {
+	d.require(v <= uint64(most))
+	if d.failed {
 		return 0
 	}
 	return int64(v)
@@ -111,7 +113,8 @@ func (d *decoder) length() int { return int(d.upTo(int64(max(len(d.rest)-1, 0)))
 
 func (d *decoder) string() string {
 	n := d.length()
-	if d.require(n <= len(d.rest)); d.failed {
+	d.require(n <= len(d.rest))
+	if d.failed {
 		return ""
 	}
 	s := string(d.rest[:n])

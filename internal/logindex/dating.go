@@ -36,7 +36,7 @@ func (d Dating) contradicts(o *origin) bool {
 	switch {
 	case o.all.size == 0:
 		return false
-	case o.hasUnmarked():
+	case o.hasLegacy():
 		return d != Dating{}
 	}
 	return d.RecordStart != "" && d.RecordStart != was.RecordStart || d.Time != "" && d.Time != was.Time || d.Zone != "" && d.Zone != cmp.Or(was.Zone, "UTC") ||
@@ -47,9 +47,9 @@ func (d Dating) contradicts(o *origin) bool {
 type redating struct {
 	// numbers are those that mark the old lines, in order.
 	numbers []uint64
-	// unmarked are the logs that also have lines from version 1, and lines is how many.
-	unmarked []unmarkedLog
-	lines    int64
+	// legacy are the logs that also have lines from version 1, and lines is how many.
+	legacy []legacyLog
+	lines  int64
 }
 
 // settleDating gives a source the user's dating, and starts it over if it had another.
@@ -70,18 +70,18 @@ func (u *Update) settleDating(s *source, given Dating) {
 // startOver has all of a source read again, unless memory lacks to find its old lines.
 func (u *Update) startOver(s *source) {
 	o, r := s.origin, &u.redating
-	if o.hasUnmarked() {
-		if need := (r.lines + o.lines) * unmarkedLineMemory * unmarkedShare; need > int64(u.comparer.account.Total) {
+	if o.hasLegacy() {
+		if need := (r.lines + o.lines) * legacyLineMemory * legacyShare; need > int64(u.comparer.account.Total) {
 			u.added.NotRedated.add(s.file.Name)
 			return
 		}
-		r.unmarked, r.lines = append(r.unmarked, unmarkedLog{*s.file, o.unmarked}), r.lines+o.lines
+		r.legacy, r.lines = append(r.legacy, legacyLog{*s.file, o.legacy}), r.lines+o.lines
 	}
 	if o.number != 0 {
 		r.numbers = append(r.numbers, o.number)
 	}
 	u.added.Redated.add(s.file.Name)
-	u.manifest.strike(o.tail)
+	u.manifest.noteTailGone(o.tail)
 	o.progress = progress{time: linetime.None}
 	s.more, s.next = true, 0
 	if s.file.Fingerprint == 0 {
@@ -118,25 +118,25 @@ func writtenAt(file storage.File, now time.Time) time.Time {
 // removeRedated takes out the old lines of the logs that were read again.
 func (u *Update) removeRedated() error {
 	r := &u.redating
-	if len(r.numbers) == 0 && len(r.unmarked) == 0 {
+	if len(r.numbers) == 0 && len(r.legacy) == 0 {
 		return nil
 	}
 	slices.Sort(r.numbers)
-	unmarked, err := u.comparer.listLines(r.unmarked, r.lines)
+	legacy, err := u.comparer.listLines(r.legacy, r.lines)
 	if err != nil {
 		return err
 	}
-	defer unmarked.free()
+	defer legacy.free()
 	keep := func(l *line) bool {
 		if l.log == 0 {
-			return !unmarked.take(l)
+			return !legacy.take(l)
 		}
 		_, found := slices.BinarySearch(r.numbers, l.log)
 		return !found
 	}
 	// Numbers only grow, so a segment has no lines of a log that came after it.
 	u.manifest.segments, _, err = u.editSegments(u.comparer.ctx, u.manifest.segments, edit{keep: keep}, func(s segmentRef) bool {
-		return len(r.unmarked) > 0 || s.number > r.numbers[0]
+		return len(r.legacy) > 0 || s.number > r.numbers[0]
 	})
 	return err
 }

@@ -40,14 +40,14 @@ func (c *change) dropBefore(ctx context.Context, t linetime.Time, inPlace bool) 
 	if !slices.ContainsFunc(m.segments, func(s segmentRef) bool { return isOld(s.span) }) {
 		return Dropped{}, c.dir.Sync() // the change that wrote this version may have died before it synced
 	}
-	if m.unmarked.until != 0 && !m.unmarked.surveyed {
+	if m.legacy.until != 0 && !m.legacy.surveyed {
 		if err := c.surveyYears(ctx); err != nil {
 			return Dropped{}, err
 		}
 	}
-	j := newJudge(t, m.unmarked)
+	j := newDropFilter(t, m.legacy)
 	e := edit{keep: j.keep, reads: isOld}
-	if m.unmarked.until != 0 {
+	if m.legacy.until != 0 {
 		e.reads = nil // any line may be the stamped one that a misdated line continues
 	}
 	wanted := func(s segmentRef) bool { return e.reads == nil || isOld(s.span) }
@@ -59,15 +59,15 @@ func (c *change) dropBefore(ctx context.Context, t linetime.Time, inPlace bool) 
 	if m.segments, dropped, err = c.editSegments(ctx, m.segments, e, wanted); err != nil {
 		return Dropped{}, err
 	}
-	if !j.keptUnmarked {
-		m.unmarked = unmarkedLines{}
+	if !j.keptLegacy {
+		m.legacy = legacyLines{}
 	}
 	return Dropped{dropped, j.doubted}, c.writeManifest()
 }
 
-// unmarkedLines is what is known of the lines from version 1. It took any date
+// legacyLines is what is known of the lines from version 1. It took any date
 // in a line for its time, and gave all stamps without a year the same one.
-type unmarkedLines struct {
+type legacyLines struct {
 	// until is a time by which all were written, or 0 if there are none.
 	until    linetime.Time
 	surveyed bool
@@ -75,7 +75,7 @@ type unmarkedLines struct {
 	turned []linetime.Date
 }
 
-func (u *unmarkedLines) noteTurn(last linetime.Date) {
+func (u *legacyLines) noteTurn(last linetime.Date) {
 	if at := slices.IndexFunc(u.turned, func(d linetime.Date) bool { return d.Year == last.Year }); at >= 0 {
 		u.turned[at].Day = max(u.turned[at].Day, last.Day)
 	} else {
@@ -87,7 +87,7 @@ func (u *unmarkedLines) noteTurn(last linetime.Date) {
 func (c *change) surveyYears(ctx context.Context) error {
 	// A log that was begun after one with December in it is taken to end by July.
 	const december, july = 336, 183
-	u, j := &c.manifest.unmarked, newJudge(0, c.manifest.unmarked)
+	u, j := &c.manifest.legacy, newDropFilter(0, c.manifest.legacy)
 	dates := map[string]linetime.Date{}
 	u.surveyed = true
 	return c.eachLine(ctx, func(l *line) {
@@ -102,7 +102,8 @@ func (c *change) surveyYears(ctx context.Context) error {
 		if last.Year < given.Year {
 			last = linetime.Date{}
 		}
-		if dates[l.name] = last.Next(given.Day, given.Year); dates[l.name].Year > given.Year {
+		dates[l.name] = last.Next(given.Day, given.Year)
+		if dates[l.name].Year > given.Year {
 			u.noteTurn(given)
 		} else if given.Day >= december {
 			u.noteTurn(linetime.Date{Year: given.Year, Day: july})
@@ -114,18 +115,18 @@ func isSameButForYear(a, b linetime.Time) bool {
 	return a.Known() && a.UTC().AddDate(b.UTC().Year()-a.UTC().Year(), 0, 0).Equal(b.UTC())
 }
 
-// judge tells the lines that are surely old. It sees each log's lines in order.
-type judge struct {
+// dropFilter tells the lines that are surely old. It sees each log's lines in order.
+type dropFilter struct {
 	before, now linetime.Time
-	unmarked    unmarkedLines
+	legacy      legacyLines
 	finder      *linetime.Finder
 	// logs has the lines from version 1 by their names, and others by their numbers.
 	logs   map[label]*recent
 	from   label
 	recent *recent // of that
 
-	doubted      int64
-	keptUnmarked bool
+	doubted    int64
+	keptLegacy bool
 }
 
 // recent is what the lines of a log have shown so far.
@@ -135,28 +136,29 @@ type recent struct {
 	stored, newest linetime.Time
 }
 
-func newJudge(before linetime.Time, unmarked unmarkedLines) *judge {
+func newDropFilter(before linetime.Time, legacy legacyLines) *dropFilter {
 	now := linetime.Time(time.Now().UnixNano())
 	finder := linetime.NewFinder(linetime.Calendar{Written: now}, linetime.Style{}, linetime.Date{})
-	return &judge{before: before, now: now, unmarked: unmarked, finder: finder, logs: map[label]*recent{}}
+	return &dropFilter{before: before, now: now, legacy: legacy, finder: finder, logs: map[label]*recent{}}
 }
 
-func (j *judge) turnTo(from label) {
+func (j *dropFilter) turnTo(from label) {
 	key := label{log: from.log}
 	if from.log == 0 {
 		key.name = from.name
 	}
-	if j.from, j.recent = from, j.logs[key]; j.recent != nil {
+	j.from, j.recent = from, j.logs[key]
+	if j.recent != nil {
 		return
 	}
 	j.recent = &recent{stored: linetime.None, newest: linetime.None}
-	if unmarked := j.logs[label{name: from.name}]; unmarked != nil {
-		j.recent.stored, j.recent.newest = unmarked.stored, unmarked.newest // which its first lines may continue
+	if legacy := j.logs[label{name: from.name}]; legacy != nil {
+		j.recent.stored, j.recent.newest = legacy.stored, legacy.newest // which its first lines may continue
 	}
 	j.logs[key] = j.recent
 }
 
-func (j *judge) keep(l *line) bool {
+func (j *dropFilter) keep(l *line) bool {
 	if j.recent == nil || l.label != j.from {
 		j.turnTo(l.label)
 	}
@@ -174,12 +176,12 @@ func (j *judge) keep(l *line) bool {
 	if l.time.Known() && l.time < j.before {
 		j.doubted++
 	}
-	j.keptUnmarked = j.keptUnmarked || l.log == 0 && l.time.Known()
+	j.keptLegacy = j.keptLegacy || l.log == 0 && l.time.Known()
 	return true
 }
 
 // newest returns the latest time at which a line may have been written.
-func (j *judge) newest(l *line, last *recent) linetime.Time {
+func (j *dropFilter) newest(l *line, last *recent) linetime.Time {
 	seen, carried := j.finder.Sight(l.String()), min(last.newest, j.now)
 	if seen.Time == linetime.None {
 		switch {
@@ -188,14 +190,14 @@ func (j *judge) newest(l *line, last *recent) linetime.Time {
 		case l.log != 0:
 			return l.time
 		case last.place == linetime.Place{}:
-			return max(l.time, j.unmarked.until)
+			return max(l.time, j.legacy.until)
 		}
 		return max(l.time, carried)
 	}
 	if last.place == (linetime.Place{}) {
 		last.place = seen.Place
 	}
-	own := j.boundOfUnmarked(l, seen)
+	own := j.boundOfLegacy(l, seen)
 	if l.log != 0 {
 		own = j.boundOf(l, seen, last)
 	}
@@ -209,7 +211,7 @@ func (j *judge) newest(l *line, last *recent) linetime.Time {
 }
 
 // boundOf doubts a line whose stamp was taken for a date in a message.
-func (j *judge) boundOf(l *line, seen linetime.Sighting, last *recent) linetime.Time {
+func (j *dropFilter) boundOf(l *line, seen linetime.Sighting, last *recent) linetime.Time {
 	const furthestZone = linetime.Time(15 * time.Hour)
 	switch {
 	case seen.Time == linetime.Unreadable && l.time == last.stored && seen.Place != last.place:
@@ -220,17 +222,17 @@ func (j *judge) boundOf(l *line, seen linetime.Sighting, last *recent) linetime.
 	return seen.Time
 }
 
-func (j *judge) boundOfUnmarked(l *line, seen linetime.Sighting) linetime.Time {
+func (j *dropFilter) boundOfLegacy(l *line, seen linetime.Sighting) linetime.Time {
 	switch {
 	case seen.Yearless && isSameButForYear(seen.Time, l.time):
 		given := linetime.DateOf(l.time.UTC())
 		next := linetime.Time(l.time.UTC().AddDate(1, 0, 0).UnixNano())
-		if next <= j.unmarked.until+linetime.Day && slices.ContainsFunc(j.unmarked.turned, func(d linetime.Date) bool { return d.Year == given.Year && given.Day <= d.Day }) {
+		if next <= j.legacy.until+linetime.Day && slices.ContainsFunc(j.legacy.turned, func(d linetime.Date) bool { return d.Year == given.Year && given.Day <= d.Day }) {
 			return max(l.time, next)
 		}
 		return l.time
 	case seen.Yearless, seen.Time == linetime.Unreadable:
-		return max(l.time, j.unmarked.until)
+		return max(l.time, j.legacy.until)
 	}
 	return max(l.time, seen.Time)
 }

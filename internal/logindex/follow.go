@@ -3,159 +3,98 @@ package logindex
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"io/fs"
+	"io"
+	"iter"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
+	"time"
 
 	"mrx/internal/storage"
 )
 
-const longLog = 4 << 10
+// An index that follows its logs meets them in the middle of a rotation, which a single run seldom does.
 
-// isLong and isDated each make it unlikely that another log starts with all of
-// this one. Neither rules it out: a job prints the same each time that it runs,
-// and two servers start in the same second.
-func (o *origin) isLong() bool  { return o.all.size >= longLog }
-func (o *origin) isDated() bool { return o.time.Known() }
-
-// place is what has become of the file in which an origin was last seen.
-type place uint8
-
-const (
-	unseen place = iota
-	// kept is a file that still holds the origin, or may.
-	kept
-	truncated
-	left
-)
-
-func (t *tracer) placeOf(o *origin) place {
-	if o.place == unseen {
-		o.place = t.lookFor(o)
+// Rotations returns the files that the named logs have been rotated to, such as app.log.1 for app.log.
+func Rotations(logs []string) (names []string) {
+	wanted := map[string]bool{}
+	var dirs []string
+	for _, log := range logs {
+		dir, _ := filepath.Split(log)
+		wanted[log], dirs = true, append(dirs, dir)
 	}
-	return o.place
+	slices.Sort(dirs)
+	for _, dir := range slices.Compact(dirs) {
+		entries, _ := os.ReadDir(cmp.Or(dir, ".")) // a log may lie where nothing can be listed
+		for _, entry := range entries {
+			if name := dir + entry.Name(); entry.Type().IsRegular() && !wanted[name] && wanted[rotationOf(name).log] {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
-func (t *tracer) lookFor(o *origin) place {
-	if o.inside > 0 {
-		if now, err := lookAt(o.file().OnDisk()); errors.Is(err, fs.ErrNotExist) || err == nil && now.ID != o.id {
-			return left
-		}
-		return kept
+// withRotations adds to the listed files those rotations that may have lines which
+// were written since their log was last seen. Older ones were never asked for.
+func (t *tracer) withRotations(listed iter.Seq[storage.File], rotations []storage.File) iter.Seq[storage.File] {
+	if len(rotations) == 0 {
+		return listed
 	}
-	now, err := lookAt(o.file())
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !o.isIn(now) {
-		return left
+	seen, known := map[string]int64{}, map[inode]bool{}
+	for _, o := range t.origins {
+		log, when := rotationOf(o.path).log, cmp.Or(o.id.Changed, o.missed)
+		seen[log], known[inodeOf(o.file())] = min(cmp.Or(seen[log], when), when), true
 	}
-	if err == nil {
-		if v, err := t.holds(now, o); !v.same && err == nil {
-			return truncated
-		}
-	}
-	return kept
-}
-
-// lookAt returns what now has the name of a file.
-func lookAt(file storage.File) (storage.File, error) {
-	if !file.Remote() {
-		if info, err := os.Stat(file.Name); err != nil {
-			return file, err
-		} else if !info.Mode().IsRegular() {
-			return file, fs.ErrNotExist
-		}
-	}
-	var files []storage.File
-	err := storage.Lister{}.Survey([]string{file.Name}, func(found storage.File) error {
-		files = append(files, found)
-		return nil
+	rotations = slices.DeleteFunc(slices.Clone(rotations), func(file storage.File) bool {
+		since, followed := seen[rotationOf(t.pathOf(&file)).log]
+		info, err := os.Stat(file.Name)
+		return !followed || err != nil || !known[inodeOf(file)] && info.ModTime().UnixNano() < since
 	})
-	if err != nil || len(files) != 1 {
-		return file, cmp.Or(err, fs.ErrNotExist)
+	return func(yield func(storage.File) bool) {
+		for _, files := range [...]iter.Seq[storage.File]{slices.Values(rotations), listed} {
+			for file := range files {
+				if !yield(file) {
+					return
+				}
+			}
+		}
 	}
-	return files[0], nil
 }
 
-// mayHaveBecome reports whether a file that starts with all of an origin is
-// that log in a new place, not another log that says the same.
-func (t *tracer) mayHaveBecome(o *origin, file *storage.File, packed bool) bool {
-	was := t.placeOf(o)
-	name, oldName := filepath.Base(file.Name), filepath.Base(o.path)
-	rotated := strings.HasPrefix(name, stem(oldName)) || was == truncated || packed && !o.packed
-	switch {
-	case was == kept && areTwinNames(o.path, t.pathOf(file)):
-		return true
-	case was == kept, o.missed != 0 && !o.isDated() && t.pathOf(file) == o.path:
-		return false
-	case o.isDated() && o.isLong(), (o.isDated() || o.isLong()) && t.pathOf(file) == o.path:
-		return true
-	case name == oldName && packed == o.packed, name == stem(oldName) && name != oldName:
-		// Rotation leads away from these names, but moving and unpacking do not.
-		return isMoved(file, o)
-	case o.isDated() || o.isLong():
-		return rotated
+// BeingRotated returns the files that are better left for a moment, given one of them: an archive that is
+// being written, or a fresh copy of a log and that log, which is about to be truncated. Were the
+// log read past the end of its copy, the copy would not be known for it.
+func BeingRotated(file storage.File) (names []string) {
+	const archiveTime, copyTime = time.Second, 10 * time.Second
+	age := time.Since(time.Unix(0, file.ID.Changed)).Abs()
+	if age > copyTime || file.Remote() {
+		return nil
 	}
-	return rotated && (o.missed == 0 || !file.Remote() && cmp.Or(birthTime(file.Name), file.ID.Changed) <= o.missed)
-}
-
-// isMoved reports whether a file was made after its text was written, as by mv,
-// cp -p or gunzip, and that text is no newer than the origin.
-func isMoved(file *storage.File, o *origin) bool {
-	if file.Remote() {
-		return false
+	if unpackedName(file.Name) != "" {
+		if age > archiveTime {
+			return nil
+		}
+		return []string{file.Name}
 	}
-	info, err := os.Stat(file.Name)
-	return err == nil && info.ModTime().UnixNano() <= o.id.Changed && o.id.Changed < birthTime(file.Name)
-}
-
-// passDroppedTail keeps a tail that was dropped from coming back with its line end.
-func (t *tracer) passDroppedTail(s *source) error {
-	text, err := t.open(*s.file)
-	if err != nil {
-		return err
+	if place := rotationOf(file.Name); place.age > 0 {
+		if own := frontOf(file.Name); len(own) > 0 && bytes.HasPrefix(frontOf(place.log), own) {
+			return []string{file.Name, place.log}
+		}
 	}
-	defer text.close()
-	o := s.origin
-	if err := text.readTo(o.all.size); err != nil {
-		return err
-	}
-	next, _ := text.buffer.Peek(2) // the task that reads on reports a failure
-	end := bytes.IndexByte(next, '\n')
-	if end < 0 || end == 1 && next[0] != '\r' || text.read != o.all {
-		return nil // it is another line now
-	}
-	if err := text.readTo(o.all.size + int64(end) + 1); err != nil {
-		return err
-	}
-	o.head, o.whole, o.all, o.lines, o.tail = text.head, text.read, text.read, o.lines+1, 0
-	s.next, s.more = o.whole.size, text.more
 	return nil
 }
 
-// noteMissing keeps what is written later from passing for a log that has gone.
-func (t *tracer) noteMissing() {
-	for _, o := range t.origins {
-		if o.taken || o.stream || o.missed != 0 || o.file().Remote() {
-			continue
-		}
-		switch t.placeOf(o) {
-		case truncated:
-			o.missed, o.id = t.started.UnixNano(), storage.Identity{}
-		case left:
-			o.missed = t.started.UnixNano()
-		default:
-		}
+// frontOf returns the first bytes of a plain file, or none if it cannot be read.
+func frontOf(name string) []byte {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil
 	}
-}
-
-// stem is a file's name without the suffixes that rotation adds.
-func stem(name string) string {
-	for _, suffix := range archiveSuffixes {
-		name = strings.TrimSuffix(name, suffix)
+	f, err := os.Open(name)
+	if err != nil {
+		return nil
 	}
-	if bare, numbered := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "."); numbered {
-		return bare
-	}
-	return name
+	defer func() { _ = f.Close() }() // only looked at
+	front, _ := io.ReadAll(io.LimitReader(f, longLog))
+	return front
 }

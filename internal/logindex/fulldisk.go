@@ -141,7 +141,7 @@ func (m *lineMarker) mark(ctx context.Context, ref segmentRef) error {
 	ref.dropped = nil
 	return m.eachBlock(ctx, ref, func(p *pager, block int, entry blockEntry) error {
 		judged, err := m.edit.mustRead(p, block, entry)
-		judged = judged && !earlier.hasBlock(block) && !m.manifest.isStruck(entry.tail)
+		judged = judged && !earlier.hasBlock(block) && !m.manifest.isTailGone(entry.tail)
 		if judged && err == nil {
 			err = m.reader.readAll(p.segment, entry)
 		}
@@ -156,7 +156,7 @@ func (m *lineMarker) mark(ctx context.Context, ref segmentRef) error {
 				if !m.edit.keep(&l) {
 					gone = true
 					m.count++
-					m.manifest.strike(entry.tail)
+					m.manifest.noteTailGone(entry.tail)
 				}
 			}
 			if gone {

@@ -22,7 +22,8 @@ type Bucket struct {
 // Histogram counts the matches by time, and returns the buckets that have any, in order.
 // Buckets start at the multiples of width on the clocks of a zone. It also counts the matches without a time.
 func (ix *Index) Histogram(ctx context.Context, s Search, width time.Duration, zone *time.Location) (buckets []Bucket, untimed int64, err error) {
-	if s.Neighbours = nil; s.Limit < 0 {
+	s.Neighbours = nil
+	if s.Limit < 0 {
 		s.Order = AsIndexed
 	}
 	r := ix.newSearcher(ctx, s)

@@ -69,7 +69,8 @@ func withoutHoles(text []byte) []byte {
 	}
 	var lines []byte
 	for from := 0; from < len(text); {
-		if lines = append(lines, text[from:start]...); start < end && start > 0 && text[start-1] != '\n' {
+		lines = append(lines, text[from:start]...)
+		if start < end && start > 0 && text[start-1] != '\n' {
 			lines = append(lines, '\n')
 		}
 		from = end
@@ -87,7 +88,8 @@ func cutTail(text []byte) (whole, tail []byte) {
 		if end == len(text) {
 			return text[:cut], text[cut:start]
 		}
-		if from = end; start > cut {
+		from = end
+		if start > cut {
 			cut = end
 		}
 	}
@@ -97,7 +99,7 @@ func cutTail(text []byte) (whole, tail []byte) {
 // lines if a hole comes before them.
 func (c *comparer) findHoles(s *source) (holes []hole, head string, err error) {
 	step := max(leastProbeStep, int64(c.account.Total)/256)
-	if s.file.Stream || !s.hollow && (s.origin.packed || s.file.Remote() || s.file.Size-s.next < step) {
+	if s.file.Stream || !s.startsWithHole && (s.origin.packed || s.file.Remote() || s.file.Size-s.next < step) {
 		return nil, "", nil
 	}
 	if s.origin.packed || s.file.Remote() {
@@ -118,7 +120,7 @@ func (c *comparer) findHoles(s *source) (holes []hole, head string, err error) {
 			holes, at, from = append(holes, h), h.end, h.end
 		}
 	}
-	if !s.hollow {
+	if !s.startsWithHole {
 		return holes, "", nil
 	}
 	front, err := p.holeAround(0, 0)
@@ -175,7 +177,8 @@ func (p prober) holeAround(offset, from int64) (hole, error) {
 			return h, err
 		}
 		n := leadingZeros(piece)
-		if h.end += int64(n); n < len(piece) {
+		h.end += int64(n)
+		if n < len(piece) {
 			break
 		}
 		// The file system knows of the zeros that it does not store.
@@ -192,7 +195,8 @@ func (p prober) holeAround(offset, from int64) (hole, error) {
 			return h, err
 		}
 		text := bytes.TrimRight(piece, "\x00")
-		if h.start -= int64(len(piece) - len(text)); len(text) > 0 {
+		h.start -= int64(len(piece) - len(text))
+		if len(text) > 0 {
 			break
 		}
 	}
@@ -223,7 +227,8 @@ func (u *Update) passHole(s *source) {
 		return
 	}
 	h := holes[0]
-	if u.holes[s], s.next = holes[1:], h.end; !s.endsWith(h) {
+	u.holes[s], s.next = holes[1:], h.end
+	if !s.endsWith(h) {
 		s.origin.advance(stretch{sum: h.sum(), head: headOf(zeros[:]), last: linetime.None})
 	}
 }

@@ -17,7 +17,7 @@ type Index struct {
 	segments []*segment
 }
 
-func errUnborn(dir Directory) error {
+func errUnpublished(dir Directory) error {
 	return fmt.Errorf("%s is not an index yet: its first mrx index has not finished", dir.Path(""))
 }
 
@@ -30,7 +30,7 @@ func Open(dir Directory) (*Index, error) {
 		case err != nil:
 			return nil, err
 		case m.origins == 0:
-			return nil, errUnborn(dir)
+			return nil, errUnpublished(dir)
 		case string(m.encode()) == tried:
 			return nil, failure
 		}

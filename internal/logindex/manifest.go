@@ -28,7 +28,7 @@ const (
 	newManifestName = manifestName + ".new"
 	spareName       = manifestName + ".spare"
 	magic           = "mrx index "
-	largestManifest = 64 << 20
+	maxManifest     = 64 << 20
 
 	segmentSuffix = ".lines"
 	originsSuffix = ".sources"
@@ -62,10 +62,10 @@ type manifest struct {
 	originsExtent  extent
 	originsVersion uint64
 	segments       []segmentRef
-	// struck lists, in order, the tails that longer lines have replaced, and
+	// goneTails lists, in order, the tails that longer lines have replaced, and
 	// those that were dropped and have not been replaced.
-	struck   []uint64
-	unmarked unmarkedLines
+	goneTails []uint64
+	legacy    legacyLines
 }
 
 // segmentRef is what the manifest says of a segment.
@@ -85,17 +85,17 @@ type segmentRef struct {
 
 func (r *segmentRef) fileSize() int64 { return r.footer.offset + r.footer.size }
 
-func (m *manifest) isStruck(tail uint64) bool {
-	_, found := slices.BinarySearch(m.struck, tail)
+func (m *manifest) isTailGone(tail uint64) bool {
+	_, found := slices.BinarySearch(m.goneTails, tail)
 	return found
 }
 
-// strike notes that a tail was replaced, or that its block has gone. After both it is forgotten.
-func (m *manifest) strike(tail uint64) {
-	if at, found := slices.BinarySearch(m.struck, tail); found {
-		m.struck = slices.Delete(m.struck, at, at+1)
+// noteTailGone notes that a tail was replaced, or that its block has gone. After both it is forgotten.
+func (m *manifest) noteTailGone(tail uint64) {
+	if at, found := slices.BinarySearch(m.goneTails, tail); found {
+		m.goneTails = slices.Delete(m.goneTails, at, at+1)
 	} else if tail != 0 {
-		m.struck = slices.Insert(m.struck, at, tail)
+		m.goneTails = slices.Insert(m.goneTails, at, tail)
 	}
 }
 
@@ -130,14 +130,14 @@ func (m *manifest) encode() []byte {
 			last = at
 		}
 	}
-	e.count(int64(len(m.struck)))
-	for _, tail := range m.struck {
+	e.count(int64(len(m.goneTails)))
+	for _, tail := range m.goneTails {
 		e.uint(tail)
 	}
-	e.time(m.unmarked.until)
-	e.bool(m.unmarked.surveyed)
-	e.count(int64(len(m.unmarked.turned)))
-	for _, date := range m.unmarked.turned {
+	e.time(m.legacy.until)
+	e.bool(m.legacy.surveyed)
+	e.count(int64(len(m.legacy.turned)))
+	for _, date := range m.legacy.turned {
 		e.date(date)
 	}
 	return binary.LittleEndian.AppendUint32(e, checksum(e))
@@ -175,12 +175,12 @@ func decodeManifest(data []byte, path string) (manifest, error) {
 		m.segments = append(m.segments, s)
 	}
 	for n := d.length(); n > 0 && !d.failed; n-- {
-		m.struck = append(m.struck, d.uint())
+		m.goneTails = append(m.goneTails, d.uint())
 	}
 	if version > 1 {
-		m.unmarked = unmarkedLines{until: d.time(), surveyed: d.bool()}
+		m.legacy = legacyLines{until: d.time(), surveyed: d.bool()}
 		for n := d.length(); n > 0 && !d.failed; n-- {
-			m.unmarked.turned = append(m.unmarked.turned, d.date())
+			m.legacy.turned = append(m.legacy.turned, d.date())
 		}
 	}
 	if err := d.end(); err != nil {
@@ -204,7 +204,7 @@ func readManifest(dir Directory) (manifest, fs.FileMode, error) {
 	if err != nil {
 		return manifest{}, 0, err
 	}
-	data := make([]byte, min(info.Size(), largestManifest))
+	data := make([]byte, min(info.Size(), maxManifest))
 	if _, err := f.ReadAt(data, 0); err != nil && len(data) > 0 {
 		return manifest{}, 0, err
 	}

@@ -49,9 +49,9 @@ type origin struct {
 
 // progress is what has been indexed of a log.
 type progress struct {
-	// number marks its lines, except the unmarked bytes at its front that version 1 indexed.
-	number   uint64
-	unmarked int64
+	// number marks its lines, except the legacy bytes at its front that version 1 indexed.
+	number uint64
+	legacy int64
 	// All sums but head are of the text from its first byte on.
 	head  sum
 	whole sum // up to the end of the last whole line
@@ -69,8 +69,8 @@ func newOrigin() *origin {
 	return &origin{progress: progress{time: linetime.None}, dating: unique.Make(Dating{})}
 }
 
-// hasUnmarked reports whether version 1 indexed some of the log, if only a tail.
-func (o *origin) hasUnmarked() bool { return o.unmarked > 0 || o.number == 0 && o.all.size > 0 }
+// hasLegacy reports whether version 1 indexed some of the log, if only a tail.
+func (o *origin) hasLegacy() bool { return o.legacy > 0 || o.number == 0 && o.all.size > 0 }
 
 func (o *origin) file() storage.File {
 	file := storage.File{Name: o.path, ID: o.id}
@@ -92,7 +92,8 @@ func (o *origin) advance(s stretch) {
 	if o.whole.size == 0 {
 		o.head = s.head
 	}
-	if o.all = o.whole.join(s.sum); s.tail {
+	o.all = o.whole.join(s.sum)
+	if s.tail {
 		return
 	}
 	o.whole, o.lines = o.all, o.lines+s.lines
@@ -121,7 +122,7 @@ func (e *encoder) origin(o *origin) {
 	e.bool(o.packed)
 	e.bool(o.settled)
 	e.uint(o.number)
-	e.count(o.unmarked)
+	e.count(o.legacy)
 	e.string(o.dating.Value().Time)
 	e.string(o.dating.Value().Zone)
 	e.count(int64(o.dating.Value().Year))
@@ -140,10 +141,10 @@ func (d *decoder) origin(version uint64) origin {
 		stream:   d.bool(), packed: d.bool(), settled: d.bool(),
 	}
 	if version == 1 {
-		o.unmarked, o.dating = o.whole.size, unique.Make(Dating{})
+		o.legacy, o.dating = o.whole.size, unique.Make(Dating{})
 		return o
 	}
-	o.number, o.unmarked = d.uint(), d.count()
+	o.number, o.legacy = d.uint(), d.count()
 	o.dating = unique.Make(Dating{d.string(), d.string(), int(d.upTo(math.MaxInt16)), d.string()})
 	o.yearless, o.date, o.inside, o.twin = d.bool(), d.date(), uint32(d.upTo(int64(len(o.path)))), uint32(d.upTo(math.MaxUint32))
 	return o

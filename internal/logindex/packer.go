@@ -136,7 +136,8 @@ func (p *Packer) findTimes(s *stretch, text []byte) []linetime.Time {
 	p.times = p.times[:0]
 	for line := range bytes.Lines(text) {
 		t := p.finder.Find(word.String(line))
-		if p.times = append(p.times, t); t == linetime.Unreadable {
+		p.times = append(p.times, t)
+		if t == linetime.Unreadable {
 			s.unreadable++
 		}
 	}
@@ -156,7 +157,8 @@ func (p *Packer) computeTimes(s *stretch, text []byte, timer Timer) ([]linetime.
 		switch {
 		case t == linetime.Unreadable:
 			// To an expression, the lines of a stack trace are as wrong as a stamp in another format.
-			if s.unreadable++; line[0] != '{' && p.finder.Find(word.String(line)) == linetime.None {
+			s.unreadable++
+			if line[0] != '{' && p.finder.Find(word.String(line)) == linetime.None {
 				t = linetime.None
 			}
 		case moved:
@@ -186,11 +188,12 @@ func (p *Packer) add(s stretch, raw []byte, timer Timer) (err error) {
 	s.source, s.sum, s.head, s.lines, s.last = p.from.name, sum{}.with(raw), headOf(raw), int64(len(times)), linetime.None
 	s.inherits = p.time == linetime.Inherited && len(times) > 0 && times[0] == linetime.None
 	for _, t := range slices.Backward(times) {
-		if s.last = t; t != linetime.None {
+		s.last = t
+		if t != linetime.None {
 			break
 		}
 	}
-	// A block inherits one time, and a tail can only be struck out as a block.
+	// A block inherits one time, and a tail can only be replaced as a block.
 	if s.tail || s.inherits && !p.blocks.inheritsFor(p.from) {
 		if err := p.blocks.endBlock(0); err != nil {
 			return err

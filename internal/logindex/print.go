@@ -127,7 +127,8 @@ func (p *printer) piece(text []byte, colour string) {
 		} else {
 			p.out = append(p.out, text[:n]...)
 		}
-		if text = text[n:]; len(p.out) > printerBuffer {
+		text = text[n:]
+		if len(p.out) > printerBuffer {
 			p.spill()
 		}
 	}

@@ -158,8 +158,8 @@ func (c *change) eachBlock(ctx context.Context, ref segmentRef, visit func(p *pa
 
 // add copies a block that is unchanged and large enough, and packs the lines of any other anew.
 func (r *rewriter) add(p *pager, block int, entry blockEntry) error {
-	if r.manifest.isStruck(entry.tail) {
-		r.manifest.strike(entry.tail) // which is forgotten with its block
+	if r.manifest.isTailGone(entry.tail) {
+		r.manifest.noteTailGone(entry.tail) // which is forgotten with its block
 		return nil
 	}
 	edits, err := r.edit.mustRead(p, block, entry)
@@ -209,7 +209,7 @@ func (r *rewriter) choose(block int, edits bool) (changed bool) {
 		case r.reader.segment.dropped.has(block, n):
 		case edits && !r.edit.keep(&l):
 			r.dropped++
-			r.manifest.strike(r.reader.entry.tail)
+			r.manifest.noteTailGone(r.reader.entry.tail)
 		default:
 			r.kept = append(r.kept, keptLine{n, l.time})
 			changed = changed || l.time != was

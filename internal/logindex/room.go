@@ -26,8 +26,8 @@ func nameMemory(length int) memory.Size { return memory.Size(length + length/8 +
 type account struct {
 	memory.Budget
 	held memory.Size
-	// ifAllNew may yet be needed, so a refusal asks for it too.
-	ifAllNew memory.Size
+	// pending may yet be needed, so a refusal asks for it too.
+	pending memory.Size
 }
 
 // total leaves the garbage collector some play, without which it would never rest.
@@ -45,7 +45,7 @@ func (a *account) hold(more memory.Size) error {
 	if a.others().Check(a.Total) == nil {
 		return nil
 	}
-	a.held += a.ifAllNew
+	a.held += a.pending
 	return fmt.Errorf("the index keeps track of every log that it has read: %w", a.others().Check(a.Total))
 }
 

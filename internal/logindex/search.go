@@ -171,7 +171,7 @@ func (ix *Index) eachCandidate(r *request, visit func(blockRef) error) error {
 
 // isGone reports whether all lines of a block were dropped or replaced.
 func (ix *Index) isGone(s *segment, block int, entry blockEntry) bool {
-	return ix.manifest.isStruck(entry.tail) || s.dropped.hasBlock(block)
+	return ix.manifest.isTailGone(entry.tail) || s.dropped.hasBlock(block)
 }
 
 func (r *searcher) takeAll(sc *scan) error {

@@ -17,8 +17,8 @@ const (
 	entryFrame   = 'B' // its entry
 
 	frameHeader = 5
-	// largestFrame bounds all frames but data, which is not held.
-	largestFrame = 4 * words.MaxKeys
+	// maxFrame bounds all frames but data, which is not held.
+	maxFrame = 4 * words.MaxKeys
 	// unnumberedTail marks a tail until the update gives it a number.
 	unnumberedTail = 1
 )
@@ -111,15 +111,18 @@ type streamReader struct {
 func (r *streamReader) feed(p []byte, visit func(kind byte, content []byte) error) error {
 	for len(p) > 0 {
 		if n := min(frameHeader-len(r.held), len(p)); n > 0 {
-			if r.held, p = append(r.held, p[:n]...), p[n:]; len(r.held) < frameHeader {
+			r.held, p = append(r.held, p[:n]...), p[n:]
+			if len(r.held) < frameHeader {
 				return nil
 			}
-			if r.missing = int(binary.LittleEndian.Uint32(r.held[1:])); r.held[0] != dataFrame && r.missing > largestFrame {
+			r.missing = int(binary.LittleEndian.Uint32(r.held[1:]))
+			if r.held[0] != dataFrame && r.missing > maxFrame {
 				return errStream
 			}
 		}
 		kind, content := r.held[0], p[:min(r.missing, len(p))]
-		if p, r.missing = p[len(content):], r.missing-len(content); kind != dataFrame {
+		p, r.missing = p[len(content):], r.missing-len(content)
+		if kind != dataFrame {
 			r.held = append(r.held, content...)
 			content = r.held[frameHeader:]
 		}

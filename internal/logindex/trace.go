@@ -11,12 +11,12 @@ import (
 
 // source is an input of an update.
 type source struct {
-	file   *storage.File
-	origin *origin
-	next   int64  // the offset of the stretch that is to come
-	twin   uint32 // see origin
-	more   bool   // it has something new
-	hollow bool   // it starts with a hole
+	file           *storage.File
+	origin         *origin
+	next           int64  // the offset of the stretch that is to come
+	twin           uint32 // see origin
+	more           bool   // it has something new
+	startsWithHole bool   // it starts with a hole
 }
 
 // isUntouched reports whether the file is surely as it was when its origin was last seen in it.
@@ -38,7 +38,8 @@ func (t *tracer) trace(sources []source) error {
 	for i := range sources {
 		s := &sources[i]
 		o := s.origin
-		if s.origin = nil; o != nil && o.isIn(*s.file) {
+		s.origin = nil
+		if o != nil && o.isIn(*s.file) {
 			v, err := t.holds(*s.file, o)
 			if err != nil {
 				return err
@@ -87,12 +88,13 @@ func (t *tracer) pathOf(file *storage.File) string {
 
 func (t *tracer) take(s *source, o *origin, more, packed bool) {
 	s.origin, s.more, s.next, o.packed = o, more, o.whole.size, packed
-	if o.taken, o.missed = true, 0; o.id != s.file.ID {
+	o.taken, o.missed = true, 0
+	if o.id != s.file.ID {
 		o.incarnation = incarnationOf(s.file.OnDisk().Name)
 	}
 	o.path, o.version, o.id, o.size = t.pathOf(s.file), s.file.Version, s.file.ID, s.file.Size
 	o.inside, o.twin = uint32(len(s.file.Name)-len(s.file.OnDisk().Name)), s.twin
-	s.hollow = s.hollow || o.head == headOf(zeros[:])
+	s.startsWithHole = s.startsWithHole || o.head == headOf(zeros[:])
 	// A write within the same tick of the file system's clock would go unseen.
 	tick := 20 * time.Millisecond
 	if o.id.Changed%1e9 == 0 {
@@ -113,7 +115,7 @@ func (t *tracer) traceContent(s *source) error {
 		return err
 	}
 	packed := text.decoder != nil
-	s.hollow = text.head == headOf(zeros[:])
+	s.startsWithHole = text.head == headOf(zeros[:])
 	prefixes, err := t.prefixesOf(text)
 	if text.close(); err != nil {
 		return err
@@ -163,9 +165,9 @@ func (t *tracer) prefixesOf(text *text) (prefixes []sum, err error) {
 // claim returns an origin with the given contents that file may have come from, or nil.
 func (t *tracer) claim(contents sum, file *storage.File, packed bool) *origin {
 	// Among more logs than this that are all alike, origin is in doubt.
-	const mostTried = 64
+	const maxTried = 64
 	alike := t.leftOver.with(contents)
-	for i, o := range alike[:min(len(alike), mostTried)] {
+	for i, o := range alike[:min(len(alike), maxTried)] {
 		if t.mayHaveBecome(o, file, packed) {
 			copy(alike[1:], alike[:i])
 			alike[0] = o

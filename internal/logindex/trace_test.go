@@ -146,8 +146,8 @@ func TestADroppedTailDoesNotComeBackWithItsLineEnd(t *testing.T) {
 		l.compress("app.log", "app.log.gz")
 		l.index(dir)
 		expect(t, dir, Search{}, want)
-		if m, _, _ := readManifest(dir); len(m.struck) > 0 {
-			t.Errorf("the tails %v are still listed", m.struck)
+		if m, _, _ := readManifest(dir); len(m.goneTails) > 0 {
+			t.Errorf("the tails %v are still listed", m.goneTails)
 		}
 	}
 }
@@ -236,8 +236,8 @@ func TestFrequentRunsLeaveFewSegments(t *testing.T) {
 		}
 	}
 	expect(t, dir, Search{}, l.read("app.log")+"\n")
-	if m, _, _ := readManifest(dir); len(m.struck) > 12 {
-		t.Errorf("%d struck tails are still listed", len(m.struck))
+	if m, _, _ := readManifest(dir); len(m.goneTails) > 12 {
+		t.Errorf("%d struck tails are still listed", len(m.goneTails))
 	}
 }
 

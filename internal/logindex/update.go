@@ -101,14 +101,16 @@ func (u *Update) receiveStretch(s stretch) error {
 		return errChanged(from.file)
 	}
 	o := from.origin
-	if from.next += s.size; s.inherits {
+	from.next += s.size
+	if s.inherits {
 		u.inherited = o.time
 	}
-	u.manifest.strike(o.tail)
+	u.manifest.noteTailGone(o.tail)
 	o.tail = 0
 	u.endAtHole(from, &s)
 	u.checkYears(from, s)
-	if o.advance(s); s.tail && s.lines > 0 {
+	o.advance(s)
+	if s.tail && s.lines > 0 {
 		o.tail = u.number()
 	}
 	u.passHole(from)
@@ -159,7 +161,7 @@ func (u *Update) Commit() (Added, error) {
 		u.endSource()
 	}
 	u.origins = slices.DeleteFunc(u.origins, func(o *origin) bool { return o.lineCount() == 0 })
-	if x, _ := encodeOrigins(io.Discard, u.eachOrigin); !u.unborn && stored.lines == 0 && x == u.manifest.originsExtent {
+	if x, _ := encodeOrigins(io.Discard, u.eachOrigin); !u.unpublished && stored.lines == 0 && x == u.manifest.originsExtent {
 		// The change that wrote this version may have died before it synced.
 		return u.added, u.dir.Sync()
 	}

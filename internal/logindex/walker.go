@@ -103,14 +103,14 @@ func (w *walker) isContinued(at position) bool {
 // step returns the line before or after one, in the same log.
 func (w *walker) step(at position, direction int) (position, bool) {
 	// Version 1 does not say which logs a block has, so each must be read. That is given up after some.
-	const mostUnmarked = 256
+	const maxLegacyBlocks = 256
 	b := w.block(at)
 	if b == nil {
 		return 0, false
 	}
 	log, blocks := b.label(at.line()), math.MaxInt
 	if log.log == 0 {
-		blocks = mostUnmarked
+		blocks = maxLegacyBlocks
 	}
 	return w.seek(at-position(at.line()), at.line()+direction, direction, *log, blocks)
 }
@@ -264,8 +264,8 @@ func (w *walker) printGroup(p *printer, record position, most int64) (matches in
 	// reach returns the last match of the group in a direction.
 	reach := func(direction int) position {
 		last := record
-		at, ok := record, true
-		for gap := int64(0); gap <= w.Neighbours.Before+w.Neighbours.After && matches != most; gap++ {
+		for at, gap := record, int64(0); gap <= w.Neighbours.Before+w.Neighbours.After && matches != most; gap++ {
+			var ok bool
 			if at, ok = w.stepRecord(at, direction); !ok {
 				break
 			}
@@ -284,7 +284,8 @@ func (w *walker) printGroup(p *printer, record position, most int64) (matches in
 		g.last = reach(forward)
 		g.first = reach(backward)
 	}
-	if g.left = matches - 1; g.left > 0 {
+	g.left = matches - 1
+	if g.left > 0 {
 		w.printed = append(w.printed, g)
 	}
 	if w.started {

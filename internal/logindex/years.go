@@ -108,7 +108,8 @@ func (u *Update) checkYears(from *source, s stretch) {
 		return
 	}
 	year := o.dating.Value().Year
-	if o.yearless = true; year == 0 {
+	o.yearless = true
+	if year == 0 {
 		u.added.noteYears(&u.reading, from.file.Name, dates)
 		return
 	}
@@ -127,7 +128,8 @@ func (u *Update) fixYears(l *line) bool {
 	if fix == nil {
 		return true
 	}
-	if fix.right--; fix.right >= 0 {
+	fix.right--
+	if fix.right >= 0 {
 		return true
 	}
 	if found := fix.finder.Find(l.String()); !l.continued {

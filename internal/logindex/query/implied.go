@@ -12,13 +12,13 @@ import (
 // impliedBy returns the texts that a line must have to match a valid pattern:
 // for `Socket.*(Timeout|Closed)`, '*socket*' and '*timeout*' OR '*closed*'.
 func impliedBy(source string) (clauses []Clause) {
-	const mostUseful = 4
+	const maxUseful = 4
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
 		return nil
 	}
 	all := required(tree)
-	for _, terms := range all[:min(len(all), mostUseful)] {
+	for _, terms := range all[:min(len(all), maxUseful)] {
 		clauses = append(clauses, Clause{{Terms: newTerms(terms)}})
 	}
 	return clauses
@@ -66,7 +66,8 @@ func literalTerms(literal *syntax.Regexp, afterBorder, beforeBorder bool) (all [
 		folded := unicode.SimpleFold(r)
 		return r < utf8.RuneSelf && r != '\n' && (literal.Flags&syntax.FoldCase == 0 || max(folded, unicode.SimpleFold(folded)) < utf8.RuneSelf)
 	}
-	for from, to := 0, 0; from < len(literal.Rune); from = to + 1 {
+	var to int
+	for from := 0; from < len(literal.Rune); from = to + 1 {
 		for to = from; to < len(literal.Rune) && isPlain(literal.Rune[to]); {
 			to++
 		}

@@ -80,9 +80,9 @@ func newTerms(list []Term) *Terms {
 		t.longest = max(t.longest, n)
 		byLength[min(n/3, 2)] = append(byLength[min(n/3, 2)], &list[i])
 	}
-	const mostOneByOne = 4
+	const maxOneByOne = 4
 	for _, terms := range byLength {
-		if len(terms) > mostOneByOne {
+		if len(terms) > maxOneByOne {
 			t.finders = append(t.finders, newTable(terms))
 			continue
 		}

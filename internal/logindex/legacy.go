@@ -13,13 +13,13 @@ import (
 	"mrx/internal/storage"
 )
 
-// Version 1 did not mark lines with their log, so those of a log that is dated
-// anew are known by their text. That takes unmarkedLineMemory bytes for each
-// line, and at most one part in unmarkedShare of the memory.
-const unmarkedLineMemory, unmarkedShare = 8, 4
+// Legacy lines are those that version 1 indexed. It did not mark them with their log, so those of a log that is dated
+// anew are known by their text. That takes legacyLineMemory bytes for each
+// line, and at most one part in legacyShare of the memory.
+const legacyLineMemory, legacyShare = 8, 4
 
-// unmarkedLog is a file of which version 1 indexed the first size bytes.
-type unmarkedLog struct {
+// legacyLog is a file of which version 1 indexed the first size bytes.
+type legacyLog struct {
 	file storage.File
 	size int64
 }
@@ -42,9 +42,9 @@ type lineSet struct {
 	foreign map[string]bool
 }
 
-func (c *comparer) listLines(logs []unmarkedLog, lines int64) (_ *lineSet, err error) {
+func (c *comparer) listLines(logs []legacyLog, lines int64) (_ *lineSet, err error) {
 	set := &lineSet{seed: maphash.MakeSeed(), finder: linetime.NewFinder(linetime.Calendar{Year: linetime.NoYear}, linetime.Style{}, linetime.Date{}), foreign: map[string]bool{}}
-	if set.region, err = memory.NewRegion(int(lines)*unmarkedLineMemory + 64); err != nil {
+	if set.region, err = memory.NewRegion(int(lines)*legacyLineMemory + 64); err != nil {
 		return nil, err
 	}
 	set.hashes = memory.Slice[uint64](set.region, int(lines))[:0]
@@ -60,7 +60,7 @@ func (c *comparer) listLines(logs []unmarkedLog, lines int64) (_ *lineSet, err e
 
 func (set *lineSet) free() { set.region.Free() }
 
-func (set *lineSet) add(c *comparer, log unmarkedLog) error {
+func (set *lineSet) add(c *comparer, log legacyLog) error {
 	t, err := c.open(log.file)
 	if err != nil {
 		return err
@@ -80,7 +80,8 @@ func (set *lineSet) add(c *comparer, log unmarkedLog) error {
 			flags = untaken
 		}
 		_, _ = hash.Write(piece) // it never fails
-		if read, starts = read+int64(len(piece)), err == nil; starts {
+		read, starts = read+int64(len(piece)), err == nil
+		if starts {
 			set.hashes = append(set.hashes, hash.Sum64()&^hashFlags|flags)
 			hash.Reset()
 		}
