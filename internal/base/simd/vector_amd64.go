@@ -30,3 +30,8 @@ func concatVector(dst []byte, at, gap int, pieces [][]string, from int, ends []u
 //
 //go:noescape
 func probeVector(p *Prober, dst []int, s string, from, end int) (n, at int)
+
+// writeRowsVector may read past a cell, but only in pages that hold part of it.
+//
+//go:noescape
+func writeRowsVector(at *rowCursor, dst []byte, columns []Column, end int)

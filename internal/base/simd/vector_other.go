@@ -14,3 +14,5 @@ func fieldVector([]Span, []string, int, *Blanks) {}
 func concatVector([]byte, int, int, [][]string, int, []uint32) int { return 0 }
 
 func probeVector(*Prober, []int, string, int, int) (n, at int) { return 0, 0 }
+
+func writeRowsVector(*rowCursor, []byte, []Column, int) {}

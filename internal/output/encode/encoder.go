@@ -53,6 +53,7 @@ type Encoder struct {
 	// unchecked is set once JSON has been written that may not be ASCII.
 	unchecked bool
 	long      longRow
+	batch     batchWriter
 }
 
 // NewEncoder returns an Encoder for the style.
@@ -97,6 +98,14 @@ func (e *Encoder) AppendHeader(dst []byte) []byte {
 // AppendRows appends the rows from from up to to, each with its line end. It
 // may overwrite dst's spare capacity beyond what it returns.
 func (e *Encoder) AppendRows(dst []byte, cols []*column.Vector, from, to int) []byte {
+	if e.suitsBatch(cols, from, to) {
+		return e.appendBatch(dst, cols, from, to)
+	}
+	return e.appendSingly(dst, cols, from, to)
+}
+
+// appendSingly is AppendRows a cell at a time.
+func (e *Encoder) appendSingly(dst []byte, cols []*column.Vector, from, to int) []byte {
 	if e.format.Delimited() && !e.sepInNumbers && e.sepRest == "" && len(cols) > 0 {
 		return e.appendDelimited(dst, cols, from, to)
 	}
@@ -110,7 +119,7 @@ func (e *Encoder) AppendRows(dst []byte, cols []*column.Vector, from, to int) []
 	return dst
 }
 
-// appendDelimited is AppendRows for CSV and TSV, with the usual cells in line.
+// appendDelimited is appendSingly for CSV and TSV, with the usual cells in line.
 func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to int) []byte {
 	var formatted []string
 	if e.formatted {
