@@ -20,6 +20,8 @@ const (
 	leastOvershoot = 4 * MiB
 	// networkCode is the part of networkReserve that is the binary's pages.
 	networkCode = 3 * MiB
+	// roomyGarbage is the least that is allocated between collections, unless the limit is tight.
+	roomyGarbage = 16 * MiB
 )
 
 // process tunes the Go runtime. A process has only one, so this is the one piece
@@ -31,6 +33,9 @@ var process struct {
 	network bool
 	outside Size
 	heap    Size // the runtime's own limit
+	// ballast counts as live heap, but is never touched. A job's real heap is so small
+	// that the collector would run, and slow every write of a string, much of the time.
+	ballast []byte
 }
 
 // LimitRuntime sets the Go runtime to keep the process within limit. A Budget bounds
@@ -40,6 +45,9 @@ func LimitRuntime(limit Size, network bool) {
 	process.Lock()
 	first := process.limit == 0
 	process.limit, process.network = limit, network
+	if first && limit >= tight {
+		process.ballast = make([]byte, roomyGarbage)
+	}
 	process.Unlock()
 	if first && limit < tight {
 		shedProgram()
