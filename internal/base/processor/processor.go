@@ -6,3 +6,6 @@ import "golang.org/x/sys/cpu"
 // HasVectors says that mrx's amd64 assembly can run. Where it is false, each
 // routine's portable twin does the work.
 var HasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT && cpu.X86.HasPCLMULQDQ
+
+// HasCompress says that AVX-512's VPCOMPRESSB can run as well.
+var HasCompress = HasVectors && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VBMI2

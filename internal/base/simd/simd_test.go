@@ -14,7 +14,11 @@ import (
 
 // eachWay runs a test with the assembly, where it can run, and without.
 func eachWay(t *testing.T, test func(*testing.T, *rand.Rand)) {
-	defer func(was bool) { vectorized = was }(vectorized)
+	defer func(was, too bool) { vectorized, compressing = was, too }(vectorized, compressing)
+	if compressing {
+		t.Run("compress", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
+	}
+	compressing = false
 	if vectorized {
 		t.Run("vector", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
 	}

@@ -25,6 +25,35 @@
 	ANDQ   R14, mask     \
 	MOVL   AX, (4*i)(DX)
 
+// afterBytes is the offset after each byte of a block.
+DATA afterBytes<>+0(SB)/8, $0x0807060504030201
+DATA afterBytes<>+8(SB)/8, $0x100f0e0d0c0b0a09
+DATA afterBytes<>+16(SB)/8, $0x1817161514131211
+DATA afterBytes<>+24(SB)/8, $0x201f1e1d1c1b1a19
+DATA afterBytes<>+32(SB)/8, $0x2827262524232221
+DATA afterBytes<>+40(SB)/8, $0x302f2e2d2c2b2a29
+DATA afterBytes<>+48(SB)/8, $0x3837363534333231
+DATA afterBytes<>+56(SB)/8, $0x403f3e3d3c3b3a39
+GLOBL afterBytes<>(SB), RODATA|NOPTR, $64
+
+// COMPRESS does what EMIT does, for all the bits of mask, sixteen at a time. It
+// adds their number to count. Z16 is afterBytes, and Z17 the block's offset.
+#define COMPRESS(mask, list, count, again) \
+	MOVQ          list, DX           \
+	LEAQ          (DX)(count*4), DX  \
+	KMOVQ         mask, K1           \
+	VPCOMPRESSB.Z Z16, K1, Z18       \
+	POPCNTQ       mask, AX           \
+	ADDQ          AX, count          \
+again:                               \
+	VPMOVZXBD     X18, Z19           \
+	VPADDD        Z17, Z19, Z19      \
+	VMOVDQU32     Z19, (DX)          \
+	VALIGND       $4, Z18, Z18, Z18  \
+	ADDQ          $64, DX            \
+	SUBQ          $16, AX            \
+	JGT           again
+
 // func lineEndsVector(dst []uint32, want int, data []byte, newline byte) (n, at int)
 TEXT ·lineEndsVector(SB), NOSPLIT, $0-80
 	MOVQ         dst_base+0(FP), DI
@@ -88,6 +117,9 @@ TEXT ·indexVector(SB), NOSPLIT, $0-80
 	VMOVD        AX, X7
 	VPBROADCASTB X7, Y7
 	VPCMPEQB     X8, X8, X8
+	CMPB         ·compressing(SB), $0
+	JEQ          block
+	VMOVDQU64    afterBytes<>(SB), Z16
 
 block:
 	CMPQ       CX, R10
@@ -115,6 +147,16 @@ flatten:
 	SHRQ    $63, AX
 	MOVQ    AX, tableState_afterDelimiter(DI)
 	ANDQ    BX, R11
+	CMPB    ·compressing(SB), $0
+	JEQ     emit
+
+	VPBROADCASTD CX, Z17
+	COMPRESS(BX, cells_base+32(FP), R8, moreCells)
+	COMPRESS(R11, rows_base+56(FP), R9, moreRows)
+	ADDQ $64, CX
+	JMP  block
+
+emit:
 	LEAL    1(CX), R13
 	MOVQ    cells_base+32(FP), DX
 	LEAQ    (DX)(R8*4), DX

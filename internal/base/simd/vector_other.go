@@ -3,7 +3,7 @@
 package simd
 
 // vectorized is never set here, so the functions below are never called.
-var vectorized = false
+var vectorized, compressing bool
 
 func lineEndsVector([]uint32, int, []byte, byte) (n, at int) { return 0, 0 }
 
