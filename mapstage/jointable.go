@@ -24,9 +24,12 @@ type JoinTable struct {
 	keys   *hashtable.Table
 	// rows has each row's rank, if it has one, and its values. Those of the key
 	// numbered g lie from starts[g] up to starts[g+1]: by rank, and else in input order.
+	// One more lies beyond its length: see absentRow.
 	rows   []span
 	starts []uint32
 	text   []byte
+	// decoded has a small table's values as columns, whose codes are the rows' numbers.
+	decoded []column.Vector
 	// total counts the rows that an empty key has left out, too.
 	total int64
 
@@ -60,6 +63,13 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 		return nil, &memory.ShortError{What: "the right side of a join, with its computed keys,", Need: memory.Size(bytes)}
 	}
 	const alignment = 4096
+	packer := newKeyPacker(l, l.Right)
+	values := l.Right.ValueVectors()[len(packer.equal):]
+	var absent []byte
+	for _, v := range values {
+		absent = rowcode.AppendMissing(absent, v.Type)
+	}
+	bytes += len(absent)
 	// Pages that stay untouched cost nothing.
 	region, err := memory.NewRegion(3*bytes + (rows+2)*(tableRowCost+numberKeyRoom*len(l.Right.Key)) + hashtable.Overhead + alignment)
 	if err != nil {
@@ -67,13 +77,13 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 	}
 	t := &JoinTable{
 		region: region, keys: hashtable.New(region, rows+1, 2*bytes+rows*numberKeyRoom*len(l.Right.Key)), total: int64(rows),
-		rows: memory.Slice[span](region, rows)[:0], text: memory.Slice[byte](region, bytes)[:0],
+		rows: memory.Slice[span](region, rows+1)[:0], text: append(memory.Slice[byte](region, bytes)[:0], absent...),
 	}
 	t.keys.Reserve(rows)
-	loader := tableLoader{JoinTable: t, packer: newKeyPacker(l, l.Right), ranks: l.AsOf, groups: memory.Slice[uint32](region, rows)[:0]}
-	loader.decoded.Columns = make([]*column.Vector, len(l.Right.Types))
+	loader := tableLoader{JoinTable: t, packer: packer, ranks: l.AsOf, groups: memory.Slice[uint32](region, rows)[:0]}
+	loader.keyRows.Columns = make([]*column.Vector, len(l.Right.Types))
 	for _, at := range l.Right.Key {
-		loader.decoded.Columns[at] = &column.Vector{Type: l.Right.Types[at]}
+		loader.keyRows.Columns[at] = &column.Vector{Type: l.Right.Types[at]}
 	}
 	err = eachRowBatch(store, runs, column.BatchRows, func(encoded []string, _ int) error {
 		loader.add(encoded)
@@ -84,7 +94,33 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 		return nil, err
 	}
 	t.arrange(loader.groups, l.AsOf)
+	t.rows[:len(t.rows)+1][t.absentRow()] = span{0, uint32(len(absent))}
+	if (len(t.rows)+1)*len(values) <= mostDecoded {
+		t.decode(values)
+	}
 	return t, nil
+}
+
+// mostDecoded is the most values that a table holds as columns too.
+const mostDecoded = 1 << 14
+
+// absentRow is the number of a row that has no values.
+func (t *JoinTable) absentRow() int32 { return int32(len(t.rows)) }
+
+func (t *JoinTable) decode(values []*column.Vector) {
+	if len(values) == 0 {
+		return
+	}
+	n := len(t.rows) + 1
+	encoded, codes, dictionary := make([]string, n), make([]uint32, n), &column.Dictionary{Len: n}
+	for row, s := range t.rows[:n] {
+		encoded[row], codes[row] = t.row(s), uint32(row)
+	}
+	for _, v := range values {
+		rowcode.Decode(encoded, v)
+		v.Dict, v.Codes = dictionary, codes
+		t.decoded = append(t.decoded, *v)
+	}
 }
 
 // numberKeyRoom is what a number's key may take beyond its encoding in a row.
@@ -123,18 +159,18 @@ func (k *keyPacker) keysOf(rows *expr.Rows) []string {
 type tableLoader struct {
 	*JoinTable
 	packer  *keyPacker
-	decoded expr.Rows
+	keyRows expr.Rows
 	groups  []uint32 // of each row
 	ranks   bool     // a rank follows the keys
 }
 
 // add takes encoded rows, which start with their keys.
 func (l *tableLoader) add(encoded []string) {
-	l.decoded.Len = len(encoded)
+	l.keyRows.Len = len(encoded)
 	for _, at := range l.packer.equal {
-		rowcode.Decode(encoded, l.decoded.Columns[at])
+		rowcode.Decode(encoded, l.keyRows.Columns[at])
 	}
-	keys, n := l.packer.keysOf(&l.decoded), 0
+	keys, n := l.packer.keysOf(&l.keyRows), 0
 	for row, rest := range encoded {
 		if l.isLone(row, rest) {
 			continue
@@ -149,7 +185,7 @@ func (l *tableLoader) add(encoded []string) {
 // isLone reports whether a row can match nothing, and notes the encoding of its keys.
 func (l *tableLoader) isLone(row int, rest string) bool {
 	for _, at := range l.packer.equal {
-		v := l.decoded.Columns[at]
+		v := l.keyRows.Columns[at]
 		switch {
 		case matchesNothing(v, row):
 			return true
@@ -179,7 +215,7 @@ func (t *JoinTable) arrange(groups []uint32, byRank bool) {
 	for group := 1; group < len(t.starts); group++ {
 		t.starts[group] += t.starts[group-1]
 	}
-	arranged := memory.Slice[span](t.region, len(t.rows))
+	arranged := memory.Slice[span](t.region, len(t.rows)+1)[:len(t.rows)]
 	for row, group := range slices.Backward(groups) {
 		t.starts[group]--
 		arranged[t.starts[group]] = t.rows[row]
@@ -208,10 +244,13 @@ func (t *JoinTable) rank(s span) decimal.Num {
 	return rank
 }
 
+// hasOneEncoding reports whether there are keys beyond ASCII, and either all or none of them are UTF-8.
+func (t *JoinTable) hasOneEncoding() bool { return t.unicode != (t.foreign != "") }
+
 // checkEncoding fails if a key that the table lacks may be there in another encoding.
 func (t *JoinTable) checkEncoding(key string) error {
 	switch {
-	case word.IsASCII(key) || t.unicode == (t.foreign != "") || utf8.ValidString(key) == t.unicode:
+	case word.IsASCII(key) || !t.hasOneEncoding() || utf8.ValidString(key) == t.unicode:
 		return nil
 	case t.unicode:
 		return expr.UnlikeKeys(key)

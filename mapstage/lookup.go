@@ -2,6 +2,7 @@ package mapstage
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"sort"
 
@@ -34,9 +35,7 @@ func (m *mapper) compile(side *plan.Side) (program, error) {
 	}
 	l.keys, l.packer = l.table.keys.Reader(), newKeyPacker(l.Lookup, l.Left)
 	l.batch.Columns, l.copies = make([]column.Vector, len(l.Columns)), make([]column.Vector, len(l.Columns))
-	for _, v := range l.Right.ValueVectors()[len(l.packer.equal):] {
-		l.values, l.absent = append(l.values, v), l.absent+string(rowcode.AppendMissing(nil, v.Type))
-	}
+	l.values = l.Right.ValueVectors()[len(l.packer.equal):]
 	l.tally = &Lookups{Rows: l.table.total}
 	if m.Plan.Job.CountsLoneRight {
 		l.tally.Matched = make([]uint64, (len(l.table.rows)+63)/64)
@@ -65,9 +64,9 @@ type lookup struct {
 	atOnce int
 
 	// The pairs that wait: each one's place among the left rows, and its right row.
-	lefts  []int32
-	rights []string
-	absent string // a right row with no values
+	lefts, rights []int32
+	spans         []span   // of the right rows
+	encoded       []string // likewise
 
 	values  []*column.Vector // of the right rows
 	copies  []column.Vector  // of the left rows' values
@@ -93,6 +92,13 @@ func (l *lookup) Run(b *column.Batch, room int, emit func(*expr.Rows) error) (ex
 
 func (l *lookup) join(rows *expr.Rows, room int, emit func(*expr.Rows) error) error {
 	groups, t := l.keys.Find(l.packer.keysOf(rows)), l.table
+	absent := t.absentRow()
+	if t.starts == nil && !l.AsOf && l.How != job.Anti && len(groups) <= l.atOnce {
+		if err := l.pairSingly(rows, groups); err != nil {
+			return err
+		}
+		return l.flush(rows, room, emit)
+	}
 	for row, group := range groups {
 		from, to := l.partners(rows, row, group)
 		if l.tally.Matched != nil {
@@ -105,22 +111,53 @@ func (l *lookup) join(rows *expr.Rows, room int, emit func(*expr.Rows) error) er
 				return err
 			}
 			if l.How.KeepsLoneLeft() {
-				l.lefts, l.rights = append(l.lefts, int32(row)), append(l.rights, l.absent)
+				l.lefts, l.rights = append(l.lefts, int32(row)), append(l.rights, absent)
 			}
 		case l.How == job.Semi:
-			l.lefts, l.rights = append(l.lefts, int32(row)), append(l.rights, l.absent)
+			l.lefts, l.rights = append(l.lefts, int32(row)), append(l.rights, absent)
 		case l.How != job.Anti:
-			for _, partner := range t.rows[from:to] {
+			for partner := from; partner < to; partner++ {
 				if len(l.lefts) >= l.atOnce {
 					if err := l.flush(rows, room, emit); err != nil {
 						return err
 					}
 				}
-				l.lefts, l.rights = append(l.lefts, int32(row)), append(l.rights, t.row(partner))
+				l.lefts, l.rights = append(l.lefts, int32(row)), append(l.rights, int32(partner))
 			}
 		}
 	}
 	return l.flush(rows, room, emit)
+}
+
+// pairSingly makes the pairs where no key has two rows, without a branch on whether a row has a partner.
+func (l *lookup) pairSingly(rows *expr.Rows, groups []uint32) error {
+	lefts, rights := column.Resize(l.lefts, len(groups)), column.Resize(l.rights, len(groups))
+	absent, least := uint32(l.table.absentRow()), uint32(0)
+	if l.How.KeepsLoneLeft() {
+		least = 1
+	}
+	n, matched := 0, 0
+	for row, group := range groups {
+		lefts[n], rights[n] = int32(row), int32(min(group-1, absent))
+		found := uint32((uint64(group) + math.MaxUint32) >> 32)
+		n, matched = n+int(found|least), matched+int(found)
+	}
+	l.lefts, l.rights = lefts[:n], rights[:n]
+	l.tally.LoneLeft += int64(len(groups) - matched)
+	if l.tally.Matched != nil {
+		for _, group := range groups {
+			l.markMatched(l.partners(rows, 0, group))
+		}
+	}
+	for row := 0; matched < len(groups) && l.table.hasOneEncoding() && row < len(groups); row++ {
+		if groups[row] != 0 {
+			continue
+		}
+		if err := l.checkEncoding(rows, row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // partners bounds the rows of the table that a left row matches.
@@ -186,14 +223,32 @@ func (l *lookup) flush(rows *expr.Rows, room int, emit func(*expr.Rows) error) e
 	return err
 }
 
+// fillRight sets the values of the right rows that wait.
+func (l *lookup) fillRight() {
+	t := l.table
+	if len(t.decoded) > 0 || len(l.values) == 0 {
+		for i, v := range l.values {
+			v.Gather(&t.decoded[i], l.rights)
+			if !slices.Contains(v.Tags, column.Absent) && !slices.Contains(v.Tags, column.Literal) {
+				v.Tags = v.Tags[:0]
+			}
+		}
+		return
+	}
+	l.spans = column.Gather(l.spans, t.rows[:len(t.rows)+1], l.rights)
+	l.encoded = column.Resize(l.encoded, len(l.spans))
+	for i, s := range l.spans {
+		l.encoded[i] = t.row(s)
+	}
+	simd.Prefetch(l.encoded)
+	for _, v := range l.values {
+		rowcode.Decode(l.encoded, v)
+	}
+}
+
 // fill makes a batch of the pairs that wait.
 func (l *lookup) fill(rows *expr.Rows) {
-	if len(l.values) > 0 {
-		simd.Prefetch(l.rights)
-	}
-	for _, v := range l.values {
-		rowcode.Decode(l.rights, v)
-	}
+	l.fillRight()
 	// Mostly each left row has just one partner, and needs no copy.
 	same := len(l.lefts) == rows.Len
 	for i := 0; same && i < len(l.lefts); i++ {
