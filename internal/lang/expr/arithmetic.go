@@ -82,6 +82,24 @@ func (c *compiler) shifted(seconds *term) *term {
 	return t
 }
 
+func buildProduct(c *compiler, k call) *term {
+	a, b := c.number(k.args[0]), c.number(k.args[1])
+	t := c.derive(column.Number, &a, &b)
+	t.run = func(s *selection) {
+		out, left, right := t.nums(), a.Num, b.Num
+		for _, row := range s.rows {
+			x, xScale, xSmall := left[row].Small()
+			y, yScale, ySmall := right[row].Small()
+			if xSmall && ySmall && x == int64(int32(x)) && y == int64(int32(y)) && xScale+yScale < decimal.MaxDigits {
+				out[row] = decimal.New(x*y, xScale+yScale)
+			} else {
+				out[row] = t.frame.bounded(row, decimal.Mul(left[row], right[row]))
+			}
+		}
+	}
+	return t
+}
+
 func buildQuotient(c *compiler, k call) *term {
 	if c.Exact {
 		return binary(decimal.Quo)(c, k)

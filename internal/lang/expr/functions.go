@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"mrx/internal/base/hint"
 	"mrx/internal/value/column"
@@ -78,7 +79,7 @@ func Operators() []Function {
 		{"not in", "x not in (a, b, ...)", "x differs from them all", 2, math.MaxInt, membership(less | greater)},
 		{"+", "a + b", "the exact sum; a time plus seconds is a time", 1, 2, buildSum},
 		{"-", "a - b", "the exact difference; that of two times is in seconds", 1, 2, buildSum},
-		{"*", "a * b", "the exact product", 2, 2, binary(decimal.Mul)},
+		{"*", "a * b", "the exact product", 2, 2, buildProduct},
 		{"/", "a / b", "the quotient; missing if b is zero", 2, 2, buildQuotient},
 		{"%", "a % b", "the remainder, with the sign of a; missing if b is zero", 2, 2, binary(decimal.Mod)},
 	}
@@ -109,8 +110,8 @@ func Functions() []Function {
 		{"text", "text(x)", "x as text that compares and orders by its bytes", 1, 1, retyping(column.Bytes)},
 		{"natural", "natural(x)", "x in an order that puts chr2 before chr10", 1, 1, retyping(column.Natural)},
 		{"len", "len(s)", "the number of characters", 1, 1, buildLen},
-		{"lower", "lower(s)", "s in lower case", 1, 1, mapText(lower)},
-		{"upper", "upper(s)", "s in upper case", 1, 1, mapText(upper)},
+		{"lower", "lower(s)", "s in lower case", 1, 1, recasing('A', unicode.LowerCase)},
+		{"upper", "upper(s)", "s in upper case", 1, 1, recasing('a', unicode.UpperCase)},
 		{"trim", "trim(s)", "s without outer white space", 1, 1, mapText(trim)},
 		{"concat", "concat(a, b, ...)", "the values joined as text", 1, many, buildConcat},
 		{"replace", "replace(s, old, new)", "s with each old, taken literally, replaced by new", 3, 3, buildReplace},

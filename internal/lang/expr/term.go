@@ -224,6 +224,7 @@ type state struct {
 	room            int     // for text
 	lacking         int     // the bytes of text that found no room
 	err             error   // of emit
+	memos           int     // the terms that remember results
 	lastID          uint64
 }
 

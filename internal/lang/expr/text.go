@@ -1,6 +1,7 @@
 package expr
 
 import (
+	endian "encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -33,8 +34,39 @@ func mapText(op func(f *frame, s string) string) builder {
 
 func trim(_ *frame, s string) string { return strings.TrimSpace(s) }
 
-func lower(f *frame, s string) string { return recase(f, s, 'A', unicode.LowerCase) }
-func upper(f *frame, s string) string { return recase(f, s, 'a', unicode.UpperCase) }
+// recasing builds lower or upper. Short ASCII text is changed a word at a time.
+func recasing(first byte, to int) builder {
+	const short = 16
+	return func(c *compiler, k call) *term {
+		x := c.text(k.args[0])
+		t := c.derive(column.Text, &x)
+		t.mark = x.mark
+		var slots [][short]byte // by row
+		t.run = func(s *selection) {
+			out, in := t.texts(), x.Text
+			t.Tags, slots = x.Tags, column.Resize(slots, len(out))
+			for _, row := range s.rows {
+				text, slot := in[row], &slots[row]
+				low, high := word.LoadPair(text)
+				if len(text) > short || (low|high)&highBits != 0 {
+					out[row] = recase(t.frame, text, first, to)
+					continue
+				}
+				endian.LittleEndian.PutUint64(slot[:], flipCase(low, first))
+				endian.LittleEndian.PutUint64(slot[8:], flipCase(high, first))
+				out[row] = word.String(slot[:len(text)])
+			}
+		}
+		return t
+	}
+}
+
+// flipCase changes the case of the 26 letters from first, among eight bytes of ASCII.
+func flipCase(w uint64, first byte) uint64 {
+	const ones = 0x0101010101010101
+	fromFirst := w + uint64(0x80-first)*ones
+	return w ^ fromFirst&^(w+uint64(0x80-26-first)*ones)&highBits>>2
+}
 
 // recase changes the case of letters, among them the 26 from first. Bytes that
 // are not UTF-8 stay as they are.

@@ -2,9 +2,6 @@ package expr
 
 import (
 	"cmp"
-	"time"
-
-	"github.com/itchyny/timefmt-go"
 
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
@@ -28,9 +25,9 @@ func (c *compiler) time(x *term, format *timestamp.Format) *term {
 		return x
 	}
 	if format == nil {
-		return c.once("#time", []*term{x}, func() *term { return c.readTimes(x, timestamp.Parse) })
+		return c.once("#time", []*term{x}, func() *term { return c.readTimes(x, timestamp.Parse, c.Calendar.Zone == nil && c.Missing == nil) })
 	}
-	return c.readTimes(x, format.Parse)
+	return c.readTimes(x, format.Parse, false)
 }
 
 // calendar is that of the batch's own file.
@@ -40,7 +37,8 @@ func (c *compiler) calendar(f *frame) timestamp.Calendar {
 	return cal
 }
 
-func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calendar) (decimal.Num, error)) *term {
+// readTimes tries timestamp.ParsePlain first if plain is set.
+func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calendar) (decimal.Num, error), plain bool) *term {
 	if x.isString() {
 		if decimal.IsMissing(x.node.Value) {
 			return c.computed(x.node, column.Time, decimal.Num{})
@@ -60,6 +58,12 @@ func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calenda
 		var value decimal.Num
 		var err error
 		for _, row := range s.rows {
+			if plain {
+				if seconds, ok := timestamp.ParsePlain(in[row]); ok {
+					out[row] = decimal.Int(seconds)
+					continue
+				}
+			}
 			if in[row] != last {
 				last, value, err = in[row], decimal.Num{}, nil
 				if !x.missing(row) {
@@ -69,30 +73,6 @@ func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calenda
 			if out[row] = value; err != nil {
 				t.frame.fault(row, err)
 			}
-		}
-	}
-	return t
-}
-
-func buildStrftime(c *compiler, k call) *term {
-	x, format := c.shifted(c.time(k.args[0], nil)), k.quoted(1, "a time format")
-	t := c.derive(column.Text, &x)
-	t.mark = decimal.Point
-	zone := cmp.Or(c.Calendar.Zone, time.UTC)
-	t.run = func(s *selection) {
-		out, tags, f := t.texts(), t.tags(), t.frame
-		var last decimal.Num
-		var text string
-		for _, row := range s.rows {
-			if x.Num[row].Missing() {
-				out[row], tags[row] = "", column.Absent
-				continue
-			}
-			if x.Num[row] != last {
-				last = x.Num[row]
-				text = f.keep(timefmt.AppendFormat(f.arena.Tail(64), timestamp.Time(last).In(zone), format))
-			}
-			out[row], tags[row] = text, column.String
 		}
 	}
 	return t

@@ -48,7 +48,7 @@ func TestManyRowsAreWrittenAsSingleOnesAre(t *testing.T) {
 		for i := range cols {
 			cols[i], style.Names = drawColumn(r, rows), append(style.Names, strings.Repeat("n", r.IntN(50))+strconv.Itoa(i))
 		}
-		style.Formatted = style.Format != job.JSONL && cols[0].Type == column.Text && r.IntN(3) == 0
+		style.Formatted = style.Keys == 0 && style.Format != job.JSONL && cols[0].Type == column.Text && r.IntN(3) == 0
 		many, single := NewEncoder(style), NewEncoder(style)
 		got, want := many.AppendRows([]byte("front"), cols, 1, rows), single.appendSingly([]byte("front"), cols, 1, rows)
 		if string(got) != string(want) || (many.Check(got) == nil) != (single.Check(want) == nil) {

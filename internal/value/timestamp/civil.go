@@ -89,10 +89,8 @@ func (c *civil) setDayOfYear(day int) {
 // last, and 400 years on, so that nothing is negative.
 func daysSince1970(year, month, day int) int {
 	const daysTo1970 = 719468 + 146097
-	y, m := uint(year+400), uint(month+9)%12
-	if month <= 2 {
-		y--
-	}
+	months := uint((year+400)*12 + month - 3)
+	y, m := months/12, months%12
 	return int(y*365+y/4-y/100+y/400+(153*m+2)/5) + day - 1 - daysTo1970
 }
 

@@ -96,6 +96,9 @@ func FromEpoch(n decimal.Num) (decimal.Num, error) {
 // InRange reports whether t lies in the years 0 to 9999, which RFC 3339 can spell.
 func InRange(t decimal.Num) bool {
 	const first, end = -62167219200, 253402300800
+	if whole, scale, small := t.Small(); small && scale == 0 {
+		return first <= whole && whole < end
+	}
 	whole, ok := t.Floor().Int64()
 	return ok && first <= whole && whole < end
 }
