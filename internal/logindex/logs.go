@@ -1,9 +1,13 @@
 package logindex
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
+	"strings"
+
+	"mrx/internal/logindex/query"
 )
 
 // A job reads an index one log at a time, since each log has its own format.
@@ -51,7 +55,11 @@ func (ix *Index) WriteLog(ctx context.Context, s Search, log *Log, headSize int,
 	r := ix.newSearcher(ctx, s)
 	r.printer = &printer{w: w, Search: &r.Search}
 	r.request.text, r.request.log = r.walker == nil, &log.label
-	if err := r.writeHeader(newWalker(ctx, ix, &r.Search), headSize, headerOf); err != nil {
+	head, err := r.writeHeader(newWalker(ctx, ix, &r.Search), headSize, headerOf)
+	if err == nil && bytes.HasPrefix(head, []byte("#")) && bytes.Contains(head, []byte(fieldsDirective)) {
+		err = r.findDirectives(ctx)
+	}
+	if err != nil {
 		return ix.explain(err)
 	}
 	r.blocks = func(visit func(blockRef) error) error {
@@ -71,9 +79,8 @@ func (ix *Index) WriteLog(ctx context.Context, s Search, log *Log, headSize int,
 }
 
 // writeHeader also keeps the search from finding its lines again.
-func (r *searcher) writeHeader(w *walker, headSize int, headerOf func(head []byte, whole bool) int) error {
+func (r *searcher) writeHeader(w *walker, headSize int, headerOf func(head []byte, whole bool) int) (head []byte, _ error) {
 	defer w.release()
-	var head []byte
 	var places []position
 	at, ok := w.first(*r.request.log)
 	for ; ok && len(head) < headSize; at, ok = w.step(at, forward) {
@@ -82,11 +89,40 @@ func (r *searcher) writeHeader(w *walker, headSize int, headerOf func(head []byt
 		places = append(places, at)
 	}
 	if w.err != nil {
-		return w.err
+		return nil, w.err
 	}
 	for _, at := range places[:min(len(places), headerOf(head, !ok))] {
 		w.err = cmp.Or(r.printer.line("", w.line(at).text, true), w.err)
 		r.request.from = at + 1
 	}
-	return w.err
+	return head, w.err
+}
+
+// fieldsDirective starts the lines of a W3C log that name the columns of those after them.
+const fieldsDirective = "#Fields:"
+
+// findDirectives has the log's directives written among the hits, which could not be read without them.
+func (r *searcher) findDirectives(ctx context.Context) error {
+	s := Search{Limit: -1, Memory: r.Memory}
+	s.Query.AddAnyOf([]query.Term{{Text: strings.ToLower(fieldsDirective), OpenEnd: true}})
+	finder := r.ix.newSearcher(ctx, s)
+	finder.request.text, finder.request.log, finder.request.from = true, r.request.log, r.request.from
+	finder.scanner.consume = func(sc *scan) error {
+		for _, h := range sc.hits {
+			if bytes.HasPrefix(h.text, []byte(fieldsDirective)) {
+				r.directives = append(r.directives, result{at: sc.result(h).at, text: bytes.Clone(h.text)})
+			}
+		}
+		return nil
+	}
+	return finder.blocks(finder.scanner.start) // one scan at a time leaves none to drain
+}
+
+// writeDirectives writes those that come before a hit.
+func (r *searcher) writeDirectives(hit position) {
+	for ; len(r.directives) > 0 && r.directives[0].at <= hit; r.directives = r.directives[1:] {
+		if d := r.directives[0]; d.at < hit {
+			r.printer.put(d.text)
+		}
+	}
 }

@@ -97,6 +97,8 @@ type searcher struct {
 	// blocks visits those that are to be read.
 	blocks func(visit func(blockRef) error) error
 	found  int64
+	// directives are lines that are written whether they match or not. See findDirectives.
+	directives []result
 	// walker is set if hits need the lines around them, printer if they are
 	// written, and tally if their times are wanted.
 	walker  *walker
@@ -198,6 +200,7 @@ func (r *searcher) count(more int64) error {
 
 // take handles the next hit.
 func (r *searcher) take(hit result) (err error) {
+	r.writeDirectives(hit.at)
 	matches := int64(1)
 	switch {
 	case r.walker != nil:

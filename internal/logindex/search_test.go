@@ -373,3 +373,22 @@ func TestTerminalOutput(t *testing.T) {
 	expect(t, dir, s, fileColour+l.dir+`/a\x1b.log`+noColour+":"+
 		matchColour+"Bots"+noColour+` \x1b[2J\xff\xc2\x9b é`+"\trobot "+matchColour+"x"+noColour+"\r\n")
 }
+
+func TestALogKeepsWhatNamesItsColumns(t *testing.T) {
+	l, dir := newLogs(t), newFakeDir()
+	l.put("a.log", "#Version: 1.0\n#Fields: a b\nx 1\ny 2\n#Fields: b a\n3 y\n4 x\n#Fields: x\n5\n")
+	l.put("b.log", "x of another log\n")
+	l.index(dir)
+	ix, err := Open(dir)
+	must(t, err)
+	defer ix.Close()
+	s := find(t, "x")
+	s.Limit = -1
+	logs, err := ix.Logs(context.Background(), s)
+	must(t, err)
+	var got strings.Builder
+	must(t, ix.WriteLog(context.Background(), s, logs[0], 1000, func([]byte, bool) int { return 2 }, &got))
+	if want := "#Version: 1.0\n#Fields: a b\nx 1\n#Fields: b a\n4 x\n#Fields: x\n"; got.String() != want {
+		t.Errorf("got %q, not %q", got.String(), want)
+	}
+}

@@ -195,14 +195,13 @@ func (m *Matcher) RecordMatches() bool {
 }
 
 // Mark sets marks[i] for each byte of a line, without its end, that is part of
-// a wanted term or of a match of the pattern. The line is at most PieceSize long.
+// a word with a wanted term or of a match of the pattern. The line is at most PieceSize long.
 func (m *Matcher) Mark(marks []bool, line []byte) {
 	clear(marks)
-	mark := func(start, end int) int {
+	mark := func(start, end int) {
 		for i := start; i < end; i++ {
 			marks[i] = true
 		}
-		return start + 1
 	}
 	m.lower = words.Lower(m.lower[:0], line)
 	for _, clause := range m.clauses {
@@ -211,7 +210,12 @@ func (m *Matcher) Mark(marks []bool, line []byte) {
 				if words.IsPart(line[end-1]) {
 					end = words.End(line, end)
 				}
-				return mark(start, end)
+				next := start + 1
+				for start > 0 && words.IsPart(line[start]) && words.IsPart(line[start-1]) {
+					start--
+				}
+				mark(start, end)
+				return max(next, end-1)
 			})
 		}
 	}
