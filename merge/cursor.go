@@ -19,7 +19,7 @@ type head struct {
 
 // cursor walks one run's share of the range.
 type cursor struct {
-	at, count int // in heads
+	at, count uint // in heads
 	block     []byte
 	decoded   int // bytes of block
 	source    Source
@@ -71,6 +71,6 @@ func (c *cursor) decode(previous string) code {
 		last := &c.heads[n-1]
 		previous, at = word.String(block[last.key:last.value]), int(last.end)
 	}
-	c.at, c.count, c.decoded = 0, n, at
+	c.at, c.count, c.decoded = 0, uint(n), at
 	return c.heads[0].code
 }

@@ -3,7 +3,9 @@
 package merge
 
 import (
+	"math/bits"
 	"sort"
+	"unsafe"
 
 	"mrx/internal/base/word"
 	"mrx/spill"
@@ -109,29 +111,67 @@ func (m *Merger) beyond(r *Record) bool {
 }
 
 func (m *Merger) fill() []Record {
-	winner, n := m.winner, 0
-	for n < BatchRecords && winner < exhausted {
-		c := &m.cursors[winner.run()]
-		h := &c.heads[c.at%lookahead]
-		m.batch[n] = Record{word.String(c.block[h.key:h.end]), h.value - h.key, uint16(winner.run()), winner.repeats()}
-		n++
-		if c.at+1 < c.count {
-			c.at++
-			winner = c.heads[c.at%lookahead].code
-		} else if c.decoded < len(c.block) {
-			winner = c.decode(c.key())
-		} else {
+	n := 0
+	for n < BatchRecords && m.winner < exhausted {
+		var tie uint
+		n, tie = m.fillUntied(n)
+		if tie > 0 {
+			m.winner = m.replay(m.winner, tie)
+			continue
+		}
+		c := &m.cursors[m.winner.run()]
+		if m.winner >= exhausted || c.at < c.count {
+			break
+		}
+		c.at-- // back to the last key
+		if c.decoded == len(c.block) {
 			m.stalled = true
 			break
 		}
+		m.winner = m.replay(c.decode(c.key()), m.firstMatch(c.run))
+	}
+	return m.batch[:n]
+}
+
+// fillUntied goes on with the batch from its nth record, and returns its new length.
+// It stops early, with m.winner yet to play at the node tie, when codes do not decide
+// a match, and when the winner's cursor has no further head. Since it calls nothing,
+// its state stays in registers.
+func (m *Merger) fillUntied(n int) (_ int, tie uint) {
+	winner, losers := m.winner, m.losers
+	for ; uint(n) < BatchRecords && winner < exhausted; n++ {
+		c := &m.cursors[winner.run()]
+		h, r := &c.heads[c.at%lookahead], &m.batch[n]
+		r.Data = unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.block)), h.key)), h.end-h.key)
+		r.KeyLen, r.run, r.Repeats = h.value-h.key, uint16(winner.run()), winner.repeats()
+		c.at++
+		if c.at == c.count {
+			m.winner = winner
+			return n + 1, 0
+		}
 		// The same key from the same run wins again.
-		if !winner.repeats() {
-			winner = m.replay(winner)
+		winner = c.heads[c.at%lookahead].code
+		if winner.repeats() {
+			continue
+		}
+		for node := m.firstMatch(winner); node > 0; node /= 2 {
+			rival := losers[node]
+			if winner.ties(rival) {
+				m.winner = winner
+				return n + 1, node
+			}
+			// min and max would become a branch here, since a load depends on them.
+			gap, less := bits.Sub64(uint64(rival), uint64(winner), 0)
+			gap &= -less
+			winner, losers[node] = winner+code(gap), rival-code(gap)
 		}
 	}
 	m.winner = winner
-	return m.batch[:n]
+	return n, 0
 }
+
+// firstMatch is the node above a player's leaf.
+func (m *Merger) firstMatch(player code) uint { return uint(len(m.losers)+player.run()) / 2 }
 
 // resume moves the stalled cursor on to its next block.
 func (m *Merger) resume() error {
@@ -145,15 +185,15 @@ func (m *Merger) resume() error {
 	if more {
 		next = c.decode(word.String(m.lastKey))
 	}
-	m.winner, m.stalled = m.replay(next), false
+	m.winner, m.stalled = m.replay(next, m.firstMatch(next)), false
 	return nil
 }
 
-// replay plays the last winner's successor up the tree. All whom it meets lost
-// to that winner, so their codes have the same base.
-func (m *Merger) replay(player code) code {
+// replay plays the last winner's successor up the tree from a node. All whom it
+// meets lost to that winner, so their codes have the same base.
+func (m *Merger) replay(player code, node uint) code {
 	losers := m.losers
-	for node := uint(len(losers)+player.run()) / 2; node > 0; node /= 2 {
+	for ; node > 0; node /= 2 {
 		rival := losers[node]
 		if player.ties(rival) && !player.repeats() {
 			player, losers[node] = m.breakTie(player, rival)
