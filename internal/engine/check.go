@@ -33,6 +33,9 @@ var errDisorder = errors.New("disorder")
 // CheckOrder is sort -c. It returns nil if the one file that names stand for is
 // in the job's order: that of GNU sort if asLines is set, else that of its records.
 func (e *Engine) CheckOrder(ctx context.Context, names []string, asLines bool) (*Disorder, error) {
+	if err := e.refuseIndexes("sort -c", names); err != nil {
+		return nil, err
+	}
 	files, err := e.listWhole(names)
 	if err != nil {
 		return nil, err

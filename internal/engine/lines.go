@@ -43,14 +43,20 @@ func keyedLines(rules split.Rules, name string, text io.Reader, order *gnusort.O
 	}
 }
 
-const lineBlockSize = 64 << 10
+const (
+	// A block is handed from one goroutine to another, which costs less for a large one.
+	leastLineBlock   = 64 << 10
+	largestLineBlock = 512 << 10
+	// shortLine is the room for a record that needs no accounting.
+	shortLine = 4 << 10
+)
 
 // A lineRun presents one input of sort -m to package merge as a sorted run.
 // A goroutine of its own reads the input and makes the keys.
 //
 // The input itself need not be sorted. But once a line has been the least of all
-// inputs' next lines, so is every line after it that is no greater. So a record
-// of the run is a line that is greater than all before it, the leader, with those
+// inputs' next lines, so is every line after it that is less. So a record
+// of the run is a line that is no less than any before it, the leader, with those
 // that follow it up to the next such line. Its key is the leader's, and its value
 // ends with the text to write and a span. Where the key ends with the leader's own
 // text, the text to write starts inside the key.
@@ -62,6 +68,7 @@ type lineRun struct {
 	full chan []byte
 	err  error
 
+	blockSize    int
 	block, other []byte
 	// The latest record: where it starts in block, and views of its leader there.
 	record, keySize int
@@ -91,6 +98,14 @@ func spanOf(record string) span {
 	return span{binary.LittleEndian.Uint32(b), binary.LittleEndian.Uint32(b[4:]), b[8] != 0}
 }
 
+func (s span) put(b []byte) {
+	binary.LittleEndian.PutUint64(b, uint64(s.start)|uint64(s.second)<<32)
+	b[8] = 0
+	if s.endsLower {
+		b[8] = 1
+	}
+}
+
 // Next returns the next block of records.
 func (r *lineRun) Next([]byte) ([]byte, error) {
 	if block, ok := <-r.full; ok {
@@ -105,10 +120,11 @@ func (r *lineRun) fill(ctx context.Context, batches iter.Seq2[[]gnusort.Line, er
 		if err != nil {
 			return err
 		}
-		for _, line := range lines {
-			leads := !r.started || r.order.Compare(r.leader, line) < 0
+		for len(lines) > 0 {
+			line := lines[0]
+			leads := !r.started || r.order.Compare(r.leader, line) <= 0
 			// A block that continues a record repeats its leader, so it must hold enough to be worth that.
-			if len(r.block) >= lineBlockSize && (leads || len(r.block) >= lineBlockSize+r.keySize*9/8+len(r.leader.Text)) {
+			if len(r.block) >= r.blockSize && (leads || len(r.block) >= r.blockSize+r.keySize*9/8+len(r.leader.Text)) {
 				if err := r.send(ctx); err != nil {
 					return err
 				}
@@ -118,12 +134,15 @@ func (r *lineRun) fill(ctx context.Context, batches iter.Seq2[[]gnusort.Line, er
 					return err
 				}
 			}
-			if leads {
-				r.endRecord()
-				r.startRecord(line)
-			} else {
+			if !leads {
 				r.follow(line)
+				lines = lines[1:]
+				continue
 			}
+			r.endRecord()
+			lines = lines[r.appendSorted(lines):]
+			r.startRecord(lines[0])
+			lines = lines[1:]
 		}
 	}
 	if len(r.block) == 0 {
@@ -154,6 +173,37 @@ func (r *lineRun) charge(size memory.Size) error {
 	return nil
 }
 
+// appendSorted appends, as records of one line each, the leading lines that are short
+// and are followed by one that is no less. It returns how many: never all.
+func (r *lineRun) appendSorted(lines []gnusort.Line) (n int) {
+	use, reversed := r.order.LastResort()
+	if use && reversed {
+		return 0
+	}
+	block, lineEnd := slices.Grow(r.block, max(0, r.blockSize+shortLine-len(r.block))), r.order.LineEnd()
+	for ; n+1 < len(lines) && len(block) < r.blockSize; n++ {
+		line, next := &lines[n], &lines[n+1]
+		if max(len(line.Key)+len(line.Text), len(next.Key)+len(next.Text)) > shortLine/2 || r.order.Compare(*line, *next) > 0 {
+			break
+		}
+		keySize, size := len(line.Key), len(line.Key)+len(line.Text)
+		record := block[len(block):][:spill.ShortHeader+size+1+spanSize]
+		if keySize > 0 {
+			copy(record[spill.ShortHeader:], line.Key)
+		}
+		copy(record[spill.ShortHeader+keySize:], line.Text)
+		record[spill.ShortHeader+size] = lineEnd
+		span{start: uint32(keySize), second: uint32(size + 1)}.put(record[spill.ShortHeader+size+1:])
+		if use {
+			keySize = size
+		}
+		spill.PutHeader(record, keySize, size+1+spanSize-keySize)
+		block = block[:len(block)+len(record)]
+	}
+	r.block = block
+	return n
+}
+
 // startRecord appends a leader.
 func (r *lineRun) startRecord(line gnusort.Line) {
 	r.record, r.started = len(r.block), true
@@ -170,7 +220,7 @@ func (r *lineRun) startRecord(line gnusort.Line) {
 	r.span = span{start: uint32(text - start), second: uint32(len(r.block) - start)}
 }
 
-// follow appends a line that is no greater than the leader.
+// follow appends a line that is less than the leader.
 func (r *lineRun) follow(line gnusort.Line) {
 	endedLower := r.span.endsLower
 	if len(r.block) == 0 {
@@ -178,14 +228,10 @@ func (r *lineRun) follow(line gnusort.Line) {
 		r.span.start, r.span.endsLower = r.span.second, endedLower
 	}
 	if r.unique {
-		previous := r.leader
-		if endedLower {
-			previous = r.lower
-		}
-		if r.order.Compare(previous, line) == 0 {
+		if endedLower && r.order.Compare(r.lower, line) == 0 {
 			return
 		}
-		r.span.endsLower = r.order.Compare(r.leader, line) != 0
+		r.span.endsLower = true
 		r.lower = gnusort.Line{Key: strings.Clone(line.Key), Text: strings.Clone(line.Text)}
 	}
 	r.block = append(append(r.block, line.Text...), r.order.LineEnd())
@@ -196,11 +242,8 @@ func (r *lineRun) endRecord() {
 	if len(r.block) == 0 {
 		return
 	}
-	r.block = binary.LittleEndian.AppendUint64(r.block, uint64(r.span.start)|uint64(r.span.second)<<32)
-	r.block = append(r.block, 0)
-	if r.span.endsLower {
-		r.block[len(r.block)-1] = 1
-	}
+	r.block = append(r.block, make([]byte, spanSize)...)
+	r.span.put(r.block[len(r.block)-spanSize:])
 	var header [spill.MaxHeader]byte
 	start := r.record + spill.ShortHeader
 	size := spill.PutHeader(header[:], r.keySize, len(r.block)-start-r.keySize)

@@ -34,6 +34,9 @@ func (e *Engine) Merge(ctx context.Context, names []string) error {
 	if err := e.checkScratch(); err != nil {
 		return err
 	}
+	if err := e.refuseIndexes("sort -m", names); err != nil {
+		return err
+	}
 	files, err := e.listWhole(names)
 	if err != nil {
 		return err
@@ -135,6 +138,7 @@ func (m *lineMerge) merge(w io.Writer, inputs []textOpener) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	sources := make([]merge.Source, len(inputs))
+	blockSize := min(max(int(m.budget.Tasks)/64/m.atOnce, leastLineBlock), largestLineBlock)
 	var free atomic.Int64
 	free.Store(int64(m.budget.Tasks * 2 / 3))
 	for i, open := range inputs {
@@ -146,7 +150,7 @@ func (m *lineMerge) merge(w io.Writer, inputs []textOpener) error {
 		if err != nil {
 			return err
 		}
-		run := &lineRun{order: order, unique: m.options.Unique, full: make(chan []byte), free: &free, inputs: len(inputs)}
+		run := &lineRun{order: order, unique: m.options.Unique, full: make(chan []byte), blockSize: blockSize, free: &free, inputs: len(inputs)}
 		sources[i].Reader = run
 		// A merge that fails does not wait for this, since it may be reading a silent pipe.
 		go func() {
@@ -159,7 +163,7 @@ func (m *lineMerge) merge(w io.Writer, inputs []textOpener) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(w, lineBlockSize)
+	out := bufio.NewWriterSize(w, blockSize)
 	var before span
 	for {
 		records, err := merger.Next()
