@@ -114,8 +114,8 @@ func (p *packer) room(n int) []byte {
 }
 
 // pack returns the bytes to store for raw: raw itself unless they shrink by an eighth.
-func (p *packer) pack(codec job.SpillCodec, raw []byte) (stored []byte, tag byte, err error) {
-	switch {
+func (p *packer) pack(choice *codecChoice, raw []byte) (stored []byte, tag byte, err error) {
+	switch codec := choice.next(); {
 	case len(raw) > largestPacked || codec == job.SpillNone:
 		return raw, storedRaw, nil
 	case codec == job.SpillZstd:

@@ -40,7 +40,7 @@ type File interface {
 // Store holds one job's runs in one process. Runs share a few files, one for
 // each writer at work, so that their number is not bound by descriptors.
 type Store struct {
-	codec     job.SpillCodec
+	codec     *codecChoice
 	create    func() (File, error)
 	indexRoom int64
 	lastID    atomic.Uint64
@@ -68,6 +68,7 @@ type storedRun struct {
 
 type sharedFile struct {
 	File
+	codec   *codecChoice
 	end     int64
 	runs    int
 	writing bool
@@ -75,7 +76,11 @@ type sharedFile struct {
 
 // NewStore returns an empty store whose indexes stay within indexRoom.
 func NewStore(codec job.SpillCodec, indexRoom memory.Size, create func() (File, error)) *Store {
-	return &Store{codec: codec, create: create, indexRoom: int64(indexRoom), pool: pool{gauge: memory.NewGauge(), forgotten: map[uintptr]int{}}, runs: map[RunID]*storedRun{}}
+	gauge := memory.NewGauge()
+	return &Store{
+		codec: newCodecChoice(codec, gauge.Start), create: create, indexRoom: int64(indexRoom),
+		pool: pool{gauge: gauge, forgotten: map[uintptr]int{}}, runs: map[RunID]*storedRun{},
+	}
 }
 
 // claimFile gives a writer a file to append to, for itself alone.
@@ -93,7 +98,8 @@ func (s *Store) claimFile() (*sharedFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &sharedFile{File: file, runs: 1, writing: true}
+	s.codec.fitTo(file)
+	f := &sharedFile{File: file, codec: s.codec, runs: 1, writing: true}
 	s.files = append(s.files, f)
 	return f, nil
 }
