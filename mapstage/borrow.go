@@ -2,10 +2,10 @@ package mapstage
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"os"
-	"unsafe"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
@@ -14,7 +14,6 @@ import (
 	"mrx/mapstage/radix"
 	"mrx/spill"
 	"mrx/split"
-	"mrx/split/mapped"
 )
 
 const (
@@ -24,11 +23,19 @@ const (
 	leastBorrowed = 64
 )
 
-// mayBorrow reports whether a task sorts records of one file by their own fronts.
+// mayBorrow reports whether a task sorts all records of one file, and writes them as they are.
 func (t *Task) mayBorrow(s split.Split) bool {
 	stage, piece := t.Stage, s.Pieces[0]
-	return t.Mapped != nil && len(s.Pieces) == 1 && piece.File.Size >= leastLent && piece.End-piece.Start < math.MaxUint32 &&
-		stage.Raw == plan.RawWhole && (stage.Lines.Format == job.Lines || stage.Lines.Format == job.Tera)
+	if t.Mapped == nil || len(s.Pieces) > 1 || piece.File.Size < leastLent || piece.End-piece.Start >= math.MaxUint32 {
+		return false
+	}
+	switch stage.Raw {
+	case plan.RawWhole, plan.RawTail:
+		return stage.Lines.Format == job.Lines || stage.Lines.Format == job.Tera
+	case plan.RawValue:
+		return t.Plan.Job.Sort != nil && stage.Best() == job.NoLimit
+	}
+	return false
 }
 
 // lender is the split.Reader.Lend of a task whose records start at from or later.
@@ -45,62 +52,81 @@ func (m *mapper) lender(from int64) func(split.File, *os.File) []byte {
 		}
 		m.borrowed = whole
 		m.loan = &spill.Loan{
-			Data: whole.Data[from:min(file.Size, from+math.MaxUint32)], KeyLen: -1,
+			Data: whole.Data[from:min(file.Size, from+math.MaxUint32)], KeyLen: -1, Tail: m.Stage.Raw == plan.RawTail,
 			Unreadable: fmt.Errorf("%s was cut short or became unreadable while the job ran", file.Name),
 		}
-		if m.Stage.Lines.Format == job.Tera {
+		if m.Stage.Raw == plan.RawValue {
+			m.loan.KeyLen = 0
+		} else if m.Stage.Lines.Format == job.Tera {
 			m.loan.KeyLen = job.TeraKey
 		}
 		return whole.Data
 	}
 }
 
+// useLoan says that the records to come lie in the loan, between two offsets.
+func (b *buffer) useLoan(loan *spill.Loan, start, end uint32) {
+	b.loan = loan
+	b.sum.Extend(loan.Data, int(start), int(end))
+}
+
+// endLoan writes the records so far. Those to come are copied.
+func (b *buffer) endLoan() error {
+	err := b.flush()
+	if b.loan != nil {
+		b.task.borrowed.Sorted(b.sum)
+	}
+	b.loan = nil
+	return err
+}
+
 // borrow takes the leading records that lie in the loan and are short, as mere
-// entries, and returns how many.
+// entries, and returns how many. They are their own keys.
 func (b *buffer) borrow(loan *spill.Loan, records []string) (n int, _ error) {
 	entries, _ := memory.View[radix.Entry](b.data, len(b.data)/radix.EntrySize-1)
-	if b.count > 0 && b.loan == nil || b.borrowed >= len(b.data) || 2*(b.count+len(records)) > len(entries) {
+	if b.borrowed >= len(b.data) || 2*(b.count+len(records)) > len(entries) {
 		if err := b.flush(); err != nil {
 			return 0, err
 		}
 	}
-	start := uintptr(unsafe.Pointer(&loan.Data[0]))
 	entries = entries[b.count : len(entries)/2]
 	for _, record := range records[:min(len(records), len(entries))] {
-		at := uintptr(unsafe.Pointer(unsafe.StringData(record))) - start
-		if at >= uintptr(len(loan.Data)) || len(record) > min(spill.LongestBorrowed, len(loan.Data)-int(at)) {
+		place, ok := loan.Find(record, 0)
+		if !ok {
 			break
 		}
-		entries[n] = radix.Entry{Prefix: radix.PrefixOf(loan.Key(uint32(at), uint32(len(record)))), At: uint32(at), Size: uint32(len(record))}
+		entries[n] = radix.Entry{Prefix: radix.PrefixOf(loan.Key(place.Offset(), place.Length())), At: place.Offset(), Size: place.Length()}
 		b.borrowed += len(record)
 		n++
 	}
 	b.count += n
 	if n > 0 {
-		b.loan = loan
-		b.sum.Extend(loan.Data, int(entries[0].At), int(entries[n-1].At+entries[n-1].Size))
+		b.useLoan(loan, entries[0].At, entries[n-1].At+entries[n-1].Size)
 	}
 	return n, nil
 }
 
-// writeBorrowed sorts the entries, and writes them as a run that borrows if
-// there is memory for it.
-func (b *buffer) writeBorrowed() (spill.Run, error) {
+// writeEntries sorts what borrow has taken, and writes it as a run.
+func (b *buffer) writeEntries() (spill.Run, error) {
 	entries, _ := memory.View[radix.Entry](b.data, len(b.data)/radix.EntrySize-1)
-	loan, sorted := b.loan, entries[:b.count]
-	b.sorter.SortBorrowed(loan, sorted, entries[b.count:2*b.count])
-	b.task.borrowed.Sorted(b.sum)
-	borrower := b.task.Store.NewBorrower(*loan, b.task.Keep)
-	b.loan, b.borrowed, b.sum = nil, 0, mapped.Sum{}
+	sorted := entries[:b.count]
+	b.sorter.SortBorrowed(b.loan, sorted, entries[b.count:2*b.count])
+	borrower := b.task.Store.NewBorrower(*b.loan, b.task.Keep)
 	for _, e := range sorted {
-		borrower.Append(e.At, e.Size)
+		borrower.Append("", spill.NewPlace(e.At, int(e.Size), 0))
 	}
-	if run, fits := borrower.Close(); fits {
-		return run, nil
-	}
-	w := b.task.Store.NewWriter(spill.Options{BlockSize: spill.RecordBlock, Sorted: true, Keep: b.task.Keep})
-	for _, e := range sorted {
-		w.AppendPair(word.String(loan.Data[e.At:][:e.Size]), len(loan.Key(e.At, e.Size)))
-	}
-	return w.Close()
+	return borrower.Close()
+}
+
+// writePlaces writes as a run sorted records that start with the fronts of their
+// keys and end with their places.
+func (b *buffer) writePlaces(sorted []radix.Entry) (spill.Run, error) {
+	borrower := b.task.Store.NewBorrower(*b.loan, b.task.Keep)
+	gather(b.data, sorted, func(records []string) {
+		for _, record := range records {
+			place := spill.Place(binary.LittleEndian.Uint64(word.Bytes(record[len(record)-spill.PlaceSize:])))
+			borrower.Append(record[spill.ShortHeader:][:place.FrontLen()], place)
+		}
+	})
+	return borrower.Close()
 }

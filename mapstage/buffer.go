@@ -45,10 +45,11 @@ type buffer struct {
 	threshold    []byte
 	hasThreshold bool
 
-	// loan is set while data holds only entries, for so many borrowed bytes.
-	loan     *spill.Loan
+	// loan is set while the runs point into the input, of which sum covers their part.
+	loan *spill.Loan
+	sum  mapped.Sum
+	// borrowed is the size of the records for which data holds only entries.
 	borrowed int
-	sum      mapped.Sum
 
 	sorter radix.Sorter
 	runs   []spill.Run
@@ -137,11 +138,11 @@ func (b *buffer) flush() error {
 		return nil
 	}
 	write := b.write
-	if b.loan != nil {
-		write = b.writeBorrowed
+	if b.borrowed > 0 {
+		write = b.writeEntries
 	}
 	run, err := write()
-	b.used, b.count = 0, 0
+	b.used, b.count, b.borrowed = 0, 0, 0
 	if len(b.runs) >= wellSampled {
 		run.Samples = spill.Thin(run.Samples, len(b.runs), 2)
 	}
@@ -159,9 +160,12 @@ func (b *buffer) write() (spill.Run, error) {
 		b.threshold, b.hasThreshold = append(b.threshold[:0], b.sorter.Key(sorted[b.top])...), true
 		sorted = sorted[:b.top]
 	}
+	if b.loan != nil {
+		return b.writePlaces(sorted)
+	}
 	blockSize := min(spill.RecordBlock, max(b.used/leastBlocks, 1))
 	w := b.task.Store.NewWriter(spill.Options{BlockSize: blockSize, Sorted: true, Keep: b.task.Keep})
-	gather(w, b.data, sorted)
+	gather(b.data, sorted, w.AppendAll)
 	return w.Close()
 }
 
@@ -169,7 +173,7 @@ func (b *buffer) write() (spill.Run, error) {
 const gatherAhead = 32
 
 // gather writes the records in the order of their entries.
-func gather(w *spill.Writer, data []byte, entries []radix.Entry) {
+func gather(data []byte, entries []radix.Entry, write func(records []string)) {
 	var halves [2][gatherAhead]string
 	var now []string
 	for turn := 0; len(entries) > 0 || len(now) > 0; turn ^= 1 {
@@ -178,7 +182,7 @@ func gather(w *spill.Writer, data []byte, entries []radix.Entry) {
 			next[i] = word.String(data[e.At : e.At+e.Size])
 		}
 		simd.Prefetch(next)
-		w.AppendAll(now)
+		write(now)
 		now, entries = next, entries[len(next):]
 	}
 }
@@ -193,7 +197,7 @@ func (b *buffer) finish(failed bool) (runs []spill.Run, err error) {
 		}
 	}()
 	if !failed {
-		err = b.flush()
+		err = b.endLoan()
 	}
 	return b.runs, err
 }

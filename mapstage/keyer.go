@@ -32,6 +32,8 @@ type keyer struct {
 	// Columns made here:
 	partNumbers, sides, lines, lineKeys, tails, slashes []string
 	folders                                             [][]string
+	texts                                               []string // see omitPlain
+	tailBytes                                           []byte
 }
 
 func newKeyer(m *mapper) (_ *keyer, err error) {
@@ -77,20 +79,14 @@ func (k *keyer) addKeyed(rows *expr.Rows) error {
 	if k.Stage.Shape == plan.Join {
 		k.pieces = append(k.pieces, k.markSides(rows))
 	}
+	if k.Stage.Raw != plan.NotRaw {
+		return k.addRecords(rows.Columns[k.side.Values[0]].Text[:rows.Len])
+	}
 	if k.order != nil {
-		records := rows.Columns[k.Stage.Lines.Record].Text
-		if k.Stage.Raw == plan.RawWhole || k.Stage.Raw == plan.RawTail {
-			return k.addAsOwnKeys(records)
-		}
-		k.addLineKeys(records)
+		k.addLineKeys(rows.Columns[k.Stage.Lines.Record].Text)
 	}
 	k.keyLens = sumLengths(k.keyLens, rows.Len, k.pieces)
-	k.values = pick(k.values[:0], rows, k.side.Values)
-	if k.Stage.Raw == plan.RawValue {
-		k.pieces = append(k.pieces, k.values[0].Text)
-	} else {
-		k.pieces = k.codes.Pieces(k.pieces, k.values, rows.Len)
-	}
+	k.pieces = k.valuePieces(k.pieces, rows)
 	return k.buffer.add(k.keyLens, k.pieces)
 }
 
@@ -170,30 +166,4 @@ func (k *keyer) addLineKeys(records []string) {
 	if use {
 		k.pieces = append(k.pieces, lines)
 	}
-}
-
-// addAsOwnKeys adds records whose text ends their key, and so is held only once.
-func (k *keyer) addAsOwnKeys(records []string) error {
-	if k.loan != nil {
-		n, err := k.buffer.borrow(k.loan, records)
-		if records = records[n:]; err != nil || len(records) == 0 {
-			return err
-		}
-		// A long record may be the first of many, which would each end a run.
-		k.loan = nil
-		if err := k.buffer.flush(); err != nil {
-			return err
-		}
-	}
-	k.addLineKeys(records)
-	k.keyLens = sumLengths(k.keyLens, len(records), k.pieces)
-	k.pieces[len(k.pieces)-1] = records
-	if k.Stage.Raw == plan.RawTail {
-		k.tails = column.Resize(k.tails, len(records))
-		for row, key := range k.pieces[0] {
-			k.tails[row] = k.arena.Keep(binary.LittleEndian.AppendUint32(k.arena.Tail(4), uint32(len(key))))
-		}
-		k.pieces = append(k.pieces, k.tails)
-	}
-	return k.buffer.add(k.keyLens, k.pieces)
 }

@@ -9,9 +9,11 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
+	"mrx/internal/value/gnusort"
 	"mrx/internal/value/rowcode"
 	"mrx/merge"
 	"mrx/reducestage/emit"
+	"mrx/spill"
 )
 
 // selector writes the records of a Sort stage, or those of them that it keeps.
@@ -20,6 +22,9 @@ type selector struct {
 	emitter *emit.Emitter
 	columns []*column.Vector
 	values  []string
+	// order prints the lines that are held as mere keys, into printed.
+	order   *gnusort.Order
+	printed []gnusort.LineRoom
 
 	group  []byte      // the key of the latest group
 	taken  int64       // of its records; 0 before the first group
@@ -28,7 +33,12 @@ type selector struct {
 }
 
 func newSelector(stage *plan.Stage, emitter *emit.Emitter) *selector {
-	return &selector{stage: stage, emitter: emitter, columns: stage.Sides[0].ValueVectors()}
+	s := &selector{stage: stage, emitter: emitter, columns: stage.Sides[0].ValueVectors()}
+	if stage.Lines != nil {
+		s.order, _ = gnusort.Compile(stage.Lines.Options) // checked when the job was parsed
+		s.printed = make([]gnusort.LineRoom, merge.BatchRecords)
+	}
+	return s
 }
 
 func (s *selector) add(records []merge.Record) error {
@@ -42,16 +52,12 @@ func (s *selector) add(records []merge.Record) error {
 		for i := range records {
 			values[i] = records[i].Data
 		}
-	case plan.RawTail:
-		for i := range records {
-			data := records[i].Data
-			end := len(data) - 4
-			values[i] = data[binary.LittleEndian.Uint32(word.Bytes(data[end:])):end]
-		}
-	default:
+	case plan.NotRaw:
 		for i := range records {
 			values[i] = records[i].Value()
 		}
+	default:
+		s.findTexts(values, records)
 	}
 	if s.stage.Raw != plan.NotRaw {
 		return s.emitter.Records(values)
@@ -69,6 +75,28 @@ func (s *selector) add(records []merge.Record) error {
 		}
 	}
 	return s.emitter.Rows(s.columns, 0, len(values))
+}
+
+// findTexts gives the texts of records whose keys are more than their own text.
+func (s *selector) findTexts(texts []string, records []merge.Record) {
+	for i := 0; i < len(records); i++ {
+		from := i
+		for ; s.order != nil && i < len(records) && len(records[i].Data) == int(records[i].KeyLen); i++ {
+			texts[i] = records[i].Data
+		}
+		if i > from {
+			s.order.PrintPlain(texts[from:i], s.printed[from:i])
+		}
+		if i == len(records) {
+			break
+		}
+		if data := records[i].Data; s.stage.Raw == plan.RawTail {
+			end := len(data) - spill.TailSize
+			texts[i] = data[binary.LittleEndian.Uint32(word.Bytes(data[end:])):end]
+		} else {
+			texts[i] = records[i].Value()
+		}
+	}
 }
 
 // keep drops, in place, the records past each group's first few.

@@ -58,6 +58,7 @@ const (
 )
 
 // Raw says how a last stage finds the whole records that it writes as they came.
+// In any form, a line that gnusort can print from its key has only that key.
 type Raw uint8
 
 const (

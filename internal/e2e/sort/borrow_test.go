@@ -1,6 +1,7 @@
 package sort
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"mrx/internal/testkit/mrxtest"
+	"mrx/internal/value/gnusort/sorttest"
 )
 
 // Lines as long as these are sorted where they lie in the file.
@@ -110,4 +112,27 @@ func TestSortIntoItsOwnInputThroughStandardOutput(t *testing.T) {
 	}
 	slices.Sort(lines)
 	mrxtest.SameText(t, "file", string(got), strings.Join(lines, "\n")+"\n")
+}
+
+func TestSortByKeysOfLinesThatStayInTheirFile(t *testing.T) {
+	peer, r := sorttest.Find(t), rand.New(rand.NewPCG(11, 0))
+	for seed, oddEvery := range []int{0, 9000} {
+		lines, path := longLines(uint64(seed), oddEvery), filepath.Join(t.TempDir(), "in")
+		for i := range lines {
+			lines[i] = fmt.Sprint(r.IntN(300)-100, " ", lines[i])
+			if oddEvery > 0 && i > 30000 && i%7 == 0 {
+				lines[i] = fmt.Sprint(r.IntN(300) - 100)
+			}
+		}
+		text := strings.Join(lines, "\n")
+		mrxtest.WriteFile(t, path, []byte(text))
+		for _, flags := range []string{"-k1,1", "-k2", "-n", "-rn", "-nu", "-s -k1,1n", "-r", "-u -k2.1,2.9"} {
+			want, _, _ := peer.Run(t, text, strings.Fields(flags)...)
+			got, err := exec.Command("mrx", append([]string{"sort", path}, strings.Fields(flags)...)...).Output()
+			if err != nil {
+				t.Fatal(err)
+			}
+			mrxtest.SameText(t, "sort "+flags, string(got), want)
+		}
+	}
 }

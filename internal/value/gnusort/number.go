@@ -3,6 +3,7 @@ package gnusort
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"mrx/internal/base/word"
@@ -52,52 +53,110 @@ func joinGroups(first, s string) (whole, rest string) {
 // appendNumber writes the key of -n.
 func appendNumber(dst []byte, s string) []byte {
 	s = s[skipBlanks(s, 0):]
-	w := word.Load(s) ^ ones*'0'
-	count := bits.TrailingZeros64((w+ones*(0x80-10)|w)&highs) >> 3
-	if next := byte(w>>(8*count&63)) ^ '0'; count == 0 || count == 8 || byte(w) == 0 || next == '.' || next == groupMark {
-		var n number
-		n.read(s)
-		return n.appendKey(dst)
+	if magnitude, sign, end := readInteger(s); end > 0 && (end == len(s) || s[end] != '.' && s[end] != groupMark) {
+		return appendInteger(dst, magnitude, sign)
 	}
-	// A short whole number has all its pairs made at once, with no branch on its length.
-	const evenBytes, eachPair = 0x00ff00ff00ff00ff, 0x0001000100010001
-	w &= 1<<(8*count&63) - 1
-	w = w&evenBytes*20 + w>>8&evenBytes*2 + eachPair
-	w = (w | w>>8) & 0x0000ffff0000ffff
-	w = (w|w>>16)<<8 | uint64(shortMark+count)
-	pairs := (count + 1) >> 1
-	return binary.LittleEndian.AppendUint64(dst, w&^(1<<(8*pairs&63)))[:len(dst)+1+pairs]
+	var n number
+	n.read(s)
+	return n.appendKey(dst)
+}
+
+// readInteger reads the front of s if it is up to mostDigits digits that do not
+// start with a zero, perhaps after a minus. If not, end is 0. The sign is all
+// ones for a minus. It does not branch on what varies among like numbers.
+func readInteger(s string) (magnitude, sign uint64, end int) {
+	if s == "" {
+		return 0, 0, 0
+	}
+	sign = uint64((int64(s[0]^'-') - 1) >> 63)
+	end = int(sign & 1)
+	s = s[end:]
+	first, second := word.LoadPair(s)
+	magnitude, count := leadingDigits(first)
+	if count == 0 || byte(first) == '0' {
+		return 0, 0, 0
+	}
+	if count == 8 {
+		low, more := leadingDigits(second)
+		magnitude, count = magnitude*powersOfTen[more]+low, count+more
+		if more == 8 {
+			low, more = leadingDigits(word.Load(s[count:]))
+			magnitude, count = magnitude*powersOfTen[more]+low, count+more
+		}
+	}
+	if count > mostDigits {
+		return 0, 0, 0
+	}
+	return magnitude, sign, end + count
+}
+
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// leadingDigits reads the digits at the front of eight bytes of text.
+func leadingDigits(w uint64) (value uint64, count int) {
+	w ^= ones * '0'
+	count = bits.TrailingZeros64((w+ones*(0x80-10)|w)&highs) >> 3
+	w = w << uint(64-8*count) * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return w * (10000<<32 + 1) >> 32, count
 }
 
 func (n *number) isZero() bool { return n.whole == "" && n.fraction == "" }
 
-// The first byte of a number's key. Negative numbers have their keys inverted.
+// A number's key is a mark, its whole part, and integerEnd or a fraction:
+//
+//	300     | 82 | 01 2c | 01 |
+//	300.25  | 82 | 01 2c | 03 32 |
+//
+// A whole part of up to mostDigits is binary. A longer one and a fraction are
+// written by appendPairs. Negative numbers have their keys inverted.
 const (
-	zeroMark  = 0x80
-	shortMark = 0x81 // plus the count of whole digits
-	longMark  = 0xff // the count follows in eight bytes
+	zeroMark  = 0x80 // plus the bytes of a binary whole part
+	pairsMark = 0x89 // plus the digits beyond mostDigits
+	longMark  = 0xff // the count of digits follows in eight bytes
+
+	mostDigits = 19
+	// integerRoom is what appendInteger may write to.
+	integerRoom = 16
+
+	// The bytes next to integerEnd are left for integerKeys.
+	integerEnd      = 1
+	fractionFollows = 3
 )
 
-// appendKey writes the count of whole digits, and then two digits a byte: twice
-// their value, plus one if more follow.
+// appendInteger writes the key of an integer. The sign is all ones if it is negative.
+func appendInteger(dst []byte, magnitude, sign uint64) []byte {
+	start, size := len(dst), (bits.Len64(magnitude)+7)>>3
+	dst = slices.Grow(dst, integerRoom)
+	key := dst[start : start+integerRoom]
+	key[0] = byte(zeroMark+size) ^ byte(sign)
+	binary.BigEndian.PutUint64(key[1:], magnitude<<((64-8*size)&63)^sign)
+	key[1+size] = integerEnd ^ byte(sign)
+	return dst[:start+size+2]
+}
+
 func (n *number) appendKey(dst []byte) []byte {
-	if n.isZero() {
-		return append(dst, zeroMark)
-	}
 	start := len(dst)
-	if len(n.whole) < longMark-shortMark {
-		dst = append(dst, shortMark+byte(len(n.whole)))
-	} else {
-		dst = binary.BigEndian.AppendUint64(append(dst, longMark), uint64(len(n.whole)))
+	switch beyond := len(n.whole) - mostDigits; {
+	case beyond <= 0:
+		magnitude, _, _ := readInteger(n.whole)
+		dst = appendInteger(dst, magnitude, 0)
+	case beyond < longMark-pairsMark:
+		dst = append(appendPairs(append(dst, pairsMark+byte(beyond)), n.whole), integerEnd)
+	default:
+		dst = append(appendPairs(binary.BigEndian.AppendUint64(append(dst, longMark), uint64(len(n.whole))), n.whole), integerEnd)
 	}
-	dst = appendPairs(appendPairs(dst, n.whole), n.fraction)
-	dst[len(dst)-1]--
-	if n.negative {
+	if n.fraction != "" {
+		dst[len(dst)-1] = fractionFollows
+		dst = appendPairs(dst, n.fraction)
+		dst[len(dst)-1]-- // no more follow
+	}
+	if n.negative && !n.isZero() {
 		sortkey.Invert(dst[start:])
 	}
 	return dst
 }
 
+// appendPairs writes two digits a byte: twice their value, plus one.
 func appendPairs(dst []byte, digits string) []byte {
 	for ; len(digits) > 1; digits = digits[2:] {
 		dst = append(dst, digits[0]&15*20+digits[1]&15*2+1)

@@ -32,7 +32,9 @@ type Order struct {
 
 	arena    []byte
 	results  []string
-	filtered []byte // a key's text after -d, -f and -i
+	slots    [][integerRoom]byte // for the keys of plain lines
+	plain    []bool              // see PlainLines
+	filtered []byte              // a key's text after -d, -f and -i
 }
 
 // Compile checks the options. Its errors are the user's.
@@ -84,6 +86,9 @@ func (o *Order) HasKeys() bool { return len(o.keys) > 0 }
 // the next call. A large key of more than longest bytes may give a *memory.ShortError.
 func (o *Order) Keys(lines []string, longest int) (_ []string, err error) {
 	clear(o.results)
+	if o.HasPlainLines() {
+		return o.integerKeys(lines), nil
+	}
 	arena, results := emptied(o.arena), o.results[:0]
 	for _, line := range lines {
 		grown, whole := o.appendKey(arena, line, o.keys, keysAtOnce)

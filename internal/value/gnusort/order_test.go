@@ -20,7 +20,7 @@ func TestKnownOrders(t *testing.T) {
 		{"M", "=ja=anf|jan= JANUARY|Feb|dec"},
 		{"V", "|.|..|.a|1|a~|a=a0|a.tar|a1=a01|a2|a10|a1000000000|ab|a-"},
 	} {
-		order, previous := compile(t, gnusort.Options{Flags: c[0]}), ""
+		order, previous := compile(t, gnusort.Options{Flags: c[0], Stable: true}), ""
 		for class := range strings.SplitSeq(c[1], "|") {
 			keys := slices.Compact(keysOf(t, order, strings.Split(class, "=")))
 			if len(keys) != 1 || keys[0] <= previous {

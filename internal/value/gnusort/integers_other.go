@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package gnusort
+
+func plainKeysVector([]string, [][integerRoom]byte, []string, uint64) int { return 0 }
+
+func printPlainVector([]string, []LineRoom, uint64, byte) int { return 0 }

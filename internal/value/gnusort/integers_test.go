@@ -1,0 +1,50 @@
+package gnusort
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"mrx/internal/testkit/keytest"
+)
+
+func TestPlainLinesArePrintedFromTheirKeys(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	plain := map[string]bool{"0": true, "9999999999999999": true, "10000000000000000": true, "-9999999999999999999": true}
+	lines := []string{"", "-", "-0", "00", "007", "+7", " 7", "7 ", "7.0", "7.5", "1\x802", "1:", "/1", "10000000000000000000"}
+	for range 5000 {
+		plain["-"[:r.IntN(2)]+strconv.FormatUint(1+r.Uint64N(1<<r.IntN(64)), 10)] = true
+	}
+	for line := range plain {
+		lines = append(lines, line)
+	}
+	slices.Sort(lines)
+	for _, flags := range []string{"n", "nr"} {
+		var first []string
+		keytest.BothWays(func() {
+			o, _ := Compile(Options{Flags: flags})
+			keys, _ := o.Keys(lines, 1<<20)
+			if first == nil {
+				first = keys
+			}
+			if len(keys) != len(lines) || !slices.Equal(keys, first) {
+				t.Fatalf("-%s: the keys depend on the processor", flags)
+			}
+			var printed, want []string
+			for i, line := range lines {
+				if o.PlainLines()[i] != plain[line] {
+					t.Fatalf("-%s: %q is plain: %v", flags, line, !plain[line])
+				}
+				if plain[line] {
+					printed, want = append(printed, keys[i]), append(want, line+"\n")
+				}
+			}
+			o.PrintPlain(printed, make([]LineRoom, len(printed)))
+			if !slices.Equal(printed, want) {
+				t.Fatalf("-%s: printed %.200q", flags, strings.Join(printed, ""))
+			}
+		})
+	}
+}
