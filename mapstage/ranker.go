@@ -101,7 +101,6 @@ func (r *ranker) add(rows *expr.Rows) error {
 		return r.keyer.add(rows)
 	}
 	r.groups = column.Gather(r.groups, groups, r.offered)
-	processor.PrefetchEach(r.heaps, r.perKey, r.groups)
 	r.places = column.Resize(r.places, len(r.groups))
 	for i, group := range r.groups {
 		r.places[i] = r.heaps[int(group)*r.perKey].at
@@ -115,7 +114,6 @@ func (r *ranker) add(rows *expr.Rows) error {
 
 // screen lists as offered the rows that the first bytes of their order do not rule out.
 func (r *ranker) screen(groups []uint32, orders []string) {
-	processor.PrefetchEach(r.bounds, 1, groups)
 	r.prefixes, r.offered = column.Resize(r.prefixes, len(groups)), column.Resize(r.offered, len(groups))
 	for row, order := range orders[:len(groups)] {
 		r.prefixes[row] = bits.ReverseBytes64(word.Load(order)) &^ 0xff

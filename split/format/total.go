@@ -14,19 +14,16 @@ func (d *dialect) isTotal(record string, r *row) bool {
 	}
 	labels := 0
 	for _, c := range r.cells {
-		if isTotalLabel(c.text) {
+		_, status := decimal.Parse(c.text, decimal.Unknown)
+		switch {
+		case status != decimal.NotNumber:
+		case isTotalLabel(c.text):
 			labels++
-		}
-	}
-	if labels != 1 || len(r.cells) == 1 {
-		return false
-	}
-	for _, c := range r.cells {
-		if _, status := decimal.Parse(c.text, decimal.Unknown); status == decimal.NotNumber && !isTotalLabel(c.text) && decimal.Unit(c.text) == "" {
+		case decimal.Unit(c.text) == "":
 			return false
 		}
 	}
-	return true
+	return labels == 1 && len(r.cells) > 1
 }
 
 // totalLabels are what spreadsheets, in several languages, call a row of sums.

@@ -43,7 +43,6 @@ func NewCollector(r *memory.Region, capacity, room int) *Collector {
 
 // Add gives each value to its group, until one does not fit. It returns how many it took.
 func (c *Collector) Add(groups []uint32, values []string) int {
-	processor.PrefetchEach(c.chains, 1, groups)
 	if len(c.active) > cachedGroups {
 		c.tails = column.Resize(c.tails, len(groups))
 		for i, group := range groups {

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
@@ -24,7 +23,6 @@ func newSpread(r *memory.Region, capacity int, root bool) spread {
 
 func (s *spread) Add(groups []uint32, args []*column.Vector) {
 	s.values.add(groups, args[0].Num)
-	processor.PrefetchEach(s.squares.sums, 1, groups)
 	decimal.AddSquares(s.squares.sums, groups, args[0].Num, func(group uint32, n decimal.Num) {
 		s.squares.widen(group, n, (*decimal.WideSum).AddSquare)
 	})

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
@@ -43,7 +42,6 @@ func (t *totals) widen(group uint32, n decimal.Num, add func(*decimal.WideSum, d
 func (t *totals) keepExcess(group uint32, n decimal.Num) { t.widen(group, n, (*decimal.WideSum).Add) }
 
 func (t *totals) add(groups []uint32, values []decimal.Num) {
-	processor.PrefetchEach(t.sums, 1, groups)
 	decimal.AddEach(t.sums, groups, values, t.keepExcess)
 }
 

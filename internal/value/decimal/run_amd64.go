@@ -3,13 +3,35 @@ package decimal
 import "mrx/internal/base/processor"
 
 func parseRun(dst []Num, src []string, mark byte) int {
-	if processor.HasVectors {
+	switch {
+	case !processor.HasVectors:
+		return parseRunPortable(dst, src, mark)
+	case !processor.HasCompress:
 		return parseRunAVX(dst, src, mark)
 	}
-	return parseRunPortable(dst, src, mark)
+	// The narrow loop goes first, so that a short run pays nothing for the wide one.
+	const narrow = 4
+	for n := 0; ; n += parseFours(dst[n:], src[n:], mark) {
+		end := min(n+narrow, len(src))
+		n += parseRunAVX(dst[n:end], src[n:end], mark)
+		if n < end || n == len(src) {
+			return n
+		}
+	}
 }
 
 // parseRunAVX takes numbers of up to 16 bytes. dst is as long as src.
 //
 //go:noescape
 func parseRunAVX(dst []Num, src []string, mark byte) int
+
+// parseFours is parseRunAVX with AVX-512, for four numbers at a time. It may stop sooner.
+//
+//go:noescape
+func parseFours(dst []Num, src []string, mark byte) int
+
+// addRun adds values until one needs a call, and returns how many it added.
+// values is as long as groups. It asks for the sums ahead of their turn.
+//
+//go:noescape
+func addRun(sums []Sum, groups []uint32, values []Num) int

@@ -3,3 +3,7 @@
 package decimal
 
 func parseRun(dst []Num, src []string, mark byte) int { return parseRunPortable(dst, src, mark) }
+
+func addRun(sums []Sum, groups []uint32, values []Num) int {
+	return addRunPortable(sums, groups, values)
+}

@@ -76,7 +76,7 @@ var scalable = [19]uint64{9e18, 9e17, 9e16, 9e15, 9e14, 9e13, 9e12, 9e11, 9e10, 
 // AddEach adds each value to the sum of its group, and hands overflow any excess.
 func AddEach(sums []Sum, groups []uint32, values []Num, overflow func(group uint32, excess Num)) {
 	for i := 0; ; i++ {
-		if i += addRun(sums, groups[i:], values[i:]); i == len(groups) {
+		if i += addRun(sums, groups[i:], values[i:len(groups)]); i == len(groups) {
 			return
 		}
 		if excess := sums[groups[i]].Add(values[i], 1); !excess.Missing() {
@@ -85,8 +85,8 @@ func AddEach(sums []Sum, groups []uint32, values []Num, overflow func(group uint
 	}
 }
 
-// addRun adds values until one needs a call, and returns how many it added.
-func addRun(sums []Sum, groups []uint32, values []Num) int {
+// addRunPortable adds values until one needs a call, and returns how many it added.
+func addRunPortable(sums []Sum, groups []uint32, values []Num) int {
 	values = values[:len(groups)]
 	for i, group := range groups {
 		s, n := &sums[group], &values[i]

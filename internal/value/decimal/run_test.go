@@ -1,0 +1,61 @@
+package decimal
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// Runs are long here, so that they reach the loops that take several numbers at a time.
+func TestLongRunsReadAsSingleNumbersDo(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 400 {
+		mark, texts := []Mark{Point, Comma}[r.IntN(2)], make([]string, r.IntN(200))
+		for i := range texts {
+			text := make([]byte, 1+r.IntN(16))
+			for at := range text {
+				text[at] = '0' + byte(r.IntN(10))
+			}
+			for _, odd := range []struct {
+				c         byte
+				at, oneIn int
+			}{{mark.char(), r.IntN(len(text)), 2}, {'-', 0, 3}, {".,-+e /:\xff"[r.IntN(9)], r.IntN(len(text)), 30}} {
+				if r.IntN(odd.oneIn) == 0 {
+					text[odd.at] = odd.c
+				}
+			}
+			texts[i] = string(text)
+		}
+		values := make([]Num, len(texts))
+		for at := 0; at < len(texts); at++ {
+			for end := at + ParseRun(values[at:], texts[at:], mark); at < end; at++ {
+				if want, status := Parse(texts[at], mark); status != OK || values[at] != want {
+					t.Fatalf("%q reads as %#v in a run, and alone as %#v", texts[at], values[at], want)
+				}
+			}
+		}
+	}
+}
+
+func TestAddRunAgreesWithItsPortableTwin(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 400 {
+		groups, values := make([]uint32, r.IntN(100)), []Num{}
+		for i := range groups {
+			n := New((r.Int64()-r.Int64())>>r.IntN(64), []int{0, 2, 2, 2, 6, 19, 300}[r.IntN(5+r.IntN(3))])
+			groups[i], values = r.Uint32N(9), append(values, []Num{{}, Quo(n, Int(7)), n}[min(r.IntN(40), 2)])
+		}
+		got, want := make([]Sum, 9), make([]Sum, 9)
+		for i := 0; i < len(groups); i++ {
+			end := i + addRun(got, groups[i:], values[i:])
+			for ; i < end; i++ {
+				if addRunPortable(want, groups[i:i+1], values[i:]) == 0 && !want[groups[i]].Add(values[i], 1).Missing() {
+					t.Fatalf("%v was added, and does not fit", values[i])
+				}
+			}
+			if !slices.Equal(got, want) {
+				t.Fatalf("the sums are %v, want %v", got, want)
+			}
+		}
+	}
+}
