@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mrx/cluster/checkpoint"
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
 	"mrx/internal/plan"
@@ -29,6 +30,8 @@ type Job struct {
 	Budget memory.Budget
 	// SplitSize is the size of a map task, or 0 to leave it to the scheduler.
 	SplitSize int64
+	// Checkpoint, if set, keeps the results of the tasks that map the input.
+	Checkpoint *checkpoint.Checkpoint
 
 	Workers []worker.Worker
 	// Peers names the workers, unless there is only the one in this process.

@@ -153,7 +153,7 @@ func (c *speculation) start(ctx context.Context, w int, kind progress.AttemptKin
 	work := worker.Attempt{Task: c.spec, Open: c.Source.Open, Done: &e.done}
 	c.running.Go(func() {
 		span := c.Tracker.Begin(w, c.spec.Index, kind)
-		result, err := c.Workers[w].Run(ctx, work)
+		result, err := c.runOn(ctx, w, c.task, work)
 		end := ending{err: err}
 		switch o := (&outcome{result, w}); {
 		case err != nil && ctx.Err() != nil:
@@ -168,7 +168,9 @@ func (c *speculation) start(ctx context.Context, w int, kind progress.AttemptKin
 			end.outcome = o
 		default:
 			span.End(progress.Done)
-			c.task.throughput.add(time.Since(e.began), c.task.size)
+			if !result.Resumed { // beside which every map would seem slow
+				c.task.throughput.add(time.Since(e.began), c.task.size)
+			}
 			end.outcome = o
 		}
 		c.slots.release(w)

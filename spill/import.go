@@ -8,6 +8,7 @@ import (
 
 // Import adds what another store has exported of the given run. Its errors are
 // those of r and of what r holds; the Writer's own are given by Err and Close.
+// A Sorted writer builds an index of its own.
 func (w *Writer) Import(r io.Reader, run Run) error {
 	for {
 		var head [transferHeader]byte
@@ -50,7 +51,7 @@ func (w *Writer) importBlock(r io.Reader, run Run, offset int64) (int, error) {
 	}
 	var raw []byte
 	alone := h.raw > cap(w.block)-len(w.block) && !w.nextBlock(h.raw)
-	if w.own != nil && h.codec != storedRaw {
+	if w.own != nil && h.codec != storedRaw && !w.Sorted {
 		return h.stored, w.importPacked(r, h, run.ID, offset, p.room(h.stored))
 	}
 	if alone {
@@ -68,12 +69,32 @@ func (w *Writer) importBlock(r io.Reader, run Run, offset int64) (int, error) {
 	if err := p.verify(h, run.ID, offset, raw, stored); err != nil {
 		return 0, err
 	}
-	if alone {
+	switch {
+	case w.own != nil && len(w.block) == 0 && w.Sorted:
+		// It had to be expanded for the index, and need not be compressed again.
+		w.last = lastRecord(raw)
+		w.mark(raw)
+		w.addStored(h, stored)
+	case alone:
+		if w.Sorted {
+			w.last = lastRecord(raw)
+		}
 		w.seal(raw, false)
-	} else {
+	default:
+		if w.Sorted {
+			w.last = len(w.block) + lastRecord(raw)
+		}
 		w.block = w.block[:len(w.block)+h.raw]
 	}
 	return h.stored, nil
+}
+
+// lastRecord is where the last record of a block starts.
+func lastRecord(block []byte) (start int) {
+	for at := 0; at < len(block); _, _, at = Bounds(block, at) {
+		start = at
+	}
+	return start
 }
 
 // importPacked puts a compressed block in the run's file without expanding it.
@@ -85,9 +106,13 @@ func (w *Writer) importPacked(r io.Reader, h header, from RunID, offset int64, s
 		return err
 	}
 	w.endBlock()
+	w.addStored(h, stored)
+	return nil
+}
+
+func (w *Writer) addStored(h header, stored []byte) {
 	w.count(h.raw)
 	if w.err == nil {
 		w.fail(w.spillStored(h, stored))
 	}
-	return nil
 }

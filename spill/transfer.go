@@ -33,6 +33,7 @@ func headSum(run RunID, head []byte) uint32 {
 const mostTrimmed = 2 * RecordBlock
 
 // Export writes the blocks that hold the keys of r, for a Writer to Import.
+// A run that borrows is put together in buffer, which must then hold a RecordBlock.
 func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
 	letGo, err := s.Hold(id)
 	if err != nil {
@@ -43,7 +44,7 @@ func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
 	if err != nil {
 		return err
 	}
-	if r != (Range{}) && reader.size <= mostTrimmed && reader.run.LongestBlock <= len(buffer) {
+	if reader.run.Borrows || r != (Range{}) && reader.size <= mostTrimmed && reader.run.LongestBlock <= len(buffer) {
 		err = reader.exportTrimmed(w, r, buffer)
 	} else {
 		err = reader.exportWhole(w, buffer)

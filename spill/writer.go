@@ -166,13 +166,7 @@ func (w *Writer) endBlock() {
 // seal makes a block part of the run.
 func (w *Writer) seal(block []byte, pooled bool) {
 	if w.Sorted {
-		if w.run.Bytes > 0 {
-			key, value, _ := Bounds(block, 0)
-			at := position{len(w.run.blocks), w.run.Spilled}
-			w.run.index.offer(word.String(w.lastKey), word.String(block[key:value]), at, w.run.Bytes)
-		}
-		key, value, _ := Bounds(block, w.last)
-		w.lastKey = append(w.lastKey[:0], block[key:min(value, key+longestMark)]...)
+		w.mark(block)
 	}
 	w.count(len(block))
 	if pooled {
@@ -180,6 +174,17 @@ func (w *Writer) seal(block []byte, pooled bool) {
 	} else if w.err == nil {
 		w.fail(w.spill(block))
 	}
+}
+
+// mark offers the index the run's next block.
+func (w *Writer) mark(block []byte) {
+	if w.run.Bytes > 0 {
+		key, value, _ := Bounds(block, 0)
+		at := position{len(w.run.blocks), w.run.Spilled}
+		w.run.index.offer(word.String(w.lastKey), word.String(block[key:value]), at, w.run.Bytes)
+	}
+	key, value, _ := Bounds(block, w.last)
+	w.lastKey = append(w.lastKey[:0], block[key:min(value, key+longestMark)]...)
 }
 
 func (w *Writer) count(blockSize int) {

@@ -43,6 +43,8 @@ type place struct{ side, file int }
 type Source struct {
 	// Apart keeps each file out of the splits of others.
 	Apart bool
+	// Steady, if set, says how files are cut. It is set before ShareArchive, for an input without streams.
+	Steady Steady
 	// Prompt hands on the records of a slow pipe as they come. It is set before Firsts.
 	Prompt bool
 	// Scratch makes the file for a copy of Parquet that comes through a pipe or an
@@ -93,7 +95,7 @@ func (s *Source) ShareArchive(ctx context.Context) {
 			}
 		}
 	}
-	if largest.Size >= max(leastSharedArchive, total*3/5) && s.isPacked(ctx, largest, rules) {
+	if s.Steady == nil && largest.Size >= max(leastSharedArchive, total*3/5) && s.isPacked(ctx, largest, rules) {
 		s.shared, s.streams = largest, true
 	}
 }
@@ -222,7 +224,12 @@ func (s *Source) Splits(ctx context.Context, side int, sizeAt func(left int64) i
 		}
 		c := &cutting{Source: s, side: &s.sides[side], sizeAt: sizeAt, yield: yield}
 		for f, file := range c.side.List.All() {
-			err := c.add(ctx, file, s.open[place{side, f}])
+			var err error
+			if s.Steady != nil {
+				c.addSteadily(ctx, side, file)
+			} else {
+				err = c.add(ctx, file, s.open[place{side, f}])
+			}
 			if c.stopped {
 				return
 			} else if err != nil {

@@ -27,7 +27,7 @@ func defineDescribe(f *flagSet) action {
 	e.Job.Describe = true
 	e.inputFlags(f)
 	e.outputFlags(f)
-	e.resourceFlags(f)
+	e.resourceFlags(f, e.checkpointFlag)
 	e.engineFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
 		w := &e.Job.Writing

@@ -25,7 +25,7 @@ func defineJoin(f *flagSet) action {
 	joinFlags(f, func() *job.Join { return j })
 	e.inputFlags(f)
 	e.outputFlags(f)
-	e.resourceFlags(f)
+	e.resourceFlags(f, e.checkpointFlag)
 	e.engineFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
 		if len(args) != 2 || j.On[0] == nil && j.AsOf == "" {

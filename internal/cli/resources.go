@@ -26,12 +26,15 @@ func processFlags(f *flagSet, r *engine.Resources) {
 }
 
 // resourceFlags declares what a job may use, where it runs, and how it is watched.
-func (e *jobFlags) resourceFlags(f *flagSet) {
+// more are resources that only some commands have.
+func (e *jobFlags) resourceFlags(f *flagSet, more ...func(*flagSet)) {
 	f.group("resources", func(f *flagSet) {
 		processFlags(f, &e.Resources)
 		f.Var(&e.SplitSize, "split-size", "the input of one map task; by default it suits the job")
-		e.Job.SpillCodec = job.SpillS2
-		choiceFlag(f, &e.Job.SpillCodec, "spill-codec", "the compression of scratch files; by default s2", job.SpillS2, job.SpillZstd, job.SpillNone)
+		choiceFlag(f, &e.Job.SpillCodec, "spill-codec", "the compression of scratch files; by default s2, once they are large", job.SpillS2, job.SpillZstd, job.SpillNone)
+		for _, declare := range more {
+			declare(f)
+		}
 	})
 	f.group("progress", func(f *flagSet) {
 		f.Var(&e.Watch.Progress, "progress", "show progress on standard error; by default on a terminal")
@@ -40,4 +43,8 @@ func (e *jobFlags) resourceFlags(f *flagSet) {
 		f.path(&e.Watch.Stats, "stats", "FILE", "write the job's figures as JSON")
 	})
 	f.group("cluster", func(f *flagSet) { peerFlags(f, &e.Peers) })
+}
+
+func (e *jobFlags) checkpointFlag(f *flagSet) {
+	f.text(&e.Checkpoint, "checkpoint", "DIR", "keep finished work, so that a later run resumes, or maps only new and changed files")
 }

@@ -113,7 +113,7 @@ func defineRun(f *flagSet) action {
 	})
 	e.inputFlags(f)
 	e.outputFlags(f)
-	e.resourceFlags(f)
+	e.resourceFlags(f, e.checkpointFlag)
 	e.engineFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
 		if files != nil && !j.RunsCommands() {

@@ -93,7 +93,7 @@ func defineSort(f *flagSet) action {
 	o.inputFlags(f)
 	o.outputFlags(f)
 	f.refuseTwo("output", &o.Output)
-	o.resourceFlags(f)
+	o.resourceFlags(f, o.checkpointFlag)
 	o.engineFlags(f)
 	return o.run
 }
@@ -179,8 +179,8 @@ func (o *sortOptions) run(ctx context.Context, c *console, args []string) (err e
 }
 
 func (o *sortOptions) refuseBeyondLines(flag string) error {
-	if w := o.Job.Writing; o.Peers.Count() > 0 || o.engineName == "hadoop" || w.Directory() || w.Format != "" || o.explain || o.Watch.Stats != "" {
-		return fmt.Errorf("sort %s reads its input once, in this process; leave out peers, --engine, --parts, --partition-by, --to, --explain and --stats", flag)
+	if w := o.Job.Writing; o.Peers.Count() > 0 || o.engineName == "hadoop" || w.Directory() || w.Format != "" || o.explain || o.Watch.Stats != "" || o.Checkpoint != "" {
+		return fmt.Errorf("sort %s reads its input once, in this process; leave out peers, --engine, --parts, --partition-by, --to, --checkpoint, --explain and --stats", flag)
 	}
 	return nil
 }

@@ -35,7 +35,8 @@ job, and 5 for missing input or existing output.`,
 func defineStreaming(f *flagSet) action {
 	e := new(jobFlags)
 	f.verbatim = true
-	e.resourceFlags(f)
+	e.resourceFlags(f, e.checkpointFlag)
+	f.Lookup("checkpoint").Hidden = true // it is known only to be refused for its cause
 	return func(ctx context.Context, c *console, args []string) error {
 		args, err := takeOwnFlags(f, args)
 		if err != nil {
@@ -49,6 +50,9 @@ func defineStreaming(f *flagSet) action {
 		}
 		if err := checkPeers(e.Peers, [][]string{j.Input.Paths}); err != nil {
 			return err
+		}
+		if e.Checkpoint != "" {
+			return engine.ErrCheckpointOfCommand
 		}
 		if j.Input.Paths == nil && e.Peers.Inputs == nil {
 			return errors.New("-input is required; see mrx streaming --help")

@@ -85,7 +85,7 @@ func newTerasort() *jobFlags {
 func defineTerasort(f *flagSet) action {
 	e := newTerasort()
 	e.partFlags(f)
-	e.resourceFlags(f)
+	e.resourceFlags(f, e.checkpointFlag)
 	e.engineFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
 		if len(args) < 2 && (len(args) == 0 || e.Peers.Inputs == nil) {

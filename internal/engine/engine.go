@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 
+	"mrx/cluster/checkpoint"
 	"mrx/cluster/peer"
 	"mrx/internal/base/memory"
 	"mrx/internal/command"
@@ -40,6 +41,8 @@ type Options struct {
 	Chart           bool // draw the table as bars
 	// Selection chooses the lines of the indexes among the inputs.
 	Selection Selection
+	// Checkpoint is the directory that keeps finished work, if any.
+	Checkpoint string
 	// Ship is the files that the job's commands need.
 	Ship []job.File
 }
@@ -68,12 +71,17 @@ type Engine struct {
 	logs    []indexedLog
 	team    *peer.Team // nil until peers have been connected
 	running bool
+
+	checkpoint *checkpoint.Checkpoint // nil unless Run has opened one
 }
 
 // New returns the engine for a job, and limits the Go runtime to the job's memory.
 func New(process *Process, options Options) *Engine {
 	e := &Engine{Options: options, process: process, own: options.withDefaults(1 + options.Peers.Local)}
 	e.Job.CountsLoneRight = e.Watch.Stats != ""
+	if e.Peers.Count() > 0 || e.Hadoop != nil {
+		e.Job.SpillCodec = cmp.Or(e.Job.SpillCodec, job.SpillS2) // runs travel as they are stored
+	}
 	reserved := memory.Reserved{
 		Held:     process.ArgumentMemory + peer.CoordinatorMemory(e.Peers.Count()),
 		EachTask: codecMemory(e.Job),
@@ -114,6 +122,12 @@ func (e *Engine) Run(ctx context.Context, args ...[]string) error {
 	inputs, err := e.checkAndList(ctx, args)
 	if err != nil {
 		return err
+	}
+	if err := e.openCheckpoint(inputs); err != nil {
+		return err
+	}
+	if e.checkpoint != nil {
+		defer e.checkpoint.Close()
 	}
 	prepare := e.prepareOnWorkers
 	if e.Hadoop != nil {
@@ -160,7 +174,7 @@ func (e *Engine) checkAndList(ctx context.Context, args [][]string) ([]split.Lis
 // check refuses what can be refused before any input is read: missing files of
 // the commands, expressions that are wrong or too large, and a mistyped --tmp.
 func (e *Engine) check(ctx context.Context) error {
-	return cmp.Or(e.gatherFiles(ctx), e.parse(), e.checkScratch())
+	return cmp.Or(e.gatherFiles(ctx), e.parse(), e.checkScratch(), e.checkCheckpoint())
 }
 
 // gatherFiles finds the files that the job's commands need, and reads them if they have to travel.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/output/publish"
@@ -41,12 +42,14 @@ type System struct {
 	Open      split.Opener
 	CreateRun func(*scratch.Space) (spill.File, error)
 	Disk      publish.Disk
+	// Now is the time by which a file's age is judged.
+	Now func() time.Time
 }
 
 // NewProcess returns the real process.
 func NewProcess(report func(string)) *Process {
 	createRun := func(space *scratch.Space) (spill.File, error) { return space.Create() }
-	return &Process{Stdout: &Stdout{Writer: os.Stdout}, Report: report, System: System{split.Open, createRun, publish.System{}}}
+	return &Process{Stdout: &Stdout{Writer: os.Stdout}, Report: report, System: System{split.Open, createRun, publish.System{}, time.Now}}
 }
 
 func (p *Process) reportf(format string, args ...any) { p.Report(fmt.Sprintf(format, args...)) }

@@ -21,14 +21,19 @@ type written struct {
 	place      string // the same for all its names
 }
 
+// writes lists what the job may write. What it does not has no name.
+func (e *Engine) writes() []written {
+	return []written{
+		{flag: "-o", name: cmp.Or(e.Output, "-")}, {flag: "--rejects", name: e.Rejects},
+		{flag: "--stats", name: e.Watch.Stats}, {flag: "--report", name: e.Watch.Report},
+	}
+}
+
 // checkSideFiles refuses a report that would take the place of data or of
 // another report, or would stand in the way of the result.
 func (e *Engine) checkSideFiles(inputs ...split.List) error {
 	var earlier []written
-	for _, w := range []written{
-		{flag: "-o", name: cmp.Or(e.Output, "-")}, {flag: "--rejects", name: e.Rejects},
-		{flag: "--stats", name: e.Watch.Stats}, {flag: "--report", name: e.Watch.Report},
-	} {
+	for _, w := range e.writes() {
 		file := w.name
 		if file == "-" {
 			file = "/dev/stdout"

@@ -19,6 +19,7 @@ import (
 type workers struct {
 	cluster.Job
 	engine  *Engine
+	inputs  []split.List
 	setup   worker.Setup
 	scratch *scratch.Space
 	local   *worker.Local // nil on peers
@@ -48,10 +49,13 @@ func (e *Engine) prepare(ctx context.Context, inputs []split.List, mapMemory mem
 	if e.team != nil {
 		system.Open = e.team.Open
 	}
-	w := &workers{engine: e, scratch: scratch.New(e.Tmp)}
+	w := &workers{engine: e, inputs: inputs, scratch: scratch.New(e.Tmp)}
 	w.Source = split.NewSource(task.Sides(e.query, inputs), e.openingLogs(system.Open))
 	w.Source.Prompt = e.answersPromptly()
 	w.Source.Scratch = w.scratch.Create
+	if e.checkpoint != nil {
+		w.Checkpoint, w.Source.Steady = e.checkpoint, e.checkpoint
+	}
 	for _, files := range inputs {
 		for file := range files.Stored {
 			if file.Remote() {
@@ -94,7 +98,7 @@ func (w *workers) start(ctx context.Context) (display, error) {
 
 func (w *workers) run(ctx context.Context, out results, tracker *progress.Tracker) (task.Stats, split.Growth, error) {
 	w.Output, w.Rejects, w.Tracker = out.output, out.rejects, tracker
-	stats, err := cluster.Run(ctx, w.Job)
+	stats, err := w.runTasks(ctx)
 	if err != nil {
 		return stats, split.Growth{}, err
 	}

@@ -47,6 +47,7 @@ type Spec struct {
 	// Allowed is the number of bad records to pass over, Limit that of rows to write.
 	Allowed, Limit int64
 	RunSize        memory.Size
+	Kept           *Kept // if set, the task only restores its runs
 }
 
 // WritesOutput reports whether the task's run is finished output.
@@ -61,6 +62,8 @@ type Result struct {
 	// Unmatched counts a join's left and right rows that have no partner.
 	Unmatched [2]int64
 	Failure   *Failure
+	// Resumed says that an earlier job did the work.
+	Resumed bool
 }
 
 // Attempt is one try at a task, within a share of memory.
@@ -145,6 +148,9 @@ func (r *Runner) LoadTables(s *Spec, rowsOf func(stage int) (rows []spill.Run, r
 
 // Run makes one attempt. Its error is not yet a Failure, since more memory or another machine may cure it.
 func (r *Runner) Run(ctx context.Context, a Attempt) (result Result, err error) {
+	if a.Kept != nil {
+		return r.restore(ctx, a)
+	}
 	var compressor *encode.Compressor
 	if codec := encode.Codec(r.Plan.Job.Writing.Compress); codec != encode.Plain && a.WritesOutput(r.Plan) && !r.Plan.Style.LaidOut() {
 		if compressor, err = r.takeCompressor(codec); err != nil {

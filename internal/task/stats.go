@@ -26,6 +26,7 @@ type Stats struct {
 	PrefetchedBytes int64            `json:"shuffle_bytes_prefetched"`
 	ShippedBytes    int64            `json:"input_bytes_shipped"`
 	TasksRetried    int64            `json:"tasks_retried"`
+	TasksResumed    int64            `json:"tasks_resumed"`
 	BackupTasks     int64            `json:"backup_tasks"`
 	Joins           []plan.JoinStats `json:"joins,omitempty"`
 	Counters        map[string]int64 `json:"counters"`
@@ -80,6 +81,9 @@ func (s *Stats) Add(t *Spec, r *Result, worker int) error {
 		s.RecordsSkipped += r.Skipped
 	} else {
 		s.Peers[worker].ReduceTasks++
+	}
+	if r.Resumed {
+		s.TasksResumed++
 	}
 	if t.Kind == MapSplit {
 		s.RecordsIn += r.Records
