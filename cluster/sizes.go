@@ -121,6 +121,13 @@ func (s *scheduler) sizeRanges(stage *plan.Stage, runs []worker.Input, total int
 			window = min(window/int64(2*s.budget.Threads+1), int64(s.Room)/int64(ahead+1))
 		}
 		size = min(total/(8*threads), largestRange, window)
+		if s.Plan.Parquet != nil {
+			// A row group ends with its range, and small ones compress badly.
+			size = min(largestRange, window)
+			if s.local() {
+				size = min(largestRange, 3*window) // what waits here is compressed
+			}
+		}
 	}
 	// A range reads a block too many from each run.
 	if size = max(size, leastRange); total > leastRange*8*threads {

@@ -29,7 +29,10 @@ func (b *builder) planParquet() error {
 	last := b.lastStage()
 	options := parquet.Options{
 		Mark: b.Job.Mark, Missing: b.markers, Calendar: b.calendar,
-		Memory: memory.Size(b.Job.Writing.EncoderMemory),
+		Memory: memory.Size(b.Job.Writing.EncoderMemory), Files: max(1, b.Job.Writing.Parts),
+	}
+	if b.Job.Writing.Folders() {
+		options.Files = parquet.MostFiles(options.Memory)
 	}
 	names := b.Style.Names
 	for i, name := range names {

@@ -7,7 +7,6 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/expr"
 	"mrx/internal/lang/pattern"
-	"mrx/internal/output/parquet"
 	"mrx/internal/value/column"
 )
 
@@ -176,7 +175,7 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 		once, eachTask = once+(extra+listed)*planMemory, max(eachTask, extra*each+listed*listedMemory)
 	}
 	if p.Parquet != nil {
-		once, eachTask = once+parquet.FinisherMemory, eachTask+p.Parquet.TaskMemory()
+		once, eachTask = once+p.Parquet.FinisherMemory(), eachTask+p.Parquet.TaskMemory()
 	}
 	names, cells := p.inputMemory()
 	return once + names + p.patterns.once, eachTask + cells + p.patterns.eachTask

@@ -150,11 +150,12 @@ func TestColumnsKeepTheirTypes(t *testing.T) {
 			Tags: []string{"a", "", "null"}[:i%4], Hops: map[string]int32{"x": int32(i)}}
 	}
 	put(t, dir, "in.parquet", visits, parquet.MaxRowsPerRowGroup(50))
-	mrxtest.WriteFile(t, filepath.Join(dir, "ids.csv"), []byte("id\n"+mrxtest.Numbered("%d", "\n", 600)+"\n"))
+	mrxtest.WriteFile(t, filepath.Join(dir, "ids.csv"), []byte("id\n"+mrxtest.Numbered("#", "\n", 600)+"\n"))
 	types, rows := typesOf(t, dir, "in.parquet"), output(t, dir, "", "run in.parquet")
 	types[0], types[6+1] = "INT32", "INT32" // which need no annotation
 	for _, job := range []string{
 		"run --split-size 1K", "sort --by id", "run --map '*' --order id", "run --key id --per-key 1", "run --join ids.csv --on id --how left",
+		"run --join ids.csv --on id --how full --where 'code != \"\"' --map 'id = id, code, cost, load, raw, tags, hops, req'",
 		"run --map '*, n = row_number()' then --drop n", "run --key 'id, code, cost, load, raw, tags, hops, req' --reduce 'n = count' --drop n",
 	} {
 		output(t, dir, "", job+" -o out.parquet in.parquet")
@@ -202,5 +203,14 @@ func TestWrittenStatisticsSkipRowGroups(t *testing.T) {
 	gives(t, dir, "10\n", "run --bare --where 'id < 10' --reduce count --stats s.json a.parquet")
 	if part := bytesRead(t, dir); part > whole/2 {
 		t.Errorf("read %d bytes of %d", part, whole)
+	}
+}
+
+func TestFoldersPastTheMemoryAreRefused(t *testing.T) {
+	dir := t.TempDir()
+	mrxtest.WriteFile(t, filepath.Join(dir, "in.csv"), []byte("id\n"+mrxtest.Numbered("#", "\n", 13_200)+"\n"))
+	refuses(t, dir, "more than 13107 files of Parquet need more --memory", "run --memory 32M --partition-by id --to parquet -o out in.csv")
+	if left, _ := filepath.Glob(filepath.Join(dir, "*")); len(left) != 1 {
+		t.Errorf("the job left %q", left)
 	}
 }

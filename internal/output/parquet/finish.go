@@ -3,6 +3,7 @@ package parquet
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
@@ -13,8 +14,14 @@ import (
 	"mrx/internal/storage/scratch"
 )
 
+// fileMemory is what a Finisher keeps of each file, with its name.
+const fileMemory = 160
+
+// MostFiles is the Options.Files for a result that does not know its number, given its Options.Memory.
+func MostFiles(encoderMemory memory.Size) int { return int(encoderMemory / 2 / fileMemory) }
+
 // FinisherMemory is what a Finisher takes while the tasks run. Later it has their Encoders too.
-const FinisherMemory = memory.Size(2 * spoolMemory)
+func (t *Table) FinisherMemory() memory.Size { return memory.Size(2*spoolMemory + fileMemory*t.Files) }
 
 const (
 	// Groups of fewer than fewRows, as a strict filter or a small split leaves
@@ -47,9 +54,17 @@ func (t *Table) NewFinisher(space *scratch.Space, threads int) *Finisher {
 
 // Begin starts a file, and returns the writer for its drafts. Finish calls open when that file's turn comes.
 func (f *Finisher) Begin(open func() (io.Writer, error)) io.Writer {
+	if len(f.files) == f.table.Files {
+		return refusal{fmt.Errorf("more than %d files of Parquet need more --memory; or partition by something coarser", len(f.files))}
+	}
 	f.files = append(f.files, draftFile{open: open, start: f.drafts.size()})
 	return &f.drafts
 }
+
+// refusal is a writer that fails.
+type refusal struct{ err error }
+
+func (r refusal) Write([]byte) (int, error) { return 0, r.err }
 
 // Finish writes the files, in order.
 func (f *Finisher) Finish() error {

@@ -58,6 +58,7 @@ type Options struct {
 	Calendar timestamp.Calendar
 
 	Memory memory.Size // see EncoderMemory
+	Files  int         // the most that the result may have
 }
 
 // Table is what the Encoders and the Finisher of one result share. It is safe for concurrent use.
