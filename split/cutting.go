@@ -72,6 +72,9 @@ func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 func (c *cutting) addStream(ctx context.Context, file File, rules Rules, s *stream) (err error) {
 	c.flush()
 	if s == nil {
+		if !file.Stream {
+			rules.decoders = c.budget.Threads
+		}
 		if s, err = c.openStream(ctx, file, rules, cmp.Or(c.unpackRoom(), c.budget.Share().Total/2)); err != nil {
 			return err
 		}

@@ -22,6 +22,8 @@ type Rules struct {
 
 	// columnRoom is the memory for a file's columns, by default that for the copies of a record.
 	columnRoom memory.Size
+	// decoders is the number of threads that may decode an archive, if it is to be read to its end.
+	decoders int
 }
 
 // AsIs reports whether the input's bytes are read whatever they are, so that a zip
@@ -30,7 +32,7 @@ func AsIs(r job.Reading) bool { return r.AsIs || r.Format == job.Text || r.Forma
 
 // unpacking says how the named file's bytes become text.
 func (r Rules) unpacking(name string) unpack.Options {
-	return unpack.Options{KeepMark: r.raw(name), Encoding: r.Reading.Encoding, AsIs: AsIs(r.Reading), Parquet: r.mayBeParquet()}
+	return unpack.Options{KeepMark: r.raw(name), Encoding: r.Reading.Encoding, AsIs: AsIs(r.Reading), Parquet: r.mayBeParquet(), Threads: r.decoders}
 }
 
 // raw reports whether a byte order mark in the named file is data.

@@ -51,6 +51,9 @@ func (s *Source) readHead(head *stream, rules Rules, room memory.Size) error {
 	if stored, _ := rules.sniff(file, head.opened); stored == asParquet { // a fault shows again below
 		return head.readFooter(byRanges(head.opened), file.Size, room)
 	}
+	if file.Stream && !s.Prompt { // else decoding ahead could hold back what has come
+		rules.decoders = s.budget.Threads
+	}
 	text, err := rules.decode(file, content(file, head.opened), room)
 	if err != nil {
 		return err

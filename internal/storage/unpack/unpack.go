@@ -6,13 +6,13 @@ package unpack
 import (
 	"bufio"
 	"bytes"
-	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/storage/inflate"
+	"mrx/internal/storage/bzip2"
+	"mrx/internal/storage/xz"
 )
 
 const (
@@ -29,6 +29,7 @@ const (
 
 var (
 	errCut      = errors.New("the archive is cut short (unexpected end of file)")
+	errLonger   = errors.New("the archive is damaged: it is longer than it says")
 	errTrailing = errors.New("other data follows the archive")
 )
 
@@ -55,6 +56,8 @@ type Options struct {
 	AsIs bool
 	// Parquet lets through a Parquet file, as it is.
 	Parquet bool
+	// Threads, if above 1, is how many may decode an archive whose format allows that.
+	Threads int
 }
 
 // Needed is Options.Needed for input that is never refused.
@@ -77,7 +80,7 @@ func (o Options) Needed(head []byte) bool {
 // UTF-8 byte order mark included, and what is not text gives a *ForeignError.
 //
 // A window or block of more than room bytes gives a *memory.ShortError, here or
-// from a later Read. The reader starts no goroutine, and closing it leaves r open.
+// from a later Read. Only Read touches r, and closing the reader leaves it open.
 func (o Options) NewReader(r io.Reader, room int) (_ io.ReadCloser, err error) {
 	text := new(layers)
 	defer func() {
@@ -86,18 +89,19 @@ func (o Options) NewReader(r io.Reader, room int) (_ io.ReadCloser, err error) {
 		}
 	}()
 	head, r, err := peek(r)
-	for outer := 0; err == nil && codecOf(head) != plain; {
+	for outer, threads := 0, o.Threads; err == nil && codecOf(head) != plain; {
 		if len(text.decoders) == mostLayers {
 			return nil, fmt.Errorf("it is compressed more than %d times over", mostLayers)
 		}
 		layer := &explainer{kind: codecOf(head), outer: outer}
-		decoder, openErr := layer.kind.open(bufio.NewReaderSize(r, bufferSize), room-outer)
+		decoder, openErr := layer.kind.open(bufio.NewReaderSize(&sticky{r: r}, bufferSize), room-outer, threads)
 		if openErr != nil {
 			return nil, layer.explain(openErr)
 		}
 		if layer.r, text.decoders = decoder, append(text.decoders, decoder); layer.kind != gzipCodec {
 			outer += usualWindow
 		}
+		threads = 1
 		head, r, err = peek(layer)
 	}
 	if err == nil && o.Parquet && IsParquet(head) {
@@ -160,7 +164,7 @@ func codecOf(head []byte) codec {
 		return zstdCodec
 	case startsBzip2(head):
 		return bzip2Codec
-	case startsWith(head, "\xfd7zXZ\x00"):
+	case startsWith(head, xz.Magic):
 		return xzCodec
 	}
 	return plain
@@ -180,40 +184,40 @@ func expectWindow(room int) {
 	}
 }
 
-func (c codec) open(source *bufio.Reader, room int) (io.ReadCloser, error) {
+func (c codec) open(source *bufio.Reader, room, threads int) (io.ReadCloser, error) {
 	if c != gzipCodec {
 		expectWindow(room)
 	}
 	switch c {
 	case gzipCodec:
-		return io.NopCloser(inflate.NewGzipReader(source)), nil
+		return newPartReader(gzipMembers(source), room, threads), nil
 	case zstdCodec:
-		return newZstd(source, room)
+		return newZstd(source, room, threads)
 	case lz4Codec:
 		return newLZ4(source, room), nil
 	case xzCodec:
-		return newXZ(source, room)
+		return newPartReader(xzBlocks(source, room), room, threads), nil
 	}
-	return newBzip2(source, room)
+	return bzip2.NewReader(source, room, threads), nil
 }
 
-// newBzip2 takes the size of the blocks from the digit in the signature.
-func newBzip2(source *bufio.Reader, room int) (io.ReadCloser, error) {
-	const perLevel = 340 << 10
-	signature, err := source.Peek(len("BZh9"))
-	if err != nil {
-		return nil, err
+// sticky repeats its reader's first error, which a bufio.Reader gives only once.
+type sticky struct {
+	r   io.Reader
+	err error
+}
+
+func (s *sticky) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.r.Read(p)
 	}
-	if need := int(signature[3]-'0') * perLevel; need > room {
-		return nil, &memory.ShortError{What: "the bzip2 block", Need: memory.Size(need)}
-	}
-	return io.NopCloser(bzip2.NewReader(source)), nil
+	return n, s.err
 }
 
 // explain words a decoder's failure. The result is never io.EOF or
 // io.ErrUnexpectedEOF, which callers of io.ReadFull take for a clean end.
 func (e *explainer) explain(err error) error {
-	if short := windowError(err); short != nil {
+	if short, ok := errors.AsType[*memory.ShortError](err); ok {
 		if !short.Window { // or else an outer layer was short
 			short.Window, short.Need = true, short.Need+memory.Size(e.outer)
 		}
@@ -223,14 +227,6 @@ func (e *explainer) explain(err error) error {
 		err = errCut
 	}
 	return fmt.Errorf("cannot read it as %s: %w", e.kind, err)
-}
-
-// windowError returns err as a lack of memory, or nil if it is something else.
-func windowError(err error) *memory.ShortError {
-	if short, ok := errors.AsType[*memory.ShortError](err); ok {
-		return short
-	}
-	return xzWindowError(err)
 }
 
 // explainer gives a decoder's errors their wording, and makes them final.

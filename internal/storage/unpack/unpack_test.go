@@ -66,7 +66,11 @@ func utf16ed(data string, order binary.AppendByteOrder) string {
 }
 
 func readAll(source io.Reader, raw bool, room int) (string, error) {
-	r, err := NewReader(source, raw, room)
+	return readWith(Options{KeepMark: raw, AsIs: true}, source, room)
+}
+
+func readWith(options Options, source io.Reader, room int) (string, error) {
+	r, err := options.NewReader(source, room)
 	if err != nil {
 		return "", err
 	}
