@@ -7,7 +7,9 @@ import (
 )
 
 const (
-	firstChunk   = 1 << 20
+	firstChunk = 1 << 20
+	// cachedChunk is small enough to be in the cache still when it is mapped.
+	cachedChunk  = 4 << 20
 	largestChunk = 32 << 20
 )
 
@@ -17,7 +19,8 @@ type ring struct {
 	room  int
 	count int // buffers in all
 	size  int
-	idle  chan *chunkBuffer // nil stands for one that has not been made yet
+	made  int
+	idle  chan *chunkBuffer
 }
 
 type chunkBuffer struct {
@@ -34,18 +37,18 @@ func newRing(room memory.Size, count int) *ring {
 // divide leaves the room of one buffer to the reader's copy of an unfinished record.
 func (r *ring) divide(size int) {
 	r.size, r.count = size, min(cap(r.idle), r.room/size-1)
-	for range r.count {
-		r.idle <- nil
-	}
 }
 
 // longest is the largest that a buffer gets.
 func (r *ring) longest() int { return min(r.room/2, int(memory.LongestRecord)) }
 
+// exhausted reports whether tasks hold all the buffers.
+func (r *ring) exhausted() bool { return r.made == r.count && len(r.idle) == 0 }
+
 // take waits for a buffer with more room than held, which is less than longest.
 func (r *ring) take(ctx context.Context, held int) (*chunkBuffer, error) {
 	if held >= r.size {
-		for range r.count {
+		for ; r.made > 0; r.made-- {
 			buffer, err := r.wait(ctx)
 			if err != nil {
 				return nil, err
@@ -54,14 +57,15 @@ func (r *ring) take(ctx context.Context, held int) (*chunkBuffer, error) {
 		}
 		r.divide(min(2*r.size, r.longest()))
 	}
-	buffer, err := r.wait(ctx)
-	if err != nil || buffer != nil {
-		return buffer, err
+	// Fresh pages have to be cleared, so a buffer is made only if none is idle.
+	if r.made == r.count || len(r.idle) > 0 {
+		return r.wait(ctx)
 	}
 	region, err := memory.NewRegion(r.size)
 	if err != nil {
 		return nil, err
 	}
+	r.made++
 	return &chunkBuffer{region, memory.Slice[byte](region, r.size)}, nil
 }
 
@@ -88,8 +92,4 @@ func (r *ring) close() {
 	}
 }
 
-func (b *chunkBuffer) free() {
-	if b != nil {
-		b.region.Free()
-	}
-}
+func (b *chunkBuffer) free() { b.region.Free() }

@@ -139,7 +139,11 @@ func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, 
 		} else if !yield(Piece{File: s.file, Start: offset, End: offset + int64(len(chunk.Data)), Continues: continues, Chunk: chunk}) {
 			return nil
 		}
-		offset, continues, step = offset+int64(len(chunk.Data)), true, min(2*step, size)
+		offset, continues = offset+int64(len(chunk.Data)), true
+		// Larger ones pay where the tasks cannot keep up, or would become too many.
+		if step < cachedChunk || buffers.exhausted() || int64(step) < offset/64 {
+			step = min(2*step, size)
+		}
 		switch {
 		case s.end != notReached:
 			return nil
