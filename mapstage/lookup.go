@@ -2,6 +2,7 @@ package mapstage
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -211,6 +212,9 @@ func (l *lookup) flush(rows *expr.Rows, room int, emit func(*expr.Rows) error) e
 		return emit(&expr.Rows{Len: out.Len, Columns: out.Columns, Records: l.records})
 	})
 	for _, fault := range found.Faults {
+		if len(l.values) > 0 && l.rights[fault.Row] != l.table.absentRow() {
+			fault.Err = fmt.Errorf("%w; the value may be from this row's partner in the join", fault.Err)
+		}
 		l.result.Faults = append(l.result.Faults, column.Fault{Row: int(rows.Records[lefts[fault.Row]]), Err: fault.Err})
 	}
 	l.result.Counts = column.Resize(l.result.Counts, len(found.Counts))
