@@ -199,7 +199,7 @@ func (a *Archive) readBlockHeader(size int) (*Block, error) {
 	}
 	a.z.at, a.z.owed = 0, 0
 	return &Block{
-		Packed: sizes[0], Size: sizes[1], source: a.source, headerSize: int64(size), windowSize: window,
+		Packed: sizes[0], Size: sizes[1], source: a.source, headerSize: int64(size), windowSize: window + overshoot,
 		check: a.check, hash: a.check.newHash(), z: a.z, needsStart: true,
 	}, nil
 }

@@ -10,6 +10,8 @@ const (
 	firstMatchState = 7
 	literalSize     = 0x300
 	shortestMatch   = 2
+	// overshoot is what the copy of a short match writes. A window is that much longer than matches reach.
+	overshoot = 32
 	// From firstDirectSlot on, the middle bits of a distance have no probabilities.
 	firstDirectSlot = 14
 )
@@ -178,7 +180,11 @@ func (z *lzma) decode(end int) bool {
 				return false
 			}
 			n := min(length, end-at)
-			repeat(window, at, from, n)
+			if from >= 0 && at-from >= overshoot && n <= overshoot && at+overshoot <= len(window) {
+				*(*[overshoot]byte)(window[at:]) = [overshoot]byte(window[from:])
+			} else {
+				repeat(window, at, from, n)
+			}
 			at, length = at+n, length-n
 		}
 		if at >= end {
