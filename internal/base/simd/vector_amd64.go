@@ -38,3 +38,6 @@ func probeVector(p *Prober, dst []int, s string, from, end int) (n, at int)
 //
 //go:noescape
 func writeRowsVector(at *rowCursor, dst []byte, columns []Column, end int)
+
+//go:noescape
+func markJSONVector(stops, nonDigits []byte, text string)

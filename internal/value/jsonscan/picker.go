@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
@@ -20,6 +21,8 @@ const (
 	patience = 256
 	// mostShapes is how many shapes can be tried in less time than a scan takes.
 	mostShapes = 6
+	// mostTries is how many lines in a row may have no known shape, before none is tried until the next is learned.
+	mostTries = 16
 )
 
 // A Picker takes the same paths from line after line, on one goroutine.
@@ -30,6 +33,9 @@ type Picker struct {
 
 	shapes []*shape // those in use lately, the most used first
 	misses int      // lines that had none of them
+	tries  int      // those among them since the latest hit or lesson
+	// walker takes those lines, once there have been enough to pay for it. It may stay nil.
+	walker *walker
 }
 
 // NewPicker makes a Picker for paths such as a.b and tags[0]. A key that itself
@@ -53,11 +59,20 @@ func NewPicker(paths []string, complete bool) (*Picker, error) {
 // path. The texts are views of line or of arena. A bad line sets nothing.
 func (p *Picker) Pick(line []byte, row int, into []*column.Vector, arena *column.Arena) error {
 	s := word.String(line)
-	for _, sh := range p.shapes {
-		if sh.match(s) {
+	for i := 0; i < len(p.shapes) && p.tries < mostTries; i++ {
+		if sh := p.shapes[i]; sh.match(s) {
 			sh.pick(s, row, into, arena)
+			p.tries = 0
 			return nil
 		}
+	}
+	p.tries++
+	if p.walker != nil && p.misses%patience != 0 && p.walker.walk(s) {
+		for i, v := range into[:len(p.places)] {
+			v.Text[row], v.Tags[row] = Decode(p.walker.value(s, i), arena)
+		}
+		p.misses++
+		return nil
 	}
 	if err := p.scanner.scan(s, &p.root); err != nil {
 		return err
@@ -96,6 +111,9 @@ func (p *Picker) pickScanned(s string, row int, into []*column.Vector, arena *co
 	if p.misses%patience == 0 && len(s) <= longestLearned {
 		p.learn(s)
 	}
+	if p.misses == patience && p.scanner.closed == nil && simd.MarksJSON() {
+		p.walker = newWalker(&p.root, p.places)
+	}
 	p.misses++
 }
 
@@ -110,7 +128,7 @@ func (p *Picker) learn(line string) {
 	if kept == len(p.shapes) {
 		p.shapes = append(p.shapes, new(shape))
 	}
-	p.shapes = p.shapes[:kept+1]
+	p.shapes, p.tries = p.shapes[:kept+1], 0
 	p.shapes[kept].learn(line, p.places)
 }
 

@@ -3,6 +3,7 @@ package jsonscan
 import (
 	"slices"
 	"strings"
+	"unsafe"
 
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
@@ -11,8 +12,15 @@ import (
 // longestLearned bounds the lines whose shapes are learned, and so their memory.
 const longestLearned = 4 << 10
 
-// overread is how many bytes matchWide may read past the end of its line.
+// overread is how many bytes matchWide and a walker may read past the end of a line.
 const overread = 32
+
+// canOverread reports whether those bytes lie in the same page.
+func canOverread(s string) bool {
+	const page = 4096
+	last := uintptr(unsafe.Pointer(unsafe.StringData(s))) + uintptr(len(s)) - 1
+	return s != "" && last%page < page-overread
+}
 
 // A shape is a valid line less its scalars (strings, numbers, true, false and
 // null). Any line that is the same text around valid scalars is valid too, and
@@ -97,7 +105,7 @@ func (sh *shape) pick(line string, row int, into []*column.Vector, arena *column
 
 // match reports whether line has the shape.
 func (sh *shape) match(line string) bool {
-	return sh.matchSteps(line, canScanWide(line)) == len(line)
+	return sh.matchSteps(line, hasWide && canOverread(line)) == len(line)
 }
 
 // matchFront returns the length of the array or object with the shape that s

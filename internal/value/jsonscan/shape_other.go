@@ -4,7 +4,5 @@ package jsonscan
 
 const hasWide = false
 
-func canScanWide(string) bool { return false }
-
 // matchWide vouches for no step.
 func matchWide(_ string, _ []step, _ []int, n int) int { return n }
