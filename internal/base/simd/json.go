@@ -4,7 +4,7 @@ package simd
 const JSONBlock = 32
 
 // MarksJSON reports whether MarkJSON can run. Without vectors, marks would cost more than they save.
-func MarksJSON() bool { return vectorized }
+func MarksJSON() bool { return scanning }
 
 // MarkJSON sets a bit of stops for each quote, backslash and control character
 // of text, and one of nonDigits for each byte that is no digit. It reads and marks

@@ -1,6 +1,7 @@
 // Package simd finds line ends, table cells, blank-separated fields and the
 // literals of patterns, many bytes at a time. Each search is written twice: in
 // AVX2 assembly, and in Go for other processors and for the last bytes of the data.
+// Those for lines, cells and JSON are in NEON too.
 package simd
 
 import (
@@ -62,7 +63,7 @@ func flatten(dst []uint32, n, base int, mask uint64) int {
 func LineEnds(dst []uint32, data []byte, newline byte) int {
 	want := len(dst) - Slack
 	var n, at int
-	if vectorized {
+	if scanning {
 		n, at = lineEndsVector(dst, want, data, newline)
 	}
 	var b block

@@ -14,15 +14,15 @@ import (
 
 // eachWay runs a test with the assembly, where it can run, and without.
 func eachWay(t *testing.T, test func(*testing.T, *rand.Rand)) {
-	defer func(was, too bool) { vectorized, compressing = was, too }(vectorized, compressing)
+	defer func(a, b, c bool) { vectorized, scanning, compressing = a, b, c }(vectorized, scanning, compressing)
 	if compressing {
 		t.Run("compress", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
 	}
 	compressing = false
-	if vectorized {
+	if scanning {
 		t.Run("vector", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
 	}
-	vectorized = false
+	vectorized, scanning = false, false
 	t.Run("portable", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
 }
 

@@ -54,10 +54,10 @@ func (t *Table) Index(data []byte, from, wantCells, wantRows int) {
 		sep: s.sep, newline: s.newline, quoting: s.quoting,
 		at: from, cells: 1, wantCells: wantCells + 1, wantRows: wantRows, afterDelimiter: 1,
 	}
-	if vectorized {
+	if scanning {
 		indexVector(s, data, t.Cells, t.Rows)
 	}
-	for s.at < len(data) && !s.stray && s.cells < s.wantCells && s.rows < s.wantRows {
+	for s.at < len(data) && s.wantsMore() {
 		s.indexBlock(data, t.Cells, t.Rows)
 	}
 	t.Cells, t.Rows = t.Cells[:s.cells], t.Rows[:s.rows]
@@ -70,17 +70,35 @@ func withRoom(list []uint32, n int) []uint32 {
 	return list[:n+Slack]
 }
 
+func (s *tableState) wantsMore() bool {
+	return !s.stray && s.cells < s.wantCells && s.rows < s.wantRows
+}
+
+// tableMarks has a bit for each byte of a block that shapes a table.
+type tableMarks struct{ seps, newlines, quotes, returns uint64 }
+
 func (s *tableState) indexBlock(data []byte, cells, rows []uint32) {
 	var b block
 	present := b.load(data[s.at:])
-	newlines := b.equal(s.newline) & present
-	delimiters := b.equal(s.sep)&present | newlines
-	var quotes uint64
+	marks := tableMarks{seps: b.equal(s.sep) & present, newlines: b.equal(s.newline) & present}
 	if s.quoting != 0 {
-		quotes = b.equal('"')
+		marks.quotes = b.equal('"')
 	}
-	if quotes|s.inside|s.afterClose|s.afterCloseCR != 0 {
-		delimiters = s.outsideQuotes(delimiters, newlines, quotes, b.equal('\r'))
+	if s.nearQuotes(marks.quotes) {
+		marks.returns = b.equal('\r')
+	}
+	s.take(marks, cells, rows)
+}
+
+func (s *tableState) nearQuotes(quotes uint64) bool {
+	return quotes|s.inside|s.afterClose|s.afterCloseCR != 0
+}
+
+// take lists the cells and rows of the next block.
+func (s *tableState) take(marks tableMarks, cells, rows []uint32) {
+	delimiters, newlines := marks.seps|marks.newlines, marks.newlines
+	if quotes := marks.quotes & s.quoting; s.nearQuotes(quotes) {
+		delimiters = s.outsideQuotes(delimiters, newlines, quotes, marks.returns)
 	}
 	s.afterDelimiter = delimiters >> 63
 	s.cells = flatten(cells, s.cells, s.at, delimiters)

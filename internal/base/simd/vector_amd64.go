@@ -5,6 +5,9 @@ import "mrx/internal/base/processor"
 // vectorized says that the assembly can run. Tests turn it off to compare.
 var vectorized = processor.HasVectors
 
+// scanning says so of the searches that other processors have too: for lines, tables and JSON.
+var scanning = processor.HasVectors
+
 // compressing lets indexVector list the offsets of a block with one instruction.
 var compressing = processor.HasCompress
 

@@ -5,10 +5,6 @@ package simd
 // vectorized is never set here, so the functions below are never called.
 var vectorized, compressing bool
 
-func lineEndsVector([]uint32, int, []byte, byte) (n, at int) { return 0, 0 }
-
-func indexVector(*tableState, []byte, []uint32, []uint32) {}
-
 func fieldVector([]Span, []string, int, *Blanks) {}
 
 func concatVector([]byte, int, int, [][]string, int, []uint32) int { return 0 }
@@ -16,5 +12,3 @@ func concatVector([]byte, int, int, [][]string, int, []uint32) int { return 0 }
 func probeVector(*Prober, []int, string, int, int) (n, at int) { return 0, 0 }
 
 func writeRowsVector(*rowCursor, []byte, []Column, int) {}
-
-func markJSONVector([]byte, []byte, string) {}
