@@ -32,6 +32,8 @@ type tableScanner struct {
 	// suspect holds the first bytes of the rows that may have to be passed over.
 	// Of those, marked leaves out the ones that can only be the header again.
 	suspect, marked prefixSet
+	// seesThroughQuotes says that a quoted first cell is judged by its text.
+	seesThroughQuotes bool
 
 	index simd.Table
 	// stride is the number of the index's cells in a regular row.
@@ -95,7 +97,9 @@ func (s *tableScanner) markSuspects() {
 	}
 	s.marked = s.suspect
 	s.suspect.add(s.header)
+	s.suspect.add(strings.TrimPrefix(s.header, `"`))
 	s.names.addStarts(&s.suspect)
+	s.seesThroughQuotes = s.quoting && !strings.HasPrefix(string(s.comment), `"`)
 }
 
 func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batch) (int, error) {
@@ -178,12 +182,18 @@ func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) 
 		if start >= stop || uint(last) >= uint(len(cells)) || cells[last] != end {
 			return n
 		}
-		if s.suspect.has(text[start], text[start+1]) && s.isNoRow(text[start:end], s.marked.has(text[start], text[start+1])) {
+		if s.suspect.has(text[start], text[start+1]) && !s.opensPlainly(text[start:end]) &&
+			s.isNoRow(text[start:end], s.marked.has(text[start], text[start+1])) {
 			return n
 		}
 		start = int(end)
 	}
 	return len(rows)
+}
+
+// opensPlainly reports whether a row starts with a quote, and then with what no suspect does.
+func (s *tableScanner) opensPlainly(record string) bool {
+	return s.seesThroughQuotes && len(record) > 2 && record[0] == '"' && int8(record[1]) > ' ' && !s.suspect.has(record[1], record[2])
 }
 
 func (s *tableScanner) isNoRow(record string, marked bool) bool {
