@@ -28,8 +28,6 @@ const (
 	// sparseSlots is the size up to which the slots are kept three quarters
 	// empty. Beyond it, cache misses cost more than collisions.
 	sparseSlots = 1 << 18
-	// cachedSlots is the size up to which a search that goes on seldom waits for memory.
-	cachedSlots = 1 << 16
 	// KeyCost is a group's key, the place of a long one, and up to four slots.
 	KeyCost = 16 + 4 + 4*4
 )
@@ -47,9 +45,9 @@ type Table struct {
 	frozen bool
 
 	// For each key of a batch:
-	probes                     []tableKey
-	homes, groups, starts      []uint32
-	others, unsolved, searches []int32
+	probes                []tableKey
+	homes, groups, starts []uint32
+	others, unsolved      []int32
 }
 
 // hasher finds the slot at which the search for a key starts.
@@ -109,8 +107,8 @@ func (t *Table) Find(keys []string) []uint32 {
 	t.others, t.unsolved = column.Resize(t.others, n), column.Resize(t.unsolved, n)
 	long := t.hash(keys)
 	unsolved := t.unsolved[:t.match()]
-	if t.frozen || len(t.slots) > cachedSlots {
-		unsolved = t.probeOn(unsolved)
+	for t.frozen && len(unsolved) > 0 {
+		unsolved = t.probeNext(unsolved)
 	}
 	for _, i := range unsolved {
 		t.groups[i] = t.findOne(i, keys[i])
@@ -169,23 +167,6 @@ func (t *Table) match() (unsolved int) {
 		}
 	}
 	return unsolved
-}
-
-// probeOn takes the unsolved searches to their ends, and returns those whose keys are to be added.
-func (t *Table) probeOn(unsolved []int32) (absent []int32) {
-	t.searches = append(t.searches[:0], unsolved...)
-	for searches := t.searches; len(searches) > 0; {
-		searches = t.probeNext(searches)
-	}
-	if t.frozen {
-		return nil
-	}
-	n := 0
-	for _, i := range unsolved {
-		unsolved[n] = i
-		n += int(1 - min(t.groups[i], 1))
-	}
-	return unsolved[:n]
 }
 
 // probeNext moves each search on by a slot, unless it has met an empty one, and
