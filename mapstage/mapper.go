@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/expr"
@@ -146,8 +145,7 @@ func longestRecord(b *column.Batch) (longest int) {
 func (m *mapper) noteSeen(b *column.Batch) {
 	for i, seen := range m.result.Seen {
 		if !seen {
-			tags := b.Columns[i].Tags
-			m.result.Seen[i] = len(tags) == 0 || slices.ContainsFunc(tags, func(t column.Tag) bool { return t != column.Absent })
+			m.result.Seen[i] = b.Columns[i].HasValue()
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/command"
 	"mrx/internal/command/jobconf"
+	"mrx/internal/job"
 	"mrx/internal/lang/expr"
 	"mrx/internal/output/encode"
 	"mrx/internal/plan"
@@ -113,7 +114,11 @@ func (t *Task) MapSplit(ctx context.Context, s split.Split, open split.Opener) (
 	if t.mayBorrow(s) {
 		reader.Lend = m.lender(s.Pieces[0].Start)
 	}
+	if t.Limit == job.NoLimit { // else the count of records would not be exact
+		reader.Wanted = expr.LinePattern(source.Spec, in)
+	}
 	return m.run(ctx, func(visit visitor) (split.Extent, error) {
+		defer func() { m.result.Records += reader.Unwanted }()
 		return reader.Read(ctx, s, func(b *split.Batch) error {
 			m.textBatch = b
 			return visit(&b.Batch, b)

@@ -10,6 +10,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
 )
 
@@ -25,8 +26,11 @@ const (
 type Reader struct {
 	Rules
 	Fields   []column.Field
-	Complete bool // see format.Request
-	Rows     int  // likewise
+	Complete bool             // see format.Request
+	Rows     int              // likewise
+	Wanted   *pattern.Pattern // likewise
+	// Unwanted counts the records that it has kept out of the batches.
+	Unwanted int64
 	Share    memory.Share
 	Open     Opener
 	// Lend, if set, may give a mapping of a whole plain file that outlasts the reader.

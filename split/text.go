@@ -87,7 +87,7 @@ func (r *Reader) newScanner(file string, layout job.Layout) (format.Scanner, err
 	if err != nil {
 		return nil, err
 	}
-	return format.NewScanner(layout, format.Request{Reading: r.Reading, Fields: fields, First: *r.First, Complete: r.Complete, Rows: r.Rows})
+	return format.NewScanner(layout, format.Request{Reading: r.Reading, Fields: fields, First: *r.First, Complete: r.Complete, Rows: r.Rows, Wanted: r.Wanted})
 }
 
 // checkFamily fails if whole records of a format would stand among those of another.
@@ -129,7 +129,7 @@ func (t *textRecords) scan(b *column.Batch) (err error) {
 			return err
 		}
 	}
-	b.Headers = 0
+	b.Headers, b.Sieved = 0, false
 	s.n, s.scanErr = t.scanner.Scan(t.data, int(min(t.piece.End-t.offset, int64(len(t.data)))), s.edge, b)
 	t.tookUnended = t.tookUnended || s.last && t.end == unended && s.n == len(t.data)
 	t.extent.RepeatedHeaders += int64(b.Headers)
@@ -144,7 +144,10 @@ func (t *textRecords) advance() error {
 	case s.scanErr != nil:
 		return t.blameAt(s.n, s.scanErr)
 	case s.n > 0:
-		t.lines += t.countLines(s.n)
+		lines := t.countLines(s.n)
+		if t.lines += lines; t.batch.Sieved {
+			t.Unwanted += lines - int64(t.batch.Len)
+		}
 		t.offset += int64(s.n)
 		if t.extent.Bytes += int64(s.n); !t.decoding {
 			t.Done.Add(int64(s.n))

@@ -6,6 +6,7 @@ import (
 	"cmp"
 
 	"mrx/internal/job"
+	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
 )
 
@@ -60,6 +61,8 @@ type Request struct {
 	Complete bool
 	// Rows, if not 0, lowers the number of records in a batch.
 	Rows int
+	// Wanted, if set, allows a scanner to leave out lines in which it does not match.
+	Wanted *pattern.Pattern
 }
 
 func (r Request) rows() int { return cmp.Or(r.Rows, column.BatchRows) }

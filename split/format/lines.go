@@ -29,6 +29,7 @@ type lineScanner struct {
 	end       lineEnd
 	comment   commentPrefix
 	joiner    *joiner // nil if each line is a record
+	sieve     *sieve  // nil if every line is wanted
 	skipBlank bool
 	rows      int // of a batch
 
@@ -57,6 +58,7 @@ func newLineScanner(layout job.Layout, request Request) (Scanner, error) {
 	if err := s.chooseFillers(layout.Format, request); err != nil {
 		return nil, err
 	}
+	s.sieve = s.newSieve(request)
 	return s, nil
 }
 
@@ -99,9 +101,14 @@ func (s *lineScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batc
 	s.arena.Reset()
 	startBatch(batch, s.fields)
 	var used int
-	if s.joiner != nil {
+	if s.sieve != nil {
+		used = s.sieve.cut(text[:stop], s.end, s.rows, batch)
+	}
+	switch batch.Sieved = used > 0; {
+	case batch.Sieved:
+	case s.joiner != nil:
 		used = s.joiner.cut(text, stop, s.rows, edge, batch)
-	} else {
+	default:
 		used = s.cut(text, stop, edge, batch)
 	}
 	if s.skipBlank || s.comment != "" {
@@ -109,6 +116,9 @@ func (s *lineScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batc
 	}
 	sizeBatch(batch, s.fields, len(batch.Starts))
 	s.fill(text, batch)
+	if s.sieve != nil && !batch.Sieved {
+		s.sieve.note(batch)
+	}
 	return used, nil
 }
 

@@ -3,7 +3,11 @@
 // valid until their producer is called again, and must be cloned to be kept.
 package column
 
-import "mrx/internal/value/decimal"
+import (
+	"slices"
+
+	"mrx/internal/value/decimal"
+)
 
 // Type says how a Vector is stored, compared and printed.
 type Type uint8
@@ -71,6 +75,11 @@ func (v *Vector) Tag(row int) Tag {
 		return String
 	}
 	return v.Tags[row]
+}
+
+// HasValue reports whether any row of a vector that has some is not Absent.
+func (v *Vector) HasValue() bool {
+	return len(v.Tags) == 0 || slices.ContainsFunc(v.Tags, func(t Tag) bool { return t != Absent })
 }
 
 // Resize returns s with length n, in the same storage if it has the room.
