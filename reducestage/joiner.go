@@ -6,6 +6,7 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/rowcode"
+	"mrx/internal/value/timestamp"
 	"mrx/merge"
 	"mrx/reducestage/emit"
 	"mrx/spill"
@@ -195,14 +196,30 @@ func (j *joiner) flush() error {
 	for _, places := range j.Stage.Pairing.Keys {
 		to, from := j.values[left][places[left]], j.values[right][places[right]]
 		for _, row := range j.rightOnly {
-			to.Text[row], to.Tags[row] = from.Text[row], from.Tag(row)
-			if to.Type != column.Mixed && to.Tags[row] == column.Literal {
-				to.Tags[row] = column.String // a table's column holds only text
-			}
+			j.copyKey(to, from, row)
 		}
 	}
 	j.pairSize, j.rightOnly = 0, j.rightOnly[:0]
 	return j.emitter.Rows(j.shown, 0, n)
+}
+
+// copyKey sets one row of to, which holds numbers only if from holds the same kind.
+func (j *joiner) copyKey(to, from *column.Vector, row int) {
+	switch {
+	case to.Type.Numeric():
+		to.Num[row] = from.Num[row]
+		return
+	case !from.Type.Numeric():
+		to.Text[row], to.Tags[row] = from.Text[row], from.Tag(row)
+	case from.Num[row].Missing():
+	case from.Type == column.Time:
+		to.Text[row], to.Tags[row] = string(timestamp.Append(nil, from.Num[row], j.Plan.Style.Zone)), column.String
+	default:
+		to.Text[row], to.Tags[row] = from.Num[row].String(), column.TagOfNumber(from.Num[row])
+	}
+	if to.Type != column.Mixed && to.Tags[row] == column.Literal {
+		to.Tags[row] = column.String // a table's column holds only text
+	}
 }
 
 func (j *joiner) finish() error {

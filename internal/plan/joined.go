@@ -119,8 +119,20 @@ func (d *joined) bind(n *expr.Node, f column.Field) (column.Type, error) {
 	}
 	other := d.sides[right]
 	key, err := other.add(expr.Output{Expr: n.Reading(*c.key)})
+	if err != nil {
+		return 0, err
+	}
 	d.pairing.Keys, other.Values = append(d.pairing.Keys, [2]int{value, len(other.Values)}), append(other.Values, key)
-	return side.Types[at], err
+	if own := side.Types[at]; own.Numeric() && own != other.Types[key] {
+		// A column of numbers, as Parquet has them, could not show the right's text.
+		asText := *n.Reading(c.field)
+		asText.Op, asText.Func, asText.Args = expr.OpCall, "concat", []*expr.Node{n.Reading(c.field), {Op: expr.OpString}}
+		if at, err = side.add(expr.Output{Expr: &asText}); err != nil {
+			return 0, err
+		}
+		side.Values[value] = at
+	}
+	return side.Types[at], nil
 }
 
 // show makes an output of a side the next column of the joined rows, and returns its place among the side's Values.

@@ -155,7 +155,6 @@ func TestColumnsKeepTheirTypes(t *testing.T) {
 	types[0], types[6+1] = "INT32", "INT32" // which need no annotation
 	for _, job := range []string{
 		"run --split-size 1K", "sort --by id", "run --map '*' --order id", "run --key id --per-key 1", "run --join ids.csv --on id --how left",
-		"run --join ids.csv --on id --how full --where 'code != \"\"' --map 'id = id, code, cost, load, raw, tags, hops, req'",
 		"run --map '*, n = row_number()' then --drop n", "run --key 'id, code, cost, load, raw, tags, hops, req' --reduce 'n = count' --drop n",
 	} {
 		output(t, dir, "", job+" -o out.parquet in.parquet")
@@ -212,5 +211,20 @@ func TestFoldersPastTheMemoryAreRefused(t *testing.T) {
 	refuses(t, dir, "more than 13107 files of Parquet need more --memory", "run --memory 32M --partition-by id --to parquet -o out in.csv")
 	if left, _ := filepath.Glob(filepath.Join(dir, "*")); len(left) != 1 {
 		t.Errorf("the job left %q", left)
+	}
+}
+
+func TestFullJoinShowsALoneKeyOfAnyType(t *testing.T) {
+	dir := t.TempDir()
+	mrxtest.WriteFile(t, filepath.Join(dir, "l.csv"), []byte("id,a\n1,x\n2,y\n"))
+	mrxtest.WriteFile(t, filepath.Join(dir, "r.csv"), []byte("id,b\n2,z\n3,w\n"))
+	output(t, dir, "", "run -o l.parquet l.csv")
+	output(t, dir, "", "run -o r.parquet r.csv")
+	for _, inputs := range []string{"l.parquet r.parquet", "l.parquet r.csv", "l.csv r.parquet"} {
+		output(t, dir, "", "join --on id --how full -o out.parquet "+inputs)
+		gives(t, dir, "id,a,b\n1,x,\n2,y,z\n3,,w\n", "run out.parquet")
+		if got := typesOf(t, dir, "out.parquet")[0]; got != "INT64" {
+			t.Errorf("the key of %s is written as %s", inputs, got)
+		}
 	}
 }
