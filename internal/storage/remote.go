@@ -54,7 +54,7 @@ func (l *lister) addRemote(ctx context.Context, found remote.Entry) error {
 		}
 		return l.visit(remoteFile(found))
 	}
-	entries, err := remote.ReadDir(ctx, found, true, l.account)
+	entries, err := remote.ReadDir(ctx, found, remote.Wanted{Deep: true}, l.account)
 	if err != nil {
 		return err
 	}

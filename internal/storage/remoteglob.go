@@ -22,6 +22,8 @@ type remoteTree struct {
 	account *memory.Account
 	base    string // ends in a slash
 	deep    bool   // the pattern will visit every directory
+	// prefixes are the literal starts of the pattern's elements, as far as each matches at one depth.
+	prefixes []string
 	// seen holds the entries that were asked for by path, and listed those of directories.
 	seen, listed map[string][]remote.Entry
 	held         memory.Size // by listed
@@ -33,13 +35,36 @@ func newRemoteTree(ctx context.Context, glob string, account *memory.Account) (*
 	host, rest, _ := strings.Cut(rest, "/")
 	base, pattern := doublestar.SplitPattern("/" + rest)
 	return &remoteTree{
-		ctx:     ctx,
-		account: account,
-		base:    scheme + "://" + host + strings.TrimSuffix(base, "/") + "/",
-		deep:    strings.HasPrefix(pattern, "**"),
-		seen:    map[string][]remote.Entry{},
-		listed:  map[string][]remote.Entry{},
+		ctx:      ctx,
+		account:  account,
+		base:     scheme + "://" + host + strings.TrimSuffix(base, "/") + "/",
+		deep:     strings.HasPrefix(pattern, "**"),
+		prefixes: literalPrefixes(pattern),
+		seen:     map[string][]remote.Entry{},
+		listed:   map[string][]remote.Entry{},
 	}, pattern
+}
+
+func literalPrefixes(pattern string) (prefixes []string) {
+	for element := range strings.SplitSeq(pattern, "/") {
+		prefixes = append(prefixes, element[:strings.IndexAny(element+"*", `*?[{\`)])
+		if strings.Contains(element, "**") || strings.ContainsAny(element, `[{\`) {
+			break
+		}
+	}
+	return prefixes
+}
+
+// prefixIn is what a name in a directory must start with in order to match.
+func (t *remoteTree) prefixIn(dir string) string {
+	depth := 0
+	if dir != "." {
+		depth = strings.Count(dir, "/") + 1
+	}
+	if depth >= len(t.prefixes) {
+		return ""
+	}
+	return t.prefixes[depth]
 }
 
 // find returns the one or two entries at a clean path, a directory last. In S3, a
@@ -109,7 +134,7 @@ func (t *remoteTree) list(name string) ([]remote.Entry, error) {
 	if !dir.Dir {
 		return nil, fs.ErrNotExist
 	}
-	entries, err := remote.ReadDir(t.ctx, dir, t.deep, t.account)
+	entries, err := remote.ReadDir(t.ctx, dir, remote.Wanted{Deep: t.deep, Prefix: t.prefixIn(name)}, t.account)
 	if err == nil {
 		t.listed[name], t.held = entries, t.held+memoryOf(entries)
 	}

@@ -84,7 +84,7 @@ func wantBytes(t *testing.T, file storage.File, offset int64, want []byte) {
 // wantNames checks all that a directory holds, hidden or not.
 func wantNames(t *testing.T, url, want string) {
 	t.Helper()
-	entries, err := remote.ReadDir(t.Context(), remote.Entry{URL: url + "/", Dir: true}, false, nil)
+	entries, err := remote.ReadDir(t.Context(), remote.Entry{URL: url + "/", Dir: true}, remote.Wanted{}, nil)
 	must(t, err)
 	var names []string
 	for _, entry := range entries {

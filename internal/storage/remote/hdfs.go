@@ -52,7 +52,7 @@ func (c *cluster) stat(ctx context.Context, at location) (Entry, error) {
 	return entryOf(at, info), nil
 }
 
-func (c *cluster) list(ctx context.Context, dir location, _ bool, account *memory.Account) (entries []Entry, err error) {
+func (c *cluster) list(ctx context.Context, dir location, _ Wanted, account *memory.Account) (entries []Entry, err error) {
 	var held memory.Size
 	var refusal error
 	err = c.do(ctx, func(client *hdfs.Client) error {

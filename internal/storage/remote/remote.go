@@ -66,8 +66,7 @@ func (e Entry) Same(other Entry) bool {
 // except read.
 type store interface {
 	stat(ctx context.Context, at location) (Entry, error)
-	// list may fill in the directories below too, if deep is set.
-	list(ctx context.Context, dir location, deep bool, account *memory.Account) ([]Entry, error)
+	list(ctx context.Context, dir location, wanted Wanted, account *memory.Account) ([]Entry, error)
 	// read returns the bytes from offset up to at least end, or errChanged unless the file is as listed.
 	read(ctx context.Context, at location, file Entry, offset, end int64) (io.ReadCloser, error)
 	create(at location, directory bool, space *scratch.Space) (Output, error)
@@ -167,15 +166,22 @@ func Stat(ctx context.Context, url string) (Entry, error) {
 	return entry, at.blame(err)
 }
 
-// ReadDir returns a directory's entries in the order of their names. A caller
-// that will go on to read the directories below sets deep, which saves requests.
+// Wanted says what a caller will use of a listing, so that a store can save requests.
+type Wanted struct {
+	// Deep says that the directories below will be read too.
+	Deep bool
+	// Prefix starts every name that matters. Others may be left out.
+	Prefix string
+}
+
+// ReadDir returns a directory's entries in the order of their names.
 // The entries are charged to account, and the caller releases them.
-func ReadDir(ctx context.Context, dir Entry, deep bool, account *memory.Account) ([]Entry, error) {
+func ReadDir(ctx context.Context, dir Entry, wanted Wanted, account *memory.Account) ([]Entry, error) {
 	entries := dir.below
 	if entries == nil {
 		s, at, err := reach(dir.URL)
 		if err == nil {
-			entries, err = s.list(ctx, at, deep, account)
+			entries, err = s.list(ctx, at, wanted, account)
 		}
 		if err != nil {
 			return nil, at.blame(err)

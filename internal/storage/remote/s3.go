@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"mrx/internal/base/memory"
@@ -20,8 +21,22 @@ import (
 // bucket is a store in S3.
 type bucket struct {
 	retrier
-	name   string
-	client *minio.Core
+	name string
+	// region is the configured one, and connect makes a client for any.
+	region  string
+	connect func(region string) (*minio.Core, error)
+	current atomic.Pointer[minio.Core]
+}
+
+func (b *bucket) client() *minio.Core { return b.current.Load() }
+
+// moveTo sends further requests to a region.
+func (b *bucket) moveTo(region string) error {
+	client, err := b.connect(region)
+	if err == nil {
+		b.current.Store(client)
+	}
+	return err
 }
 
 // do makes a request, again if need be.
@@ -58,15 +73,26 @@ func (b *bucket) explain(err error) error {
 		return passingError{r}
 	case r.status == http.StatusForbidden:
 		r.text += "; check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
-	case r.status == http.StatusMovedPermanently && answer.Region != "":
-		r.text += "; set AWS_REGION to " + b.censor(answer.Region)
+	case b.isElsewhere(answer):
+		return cmp.Or(b.moveTo(answer.Region), error(passingError{r}))
 	}
 	return r
 }
 
+// isElsewhere reports whether a request failed because the bucket is not in the
+// configured region. The client follows a bucket only if it was given no region.
+func (b *bucket) isElsewhere(answer minio.ErrorResponse) bool {
+	if answer.Region == "" || answer.Region == b.region || b.region == "" {
+		return false
+	}
+	// The answer to a HEAD has no code but its status.
+	return answer.StatusCode == http.StatusMovedPermanently || answer.Code == minio.AuthorizationHeaderMalformed ||
+		answer.Code == minio.InvalidRegion || answer.Code == "400 Bad Request"
+}
+
 // censor takes credentials and control characters out of a server's words.
 func (b *bucket) censor(text string) string {
-	keys, _ := b.client.GetCreds() // without any, none was sent
+	keys, _ := b.client().GetCreds() // without any, none was sent
 	for _, secret := range []string{keys.SessionToken, keys.SecretAccessKey, keys.AccessKeyID} {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, "***")
@@ -100,17 +126,24 @@ func (b *bucket) stat(ctx context.Context, at location) (Entry, error) {
 	switch {
 	case err == nil && (len(keys) > 0 || dir.path == ""):
 		return Entry{URL: dir.url, Dir: true}, nil
-	case err == nil || fileErr == nil && !isPassing(err):
+	case err == nil || !errors.Is(fileErr, errMissing) && !isPassing(err):
 		return file, fileErr
 	}
-	return Entry{}, err // unlike the answer to a HEAD, it gives the reason
+	return Entry{}, err
 }
 
 func (b *bucket) head(ctx context.Context, key string) (info minio.ObjectInfo, err error) {
 	err = b.do(ctx, func() (err error) {
-		info, err = b.client.StatObject(ctx, b.name, key, minio.StatObjectOptions{})
+		info, err = b.client().StatObject(ctx, b.name, key, minio.StatObjectOptions{})
 		return err
 	})
+	if r, _ := errors.AsType[refusal](err); r.status == http.StatusForbidden {
+		// The answer to a HEAD has no body, so only a GET gives the reason.
+		_, reason := b.read(ctx, location{path: key}, Entry{}, 0, 1)
+		if _, refused := errors.AsType[refusal](reason); refused {
+			err = reason
+		}
+	}
 	return info, err
 }
 
@@ -119,7 +152,7 @@ func (b *bucket) pages(ctx context.Context, prefix, delimiter string, size int, 
 	for token := ""; ctx.Err() == nil; {
 		var page minio.ListBucketV2Result
 		err := b.do(ctx, func() (err error) {
-			page, err = b.client.ListObjectsV2(b.name, prefix, "", token, delimiter, size)
+			page, err = b.client().ListObjectsV2(b.name, prefix, "", token, delimiter, size)
 			return err
 		})
 		if err != nil || !visit(&page) || !page.IsTruncated {
@@ -143,16 +176,16 @@ func (b *bucket) firstKeys(ctx context.Context, prefix string) (keys []string, e
 	return keys, err
 }
 
-func (b *bucket) list(ctx context.Context, dir location, deep bool, account *memory.Account) ([]Entry, error) {
+func (b *bucket) list(ctx context.Context, dir location, wanted Wanted, account *memory.Account) ([]Entry, error) {
 	const pageSize = 1000
 	delimiter := "/"
-	if deep {
+	if wanted.Deep {
 		delimiter = ""
 	}
 	root := strings.TrimSuffix(dir.url, dir.path)
 	tree := &tree{entries: map[string][]Entry{dir.url: nil}}
 	var refusal error
-	err := b.pages(ctx, dir.path, delimiter, pageSize, func(page *minio.ListBucketV2Result) bool {
+	err := b.pages(ctx, dir.path+wanted.Prefix, delimiter, pageSize, func(page *minio.ListBucketV2Result) bool {
 		for i := range page.Contents {
 			switch object := &page.Contents[i]; {
 			case !strings.HasPrefix(object.Key, dir.path):
@@ -214,7 +247,7 @@ func (b *bucket) read(ctx context.Context, at location, file Entry, offset, end 
 	if err := options.SetRange(offset, end-1); err != nil {
 		return nil, err
 	}
-	body, info, _, err := b.client.GetObject(ctx, b.name, at.path, options)
+	body, info, _, err := b.client().GetObject(ctx, b.name, at.path, options)
 	err = b.explain(err)
 	r, _ := errors.AsType[refusal](err)
 	switch {

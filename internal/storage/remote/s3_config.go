@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -49,19 +50,31 @@ func newBucket(name string) (store, error) {
 	}
 	transport.DialContext = dial
 	transport.ResponseHeaderTimeout = 0 // dial watches for stalls
-	client, err := minio.NewCore(endpoint.Host, &minio.Options{
-		Creds:     keys,
-		Secure:    secure,
-		Transport: transport,
-		// Without a region, the client asks for the bucket's.
-		Region: cmp.Or(settings.env.Region, settings.profile.Region),
-		// The second try is how the client follows a bucket to its region.
-		MaxRetries: 2,
-	})
-	if err != nil {
-		return nil, err
+	b := &bucket{name: name, region: cmp.Or(settings.env.Region, settings.profile.Region)}
+	b.connect = func(region string) (*minio.Core, error) {
+		return minio.NewCore(endpoint.Host, &minio.Options{
+			Creds:     keys,
+			Secure:    secure,
+			Transport: withoutExpires{transport},
+			// Without a region, the client asks for the bucket's.
+			Region: region,
+			// The second try is how it then follows a bucket.
+			MaxRetries: 2,
+		})
 	}
-	return &bucket{name: name, client: client}, nil
+	return b, b.moveTo(b.region)
+}
+
+// withoutExpires hides a header that mrx does not need. HTTP allows `Expires: 0`,
+// and the client takes that for the server's failure.
+type withoutExpires struct{ http.RoundTripper }
+
+func (t withoutExpires) RoundTrip(r *http.Request) (*http.Response, error) {
+	answer, err := t.RoundTripper.RoundTrip(r)
+	if err == nil {
+		answer.Header.Del("Expires")
+	}
+	return answer, err
 }
 
 // awsSettings are those of the environment and of the chosen profile.

@@ -100,7 +100,7 @@ func (u *uploads) start(key string) (*upload, error) {
 	file := &upload{key: key}
 	options := minio.PutObjectOptions{UserMetadata: map[string]string{markKey: u.mark}}
 	return file, u.bucket.do(u.ctx, func() (err error) {
-		file.id, err = u.bucket.client.NewMultipartUpload(u.ctx, u.bucket.name, key, options)
+		file.id, err = u.bucket.client().NewMultipartUpload(u.ctx, u.bucket.name, key, options)
 		return err
 	})
 }
@@ -145,7 +145,7 @@ func (u *uploads) complete(file *upload) error {
 	}
 	file.completing = true
 	err := u.bucket.do(u.ctx, func() error {
-		_, err := u.bucket.client.CompleteMultipartUpload(u.ctx, u.bucket.name, file.key, file.id, pieces, minio.PutObjectOptions{})
+		_, err := u.bucket.client().CompleteMultipartUpload(u.ctx, u.bucket.name, file.key, file.id, pieces, minio.PutObjectOptions{})
 		return err
 	})
 	if err != nil && !isPassing(err) && u.owns(u.ctx, file.key) {
@@ -191,10 +191,10 @@ func (u *uploads) discard(ctx context.Context, file *upload) bool {
 	ctx, cancel := context.WithTimeout(ctx, cleanupLimit)
 	defer cancel()
 	b := u.bucket
-	err := b.do(ctx, func() error { return b.client.AbortMultipartUpload(ctx, b.name, file.key, file.id) })
+	err := b.do(ctx, func() error { return b.client().AbortMultipartUpload(ctx, b.name, file.key, file.id) })
 	// A lone file that has appeared is whole, and the old one is gone.
 	if u.directory && file.completing && u.owns(ctx, file.key) {
-		err = b.do(ctx, func() error { return b.client.RemoveObject(ctx, b.name, file.key, minio.RemoveObjectOptions{}) })
+		err = b.do(ctx, func() error { return b.client().RemoveObject(ctx, b.name, file.key, minio.RemoveObjectOptions{}) })
 	}
 	return ctx.Err() == nil && !isPassing(err)
 }

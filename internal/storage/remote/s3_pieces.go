@@ -70,7 +70,7 @@ func (u *uploads) send(file *upload, number int, piece *scratch.File, size int64
 	err = u.bucket.do(u.ctx, func() error {
 		// Without Seek, the client cannot rewind a body that is still being sent.
 		body := struct{ io.Reader }{io.NewSectionReader(piece, 0, size)}
-		part, err := u.bucket.client.PutObjectPart(u.ctx, u.bucket.name, file.key, file.id, number, body, size, options)
+		part, err := u.bucket.client().PutObjectPart(u.ctx, u.bucket.name, file.key, file.id, number, body, size, options)
 		etag = part.ETag
 		return err
 	})

@@ -190,3 +190,71 @@ func TestErrorsHoldNoCredentials(t *testing.T) {
 	t.Setenv("AWS_ENDPOINT_URL", strings.Replace(os.Getenv("AWS_ENDPOINT_URL"), "//", "//me:secret@", 1))
 	check(f.url+"2/a", "AWS_ENDPOINT_URL must be")
 }
+
+func TestAGlobListsOnlyItsPrefix(t *testing.T) {
+	f := newFakeS3(t)
+	for _, key := range []string{"logs/a/03-01.x", "logs/a/03-02.x", "logs/a/04-01.x", "logs/ab/03-01.d/x", "logs/b/03-01.x"} {
+		f.put(key, "x")
+	}
+	var listed []string
+	f.setMeddle(func(w http.ResponseWriter, r *http.Request) {
+		if query := r.URL.Query(); query.Get("delimiter") != "" {
+			listed = append(listed, query.Get("prefix"))
+		}
+		f.serve(w, r)
+	})
+	for glob, want := range map[string]string{
+		"a/03-*":          "a/03-01.x a/03-02.x; logs/a/03-",
+		"a*/03-01*":       "a/03-01.x ab/03-01.d/x; logs/a logs/a/03-01 logs/ab/03-01",
+		"a/0{3,4}-01.?":   "a/03-01.x a/04-01.x; logs/a/0",
+		"{a/04,b/03}-*.x": "a/04-01.x b/03-01.x; logs/a/ logs/b/",
+	} {
+		listed = nil
+		var names []string
+		for _, file := range list(t, f.url+"/logs/"+glob) {
+			names = append(names, strings.TrimPrefix(file.Name, f.url+"/logs/"))
+		}
+		if got := strings.Join(names, " ") + "; " + strings.Join(listed, " "); got != want {
+			t.Errorf("%s: got %q, want %q", glob, got, want)
+		}
+	}
+}
+
+func TestABucketIsFollowedToItsRegion(t *testing.T) {
+	for status, code := range map[int]string{http.StatusMovedPermanently: "PermanentRedirect", http.StatusBadRequest: "AuthorizationHeaderMalformed"} {
+		f := newFakeS3(t)
+		f.put("a", "abc")
+		f.setMeddle(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("X-Amz-Bucket-Region", "eu-north-1")
+			if strings.Contains(r.Header.Get("Authorization"), "/eu-north-1/") {
+				f.serve(w, r)
+			} else {
+				refuse(w, status, code, "Elsewhere")
+			}
+		})
+		wantBytes(t, list(t, f.url+"/a")[0], 0, []byte("abc"))
+	}
+}
+
+func TestAnObjectThatHasExpiredIsRead(t *testing.T) {
+	f := newFakeS3(t)
+	f.put("a", "abc")
+	f.setMeddle(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Expires", "0")
+		f.serve(w, r)
+	})
+	wantBytes(t, list(t, f.url+"/a")[0], 0, []byte("abc"))
+}
+
+func TestAForbiddenObjectGivesTheReason(t *testing.T) {
+	f := newFakeS3(t)
+	f.setMeddle(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("list-type") {
+			f.serve(w, r)
+		} else {
+			refuse(w, http.StatusForbidden, "AccessDenied", "Not allowed to perform kms:Decrypt")
+		}
+	})
+	_, err := storage.List([]string{f.url + "/a"}, "", nil)
+	wantError(t, err, "kms:Decrypt")
+}
