@@ -108,7 +108,7 @@ func (s *Stage) explain() string {
 	for _, r := range s.Reducers {
 		how := "combined in the map"
 		if r.NewStreamer() != nil {
-			how = "from sorted values"
+			how = "from all its values"
 		}
 		if len(r.Args) == 0 {
 			add("%s, %s", r.Def.Name, how)

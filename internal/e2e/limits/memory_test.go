@@ -71,6 +71,8 @@ var memoryCases = []memoryCase{
 	{name: "hot combiners", line: "run --key hot --reduce '" + everyCombiner + "' rows.csv"},
 	{name: "distinct combiners", line: "run --key id --reduce '" + everyCombiner + "' rows.csv"},
 	{name: "hot streamers", line: "run --key hot --reduce 'median(n), quantile(n, 0.9), distinct(id), mode(pad), list(pad), set(id)' rows.csv"},
+	{name: "best of each key", line: "run --key few --sort-values 'n desc' --per-key 1000 rows.csv"},
+	{name: "best of distinct keys", line: "run --key id --sort-values pad --per-key 2 rows.csv"},
 	{name: "distinct streamers", line: "run --key id --reduce 'median(n), distinct(few), mode(pad), list(pad), set(few)' <rows.csv"},
 	{name: "list used further", line: "run --key hot --reduce 'len(list(few))' rows.csv", refusable: true},
 	{name: "hot values", line: "run --key hot --map pad --sort-values 'n desc' rows.csv"},
