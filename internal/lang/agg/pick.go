@@ -93,6 +93,9 @@ func (p *picker) challenge(at *slot, kind seen, rank string) (seen, bool) {
 	if at.length == 0 {
 		return kind, true
 	}
+	if p.rankArg == unranked {
+		return kind, p.latest
+	}
 	kept := p.store.get(at)
 	kept[0] |= byte(kind)
 	best, _ := cutSized(word.String(kept[1:]))
@@ -102,6 +105,7 @@ func (p *picker) challenge(at *slot, kind seen, rank string) (seen, bool) {
 
 func (p *picker) Add(groups []uint32, args []*column.Vector) {
 	ranking := p.rank(args)
+	p.store.touch(p.slots, groups, p.rankArg != unranked || p.latest)
 	for row, group := range groups {
 		rank, kind := ranking.at(row)
 		if kind == 0 || p.filled && !hasValue(args[0], row) {

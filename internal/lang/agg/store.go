@@ -1,5 +1,7 @@
 package agg
 
+import "runtime"
+
 const (
 	slotSize  = 16
 	chunkSize = 16 << 10
@@ -21,6 +23,24 @@ type store struct {
 
 // get returns the bytes in a slot that is not empty.
 func (s *store) get(at *slot) []byte { return s.chunks[at.chunk][at.offset:][:at.length] }
+
+// touch reads each group's slot, and if asked a byte of its contents, so that
+// their cache misses overlap. A small store has none.
+func (s *store) touch(slots []slot, groups []uint32, contents bool) {
+	const cached = 256 << 10
+	if s.size < cached {
+		return
+	}
+	var sum uint32
+	for _, group := range groups {
+		sum += slots[group].length
+	}
+	for i := 0; contents && i < len(groups); i++ {
+		at := &slots[groups[i]] // an empty one points at the first chunk
+		sum += uint32(s.chunks[at.chunk][at.offset])
+	}
+	runtime.KeepAlive(sum)
+}
 
 // set copies value, which is not empty, into a slot.
 func (s *store) set(at *slot, value string) {
