@@ -3,6 +3,7 @@ package mapstage
 import (
 	"cmp"
 	"errors"
+	"math/bits"
 	"runtime/debug"
 
 	"mrx/internal/base/memory"
@@ -72,21 +73,32 @@ func newBuffer(t *Task, size memory.Size) (*buffer, error) {
 func (b *buffer) add(keyLens []uint32, pieces [][]string) error {
 	b.ends = column.Resize(b.ends, len(keyLens))
 	for row := 0; row < len(keyLens); row++ {
-		if !b.hasThreshold {
+		if b.hasThreshold {
+			row += b.countBeyond(keyLens[row:], pieces[0][row:])
+		} else {
 			row += b.addShort(keyLens[row:], pieces, row)
-			if row == len(keyLens) {
-				break
-			}
 		}
-		keyLen := int(keyLens[row])
-		if front := pieces[0][row]; b.hasThreshold && front[:min(len(front), keyLen)] > word.String(b.threshold) {
-			continue
+		if row == len(keyLens) {
+			break
 		}
-		if err := b.addOne(keyLen, pieces, row); err != nil {
+		if err := b.addOne(int(keyLens[row]), pieces, row); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// countBeyond is the number of leading records whose first pieces show them to be past the threshold.
+func (b *buffer) countBeyond(keyLens []uint32, fronts []string) int {
+	threshold := word.String(b.threshold)
+	prefix := radix.PrefixOf(threshold)
+	for n, front := range fronts[:len(keyLens)] {
+		front = front[:min(len(front), int(keyLens[n]))]
+		if bits.ReverseBytes64(word.Load(front))&^0xff <= prefix && front <= threshold {
+			return n
+		}
+	}
+	return len(keyLens)
 }
 
 // addShort adds records until one is long or the buffer is nearly full.

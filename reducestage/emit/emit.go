@@ -8,6 +8,7 @@ import (
 	"iter"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/output/encode"
@@ -99,10 +100,18 @@ func (e *Emitter) Records(records []string) error {
 		e.run.Put(records...)
 		return e.status()
 	}
-	for _, record := range records {
-		if _, err := e.member.Write(word.Bytes(record)); err != nil {
+	// A compressor takes many records at once faster than each alone.
+	var ends [rowsAtOnce]uint32
+	e.text = column.Resize(e.text, textAtOnce/4)
+	for len(records) > 0 {
+		text, n := word.Bytes(records[0]), simd.Concat(e.text, 0, 0, [][]string{records}, 0, ends[:min(len(records), len(ends))])
+		if n > 0 {
+			text = e.text[:ends[n-1]]
+		}
+		if _, err := e.member.Write(text); err != nil {
 			return err
 		}
+		records = records[max(n, 1):]
 	}
 	return e.status()
 }

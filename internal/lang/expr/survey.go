@@ -181,6 +181,9 @@ func (s *survey) lookAtOrder(x *term, rows []int32, keys []string) {
 	for i := 0; i < len(keys) && !s.Seen.has(seenText); i++ {
 		if sortkey.IsNumber(keys[i]) {
 			s.Seen |= seenNumber
+			for i+1 < len(keys) && sortkey.IsNumber(keys[i+1]) {
+				i++
+			}
 			continue
 		}
 		switch text := x.Text[rows[i]]; {

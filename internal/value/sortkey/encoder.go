@@ -66,6 +66,14 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 	buffer := e.start(v)
 	e.faults = e.faults[:0]
 	for row := 0; row < len(v.Text); row++ {
+		if v.Type != column.Natural && startsWord(v.Text[row]) {
+			var words int
+			buffer, words = appendWords(buffer, e.keys[row:], v.Text[row:], desc)
+			row += words
+			if row == len(v.Text) {
+				break
+			}
+		}
 		s, start := v.Text[row], len(buffer)
 		switch {
 		case s == "" || s == "null" && isLiteral(v, row):

@@ -85,13 +85,27 @@ func appendNumbers(dst []byte, keys []string, numbers []decimal.Num, negated boo
 	if negated {
 		flip = 1<<64 - 1
 	}
+	// Where one number is unusual, more are likely to be.
+	const untried = 16
+	for len(keys) > 0 {
+		var usual int
+		dst, usual = appendUsualNumbers(dst, keys, numbers, flip)
+		end := min(len(keys), usual+untried)
+		dst = appendEachNumber(dst, keys[usual:end], numbers[usual:end], flip)
+		keys, numbers = keys[end:], numbers[end:]
+	}
+	return dst
+}
+
+// appendEachNumber is appendNumbers for any numbers. To negate them, flip is all ones.
+func appendEachNumber(dst []byte, keys []string, numbers []decimal.Num, flip uint64) []byte {
 	for i, n := range numbers[:len(keys)] {
 		start := len(dst)
 		coef, scale, ok := n.Small()
 		sign := uint64(coef >> 63)
 		m := uint64(coef) ^ sign - sign
 		if !ok || scale > 100 || m-1 >= 1e13-1 || cap(dst)-start < 8 {
-			if negated {
+			if flip != 0 {
 				n = n.Neg()
 			}
 			dst = AppendNumber(dst, n)

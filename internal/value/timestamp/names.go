@@ -1,5 +1,7 @@
 package timestamp
 
+import "slices"
+
 var (
 	monthNames   = [...]string{"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"}
 	weekdayNames = [...]string{"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
@@ -68,3 +70,7 @@ func (in *scanner) weekday() bool {
 	_, weekday := nameStarting(in.rest)
 	return weekday > 0 && in.name(weekdayNames[weekday-1])
 }
+
+// Names lists the months and weekdays. A date that starts with a letter starts
+// with the first three of one of them.
+func Names() []string { return slices.Concat(monthNames[:], weekdayNames[:]) }

@@ -1,0 +1,220 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// LANES defines four 64-bit lanes, and ALL four of one value.
+#define LANES(name, a, b, c, d) \
+	DATA  name<>+0(SB)/8, $a  \
+	DATA  name<>+8(SB)/8, $b  \
+	DATA  name<>+16(SB)/8, $c \
+	DATA  name<>+24(SB)/8, $d \
+	GLOBL name<>(SB), RODATA|NOPTR, $32
+#define ALL(name, value) LANES(name, value, value, value, value)
+
+// A decimal.Num is its coefficient, a word that is small plus the scale if that
+// is all there is to it, and a pointer.
+#define NUM_SIZE 24
+ALL(small, 0x100000000)
+ALL(beyondScale, 0xffffffffffffffc0)
+
+ALL(one, 1)
+ALL(two, 2)
+ALL(nine, 9)
+ALL(below1e2, 99)
+ALL(below1e4, 9999)
+ALL(below1e6, 999999)
+ALL(below1e7, 9999999)
+ALL(tenThousand, 10000)
+ALL(perTenThousand, 0xd1b71759)       // 2^45 / 10^4
+ALL(hundreds, 0x0000006400000064)
+ALL(perHundred, 0x0000147b0000147b)   // 2^19 / 100
+ALL(oneByte, 0xff)
+ALL(twoBytes, 0xffff)
+ALL(threeBytes, 0xffffff)
+ALL(lowBits, 0x01010101)
+ALL(firstClass, 0xc1)                 // classUsual + 1
+LANES(packPairs, 0xffffffff06040200, 0xffffffff0e0c0a08, 0xffffffff06040200, 0xffffffff0e0c0a08)
+LANES(slots, 0, 8, 16, 24)
+
+// func numberKeysVector(dst []byte, keys []string, numbers []decimal.Num, flip uint64) int
+TEXT ·numberKeysVector(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         keys_base+24(FP), R8
+	MOVQ         keys_len+32(FP), R9
+	MOVQ         numbers_base+48(FP), SI
+	MOVQ         flip+72(FP), AX
+	VMOVQ        AX, X14
+	VPBROADCASTQ X14, Y14
+	VPXOR        Y13, Y13, Y13
+	XORL         CX, CX
+
+four:
+	// The lanes hold the rows 0, 2, 1 and 3, which unpacking puts back in order.
+	VMOVDQU     (SI), X0
+	VINSERTI128 $1, NUM_SIZE(SI), Y0, Y0
+	VMOVDQU     (2*NUM_SIZE)(SI), X2
+	VINSERTI128 $1, (3*NUM_SIZE)(SI), Y2, Y2
+	VPUNPCKHQDQ Y2, Y0, Y1
+	VPUNPCKLQDQ Y2, Y0, Y0
+	VPXOR       small<>(SB), Y1, Y1       // the scale
+	VPCMPGTQ    Y0, Y13, Y2               // the sign
+	VPXOR       Y2, Y0, Y0
+	VPSUBQ      Y2, Y0, Y0                // the magnitude
+	VPCMPEQQ    Y0, Y13, Y3
+	VPCMPGTQ    below1e7<>(SB), Y0, Y4
+	VPAND       beyondScale<>(SB), Y1, Y5
+	VPOR        Y3, Y4, Y4
+	VPOR        Y4, Y5, Y5
+	VPTEST      Y5, Y5
+	JNE         done
+
+	// An odd scale gains a zero.
+	VPAND    one<>(SB), Y1, Y3
+	VPADDQ   Y3, Y1, Y1
+	VPSRLQ   $1, Y1, Y1
+	VPMULUDQ nine<>(SB), Y3, Y3
+	VPMULUDQ Y0, Y3, Y3
+	VPADDQ   Y3, Y0, Y0
+
+	// Y3 is minus the number of base-100 digits after the first.
+	VPCMPGTQ below1e2<>(SB), Y0, Y3
+	VPCMPGTQ below1e4<>(SB), Y0, Y4
+	VPCMPGTQ below1e6<>(SB), Y0, Y5
+	VPADDQ   Y4, Y3, Y3
+	VPADDQ   Y5, Y3, Y3
+
+	// Give each digit a byte, the first lowest.
+	VPMULUDQ perTenThousand<>(SB), Y0, Y4
+	VPSRLQ   $45, Y4, Y4
+	VPMULUDQ tenThousand<>(SB), Y4, Y5
+	VPSUBQ   Y5, Y0, Y0
+	VPSLLQ   $32, Y0, Y0
+	VPOR     Y4, Y0, Y0
+	VPMULHUW perHundred<>(SB), Y0, Y4
+	VPSRLW   $3, Y4, Y4
+	VPMULLW  hundreds<>(SB), Y4, Y5
+	VPSUBW   Y5, Y0, Y0
+	VPSLLD   $16, Y0, Y0
+	VPOR     Y4, Y0, Y0
+	VPSHUFB  packPairs<>(SB), Y0, Y0
+	VPADDQ   two<>(SB), Y3, Y4
+	VPADDQ   one<>(SB), Y4, Y4
+	VPSLLQ   $3, Y4, Y4
+	VPSRLVQ  Y4, Y0, Y0
+
+	// Y4 is minus the number of digits before the last that is not zero. They are marked.
+	VPCMPGTQ oneByte<>(SB), Y0, Y4
+	VPCMPGTQ twoBytes<>(SB), Y0, Y5
+	VPCMPGTQ threeBytes<>(SB), Y0, Y6
+	VPADDQ   Y5, Y4, Y4
+	VPADDQ   Y6, Y4, Y4
+	VPADDQ   two<>(SB), Y4, Y5
+	VPADDQ   two<>(SB), Y5, Y5
+	VPSLLQ   $3, Y5, Y5
+	VMOVDQU  lowBits<>(SB), Y6
+	VPSRLVQ  Y5, Y6, Y6
+	VPADDQ   Y0, Y0, Y0
+	VPOR     Y6, Y0, Y0
+
+	VPSLLQ  $8, Y0, Y0
+	VPADDQ  firstClass<>(SB), Y0, Y0
+	VPSUBQ  Y3, Y0, Y0
+	VPSUBQ  Y1, Y0, Y0
+	VPXOR   Y2, Y0, Y0
+	VPXOR   Y14, Y0, Y0
+	VMOVDQU Y0, (DI)
+
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	VPADDQ       slots<>(SB), Y0, Y0
+	VMOVDQU      two<>(SB), Y1
+	VPSUBQ       Y4, Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y3
+	VMOVDQU      Y2, (R8)
+	VMOVDQU      Y3, 32(R8)
+
+	ADDQ $(4*NUM_SIZE), SI
+	ADDQ $32, DI
+	ADDQ $64, R8
+	ADDQ $4, CX
+	CMPQ CX, R9
+	JLT  four
+
+done:
+	VZEROUPPER
+	MOVQ CX, ret+80(FP)
+	RET
+
+// func wordKeysVector(dst []byte, keys, texts []string, doubtful *startSet, flip byte) (n, size int)
+TEXT ·wordKeysVector(SB), NOSPLIT, $0-104
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         dst_len+8(FP), R9
+	LEAQ         (-const_vectorText-2)(DI)(R9*1), R9 // no key may start beyond this
+	MOVQ         keys_base+24(FP), R8
+	MOVQ         texts_base+48(FP), R10
+	MOVQ         texts_len+56(FP), R11
+	SHLQ         $4, R11
+	MOVQ         doubtful+72(FP), R13
+	MOVBLZX      flip+80(FP), R14
+	VMOVD        R14, X1
+	VPBROADCASTB X1, Y1
+	VPBROADCASTB one<>(SB), Y2
+	MOVL         $0x1f1f1f, R15
+	XORL         R12, R12                            // the row times 16
+
+text:
+	MOVQ (R10)(R12*1), SI
+	MOVQ 8(R10)(R12*1), CX
+	LEAQ -1(CX), AX
+	CMPQ AX, $const_vectorText
+	JCC  done
+	CMPQ DI, R9
+	JGT  done
+	MOVL SI, AX
+	ANDL $4095, AX
+	CMPL AX, $(4096-const_vectorText)
+	JHI  done                                        // the next page may not be there
+
+	MOVL    (SI), AX
+	MOVL    AX, BX
+	ORL     $0x20, BX
+	SUBL    $'a', BX
+	CMPB    BX, $26
+	JCC     done
+	CMPB    1(SI), $':'
+	JEQ     done
+	CMPB    2(SI), $':'
+	JEQ     done
+	PEXTL   R15, AX, AX
+	MOVL    AX, BX
+	SHRL    $6, BX
+	MOVQ    (R13)(BX*8), BX
+	BTQ     AX, BX
+	JCS     done
+
+	VMOVDQU   (SI), Y0
+	VPSUBUSB  Y2, Y0, Y3
+	VPXOR     Y4, Y4, Y4
+	VPCMPEQB  Y3, Y4, Y3
+	VPMOVMSKB Y3, AX
+	BZHIL     CX, AX, AX
+	JNE       done                                   // a byte needs an escape
+	VPXOR     Y1, Y0, Y0
+	MOVB      $const_classText, (DI)
+	VMOVDQU   Y0, 1(DI)
+	MOVB      R14, 1(DI)(CX*1)
+	ADDQ      $2, CX
+	MOVQ      DI, (R8)(R12*1)
+	MOVQ      CX, 8(R8)(R12*1)
+	ADDQ      CX, DI
+	ADDQ      $16, R12
+	CMPQ      R12, R11
+	JLT       text
+
+done:
+	VZEROUPPER
+	SHRQ $4, R12
+	MOVQ R12, n+88(FP)
+	SUBQ dst_base+0(FP), DI
+	MOVQ DI, size+96(FP)
+	RET
