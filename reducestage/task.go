@@ -6,6 +6,7 @@ package reducestage
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
@@ -85,7 +86,21 @@ func (t *Task) reduce(ctx context.Context, sources []merge.Source, emitter *emit
 	if result.Records, err = t.each(ctx, sources, r.add); err != nil {
 		return err
 	}
+	if g, groups := r.(*grouper); groups && result.Records == 0 {
+		return g.pad()
+	}
 	return r.finish()
+}
+
+// pad is finish for a task with no records.
+func (g *grouper) pad() error {
+	for keys := range slices.Chunk(g.Stage.Finish.Padding, g.atOnce) {
+		g.keys = append(g.keys, keys...)
+		if err := g.writeRows(); err != nil {
+			return err
+		}
+	}
+	return g.finish()
 }
 
 func (t *Task) newReducer(emitter *emit.Emitter, result *Result) (reducer, error) {

@@ -8,6 +8,7 @@ import (
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
+	"mrx/internal/value/sortkey"
 )
 
 // describeSteps are mrx describe, written as a job. The names in capitals stand
@@ -80,7 +81,19 @@ func (b *builder) describe() error {
 	for i := 0; i < len(query.steps) && err == nil; i++ {
 		err = b.step(i)
 	}
+	if err == nil && cells.Func == expr.Cells && len(b.first().Names) > 0 {
+		b.Stages[0].Finish.Padding = emptyCellKeys(len(names))
+	}
 	return err
+}
+
+// emptyCellKeys give each column a row, also in a table with no records. Counted zero times, they change no figure.
+func emptyCellKeys(columns int) []string {
+	cells := &column.Vector{Type: column.Bytes}
+	for place := range columns {
+		cells.Text = append(cells.Text, expr.EmptyCell(place))
+	}
+	return new(sortkey.Encoder).Group(cells)
 }
 
 // withCells puts the functions on cells in the place of their short names.

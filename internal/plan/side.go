@@ -32,6 +32,8 @@ type Side struct {
 	// Ordinal is an output that the mapper fills with numbers that grow in
 	// input order, or None.
 	Ordinal int
+	// Padding, in a Group stage's Finish, has the keys of the empty groups that a task with no records gives.
+	Padding []string
 
 	plan *Plan
 }

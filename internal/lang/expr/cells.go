@@ -67,6 +67,9 @@ func appendColumn(dst []byte, place int) []byte {
 	return fmt.Appendf(append(dst, manyColumns), "%08d", place)
 }
 
+// EmptyCell is the cell of a known column that has no value.
+func EmptyCell(place int) string { return string(appendColumn(nil, place)) }
+
 // cutCell returns a cell's column and its value.
 func cutCell(cell string) [2]string {
 	n := min(1, len(cell))
