@@ -270,7 +270,7 @@ func (p *parser) parseReshaping(s *step) {
 	}
 	for _, item := range s.rename {
 		if item.Name == "" {
-			p.fail(fmt.Errorf("--rename needs a new name for %s, as in --rename 'new = %[1]s'", item.Expr.Text))
+			p.fail(fmt.Errorf("--rename: %s gives no new name; write --rename 'new = old'", hint.Value(item.Expr.Text)))
 		}
 	}
 	for i := 0; i < len(s.order) && s.rename != nil; i++ {

@@ -115,6 +115,9 @@ func misplacedWindow(flag string, n *expr.Node) error {
 	switch flag {
 	case "--order", "--partition-by":
 		return n.Errorf("%s is a window, which stands in --map; write --map '*, w = %s' %s w", n.Func, n.Text, flag)
+	case "--reduce":
+		return n.Errorf("%s is a window, which stands in --map; give it a stage of its own: --map '*, w = ...' then --reduce ... "+
+			"to reduce it, or --reduce ... then --map '*, w = ...' to compute it over the groups", n.Func)
 	case "--by":
 		return n.Errorf("%s is a window, which stands in --map; write mrx run --map '*, w = %s' --order w", n.Func, n.Text)
 	}

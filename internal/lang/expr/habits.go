@@ -8,6 +8,8 @@ var elsewhere = [...][2]string{
 	{"percentile", "quantile"}, {"p50", "median"}, {"p90", "quantile"}, {"p95", "quantile"}, {"p99", "quantile"},
 	{"count_distinct", "distinct"}, {"nunique", "distinct"}, {"group_concat", "list"},
 	{"length", "len"}, {"tolower", "lower"}, {"toupper", "upper"}, {"regexp_replace", "gsub"}, {"strptime", "time"},
+	{"log", "ln"}, {"power", "pow"}, {"ifnull", "coalesce"}, {"nvl", "coalesce"}, {"isnull", "missing"}, {"isna", "missing"},
+	{"date_trunc", "bucket"}, {"shift", "lag"}, {"cumsum", "running(sum(x))"}, {"rolling", "moving"},
 }
 
 // sqlHabit says how to write what a keyword of SQL means, if word is one.
@@ -16,11 +18,13 @@ func sqlHabit(word string) string {
 	case "as":
 		return "a column is named in front, as in n = count"
 	case "in":
-		return `write x == 1 or x == 2, or x ~ "^(a|b)$"`
+		return "write x in (1, 2)"
 	case "like":
 		return `write contains(s, "part"), or s ~ "RE"`
 	case "between":
 		return "write x >= 1 and x <= 9"
+	case "over":
+		return "write total(sum(x)) or running(sum(x)); --key is the partition, and --sort-values its order"
 	case "is":
 		return `x == "" holds where x is null, absent or empty`
 	}

@@ -66,6 +66,9 @@ func lex(src string, at int) token {
 			return token{tokenSymbol, s[1], at, at + len(s[0])}
 		}
 	}
+	if rest[0] == '^' {
+		fail(src, at, "unexpected '^'; a power is pow(x, y), and a regular expression goes in quotes")
+	}
 	if strings.IndexByte("+-*/%<>~=(),", rest[0]) < 0 {
 		r, _ := utf8.DecodeRuneInString(rest)
 		fail(src, at, `unexpected %q; text goes in straight quotes, and such a column's name in field("...")`, r)
