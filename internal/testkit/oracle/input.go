@@ -82,9 +82,9 @@ func (c *drawing) drawInput(name string, f format, records int, from place) *inp
 	if !h.header {
 		records = max(records, 1)
 	}
-	// Nor can a header or an extra cell be found without a row below it.
+	// Nor can a header or an extra cell be found without rows below it.
 	if h.unannounced || h.extraCell {
-		records, files = max(records, 1), 1
+		records, files = max(records, 2), 1
 	}
 	// --format text would read the bytes of a zip.
 	zipped := !joined && in.shown > 0 && c.oneIn(8)
@@ -167,6 +167,9 @@ func (in *input) describe(h habits, joined bool, d dice) {
 			x.source, x.name = position, position
 		case in.sep != "" && !h.shuffled && !joined && d.oneIn(4):
 			x.source = oneOf(d, position, fmt.Sprintf("$%d", i+1), strings.ToUpper(f.name))
+			if !h.extraCell && d.oneIn(3) {
+				x.source = fmt.Sprintf("field(%d)", i-len(in.fields))
+			}
 		}
 		in.columns = append(in.columns, x)
 	}

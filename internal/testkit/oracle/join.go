@@ -44,7 +44,12 @@ func (c *drawing) drawMatching(left, right *input) *join {
 	if c.oneIn(4) {
 		name := oneOf(c.dice, "qty", "id", "day", "at")
 		c.add("--as-of", name)
-		j.left.asOf, j.right.asOf = ordering{{expr: left.named(name)}}, ordering{{expr: right.named(name)}}
+		rightName := name
+		if name == "qty" && c.oneIn(2) {
+			rightName = "id"
+			c.add("--right-as-of", rightName)
+		}
+		j.left.asOf, j.right.asOf = ordering{{expr: left.named(name)}}, ordering{{expr: right.named(rightName)}}
 		on = oneOf(c.dice, on, on, nil)
 	}
 	if on != nil {

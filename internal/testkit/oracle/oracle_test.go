@@ -17,8 +17,9 @@ func TestDrawsCoverTheLanguage(t *testing.T) {
 		inner left full semi anti --join --right-on --as-of --parts --partition-by --compress --comment --skip-lines --bare --names wordcount uniq inverted-index
 		words( split( matches( each( if( coalesce( num( text( natural( abs( floor( ceil( round( fixed( len( lower( upper( trim( concat(
 		replace( substr( contains( starts( ends( match( time( bucket( strftime( line() file() offset() quantity( json( --missing --zone
-		--encoding --escape --ragged --union --skip-footer .zip .lz4`)
-	for _, want := range slices.Concat(wanted, []string{"--order input", "--to table", "--to json "},
+		--encoding --escape --ragged --union --skip-footer .zip .lz4 lag( lead( row_number() rank() running( moving( total( *, --drop --rename
+		field(- gsub( missing( least( greatest( sqrt( ln( pow(`)
+	for _, want := range slices.Concat(wanted, []string{"--order input", "--to table", "--to json ", " in (", " not in ("},
 		mapped(Reducers, func(name string) string { return " " + name + "(" }),
 		mapped(Formats, func(name string) string { return "reads " + name + "\n" })) {
 		if !strings.Contains(spelled.String(), want) {

@@ -17,10 +17,12 @@ type reducer struct {
 	reduce   func([]sample) value
 }
 
+func (r reducer) is(name string) bool { return strings.HasPrefix(r.source, name+"(") }
+
 type sample struct{ x, by value }
 
 // Reducers lists those that a draw may use.
-var Reducers = strings.Fields("count sum min max mean variance stddev median quantile distinct mode first last list set argmax argmin")
+var Reducers = strings.Fields("count sum min max mean variance stddev corr median quantile distinct mode first last list set argmax argmin")
 
 func (s scope) reducer() reducer {
 	switch name := oneOf(s.dice, Reducers...); name {
@@ -37,6 +39,8 @@ func (s scope) reducer() reducer {
 		}}
 	case "sum", "mean", "variance", "stddev", "median":
 		return statistic(name, s.amount(2), "0.5")
+	case "corr":
+		return correlation(s.amount(1), s.amount(1))
 	case "quantile":
 		return statistic(name, s.amount(1), oneOf(s.dice, "0", "0.25", "0.333", "0.95", "1"))
 	case "min", "max":
@@ -82,8 +86,10 @@ func (s scope) ranked() (x expr, rank func(value) value) {
 	if s.oneIn(5) {
 		return retyped(s.prose(0), bytesKind), func(v value) value { return v }
 	}
-	return s.amount(1), func(v value) value { return number(v.settled().asBound()) }
+	return s.amount(1), byNumber
 }
+
+func byNumber(v value) value { return number(v.settled().asBound()) }
 
 func extreme(name string, x expr, rank func(value) value) reducer {
 	result := expr{source: call(name, x), role: x.role, form: x.form}

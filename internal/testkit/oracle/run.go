@@ -40,8 +40,8 @@ func (c *drawing) drawJoiningRun(left, right *input) table {
 	}
 	read := c.In + len(right.rows)
 	result = c.drawStepJoin(result, left, right)
-	s, columns := c.drawStep(result.columns, left)
-	result = c.drawSteps(c.applyStep(s, columns, result), left)
+	s, columns := c.drawStep(result, left)
+	result = c.drawSteps(c.applyStep(s, columns, result, left), left)
 	// The manual leaves open how a joined row is blamed, and how far a join runs ahead of a limit.
 	if c.In = read; c.Skipped > 0 || s.stops() {
 		panic(discarded{})
@@ -50,8 +50,9 @@ func (c *drawing) drawJoiningRun(left, right *input) table {
 }
 
 func (c *drawing) drawFirstStep(in *input) table {
-	s, columns := c.drawStep(in.columns, in)
-	return c.applyStep(s, columns, table{columns: in.columns, rows: in.rows, whole: true})
+	records := table{columns: in.columns, rows: in.rows, whole: true}
+	s, columns := c.drawStep(records, in)
+	return c.applyStep(s, columns, records, in)
 }
 
 // drawSteps may add steps to those that gave the result.
@@ -59,13 +60,13 @@ func (c *drawing) drawSteps(result table, in *input) table {
 	for c.stage < 3 && c.oneIn(4) {
 		c.add("then")
 		c.stage++
-		s, columns := c.drawStep(result.columns, in)
-		result = c.applyStep(s, columns, result)
+		s, columns := c.drawStep(result, in)
+		result = c.applyStep(s, columns, result, in)
 	}
 	return result
 }
 
-func (c *drawing) applyStep(s *step, columns []expr, given table) table {
+func (c *drawing) applyStep(s *step, columns []expr, given table, in *input) table {
 	result := given
 	result.rows = s.apply(given.rows, &c.tally)
 	if columns != nil {
@@ -74,15 +75,16 @@ func (c *drawing) applyStep(s *step, columns []expr, given table) table {
 	if s.reducers != nil {
 		result.keys = len(s.key)
 	}
-	return result
+	return c.drawReshaping(result, in)
 }
 
 // drawStep returns the columns that the step makes, or nil if it passes rows on whole.
-func (c *drawing) drawStep(given []expr, in *input) (s *step, columns []expr) {
+func (c *drawing) drawStep(before table, in *input) (s *step, columns []expr) {
+	given := before.columns
 	s = &step{perKey: noLimit, limit: noLimit, counters: map[string]condition{}}
 	from := c.scope(given)
 	c.drawFilters(s, from, in)
-	shape := oneOf(c.dice, "map", "map", "arrange", "arrange", "reduce", "reduce", "reduce", "reduce")
+	shape := oneOf(c.dice, "map", "map", "arrange", "arrange", "window", "window", "reduce", "reduce", "reduce", "reduce")
 	if c.oneIn(5) {
 		s.explosion = from.explosion()
 	}
@@ -105,7 +107,7 @@ func (c *drawing) drawStep(given []expr, in *input) (s *step, columns []expr) {
 			s.key = []expr{from.anything()}
 		}
 		columns = c.addColumns("--key", s.key, 0)
-		if c.oneIn(3) {
+		if c.oneIn(3) || shape == "window" && c.oneIn(2) {
 			s.sortValues = c.addOrdering("--sort-values", from, from.anything)
 		}
 	}
@@ -114,9 +116,16 @@ func (c *drawing) drawStep(given []expr, in *input) (s *step, columns []expr) {
 		columns = append(columns, c.addColumns("--reduce", s.results, len(columns))...)
 	} else {
 		s.values = draw(3)
-		columns = c.addColumns("--map", s.values, 0)
+		if shape == "window" {
+			c.drawWindows(s, from)
+		}
+		if all := allColumns(before, in); all != nil && c.oneIn(3) {
+			columns = c.addStar(s, all)
+		} else {
+			columns = c.addColumns("--map", s.values, 0)
+		}
 	}
-	if shape == "arrange" && c.oneIn(2) {
+	if shape == "arrange" && c.oneIn(2) || shape == "window" && c.oneIn(4) {
 		s.perKey = oneOf(c.dice, 1, 1, 2, 5, 1500)
 		c.add("--per-key", strconv.Itoa(s.perKey))
 	}
@@ -170,8 +179,9 @@ func (c *drawing) drawReducers(s *step, from scope) {
 		c.add("--map", x.source)
 	}
 	for range 1 + c.IntN(4) {
-		x := add(from.reducer())
-		if x.role == amountRole && x.form == computedForm && !strings.HasPrefix(x.source, "stddev") && c.oneIn(3) {
+		red := from.reducer()
+		x := add(red)
+		if x.role == amountRole && x.form == computedForm && !red.is("stddev") && !red.is("corr") && c.oneIn(3) {
 			if c.oneIn(2) {
 				other := add(oneOf(c.dice, countRecords, statistic("sum", from.amount(0), "")))
 				x = arithmetic(x, oneOf(c.dice, "+", "-", "*", "/"), other, true)

@@ -52,7 +52,11 @@ func (s scope) calculation(depth int) expr {
 		return quantity(x)
 	}
 	x := s.amount(depth - 1)
-	switch s.IntN(14) {
+	switch s.IntN(17) {
+	case 14, 15:
+		return s.mathematical(x)
+	case 16:
+		return s.extremeOf(s.calculation(depth-1), s.calculation(depth-1))
 	case 0:
 		return computed(call("abs", x), func(r *row) value {
 			v := x.eval(r)
@@ -106,7 +110,9 @@ func (s scope) prose(depth int) expr {
 		return x
 	}
 	x = s.prose(depth - 1)
-	switch s.IntN(9) {
+	switch s.IntN(10) {
+	case 9:
+		return s.substitution(x)
 	case 0:
 		return ofText(call("lower", x), x, strings.ToLower)
 	case 1:
@@ -155,7 +161,11 @@ func (s scope) condition(depth int) condition {
 	}
 	x, part, relation := s.prose(depth), oneOf(s.dice, "a", "b", "1", "ada", "m"), oneOf(s.dice, relations...)
 	quoted := strconv.Quote(part)
-	switch s.IntN(14) {
+	switch s.IntN(17) {
+	case 14, 15:
+		return s.membership(depth)
+	case 16:
+		return s.absence(depth)
 	case 6, 7:
 		if date, found := s.column(dateRole, timeRole); found {
 			return s.besideDate(date, relation, oneOf(s.dice, "2023-12-25", "2024-01-20", "2024/03/10", "2023-12-25 01:00:00", "2024-03-10T05:00:00+02:00"))
@@ -224,7 +234,11 @@ func (s scope) list(test func(relation string) condition) condition {
 func (s scope) anything() expr { return s.reading(s.unread()) }
 
 func (s scope) unread() expr {
-	switch s.IntN(17) {
+	switch s.IntN(18) {
+	case 13:
+		if a, b := s.amount(0), s.amount(0); a.form == b.form {
+			return s.extremeOf(a, b)
+		}
 	case 12:
 		if c, found := s.column(wordRole, codeRole); found && c.form != computedForm {
 			return s.orNone(s.reading(c))

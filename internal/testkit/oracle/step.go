@@ -35,7 +35,8 @@ type step struct {
 	counters  map[string]condition
 	explosion *explosion
 	key       []expr
-	values    []expr // nil passes rows on whole
+	values    []expr   // nil passes rows on whole
+	windows   []window // among the values
 	// reducers give the row from which results are computed.
 	reducers   []reducer
 	results    []expr
@@ -129,7 +130,14 @@ func (t *tally) visit(rows []*row, f func(*row) (more bool)) {
 	}
 }
 
-func (s *step) arranges() bool { return s.key != nil || s.sortValues != nil || s.perKey != noLimit }
+func (s *step) arranges() bool {
+	return s.key != nil || s.sortValues != nil || s.perKey != noLimit || s.windows != nil
+}
+
+// samplers are the step's reducers, or else those of its windows.
+func (s *step) samplers() []reducer {
+	return append(mapped(s.windows, func(w window) reducer { return w.reducer }), s.reducers...)
+}
 
 // stops says that the step only maps, and so reads no further than its limit.
 func (s *step) stops() bool {
@@ -162,7 +170,7 @@ func (s *step) apply(rows []*row, t *tally) []*row {
 		return !stops || len(entries) < s.limit
 	})
 	t.judgeOrder(s.sortValues, entries)
-	for i, red := range s.reducers {
+	for i, red := range s.samplers() {
 		if red.doubtsNA && mayBeNamibia(mapped(entries, func(e entry) value { return e.samples[i].x })) {
 			t.refuse("--missing")
 		}
@@ -188,7 +196,7 @@ func (s *step) entriesOf(r *row, index int) []entry {
 		index, r.piece = index+1, piece
 		e := entry{row: r, index: index, order: s.sortValues.of(r)}
 		e.key = mapped(s.key, func(x expr) value { return x.key(r) })
-		e.samples = mapped(s.reducers, func(red reducer) sample { return red.sample(r) })
+		e.samples = mapped(s.samplers(), func(red reducer) sample { return red.sample(r) })
 		if s.values != nil {
 			e.row = &row{values: mapped(s.values, func(x expr) value { return x.eval(r) })}
 		}
@@ -223,6 +231,7 @@ func (s *step) resultOf(entries []entry) (rows []*row) {
 	for _, group := range groups {
 		sorted := sortedStably(group, s.sortValues.byOrder)
 		if s.reducers == nil {
+			s.fillWindows(group, sorted)
 			rows = append(rows, rowsOf(first(sorted, s.perKey))...)
 		} else {
 			rows = append(rows, s.reduce(group, sorted))
