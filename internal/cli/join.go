@@ -53,6 +53,10 @@ func joinFlags(f *flagSet, current func() *job.Join) {
 		current().AsOf = text
 		return nil
 	})
+	f.value("right-as-of", "E", "the E of the right side, if it is called otherwise", func(text string) error {
+		current().RightAsOf = text
+		return nil
+	})
 }
 
 // completeJoin completes a join. others are the names of the inputs before its right side.

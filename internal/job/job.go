@@ -88,6 +88,8 @@ type Join struct {
 	On   [2][]string // left and right
 	How  JoinKind
 	AsOf string
+	// RightAsOf, if set, is the right side's AsOf.
+	RightAsOf string
 }
 
 // KeepsLoneLeft reports whether the result has the left rows that have no partner.

@@ -122,6 +122,9 @@ func (b *builder) shuffleJoin(j *join, inOrder bool) error {
 // pair gives the open side and the right input their keys, and returns the Input of their joined rows.
 func (b *builder) pair(j *join) (_ *Input, err error) {
 	sides := [2]*Side{b.side, b.readInput(j.input)}
+	if err := j.checkSlips(sides[left].Input, sides[right].Input, b.Job.Reading.Union); err != nil {
+		return nil, err
+	}
 	for i, side := range sides {
 		if err := side.Input.checkKeys(j.on[i]); err != nil {
 			return nil, err
@@ -133,8 +136,8 @@ func (b *builder) pair(j *join) (_ *Input, err error) {
 	if err := matchKeyTypes(sides, j.on); err != nil {
 		return nil, err
 	}
-	for i := 0; i < len(sides) && j.asOf != nil; i++ {
-		at, err := sides[i].add(expr.Output{Expr: j.asOf, Use: expr.AsRank})
+	for i := 0; i < len(sides) && j.asOf[i] != nil; i++ {
+		at, err := sides[i].add(expr.Output{Expr: j.asOf[i], Use: expr.AsRank})
 		if err != nil {
 			return nil, err
 		}

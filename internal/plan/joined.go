@@ -28,7 +28,7 @@ type joinedColumn struct {
 }
 
 func newJoined(sides [2]*Side, j *join) *joined {
-	d := &joined{sides: sides, pairing: &Pairing{Index: j.input - 1, How: j.how, AsOf: j.asOf != nil}}
+	d := &joined{sides: sides, pairing: &Pairing{Index: j.input - 1, How: j.how, AsOf: j.asOf[left] != nil}}
 	var own [2][]expr.Item
 	for i, side := range sides {
 		own[i] = side.Input.withFolders(side.Input.columns(true))

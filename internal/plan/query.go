@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -79,7 +80,7 @@ func (q *Query) OnlyMaps() bool {
 // join is a job.Join, parsed.
 type join struct {
 	on    [2][]expr.Item
-	asOf  *expr.Node
+	asOf  [2]*expr.Node // or two nils
 	how   job.JoinKind
 	input int // of its right side
 }
@@ -163,9 +164,16 @@ func (p *parser) parseStep(s job.Step) step {
 
 func (p *parser) parseJoin(j job.Join) *join {
 	p.joins++
-	parsed := &join{how: j.How, input: p.joins, asOf: p.one("--as-of", j.AsOf)}
+	parsed := &join{how: j.How, input: p.joins}
+	parsed.asOf = [2]*expr.Node{p.one("--as-of", j.AsOf), p.one("--right-as-of", cmp.Or(j.RightAsOf, j.AsOf))}
+	if j.AsOf == "" && j.RightAsOf != "" {
+		p.fail(errors.New("--right-as-of needs --as-of for the left side"))
+	}
 	parsed.on[0] = p.keys("--on", j.On[0], expr.ParseList)
 	parsed.on[1] = p.keys("--right-on", j.On[1], expr.ParseList)
+	if j.On[0] == nil && j.On[1] != nil && j.AsOf != "" {
+		p.fail(errors.New("--right-on goes with --on; the right side's --as-of is --right-as-of"))
+	}
 	if len(parsed.on[0]) != len(parsed.on[1]) {
 		p.fail(fmt.Errorf("--on has %d keys and --right-on has %d", len(parsed.on[0]), len(parsed.on[1])))
 	}

@@ -4,6 +4,7 @@ package task
 
 import (
 	"context"
+	"errors"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/output/parquet"
@@ -54,6 +55,9 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *mem
 	}
 	q.Job.Writing.EncoderMemory = int64(parquet.EncoderMemory(limit))
 	p, err := q.Plan(inputs)
+	if about, ok := errors.AsType[*plan.InputError](err); ok {
+		err = source.BlameInput(about.Input, err)
+	}
 	if err != nil {
 		return nil, budget, err
 	}
