@@ -3,6 +3,7 @@ package expr
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"mrx/internal/base/hint"
@@ -87,24 +88,56 @@ func (c *compiler) compareNumbers(r relation, a, b *term) *term {
 	return t
 }
 
+// coefRange is the coefficients, at one scale, that stand in a relation to a limit:
+// those from first up to span more, or if outside is set, all others.
+type coefRange struct {
+	first, span    uint64
+	outside, known bool
+}
+
+func newCoefRange(r relation, limit decimal.Num) coefRange {
+	floor, known := limit.Floor().Int64()
+	known = known && math.MinInt64 < floor && floor < math.MaxInt64
+	lastLess := floor - int64(oneIf(decimal.Cmp(limit.Floor(), limit) == 0))
+	outside := r&less != 0
+	if outside {
+		r ^= less | equal | greater
+	}
+	first, last := lastLess+1, int64(math.MaxInt64)
+	switch r {
+	case greater:
+		first = floor + 1
+	case equal:
+		last = floor
+	}
+	if first > last { // no coefficient is equal
+		return coefRange{span: math.MaxUint64, outside: !outside, known: known}
+	}
+	return coefRange{uint64(first), uint64(last - first), outside, known}
+}
+
 func (c *compiler) compareWithNumber(r relation, a *term, limit decimal.Num) *term {
 	// The limit is brought to each usual scale once, not on every row.
-	var scaled [8]struct {
-		coef  int64
-		exact bool
-	}
-	for scale := range scaled {
-		scaled[scale].coef, scaled[scale].exact = decimal.Mul(limit, decimal.New(1, -scale)).Int64()
+	var ranges [8]coefRange
+	for scale := 0; scale < len(ranges) && !limit.Missing() && !limit.Infinite(); scale++ {
+		ranges[scale] = newCoefRange(r, decimal.Mul(limit, decimal.New(1, -scale)))
 	}
 	t := c.derive(truth, &a)
 	t.run = func(s *selection) {
-		out, in := t.truths(), a.Num
+		out, in, ranges := t.truths(), a.Num, &ranges
+		var unusual bool
 		for _, row := range s.rows {
-			if x, scale, ok := in[row].Small(); ok && uint(scale) < uint(len(scaled)) && scaled[scale].exact {
-				y := scaled[scale].coef
-				out[row] = r.admits(oneIf(x > y) - oneIf(x < y))
-			} else {
-				out[row] = !in[row].Missing() && r.admits(decimal.Cmp(in[row], limit))
+			x, scale, small := in[row].Small()
+			within := &ranges[scale&(len(ranges)-1)]
+			out[row] = (uint64(x)-within.first <= within.span) != within.outside
+			if !small || scale >= len(ranges) || !within.known {
+				unusual = true
+			}
+		}
+		for i := 0; unusual && i < len(s.rows); i++ {
+			n := in[s.rows[i]]
+			if _, scale, small := n.Small(); !small || scale >= len(ranges) || !ranges[scale].known {
+				out[s.rows[i]] = !n.Missing() && r.admits(decimal.Cmp(n, limit))
 			}
 		}
 	}

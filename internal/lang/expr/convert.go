@@ -50,7 +50,7 @@ func (c *compiler) parsed(x *term) *term {
 		t.run = func(s *selection) {
 			out := t.nums()
 			oneMark := x.mark != decimal.Comma || len(x.Tags) == 0
-			if oneMark && c.Missing == nil && (s == &t.frame.all || x.complete() && 2*len(s.rows) > len(out)) {
+			if oneMark && c.Missing == nil && (s == &t.frame.all || x.complete() && 5*len(s.rows) > len(out)) {
 				t.unread = decimal.ParseAll(out, x.Text[:len(out)], x.mark)
 				t.setComplete()
 				return

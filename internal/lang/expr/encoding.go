@@ -28,7 +28,9 @@ func (c *compiler) unicode(x *term) *term {
 		t := c.derive(x.Type, &x)
 		t.mark = x.mark
 		t.run = func(s *selection) {
-			t.share(&x.Vector)
+			if t.share(&x.Vector); s == &t.frame.all && word.SurelyASCII(x.Text[:len(s.rows)]) {
+				return
+			}
 			for _, row := range s.rows {
 				if text := x.Text[row]; !word.IsASCII(text) && !utf8.ValidString(text) {
 					t.frame.fault(row, notUnicode(text))

@@ -1,12 +1,14 @@
 package encode
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
 )
 
 const (
@@ -131,25 +133,39 @@ func (e *Encoder) standsAsIs(i int, v *column.Vector, from, to int) (asIs, quote
 func (e *Encoder) spell(cells []string, i int, v *column.Vector, from int) {
 	// Cells that outgrow the text leave the earlier ones valid in the old one.
 	text := e.batch.text
-	numbers := v.Type == column.Number && !e.sepInNumbers
-	for row := range cells {
-		start := len(text)
-		if n, ok := shortWhole(v, numbers, from+row); ok {
-			digits, count := shortDigits(n)
-			text = appendWord(text, digits, count)
-		} else {
-			text = e.appendCell(text, i, v, from+row)
+	for row := 0; row < len(cells); row++ {
+		if v.Type == column.Number && !e.sepInNumbers && isShortWhole(v.Num[from+row]) {
+			var done int
+			done, text = spellWhole(cells[row:], v.Num[from+row:], text)
+			if row += done; row == len(cells) {
+				break
+			}
 		}
+		start := len(text)
+		text = e.appendCell(text, i, v, from+row)
 		cells[row] = word.String(text[start:])
 	}
 	e.batch.text = text
 }
 
-// shortWhole returns a value of a column of numbers, if shortDigits can spell it.
-func shortWhole(v *column.Vector, numbers bool, row int) (uint64, bool) {
-	if !numbers {
-		return 0, false
+func isShortWhole(number decimal.Num) bool {
+	n, scale, small := number.Small()
+	return small && scale == 0 && uint64(n) < 1e8
+}
+
+// spellWhole fills cells for as long as the numbers are short and whole, and says how far it came.
+func spellWhole(cells []string, numbers []decimal.Num, text []byte) (done int, _ []byte) {
+	start := len(text)
+	text = slices.Grow(text, 8*len(cells))[:start+8*len(cells)]
+	for row, number := range numbers[:len(cells)] {
+		if !isShortWhole(number) {
+			return row, text[:start+8*row]
+		}
+		n, _, _ := number.Small()
+		digits, count := shortDigits(uint64(n))
+		slot := text[start+8*row:][:8]
+		binary.LittleEndian.PutUint64(slot, digits)
+		cells[row] = word.String(slot[:count])
 	}
-	n, scale, ok := v.Num[row].Small()
-	return uint64(n), ok && scale == 0 && uint64(n) < 1e8
+	return len(cells), text
 }

@@ -162,14 +162,17 @@ func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to in
 	return dst
 }
 
-// shortDigits spells n, which is below 10^8, as the first bytes of a word. It
-// halves all the groups of digits at once: four and four, then twos, then ones.
+// fourDigits has the values of the digits of each number below 10,000, the first in the lowest byte.
+var fourDigits = func() (table [1e4]uint32) {
+	for n := 1; n < len(table); n++ {
+		table[n] = table[n/10]>>8 | uint32(n%10)<<24
+	}
+	return table
+}()
+
+// shortDigits spells n, which is below 10^8, as the first bytes of a word.
 func shortDigits(n uint64) (digits uint64, count int) {
-	w := n/1e4 | n%1e4<<32
-	hundreds := w * 10486 >> 20 & 0x7f0000007f
-	w = hundreds | (w-hundreds*100)<<16
-	tens := w * 103 >> 10 & 0x000f000f000f000f
-	w = tens | (w-tens*10)<<8
+	w := uint64(fourDigits[uint32(n)/1e4]) | uint64(fourDigits[uint32(n)%1e4])<<32
 	zeros := bits.TrailingZeros64(w|1<<56) / 8
 	return (w | '0'*lowBits) >> (zeros * 8 & 63), 8 - zeros
 }

@@ -1,0 +1,20 @@
+package word
+
+import "unsafe"
+
+// SurelyASCII reports whether all the texts are ASCII. It may also look at some
+// bytes after each, though never in another page, and so deny it wrongly.
+//
+//go:nocheckptr
+//go:norace
+func SurelyASCII(texts []string) bool {
+	var all uint64
+	for _, s := range texts {
+		if p := unsafe.Pointer(unsafe.StringData(s)); uint(len(s)-1) < 16 && uintptr(p)%smallestPage <= smallestPage-16 {
+			all |= (*[2]uint64)(p)[0] | (*[2]uint64)(p)[1]
+		} else if !IsASCII(s) {
+			return false
+		}
+	}
+	return all&0x8080808080808080 == 0
+}
