@@ -70,6 +70,7 @@ func (s *scheduler) produce(ctx context.Context, t *taskState, slot *slotRequest
 			continue
 		}
 		c := &speculation{scheduler: s, task: t, places: places, spec: t.spec(places), quiet: again || t.quiet, ends: make(chan exit, 2)}
+		c.spec.Hold = s.holdOf(t)
 		o, err := c.run(ctx, w, kind)
 		if err == nil || ctx.Err() != nil {
 			return o, err
@@ -126,7 +127,7 @@ func (s *scheduler) dismiss(w int, cause error) bool {
 	s.dismissing.Lock()
 	defer s.dismissing.Unlock()
 	for other, membership := range s.members {
-		if other != w && membership.Err() == nil && !s.Source.Pinned() {
+		if other != w && membership.Err() == nil && !s.Source.Pinned() && s.delegated.Kind != OwnParts {
 			s.members[w].end(cause)
 			return true
 		}
@@ -145,6 +146,9 @@ func (s *scheduler) lostHolder(places []*placement) error {
 }
 
 func (s *scheduler) explainLoss(t *taskState) error {
+	if t.pinned != anyWorker && t.write != nil {
+		return fmt.Errorf("peer %s was lost, and --peer-output needs its disk: %w", s.name(t.pinned), context.Cause(s.members[t.pinned]))
+	}
 	if t.pinned != anyWorker {
 		return fmt.Errorf("peer %s was lost with input that only it has: %w", s.name(t.pinned), context.Cause(s.members[t.pinned]))
 	}

@@ -48,7 +48,7 @@ func (s *scheduler) runOn(ctx context.Context, w int, t *taskState, a worker.Att
 // export writes an outcome's runs and then its rejects, from wherever they lie.
 func (s *scheduler) export(ctx context.Context, to io.Writer, t *taskState, o *outcome) error {
 	here := o.Rejects
-	if holder, far := s.Workers[o.worker].(exporter); !far || t.WritesOutput(s.Plan) && s.Held == nil {
+	if holder, far := s.Workers[o.worker].(exporter); !far || t.WritesOutput(s.Plan) && s.holdOf(t) == worker.Deliver {
 		here = append(o.Runs[:len(o.Runs):len(o.Runs)], here...)
 	} else if err := holder.Export(ctx, to, o.Runs); err != nil {
 		return err

@@ -43,8 +43,10 @@ type Job struct {
 	Output  Output
 	Rejects io.Writer
 	// Held, if set, is told of the output in order instead, as it stays with the workers.
-	Held    func(worker int, run spill.Run)
-	Tracker *progress.Tracker
+	Held func(worker int, run spill.Run)
+	// Delegate, if set, says which of the output the workers write themselves.
+	Delegate func(context.Context) (Delegation, error)
+	Tracker  *progress.Tracker
 }
 
 type scheduler struct {
@@ -55,14 +57,16 @@ type scheduler struct {
 	dismissing  sync.Mutex
 	lostWorkers atomic.Int64
 	// budget is that of the worker with the least memory for each thread.
-	budget  memory.Budget
-	threads int // of all the workers
-	running sync.WaitGroup
-	writes  writes
-	tasks   int // made so far
+	budget    memory.Budget
+	threads   int // of all the workers
+	running   sync.WaitGroup
+	writes    writes
+	delegated delegating
+	tasks     int // made so far
 
-	stats            task.Stats
-	retried, backups atomic.Int64
+	stats                         task.Stats
+	retried, backups              atomic.Int64
+	outputShipped, fetchedToWrite atomic.Int64
 	// redone says that some task's runs have been made a second time.
 	redone atomic.Bool
 }
@@ -102,6 +106,8 @@ func Run(ctx context.Context, j Job) (task.Stats, error) {
 		err = cmp.Or(local.Mapped.Verify(), err)
 	}
 	s.stats.TasksRetried, s.stats.BackupTasks = s.retried.Load(), s.backups.Load()
+	s.stats.OutputShipped = s.outputShipped.Load()
+	s.stats.ShuffleBytes += s.fetchedToWrite.Load()
 	for i, membership := range s.members {
 		if cause := context.Cause(membership); cause != nil {
 			s.stats.Peers[i].Lost = cause.Error()
@@ -115,6 +121,9 @@ func Run(ctx context.Context, j Job) (task.Stats, error) {
 
 // runStages goes through the graph in the plan's order, in which a stage follows all that it reads.
 func (s *scheduler) runStages(ctx context.Context) error {
+	if err := s.startDelegating(ctx); err != nil {
+		return err
+	}
 	results := make([][]*taskState, len(s.Plan.Stages))
 	for i, stage := range s.Plan.Stages {
 		early := s.startPrefetch(ctx, stage)
@@ -138,7 +147,7 @@ func (s *scheduler) runStages(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return s.writeParts(ctx)
 }
 
 // local reports whether the only worker is this process, which loses nothing.
@@ -181,7 +190,7 @@ func (s *scheduler) account(t *taskState, o *outcome) error {
 // discard frees what an attempt that does not count has made.
 func (s *scheduler) discard(t *taskState, o *outcome) {
 	here := o.Rejects
-	if t.WritesOutput(s.Plan) && s.Held == nil {
+	if t.WritesOutput(s.Plan) && s.holdOf(t) == worker.Deliver {
 		here = append(here, o.Runs...)
 	} else {
 		s.Workers[o.worker].Release(o.Runs)

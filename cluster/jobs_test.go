@@ -155,7 +155,7 @@ func (s sample) run(ctx context.Context, t testing.TB, hire staff) (answer, task
 func (s sample) alone(t testing.TB) answer {
 	s.splitSize = 1 << 30
 	got, _ := s.run(t.Context(), t, func(j *cluster.Job, setup worker.Setup) error {
-		local := worker.NewLocal(setup, j.Plan, smallBudget(), j.Store)
+		local := worker.NewLocal(j.Plan, smallBudget(), j.Store)
 		t.Cleanup(local.Close)
 		j.Workers = []worker.Worker{local}
 		return nil

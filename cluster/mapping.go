@@ -49,7 +49,7 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*taskSt
 	if s.Source.Streams() && m.stage.ReadsInput() {
 		known = 0
 	}
-	m.sizes, p.tasks = s.sizeMaps(m.stage, total), m.tasks(reading)
+	m.sizes, p.tasks = s.holdMaps(m.stage, total, s.sizeMaps(m.stage, total)), m.tasks(reading)
 	s.beginPhase(index, "map", known)
 	p.ahead = m.sizes.ahead
 	err := s.runPhase(ctx, p)
@@ -134,6 +134,7 @@ func (m *mapping) rowTasks(results []*taskState) iter.Seq2[*taskState, error] {
 func (m *mapping) prepare(t *taskState) {
 	t.Index, t.RunSize = m.started, m.sizes.run
 	m.started++
+	m.sendToPartsHome(t)
 	t.Limit, t.Allowed = m.ledger.Limits()
 }
 
@@ -162,7 +163,7 @@ func (m *mapping) accept(ctx context.Context, t *taskState, o *outcome) (err err
 			return err
 		}
 		if m.ledger.Probing() {
-			return m.probe(ctx, &taskState{recipe: t.recipe})
+			return m.probe(ctx, &taskState{recipe: t.recipe, redoing: make(chan struct{}, 1)})
 		}
 	}
 	if m.ledger.Enough() {

@@ -33,10 +33,18 @@ func (s *scheduler) deliver(t *taskState, o *outcome) error {
 	if !t.WritesOutput(s.Plan) {
 		return nil
 	}
+	if s.delegated.Kind != Nothing {
+		return s.keepFinished(t)
+	}
 	for _, run := range o.Runs {
 		if s.Held != nil {
 			s.Held(o.worker, run)
-		} else if err := s.deliverRun(t.Part, run); err != nil {
+			continue
+		}
+		if !s.local() {
+			s.outputShipped.Add(run.Bytes)
+		}
+		if err := s.deliverRun(t.Part, run); err != nil {
 			return err
 		}
 	}

@@ -63,7 +63,12 @@ func (s *scheduler) startPrefetch(ctx context.Context, stage *plan.Stage) *prefe
 	return p
 }
 
-func (p *prefetch) home(part int) int { return p.homes[part%len(p.homes)] }
+func (p *prefetch) home(part int) int {
+	if p.delegated.Kind == OwnParts {
+		return p.homeOf(part)
+	}
+	return p.homes[part%len(p.homes)]
+}
 
 // offer has an attempt's runs copied, and reports whether they will be. It does
 // not wait for the task's turn to be accepted, which comes late for all but the

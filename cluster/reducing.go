@@ -34,6 +34,7 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskSt
 	}
 	all := newTask(task.Reduce, index, set.tasks)
 	count, ahead := s.sizeRanges(stage, s.runsOf(all), all.size)
+	count, ahead = s.holdRanges(stage, count, ahead)
 	parts := 0
 	if stage.Last {
 		parts = s.Plan.Job.Writing.Parts
@@ -54,6 +55,7 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskSt
 	prepare := func(t *taskState) {
 		t.Limit = r.left
 		early.sendHome(t)
+		s.sendToPartsHome(t)
 	}
 	err := s.runPhase(ctx, phase{tasks: rangeTasks(all, ranges), ahead: ahead, prepare: prepare, accept: r.accept})
 	if err != nil {

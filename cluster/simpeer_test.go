@@ -64,7 +64,7 @@ func simulate(t *testing.T, seed uint64, troubles ...faults) staff {
 			p := &simPeer{job: j, store: newStore(t, smallBudget()), peers: peers, faults: troubles[i], random: rand.New(rand.NewPCG(seed, uint64(i)))}
 			p.link = make(chan struct{}, 1)
 			p.life, p.lose = context.WithCancelCause(t.Context())
-			p.Local = worker.NewLocal(setup, j.Plan, smallBudget(), p.store)
+			p.Local = worker.NewLocal(j.Plan, smallBudget(), p.store)
 			p.Index, p.Fetch = i, p.fetch
 			t.Cleanup(p.Close)
 			t.Cleanup(p.store.Close)

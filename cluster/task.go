@@ -47,6 +47,7 @@ type recipe struct {
 	home         int
 	localityWait time.Duration
 	inputs       []*taskState
+	write        *worker.Write // if set, it only writes its inputs
 	// from and to bound the keys that a reduce takes from its inputs.
 	from, to task.Cut
 	// size is its bytes of input, and units what its attempts count up to, if known.
@@ -116,7 +117,7 @@ func (s *scheduler) locate(t *taskState) ([]*placement, bool) {
 
 // spec returns the task as a worker takes it.
 func (t *taskState) spec(places []*placement) worker.Task {
-	spec := worker.Task{Spec: t.Spec}
+	spec := worker.Task{Spec: t.Spec, Write: t.write}
 	spec.Split = t.Split.Unpack(t.moreFiles)
 	spec.Inputs = slices.Grow(spec.Inputs, len(places))
 	for i, p := range places {

@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"mrx/cluster/worker"
+	"mrx/internal/plan"
 	"mrx/internal/task"
 	"mrx/spill"
 	"mrx/split"
@@ -15,6 +16,13 @@ import (
 func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker.Result, err error) {
 	ctx, done := r.whileAlive(ctx)
 	defer done()
+	if attempt.Write != nil {
+		write, err := r.team.delegation.assign(r.index, attempt.Task)
+		if err != nil {
+			return worker.Result{Result: task.Result{Failure: &task.Failure{Message: err.Error()}}}, nil
+		}
+		attempt.Write = &write
+	}
 	var missing *worker.MissingError
 	var arrived []spill.RunID
 	err = r.team.call(ctx, r.index, request{Run: &attempt.Task}, func(l *link) error {
@@ -30,6 +38,12 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 	})
 	if err != nil {
 		r.team.store.Release(arrived...)
+	}
+	if attempt.Write != nil {
+		result.Filled.Slot = attempt.Write.Slot // not the peer's word for it
+		if len(result.Runs) > 0 {
+			r.team.delegation.reaches[r.index].Store(false)
+		}
 	}
 	// A dead peer refuses attempts faster than the end of its heartbeat may be noticed.
 	if unreached, ok := errors.AsType[*unreachedError](err); ok && errors.Is(unreached, syscall.ECONNREFUSED) {
@@ -89,7 +103,8 @@ func ship(ctx context.Context, l *link, attempt worker.Attempt) (answer, error) 
 }
 
 // deliverables returns those of a result's runs that go to the coordinator.
-func deliverables(result *worker.Result, finished bool) []*spill.Run {
+func deliverables(result *worker.Result, t worker.Task, p *plan.Plan) []*spill.Run {
+	finished := t.WritesOutput(p) && t.Hold == worker.Deliver
 	var runs []*spill.Run
 	for i := range result.Rejects {
 		runs = append(runs, &result.Rejects[i])
@@ -103,7 +118,7 @@ func deliverables(result *worker.Result, finished bool) []*spill.Run {
 // collect copies a result's deliverables into the coordinator's store.
 func (r *remote) collect(ctx context.Context, data io.Reader, spec worker.Task, result *worker.Result) (arrived []spill.RunID, err error) {
 	t := r.team
-	runs := deliverables(result, spec.WritesOutput(t.plan) && !t.setup.HoldOutput)
+	runs := deliverables(result, spec, t.plan)
 	if len(runs) == 0 {
 		return nil, nil
 	}

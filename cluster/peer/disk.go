@@ -12,10 +12,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage"
 )
 
-// Disk is the files that a peer may read. The zero Disk has none.
+// Disk is the files that a peer may read, and the places where it may make new ones. The zero Disk has none.
 type Disk struct {
 	root *os.Root
 	// paths are the names under which the root may appear in an absolute path.
@@ -40,7 +41,7 @@ func RootedDisk(dir string) (Disk, error) {
 	return Disk{root: root, paths: []string{resolved, absolute}}, err
 }
 
-var errNoRoot = errors.New("it was started without --root, so it reads no files of its own")
+var errNoRoot = errors.New("it was started without --root, so it has no files of its own")
 
 func outside(name string) error {
 	return fmt.Errorf("%s lies outside its --root, or behind a link that leads there", name)
@@ -64,16 +65,71 @@ func (d Disk) inside(name string) (string, error) {
 }
 
 // open does not wait for the writer of a pipe.
-func (d Disk) open(name string) (*os.File, error) {
-	const flags = os.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY
+func (d Disk) open(name string) (*os.File, error) { return d.openFile(name, os.O_RDONLY) }
+
+// create makes a new file, and never a directory for it.
+func (d Disk) create(name string) (*os.File, error) {
+	return d.openFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL)
+}
+
+func (d Disk) openFile(name string, flags int) (*os.File, error) {
+	flags |= unix.O_NONBLOCK | unix.O_NOCTTY
 	if d.whole {
-		return os.OpenFile(name, flags, 0)
+		return os.OpenFile(name, flags, 0o666)
 	}
 	relative, err := d.inside(name)
 	if err != nil {
 		return nil, err
 	}
-	return d.root.OpenFile(relative, flags, 0)
+	return d.root.OpenFile(relative, flags, 0o666)
+}
+
+// openShared opens a coordinator's unfinished output, and no other file, for writing.
+func (d Disk) openShared(want publish.SharedFile) (*os.File, error) {
+	if !want.IsAside() {
+		return nil, errElsewhere
+	}
+	file, err := d.openFile(want.Path, os.O_WRONLY|unix.O_NOFOLLOW)
+	if err != nil {
+		return nil, err
+	}
+	if got, err := publish.Identify(file, want.Path); err != nil || got != want {
+		file.Close()
+		return nil, errElsewhere
+	}
+	return file, nil
+}
+
+// makeDirectory opens a directory for --peer-output. tidy removes it again if it is new and still empty.
+func (d Disk) makeDirectory(name string) (dir *os.Root, tidy func(), err error) {
+	open, mkdir, remove := os.OpenRoot, os.MkdirAll, os.Remove
+	if d.whole {
+		name = fromHome(name)
+	} else {
+		relative, err := d.inside(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		if d.escapes(relative) {
+			return nil, nil, outside(name)
+		}
+		name, open, mkdir, remove = relative, d.root.OpenRoot, d.root.MkdirAll, d.root.Remove
+	}
+	if dir, err = open(name); !errors.Is(err, fs.ErrNotExist) {
+		return dir, func() {}, err
+	}
+	if err := mkdir(name, 0o777); err != nil {
+		return nil, nil, err
+	}
+	dir, err = open(name)
+	return dir, func() { _ = remove(name) }, err
+}
+
+func fromHome(name string) string {
+	if rest, atHome := strings.CutPrefix(name, "~/"); atHome {
+		return storage.Clean(os.Getenv("HOME") + "/" + rest)
+	}
+	return name
 }
 
 // openDescriptor is a storage.Opener.
@@ -183,10 +239,7 @@ var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`,
 // locate returns the path or glob that a pattern stands for.
 func (d Disk) locate(pattern string) (string, error) {
 	if d.whole {
-		if rest, atHome := strings.CutPrefix(pattern, "~/"); atHome {
-			return storage.Clean(os.Getenv("HOME") + "/" + rest), nil
-		}
-		return pattern, nil
+		return fromHome(pattern), nil
 	}
 	relative, err := d.inside(pattern)
 	if err != nil {

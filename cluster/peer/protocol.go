@@ -16,6 +16,7 @@ import (
 
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
+	"mrx/internal/output/publish"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -52,6 +53,7 @@ type request struct {
 	Generate *generating
 	Validate *validating
 	Probe    *probing
+	Output   *outputting
 	Identify bool // asks a launched peer for its Index
 }
 
@@ -99,6 +101,16 @@ type starting struct {
 }
 
 type fetching struct{ Inputs []worker.Input }
+
+// outputting has one of its fields set.
+type outputting struct {
+	Try  *publish.Slot       // fill it with a few bytes
+	Open *publish.SharedFile // keep it open, if it is the very same file
+	// The steps of a publish.Portion, of which the first names its directory:
+	Portion        string
+	Move           []publish.Move
+	Mark, Withdraw bool
+}
 
 type generating struct{ Request []byte }
 

@@ -33,6 +33,7 @@ type session struct {
 	guests sync.WaitGroup // the links that work for the job
 
 	started   atomic.Pointer[startedJob]
+	output    ownOutput
 	generated atomic.Pointer[os.File]
 }
 
@@ -59,6 +60,7 @@ func (s *session) drop() {
 	s.cancel()
 	s.guests.Wait()
 	s.close()
+	s.output.close()
 	if job := s.started.Load(); job != nil {
 		job.worker.Close()
 		job.store.Close()
@@ -102,6 +104,8 @@ func (s *session) serve(l *link, r request) error {
 		err = errors.New("the job has not started")
 	case r.Run != nil:
 		return s.run(ctx, l, job, worker.Attempt{Task: *r.Run, Done: &done})
+	case r.Output != nil:
+		a.Result.Filled, err = s.prepareOutput(ctx, *r.Output)
 	case r.Fetch != nil:
 		return l.sendData(func(w io.Writer) error { return export(w, job.store, r.Fetch.Inputs) })
 	case r.Prefetch != nil:
@@ -184,7 +188,7 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 		return budget, err
 	}
 	job.store = spill.NewStore(r.Setup.Job.SpillCodec, budget.Index, func() (spill.File, error) { return s.server.Scratch() })
-	job.worker = worker.NewLocal(r.Setup, job.plan, budget, job.store)
+	job.worker = worker.NewLocal(job.plan, budget, job.store)
 	job.worker.Workspace.Scratch = s.server.Tmp
 	job.worker.Index, job.worker.Fetch = s.index, s.fetch
 	s.started.CompareAndSwap(nil, job)

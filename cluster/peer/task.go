@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,29 +27,38 @@ func (s *session) run(ctx context.Context, l *link, job *startedJob, attempt wor
 	if !attempt.Within(job.plan) {
 		return l.refuse(errors.New("the job has no such stage"))
 	}
+	if attempt.Write != nil {
+		return s.write(ctx, l, job, attempt)
+	}
 	input := s.newTaskInput(l, job.Dir, attempt.Split.Pieces)
 	attempt.Open, l.received = input.open, 0
 	result, err := job.worker.Run(ctx, attempt)
-	missing, _ := errors.AsType[*worker.MissingError](err)
-	if missing != nil {
-		err = nil
-	}
 	result.Shipped = l.received
-	var sent []worker.Input
-	for _, run := range deliverables(&result, attempt.WritesOutput(job.plan) && !job.Setup.HoldOutput) {
-		sent = append(sent, worker.Input{Run: *run})
+	var sent []spill.Run
+	for _, run := range deliverables(&result, attempt.Task, job.plan) {
+		sent = append(sent, *run)
 		defer job.store.Release(run.ID)
 	}
-	if err = errors.Join(err, input.broken); err == nil {
-		err = send(l, kindAnswer, answer{Result: result, Missing: missing})
-	}
-	if err == nil {
-		err = l.sendData(func(w io.Writer) error { return export(w, job.store, sent) })
-	}
-	if err != nil {
+	if err = reply(l, job.store, result, cmp.Or(input.broken, err), sent); err != nil {
 		job.worker.Release(result.Runs)
 	}
 	return err
+}
+
+// reply sends how an attempt has ended, and then the runs that go with that.
+func reply(l *link, store *spill.Store, result worker.Result, lost error, runs []spill.Run) error {
+	missing, isMissing := errors.AsType[*worker.MissingError](lost)
+	if lost != nil && !isMissing {
+		return lost
+	}
+	if err := send(l, kindAnswer, answer{Result: result, Missing: missing}); err != nil {
+		return err
+	}
+	sent := make([]worker.Input, len(runs))
+	for i, run := range runs {
+		sent[i].Run = run
+	}
+	return l.sendData(func(w io.Writer) error { return export(w, store, sent) })
 }
 
 func export(w io.Writer, store *spill.Store, inputs []worker.Input) error {

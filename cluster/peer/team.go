@@ -37,12 +37,12 @@ type Team struct {
 	remotes []*remote
 
 	// From Start on:
-	setup worker.Setup
 	plan  *plan.Plan
 	store *spill.Store
 	room  memory.Size
 	// collecting bounds the results that arrive at once, each with its buffers and codec.
 	collecting *semaphore.Weighted
+	delegation *delegation
 }
 
 // Join takes all the peers for one job, or names those that it cannot.
@@ -121,7 +121,7 @@ func (t *Team) eachPeer(ask func(i int) error) error {
 // Start gives every peer the job. Its finished output will arrive in store,
 // which may hold room bytes of it in memory.
 func (t *Team) Start(ctx context.Context, setup worker.Setup, p *plan.Plan, store *spill.Store, room memory.Size) error {
-	t.setup, t.plan, t.store, t.room = setup, p, store, room
+	t.plan, t.store, t.room = p, store, room
 	t.collecting = semaphore.NewWeighted(max(2, int64(room/roomPerResult)))
 	dir, _ := os.Getwd() // without one, inputs with relative names are shipped
 	once, eachTask := p.Memory()

@@ -23,7 +23,6 @@ type Local struct {
 	Fetch Fetcher
 	*task.Runner
 
-	holdOutput bool // see Setup
 	budget     memory.Budget
 	memory     *semaphore.Weighted
 	gauge      *memory.Gauge
@@ -41,9 +40,9 @@ type Local struct {
 }
 
 // NewLocal returns a worker that keeps its runs in store. The caller must Close it.
-func NewLocal(setup Setup, p *plan.Plan, budget memory.Budget, store *spill.Store) *Local {
+func NewLocal(p *plan.Plan, budget memory.Budget, store *spill.Store) *Local {
 	return &Local{
-		Runner: task.NewRunner(p, store), holdOutput: setup.HoldOutput, budget: budget,
+		Runner: task.NewRunner(p, store), budget: budget,
 		memory: semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
 		prefetched: copies{kept: map[origin]Copy{}}, gauge: memory.NewGauge(),
 	}
@@ -71,6 +70,19 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 		result.Result, err = l.runWidening(ctx, a, stage, inputs.local)
 	}
 	result.Fetched, result.Prefetched = inputs.fetched, inputs.prefetched
+	return l.Settle(ctx, result, err)
+}
+
+// Gather brings a Write's inputs into the local store, until release is called, and counts that in result.
+func (l *Local) Gather(ctx context.Context, inputs []Input, result *Result) (runs []spill.Run, release func(), err error) {
+	g := new(gathered)
+	err = l.gather(ctx, inputs, l.budget.Runs, g)
+	result.Fetched = g.fetched
+	return runsOf(g.local), g.release, err
+}
+
+// Settle tells an attempt that was lost from a fault of the job, as Worker.Run does.
+func (l *Local) Settle(ctx context.Context, result Result, err error) (Result, error) {
 	missing, isMissing := errors.AsType[*MissingError](err)
 	switch {
 	case err == nil:
@@ -156,7 +168,7 @@ func (l *Local) firstShare(a Attempt, budget memory.Budget, inputs []Input) memo
 
 func (l *Local) runWithin(ctx context.Context, a Attempt, stage *plan.Stage, inputs []Input, share memory.Share) (task.Result, error) {
 	attempt := task.Attempt{Spec: a.Spec, Share: share, Keep: l.keep(a, stage), Done: a.Done, Open: a.Open, MayBorrow: l.Fetch == nil}
-	if l.holdOutput && a.WritesOutput(l.Plan) {
+	if a.Hold == HoldOnDisk && a.WritesOutput(l.Plan) {
 		attempt.Keep = 0
 	}
 	if !a.Kind.Maps() || stage.Shape == plan.Map {

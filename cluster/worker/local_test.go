@@ -31,7 +31,7 @@ func newSorter(t *testing.T) *Local {
 	must(t, err)
 	budget, space := memory.Divide(memory.Least, memory.Reserved{}, 2), scratch.New([]string{t.TempDir()})
 	store := spill.NewStore(job.SpillS2, budget.Index, func() (spill.File, error) { return space.Create() })
-	l := NewLocal(Setup{Job: j}, p, budget, store)
+	l := NewLocal(p, budget, store)
 	t.Cleanup(func() { l.Close(); store.Close() })
 	return l
 }
@@ -48,7 +48,7 @@ func sortedRun(t *testing.T, l *Local, records ...string) Input {
 }
 
 func compact(ctx context.Context, l *Local, inputs ...Input) (Result, error) {
-	return l.Run(ctx, Attempt{Task: Task{task.Spec{Kind: task.Compact, Limit: job.NoLimit}, inputs}, Done: new(atomic.Int64)})
+	return l.Run(ctx, Attempt{Task: Task{Spec: task.Spec{Kind: task.Compact, Limit: job.NoLimit}, Inputs: inputs}, Done: new(atomic.Int64)})
 }
 
 func TestMoreRunsThanOneMergeTakesKeepTheirOrder(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/output/publish"
 	"mrx/internal/plan"
 	"mrx/internal/task"
 	"mrx/spill"
@@ -20,8 +21,8 @@ import (
 type Worker interface {
 	Budget() memory.Budget
 	// Run makes one attempt. An error means that the attempt was lost and another
-	// may succeed; a fault of the job itself is the Result's Failure. Finished
-	// output and rejects arrive in the coordinator's store, other runs stay here.
+	// may succeed; a fault of the job itself is the Result's Failure. Rejects, and finished
+	// output that is not held, arrive in the coordinator's store. Other runs stay here.
 	Run(ctx context.Context, attempt Attempt) (Result, error)
 	// Prefetch copies what a later task here will read from other workers. It takes no thread.
 	Prefetch(ctx context.Context, inputs []Input) error
@@ -40,14 +41,33 @@ type Routed interface {
 type Setup struct {
 	Job    job.Job
 	Inputs []job.Input
-	// HoldOutput leaves finished output on the disk of the worker that made it.
-	HoldOutput bool
 }
 
 // Task is a task with the runs that it reads.
 type Task struct {
 	task.Spec
 	Inputs []Input
+	Hold   Hold
+	// Write, if set, makes it a task that only writes its Inputs, which are finished output.
+	Write *Write
+}
+
+// Hold says what becomes of finished output.
+type Hold uint8
+
+const (
+	// Deliver sends it to the coordinator.
+	Deliver Hold = iota
+	// HoldBriefly leaves it with the worker, in memory if there is room.
+	HoldBriefly
+	// HoldOnDisk leaves it in the worker's scratch space.
+	HoldOnDisk
+)
+
+// Write says where finished output goes. Without a Slot, it is delivered.
+type Write struct {
+	Slot  publish.Slot
+	Frame publish.PartFrame
 }
 
 // Input is one run, or a range of it, that a task reads.
@@ -72,6 +92,8 @@ type Result struct {
 	// Fetched counts the bytes that came from other workers, of which Prefetched
 	// were here already, and Shipped those of the input that came from the coordinator.
 	Fetched, Prefetched, Shipped int64
+	// Filled is what a Write has written. If that has Runs instead, it could not.
+	Filled publish.Filled
 }
 
 // MissingError is an attempt that was lost because another worker's runs, or

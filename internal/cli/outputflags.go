@@ -24,6 +24,7 @@ func (e *jobFlags) outputFlags(f *flagSet) {
 			job.CSV, job.TSV, job.JSONL, job.JSON, job.Parquet, job.Table, chart)
 		oppositeFlags(f, &w.Header, [2]job.Choice{job.No, job.Yes}, [2]string{"bare", "names"},
 			[2]string{"leave out the header row", "add a header row"})
+		e.peerOutputFlag(f)
 		e.partFlags(f)
 		f.texts(&w.PartitionBy, "partition-by", "E", "write a folder E=VALUE for each value; with --parts, choose each row's part by a hash of E")
 	})
@@ -44,6 +45,9 @@ func (e *jobFlags) resolveOutputFlags() error {
 	}
 	if err := e.resolveOutputNames(); err != nil {
 		return err
+	}
+	if e.Peers.Output != "" {
+		return e.resolvePeerOutput()
 	}
 	switch named := string(encode.CodecOfName(e.Output)); {
 	case w.Parts > 0 && (e.Output == "" || e.Output == "-"):

@@ -12,6 +12,7 @@ import (
 	"mrx/cluster/peer"
 	"mrx/cluster/wire"
 	"mrx/internal/engine"
+	"mrx/internal/job"
 )
 
 const (
@@ -46,6 +47,31 @@ func peerFlags(f *flagSet, p *engine.Peers) {
 		return nil
 	})
 	secretFlags(f, &p.Secret)
+}
+
+func (e *jobFlags) peerOutputFlag(f *flagSet) {
+	f.text(&e.Peers.Output, "peer-output", "DIR", "in place of -o, leave the parts in DIR on the peers' own disks")
+}
+
+// resolvePeerOutput gives every peer a part, and refuses what only the coordinator can write.
+func (e *jobFlags) resolvePeerOutput() error {
+	w, peers := &e.Job.Writing, e.Peers.Count()
+	switch {
+	case peers == 0:
+		return errors.New("--peer-output needs --ssh or --peers")
+	case e.Output != "":
+		return errors.New("--peer-output takes the place of -o; give only one")
+	case strings.Contains(e.Peers.Output, "://"):
+		return errors.New("--peer-output is a directory on the peers' disks; for a store, use --parts and -o")
+	case w.Folders():
+		return errors.New("--peer-output writes parts, not folders; add --parts N, or use -o")
+	case w.Parquet() || w.Format == job.Table:
+		return errors.New("--peer-output cannot write Parquet, tables or charts, which the coordinator puts together; use -o")
+	case w.Parts > 0 && w.Parts < peers:
+		return fmt.Errorf("--peer-output leaves a part on each of the %d peers; give --parts %d or more", peers, peers)
+	}
+	w.Parts = max(w.Parts, peers)
+	return nil
 }
 
 func addStanding(p *engine.Peers, text string) error {

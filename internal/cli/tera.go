@@ -84,10 +84,17 @@ func newTerasort() *jobFlags {
 
 func defineTerasort(f *flagSet) action {
 	e := newTerasort()
+	e.peerOutputFlag(f)
 	e.partFlags(f)
 	e.resourceFlags(f, e.checkpointFlag)
 	e.engineFlags(f)
 	return func(ctx context.Context, c *console, args []string) error {
+		if e.Peers.Output != "" {
+			if len(args) > 1 || len(args) == 0 && e.Peers.Inputs == nil {
+				return usageErrorf("write mrx terasort IN --peer-output DIR")
+			}
+			return e.execute(ctx, c, args)
+		}
 		if len(args) < 2 && (len(args) == 0 || e.Peers.Inputs == nil) {
 			return usageErrorf("write mrx terasort IN OUT")
 		}

@@ -15,7 +15,9 @@ type Peers struct {
 	SSH      launch.Options
 	Standing []peer.Address
 	// Inputs are patterns of files on the peers' own disks, in place of the job's first input.
-	Inputs  []string
+	Inputs []string
+	// Output is a directory on each peer's own disk, in place of the job's output.
+	Output  string
 	Timeout time.Duration
 	Secret
 }

@@ -22,8 +22,9 @@ import (
 
 // results is where a job's rows and bad records go.
 type results struct {
-	output  cluster.Output
-	rejects io.Writer
+	output   cluster.Output
+	rejects  io.Writer
+	delegate delegate // nil if all output must cross the coordinator
 	// commit publishes them, once the job has succeeded.
 	commit func() error
 }
@@ -53,26 +54,37 @@ func (e *Engine) createResults(p *plan.Plan, inputs []split.List) (results, erro
 		frame.Packed = true
 	}
 	stdout, _ := e.process.Stdout.Writer.(*os.File)
-	destination, err := e.process.create(publish.Target{Path: e.Output, Stdout: stdout, Parts: w.Parts, Folders: w.Folders(), Extension: p.Extension + frame.Codec.Extension(), Scratch: space})
+	target := publish.Target{Path: e.Output, Stdout: stdout, Parts: w.Parts, Folders: w.Folders(), Extension: p.Extension + frame.Codec.Extension(), Scratch: space}
+	out, err := e.createRows(p, target, frame)
+	if err != nil || e.Rejects == "" {
+		return out, err
+	}
+	destination, err := e.process.createBeside(publish.Target{Path: e.Rejects, Scratch: space})
+	if err != nil {
+		return results{}, err
+	}
+	rejectFile, commitRows := publish.NewFramed(destination, publish.Frame{Codec: encode.CodecOfName(e.Rejects)}), out.commit
+	// The result is published last, so that a failure leaves it as it was.
+	out.commit = func() error {
+		if err := rejectFile.Commit(); err != nil {
+			return err
+		}
+		return commitRows()
+	}
+	out.rejects, err = rejectFile.Part(0)
+	return out, err
+}
+
+func (e *Engine) createRows(p *plan.Plan, target publish.Target, frame publish.Frame) (results, error) {
+	if e.Peers.Output != "" {
+		return e.resultsOnPeers(target, frame), nil
+	}
+	destination, err := e.process.create(target)
 	if err != nil {
 		return results{}, err
 	}
 	rows := publish.NewFramed(destination, frame)
-	if e.Rejects == "" {
-		return results{output: rows, commit: rows.Commit}, nil
-	}
-	if destination, err = e.process.createBeside(publish.Target{Path: e.Rejects, Scratch: space}); err != nil {
-		return results{}, err
-	}
-	rejectFile := publish.NewFramed(destination, publish.Frame{Codec: encode.CodecOfName(e.Rejects)})
-	rejects, err := rejectFile.Part(0)
-	// The result is published last, so that a failure leaves it as it was.
-	return results{rows, rejects, func() error {
-		if err := rejectFile.Commit(); err != nil {
-			return err
-		}
-		return rows.Commit()
-	}}, err
+	return results{output: rows, delegate: e.delegateRows(p, destination, rows), commit: rows.Commit}, nil
 }
 
 func terminalWidth() int {

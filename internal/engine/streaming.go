@@ -10,6 +10,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/hadoop/streaming"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage"
 	"mrx/internal/storage/remote"
 	"mrx/split"
@@ -68,7 +69,11 @@ func (e *Engine) Stream(ctx context.Context, j streaming.Job) error {
 	if parts.Destination, err = e.process.create(target); err != nil {
 		return &LaunchError{err}
 	}
-	return e.execute(ctx, tasks, results{output: parts, commit: parts.Commit})
+	out := results{output: parts, commit: parts.Commit}
+	if j.Output.Suffix == "" { // else each part is one stream of its codec, made here
+		out.delegate = e.delegateParts(tasks.Plan, parts.Destination, publish.PartFrame{}, parts.Take)
+	}
+	return e.execute(ctx, tasks, out)
 }
 
 // launchStreaming does what Hadoop does before it accepts a job, and returns the input.

@@ -138,7 +138,6 @@ func (b *benchmark) sort(ctx context.Context) error {
 	}
 	defer tasks.close()
 	if b.team != nil {
-		tasks.setup.HoldOutput = true
 		tasks.Held = func(worker int, run spill.Run) { b.held = append(b.held, peer.Held{Peer: worker, Run: run}) }
 		return b.execute(ctx, tasks, results{commit: func() error { return nil }})
 	}

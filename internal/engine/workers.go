@@ -78,7 +78,7 @@ func (w *workers) start(ctx context.Context) (display, error) {
 	e := w.engine
 	w.Room = w.Budget.Runs
 	if e.Peers.Count() == 0 {
-		w.local = worker.NewLocal(w.setup, w.Plan, w.Budget, w.Store)
+		w.local = worker.NewLocal(w.Plan, w.Budget, w.Store)
 		w.local.Workspace.Scratch = e.Tmp
 		w.Workers = []worker.Worker{w.local}
 	} else {
@@ -98,6 +98,9 @@ func (w *workers) start(ctx context.Context) (display, error) {
 
 func (w *workers) run(ctx context.Context, out results, tracker *progress.Tracker) (task.Stats, split.Growth, error) {
 	w.Output, w.Rejects, w.Tracker = out.output, out.rejects, tracker
+	if w.local == nil && out.delegate != nil {
+		w.Delegate = func(ctx context.Context) (cluster.Delegation, error) { return out.delegate(ctx, w.Source) }
+	}
 	stats, err := w.runTasks(ctx)
 	if err != nil {
 		return stats, split.Growth{}, err

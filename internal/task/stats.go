@@ -25,6 +25,7 @@ type Stats struct {
 	ShuffleBytes    int64            `json:"shuffle_bytes"`
 	PrefetchedBytes int64            `json:"shuffle_bytes_prefetched"`
 	ShippedBytes    int64            `json:"input_bytes_shipped"`
+	OutputShipped   int64            `json:"output_bytes_shipped"`
 	TasksRetried    int64            `json:"tasks_retried"`
 	TasksResumed    int64            `json:"tasks_resumed"`
 	BackupTasks     int64            `json:"backup_tasks"`

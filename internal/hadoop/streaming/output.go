@@ -86,6 +86,15 @@ func (p *Parts) Part(i int) (io.Writer, error) {
 	return p, nil
 }
 
+// Take makes a file that a peer has written part i, which is a later one than any before.
+func (p *Parts) Take(i int, filled publish.Filled) error {
+	if _, err := p.Part(i); err != nil {
+		return err
+	}
+	p.current++
+	return p.Destination.Take(i, filled)
+}
+
 // Write adds to the latest part.
 func (p *Parts) Write(b []byte) (int, error) {
 	if err := p.open(); err != nil {

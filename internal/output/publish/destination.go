@@ -44,7 +44,7 @@ func (t Target) isDirectory() bool { return t.Parts > 0 || t.Folders }
 // All parts' names are of one length, so that they sort in order.
 func (t Target) partName(i int) string {
 	if i == t.Parts {
-		return "_SUCCESS"
+		return successName
 	}
 	digits := max(5, len(fmt.Sprint(t.Parts-1)))
 	return fmt.Sprintf("part-%0*d%s", digits, i, t.Extension)
@@ -76,6 +76,7 @@ type Destination struct {
 	folders bool
 	folder  string
 	sink    sink
+	slots   slotSink  // the sink, once it is shared
 	current io.Writer // of the latest part
 
 	mu        sync.Mutex
@@ -120,11 +121,8 @@ func Create(target Target, stdout io.Writer) (*Destination, error) {
 // Parts are asked for in order; Commit adds those that remain as empty files.
 // Output without parts is part 0.
 func (d *Destination) Part(i int) (io.Writer, error) {
-	if d.sparse {
-		d.next = max(d.next, i)
-	}
-	if i != d.next || i >= d.parts {
-		return nil, d.blame(fmt.Errorf("part %d of %d is out of turn", i, d.parts))
+	if err := d.turnTo(i); err != nil {
+		return nil, err
 	}
 	err := d.afterFlush(false, func() (err error) {
 		if sink, ok := d.sink.(folderSink); ok && d.folders {
@@ -141,6 +139,17 @@ func (d *Destination) Part(i int) (io.Writer, error) {
 	return partWriter{d.current, d}, nil
 }
 
+// turnTo fails unless part i may come next.
+func (d *Destination) turnTo(i int) error {
+	if d.sparse {
+		d.next = max(d.next, i)
+	}
+	if i != d.next || i >= d.parts {
+		return d.blame(fmt.Errorf("part %d of %d is out of turn", i, d.parts))
+	}
+	return nil
+}
+
 // Commit publishes the result. If it fails, the target is as it was.
 func (d *Destination) Commit() error {
 	defer d.Abort()
@@ -150,6 +159,11 @@ func (d *Destination) Commit() error {
 		}
 	}
 	return d.afterFlush(true, func() error {
+		if d.slots != nil {
+			if err := d.slots.dropSlots(); err != nil {
+				return err
+			}
+		}
 		err := d.sink.publish()
 		d.published = err == nil
 		return err

@@ -31,8 +31,9 @@ type Framed struct {
 	destination *Destination
 	Frame
 	compressor *encode.Compressor
-	begun      int // parts
-	runs       int // of an Array, in the latest part
+	begun      int  // parts
+	runs       int  // of an Array, in the latest part
+	taken      bool // the latest part was written elsewhere
 	writer     io.Writer
 	layers     []io.Closer  // of writer, the innermost first
 	folders    *folderParts // nil unless the destination has folders
@@ -93,8 +94,11 @@ func (f *Framed) Reserve(i int, size int64) (io.Writer, error) {
 // later ones. It must be closed, which fails unless it is full.
 type Extent struct {
 	io.Writer
-	io.Closer
+	place *extent
 }
+
+// Close ends the writing.
+func (e *Extent) Close() error { return e.place.Close() }
 
 // advance makes part i the latest.
 func (f *Framed) advance(i int) error {
@@ -110,7 +114,7 @@ func (f *Framed) advance(i int) error {
 }
 
 func (f *Framed) begin() (err error) {
-	f.runs = 0
+	f.runs, f.taken = 0, false
 	if f.Parquet != nil {
 		part, folder := f.begun, f.destination.folder
 		f.writer = f.Parquet.Begin(func() (io.Writer, error) {
@@ -160,6 +164,8 @@ func (f *Framed) addLayer(wrap func(io.Writer) io.WriteCloser) {
 // end completes the latest part, if there is one.
 func (f *Framed) end() (err error) {
 	switch {
+	case f.taken:
+		return nil
 	case f.Array && f.runs > 0:
 		return f.writeMember(encode.ArrayClosing)
 	case f.Array && f.begun > 0:

@@ -28,8 +28,9 @@ type partSet struct {
 	dir     string // the target at the end of its links
 	existed bool
 	aside   *aside
-	current *diskFile // nil before the first part
+	current *diskFile // nil before the first part, and after one that was taken
 	levels  []level   // the folders above it
+	slots   slotFolder
 	// closing finishes earlier parts while later ones are written.
 	closing errgroup.Group
 }

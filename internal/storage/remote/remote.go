@@ -70,6 +70,7 @@ type store interface {
 	// read returns the bytes from offset up to at least end, or errChanged unless the file is as listed.
 	read(ctx context.Context, at location, file Entry, offset, end int64) (io.ReadCloser, error)
 	create(at location, directory bool, space *scratch.Space) (Output, error)
+	fill(ctx context.Context, slot Slot, space *scratch.Space, write func(io.Writer) error) (pieces []string, _ error)
 	retries() *retrier
 }
 
@@ -194,6 +195,7 @@ func ReadDir(ctx context.Context, dir Entry, wanted Wanted, account *memory.Acco
 // Output is one file, or a directory of files, that does not show before Publish.
 // Release may be called while a write or Flush is under way, and ends it.
 type Output interface {
+	Handover
 	// Next starts a file of the directory, or with name "" the one file.
 	// The file before must have been flushed.
 	Next(name string) (io.Writer, error)

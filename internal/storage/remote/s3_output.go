@@ -36,7 +36,8 @@ type uploads struct {
 
 	mu        sync.Mutex // keeps Release from running beside a write
 	files     []*upload
-	piece     *scratch.File // nil between pieces
+	slots     map[string]*upload // that other processes write, by id
+	piece     *scratch.File      // nil between pieces
 	filled    int64
 	published bool
 }
@@ -49,7 +50,7 @@ type upload struct {
 }
 
 func (b *bucket) create(at location, directory bool, space *scratch.Space) (Output, error) {
-	u := &uploads{bucket: b, at: at, directory: directory, space: space, mark: rand.Text()}
+	u := &uploads{bucket: b, at: at, directory: directory, space: space, mark: rand.Text(), slots: map[string]*upload{}}
 	u.ctx, u.cancel = context.WithCancelCause(context.Background())
 	u.sends.SetLimit(sendsAtOnce)
 	if err := u.checkTarget(); err != nil {
@@ -172,12 +173,16 @@ func (u *uploads) Release() {
 	if u.published {
 		return
 	}
-	// The last file first, since it may vouch for the others.
+	u.discardAll(append(u.takeSlots(), u.files...))
+}
+
+// discardAll takes the last file first, since it may vouch for the others.
+func (u *uploads) discardAll(files []*upload) {
 	ctx, giveUp := context.WithCancel(context.Background())
 	defer giveUp()
-	for i := len(u.files) - 1; i >= 0; i-- {
+	for i := len(files) - 1; i >= 0; i-- {
 		u.sends.Go(func() error {
-			if !u.discard(ctx, u.files[i]) {
+			if !u.discard(ctx, files[i]) {
 				giveUp()
 			}
 			return nil
