@@ -1,12 +1,16 @@
 #!/usr/bin/env bash
-# Measures what peers cost and how a job bears their failures, all on loopback.
+# Measures what peers cost, how a job bears their failures, and how it grows with them.
 #
 #   bench/cluster.sh MRX LINES [RUNS]
 #
 # LINES is a file to sort, such as one from `mrx teragen 1GB --style ascii`. Each
 # time is the best of RUNS (default 3), and every output is compared with the local one.
+# As root on Linux, with iproute2 and sshd, it also measures ssh alone, and peers whose
+# links are slowed to MBIT (default 50) Mbit/s, all in network namespaces of its own.
 set -euo pipefail
-[[ $# -ge 2 ]] || { sed -n '2,7s/^# \?//p' "$0" >&2; exit 2; }
+[[ $# -ge 2 ]] || { sed -n '2,9s/^# \?//p' "$0" >&2; exit 2; }
+if [[ $UID == 0 && $(uname) == Linux && ! ${OWN_NETWORK:-} ]]; then OWN_NETWORK=1 exec unshare --net "$0" "$@"; fi
+if [[ ${OWN_NETWORK:-} ]]; then ip link set lo up; fi
 export LC_ALL=C MRX_SECRET=$RANDOM-$RANDOM-$RANDOM-for-one-benchmark
 mrx=$1 lines=$(realpath "$2") runs=${3:-3} timeout=2
 work=$(mktemp -d)
@@ -58,8 +62,9 @@ best() {
     stop
     if (($1 > 0)); then cmp "$work/want" "$work/out" >&2; else mv "$work/out" "$work/want"; fi
   done >"$work/times"
-  took=$(awk '{ t = $2 - $1; if (NR == 1 || t < least) least = t } END { print least }' "$work/times")
+  took=$(least)
 }
+least() { awk '{ t = $2 - $1; if (NR == 1 || t < least) least = t } END { print least }' "$work/times"; }
 row() { awk -v what="$1" -v a="$took" -v against="$2" -v b="$3" 'BEGIN { printf "| %s | %.2f | %s | %.2f | %.2f |\n", what, a, against, b, a / b }'; }
 
 echo '| sort | seconds | against | its seconds | ratio |'
@@ -70,3 +75,62 @@ row 'two peers' 'two local threads' "$alone"
 best 3 kill_half_way; row 'three peers, one killed half-way' 'two peers' "$two"
 best 3 freeze_half_way; row "three peers, one frozen half-way (time-out $timeout s)" 'two peers' "$two"
 best 3 slow_tenfold; row 'three peers, one slowed tenfold' 'two peers' "$two"
+[[ ${OWN_NETWORK:-} ]] || exit 0
+
+# best_parts FLAG...: sets $took for a sort into 16 parts, which the peers must write.
+best_parts() {
+  local began
+  for _ in $(seq "$runs"); do
+    rm -rf "$work/parts"
+    began=$EPOCHREALTIME
+    "$mrx" sort --memory 256M --parts 16 -o "$work/parts" --stats "$work/stats" "$@" "$lines" 2>"$work/said" || { cat "$work/said" >&2; exit 1; }
+    echo "$began $EPOCHREALTIME"
+    cat "$work"/parts/part-* | cmp "$work/want" - >&2
+    grep -q '"output_bytes_shipped": 0' "$work/stats"
+  done >"$work/times"
+  took=$(least)
+}
+
+# through_ssh ROUTE [PREFIX]: each login starts an sshd of its own, under PREFIX.
+through_ssh() {
+  local flags=(--threads 1 --ssh 127.0.0.1,127.0.0.2 --ssh-command "ssh -F $work/ssh -o 'ProxyCommand=${2:-} /usr/sbin/sshd -i -f $work/sshd'")
+  "$mrx" sort "${flags[@]}" /dev/null 2>/dev/null # the upload is not timed
+  best_parts "${flags[@]}"
+  [[ $(grep -c "\"route\": \"$1\"" "$work/stats") == 2 ]]
+}
+mkdir -p /run/sshd
+ssh-keygen -q -t ed25519 -N '' -f "$work/key"
+echo "bench $(<"$work/key.pub")" >"$work/known"
+printf '%s\n' "IdentityFile $work/key" "UserKnownHostsFile $work/known" 'HostKeyAlias bench' >"$work/ssh"
+printf '%s\n' "HostKey $work/key" "AuthorizedKeysFile $work/key.pub" 'StrictModes no' "SetEnv XDG_CACHE_HOME=$work" >"$work/sshd"
+through_ssh direct; direct=$took
+through_ssh ssh 'unshare --net'; row 'two peers through ssh alone, into parts' 'direct links' "$direct"
+
+# start_slow N: starts peers on a bridge, each with a link that is slow both ways.
+start_slow() {
+  local i link slow=(root tbf rate "${mbit}mbit" burst 64kb latency 50ms)
+  peers=
+  for i in $(seq "$1"); do
+    : >"$work/$i.log"
+    unshare --net "$mrx" peer --listen :7000 --root / --threads 2 --memory 256M 2>"$work/$i.log" &
+    pids+=($!)
+    disown
+    until grep -q 'listening on' "$work/$i.log"; do kill -0 $!; sleep 0.01; done
+    link=peer$1-$i
+    ip link add "$link" master hub up type veth peer name eth0 netns $!
+    tc qdisc add dev "$link" "${slow[@]}"
+    nsenter -nt $! sh -ec "ip address add 198.18.$1.$i/16 dev eth0; ip link set eth0 up; tc qdisc add dev eth0 ${slow[*]}"
+    peers+=${peers:+,}198.18.$1.$i:7000
+  done
+}
+mbit=${MBIT:-50}
+ip link add hub address 02:00:00:00:00:fe up type bridge
+ip address add 198.18.0.254/16 dev hub
+for n in 2 4 8; do
+  start_slow $n
+  best_parts --peers "$peers"
+  stop
+  # A peer maps one nth of the input, and sends all but one nth of that.
+  row "$n peers at $mbit Mbit/s, into parts" 'the bytes that must cross one link' \
+    "$(awk "BEGIN { print $(wc -c <"$lines") * ($n - 1) / $n / $n * 8 / 1e6 / $mbit }")"
+done

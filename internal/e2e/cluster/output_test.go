@@ -87,7 +87,7 @@ func TestPeersWriteEveryFormOfPart(t *testing.T) {
 		"run --map key,n --parts 4 --split-size 64K --limit 25000",
 		"run --key key --reduce count --order key --limit 3 --parts 7 --to json --compress gz",
 		"run --partition-by key --parts 6",
-		"run --key key --reduce count then --map key --parts 2",
+		"run --key key --reduce n=count then --map n,key --parts 2",
 	} {
 		alone, shared := fmt.Sprint("alone", i), fmt.Sprint("shared", i)
 		s.succeed(s.mrx(job + " in.csv -o " + alone))
