@@ -119,7 +119,7 @@ start_slow() {
     link=peer$1-$i
     ip link add "$link" master hub up type veth peer name eth0 netns $!
     tc qdisc add dev "$link" "${slow[@]}"
-    nsenter -nt $! sh -ec "ip address add 198.18.$1.$i/16 dev eth0; ip link set eth0 up; tc qdisc add dev eth0 ${slow[*]}"
+    nsenter -n -t $! sh -ec "ip address add 198.18.$1.$i/16 dev eth0; ip link set eth0 up; tc qdisc add dev eth0 ${slow[*]}"
     peers+=${peers:+,}198.18.$1.$i:7000
   done
 }

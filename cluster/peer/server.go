@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -54,17 +55,18 @@ type Server struct {
 	job     *session
 }
 
-// Serve takes jobs until ctx ends, and returns when the last has been dropped.
+// Serve takes jobs, at one listener or more, until ctx ends, and returns when the last has been dropped.
 func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
 	s.process, s.vacancy = rand.Text(), make(chan struct{}, 1)
-	var serving errgroup.Group
-	for _, listener := range listeners {
-		serving.Go(func() error {
-			defer context.AfterFunc(ctx, func() { listener.Close() })()
-			return wire.Serve(listener, s.Security, func(conn *wire.Conn) { s.handle(ctx, newLink(conn)) }, s.Log)
-		})
+	serve := func(listener net.Listener) error {
+		defer context.AfterFunc(ctx, func() { listener.Close() })()
+		return wire.Serve(listener, s.Security, func(conn *wire.Conn) { s.handle(ctx, newLink(conn)) }, s.Log)
 	}
-	err := serving.Wait()
+	var others errgroup.Group
+	for _, listener := range listeners[1:] {
+		others.Go(func() error { return serve(listener) })
+	}
+	err := cmp.Or(serve(listeners[0]), others.Wait())
 	s.vacancy <- struct{}{}
 	return err
 }
