@@ -42,7 +42,7 @@ func (s *scheduler) request(t *taskState, avoid int) *slotRequest {
 	if prefer == avoid {
 		prefer = anyWorker
 	}
-	return s.slots.request(preference{number: t.number, pinned: t.pinned, prefer: prefer, avoid: avoid, localityWait: t.localityWait})
+	return s.slots.request(preference{number: t.number, pinned: t.pinned, prefer: prefer, avoid: avoid, localityWait: t.localityWait, insists: t.write != nil})
 }
 
 // produce makes attempts at a task until one comes to its end. again says that

@@ -40,8 +40,8 @@ const (
 const (
 	// homeWait lets a worker be given its own tasks before it takes another's.
 	homeWait = 200 * time.Millisecond
-	// writerWait is as good as for ever: another writer would have to fetch it all.
-	writerWait = time.Hour
+	// longWait is as good as for ever.
+	longWait = time.Hour
 	// usualHeldTasks keeps the queue for slots short.
 	usualHeldTasks = 4096
 )
@@ -93,8 +93,14 @@ func (s *scheduler) homeOf(part int) int {
 
 // sendToPartsHome leaves alone a task that has a reason of its own to run somewhere.
 func (s *scheduler) sendToPartsHome(t *taskState) {
-	if s.delegatesParts() && t.WritesOutput(s.Plan) && t.pinned == anyWorker && t.home == anyWorker && t.Kind != task.MapRows {
-		t.home, t.localityWait = s.homeOf(t.Part), homeWait
+	if !s.delegatesParts() || !t.WritesOutput(s.Plan) || t.pinned != anyWorker || t.home != anyWorker || t.Kind == task.MapRows {
+		return
+	}
+	t.home, t.localityWait = s.homeOf(t.Part), homeWait
+	// What another worker reduces crosses the network twice, which pays only if the parts do not go
+	// round evenly. A home that turns out slow is still passed over, once it has lost to a backup.
+	if parts, n := s.Plan.Job.Writing.Parts, len(s.Workers); t.Kind == task.Reduce && (parts%n == 0 || parts >= 4*n) {
+		t.localityWait = longWait
 	}
 }
 
@@ -168,7 +174,7 @@ func (s *scheduler) newWrite(part int, finished []*taskState) *taskState {
 	for _, in := range finished {
 		if p := s.placementOf(in); p != nil {
 			if held[p.worker] += in.bytes; held[p.worker] > held[t.home] {
-				t.home, t.localityWait = p.worker, writerWait
+				t.home, t.localityWait = p.worker, longWait
 			}
 		}
 	}

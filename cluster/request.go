@@ -16,6 +16,8 @@ type preference struct {
 	pinned, prefer, avoid int
 	// localityWait is how long it waits for the worker that it prefers while another is idle.
 	localityWait time.Duration
+	// insists says that the worker is preferred even while it is slow.
+	insists bool
 }
 
 // slotRequest is a place in the queue for a slot.
@@ -50,7 +52,7 @@ func (t *slotRequest) wait(ctx context.Context) (int, error) {
 
 // prefers reports whether a request prefers a worker that it can hope for.
 func (s *slots) prefers(t *slotRequest) bool {
-	return t.prefer != anyWorker && !s.workers[t.prefer].retired && s.healthy(t.prefer)
+	return t.prefer != anyWorker && !s.workers[t.prefer].retired && (t.insists || s.healthy(t.prefer))
 }
 
 // waitsForPreferred reports whether a request turns down a worker that it does not prefer.

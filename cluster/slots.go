@@ -156,7 +156,7 @@ func (s *slots) offer(w int) {
 // One that prefers another worker gets it only if no other wants it.
 func (s *slots) next(w int) int {
 	if !s.usable(w) {
-		return -1
+		return slices.IndexFunc(s.waiting, func(t *slotRequest) bool { return t.prefer == w && t.insists })
 	}
 	if at := slices.IndexFunc(s.waiting, func(t *slotRequest) bool { return t.prefer == w || !s.prefers(t) }); at >= 0 {
 		return at

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mrx/cluster/worker"
+	"mrx/internal/task"
 	"mrx/internal/watch/progress"
 )
 
@@ -128,7 +129,10 @@ func (c *speculation) check(ctx context.Context) error {
 	}
 	fraction := min(1, float64(done)/float64(max(c.task.units, 1)))
 	c.show(int64(fraction*float64(c.task.size)), 0)
-	replayable := !c.local() && c.task.pinned == anyWorker
+	replayable := !c.local() && c.task.pinned == anyWorker && c.task.write == nil // a backup would have to fetch from the slow writer
+	if done == 0 && c.delegatesParts() && c.task.Kind == task.Reduce {
+		fraction = 1 // it is fetching, and a backup's result would cross twice: only its age tells against it
+	}
 	if replayable && len(c.attempts) == 1 && c.backupsMade < mostBackups && c.task.throughput.behind(c.task, time.Since(e.began), fraction) {
 		if w, found := c.slots.spare(e.worker); found {
 			c.backupsMade++
