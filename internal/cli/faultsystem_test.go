@@ -69,14 +69,14 @@ func (f *fault) write(p []byte, write func([]byte) (int, error)) (int, error) {
 	return write(p)
 }
 
-// soon is a time by which the files that a test has just written have rested.
-func soon() time.Time { return time.Now().Add(time.Minute) }
+// later is a time by which the files that a test has just written have long rested.
+func later() time.Time { return time.Now().Add(48 * time.Hour) }
 
 // over returns real with the fault in it.
 func (f *fault) over(real engine.System) engine.System {
 	return engine.System{
 		Disk: faultyDisk{real.Disk, f},
-		Now:  soon,
+		Now:  later,
 		Open: func(ctx context.Context, piece split.Piece) (split.Bytes, error) {
 			if err := f.call(); err != nil {
 				return nil, err

@@ -3,6 +3,7 @@ package task
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"hash"
 	"hash/crc32"
@@ -41,12 +42,13 @@ func (r *Runner) restore(ctx context.Context, a Attempt) (result Result, err err
 		result.Rejects, err = r.importRuns(ctx, data, a.Kept.Rejects, spill.ResultOptions(false, a.Keep))
 	}
 	if err == nil && sum.Sum32() != a.Kept.Sum {
-		err = fmt.Errorf("%s has the wrong checksum", piece.File.Name)
+		err = errors.New("it has the wrong checksum")
 	}
 	if err != nil {
 		r.Release(result.Runs)
 		r.Release(result.Rejects)
-		return Result{}, err
+		// Damage here is not the worker's, and another attempt would meet it too.
+		return Result{}, fmt.Errorf("restoring %s: %s", piece.File.Name, err.Error())
 	}
 	return result, nil
 }

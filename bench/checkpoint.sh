@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Measures what --checkpoint costs and saves, and prints a table. It needs Linux and Go.
+#
+#   bench/checkpoint.sh MRX [MB]
+#
+# The input is twenty files of MB megabytes (by default 50) for each job. Each time
+# is the median of three, and each answer is compared with a fresh run's. A job is
+# killed once it has used nine tenths of the processor time of a first run.
+set -euo pipefail
+[[ $# -ge 1 ]] || { sed -n '2,8s/^# \?//p' "$0" >&2; exit 2; }
+export LC_ALL=C
+mrx=$(realpath "$1") mb=${2:-50}
+work=$(mktemp -d "${TMPDIR:-/tmp}/checkpoint.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+(cd "$(dirname "$0")" && go build -o "$work/gen" ./race/gen)
+cd "$work"
+
+# timed NAME ARGUMENT...: runs the job, and adds its processor and wall seconds to NAME.
+timed() {
+  local TIMEFORMAT='%U %S %R'
+  { time "$mrx" "${job[@]}" "${@:2}" in 2>&3; } 3>&2 2>&1 | awk '{ print $1 + $2, $3 }' >>"$1.times"
+}
+median() { cut -d' ' -f"$2" "$1.times" | sort -g | sed -n 2p; }
+
+kill_at_nine_tenths() {
+  local ticks stat
+  ticks=$(tail -1 first.times | awk -v hz="$(getconf CLK_TCK)" '{ print int($1 * hz * 0.9) }')
+  while :; do # until one has not finished first
+    rm -rf kept
+    "$mrx" "${job[@]}" --checkpoint kept -o got in &
+    while read -ra stat <"/proc/$!/stat" && [[ ${stat[2]} != Z ]] && ((stat[13] + stat[14] < ticks)); do sleep 0.005; done
+    kill -KILL $! || true
+    wait $! || return 0
+  done 2>/dev/null
+}
+
+row() {
+  awk -v what="$1" -v c="$(median "$2" 1)" -v w="$(median "$2" 2)" -v C="$(median whole 1)" -v W="$(median whole 2)" \
+    'BEGIN { printf "| %s | %.2f | %.2f | %.2f | %.2f |\n", what, c, c / C, w, w / W }'
+}
+
+# measure WHAT SHAPE EXTENSION ARGUMENT...
+measure() {
+  local job=("${@:4}") day
+  rm -rf in ./*.times
+  mkdir in
+  ./gen -mb "$mb" "$2" >"in/20.$3"
+  for day in {01..19}; do cp "in/20.$3" "in/$day.$3"; done
+  sync
+  for _ in 1 2 3; do
+    sleep 2 # the files must have rested
+    rm -rf kept
+    timed whole -o want
+    timed first --checkpoint kept -o got
+    cmp want got
+    kill_at_nine_tenths
+    timed resumed --checkpoint kept -o got
+    cmp want got
+    cp "in/01.$3" new && mv new "in/20.$3"
+    sleep 2
+    timed daily --checkpoint kept -o got
+    cmp want got
+  done
+  row "$1, without a checkpoint" whole
+  row "$1, first run" first
+  row "$1, resumed" resumed
+  row "$1, one new file" daily
+}
+
+echo '| job | processor, s | ratio | wall, s | ratio |'
+echo '|---|---|---|---|---|'
+measure report trades csv run --key symbol --reduce 'count, sum(volume), mean(price)'
+measure median trades csv run --key symbol --reduce 'median(price)'
+measure sort tera txt sort
