@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"cmp"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -12,13 +13,14 @@ import (
 // autoCodec is the codec of a job that names none.
 const autoCodec job.SpillCodec = ""
 
-// codecChoice gives the codec of a store's next block.
+// codecChoice says how a store's next block is compressed, and whether that is kept.
 //
-// Compression costs several times as much as a copy to the page cache and back. So
-// under autoCodec, blocks stay raw until they might wait for the device or fill it.
+// Compression costs several times as much as a copy to the page cache and back, and
+// the more, the less it saves. So under autoCodec it has to save two thirds, until
+// the blocks might wait for the device or fill it.
 type codecChoice struct {
 	named job.SpillCodec
-	// rawRoom is the bytes that may be written before compression starts.
+	// rawRoom is the bytes that may be written before a small saving counts.
 	rawRoom, written atomic.Int64
 }
 
@@ -28,14 +30,14 @@ func newCodecChoice(named job.SpillCodec, available memory.Size) *codecChoice {
 	return c
 }
 
-func (c *codecChoice) next() job.SpillCodec {
-	switch {
-	case c.named != autoCodec:
-		return c.named
-	case c.written.Load() < c.rawRoom.Load():
-		return job.SpillNone
+func (c *codecChoice) codec() job.SpillCodec { return cmp.Or(c.named, job.SpillS2) }
+
+// largestKept is the size up to which a compressed block is stored instead of a raw one.
+func (c *codecChoice) largestKept(raw int) int {
+	if c.named == autoCodec && c.written.Load() < c.rawRoom.Load() {
+		return raw / 3
 	}
-	return job.SpillS2
+	return raw - raw/8
 }
 
 // fitTo keeps the raw blocks within an eighth of the space that is free around a new file.
@@ -46,10 +48,4 @@ func (c *codecChoice) fitTo(f File) {
 		free = int64(stats.Bavail * uint64(stats.Bsize))
 	}
 	c.rawRoom.Store(min(c.rawRoom.Load(), free/8))
-}
-
-// WriteAt is that of the File, counted.
-func (f *sharedFile) WriteAt(b []byte, offset int64) (int, error) {
-	f.codec.written.Add(int64(len(b)))
-	return f.File.WriteAt(b, offset)
 }

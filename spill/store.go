@@ -68,7 +68,6 @@ type storedRun struct {
 
 type sharedFile struct {
 	File
-	codec   *codecChoice
 	end     int64
 	runs    int
 	writing bool
@@ -99,7 +98,7 @@ func (s *Store) claimFile() (*sharedFile, error) {
 		return nil, err
 	}
 	s.codec.fitTo(file)
-	f := &sharedFile{File: file, codec: s.codec, runs: 1, writing: true}
+	f := &sharedFile{File: file, runs: 1, writing: true}
 	s.files = append(s.files, f)
 	return f, nil
 }
