@@ -154,9 +154,9 @@ type Reducer struct {
 const PartBytes = 4
 
 // Streams reports whether a group has more than the states of its reducers: the
-// sorted values that some of them need, or the rows of a stage with windows.
-// A key is then followed by a section byte: 0 for the reducers' states, or 1
-// plus a reducer's index, and that reducer's own key.
+// values that some of them need, or the rows of a stage with windows.
+// A key is then followed by a section byte: 0 for the reducers' states, or
+// a reducer's agg.Call.Section, and that reducer's own key if it has one.
 func (s *Stage) Streams() bool {
 	return s.Windows != nil || slices.ContainsFunc(s.Reducers, func(r Reducer) bool { return r.NewStreamer() != nil })
 }

@@ -26,7 +26,7 @@ const (
 
 	// fewEntries is the size up to which insertion beats a radix pass.
 	fewEntries  = 24
-	widestDigit = 12
+	widestDigit = 14
 	narrowDigit = 6
 
 	// The keys of more than manyEntries are not in the cache, and are asked for fetchAhead early.

@@ -29,7 +29,8 @@ func (e *Encoder) appendShortKeys(buffer []byte, v *column.Vector, row int) ([]b
 		}
 		var text [shortText]byte
 		word.Copy16(&text, s)
-		low, size := binary.LittleEndian.Uint64(text[:]), 0
+		low := binary.LittleEndian.Uint64(text[:])
+		var size int
 		if v.Type == column.Bytes || !decimal.CanStart(byte(low)) && byte(low>>8) != ':' && byte(low>>16) != ':' || e.Zone == nil && isDate(s) {
 			plainBits := bits.TrailingZeros64(specialBytes(low))
 			if plainBits == 64 {
