@@ -97,7 +97,7 @@ func (r *Reader) bindFolders(file string, layout job.Layout) ([]column.Field, er
 	if len(columns) == 0 && len(r.First.Folders) == 0 {
 		return r.Fields, nil
 	}
-	fields, open := slices.Clone(r.Fields), layout.Format == job.JSONL || layout.Format == job.Logfmt
+	fields, open := slices.Clone(r.Fields), layout.Format.Open()
 	for i, field := range r.Fields {
 		if field.Kind != column.Name || !open && hasOwn(layout, field.Name) {
 			continue

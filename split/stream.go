@@ -132,6 +132,7 @@ func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, 
 		if !chunk.Last {
 			chunk.Data = data[:cutter.Whole(data)]
 		}
+		s.layout = format.LayoutAfter(s.layout, chunk.Data)
 		carried = append(carried[:0], data[len(chunk.Data):]...)
 		// The first chunk goes out even if empty: it checks the header.
 		if len(chunk.Data) == 0 && continues {

@@ -10,6 +10,7 @@ import (
 
 	"mrx/internal/job"
 	"mrx/split/format"
+	"mrx/split/logformat"
 )
 
 // inputFlags declares how records are read.
@@ -39,6 +40,11 @@ func (e *jobFlags) inputFlags(f *flagSet) {
 		f.value("pattern", "RE", "the named groups of RE are the fields of a line", func(text string) error {
 			r.Pattern = text
 			_, err := format.PatternNames(text)
+			return err
+		})
+		f.value("log-format", "TEXT", "the fields of a web log, as nginx's log_format or Apache's LogFormat gives them", func(text string) error {
+			r.LogFormat = text
+			_, err := logformat.Parse(text)
 			return err
 		})
 		f.value("record-start", "RE", "a line that does not match RE continues the record before it", func(text string) error {
@@ -88,7 +94,12 @@ func (e *jobFlags) resolveInputFlags() error {
 	if r.Format == job.TSV && r.Sep == "\t" {
 		r.Sep = ""
 	}
+	if r.LogFormat != "" {
+		r.Format = cmp.Or(r.Format, job.Access)
+	}
 	switch {
+	case r.LogFormat != "" && (r.Format != job.Access || r.Sep != "" || r.Pattern != ""):
+		return errors.New("--log-format says how a line is cut; leave out --format, --sep and --pattern")
 	case r.Sep != "" && r.Format != "" && r.Format != job.CSV:
 		return fmt.Errorf("--sep is for csv, not for --format %s", r.Format)
 	case r.Pattern != "" && (r.Sep != "" || r.Format != "" && r.Format != job.Text):

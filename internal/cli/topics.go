@@ -71,12 +71,19 @@ func formatsTopic() page {
 	return page{"formats", "the kinds of input, and how they are told apart", `  mrx run --explain --key path --reduce count access.log
   mrx run --format logfmt --key level --reduce count app.log
   mrx run --pattern 'user=(?P<user>\w+)' --key user --reduce count auth.log
+  mrx run --key app --reduce count /var/log/syslog
+  mrx run --log-format '$remote_addr "$request" $request_time' \
+    --key path --reduce 'max(request_time)' access.log
 
 A name with .csv, .tsv, .jsonl or .ndjson decides the format; otherwise the
-first lines do, below any preamble of # lines. Where the format or the header is
-in doubt, mrx stops and names the flag that settles it. Archives are known by
-their first bytes. For irregular tables (--sep, --escape, --ragged,
---skip-footer, --union) see mrx help input, and for results, mrx help output.`,
+first lines do, below any preamble of # lines. A log is text to a job that uses
+none of its names. Where the format or the header is in doubt, mrx stops and
+names the flag that settles it. Archives are known by their first bytes.
+
+--log-format takes nginx's log_format or Apache's LogFormat, alone or as the
+whole directive; --explain lists its fields. For irregular tables (--sep,
+--escape, --ragged, --skip-footer, --union) see mrx help input, and for results,
+mrx help output.`,
 		[]table{{"Values of --format", rows}}}
 }
 

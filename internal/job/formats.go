@@ -16,6 +16,9 @@ func InputFormats() []FormatDef {
 		{Text, "lines cut at runs of blanks, as by awk, or into the named groups of --pattern"},
 		{Access, "a web log, common or combined, with the fields ip user time method path protocol status bytes referer agent"},
 		{Logfmt, "lines of key=value; fields go by key"},
+		{Syslog, "RFC 3164 or 5424, with the fields time host app pid message"},
+		{W3C, "a log of IIS or CloudFront, with the fields that its latest #Fields line names, as in field(\"sc-status\")"},
+		{CRI, "a Kubernetes container's log, with the fields time stream message; partial lines are joined"},
 		{Parquet, "typed columns; only those that the job names are read, and nested values go by path, as in req.ms"},
 	}
 }

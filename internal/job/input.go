@@ -16,6 +16,9 @@ const (
 	Text   Format = "text"
 	Access Format = "access"
 	Logfmt Format = "logfmt"
+	Syslog Format = "syslog"
+	W3C    Format = "w3c"
+	CRI    Format = "cri"
 	// JSON is one array of all the rows. As --format it is values in any Framing, whose Layout says JSONL.
 	JSON Format = "json"
 	// Table is aligned columns, for output only.
@@ -28,6 +31,9 @@ const (
 
 // Delimited reports whether the format is a table of rows and columns.
 func (f Format) Delimited() bool { return f == CSV || f == TSV }
+
+// Open reports whether any record may have a name that the first ones lack.
+func (f Format) Open() bool { return f == JSONL || f == Logfmt || f == W3C }
 
 // Family is the same for formats whose records may stand in one file.
 func (f Format) Family() Format {
@@ -62,6 +68,7 @@ type Reading struct {
 	Ragged      bool
 	Header      Choice
 	Pattern     string
+	LogFormat   string // of a web log, whose Format is Access
 	RecordStart string
 	Comment     string
 	SkipLines   int
@@ -102,7 +109,7 @@ type Layout struct {
 	HeaderRepeats bool
 
 	// Names are a table's header cells without outer spaces (nil if it has no
-	// header), the fields of an access log or a pattern, or the top-level keys
+	// header), the fields of a log or a pattern, or the top-level keys
 	// of the first JSON or logfmt records in order of appearance.
 	Names []string
 	// Paths are the names, nested ones included, that the first JSON records
@@ -160,4 +167,6 @@ type Needs struct {
 	LogStart bool
 	// PlainSort marks mrx sort without --by.
 	PlainSort bool
+	// Sorts marks any mrx sort, and Describes mrx describe.
+	Sorts, Describes bool
 }

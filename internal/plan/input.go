@@ -165,7 +165,7 @@ func (in *Input) isOpen() bool {
 	if j := in.source().joined; j != nil {
 		return j.sides[left].Input.isOpen() || j.sides[right].Input.isOpen()
 	}
-	return in.names == nil && (in.layout.Format == job.JSONL || in.layout.Format == job.Logfmt)
+	return in.names == nil && in.layout.Format.Open()
 }
 
 // spreadWidth is the number of columns that spread gives, if it is more than one.

@@ -8,6 +8,7 @@ package detect
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"mrx/internal/base/memory"
@@ -74,6 +75,9 @@ func (in *input) layout(name string) (job.Layout, error) {
 	in.top, in.tabbed = in.start, isTabbedName(name)
 	if known == "" && !in.reading.EveryLine && in.reading.Header != job.Yes && isAlignmentHeader(in.text[in.start:]) {
 		return in.alignmentLayout()
+	}
+	if l, found, err := in.w3cLayout(known, !isLogName(name)); found {
+		return l, err
 	}
 	if known != job.Text && known != job.Lines {
 		if err := in.skipPreamble(known); err != nil {
@@ -159,6 +163,11 @@ func (in *input) layoutAs(f job.Format) (job.Layout, error) {
 		return in.textLayout()
 	case job.Access:
 		l.Names = format.AccessNames()
+		if in.reading.LogFormat != "" {
+			l.Names, err = format.TemplateNames(in.reading.LogFormat, slices.Concat(in.needs.Names, in.needs.Optional))
+		}
+	case job.Syslog, job.CRI:
+		l.Names = fixedNames(f)
 	case job.JSONL, job.Logfmt:
 		l.Names, l.Paths, err = in.findKeys(f)
 	}

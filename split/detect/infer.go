@@ -40,6 +40,11 @@ func (in *input) infer(mayBeTable bool) (job.Layout, error) {
 		return in.layoutAs(job.TSV)
 	}
 	log := in.logFormat()
+	if logByName {
+		if f := in.chosenEnvelope(log, mayBeTable); f != "" {
+			return in.layoutAs(f)
+		}
+	}
 	if log != "" && log == firstFormat || logByName && (log == job.JSONL || log == job.Access) {
 		return in.layoutAs(log)
 	}
@@ -53,10 +58,14 @@ func (in *input) infer(mayBeTable bool) (job.Layout, error) {
 	}
 	switch {
 	case !logByName:
+	case firstFormat == job.Syslog || firstFormat == job.CRI:
+		return in.layoutAs(firstFormat)
 	case log == job.Logfmt || in.hasNamedKey():
 		return in.layoutAs(job.Logfmt)
 	case firstFormat == job.JSONL || firstFormat == job.Access || firstFormat == job.Logfmt:
 		return in.layoutAs(firstFormat)
+	case named && in.envelope() != "":
+		return in.layoutAs(in.envelope()) // whose scanner offers its names
 	}
 	return in.textLayout()
 }

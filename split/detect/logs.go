@@ -15,9 +15,11 @@ const fewLines = 10
 
 // logFormat returns JSONL, Access or Logfmt if the first line or most of the
 // first few are of that format, or else "".
-func (in *input) logFormat() job.Format {
+func (in *input) logFormat() job.Format { return in.fittingFormat(job.JSONL, job.Access, job.Logfmt) }
+
+func (in *input) fittingFormat(formats ...job.Format) job.Format {
 	lines := slices.Collect(in.lines(fewLines))
-	for _, f := range [...]job.Format{job.JSONL, job.Access, job.Logfmt} {
+	for _, f := range formats {
 		fitting := 0
 		for i, line := range lines {
 			if !in.fits(f, line) {
@@ -37,6 +39,10 @@ func (in *input) fits(f job.Format, line string) bool {
 		return startsJSON(line)
 	case job.Access:
 		return format.LooksLikeAccess(word.Bytes(line))
+	case job.Syslog:
+		return format.LooksLikeSyslog(line)
+	case job.CRI:
+		return format.LooksLikeCRI(line)
 	}
 	return format.IsLogfmt(line)
 }
@@ -57,16 +63,16 @@ func startsJSON(s string) bool {
 }
 
 // hasNamedKey reports whether one of the first lines has a key=value that the job names.
-func (in *input) hasNamedKey() bool {
+func (in *input) hasNamedKey() bool { return slices.ContainsFunc(in.needs.Names, in.hasKey) }
+
+func (in *input) hasKey(name string) bool {
 	for line := range in.lines(sampleRows) {
-		for _, name := range in.needs.Names {
-			if !strings.Contains(line, name+"=") {
-				continue
-			}
-			for key := range format.LogfmtKeys(line) {
-				if key == name {
-					return true
-				}
+		if !strings.Contains(line, name+"=") {
+			continue
+		}
+		for key := range format.LogfmtKeys(line) {
+			if key == name {
+				return true
 			}
 		}
 	}

@@ -169,7 +169,7 @@ func (a *accessFields) fill(lines []string, batch *column.Batch, _ *column.Arena
 		}
 		if !entry.parse(line) {
 			entry = accessEntry{}
-			addFault(batch, row, fmt.Errorf("%s is not a common or combined access log line with one clear address; read other logs with --pattern", hint.Value(line)))
+			addFault(batch, row, fmt.Errorf("%s is not a common or combined access log line with one clear address; read other logs with --log-format or --pattern", hint.Value(line)))
 		}
 		for _, w := range a.wanted {
 			v, value := &batch.Columns[w.column], &entry[w.source]

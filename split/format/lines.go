@@ -39,7 +39,8 @@ type lineScanner struct {
 	arena                      column.Arena
 }
 
-func newLineScanner(layout job.Layout, request Request) (Scanner, error) {
+// newLineScanner takes the filler of the named columns, or nil for the one that the format has.
+func newLineScanner(layout job.Layout, request Request, named filler) (Scanner, error) {
 	s := &lineScanner{
 		fields:        request.Fields,
 		rows:          request.rows(),
@@ -55,27 +56,28 @@ func newLineScanner(layout job.Layout, request Request) (Scanner, error) {
 			return nil, err
 		}
 	}
-	if err := s.chooseFillers(layout.Format, request); err != nil {
+	if err := s.chooseFillers(layout.Format, request, named); err != nil {
 		return nil, err
 	}
 	s.sieve = s.newSieve(request)
 	return s, nil
 }
 
-func (s *lineScanner) chooseFillers(format job.Format, request Request) error {
+func (s *lineScanner) chooseFillers(format job.Format, request Request, named filler) error {
 	names := columnsOfKind(s.fields, column.Name)
 	byName, byPosition := len(names) > 0, len(columnsOfKind(s.fields, column.Position)) > 0
-	var named filler
 	var err error
 	switch {
+	case named != nil:
+		s.skipBlank = true
 	case format == job.JSONL:
 		named, err = newJSONFields(request)
 		s.skipBlank = true
 	case format == job.Text && request.Reading.Pattern != "":
 		named, err = newPatternFields(request, s.end)
 		s.skipBlank, byPosition = byName || byPosition, false
-	case byName && format == job.Access:
-		named, err = newAccessFields(s.fields, s.joiner != nil, s.end)
+	case byName && (format == job.Access || format == job.Syslog):
+		named, err = newLogFields(format, request, s.end)
 		s.skipBlank = true
 	case byName && format == job.Logfmt:
 		named = newLogfmtFields(request)

@@ -31,6 +31,8 @@ func newCutter(layout job.Layout, reading job.Reading) (Cutter, error) {
 		return newTableCutter(layout, reading), nil
 	case isFramed(layout, reading):
 		return newJSONCutter(layout)
+	case layout.Format == job.CRI:
+		return newCRICutter(layout, reading), nil
 	case reading.RecordStart != "":
 		return newJoiner(layout, reading)
 	}
@@ -60,13 +62,22 @@ func newScanner(layout job.Layout, request Request) (Scanner, error) {
 		return nil, errors.New("JSON has no field(N); ask for a value by its name, such as user or req.bytes")
 	case isFramed(layout, request.Reading):
 		return newJSONScanner(layout, request)
+	case layout.Format == job.CRI:
+		return newCRIScanner(layout, request)
+	case layout.Format == job.W3C:
+		return newW3CScanner(layout, request)
 	}
-	return newLineScanner(layout, request)
+	return newLineScanner(layout, request, nil)
 }
 
 func checkReading(layout job.Layout, reading job.Reading) error {
 	switch layout.Format {
-	case job.Text, job.Lines, job.Access, job.Logfmt, job.JSONL, job.Tera:
+	case job.Text, job.Lines, job.Access, job.Logfmt, job.Syslog, job.JSONL, job.Tera:
+		return nil
+	case job.W3C, job.CRI:
+		if reading.RecordStart != "" {
+			return fmt.Errorf("--format %s says itself where a record ends; use --record-start with --format text", layout.Format)
+		}
 		return nil
 	case job.CSV, job.TSV:
 		if reading.RecordStart != "" {
