@@ -23,6 +23,9 @@ func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) 
 		return r.detectInFolders(name, head, whole)
 	}
 	lines := job.Layout{Format: job.Lines, Newline: '\n', LineEnd: "\n", Head: string(head[:min(len(head), logHeadSize)])}
+	if err := detect.RefuseUnmarkedUTF16(head, r.Reading); err != nil {
+		return lines, err
+	}
 	if r.isJSONArray(name, head, whole) {
 		return lines, errors.New("it is one JSON array, not a log of lines; turn it into lines with mrx run -o FILE.jsonl, " +
 			"or index it as it is with --format text")

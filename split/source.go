@@ -115,7 +115,8 @@ func (s *Source) SetBudget(budget memory.Budget) {
 // unread is exact for a plain file, and a guess for an archive with a part to skip.
 func (f File) unread() int64 { return max(0, f.Size-f.Skip) }
 
-// isPacked leaves it to the task to report a file that cannot be read.
+// isPacked reports whether a file must be read from its front. It leaves it to the task
+// to report a file that cannot be read.
 func (s *Source) isPacked(ctx context.Context, file File, rules Rules) bool {
 	opened, err := s.opener(ctx, Piece{File: file})
 	if err != nil {
@@ -123,7 +124,7 @@ func (s *Source) isPacked(ctx context.Context, file File, rules Rules) bool {
 	}
 	defer opened.Close()
 	packed, err := rules.packed(file, opened)
-	return packed || err != nil
+	return packed || err != nil || rules.isW3C(file, opened)
 }
 
 // Streams reports whether some input is read from front to end, so that Size tells little.

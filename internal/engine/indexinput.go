@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/job"
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/query"
 	"mrx/internal/storage"
@@ -136,13 +137,13 @@ func (e *Engine) openingLogs(others split.Opener) split.Opener {
 		}
 		log := e.logs[number]
 		input := e.query.Inputs()[log.input]
-		headerOf := func(head []byte, whole bool) int {
+		layoutOf := func(head []byte, whole bool) job.Layout {
 			// A head that makes no sense has no header. The stream's reader reports it.
 			layout, _ := detect.Layout(log.Name(), head, whole, input.Reading, input.Needs, nil)
-			return int(layout.StartLines)
+			return layout
 		}
 		r, w := io.Pipe()
-		go func() { w.CloseWithError(log.index.WriteLog(ctx, *log.search, log.Log, detect.HeadSize, headerOf, w)) }()
+		go func() { w.CloseWithError(log.index.WriteLog(ctx, *log.search, log.Log, detect.HeadSize, layoutOf, w)) }()
 		return logStream{r}, nil
 	}
 }

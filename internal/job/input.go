@@ -112,6 +112,8 @@ type Layout struct {
 	// header), the fields of a log or a pattern, or the top-level keys
 	// of the first JSON or logfmt records in order of appearance.
 	Names []string
+	// Declared, in a W3C log, are the names that the #Fields line above Start or a chunk gives.
+	Declared []string
 	// Paths are the names, nested ones included, that the first JSON records
 	// have, to offer in place of a mistyped one.
 	Paths []string

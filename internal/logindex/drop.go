@@ -7,6 +7,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
+	"mrx/split/format"
 )
 
 // Dropped is what DropBefore did.
@@ -170,6 +171,9 @@ func (j *dropFilter) keep(l *line) bool {
 		newest = max(newest, j.recent.newest) // a record goes or stays as one
 	}
 	j.recent.stored, j.recent.newest = l.time, newest
+	if format.W3CNames(l.String()) != nil {
+		return true // the lines that stay cannot be read without it
+	}
 	if l.time.Known() && newest < j.before {
 		return false
 	}

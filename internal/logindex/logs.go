@@ -7,7 +7,10 @@ import (
 	"io"
 	"strings"
 
+	"mrx/internal/base/word"
+	"mrx/internal/job"
 	"mrx/internal/logindex/query"
+	"mrx/split/format"
 )
 
 // A job reads an index one log at a time, since each log has its own format.
@@ -50,13 +53,23 @@ func (ix *Index) Logs(ctx context.Context, s Search) (logs []*Log, err error) {
 }
 
 // WriteLog writes the lines of one log that a search finds. Before them it writes the log's
-// header, found or not, which has as many lines as headerOf says when shown about headSize bytes.
-func (ix *Index) WriteLog(ctx context.Context, s Search, log *Log, headSize int, headerOf func(head []byte, whole bool) int, w io.Writer) error {
+// header, found or not. layoutOf is shown about headSize bytes, and says how the log will be read.
+func (ix *Index) WriteLog(ctx context.Context, s Search, log *Log, headSize int, layoutOf func(head []byte, whole bool) job.Layout, w io.Writer) error {
 	r := ix.newSearcher(ctx, s)
 	r.printer = &printer{w: w, Search: &r.Search}
 	r.request.text, r.request.log = r.walker == nil, &log.label
-	head, err := r.writeHeader(newWalker(ctx, ix, &r.Search), headSize, headerOf)
-	if err == nil && bytes.HasPrefix(head, []byte("#")) && bytes.Contains(head, []byte(fieldsDirective)) {
+	var layout job.Layout
+	head, err := r.writeHeader(newWalker(ctx, ix, &r.Search), headSize, func(head []byte, whole bool) int {
+		layout = layoutOf(head, whole)
+		return int(layout.StartLines)
+	})
+	if err == nil && layout.Format == job.CRI && (!s.Query.All() || s.Period != nil) {
+		err = r.findMessages(ctx)
+	}
+	if r.messages != nil {
+		defer r.messages.release()
+	}
+	if err == nil && bytes.HasPrefix(bytes.TrimPrefix(head, []byte(format.ByteOrderMark)), []byte("#")) && bytes.Contains(head, []byte(fieldsDirective)) {
 		err = r.findDirectives(ctx)
 	}
 	if err != nil {
@@ -109,7 +122,7 @@ func (r *searcher) findDirectives(ctx context.Context) error {
 	finder.request.text, finder.request.log, finder.request.from = true, r.request.log, r.request.from
 	finder.scanner.consume = func(sc *scan) error {
 		for _, h := range sc.hits {
-			if bytes.HasPrefix(h.text, []byte(fieldsDirective)) {
+			if format.W3CNames(word.String(h.text)) != nil {
 				r.directives = append(r.directives, result{at: sc.result(h).at, text: bytes.Clone(h.text)})
 			}
 		}

@@ -99,6 +99,7 @@ type searcher struct {
 	found  int64
 	// directives are lines that are written whether they match or not. See findDirectives.
 	directives []result
+	messages   *messages // nil unless hits are written with their messages' other lines
 	// walker is set if hits need the lines around them, printer if they are
 	// written, and tally if their times are wanted.
 	walker  *walker
@@ -203,6 +204,13 @@ func (r *searcher) take(hit result) (err error) {
 	r.writeDirectives(hit.at)
 	matches := int64(1)
 	switch {
+	case r.messages != nil:
+		if r.walker != nil {
+			matches, err = r.walker.take(hit.at, r.Limit-r.found, nil)
+		}
+		if err == nil && matches > 0 {
+			err = r.messages.write(hit.at, r.printer)
+		}
 	case r.walker != nil:
 		matches, err = r.walker.take(hit.at, r.Limit-r.found, r.printer)
 	case r.printer != nil:

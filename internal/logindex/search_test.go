@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/job"
 	"mrx/internal/logindex/linetime"
 )
 
@@ -387,7 +388,7 @@ func TestALogKeepsWhatNamesItsColumns(t *testing.T) {
 	logs, err := ix.Logs(context.Background(), s)
 	must(t, err)
 	var got strings.Builder
-	must(t, ix.WriteLog(context.Background(), s, logs[0], 1000, func([]byte, bool) int { return 2 }, &got))
+	must(t, ix.WriteLog(context.Background(), s, logs[0], 1000, func([]byte, bool) job.Layout { return job.Layout{StartLines: 2} }, &got))
 	if want := "#Version: 1.0\n#Fields: a b\nx 1\n#Fields: b a\n4 x\n#Fields: x\n"; got.String() != want {
 		t.Errorf("got %q, not %q", got.String(), want)
 	}

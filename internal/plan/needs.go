@@ -37,6 +37,7 @@ func (q *Query) Inputs() []job.Input {
 	}
 	own := &w.inputs[0].Needs
 	own.PlainSort = j.Sort != nil && q.by == nil
+	own.Sorts, own.Describes = j.Sort != nil, j.Describe
 	own.AllFields = own.AllFields || j.Describe || whole && j.Index == nil && cmp.Or(j.Writing.Format, j.Writing.Named, job.TSV) != job.TSV
 	for i := range w.inputs {
 		w.inputs[i].Needs.Mark, w.inputs[i].Needs.LogStart = j.Mark, j.Year != 0

@@ -55,7 +55,7 @@ func (in *input) layout(name string) (job.Layout, error) {
 	if known == job.Tera {
 		return job.Layout{Format: job.Tera}, nil
 	}
-	if err := in.refuseUnmarkedUTF16(known); err != nil {
+	if err := RefuseUnmarkedUTF16(word.Bytes(in.text), in.reading); err != nil && known != job.Lines {
 		return job.Layout{}, err
 	}
 	if first := in.first; first != nil && first.Format.Delimited() && first.Width == 0 {

@@ -37,7 +37,7 @@ func (in *input) envelope() job.Format { return in.fittingFormat(job.CRI, job.Sy
 func (in *input) chosenEnvelope(log job.Format, mayBeTable bool) job.Format {
 	f, named := in.envelope(), len(in.needs.Names)
 	switch {
-	case f == "" || in.firstIs(f):
+	case f == "" || in.firstIs(job.Syslog) || in.firstIs(job.CRI):
 		return f
 	case in.firstIs(job.Access) || in.firstIs(job.Logfmt) || in.firstIs(job.JSONL):
 		return ""
@@ -87,16 +87,35 @@ func (in *input) w3cLayout(known job.Format, mayBeTable bool) (l job.Layout, fou
 	case in.firstIs(job.W3C):
 	case tabbed && mayBeTable && in.countNamed(names[:1]) == 0:
 		return l, false, nil // the line is a table's header too
-	case named && in.countNamed(names) == 0 && (in.hasNamedKey() || !hasWebField(names)):
+	case named && in.countNamed(in.allDeclared(names)) == 0 && (in.hasNamedKey() || !hasWebField(names)):
 		return l, false, nil
 	}
 	in.start = start
 	l = in.layoutFrom(job.W3C, start)
-	l.Names = names
+	l.Declared, l.Names = names, in.allDeclared(names)
 	if !in.needs.Sorts {
 		l.Titles, l.Preamble = "", 0
 	}
 	return l, true, nil
+}
+
+// allDeclared adds to names those of the head's other #Fields lines.
+func (in *input) allDeclared(names []string) []string {
+	all := orderedSet{has: map[string]bool{}}
+	for _, name := range names {
+		all.add(name)
+	}
+	for at := in.start; at < len(in.text); {
+		line, complete := in.lineAt(at)
+		if !complete {
+			break
+		}
+		at += len(line)
+		for _, name := range format.W3CNames(line) {
+			all.add(name)
+		}
+	}
+	return all.list
 }
 
 // hasWebField reports whether any of names has a prefix that says who sent the value to whom.

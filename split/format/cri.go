@@ -17,8 +17,8 @@ const (
 	criWidth
 )
 
-// mostInterleaved is the number of records after which a partial line is no longer waited for.
-const mostInterleaved = 256
+// MostInterleaved is the number of records after which a partial line is no longer waited for.
+const MostInterleaved = 256
 
 // CRINames returns the names of the fields of a Kubernetes container's log, in order.
 func CRINames() []string { return []string{"time", "stream", "message"} }
@@ -27,6 +27,13 @@ func CRINames() []string { return []string{"time", "stream", "message"} }
 func LooksLikeCRI(line string) bool {
 	_, _, ok := parseCRI(line)
 	return ok
+}
+
+// CRIPart returns the stream of a line of a container's log, or "" for another
+// line, and whether its message goes on. The result does not refer to line.
+func CRIPart(line string) (stream string, partial bool) {
+	values, partial, _ := parseCRI(strings.TrimRight(line, "\r\n"))
+	return strings.Clone(values[criStream]), partial
 }
 
 // parseCRI reads "time stream tags message". The first tag is P if the stream's
@@ -97,7 +104,7 @@ func (c criCutter) appendRun(records []criRecord, text string, at int, edge Edge
 				*open = -1
 			}
 		}
-		if at = end; unfinished == [2]int{-1, -1} || len(records)-first == mostInterleaved || at == len(text) && edge != More {
+		if at = end; unfinished == [2]int{-1, -1} || len(records)-first == MostInterleaved || at == len(text) && edge != More {
 			return records, at
 		}
 	}

@@ -41,7 +41,7 @@ func LayoutAfter(layout job.Layout, data []byte) job.Layout {
 		}
 		from, to := strings.LastIndexByte(text[:at], end.newline)+1, end.next(text, at, End)
 		if names := W3CNames(text[from:to]); names != nil {
-			layout.Names = names
+			layout.Declared = names
 		}
 		text = text[to:]
 	}
@@ -59,7 +59,7 @@ type w3cScanner struct {
 
 func newW3CScanner(layout job.Layout, request Request) (Scanner, error) {
 	fields := &w3cFields{request: request, blanks: simd.NewBlanks(false)}
-	if err := fields.bind(layout.Names); err != nil {
+	if err := fields.bind(layout.Declared); err != nil {
 		return nil, err
 	}
 	lines, err := newLineScanner(layout, request, fields)
@@ -106,15 +106,11 @@ func (s *w3cScanner) nextDirective(text string, stop int) int {
 // declareFields puts each whole record between two #Fields lines if it will be
 // written below one that does not describe it.
 func (s *w3cScanner) declareFields(batch *column.Batch) {
-	if s.first.Format != job.W3C || s.first.Preamble == 0 {
-		return
-	}
-	above := LayoutAfter(s.first, word.Bytes(s.first.Titles)).Names // without those that --union adds
-	if slices.Equal(s.fields.names, above) {
+	if s.first.Format != job.W3C || s.first.Preamble == 0 || slices.Equal(s.fields.names, s.first.Declared) {
 		return
 	}
 	directive := func(names []string) string { return fieldsDirective + " " + strings.Join(names, " ") + s.first.LineEnd }
-	own, usual := directive(s.fields.names), directive(above)
+	own, usual := directive(s.fields.names), directive(s.first.Declared)
 	s.arena.Reset()
 	for _, i := range columnsOfKind(s.fields.request.Fields, column.Record) {
 		for row, record := range batch.Columns[i].Text {
@@ -153,7 +149,8 @@ func (w *w3cFields) bind(names []string) error {
 		w.refusal = errors.New("no #Fields line above names the values of this line")
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return !hasName(read, name) }); i >= 0 && w.request.Complete {
-		w.refusal = fmt.Errorf("the first #Fields line lacks %s, so it has no column; "+columnsFix, hint.Value(names[i]))
+		w.refusal = fmt.Errorf("the first #Fields lines lack %s, so it has no column; "+columnsFix+
+			", or give --union if this file has it from its start", hint.Value(names[i]))
 	}
 	return nil
 }
