@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
@@ -37,6 +38,13 @@ type partSet struct {
 
 // mostClosing bounds the descriptors that earlier parts hold.
 const mostClosing = 8
+
+// fewDescriptors reports whether a job may need all that the process can open for itself.
+var fewDescriptors = sync.OnceValue(func() bool {
+	const plenty = 256
+	var files unix.Rlimit
+	return unix.Getrlimit(unix.RLIMIT_NOFILE, &files) == nil && files.Cur < plenty
+})
 
 func newPartSet(target Target) (sink, error) {
 	path := target.Path
@@ -113,6 +121,8 @@ func (p *partSet) flush(last bool) error {
 	}
 	if last {
 		p.leave(0)
+	}
+	if last || fewDescriptors() {
 		return p.closing.Wait()
 	}
 	return nil
