@@ -30,8 +30,6 @@ type JoinTable struct {
 	text   []byte
 	// decoded has a small table's values as columns, whose codes are the rows' numbers.
 	decoded []column.Vector
-	// total counts the rows that an empty key has left out, too.
-	total int64
 
 	// Whether some key is UTF-8 beyond ASCII, and the first that is not UTF-8.
 	unicode bool
@@ -76,7 +74,7 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 		return nil, err
 	}
 	t := &JoinTable{
-		region: region, keys: hashtable.New(region, rows+1, 2*bytes+rows*numberKeyRoom*len(l.Right.Key)), total: int64(rows),
+		region: region, keys: hashtable.New(region, rows+1, 2*bytes+rows*numberKeyRoom*len(l.Right.Key)),
 		rows: memory.Slice[span](region, rows+1)[:0], text: append(memory.Slice[byte](region, bytes)[:0], absent...),
 	}
 	t.keys.Reserve(rows)
@@ -167,12 +165,15 @@ type tableLoader struct {
 // add takes encoded rows, which start with their keys.
 func (l *tableLoader) add(encoded []string) {
 	l.keyRows.Len = len(encoded)
+	plain := !l.ranks
 	for _, at := range l.packer.equal {
-		rowcode.Decode(encoded, l.keyRows.Columns[at])
+		v := l.keyRows.Columns[at]
+		rowcode.Decode(encoded, v)
+		plain = plain && !v.Type.Numeric() && len(v.Tags) == 0 && !slices.Contains(v.Text, "") && word.SurelyASCII(v.Text)
 	}
 	keys, n := l.packer.keysOf(&l.keyRows), 0
 	for row, rest := range encoded {
-		if l.isLone(row, rest) {
+		if !plain && l.isLone(row, rest) {
 			continue
 		}
 		keys[n], n = keys[row], n+1

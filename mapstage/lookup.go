@@ -37,7 +37,7 @@ func (m *mapper) compile(side *plan.Side) (program, error) {
 	l.keys, l.packer = l.table.keys.Reader(), newKeyPacker(l.Lookup, l.Left)
 	l.batch.Columns, l.copies = make([]column.Vector, len(l.Columns)), make([]column.Vector, len(l.Columns))
 	l.values = l.Right.ValueVectors()[len(l.packer.equal):]
-	l.tally = &Lookups{Rows: l.table.total}
+	l.tally = new(Lookups)
 	if m.Plan.Job.CountsLoneRight {
 		l.tally.Matched = make([]uint64, (len(l.table.rows)+63)/64)
 	}
@@ -48,8 +48,7 @@ func (m *mapper) compile(side *plan.Side) (program, error) {
 // Lookups is what a task has found in a join's table.
 type Lookups struct {
 	LoneLeft int64
-	Rows     int64 // of the table
-	// Matched has a bit for each of its rows that has a partner, if the job asks for that.
+	// Matched has a bit for each of the table's rows that has a partner, if the job asks for that.
 	Matched []uint64
 }
 

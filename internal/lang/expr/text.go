@@ -34,30 +34,46 @@ func mapText(op func(f *frame, s string) string) builder {
 
 func trim(_ *frame, s string) string { return strings.TrimSpace(s) }
 
-// recasing builds lower or upper. Short ASCII text is changed a word at a time.
+// recasing builds lower or upper.
 func recasing(first byte, to int) builder {
-	const short = 16
 	return func(c *compiler, k call) *term {
 		x := c.text(k.args[0])
 		t := c.derive(column.Text, &x)
 		t.mark = x.mark
-		var slots [][short]byte // by row
+		r := &recaser{first: first, to: to}
 		t.run = func(s *selection) {
-			out, in := t.texts(), x.Text
-			t.Tags, slots = x.Tags, column.Resize(slots, len(out))
-			for _, row := range s.rows {
-				text, slot := in[row], &slots[row]
-				low, high := word.LoadPair(text)
-				if len(text) > short || (low|high)&highBits != 0 {
-					out[row] = recase(t.frame, text, first, to)
-					continue
-				}
-				endian.LittleEndian.PutUint64(slot[:], flipCase(low, first))
-				endian.LittleEndian.PutUint64(slot[8:], flipCase(high, first))
-				out[row] = word.String(slot[:len(text)])
-			}
+			t.Tags = x.Tags
+			r.run(t.frame, t.texts(), x.Text, s.rows)
 		}
 		return t
+	}
+}
+
+// recaser changes short ASCII text a word at a time, and leaves the rest to recase.
+type recaser struct {
+	first byte
+	to    int
+	slots [][16]byte // by row
+}
+
+func (r *recaser) run(f *frame, out, in []string, rows []int32) {
+	r.slots = column.Resize(r.slots, len(out))
+	slots, first := r.slots, r.first
+	for _, row := range rows {
+		text, slot := in[row], &slots[row]
+		var low, high uint64
+		if len(text) <= 8 {
+			low = word.Load(text)
+		} else {
+			low, high = word.LoadPair(text)
+			endian.LittleEndian.PutUint64(slot[8:], flipCase(high, first))
+		}
+		if len(text) > len(slot) || (low|high)&highBits != 0 {
+			out[row] = recase(f, text, first, r.to)
+			continue
+		}
+		endian.LittleEndian.PutUint64(slot[:], flipCase(low, first))
+		out[row] = word.String(slot[:len(text)])
 	}
 }
 
