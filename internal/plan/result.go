@@ -111,7 +111,7 @@ func (b *builder) chooseStyle() {
 	b.Style.Format = cmp.Or(writing.Format, writing.Named, usual)
 	b.Style.Sep = ","
 	if first.Format == job.CSV && writing.Format == "" {
-		b.Style.Sep = string(first.Sep)
+		b.Style.Sep = first.Sep
 	}
 	if asked := cmp.Or(writing.Format, writing.Named, first.Format); asked.Family() == job.CSV || asked == job.JSONL || asked == job.JSON {
 		b.Extension = "." + string(asked)
@@ -126,7 +126,7 @@ func (b *builder) keepsRecords() bool {
 	}
 	switch first.Format {
 	case job.CSV:
-		return b.Style.Format == job.CSV && b.Style.Sep == string(first.Sep)
+		return b.Style.Format == job.CSV && b.Style.Sep == first.Sep
 	case job.TSV:
 		return b.Style.Format == job.TSV
 	case job.JSONL:
