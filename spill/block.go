@@ -113,9 +113,9 @@ func (p *packer) room(n int) []byte {
 	return p.buffer[:n]
 }
 
-// pack returns the bytes to store for raw: raw itself unless they shrink enough.
-func (p *packer) pack(choice *codecChoice, raw []byte) (stored []byte, tag byte, err error) {
-	switch codec := choice.codec(); {
+// pack returns the bytes to store for raw: raw itself unless they shrink by an eighth.
+func (p *packer) pack(codec job.SpillCodec, raw []byte) (stored []byte, tag byte, err error) {
+	switch {
 	case len(raw) > largestPacked || codec == job.SpillNone:
 		return raw, storedRaw, nil
 	case codec == job.SpillZstd:
@@ -130,7 +130,7 @@ func (p *packer) pack(choice *codecChoice, raw []byte) (stored []byte, tag byte,
 	default:
 		stored, tag = s2.Encode(p.room(s2.MaxEncodedLen(len(raw))), raw), storedS2
 	}
-	if len(stored) > choice.largestKept(len(raw)) {
+	if len(stored) > len(raw)-len(raw)/8 {
 		return raw, storedRaw, nil
 	}
 	return stored, tag, nil

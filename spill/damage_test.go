@@ -105,7 +105,7 @@ func FuzzUnpack(f *testing.F) {
 	var p packer
 	raw := bytes.Repeat([]byte("a block "), 50)
 	for _, codec := range codecs[:2] {
-		stored, tag, _ := p.pack(newCodecChoice(codec, 0), raw)
+		stored, tag, _ := p.pack(codec, raw)
 		f.Add(slices.Clone(stored), tag, uint16(len(raw)))
 	}
 	f.Fuzz(func(t *testing.T, stored []byte, tag byte, length uint16) {

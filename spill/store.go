@@ -40,7 +40,7 @@ type File interface {
 // Store holds one job's runs in one process. Runs share a few files, one for
 // each writer at work, so that their number is not bound by descriptors.
 type Store struct {
-	codec     *codecChoice
+	codec     job.SpillCodec
 	create    func() (File, error)
 	indexRoom int64
 	lastID    atomic.Uint64
@@ -75,10 +75,9 @@ type sharedFile struct {
 
 // NewStore returns an empty store whose indexes stay within indexRoom.
 func NewStore(codec job.SpillCodec, indexRoom memory.Size, create func() (File, error)) *Store {
-	gauge := memory.NewGauge()
 	return &Store{
-		codec: newCodecChoice(codec, gauge.Start), create: create, indexRoom: int64(indexRoom),
-		pool: pool{gauge: gauge, forgotten: map[uintptr]int{}}, runs: map[RunID]*storedRun{},
+		codec: codec, create: create, indexRoom: int64(indexRoom),
+		pool: pool{gauge: memory.NewGauge(), forgotten: map[uintptr]int{}}, runs: map[RunID]*storedRun{},
 	}
 }
 
@@ -97,7 +96,6 @@ func (s *Store) claimFile() (*sharedFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.codec.fitTo(file)
 	f := &sharedFile{File: file, runs: 1, writing: true}
 	s.files = append(s.files, f)
 	return f, nil

@@ -13,9 +13,6 @@ import (
 // writeSize is how much is gathered for one write to a file.
 const writeSize = 256 << 10
 
-// longestBackOff is the most blocks in a row that are stored without a try at compressing them.
-const longestBackOff = 31
-
 // pendingRoom is where a writer gathers. A job may write thousands of runs, so it is reused.
 type pendingRoom [writeSize + RecordBlock + blockHeader]byte
 
@@ -52,10 +49,9 @@ type Writer struct {
 	own     []byte // block's storage once the run is in a file
 	pending []byte // stored blocks not yet written
 	// incompressible counts down the blocks that are stored without a try.
-	// It starts from backOff, which grows with each try that fails.
-	incompressible, backOff int
-	ends                    [128]uint32
-	err                     error
+	incompressible int
+	ends           [128]uint32
+	err            error
 }
 
 // NewWriter starts a run.
@@ -212,11 +208,8 @@ func (w *Writer) spill(block []byte) (err error) {
 			return err
 		}
 		if h.codec == storedRaw {
-			w.backOff = min(2*w.backOff+1, longestBackOff)
-		} else {
-			w.backOff = 0
+			w.incompressible = 7
 		}
-		w.incompressible = w.backOff
 	}
 	return w.spillStored(h, stored)
 }
@@ -261,7 +254,6 @@ func (w *Writer) flush() error {
 
 // writeEnding writes the bytes with which the run's stretch of the file now ends.
 func (w *Writer) writeEnding(b []byte) error {
-	w.store.codec.written.Add(int64(len(b)))
 	_, err := w.run.file.WriteAt(b, w.run.start+w.run.Spilled-int64(len(b)))
 	return err
 }
