@@ -33,9 +33,9 @@ func (l *lister) sortedNames(path string) (names []string, held memory.Size, _ e
 			return nil, 0, err
 		}
 		if names != nil {
-some = memory.Append(names, some...)
-}
-names, held = some, held+size
+			some = memory.Append(names, some...)
+		}
+		names, held = some, held+size
 	}
 }
 
