@@ -3,13 +3,13 @@
 #
 #   bench/checkpoint.sh MRX [MB]
 #
-# The input is twenty files of MB megabytes (by default 50) for each job. Each time
-# is the median of three, and each answer is compared with a fresh run's. A job is
-# killed once it has used nine tenths of the processor time of a first run.
+# The input is twenty files of MB megabytes, by default 100, and a quarter of that for
+# the sort. Each time is the median of three, and each answer is compared with a fresh
+# run's. A job is killed once it has used nine tenths of the processor time of a first run.
 set -euo pipefail
 [[ $# -ge 1 ]] || { sed -n '2,8s/^# \?//p' "$0" >&2; exit 2; }
 export LC_ALL=C
-mrx=$(realpath "$1") mb=${2:-50}
+mrx=$(realpath "$1") mb=${2:-100}
 work=$(mktemp -d "${TMPDIR:-/tmp}/checkpoint.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 (cd "$(dirname "$0")" && go build -o "$work/gen" ./race/gen)
@@ -71,4 +71,5 @@ echo '| job | processor, s | ratio | wall, s | ratio |'
 echo '|---|---|---|---|---|'
 measure report trades csv run --key symbol --reduce 'count, sum(volume), mean(price)'
 measure median trades csv run --key symbol --reduce 'median(price)'
+mb=$((mb / 4))
 measure sort tera txt sort

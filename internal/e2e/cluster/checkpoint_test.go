@@ -117,3 +117,28 @@ func TestCheckpointKnowsThePeersOwnFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckpointOfPartsThatPeersWrite(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	shuffled, sorted := numberedLines(10_000)
+	mrxtest.WriteFile(t, filepath.Join(dir, "a.txt"), []byte(shuffled))
+	rest()
+	for line, want := range map[string]string{"sort": sorted, "run --where len(line)>0": shuffled} {
+		for again := range 2 {
+			out := filepath.Join(t.TempDir(), "out")
+			_, resumed, _ := keptRun(t, dir, append(strings.Fields(line), "--local-peers", "2", "--parts", "3", "-o", out, "a.txt")...)
+			var got string
+			for part := range 3 {
+				text := mrxtest.ReadFile(t, fmt.Sprintf("%s/part-%05d", out, part))
+				if got += text; len(text) < len(want)/6 {
+					t.Errorf("%s: part %d has only %d bytes", line, part, len(text))
+				}
+			}
+			mrxtest.SameText(t, line, got, want)
+			if (resumed > 0) != (again > 0) {
+				t.Errorf("%s: run %d resumed %d tasks", line, again+1, resumed)
+			}
+		}
+	}
+}
