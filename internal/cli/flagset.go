@@ -25,6 +25,8 @@ type flagSet struct {
 	verbatim bool
 	// gnu has flags read as GNU sort reads them.
 	gnu bool
+	// instead says what to write for a letter that is a flag of a like tool.
+	instead map[string]string
 }
 
 type flagGroup struct {
@@ -103,6 +105,9 @@ func (f *flagSet) explain(err error) error {
 	}
 	given := "--" + unknown.GetSpecifiedName()
 	if letters := unknown.GetSpecifiedShortnames(); letters != "" {
+		if advice := f.instead[unknown.GetSpecifiedName()]; advice != "" {
+			return fmt.Errorf("mrx %s has no flag -%s; %s", f.Name(), unknown.GetSpecifiedName(), advice)
+		}
 		if given = "-" + letters; len(letters) == 1 {
 			return fmt.Errorf("mrx %s has no flag %s; see mrx %[1]s --help", f.Name(), given)
 		}

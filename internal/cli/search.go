@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,6 +60,16 @@ type searching struct {
 
 func defineSearch(f *flagSet) action {
 	s := &searching{Search: logindex.Search{Limit: job.NoLimit}, before: -1, after: -1, around: -1}
+	f.instead = map[string]string{
+		"i": "words match in any letter case, and so does -E '(?i)...'",
+		"v": "write NOT before a word",
+		"w": "words match whole, unless they have stars",
+		"F": "words are taken as they are written",
+		"e": "put -E before a regular expression, and OR between words",
+		"c": "write --count",
+		"m": "write --limit",
+		"H": "write --with-file",
+	}
 	f.texts(&s.patterns, "regexp,E", "RE", "only lines that RE matches, with letter case as written")
 	f.texts(&s.lists, "file,f", "FILE", "only lines that have any of FILE's words, one a line")
 	f.BoolVar(&s.all, "all", false, "every line, in place of a query")
@@ -112,6 +123,9 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 		return 0, err
 	}
 	index, err := logindex.Open(logindex.Disk(args[0]))
+	if err != nil && slices.ContainsFunc(args[1:], engine.IsIndex) {
+		return 0, fmt.Errorf("%w; the index comes first, as in mrx search DIR WORD", err)
+	}
 	if err != nil {
 		return 0, err
 	}

@@ -42,7 +42,7 @@ func (s Selection) isGiven() bool { return len(s.Words) > 0 || s.period() != nil
 
 // refuseIndexes is for the ways of running that cannot read an index, and would pass over one.
 func (e *Engine) refuseIndexes(how string, names []string) error {
-	if !e.Selection.isGiven() && !slices.ContainsFunc(names, isIndex) {
+	if !e.Selection.isGiven() && !slices.ContainsFunc(names, IsIndex) {
 		return nil
 	}
 	return &UsageError{fmt.Errorf("%s reads no index, and takes no --search, --since or --until; pipe mrx search into this command", how)}
@@ -58,7 +58,8 @@ type indexedLog struct {
 
 const logVersion = "mrx index log "
 
-func isIndex(name string) bool {
+// IsIndex reports whether name is the directory of an index.
+func IsIndex(name string) bool {
 	info, err := os.Stat(filepath.Join(storage.Clean(name), storage.IndexMarker))
 	return err == nil && info.Mode().IsRegular()
 }
@@ -67,7 +68,7 @@ func isIndex(name string) bool {
 func (e *Engine) listWithIndexes(ctx context.Context, input int, names []string, account *memory.Account) (files split.List, err error) {
 	var plain []string
 	for _, name := range names {
-		if !isIndex(name) {
+		if !IsIndex(name) {
 			plain = append(plain, name)
 		}
 	}
@@ -83,7 +84,7 @@ func (e *Engine) listWithIndexes(ctx context.Context, input int, names []string,
 	search, err := e.searchFor(selects)
 	for i := 0; i < len(names) && err == nil; i++ {
 		var more split.List
-		if isIndex(names[i]) {
+		if IsIndex(names[i]) {
 			more, err = e.listLogs(ctx, input, names[i], search)
 		} else {
 			more, err = e.listHere(names[i:i+1], account, storage.File.Redirected)

@@ -90,7 +90,7 @@ func (t *Template) Cut(line string, values []string) bool {
 	for i := range t.Variables {
 		v := &t.Variables[i]
 		end := v.end(line)
-		if end < 0 || !strings.HasPrefix(line[end:], v.after) {
+		if end < 0 || !startsWith(line[end:], v.after) {
 			return false
 		}
 		values[i], line = line[:end], line[end+len(v.after):]
@@ -113,15 +113,40 @@ func (v *Variable) end(s string) int {
 	case v.after[0] == '"':
 		return word.ClosingQuote(s)
 	case v.after[0] != ' ':
-		return strings.Index(s, v.after)
+		return index(s, v.after)
 	case v.kind == token:
 		return strings.IndexByte(s, ' ')
 	}
-	from := v.lastWord(s)
-	if n := strings.Index(s[from:], v.after); n >= 0 {
+	from := 0
+	if v.kind != text || v.spaces > 0 {
+		from = v.lastWord(s)
+	}
+	if n := index(s[from:], v.after); n >= 0 {
 		return from + n
 	}
 	return -1
+}
+
+// index is strings.Index for a text that nearly always stands where its first byte first does.
+func index(s, after string) int {
+	at := strings.IndexByte(s, after[0])
+	if at < 0 || startsWith(s[at:], after) {
+		return at
+	}
+	return strings.Index(s, after)
+}
+
+// startsWith is strings.HasPrefix without a call, for the few bytes between two values.
+func startsWith(s, prefix string) bool {
+	if len(s) < len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		if s[i] != prefix[i] {
+			return false
+		}
+	}
+	return true
 }
 
 func (v *Variable) numberEnd(s string) int {
