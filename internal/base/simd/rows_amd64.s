@@ -26,7 +26,8 @@ TEXT ·writeRowsVector(SB), NOSPLIT, $0-64
 	LEAQ   -const_RowSlack(DI)(R9*1), R9 // nothing may end beyond this
 	ADDQ   rowCursor_written(R8), DI
 	MOVQ   columns_base+32(FP), R10
-	IMUL3Q $Column__size, columns_len+40(FP), R11
+	MOVQ   columns_len+40(FP), R11
+	IMUL3Q $Column__size, R11, R11
 	ADDQ   R10, R11
 	IMUL3Q $Column__size, rowCursor_column(R8), BX
 	ADDQ   R10, BX

@@ -38,8 +38,7 @@ GLOBL afterBytes<>(SB), RODATA|NOPTR, $64
 
 // COMPRESS does what EMIT does, for all the bits of mask, sixteen at a time. It
 // adds their number to count. Z16 is afterBytes, and Z17 the block's offset.
-#define COMPRESS(mask, list, count, again) \
-	MOVQ          list, DX           \
+#define COMPRESS(mask, count, again) \
 	LEAQ          (DX)(count*4), DX  \
 	KMOVQ         mask, K1           \
 	VPCOMPRESSB.Z Z16, K1, Z18       \
@@ -151,8 +150,10 @@ flatten:
 	JEQ     emit
 
 	VPBROADCASTD CX, Z17
-	COMPRESS(BX, cells_base+32(FP), R8, moreCells)
-	COMPRESS(R11, rows_base+56(FP), R9, moreRows)
+	MOVQ cells_base+32(FP), DX
+	COMPRESS(BX, R8, moreCells)
+	MOVQ rows_base+56(FP), DX
+	COMPRESS(R11, R9, moreRows)
 	ADDQ $64, CX
 	JMP  block
 

@@ -37,7 +37,7 @@ func useYARN(t *testing.T) (_ servertest.Set, directory string) {
 	servers.HDFS("-chmod", "1777", "/tmp", "/tmp/hadoop-yarn", "/tmp/hadoop-yarn/staging", "/tmp/hadoop-yarn/staging/history")
 	t.Setenv("HADOOP_USER_NAME", user)
 	t.Cleanup(func() {
-		left, err := remote.ReadDir(context.Background(), remote.Entry{URL: "hdfs://" + os.Getenv("MRX_NAMENODE") + "/user/" + user + "/", Dir: true}, false, nil)
+		left, err := remote.ReadDir(context.Background(), remote.Entry{URL: "hdfs://" + os.Getenv("MRX_NAMENODE") + "/user/" + user + "/", Dir: true}, remote.Wanted{}, nil)
 		if err != nil || len(left) > 0 {
 			t.Errorf("staging has left %v, %v", left, err)
 		}
