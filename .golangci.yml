@@ -17,7 +17,7 @@ linters:
     depguard:
       rules:
         cli:
-          files: ["${base-path}/{internal/engine,cluster,internal/hadoop,internal/task,mapstage,reducestage,internal/plan,split,spill,merge,bench,internal/logindex,internal/command,internal/output,internal/watch,internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
+          files: ["!${base-path}/bench/serial/**", "${base-path}/{internal/engine,cluster,internal/hadoop,internal/task,mapstage,reducestage,internal/plan,split,spill,merge,bench,internal/logindex,internal/command,internal/output,internal/watch,internal/lang,internal/storage,internal/job,internal/value,internal/base}/**", "!$test"]
           deny:
             - {pkg: mrx/internal/cli, desc: it lies in a higher row}
         engine:

@@ -73,7 +73,7 @@ func defineSearch(f *flagSet) action {
 	f.texts(&s.patterns, "regexp,E", "RE", "only lines that RE matches, with letter case as written")
 	f.texts(&s.lists, "file,f", "FILE", "only lines that have any of FILE's words, one a line")
 	f.BoolVar(&s.all, "all", false, "every line, in place of a query")
-	s.periodFlags.define(f, "lines")
+	s.define(f, "lines")
 	zoneFlag(f, &s.zone)
 	countFlag(f, &s.after, 0, math.MaxInt32, "after-context,A", "also the N lines after each, from the same log")
 	countFlag(f, &s.before, 0, math.MaxInt32, "before-context,B", "also the N lines before each")

@@ -79,9 +79,6 @@ type Engine struct {
 func New(process *Process, options Options) *Engine {
 	e := &Engine{Options: options, process: process, own: options.withDefaults(1 + options.Peers.Local)}
 	e.Job.CountsLoneRight = e.Watch.Stats != ""
-	if e.Peers.Count() > 0 || e.Hadoop != nil {
-		e.Job.SpillCodec = cmp.Or(e.Job.SpillCodec, job.SpillS2) // runs travel as they are stored
-	}
 	reserved := memory.Reserved{
 		Held:     process.ArgumentMemory + peer.CoordinatorMemory(e.Peers.Count()),
 		EachTask: codecMemory(e.Job),

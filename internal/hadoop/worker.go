@@ -59,7 +59,7 @@ func newWorker(s *spec, p *plan.Plan, budget memory.Budget, space *scratch.Space
 }
 
 func (w *worker) close() {
-	w.Runner.Close()
+	w.Close()
 	w.Store.Close()
 }
 

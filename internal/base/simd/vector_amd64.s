@@ -37,7 +37,7 @@ DATA afterBytes<>+56(SB)/8, $0x403f3e3d3c3b3a39
 GLOBL afterBytes<>(SB), RODATA|NOPTR, $64
 
 // COMPRESS does what EMIT does, for all the bits of mask, sixteen at a time. It
-// adds their number to count. Z16 is afterBytes, and Z17 the block's offset.
+// adds their number to count. DX is the list, Z16 afterBytes, and Z17 the block's offset.
 #define COMPRESS(mask, count, again) \
 	LEAQ          (DX)(count*4), DX  \
 	KMOVQ         mask, K1           \

@@ -82,15 +82,6 @@ func compareSort(t *testing.T, peer sorttest.Peer, options gnusort.Options, line
 	}
 }
 
-func validOptions(r *rand.Rand) gnusort.Options {
-	for {
-		options := sorttest.Options(r)
-		if _, err := gnusort.Compile(options); err == nil {
-			return options
-		}
-	}
-}
-
 func TestSortAgainstGNU(t *testing.T) {
 	peer, r := sorttest.Find(t), rand.New(rand.NewPCG(1, 1))
 	for range *rounds {
