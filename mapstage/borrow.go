@@ -11,6 +11,7 @@ import (
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/plan"
+	"mrx/internal/value/gnusort"
 	"mrx/mapstage/radix"
 	"mrx/spill"
 	"mrx/split"
@@ -33,9 +34,19 @@ func (t *Task) mayBorrow(s split.Split) bool {
 	case plan.RawWhole, plan.RawTail:
 		return stage.Lines.Format == job.Lines || stage.Lines.Format == job.Tera
 	case plan.RawValue:
-		return t.Plan.Job.Sort != nil && stage.Best() == job.NoLimit
+		return t.Plan.Job.Sort != nil && stage.Best() == job.NoLimit && !invertsLines(stage)
 	}
 	return false
+}
+
+// invertsLines reports whether each key holds its whole line, so that to borrow the line saves little.
+func invertsLines(stage *plan.Stage) bool {
+	if stage.Lines == nil {
+		return false
+	}
+	order, _ := gnusort.Compile(stage.Lines.Options) // checked when the job was parsed
+	use, reversed := order.LastResort()
+	return use && reversed
 }
 
 // lender is the split.Reader.Lend of a task whose records start at from or later.
