@@ -61,7 +61,11 @@ func (o *Order) integerKeys(lines []string) []string {
 			results, plain = results[:i], plain[:i]
 			break
 		}
-		arena = appendNumber(arena, line)
+		if end > 0 {
+			arena = appendBegun(arena, line, magnitude, sign, end)
+		} else {
+			arena = appendNumber(arena, line)
+		}
 		if isInteger(arena[start:]) {
 			relation = comparePlain(line, end, word.String(arena[start:]))
 			arena[len(arena)-1] += byte(relation) * later * (1 | byte(flip)) // the inversion turns it round

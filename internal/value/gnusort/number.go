@@ -30,10 +30,7 @@ func (n *number) read(s string) {
 		n.whole, s = joinGroups(n.whole, s)
 	}
 	if s != "" && s[0] == '.' {
-		n.fraction, s = cutDigits(s[1:])
-		for strings.HasSuffix(n.fraction, "0") {
-			n.fraction = n.fraction[:len(n.fraction)-1]
-		}
+		n.fraction, s = cutFraction(s[1:])
 	}
 	if s != "" && !grouped {
 		n.unit = s[0]
@@ -53,12 +50,47 @@ func joinGroups(first, s string) (whole, rest string) {
 // appendNumber writes the key of -n.
 func appendNumber(dst []byte, s string) []byte {
 	s = s[skipBlanks(s, 0):]
-	if magnitude, sign, end := readInteger(s); end > 0 && (end == len(s) || s[end] != '.' && s[end] != groupMark) {
-		return appendInteger(dst, magnitude, sign)
+	magnitude, sign, end := readInteger(s)
+	return appendBegun(dst, s, magnitude, sign, end)
+}
+
+// appendBegun is appendNumber for a text that readInteger has seen.
+func appendBegun(dst []byte, s string, magnitude, sign uint64, end int) []byte {
+	if end == 0 || end < len(s) && s[end] == groupMark {
+		var n number
+		n.read(s)
+		return n.appendKey(dst)
 	}
-	var n number
-	n.read(s)
-	return n.appendKey(dst)
+	dst = appendInteger(dst, magnitude, sign)
+	if end == len(s) || s[end] != '.' {
+		return dst
+	}
+	fraction, _ := cutFraction(s[end+1:])
+	return addFraction(dst, fraction, byte(sign))
+}
+
+// addFraction adds digits, if there are any, to an integer's key, which sign has inverted or not.
+func addFraction(key []byte, digits string, sign byte) []byte {
+	if digits == "" {
+		return key
+	}
+	start := len(key)
+	key[start-1] = fractionFollows ^ sign
+	key = appendPairs(key, digits)
+	key[len(key)-1]-- // no more follow
+	for i := start; i < len(key); i++ {
+		key[i] ^= sign
+	}
+	return key
+}
+
+// cutFraction is cutDigits without trailing zeros.
+func cutFraction(s string) (digits, rest string) {
+	digits, rest = cutDigits(s)
+	for strings.HasSuffix(digits, "0") {
+		digits = digits[:len(digits)-1]
+	}
+	return digits, rest
 }
 
 // readInteger reads the front of s if it is up to mostDigits digits that do not
@@ -145,11 +177,7 @@ func (n *number) appendKey(dst []byte) []byte {
 	default:
 		dst = append(appendPairs(binary.BigEndian.AppendUint64(append(dst, longMark), uint64(len(n.whole))), n.whole), integerEnd)
 	}
-	if n.fraction != "" {
-		dst[len(dst)-1] = fractionFollows
-		dst = appendPairs(dst, n.fraction)
-		dst[len(dst)-1]-- // no more follow
-	}
+	dst = addFraction(dst, n.fraction, 0)
 	if n.negative && !n.isZero() {
 		sortkey.Invert(dst[start:])
 	}
