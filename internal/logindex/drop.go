@@ -7,7 +7,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/logindex/linetime"
-	"mrx/split/format"
+	"mrx/internal/value/logline"
 )
 
 // Dropped is what DropBefore did.
@@ -171,7 +171,7 @@ func (j *dropFilter) keep(l *line) bool {
 		newest = max(newest, j.recent.newest) // a record goes or stays as one
 	}
 	j.recent.stored, j.recent.newest = l.time, newest
-	if format.W3CNames(l.String()) != nil {
+	if logline.W3CNames(l.String()) != nil {
 		return true // the lines that stay cannot be read without it
 	}
 	if l.time.Known() && newest < j.before {

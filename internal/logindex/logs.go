@@ -10,7 +10,7 @@ import (
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/logindex/query"
-	"mrx/split/format"
+	"mrx/internal/value/logline"
 )
 
 // A job reads an index one log at a time, since each log has its own format.
@@ -69,7 +69,7 @@ func (ix *Index) WriteLog(ctx context.Context, s Search, log *Log, headSize int,
 	if r.messages != nil {
 		defer r.messages.release()
 	}
-	if err == nil && bytes.HasPrefix(bytes.TrimPrefix(head, []byte(format.ByteOrderMark)), []byte("#")) && bytes.Contains(head, []byte(fieldsDirective)) {
+	if err == nil && bytes.HasPrefix(bytes.TrimPrefix(head, []byte("\ufeff")), []byte("#")) && bytes.Contains(head, []byte(logline.FieldsDirective)) {
 		err = r.findDirectives(ctx)
 	}
 	if err != nil {
@@ -111,18 +111,15 @@ func (r *searcher) writeHeader(w *walker, headSize int, headerOf func(head []byt
 	return head, w.err
 }
 
-// fieldsDirective starts the lines of a W3C log that name the columns of those after them.
-const fieldsDirective = "#Fields:"
-
 // findDirectives has the log's directives written among the hits, which could not be read without them.
 func (r *searcher) findDirectives(ctx context.Context) error {
 	s := Search{Limit: -1, Memory: r.Memory}
-	s.Query.AddAnyOf([]query.Term{{Text: strings.ToLower(fieldsDirective), OpenEnd: true}})
+	s.Query.AddAnyOf([]query.Term{{Text: strings.ToLower(logline.FieldsDirective), OpenEnd: true}})
 	finder := r.ix.newSearcher(ctx, s)
 	finder.request.text, finder.request.log, finder.request.from = true, r.request.log, r.request.from
 	finder.scanner.consume = func(sc *scan) error {
 		for _, h := range sc.hits {
-			if format.W3CNames(word.String(h.text)) != nil {
+			if logline.W3CNames(word.String(h.text)) != nil {
 				r.directives = append(r.directives, result{at: sc.result(h).at, text: bytes.Clone(h.text)})
 			}
 		}

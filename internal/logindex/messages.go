@@ -6,7 +6,7 @@ import (
 
 	"mrx/internal/base/word"
 	"mrx/internal/logindex/query"
-	"mrx/split/format"
+	"mrx/internal/value/logline"
 )
 
 // messages writes the hits in a container's log with the other lines of their
@@ -36,12 +36,12 @@ func (r *searcher) findMessages(ctx context.Context) error {
 }
 
 func (m *messages) partAt(at position) (stream string, partial bool) {
-	return format.CRIPart(word.String(m.line(at).text))
+	return logline.CRIPart(word.String(m.line(at).text))
 }
 
 // neighbour returns the nearest line of a stream in a direction, and whether it is partial.
 func (m *messages) neighbour(at position, direction int, stream string) (_ position, partial, found bool) {
-	for range format.MostInterleaved {
+	for range logline.MostInterleaved {
 		if at, found = m.step(at, direction); !found {
 			break
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrx/internal/job"
+	"mrx/internal/value/logline"
 	"mrx/split/format"
 )
 
@@ -72,7 +73,7 @@ func (in *input) w3cLayout(known job.Format, mayBeTable bool) (l job.Layout, fou
 		if !complete || line[0] != '#' && strings.TrimSpace(line) != "" {
 			break
 		}
-		if listed := format.W3CNames(line); listed != nil {
+		if listed := logline.W3CNames(line); listed != nil {
 			names, tabbed = listed, strings.Contains(line, "\t")
 		}
 		start += len(line)
@@ -111,7 +112,7 @@ func (in *input) allDeclared(names []string) []string {
 			break
 		}
 		at += len(line)
-		for _, name := range format.W3CNames(line) {
+		for _, name := range logline.W3CNames(line) {
 			all.add(name)
 		}
 	}

@@ -8,61 +8,21 @@ import (
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/value/column"
+	"mrx/internal/value/logline"
 )
-
-const (
-	criTime = iota
-	criStream
-	criMessage
-	criWidth
-)
-
-// MostInterleaved is the number of records after which a partial line is no longer waited for.
-const MostInterleaved = 256
 
 // CRINames returns the names of the fields of a Kubernetes container's log, in order.
 func CRINames() []string { return []string{"time", "stream", "message"} }
 
 // LooksLikeCRI reports whether line is one of a Kubernetes container's log.
 func LooksLikeCRI(line string) bool {
-	_, _, ok := parseCRI(line)
+	_, _, ok := logline.ParseCRI(line)
 	return ok
-}
-
-// CRIPart returns the stream of a line of a container's log, or "" for another
-// line, and whether its message goes on. The result does not refer to line.
-func CRIPart(line string) (stream string, partial bool) {
-	values, partial, _ := parseCRI(strings.TrimRight(line, "\r\n"))
-	return strings.Clone(values[criStream]), partial
-}
-
-// parseCRI reads "time stream tags message". The first tag is P if the stream's
-// next line goes on with the message, and otherwise F.
-func parseCRI(line string) (values [criWidth]string, partial, ok bool) {
-	end := isoTimeEnd(line)
-	if end < 0 || !hasAt(line, end, " stdout ") && !hasAt(line, end, " stderr ") {
-		return values, false, false
-	}
-	tag := end + len(" stdout ")
-	if tag == len(line) || line[tag] != 'F' && line[tag] != 'P' {
-		return values, false, false
-	}
-	message := line[tag+1:]
-	switch {
-	case message == "":
-	case message[0] == ' ':
-		message = message[1:]
-	case message[0] == ':':
-		_, message = cutByte(message, ' ')
-	default:
-		return values, false, false
-	}
-	return [criWidth]string{line[:end], line[end+1 : tag-1], message}, line[tag] == 'P', true
 }
 
 // criRecord is a message and the lines that hold its parts.
 type criRecord struct {
-	values     [criWidth]string // of its first line, and empty if that is bad
+	values     [logline.CRIWidth]string // of its first line, and empty if that is bad
 	start, end int
 	parts      int
 }
@@ -85,14 +45,14 @@ func (c criCutter) appendRun(records []criRecord, text string, at int, edge Edge
 			return records[:first], -1
 		}
 		line := c.end.trim(text[at:end])
-		values, partial, ok := parseCRI(line)
+		values, partial, ok := logline.ParseCRI(line)
 		switch {
 		case c.comment.starts(line) || !ok && isBlankLine(line):
 		case !ok:
 			records = append(records, criRecord{start: at, end: end, parts: 1})
 		default:
 			open := &unfinished[0]
-			if values[criStream] == "stderr" {
+			if values[logline.CRIStream] == "stderr" {
 				open = &unfinished[1]
 			}
 			if *open < 0 {
@@ -104,7 +64,7 @@ func (c criCutter) appendRun(records []criRecord, text string, at int, edge Edge
 				*open = -1
 			}
 		}
-		if at = end; unfinished == [2]int{-1, -1} || len(records)-first == MostInterleaved || at == len(text) && edge != More {
+		if at = end; unfinished == [2]int{-1, -1} || len(records)-first == logline.MostInterleaved || at == len(text) && edge != More {
 			return records, at
 		}
 	}
@@ -184,9 +144,9 @@ func (s *criScanner) fill(text string, batch *column.Batch) {
 		r := &s.records[row]
 		batch.Starts[row], batch.Ends[row], s.lines[row] = uint32(r.start), uint32(r.end), text[r.start:r.end]
 		if r.parts > 1 {
-			s.lines[row], r.values[criMessage] = s.join(s.lines[row], r.values[criStream])
+			s.lines[row], r.values[logline.CRIMessage] = s.join(s.lines[row], r.values[logline.CRIStream])
 		}
-		if r.values[criTime] == "" && len(s.wanted) > 0 {
+		if r.values[logline.CRITime] == "" && len(s.wanted) > 0 {
 			addFault(batch, row, fmt.Errorf("%s is not a line of a container's log, which has a time, stdout or stderr, and F or P", hint.Value(s.end.trim(s.lines[row]))))
 		}
 		for _, w := range s.wanted {
@@ -225,8 +185,8 @@ func (s *criScanner) join(text, stream string) (lines, message string) {
 		out := s.arena.Tail(len(text))
 		for rest := text; rest != ""; {
 			line := rest[:s.end.next(rest, 0, End)]
-			if values, _, _ := parseCRI(s.end.trim(line)); values[criStream] == stream && !s.comment.starts(line) {
-				out = append(out, pick(line, values[criMessage])...)
+			if values, _, _ := logline.ParseCRI(s.end.trim(line)); values[logline.CRIStream] == stream && !s.comment.starts(line) {
+				out = append(out, pick(line, values[logline.CRIMessage])...)
 			}
 			rest = rest[len(line):]
 		}

@@ -7,6 +7,7 @@ import (
 
 	"mrx/internal/base/hint"
 	"mrx/internal/value/column"
+	"mrx/internal/value/logline"
 )
 
 const (
@@ -71,7 +72,7 @@ func (e *syslogEntry) parse(line string) bool {
 
 // syslogTimeEnd returns the end of the time that line starts with, or -1.
 func syslogTimeEnd(line string) int {
-	if end := isoTimeEnd(line); end >= 0 {
+	if end := logline.ISOTimeEnd(line); end >= 0 {
 		return end
 	}
 	if len(line) < len("Jan 2 15:04:05") || line[3] != ' ' || !isMonth(line[:3]) {
@@ -84,7 +85,7 @@ func syslogTimeEnd(line string) int {
 	if !isDigit(line[clock-2]) || line[clock-1] != ' ' {
 		return -1
 	}
-	return clockEnd(line, clock)
+	return logline.ClockEnd(line, clock)
 }
 
 func isMonth(s string) bool {
@@ -93,27 +94,6 @@ func isMonth(s string) bool {
 		return true
 	}
 	return false
-}
-
-// isoTimeEnd returns the end of the word like 2006-01-02T15:04:05Z that line starts with, or -1.
-func isoTimeEnd(line string) int {
-	const clock = len("2006-01-02T")
-	if len(line) < clock || line[clock-1] != 'T' || line[4] != '-' || line[7] != '-' || !isDigit(line[0]) {
-		return -1
-	}
-	return clockEnd(line, clock)
-}
-
-// clockEnd returns the end of the word at line[at] if that starts like 15:04:05, or else -1.
-func clockEnd(line string, at int) int {
-	end := at + len("15:04:05")
-	if end > len(line) || line[at+2] != ':' || line[at+5] != ':' || !isDigit(line[end-1]) {
-		return -1
-	}
-	if n := strings.IndexByte(line[end:], ' '); n >= 0 {
-		return end + n
-	}
-	return len(line)
 }
 
 // parseTag reads "app[pid]: message". Without a tag, all is message.
@@ -135,7 +115,7 @@ func (e *syslogEntry) parseTag(rest string) {
 
 // parseStructured reads what follows the version in RFC 5424, where a dash stands for no value.
 func (e *syslogEntry) parseStructured(rest string) bool {
-	if !hasAt(rest, 0, "- ") && isoTimeEnd(rest) < 0 {
+	if !hasAt(rest, 0, "- ") && logline.ISOTimeEnd(rest) < 0 {
 		return false
 	}
 	for field := syslogTime; field <= syslogPID; field++ {

@@ -11,19 +11,8 @@ import (
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/value/column"
+	"mrx/internal/value/logline"
 )
-
-// fieldsDirective starts the line of a W3C log that names the values of the lines after it.
-const fieldsDirective = "#Fields:"
-
-// W3CNames returns the names that a #Fields line gives, or nil for any other line.
-func W3CNames(line string) []string {
-	list, found := strings.CutPrefix(strings.TrimPrefix(line, ByteOrderMark), fieldsDirective)
-	if !found {
-		return nil
-	}
-	return strings.Fields(strings.Clone(list))
-}
 
 // isDirective allows for the byte order mark that cat leaves where a second log starts.
 func isDirective(line string) bool { return hasAt(line, 0, "#") || hasAt(line, 0, ByteOrderMark+"#") }
@@ -35,12 +24,12 @@ func LayoutAfter(layout job.Layout, data []byte) job.Layout {
 	}
 	end := lineEndOf(layout)
 	for text := word.String(data); ; {
-		at := strings.Index(text, fieldsDirective)
+		at := strings.Index(text, logline.FieldsDirective)
 		if at < 0 {
 			return layout
 		}
 		from, to := strings.LastIndexByte(text[:at], end.newline)+1, end.next(text, at, End)
-		if names := W3CNames(text[from:to]); names != nil {
+		if names := logline.W3CNames(text[from:to]); names != nil {
 			layout.Declared = names
 		}
 		text = text[to:]
@@ -80,7 +69,7 @@ func (s *w3cScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batch
 	if end < 0 {
 		return 0, nil
 	}
-	if names := W3CNames(text[:end]); names != nil {
+	if names := logline.W3CNames(text[:end]); names != nil {
 		if err := s.fields.bind(names); err != nil {
 			return 0, err
 		}
@@ -109,7 +98,9 @@ func (s *w3cScanner) declareFields(batch *column.Batch) {
 	if s.first.Format != job.W3C || s.first.Preamble == 0 || slices.Equal(s.fields.names, s.first.Declared) {
 		return
 	}
-	directive := func(names []string) string { return fieldsDirective + " " + strings.Join(names, " ") + s.first.LineEnd }
+	directive := func(names []string) string {
+		return logline.FieldsDirective + " " + strings.Join(names, " ") + s.first.LineEnd
+	}
 	own, usual := directive(s.fields.names), directive(s.first.Declared)
 	s.arena.Reset()
 	for _, i := range columnsOfKind(s.fields.request.Fields, column.Record) {
