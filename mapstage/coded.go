@@ -61,11 +61,8 @@ func (k *codedKeys) use(rows *expr.Rows, key []int) bool {
 // unknown returns the key columns of the rows whose groups learn has to be given.
 func (k *codedKeys) unknown(rows *expr.Rows, key []int) *expr.Rows {
 	k.known, k.groups, k.firsts = k.memo.For(k.combined), column.Resize(k.groups, rows.Len), k.firsts[:0]
-	known, groups := k.known, k.groups[:len(k.codes)]
-	for row, code := range k.codes {
-		if groups[row] = known[code]; groups[row] == 0 {
-			known[code], k.firsts = pending, append(k.firsts, int32(row))
-		}
+	for row := k.recall(0); row < len(k.codes); row = k.recall(row + 1) {
+		k.known[k.codes[row]], k.firsts = pending, append(k.firsts, int32(row))
 	}
 	k.fresh.Len, k.fresh.Columns = len(k.firsts), column.Resize(k.fresh.Columns, len(rows.Columns))
 	k.vectors = column.Resize(k.vectors, len(key))
@@ -76,14 +73,31 @@ func (k *codedKeys) unknown(rows *expr.Rows, key []int) *expr.Rows {
 	return &k.fresh
 }
 
+// recall gives the rows from the given one on their groups, and returns the first whose entry is not yet met.
+//
+//go:noinline
+func (k *codedKeys) recall(from int) int {
+	known, codes := k.known, k.codes[from:]
+	groups := k.groups[from:][:len(codes)]
+	for i, code := range codes {
+		group := known[code]
+		if group == 0 {
+			return from + i
+		}
+		groups[i] = group
+	}
+	return len(k.codes)
+}
+
 // learn takes the groups of the unknown rows, and returns those of all.
 func (k *codedKeys) learn(found []uint32) []uint32 {
 	if len(found) > 0 {
 		for i, row := range k.firsts {
 			k.known[k.codes[row]] = found[i]
 		}
+		known, groups := k.known, k.groups[:len(k.codes)]
 		for row, code := range k.codes {
-			k.groups[row] = k.known[code]
+			groups[row] = known[code]
 		}
 	}
 	return k.groups

@@ -206,8 +206,11 @@ func (c *cursor) readCoded(v *column.Vector, n, present int) error {
 	if err := c.codes.read(v.Codes); err != nil {
 		return err
 	}
+	if d.decoded && present == n {
+		return d.gather(v, false)
+	}
 	if present > 0 && slices.Max(v.Codes) >= d.null() {
-		return damaged("a code lies outside its dictionary")
+		return errStrayCode
 	}
 	if !d.decoded {
 		if err := c.pick(v, v.Codes); err != nil {
@@ -218,8 +221,9 @@ func (c *cursor) readCoded(v *column.Vector, n, present int) error {
 		v.Codes = spread(v.Codes, c.defs, c.leaf.def, d.null())
 	}
 	if d.decoded {
-		d.gather(v, present < n)
-	} else if present < n {
+		return d.gather(v, true)
+	}
+	if present < n {
 		c.spreadValues(v)
 	}
 	return nil

@@ -20,7 +20,10 @@ const (
 	memoCost = 5
 )
 
-var errShortDictionary = damaged("a dictionary holds fewer values than its header says")
+var (
+	errShortDictionary = damaged("a dictionary holds fewer values than its header says")
+	errStrayCode       = damaged("a code lies outside its dictionary")
+)
 
 // dictionary is a chunk's dictionary page. The code after its last entry stands for null.
 type dictionary struct {
@@ -139,23 +142,36 @@ func (d *dictionary) findStarts(r *room, n int) error {
 	return nil
 }
 
-// gather gives v the values of its Codes, from decoded entries.
-func (d *dictionary) gather(v *column.Vector, nulls bool) {
+// gather gives v the values of its Codes, from decoded entries. Without nulls, the code of null is a stray one.
+func (d *dictionary) gather(v *column.Vector, nulls bool) error {
+	n := d.id.Len
+	if !nulls {
+		n--
+	}
 	if v.Tags = v.Tags[:0]; d.numeric {
-		v.Num = gather(v.Num, d.entries.Num, v.Codes)
-		return
+		v.Num = column.Resize(v.Num, len(v.Codes))
+		return gather(v.Num, d.entries.Num[:n], v.Codes)
 	}
-	if v.Text = gather(v.Text, d.entries.Text, v.Codes); nulls || d.tagged {
-		v.Tags = gather(v.Tags, d.entries.Tags, v.Codes)
+	if nulls || d.tagged {
+		v.Tags = column.Resize(v.Tags, len(v.Codes))
+		if err := gather(v.Tags, d.entries.Tags[:n], v.Codes); err != nil {
+			return err
+		}
 	}
+	v.Text = column.Resize(v.Text, len(v.Codes))
+	return gather(v.Text, d.entries.Text[:n], v.Codes)
 }
 
-func gather[T any](out, entries []T, codes []uint32) []T {
-	out = column.Resize(out, len(codes))
+//go:noinline
+func gather[T any](out, entries []T, codes []uint32) error {
+	out = out[:len(codes)]
 	for i, code := range codes {
+		if uint(code) >= uint(len(entries)) {
+			return errStrayCode
+		}
 		out[i] = entries[code]
 	}
-	return out
+	return nil
 }
 
 // pick gives v the values of some codes, none of them null, from the dictionary's page.

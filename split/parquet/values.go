@@ -161,13 +161,9 @@ func (d *values) numbers(out []decimal.Num, data []byte) error {
 			out[i] = unsigned(uint64(d.integer(data, i)) & (math.MaxUint64 >> (64 - 8*d.leaf.width)))
 		}
 	case physical == format.Int32:
-		for i := range out {
-			out[i] = decimal.New(int64(int32(binary.LittleEndian.Uint32(data[4*i:]))), t.Scale)
-		}
+		decimal.FromInt32s(out, data, t.Scale)
 	case physical == format.Int64:
-		for i := range out {
-			out[i] = decimal.New(int64(binary.LittleEndian.Uint64(data[8*i:])), t.Scale)
-		}
+		decimal.FromInt64s(out, data, t.Scale)
 	case physical == format.Int96:
 		for i := range out {
 			nanos, day := int64(binary.LittleEndian.Uint64(data[12*i:])), int32(binary.LittleEndian.Uint32(data[12*i+8:]))

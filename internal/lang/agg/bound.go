@@ -25,10 +25,27 @@ var rescale = [16]struct{ factor, limit int64 }{
 // raiseRun takes values until one needs offer, and returns how many it took.
 func raiseRun(bounds []bound, groups []uint32, values []decimal.Num, sign int64) int {
 	values = values[:len(groups)]
-	for i, group := range groups {
-		if coef, scale, ok := values[i].Small(); !ok || !bounds[group].raise(coef*sign, scale) {
+	for i := raiseAtOneScale(bounds, groups, values, sign); i < len(groups); i++ {
+		if coef, scale, ok := values[i].Small(); !ok || !bounds[groups[i]].raise(coef*sign, scale) {
 			return i
 		}
+	}
+	return len(groups)
+}
+
+// raiseAtOneScale is raiseRun for as long as each value has the scale of its bound, as those of a
+// typed column do. Where scales vary that branch cannot be predicted, so it stops at the first other.
+//
+//go:noinline
+func raiseAtOneScale(bounds []bound, groups []uint32, values []decimal.Num, sign int64) int {
+	values = values[:len(groups)]
+	for i, group := range groups {
+		b := &bounds[group]
+		coef, scale, ok := values[i].Small()
+		if !ok || int(b.form) != scale+1 {
+			return i
+		}
+		b.coef = max(b.coef, coef*sign)
 	}
 	return len(groups)
 }
