@@ -52,8 +52,11 @@ func (l *list) texts(dst []string, from, to int) []string {
 	return dst
 }
 
-// add appends to a list without a width.
 func (l *list) add(s string) {
+	if l.width > 0 {
+		l.data = append(l.data, s...)
+		return
+	}
 	l.data = append(binary.LittleEndian.AppendUint32(l.data, uint32(len(s))), s...)
 	l.ends = append(l.ends, uint32(len(l.data)))
 }
@@ -65,6 +68,7 @@ const (
 	texts   form = iota
 	numbers      // as package decimal encodes them
 	times        // numbers of seconds
+	words        // as they are to be stored
 )
 
 // null is the code of no value.

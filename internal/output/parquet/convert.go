@@ -30,6 +30,13 @@ type values struct {
 	codes      []int32
 	defs, reps []uint8
 	plainSize  int // of byte arrays, if none were shared
+	// monotonic says that the values only rise or only fall, and that nulls come last.
+	monotonic bool
+}
+
+// values returns b's entries as they stand.
+func (b *buffer) values(typ job.ColumnType) values {
+	return values{storage: storageOf(typ), entries: &b.entries, codes: b.codes, defs: b.defs, reps: b.reps, plainSize: b.textSize}
 }
 
 // converter gives the entries of buffers a type. What it returns is valid until it is called again.
@@ -50,7 +57,10 @@ func misfit(leaf *node, text string) error {
 
 // convert gives b the type that was chosen for it.
 func (c *converter) convert(b *buffer, leaf *node, typ job.ColumnType) (values, error) {
-	v := values{storageOf(typ), &b.entries, b.codes, b.defs, b.reps, b.textSize}
+	v := b.values(typ)
+	if b.form == words {
+		return v, nil
+	}
 	if v.storage.Width == 0 && b.form == texts {
 		if typ.Kind == job.KindBinary {
 			return v, nil

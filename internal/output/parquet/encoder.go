@@ -25,6 +25,8 @@ type Encoder struct {
 	order     orderCheck
 
 	texts   []string
+	nums    []decimal.Num
+	words   []byte
 	arena   column.Arena
 	members []jsonscan.Member
 }
@@ -83,6 +85,8 @@ func (e *Encoder) addColumn(n *node, v *column.Vector) error {
 				return err
 			}
 		}
+	case takesWords(n.typ, v):
+		return e.addWords(b, n, v)
 	case v.Type.Numeric():
 		e.addNumbers(b, v)
 	case v.Type == column.Mixed:
@@ -191,7 +195,7 @@ func (e *Encoder) draft(d *draftChunk, leaf *node, b *buffer) (err error) {
 	if err != nil {
 		return err
 	}
-	e.order.check(values)
+	values.monotonic = e.order.check(values)
 	if d.Values, err = e.pages.writeChunk(leaf, values); err != nil || !respelled || typ.Kind == job.KindString {
 		return err
 	}

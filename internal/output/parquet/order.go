@@ -1,7 +1,11 @@
 package parquet
 
 import (
+	"cmp"
+	"encoding/binary"
 	"strings"
+
+	"github.com/parquet-go/parquet-go/format"
 
 	"mrx/internal/value/column"
 )
@@ -23,32 +27,43 @@ func (o *orderCheck) start(keys []SortKey, rows int) {
 	}
 }
 
-// check takes the leaves in the Table's sequence.
-func (o *orderCheck) check(v values) {
+// check takes the leaves in the Table's sequence. It reports whether v is the first key, and in order.
+func (o *orderCheck) check(v values) (monotonic bool) {
 	if len(o.keys) == 0 {
-		return
+		return false
 	}
 	desc, keys := o.keys[0].Desc, o.keys[1:]
 	o.keys = nil
-	compare := v.storage.compare
-	if v.storage.Width == 0 {
-		compare = strings.Compare
-	}
+	apart := o.apart[:len(v.codes)]
 	for row := 1; row < len(v.codes); row++ {
 		before, code := v.codes[row-1], v.codes[row]
 		switch {
-		case o.apart[row] || before == code:
+		case apart[row] || before == code:
 		case before == null:
-			return
+			return false
 		case code == null:
-			o.apart[row] = true
+			apart[row] = true
 		default:
-			order := compare(v.entries.at(int(before)), v.entries.at(int(code)))
+			order := v.compare(int(before), int(code))
 			if order != 0 && desc != (order > 0) {
-				return
+				return false
 			}
-			o.apart[row] = order != 0
+			apart[row] = order != 0
 		}
 	}
 	o.keys, o.holds = keys, o.holds+1
+	return o.holds == 1
+}
+
+// compare is Parquet's order of two entries. The commonest types are compared where they lie.
+func (v *values) compare(i, j int) int {
+	switch s, data := &v.storage, v.entries.data; {
+	case s.Width == 0:
+		return strings.Compare(v.entries.at(i), v.entries.at(j))
+	case s.Physical == format.Int64 && !s.Unsigned:
+		return cmp.Compare(int64(binary.LittleEndian.Uint64(data[8*i:])), int64(binary.LittleEndian.Uint64(data[8*j:])))
+	case s.Physical == format.Int32 && !s.Unsigned:
+		return cmp.Compare(int32(binary.LittleEndian.Uint32(data[4*i:])), int32(binary.LittleEndian.Uint32(data[4*j:])))
+	}
+	return v.storage.compare(v.entries.at(i), v.entries.at(j))
 }

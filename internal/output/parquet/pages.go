@@ -63,6 +63,17 @@ func (v values) usesDictionary(count int) bool {
 	return 2*v.entries.len() <= count
 }
 
+// outermost returns entries among which are the least and the greatest of v's count values.
+func (v values) outermost(count int) *list {
+	if !v.monotonic || count == 0 {
+		return v.entries
+	}
+	ends := &list{width: v.entries.width}
+	ends.add(v.entries.at(int(v.codes[0])))
+	ends.add(v.entries.at(int(v.codes[count-1])))
+	return ends
+}
+
 func countNulls(codes []int32) (n int) {
 	for _, code := range codes {
 		n -= int(code >> 31)
@@ -72,7 +83,7 @@ func countNulls(codes []int32) (n int) {
 
 func (p *pageWriter) writeChunk(leaf *node, v values) (c chunk, err error) {
 	c = chunk{Storage: v.storage, Offset: p.written, Count: len(v.codes), Nulls: countNulls(v.codes)}
-	c.Min, c.Max, c.Bounded = v.storage.bounds(v.entries)
+	c.Min, c.Max, c.Bounded = v.storage.bounds(v.outermost(c.Count - c.Nulls))
 	encoding := format.Plain
 	p.method = untried
 	if v.usesDictionary(c.Count - c.Nulls) {
@@ -118,9 +129,13 @@ func (p *pageWriter) writeDataPage(c *chunk, leaf *node, v values, from, to int,
 			return err
 		}
 	}
-	if leaf.nested {
+	switch {
+	case leaf.nested:
 		err = p.appendLevels(v.defs[from:to], leaf.def)
-	} else {
+	case nulls == 0:
+		p.runs = append(binary.AppendUvarint(p.runs[:0], uint64(len(codes))<<1), 1) // one repeated run
+		p.appendRuns()
+	default:
 		err = p.appendLevels(p.flatLevels(codes), leaf.def)
 	}
 	if err != nil {
@@ -162,8 +177,12 @@ func (p *pageWriter) flatLevels(codes []int32) []uint8 {
 func (p *pageWriter) appendLevels(levels []uint8, highest uint8) (err error) {
 	hybrid := rle.Encoding{BitWidth: bits.Len8(highest)}
 	p.runs, err = hybrid.EncodeLevels(p.runs, levels)
-	p.page = append(binary.LittleEndian.AppendUint32(p.page, uint32(len(p.runs))), p.runs...)
+	p.appendRuns()
 	return err
+}
+
+func (p *pageWriter) appendRuns() {
+	p.page = append(binary.LittleEndian.AppendUint32(p.page, uint32(len(p.runs))), p.runs...)
 }
 
 // appendPlain copies consecutive entries at once, which they all are unless some are shared.

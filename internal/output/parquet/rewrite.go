@@ -109,7 +109,7 @@ func (r *rewriter) rewrite(groups []drafted, index int, typ job.ColumnType) (chu
 		}
 		b.defs, b.reps = append(b.defs, v.defs...), append(b.reps, v.reps...)
 	}
-	v := values{storageOf(typ), &b.entries, b.codes, b.defs, b.reps, b.textSize}
+	v := b.values(typ)
 	if v.storage.Width > 0 {
 		v.entries = &r.spelled
 		v.entries.reset(v.storage.Width)
