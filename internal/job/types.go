@@ -80,4 +80,6 @@ type Schema struct {
 	Columns []ColumnType
 	// Members are the values inside structs that can be read alone, by path, as in req.ms.
 	Members map[string]ColumnType
+	// NoRows says that no value stands behind these types, so that they yield to those of any other file.
+	NoRows bool
 }

@@ -61,6 +61,9 @@ func (b *builder) planParquet() error {
 // typeRead returns the type that a column of a stage's result had in a Parquet input, if it is one passed on as it was.
 func (b *builder) typeRead(s *Stage, at int) job.ColumnType {
 	side, output := s.passedFrom(at)
+	if side == nil && s.Shape == Group && s.Piping == nil && s.Windows == nil {
+		return b.typeSelected(s, at)
+	}
 	t := b.typeOfOutput(side, output)
 	if s.Shape != Join {
 		return t
@@ -73,6 +76,26 @@ func (b *builder) typeRead(s *Stage, at int) job.ColumnType {
 		}
 	}
 	return t
+}
+
+// typeSelected is typeRead for a reducer, such as max, whose result is one of a column's numbers or times.
+// Text is left out, as max reads a number from it.
+func (b *builder) typeSelected(s *Stage, at int) job.ColumnType {
+	side := s.Sides[0]
+	from, passed := s.Finish.columnOf(s.Finish.Spec.Outputs[s.Finish.Values[at]].Expr)
+	if !passed || from < len(side.Key) {
+		return job.ColumnType{}
+	}
+	reducer := s.Reducers[from-len(side.Key)]
+	if !reducer.Def.Selects() {
+		return job.ColumnType{}
+	}
+	switch t := b.typeOfOutput(side, reducer.Args[0]); t.Kind {
+	case job.KindInteger, job.KindDecimal, job.KindFloat, job.KindTimestamp:
+		return t
+	default:
+		return job.ColumnType{}
+	}
 }
 
 // passedFrom is sourceOf, but for what a Group has computed.

@@ -131,9 +131,12 @@ func (b *binding) bindField(f column.Field, spellDecimals bool) (source, error) 
 			return source{}, err
 		}
 	}
-	n, err := b.findNode(f)
-	if err != nil {
-		return source{}, err
+	var n *node // stays nil in a file without rows, whose types had no say in the plan
+	if b.file.rows > 0 || b.First.Format != job.Parquet {
+		var err error
+		if n, err = b.findNode(f); err != nil {
+			return source{}, err
+		}
 	}
 	typ := heldAs(planned)
 	if typ == column.Decimal && spellDecimals {

@@ -173,6 +173,7 @@ func (f *File) Rows() int64 { return f.rows }
 // Layout returns the file's columns.
 func (f *File) Layout() job.Layout {
 	layout := job.Layout{Format: job.Parquet, Newline: '\n', LineEnd: "\n", Sep: ",", Names: []string{}, Width: len(f.root.children)}
+	layout.Schema.NoRows = f.rows == 0
 	for _, n := range f.root.children {
 		layout.Names, layout.Schema.Columns = append(layout.Names, n.name), append(layout.Schema.Columns, n.columnType())
 	}

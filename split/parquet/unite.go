@@ -13,8 +13,15 @@ import (
 func Unite(all *job.Layout, next job.Layout, union bool) {
 	if next.Format != job.Parquet {
 		clear(all.Schema.Columns)
-		all.Schema.Members = nil
+		all.Schema.Members, all.Schema.NoRows = nil, false
 		return
+	}
+	// A writer that saw no values may have made its types up.
+	switch {
+	case all.Schema.NoRows && !next.Schema.NoRows:
+		all.Schema = nullsLike(all.Schema, next.Schema.Members)
+	case next.Schema.NoRows && !all.Schema.NoRows:
+		next.Schema = nullsLike(next.Schema, all.Schema.Members)
 	}
 	same := slices.Equal(all.Names, next.Names)
 	for i, name := range next.Names {
@@ -37,6 +44,11 @@ func Unite(all *job.Layout, next job.Layout, union bool) {
 	for path, t := range all.Schema.Members {
 		all.Schema.Members[path] = wider(t, next.Schema.Members[path])
 	}
+}
+
+// nullsLike returns a schema as wide as s, with the given members, whose columns widen no type.
+func nullsLike(s job.Schema, members map[string]job.ColumnType) job.Schema {
+	return job.Schema{Columns: slices.Repeat([]job.ColumnType{{Kind: job.KindNull}}, len(s.Columns)), Members: maps.Clone(members)}
 }
 
 // find returns the index of a name that another file has at the given place, or -1.

@@ -88,5 +88,15 @@ func Names() []string {
 // Ordered reports whether the result follows --sort-values.
 func (d *Def) Ordered() bool { return d.kind == kindFirst || d.kind == kindLast || d.kind == kindList }
 
+// Selects reports whether the result is one of the values of the first argument.
+func (d *Def) Selects() bool {
+	switch d.kind {
+	case kindMin, kindMax, kindMode, kindFirst, kindLast, kindArgmax, kindArgmin:
+		return true
+	default:
+		return false
+	}
+}
+
 // SeesOrder reports whether the result depends on the order of a group's rows.
 func (d *Def) SeesOrder() bool { return d.Ordered() || d.kind == kindArgmax || d.kind == kindArgmin }
