@@ -38,7 +38,7 @@ type zstdFrames struct {
 }
 
 func newZstd(source *bufio.Reader, room, threads int) (_ io.ReadCloser, err error) {
-	z := &zstdFrames{gate: zstdGate{source: source, room: room}, threads: threads}
+	z := &zstdFrames{gate: zstdGate{gate: gate{source: source, room: room}}, threads: threads}
 	z.partReader = newPartReader(z.cut, room, threads)
 	z.streamer, err = newZstdDecoder(zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true))
 	return z, err
@@ -97,12 +97,9 @@ func (f *frameRest) Read(p []byte) (int, error) {
 
 // zstdGate passes an archive on unchanged, but stops before a frame whose
 // window is too large. The decoder could refuse it too, but would not tell its
-// size. Frames have no length, so the gate hops from block to block.
+// size.
 type zstdGate struct {
-	source      *bufio.Reader
-	room        int
-	cleared     int64 // bytes to pass on before the next header
-	inFrame     bool
+	gate
 	hasChecksum bool
 	bound       int // grows by the most data that each block can hold
 	err         error
@@ -112,25 +109,9 @@ func (g *zstdGate) betweenFrames() bool { return !g.inFrame && g.cleared == 0 }
 
 func (g *zstdGate) Read(p []byte) (n int, err error) {
 	if g.err == nil {
-		n, g.err = g.read(p)
+		n, g.err = g.pass(p, g)
 	}
 	return n, g.err
-}
-
-func (g *zstdGate) read(p []byte) (n int, err error) {
-	switch {
-	case g.cleared > 0:
-	case g.inFrame:
-		err = g.clearBlock()
-	default:
-		err = g.clearFrameHeader()
-	}
-	if err != nil {
-		return 0, err
-	}
-	n, err = g.source.Read(p[:min(int64(len(p)), g.cleared)])
-	g.cleared -= int64(n)
-	return n, cutIfEOF(err)
 }
 
 func (g *zstdGate) clearFrameHeader() error {
