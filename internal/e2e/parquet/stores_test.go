@@ -26,6 +26,7 @@ func TestParquetInStoresAndUnderHadoop(t *testing.T) {
 	bucket, key, _ := strings.Cut(strings.TrimPrefix(inS3, "s3://"), "/")
 	_, err := servers.S3Client().PutObject(t.Context(), bucket, key, bytes.NewReader(file), int64(len(file)), minio.PutObjectOptions{})
 	mrxtest.Must(t, err)
+	servers.HDFS("-mkdir", "-p", strings.TrimSuffix(inHDFS, "/t.parquet"))
 	servers.HDFS("-put", filepath.Join(dir, "t.parquet"), inHDFS)
 
 	const job = "run --key symbol --reduce 'sum(volume)' --stats s.json "
