@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"mrx/internal/base/memory"
@@ -77,8 +78,16 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 		region: region, keys: hashtable.New(region, rows+1, 2*bytes+rows*numberKeyRoom*len(l.Right.Key)),
 		rows: memory.Slice[span](region, rows+1)[:0], text: append(memory.Slice[byte](region, bytes)[:0], absent...),
 	}
-	t.keys.Reserve(rows)
 	loader := tableLoader{JoinTable: t, packer: packer, ranks: l.AsOf, groups: memory.Slice[uint32](region, rows)[:0]}
+	// One task loads the table while the others wait, so their cores get its pages ready.
+	var prefaults sync.WaitGroup
+	spans, groups := t.rows, loader.groups
+	prefaults.Go(t.keys.Prefaulter())
+	prefaults.Go(func() {
+		memory.Prefault(spans)
+		memory.Prefault(groups)
+	})
+	t.keys.Reserve(rows)
 	loader.keyRows.Columns = make([]*column.Vector, len(l.Right.Types))
 	for _, at := range l.Right.Key {
 		loader.keyRows.Columns[at] = &column.Vector{Type: l.Right.Types[at]}
@@ -87,6 +96,7 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 		loader.add(encoded)
 		return nil
 	})
+	prefaults.Wait()
 	if err != nil {
 		t.Free()
 		return nil, err

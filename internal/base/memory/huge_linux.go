@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -16,4 +17,17 @@ func preferHugePages(b []byte) {
 	b = b[smallStart:]
 	b = b[-uintptr(unsafe.Pointer(&b[0]))%HugePage:]
 	_ = unix.Madvise(b[:len(b)&^(HugePage-1)], unix.MADV_HUGEPAGE) // only advice
+}
+
+// Prefault makes the pages of a Slice resident, up to its capacity. It changes no value,
+// so an idle core can spare another the cost of fresh pages while that fills them.
+func Prefault[T any](values []T) {
+	var value T
+	b := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), cap(values)*int(unsafe.Sizeof(value)))
+	if len(b) < 2*HugePage {
+		return
+	}
+	for page := range slices.Chunk(b[-uintptr(unsafe.Pointer(&b[0]))%HugePage:], HugePage) {
+		_ = unix.Madvise(page, unix.MADV_POPULATE_WRITE) // only advice
+	}
 }

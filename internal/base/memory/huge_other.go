@@ -3,3 +3,6 @@
 package memory
 
 func preferHugePages([]byte) {}
+
+// Prefault does nothing here.
+func Prefault[T any]([]T) {}

@@ -76,6 +76,12 @@ func New(r *memory.Region, capacity, longRoom int) *Table {
 	return t
 }
 
+// Prefaulter returns a function that makes the room for keys resident. It may run while the table fills.
+func (t *Table) Prefaulter() func() {
+	keys := t.keys
+	return func() { memory.Prefault(keys) }
+}
+
 // End is one more than the greatest group.
 func (t *Table) End() int { return len(t.keys) }
 
