@@ -7,9 +7,7 @@ import (
 )
 
 const (
-	firstChunk = 1 << 20
-	// cachedChunk is small enough to be in the cache still when it is mapped.
-	cachedChunk  = 4 << 20
+	firstChunk   = 1 << 20
 	largestChunk = 32 << 20
 )
 
@@ -41,9 +39,6 @@ func (r *ring) divide(size int) {
 
 // longest is the largest that a buffer gets.
 func (r *ring) longest() int { return min(r.room/2, int(memory.LongestRecord)) }
-
-// exhausted reports whether tasks hold all the buffers.
-func (r *ring) exhausted() bool { return r.made == r.count && len(r.idle) == 0 }
 
 // take waits for a buffer with more room than held, which is less than longest.
 func (r *ring) take(ctx context.Context, held int) (*chunkBuffer, error) {

@@ -141,10 +141,7 @@ func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, 
 			return nil
 		}
 		offset, continues = offset+int64(len(chunk.Data)), true
-		// Larger ones pay where the tasks cannot keep up, or would become too many.
-		if step < cachedChunk || buffers.exhausted() || int64(step) < offset/64 {
-			step = min(2*step, size)
-		}
+		step = min(2*step, size)
 		switch {
 		case s.end != notReached:
 			return nil
