@@ -59,6 +59,8 @@ func (c *civil) readISORare(s string) bool {
 	in := scanner{rest: s}
 	*c = civil{year: in.number(4, 4)}
 	switch {
+	case in.failed:
+		return false
 	case !in.accept('-'):
 		c.month, c.day = in.number(2, 2), in.number(2, 2)
 		in.require(in.accept('T'))
