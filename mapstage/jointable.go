@@ -81,12 +81,9 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 	loader := tableLoader{JoinTable: t, packer: packer, ranks: l.AsOf, groups: memory.Slice[uint32](region, rows)[:0]}
 	// One task loads the table while the others wait, so their cores get its pages ready.
 	var prefaults sync.WaitGroup
-	spans, groups := t.rows, loader.groups
+	spans := t.rows
 	prefaults.Go(t.keys.Prefaulter())
-	prefaults.Go(func() {
-		memory.Prefault(spans)
-		memory.Prefault(groups)
-	})
+	prefaults.Go(func() { memory.Prefault(spans) })
 	t.keys.Reserve(rows)
 	loader.keyRows.Columns = make([]*column.Vector, len(l.Right.Types))
 	for _, at := range l.Right.Key {
@@ -168,7 +165,7 @@ type tableLoader struct {
 	*JoinTable
 	packer  *keyPacker
 	keyRows expr.Rows
-	groups  []uint32 // of each row
+	groups  []uint32 // of each row, once some key has two
 	ranks   bool     // a rank follows the keys
 }
 
@@ -190,7 +187,14 @@ func (l *tableLoader) add(encoded []string) {
 		l.rows = append(l.rows, span{uint32(len(l.text)), uint32(len(l.text) + len(rest))})
 		l.text = append(l.text, rest...)
 	}
-	l.groups = append(l.groups, l.keys.Find(keys[:n])...)
+	groups := l.keys.Find(keys[:n])
+	if l.keys.End()-1 == len(l.rows) {
+		return
+	}
+	for len(l.groups) < len(l.rows)-n {
+		l.groups = append(l.groups, uint32(len(l.groups)+1))
+	}
+	l.groups = append(l.groups, groups...)
 }
 
 // isLone reports whether a row can match nothing, and notes the encoding of its keys.

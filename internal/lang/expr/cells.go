@@ -25,6 +25,8 @@ import (
 const (
 	manyColumns = 0xfe
 	laterName   = 0xff
+	// longestColumn is the size of manyColumns and its digits.
+	longestColumn = 1 + 8
 )
 
 // The functions on cells, whose names no user can write.
@@ -64,6 +66,10 @@ func appendColumn(dst []byte, place int) []byte {
 	if place < manyColumns {
 		return append(dst, byte(place))
 	}
+	return appendLateColumn(dst, place)
+}
+
+func appendLateColumn(dst []byte, place int) []byte {
 	return fmt.Appendf(append(dst, manyColumns), "%08d", place)
 }
 
@@ -74,7 +80,7 @@ func EmptyCell(place int) string { return string(appendColumn(nil, place)) }
 func cutCell(cell string) [2]string {
 	n := min(1, len(cell))
 	if n > 0 && cell[0] == manyColumns {
-		n = 1 + 8
+		n = longestColumn
 	} else if n > 0 && cell[0] == laterName {
 		n = strings.IndexByte(cell, 0) + 1
 	}
@@ -82,15 +88,27 @@ func cutCell(cell string) [2]string {
 }
 
 func buildCells(c *compiler, k call) *term {
-	values := make([]*term, len(k.args))
+	values, ends := make([]*term, len(k.args)), make([]int, len(k.args))
 	for i, arg := range k.args {
 		values[i] = c.spelled(arg)
 	}
 	t := c.explode(k, column.Bytes, values[0], func(e *explosion, record int32) {
-		f := values[0].frame
+		f, size := values[0].frame, 0
+		for _, x := range values {
+			size += longestColumn + len(x.Text[record])
+		}
+		cells := f.arena.Tail(size)
 		for place, x := range values {
-			text := x.Text[record]
-			e.add(f.keep(append(appendColumn(f.arena.Tail(len(text)+9), place), text...)), column.String)
+			cells = append(appendColumn(cells, place), x.Text[record]...)
+			ends[place] = len(cells)
+		}
+		kept, start := f.keep(cells), 0
+		if kept == "" {
+			return // the frame is out of room, and has noted that
+		}
+		for _, end := range ends {
+			e.add(kept[start:end], column.String)
+			start = end
 		}
 	})
 	c.explosion.sources = values
@@ -134,7 +152,7 @@ func (c *compiler) namedCells(k call, list namedValues) *term {
 		}
 		e.add("", column.String)
 		for name, text := range found {
-			cell := f.arena.Tail(len(name) + len(text) + 9)
+			cell := f.arena.Tail(len(name) + len(text) + longestColumn)
 			if place, known := places[name]; known {
 				cell = appendColumn(cell, place)
 			} else {
