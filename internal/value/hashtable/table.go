@@ -116,6 +116,9 @@ func (t *Table) Find(keys []string) []uint32 {
 	for t.frozen && len(unsolved) > 0 {
 		unsolved = t.probeNext(unsolved)
 	}
+	if len(t.slots) > sparseSlots {
+		t.prefetchNext(unsolved)
+	}
 	for _, i := range unsolved {
 		t.groups[i] = t.findOne(i, keys[i])
 	}
@@ -197,6 +200,23 @@ func (t *Table) probeNext(unsolved []int32) []int32 {
 	return unsolved[:n]
 }
 
+// prefetchNext asks for the keys that findOne compares after a collision.
+func (t *Table) prefetchNext(unsolved []int32) {
+	const keySize = uint32(unsafe.Sizeof(tableKey{}))
+	mask := uint32(len(t.slots) - 1)
+	t.starts = t.starts[:0]
+	for _, i := range unsolved {
+		// Past an empty slot there is nothing to compare, and group 0 stands in.
+		next := t.slots[(t.homes[i]+1)&mask] * min(t.groups[i], 1)
+		t.starts = append(t.starts, next*keySize, t.slots[(t.homes[i]+2)&mask]*min(next, 1)*keySize)
+	}
+	processor.PrefetchAt(bytesOf(t.keys), t.starts)
+}
+
+func bytesOf[T tableKey | uint32](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), len(values)*int(unsafe.Sizeof(values[0])))
+}
+
 func (t *Table) findOne(i int32, key string) uint32 {
 	probe := t.probes[i]
 	for slot := t.homes[i]; ; slot = (slot + 1) & uint32(len(t.slots)-1) {
@@ -239,12 +259,20 @@ func (t *Table) Reserve(n int) {
 	}
 	clear(t.slots)
 	t.slots, t.shift = t.slots[:size], uint64(64-bits.TrailingZeros(uint(size)))
-	for group := 1; group < len(t.keys); group++ {
-		slot := t.home(t.keys[group])
-		for t.slots[slot] != 0 {
-			slot = (slot + 1) & uint32(size-1)
+	var homes, offsets [64]uint32
+	for first := 1; first < len(t.keys); first += len(homes) {
+		some := t.keys[first:min(first+len(homes), len(t.keys))]
+		for i, key := range some {
+			homes[i] = t.home(key)
+			offsets[i] = 4 * homes[i]
 		}
-		t.slots[slot] = uint32(group)
+		processor.PrefetchAt(bytesOf(t.slots), offsets[:len(some)])
+		for i, slot := range homes[:len(some)] {
+			for t.slots[slot] != 0 {
+				slot = (slot + 1) & uint32(size-1)
+			}
+			t.slots[slot] = uint32(first + i)
+		}
 	}
 }
 
