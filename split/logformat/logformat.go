@@ -90,7 +90,7 @@ func (t *Template) Cut(line string, values []string) bool {
 	for i := range t.Variables {
 		v := &t.Variables[i]
 		end := v.end(line)
-		if end < 0 || !startsWith(line[end:], v.after) {
+		if end < 0 || !word.HasShortPrefix(line[end:], v.after) {
 			return false
 		}
 		values[i], line = line[:end], line[end+len(v.after):]
@@ -130,23 +130,10 @@ func (v *Variable) end(s string) int {
 // index is strings.Index for a text that nearly always stands where its first byte first does.
 func index(s, after string) int {
 	at := strings.IndexByte(s, after[0])
-	if at < 0 || startsWith(s[at:], after) {
+	if at < 0 || word.HasShortPrefix(s[at:], after) {
 		return at
 	}
 	return strings.Index(s, after)
-}
-
-// startsWith is strings.HasPrefix without a call, for the few bytes between two values.
-func startsWith(s, prefix string) bool {
-	if len(s) < len(prefix) {
-		return false
-	}
-	for i := range len(prefix) {
-		if s[i] != prefix[i] {
-			return false
-		}
-	}
-	return true
 }
 
 func (v *Variable) numberEnd(s string) int {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"mrx/internal/base/word"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -22,8 +24,7 @@ func preferHugePages(b []byte) {
 // Prefault makes the pages of a Slice resident, up to its capacity. It changes no value,
 // so an idle core can spare another the cost of fresh pages while that fills them.
 func Prefault[T any](values []T) {
-	var value T
-	b := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), cap(values)*int(unsafe.Sizeof(value)))
+	b := word.BytesOf(values[:cap(values)])
 	if len(b) < 2*HugePage {
 		return
 	}

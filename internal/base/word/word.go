@@ -86,3 +86,21 @@ func IsASCII(s string) bool {
 	}
 	return (all|Load(s))&0x8080808080808080 == 0
 }
+
+// BytesOf views values of a type that holds no pointers as their bytes.
+func BytesOf[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
+}
+
+// HasShortPrefix is strings.HasPrefix without a call, which costs more than comparing a few bytes.
+func HasShortPrefix(s, prefix string) bool {
+	if len(s) < len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		if s[i] != prefix[i] {
+			return false
+		}
+	}
+	return true
+}

@@ -144,17 +144,7 @@ func buildNum(c *compiler, k call) *term {
 	if !x.infinite {
 		return x
 	}
-	t := c.derive(column.Number, &x)
-	t.run = func(s *selection) {
-		out := t.nums()
-		for _, row := range s.rows {
-			out[row] = x.Num[row]
-			if out[row].Infinite() {
-				out[row] = decimal.Num{}
-			}
-		}
-	}
-	return t
+	return c.withoutInfinities(x, false)
 }
 
 // whole is an argument that has to be a whole number of at most the given

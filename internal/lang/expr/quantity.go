@@ -92,18 +92,24 @@ func (c *compiler) beyondNumbers(x *term, read func(string, decimal.Mark, decima
 
 // finite is the number x, which is a fault where it is infinite.
 func (c *compiler) finite(x *term) *term {
-	return c.once("#finite", []*term{x}, func() *term {
-		t := c.derive(column.Number, &x)
-		t.run = func(s *selection) {
-			out := t.nums()
-			for _, row := range s.rows {
-				out[row] = x.Num[row]
-				if out[row].Infinite() {
-					t.frame.fault(row, decimal.Explain(out[row].String(), decimal.NotNumber))
-					out[row] = decimal.Num{}
-				}
+	return c.once("#finite", []*term{x}, func() *term { return c.withoutInfinities(x, true) })
+}
+
+// withoutInfinities makes each infinity missing, and with faults set, a bad record too.
+func (c *compiler) withoutInfinities(x *term, faults bool) *term {
+	t := c.derive(column.Number, &x)
+	t.run = func(s *selection) {
+		out := t.nums()
+		for _, row := range s.rows {
+			out[row] = x.Num[row]
+			if !out[row].Infinite() {
+				continue
 			}
+			if faults {
+				t.frame.fault(row, decimal.Explain(out[row].String(), decimal.NotNumber))
+			}
+			out[row] = decimal.Num{}
 		}
-		return t
-	})
+	}
+	return t
 }

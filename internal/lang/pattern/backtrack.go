@@ -3,6 +3,8 @@ package pattern
 import (
 	"strings"
 	"unicode/utf8"
+
+	"mrx/internal/base/word"
 )
 
 // maxChoices bounds the backtracker's stack.
@@ -75,7 +77,7 @@ func (m *Matcher) matchAt(s string, start int) bool {
 			at = end
 			fallthrough
 		case opText:
-			ok = ok && hasPrefix(s[at:], st.text)
+			ok = ok && word.HasShortPrefix(s[at:], st.text)
 			at += len(st.text)
 		case opSplit:
 			switch {
@@ -94,19 +96,6 @@ func (m *Matcher) matchAt(s string, start int) bool {
 		}
 	}
 	return false
-}
-
-// hasPrefix is faster than that of package strings for the byte or two between a log's fields.
-func hasPrefix(s, prefix string) bool {
-	if len(s) < len(prefix) {
-		return false
-	}
-	for i := range len(prefix) {
-		if s[i] != prefix[i] {
-			return false
-		}
-	}
-	return true
 }
 
 // save sets a bound, so that a retreat undoes it.

@@ -6,9 +6,9 @@ import (
 	"io"
 	"math/bits"
 	"slices"
-	"unsafe"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
 )
 
 const (
@@ -77,10 +77,6 @@ func (w *ListWriter) Add(keys []Key) error {
 	return nil
 }
 
-func bytesOf(postings []uint32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(postings))), 4*len(postings))
-}
-
 func (w *ListWriter) endRun() (err error) {
 	if len(w.last) > 0 {
 		if w.spool == nil {
@@ -88,7 +84,7 @@ func (w *ListWriter) endRun() (err error) {
 				return err
 			}
 		}
-		if _, err := w.spool.Write(bytesOf(w.last)); err != nil {
+		if _, err := w.spool.Write(word.BytesOf(w.last)); err != nil {
 			return err
 		}
 		w.spooled += 4 * int64(len(w.last))
@@ -141,7 +137,7 @@ func (w *ListWriter) Finish(emit func(first uint64, page []byte) error) (keyBits
 			if i == len(w.runs)-1 {
 				copy(postings, w.last[from:to])
 			} else if to > from {
-				if _, err := w.spool.ReadAt(bytesOf(postings), r.offset+4*int64(from)); err != nil {
+				if _, err := w.spool.ReadAt(word.BytesOf(postings), r.offset+4*int64(from)); err != nil {
 					return 0, err
 				}
 			}

@@ -210,11 +210,7 @@ func (t *Table) prefetchNext(unsolved []int32) {
 		next := t.slots[(t.homes[i]+1)&mask] * min(t.groups[i], 1)
 		t.starts = append(t.starts, next*keySize, t.slots[(t.homes[i]+2)&mask]*min(next, 1)*keySize)
 	}
-	processor.PrefetchAt(bytesOf(t.keys), t.starts)
-}
-
-func bytesOf[T tableKey | uint32](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), len(values)*int(unsafe.Sizeof(values[0])))
+	processor.PrefetchAt(word.BytesOf(t.keys), t.starts)
 }
 
 func (t *Table) findOne(i int32, key string) uint32 {
@@ -266,7 +262,7 @@ func (t *Table) Reserve(n int) {
 			homes[i] = t.home(key)
 			offsets[i] = 4 * homes[i]
 		}
-		processor.PrefetchAt(bytesOf(t.slots), offsets[:len(some)])
+		processor.PrefetchAt(word.BytesOf(t.slots), offsets[:len(some)])
 		for i, slot := range homes[:len(some)] {
 			for t.slots[slot] != 0 {
 				slot = (slot + 1) & uint32(size-1)
