@@ -20,5 +20,10 @@
       <artifactId>hadoop-streaming</artifactId>
       <version>${hadoop.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-kms</artifactId>
+      <version>${hadoop.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -111,11 +111,11 @@ func script() string {
 	return filepath.Join(filepath.Dir(file), "../../../.ci/servers")
 }
 
-// freePorts returns the first of ten free ports, below those that the system hands out.
+// freePorts returns the first of twenty free ports, below those that the system hands out.
 func freePorts() int {
 	for {
-		first, free := 20000+10*mathrand.N(1000), true
-		for port := first; port < first+10 && free; port++ {
+		first, free := 20000+20*mathrand.N(500), true
+		for port := first; port < first+20 && free; port++ {
 			listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
 			free = err == nil && listener.Close() == nil
 		}
