@@ -3,12 +3,12 @@ package split
 import (
 	"context"
 	"errors"
-	"io"
 	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/value/column"
 	"mrx/internal/value/hive"
@@ -27,7 +27,7 @@ func (s *Source) Survey(ctx context.Context, rulesOut FolderFilter) ([]job.Layou
 	own := &s.sides[0]
 	kept := own.List
 	if names[0] != nil {
-		kept, own.List = s.prune(ctx, own, names[0], rulesOut)
+		kept, own.List = s.prune(ctx, own, rulesOut)
 	}
 	firsts, err := s.Firsts(ctx)
 	if err != nil {
@@ -45,58 +45,148 @@ func (s *Source) Survey(ctx context.Context, rulesOut FolderFilter) ([]job.Layou
 	return firsts, nil
 }
 
-// prune returns the files that are to be read, and those whose heads give the job its
-// columns. A file's own column counts before its folder, but to open every file would
-// undo the gain. So one file shows which of the named columns the files have themselves.
-func (s *Source) prune(ctx context.Context, side *Side, names []string, rulesOut FolderFilter) (kept, heads List) {
+// prune returns the files that are to be read, and those whose heads give the job its columns.
+func (s *Source) prune(ctx context.Context, side *Side, rulesOut FolderFilter) (kept, heads List) {
 	all := side.List
 	for _, file := range all.All() {
 		if file.Stream {
 			return all, all // its head can be read only once
 		}
 	}
-	if kept = side.keep(rulesOut, nil, false); kept.Len() == all.Len() {
-		return all, all
+	p := &pruner{Source: s, rules: side.Rules, rulesOut: rulesOut, crowded: side.crowdedFolders(), readers: make(chan struct{}, s.budget.Threads)}
+	var folder string
+	var out bool
+	for i, file := range all.All() {
+		if dir := path.Dir(file.Name); i == 0 || dir != folder {
+			folder, out = dir, rulesOut(side.named(file.Name))
+		}
+		p.waiting = append(p.waiting, candidate{File: file, ruledOut: out})
+		if len(p.waiting) == mostPieces {
+			p.settle(ctx)
+		}
 	}
-	sample, rules, found := s.sample(ctx, side.Rules, kept)
-	if !found {
-		sample, rules, found = s.sample(ctx, side.Rules, all)
-	}
-	if !found {
-		return all, all // for the job to report
-	}
-	if own := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !hasOwn(*rules.First, name) }); len(own) > 0 {
-		kept = side.keep(rulesOut, own, s.bearsOut(ctx, rules, sample, own))
-	}
+	p.settle(ctx)
 	switch {
 	case side.Reading.Union:
-		return kept, all
-	case holdsBytes(kept):
-		return kept, kept
+		return p.kept, all
+	case holdsBytes(p.kept):
+		return p.kept, p.kept
+	case p.sample.Len() == 0:
+		return all, all // for the job to report
 	}
-	return kept, ListOf(sample)
+	return p.kept, p.sample
 }
 
-// sample finds, among the first few files, one whose head can be read, and the rules with its layout.
-func (s *Source) sample(ctx context.Context, rules Rules, files List) (File, Rules, bool) {
-	const few = 8
-	tried := 0
-	for _, file := range files.All() {
-		if file.Size == 0 {
-			continue
+// pruner drops the files that their folders rule out. A file's own column counts
+// before its folder, so it first looks at the head of each such file.
+type pruner struct {
+	*Source
+	rules    Rules
+	rulesOut FolderFilter
+	crowded  map[string]bool
+	readers  chan struct{} // a semaphore, since reading records takes a task's memory
+	waiting  []candidate
+
+	kept   List
+	sample List // the first dropped file that has a layout
+}
+
+type candidate struct {
+	File
+	ruledOut  bool // by its folders
+	hasLayout bool
+	own       []string // the columns for which its folders do not speak
+}
+
+// settle keeps or drops the files that wait.
+func (p *pruner) settle(ctx context.Context) {
+	errs := p.lookAtHeads(len(p.waiting), func(i int, room memory.Size) error { return p.look(ctx, &p.waiting[i], room) })
+	for i, c := range p.waiting {
+		if c.own != nil {
+			isOwn := func(folder hive.Column) bool { return listsName(c.own, folder.Name) }
+			c.ruledOut = p.rulesOut(slices.DeleteFunc(p.rules.named(c.Name), isOwn))
 		}
-		if head, err := s.openStream(ctx, file, rules, s.budget.Tasks*3/4); err == nil {
-			head.close()
-			if !head.empty {
-				rules.First = &head.layout
-				return file, rules, true
-			}
-		}
-		if tried++; tried == few {
-			break
+		// A file that could not be looked at is left for its task to read or report.
+		if !c.ruledOut || errs[i] != nil && !p.isMalformed(ctx, c.File, errs[i]) {
+			p.kept.Add(c.File)
+		} else if c.hasLayout && p.sample.Len() == 0 {
+			p.sample.Add(c.File)
 		}
 	}
-	return File{}, rules, false
+	p.waiting = p.waiting[:0]
+}
+
+// look finds which of its folders' columns a ruled-out file has itself.
+func (p *pruner) look(ctx context.Context, c *candidate, room memory.Size) error {
+	if !c.ruledOut || c.Size == 0 {
+		return nil
+	}
+	head, err := p.openStream(ctx, c.File, p.rules, room)
+	c.hasLayout = err == nil && !head.empty
+	if err != nil {
+		// It may have such a column although it lacks another that the job reads.
+		lenient := p.rules
+		lenient.Reading.Union = true
+		head, err = p.openStream(ctx, c.File, lenient, room)
+	}
+	if err != nil {
+		return err
+	}
+	head.close()
+	own := slices.DeleteFunc(p.rules.named(c.Name), func(folder hive.Column) bool { return !hasOwn(head.layout, folder.Name) })
+	// The text files that mrx writes have their folders' values. Parquet has statistics to say so.
+	if len(own) > 0 && head.layout.Format != job.Parquet && isFolderFile(c.Name) && !p.crowded[path.Dir(c.Name)] {
+		if err := p.checkValues(ctx, c.File, head.layout, own); !errors.Is(err, errOtherValue) {
+			return err
+		}
+	}
+	for _, folder := range own {
+		c.own = append(c.own, folder.Name)
+	}
+	return nil
+}
+
+// isMalformed reports whether err comes of what a file holds, not of a lack of access or memory.
+func (p *pruner) isMalformed(ctx context.Context, file File, err error) bool {
+	if errors.As(err, new(*memory.ShortError)) {
+		return false
+	}
+	opened, err := p.opener(ctx, Piece{File: file})
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	return Touch(opened) == nil
+}
+
+var errOtherValue = errors.New("a record's value is not its folder's")
+
+// checkValues compares the records of a small file, or the first of a large one, with their folders.
+func (p *pruner) checkValues(ctx context.Context, file File, layout job.Layout, folders []hive.Column) error {
+	p.readers <- struct{}{}
+	defer func() { <-p.readers }()
+	reader := Reader{Rules: p.rules, Share: p.budget.Share(), Open: p.opener, Done: new(atomic.Int64)}
+	reader.First = &layout
+	for _, folder := range folders {
+		reader.Fields = append(reader.Fields, column.Field{Kind: column.Name, Name: folder.Name})
+	}
+	enough := errors.New("enough records")
+	_, err := reader.Read(ctx, Split{Pieces: []Piece{whole(file)}}, func(b *Batch) error {
+		for i, folder := range folders {
+			differs := func(text string) bool { return text != folder.Value && (text != "null" || folder.Value != "") }
+			if slices.ContainsFunc(b.Columns[i].Text, differs) {
+				return errOtherValue
+			}
+		}
+		if file.Size >= leastMapped {
+			return enough
+		}
+		return nil
+	})
+	if errors.Is(err, enough) {
+		return nil
+	}
+	return err
 }
 
 func holdsBytes(files List) bool {
@@ -106,30 +196,6 @@ func holdsBytes(files List) bool {
 		}
 	}
 	return false
-}
-
-// keep returns the files that their folders do not rule out. The folders do not speak for
-// the files' own columns, except, with trustWritten, where they are as mrx writes them.
-func (s *Side) keep(rulesOut FolderFilter, own []string, trustWritten bool) (kept List) {
-	var crowded map[string]bool
-	if trustWritten {
-		crowded = s.crowdedFolders()
-	}
-	var folder string
-	var out bool
-	for i, file := range s.List.All() {
-		if dir := path.Dir(file.Name); i == 0 || dir != folder {
-			columns := s.named(file.Name)
-			if !trustWritten || crowded[dir] || !isFolderFile(file.Name) {
-				columns = slices.DeleteFunc(columns, func(c hive.Column) bool { return listsName(own, c.Name) })
-			}
-			folder, out = dir, len(columns) > 0 && rulesOut(columns)
-		}
-		if !out {
-			kept.Add(file)
-		}
-	}
-	return kept
 }
 
 func isFolderFile(name string) bool {
@@ -147,24 +213,4 @@ func (s *Side) crowdedFolders() map[string]bool {
 		before = file.Name
 	}
 	return crowded
-}
-
-// bearsOut reports whether a file's first records have, in the named columns, the values of its folders.
-func (s *Source) bearsOut(ctx context.Context, rules Rules, file File, names []string) (agrees bool) {
-	reader := Reader{Rules: rules, Share: s.budget.Share(), Open: s.opener, Done: new(atomic.Int64)}
-	for _, name := range names {
-		reader.Fields = append(reader.Fields, column.Field{Kind: column.Name, Name: name})
-	}
-	columns := hive.Columns(file.Name)
-	_, err := reader.Read(ctx, Split{Pieces: []Piece{whole(file)}}, func(b *Batch) error {
-		agrees = true
-		for i, name := range names {
-			c, found := hive.Find(columns, name)
-			v := &b.Columns[i]
-			differs := func(text string) bool { return text != c.Value && (text != "null" || c.Value != "") }
-			agrees = agrees && found && !v.Type.Numeric() && !slices.ContainsFunc(v.Text, differs)
-		}
-		return io.EOF
-	})
-	return agrees && errors.Is(err, io.EOF)
 }

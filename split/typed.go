@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
@@ -22,12 +21,8 @@ import (
 // piece stands for the same share of its rows. It has to be read from its end, so
 // one that comes from a pipe or an archive is first copied to scratch space.
 
-const (
-	// mostForPages is what a task's buffer gives up for the pages of Parquet.
-	mostForPages = 128 * memory.MiB
-	// footersAtOnce is how many files are asked for their types together.
-	footersAtOnce = 16
-)
+// mostForPages is what a task's buffer gives up for the pages of Parquet.
+const mostForPages = 128 * memory.MiB
 
 var errNotParquet = errors.New("it does not start as a Parquet file does; if it is text, name its --format")
 
@@ -190,21 +185,15 @@ func (s *Source) uniteTypes(ctx context.Context, side, first int, all *job.Layou
 	rules := s.sides[side].Rules
 	var waiting []File
 	flush := func() error {
-		heads, errs := make([]*stream, len(waiting)), make([]error, len(waiting))
-		look := func(i int, room memory.Size) {
-			if heads[i], errs[i] = s.openStream(ctx, waiting[i], rules, room); errs[i] == nil {
+		heads := make([]*stream, len(waiting))
+		errs := s.lookAtHeads(len(waiting), func(i int, room memory.Size) (err error) {
+			heads[i], err = s.openStream(ctx, waiting[i], rules, room)
+			if err == nil {
 				heads[i].close()
 			}
-		}
-		var wg sync.WaitGroup
+			return err
+		})
 		for i := range waiting {
-			wg.Go(func() { look(i, s.budget.Tasks/2/footersAtOnce) })
-		}
-		wg.Wait()
-		for i := range waiting {
-			if errs[i] != nil {
-				look(i, s.budget.Tasks/2) // it may have lacked room
-			}
 			if errs[i] != nil {
 				return errs[i]
 			}
@@ -220,7 +209,7 @@ func (s *Source) uniteTypes(ctx context.Context, side, first int, all *job.Layou
 		if f <= first {
 			continue
 		}
-		if file.Stream || len(waiting) == footersAtOnce {
+		if file.Stream || len(waiting) == headsAtOnce {
 			if err := flush(); err != nil {
 				return err
 			}
