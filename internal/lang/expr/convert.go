@@ -249,13 +249,60 @@ func (c *compiler) extreme(x *term) *term {
 
 // rank is x in the form that AsRank describes.
 func (c *compiler) rank(x *term) *term {
-	if x.Type == column.Bytes || x.Type == column.Natural {
-		reject(x.node, "a number or a time is wanted here, not text")
+	switch x.Type {
+	case column.Bytes, column.Natural:
+		reject(x.node, "a number or a time is wanted here, not text; time(x, FORMAT) reads a date in any spelling")
+	case truth:
+		x = c.number(x)
 	}
-	x = c.extreme(x)
-	t := c.derive(column.Number, &x)
-	t.run = func(*selection) { t.Num = x.Num }
+	if x.Type.Numeric() {
+		t := c.derive(column.Number, &x)
+		t.run = func(*selection) { t.Num = x.Num }
+		return t
+	}
+	numbers := c.parsed(x)
+	t := c.derive(column.Number, &numbers, &x)
+	var withTimes []decimal.Num
+	t.run = func(s *selection) {
+		t.Num = numbers.Num
+		if !numbers.unread {
+			return
+		}
+		withTimes = append(withTimes[:0], numbers.Num...)
+		t.Num = withTimes
+		for _, row := range s.rows {
+			if !t.Num[row].Missing() || x.missing(row) {
+				continue
+			}
+			var err error
+			if t.Num[row], err = x.rankOfText(row, c.Calendar.Zone); err != nil {
+				t.frame.fault(row, err)
+			}
+		}
+	}
 	return t
+}
+
+// rankOfText reads a value that is no number as an ISO date, a time of day or an infinity.
+func (t *term) rankOfText(row int32, zone *time.Location) (decimal.Num, error) {
+	text := t.Text[row]
+	if date, ok := timestamp.ParseYearFirst(text, zone); ok {
+		return date, nil
+	}
+	if clock, ok := timestamp.ParseClock(text); ok {
+		return clock, nil
+	}
+	if infinity := decimal.ParseInfinity(text); !infinity.Missing() {
+		return infinity, nil
+	}
+	if err := t.almostNumber(row); err != nil {
+		return decimal.Num{}, err
+	}
+	if !strings.ContainsAny(text, "0123456789") {
+		return decimal.Num{}, fmt.Errorf("%s is neither a number nor a time; if it stands for no value, name it in --missing", hint.Value(text))
+	}
+	return decimal.Num{}, fmt.Errorf(`%s is neither a number nor an ISO date; read other dates with time(x), `+
+		`with a format such as time(x, "%%m/%%d/%%Y") if need be`, hint.Value(text))
 }
 
 // readDates gives an extreme x's infinities and the times of its dates, and reports whether it has any dates.
@@ -278,11 +325,20 @@ func (t *term) readDates(x *term, s *selection, zone *time.Location) (found bool
 	return found
 }
 
-func (t *term) notAnExtreme(row int32) error {
+// almostNumber explains a value that would be a number but for its unit, size or decimal mark. It is nil for any other.
+func (t *term) almostNumber(row int32) error {
 	text := t.Text[row]
 	if _, status := t.parse(row); status != decimal.NotNumber || decimal.Unit(text) != "" || decimal.IsQuantity(text) {
 		return decimal.Explain(text, status)
 	}
+	return nil
+}
+
+func (t *term) notAnExtreme(row int32) error {
+	if err := t.almostNumber(row); err != nil {
+		return err
+	}
+	text := t.Text[row]
 	if !strings.ContainsAny(text, "0123456789") {
 		return fmt.Errorf("%s is neither a number nor an ISO date; if it stands for no value, name it in --missing; "+
 			"in a column of words, use text(x) to compare bytes", hint.Value(text))

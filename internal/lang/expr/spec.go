@@ -31,7 +31,7 @@ const (
 	AsOrder
 	// AsCounted gives a Number that is missing just where the value is.
 	AsCounted
-	// AsRank gives a Number for a number, a time or an ISO date, which compares as they do.
+	// AsRank gives a Number for a number, a time, a time of day or an ISO date, which compares as they do.
 	AsRank
 )
 
