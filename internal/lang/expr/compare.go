@@ -164,7 +164,7 @@ func (c *compiler) compareWithString(r relation, a, b *term) *term {
 	if limit, ok := c.quotedTime(b.node, r); ok {
 		return c.compareWithTime(r, a, limit)
 	}
-	if !r.orders() || !decimal.IsQuantity(b.node.Value) {
+	if !r.orders() || !decimal.IsQuantity(b.node.Value) && !decimal.IsCurrency(decimal.Unit(b.node.Value)) {
 		return c.compareBytes(r, a, b)
 	}
 	t := c.derive(truth, &a)
@@ -188,13 +188,28 @@ func checkQuantities(r relation, a, b string, mark decimal.Mark) error {
 			values[i], _ = decimal.ParseQuantity(text, mark)
 		}
 		if values[i].Missing() {
-			return nil
+			return checkAmounts(r, a, b, mark)
 		}
 	}
 	if r.admits(decimal.Cmp(values[0], values[1])) == r.admits(strings.Compare(a, b)) {
 		return nil
 	}
 	return fmt.Errorf("%s and %s do not order by their bytes; compare quantity(x) on both sides, or text(x) for the bytes", hint.Value(a), hint.Value(b))
+}
+
+// checkAmounts is checkQuantities for two amounts in one currency.
+func checkAmounts(r relation, a, b string, mark decimal.Mark) error {
+	unit := decimal.Unit(a)
+	if !decimal.IsCurrency(unit) || decimal.Unit(b) != unit {
+		return nil
+	}
+	x, _ := decimal.Parse(strings.Replace(a, unit, "", 1), mark)
+	y, _ := decimal.Parse(strings.Replace(b, unit, "", 1), mark)
+	if !x.Missing() && !y.Missing() && r.admits(decimal.Cmp(x, y)) == r.admits(strings.Compare(a, b)) {
+		return nil
+	}
+	return fmt.Errorf(`%s and %s do not order by their bytes; compare replace(x, %s, "") on both sides, or text(x) for the bytes`,
+		hint.Value(a), hint.Value(b), hint.Value(unit))
 }
 
 func unorderedDate(text string) error {

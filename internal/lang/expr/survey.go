@@ -48,6 +48,7 @@ const (
 	seenInfinity    // Inf or -Inf
 	seenQuantity    // 5%, which quantity reads
 	seenOtherUnit   // 5kg, which it does not
+	seenCurrency    // USD 5 or 5 USD
 	seenUnlikeShape // two of these that differ in more than their digits
 	seenUnlikeUnit
 	seenPath
@@ -108,10 +109,14 @@ func (k Check) judgeOrder(f Finding) error {
 	switch {
 	case !misplaced || f.Example == "":
 		return nil
-	case !seen.has(seenOtherUnit):
+	case !seen.has(seenOtherUnit | seenCurrency):
 		return k.node.Errorf("values such as %s do not order by their bytes; order by quantity(%s), or by text(%[2]s) for the bytes", hint.Value(f.Example), name)
 	case !seen.has(seenUnlikeUnit | seenQuantity | seenInfinity):
 		return k.node.Errorf(`values such as %s do not order by their bytes; order by replace(%s, %s, ""), or by text(%[2]s) for the bytes`,
+			hint.Value(f.Example), name, hint.Value(decimal.Unit(f.Example)))
+	case !seen.has(seenOtherUnit | seenQuantity | seenInfinity):
+		return k.node.Errorf(`amounts such as %s do not order by their bytes, and are not all in one currency; `+
+			`take each currency off with replace(%s, %s, ""), or order by text(%[2]s) for the bytes`,
 			hint.Value(f.Example), name, hint.Value(decimal.Unit(f.Example)))
 	}
 	return nil
@@ -192,6 +197,8 @@ func (s *survey) lookAtOrder(x *term, rows []int32, keys []string) {
 			s.Merge(Finding{seenQuantity, text})
 		case !decimal.ParseInfinity(text).Missing():
 			s.Merge(Finding{seenInfinity, text})
+		case decimal.IsCurrency(decimal.Unit(text)):
+			s.Merge(Finding{seenCurrency, text})
 		case decimal.Unit(text) != "":
 			s.Merge(Finding{seenOtherUnit, text})
 		default:

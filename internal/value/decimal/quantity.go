@@ -50,11 +50,13 @@ func cutUnit(s string) (number, unit string) {
 	return trimBlanks(number), s[len(number):]
 }
 
-// Unit returns the letters or sign that follow a number, as in 12kg, or else "".
+// Unit returns the letters or sign that follow a number, as in 12kg, or the
+// currency before it, as in USD 900.00, or else "". Without it, s is a number.
 func Unit(s string) string {
-	number, unit := cutUnit(trimBlanks(s))
+	s = trimBlanks(s)
+	number, unit := cutUnit(s)
 	if _, status := Parse(number, Unknown); status != OK && status != Doubtful {
-		return ""
+		return leadingCurrency(s)
 	}
 	return unit
 }
