@@ -201,7 +201,11 @@ func (b *binding) open(n *node, typ column.Type) (source, error) {
 	switch {
 	case found:
 	case n.columnType().Kind == job.KindNested:
-		c := &nested{shape: shapeOf(n, false, func(leaf *node) *cursor { return b.newCursor(leaf, true) })}
+		c := &nested{shape: shapeOf(n, false, func(leaf *node) *cursor {
+			c := b.newCursor(leaf, true)
+			c.inJSON = true
+			return c
+		})}
 		b.nested, s = append(b.nested, c), source{out: &c.out}
 	default:
 		c := b.newCursor(n, key.spelled)

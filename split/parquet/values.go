@@ -31,6 +31,8 @@ type values struct {
 	leaf *node
 	// spelled says that numbers and times are wanted as text.
 	spelled bool
+	// inJSON says that the text goes into the JSON of a nested column.
+	inJSON  bool
 	zone    *time.Location // or nil
 	missing []decimal.Num  // the numbers of --missing
 
@@ -186,9 +188,7 @@ func (d *values) adjust(out []decimal.Num) {
 	switch t := d.leaf.typ; {
 	case t.Local && d.zone != nil:
 		for i, reading := range out {
-			if wall, ok := reading.Floor().Int64(); ok && timestamp.InRange(reading) {
-				out[i] = decimal.Add(reading, decimal.Int(timestamp.FromWallClock(wall, d.zone)-wall))
-			}
+			out[i] = timestamp.FromReading(reading, d.zone)
 		}
 	case t.Kind != job.KindTimestamp && d.missing != nil:
 		for i, n := range out {
@@ -234,6 +234,8 @@ func (d *values) spell(v *column.Vector, arena *column.Arena) {
 		switch t := d.leaf.typ; {
 		case n.Missing():
 			v.Text[i], v.Tags[i] = "", column.Absent
+		case t.Kind == job.KindTimestamp && d.inJSON:
+			v.Text[i], v.Tags[i] = arena.Keep(timestamp.AppendReading(arena.Tail(40), n, d.zone)), column.String
 		case t.Kind == job.KindTimestamp:
 			v.Text[i], v.Tags[i] = arena.Keep(timestamp.Append(arena.Tail(40), n, d.zone)), column.String
 		case t.Kind == job.KindDecimal:

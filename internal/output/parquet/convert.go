@@ -177,8 +177,12 @@ func (c *converter) add(b *buffer, entry string, typ job.ColumnType) bool {
 		return !x.Missing() && l.addNumber(x, typ)
 	case job.KindTimestamp:
 		x := c.instant(b, entry)
-		if zone := c.table.Calendar.Zone; typ.Local && zone != nil && timestamp.InRange(x) {
-			x = decimal.Add(x, decimal.Int(timestamp.Offset(x, zone)))
+		switch zone := c.table.Calendar.Zone; {
+		case !typ.Local || zone == nil:
+		case b.form == texts:
+			x = timestamp.ParseReading(entry, x, zone)
+		default:
+			x = timestamp.ToReading(x, zone)
 		}
 		return l.addInteger(scaled(x, typ.Scale))
 	case job.KindDate:

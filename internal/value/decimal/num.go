@@ -110,6 +110,9 @@ func (n Num) Int64() (int64, bool) {
 	return 0, false
 }
 
+// Scale is the number of digits after the point that n is held with. Adding keeps the greater one.
+func (n Num) Scale() int { return int(n.scale) }
+
 // WrittenWhole reports whether a number that Parse has read has no digits after the point.
 func (n Num) WrittenWhole() bool { return n.scale == 0 }
 

@@ -96,11 +96,19 @@ func Offset(t decimal.Num, zone *time.Location) int64 {
 // seconds since 1970. As in RFC 5545, a reading that occurs twice is the earlier
 // instant, and one that the clocks skip is read with the offset from before.
 func FromWallClock(wall int64, zone *time.Location) int64 {
+	offset, _ := offsetOfWall(wall, zone)
+	return wall - offset
+}
+
+func offsetOfWall(wall int64, zone *time.Location) (offset int64, skipped bool) {
 	before, after := offsetAt(wall-secondsPerDay, zone), offsetAt(wall+secondsPerDay, zone)
-	if before != after && offsetAt(wall-before, zone) != before && offsetAt(wall-after, zone) == after {
-		return wall - after
+	switch {
+	case before == after || offsetAt(wall-before, zone) == before:
+		return before, false
+	case offsetAt(wall-after, zone) == after:
+		return after, false
 	}
-	return wall - before
+	return before, true
 }
 
 func offsetAt(instant int64, zone *time.Location) int64 {
