@@ -5,7 +5,8 @@
 //
 // It runs mrx in this process, with GOMAXPROCS at 32, under an execution trace
 // that has CPU samples in it. Samples, unlike the trace's durations, are not
-// stretched when 32 threads share fewer cores.
+// stretched when 32 threads share fewer cores. It gives each cause, and under
+// it the functions of mrx in which the samples fell.
 package main
 
 import (
@@ -27,11 +28,16 @@ import (
 	"mrx/internal/cli"
 )
 
-const processors = 32
+const (
+	processors = 32
+	// samplesPerSecond is asked for. The kernel gives at most one for each of its ticks.
+	samplesPerSecond = 1000
+)
 
 func main() {
 	runtime.GOMAXPROCS(processors)
 	var recorded bytes.Buffer
+	runtime.SetCPUProfileRate(samplesPerSecond) // pprof keeps this rate, and says so on standard error
 	if err := pprof.StartCPUProfile(io.Discard); err != nil {
 		log.Fatal(err)
 	}
@@ -48,18 +54,25 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	var sum float64
+	var total float64
 	for _, cause := range slices.Sorted(maps.Keys(t.serial)) {
-		sum += t.serial[cause]
-		fmt.Fprintf(os.Stderr, "%5.1f%%  %s\n", 100*t.serial[cause]/t.samples, cause)
+		var sum float64
+		var places strings.Builder
+		for _, function := range slices.Sorted(maps.Keys(t.serial[cause])) {
+			samples := t.serial[cause][function]
+			sum += samples
+			fmt.Fprintf(&places, "%14.1f  %s\n", samples, function)
+		}
+		total += sum
+		fmt.Fprintf(os.Stderr, "%5.2f%%  %s\n%s", 100*sum/t.samples, cause, &places)
 	}
-	fmt.Fprintf(os.Stderr, "%5.1f%%  serial, of %.0f samples\n", 100*sum/t.samples, t.samples)
+	fmt.Fprintf(os.Stderr, "%5.2f%%  serial, of %.0f samples\n", 100*total/t.samples, t.samples)
 }
 
 // tally sorts a trace's CPU samples as it follows the goroutines.
 type tally struct {
 	samples float64
-	serial  map[string]float64 // by cause
+	serial  map[string]map[string]float64 // by cause and function
 
 	active  map[trace.GoID]bool   // running, ready to, or in a system call
 	writing map[trace.GoID]string // the output file that each writes or waits for
@@ -70,7 +83,7 @@ func read(recorded io.Reader) (*tally, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tally{serial: map[string]float64{}, active: map[trace.GoID]bool{}, writing: map[trace.GoID]string{}}
+	t := &tally{serial: map[string]map[string]float64{}, active: map[trace.GoID]bool{}, writing: map[trace.GoID]string{}}
 	for {
 		event, err := reader.ReadEvent()
 		if err == io.EOF {
@@ -119,14 +132,29 @@ func (t *tally) sample(event trace.Event) {
 	case t.writing[event.Goroutine()] != "":
 		// Each file has its own lock.
 		files := slices.Compact(slices.Sorted(maps.Values(t.writing)))
-		t.serial["writing, under a file's lock"] += 1 / float64(len(files))
+		t.add(event, "writing, under a file's lock", 1/float64(len(files)))
 	case in("golang.org/x/sys/unix.Fallocate"):
-		t.serial["allocating, under a file's lock"]++
+		t.add(event, "allocating, under a file's lock", 1)
 	case in("mrx/internal/cli.", "mrx/internal/engine.", "mrx/cluster.Run", "mrx/cluster.feed"):
-		t.serial["planning, scheduling, and output in order"]++
+		t.add(event, "planning, scheduling, and output in order", 1)
 	case in("golang.org/x/sys/unix.mmap", "golang.org/x/sys/unix.munmap"):
-		t.serial["mapping and unmapping, under the address space's lock"]++
+		t.add(event, "mapping and unmapping, under the address space's lock", 1)
 	case len(t.active) == 1 && t.active[event.Goroutine()]:
-		t.serial["a task with no other beside it"]++
+		t.add(event, "a task with no other beside it", 1)
 	}
+}
+
+// add counts a sample under its cause and the innermost function of mrx.
+func (t *tally) add(event trace.Event, cause string, weight float64) {
+	function := "the runtime"
+	for frame := range event.Stack().Frames() {
+		if name, found := strings.CutPrefix(frame.Func, "mrx/"); found {
+			function = name
+			break
+		}
+	}
+	if t.serial[cause] == nil {
+		t.serial[cause] = map[string]float64{}
+	}
+	t.serial[cause][function] += weight
 }
