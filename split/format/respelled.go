@@ -58,8 +58,8 @@ func (n *headerNames) addStarts(p *prefixSet) {
 	}
 	for _, name := range n.list {
 		for _, spelling := range [...]string{name, strings.ToUpper(name)} {
-			if spelling != "" && spelling[0] >= utf8.RuneSelf {
-				spelling = spelling[:1] // The second byte of such a letter differs by case.
+			if i := strings.IndexFunc(spelling, func(r rune) bool { return r >= utf8.RuneSelf }); i >= 0 {
+				spelling = spelling[:max(i, 1)] // The bytes of such a letter differ by case.
 			}
 			p.add(spelling)
 		}

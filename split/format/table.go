@@ -175,25 +175,38 @@ func (s *tableScanner) takeIndexed(text string, at, stop int, batch *column.Batc
 // regularRows counts the leading rows that start before stop, have the table's
 // width and are not to be passed over.
 func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) int {
-	start, last, width := int(cells[0]), 0, s.stride
-	stop = min(stop, len(text)-1) // A suspect is known by two bytes.
+	stop = min(stop, len(text)-prefixBytes)
+	for n := 0; ; n++ {
+		if n += plainRows(&s.suspect, text, cells[n*s.stride:], rows[n:], s.stride, stop); n == len(rows) {
+			return n
+		}
+		start, last := int(cells[n*s.stride]), (n+1)*s.stride
+		if start >= stop || last >= len(cells) || cells[last] != rows[n] {
+			return n
+		}
+		if record := text[start:rows[n]]; !s.opensPlainly(record) && s.isNoRow(record, s.marked.has(text[start:])) {
+			return n
+		}
+	}
+}
+
+// plainRows is regularRows up to the first suspect. It calls nothing, so its variables stay in registers.
+//
+//go:noinline
+func plainRows(suspect *prefixSet, text string, cells, rows []uint32, stride, stop int) int {
+	start, last := int(cells[0]), stride
 	for n, end := range rows {
-		last += width
-		if start >= stop || uint(last) >= uint(len(cells)) || cells[last] != end {
+		if start >= stop || uint(last) >= uint(len(cells)) || cells[last] != end || suspect.has(text[start:start+prefixBytes]) {
 			return n
 		}
-		if s.suspect.has(text[start], text[start+1]) && !s.opensPlainly(text[start:end]) &&
-			s.isNoRow(text[start:end], s.marked.has(text[start], text[start+1])) {
-			return n
-		}
-		start = int(end)
+		start, last = int(end), last+stride
 	}
 	return len(rows)
 }
 
 // opensPlainly reports whether a row starts with a quote, and then with what no suspect does.
 func (s *tableScanner) opensPlainly(record string) bool {
-	return s.seesThroughQuotes && len(record) > 2 && record[0] == '"' && int8(record[1]) > ' ' && !s.suspect.has(record[1], record[2])
+	return s.seesThroughQuotes && len(record) > prefixBytes && record[0] == '"' && int8(record[1]) > ' ' && !s.suspect.has(record[1:])
 }
 
 func (s *tableScanner) isNoRow(record string, marked bool) bool {
@@ -217,7 +230,7 @@ func (s *tableScanner) takeRegular(text string, cells, rows []uint32, batch *col
 			continue
 		}
 		at := w.source * len(s.sep)
-		simd.Gather(dst, text, cells[at:], cells[at+1:], s.stride)
+		simd.Cells(dst, text, cells[at:], s.stride)
 		if at == s.stride-1 {
 			s.end.trimCRs(dst)
 		}

@@ -25,3 +25,17 @@ func Gather(dst []string, text string, starts, ends []uint32, stride int) {
 		at += 4 * stride
 	}
 }
+
+// Cells is Gather where each cell ends at the bound after its start. The caller
+// must keep text alive for as long as it uses dst.
+func Cells(dst []string, text string, bounds []uint32, stride int) {
+	done := 0
+	if vectorized && len(dst) > 4 {
+		// Gather takes the last, whose bounds it checks.
+		done = (len(dst) - 1) &^ 3
+		_ = bounds[done*stride]
+		cellsVector(dst[:done], text, bounds, stride)
+	}
+	bounds = bounds[done*stride:]
+	Gather(dst[done:], text, bounds, bounds[1:], stride)
+}

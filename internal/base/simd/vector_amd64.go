@@ -44,3 +44,8 @@ func writeRowsVector(at *rowCursor, dst []byte, columns []Column, end int)
 
 //go:noescape
 func markJSONVector(stops, nonDigits []byte, text string)
+
+// cellsVector does Cells for a positive multiple of four. It stores without a write barrier.
+//
+//go:noescape
+func cellsVector(dst []string, text string, bounds []uint32, stride int)

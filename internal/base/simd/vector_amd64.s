@@ -38,9 +38,11 @@ GLOBL afterBytes<>(SB), RODATA|NOPTR, $64
 
 // COMPRESS does what EMIT does, for all the bits of mask, sixteen at a time. It
 // adds their number to count. DX is the list, Z16 afterBytes, and Z17 the block's offset.
+// Z18 is cleared first, because AMD's VPCOMPRESSB waits for its old value even when it zeroes.
 #define COMPRESS(mask, count, again) \
 	LEAQ          (DX)(count*4), DX  \
 	KMOVQ         mask, K1           \
+	VPXORQ        X18, X18, X18      \
 	VPCOMPRESSB.Z Z16, K1, Z18       \
 	POPCNTQ       mask, AX           \
 	ADDQ          AX, count          \
@@ -119,6 +121,41 @@ TEXT ·indexVector(SB), NOSPLIT, $0-80
 	CMPB         ·compressing(SB), $0
 	JEQ          block
 	VMOVDQU64    afterBytes<>(SB), Z16
+	VPBROADCASTB X4, Z20
+	VPBROADCASTB X5, Z21
+	VPBROADCASTB X6, Z22
+	KMOVQ        tableState_quoting(DI), K7
+	MOVQ         $(1<<63), BX // a row starts here
+
+	// Up to the first quote, a block needs less work and no state.
+unquoted:
+	CMPQ       CX, R10
+	JGT        leave
+	CMPQ       R8, tableState_wantCells(DI)
+	JGE        leave
+	CMPQ       R9, tableState_wantRows(DI)
+	JGE        leave
+	PREFETCHT0 AHEAD(SI)(CX*1)
+	VMOVDQU64  (SI)(CX*1), Z23
+	VPCMPEQB   Z23, Z22, K7, K3
+	KORTESTQ   K3, K3
+	JNZ        leave
+	VPCMPEQB   Z23, Z20, K2
+	VPCMPEQB   Z23, Z21, K3
+	KMOVQ      K2, BX
+	KMOVQ      K3, R11
+	ORQ        R11, BX
+	VPBROADCASTD CX, Z17
+	MOVQ       cells_base+32(FP), DX
+	COMPRESS(BX, R8, unquotedCells)
+	MOVQ       rows_base+56(FP), DX
+	COMPRESS(R11, R9, unquotedRows)
+	ADDQ       $64, CX
+	JMP        unquoted
+
+leave:
+	SHRQ $63, BX
+	MOVQ BX, tableState_afterDelimiter(DI)
 
 block:
 	CMPQ       CX, R10

@@ -12,3 +12,5 @@ func concatVector([]byte, int, int, [][]string, int, []uint32) int { return 0 }
 func probeVector(*Prober, []int, string, int, int) (n, at int) { return 0, 0 }
 
 func writeRowsVector(*rowCursor, []byte, []Column, int) {}
+
+func cellsVector([]string, string, []uint32, int) {}

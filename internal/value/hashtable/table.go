@@ -23,8 +23,12 @@ const (
 	longKey   = 0xff << 56
 
 	firstSlots = 1 << 10
+	// roomySlots is the size up to which the slots are kept seven eighths empty.
+	roomySlots = 1 << 12
 	// Overhead is what a table takes beyond its keys.
-	Overhead = 8 * firstSlots
+	Overhead = 4*roomySlots + 4096
+	// cachedSlots is the size up to which the slots need no prefetching.
+	cachedSlots = 1 << 14
 	// sparseSlots is the size up to which the slots are kept three quarters
 	// empty. Beyond it, cache misses cost more than collisions.
 	sparseSlots = 1 << 18
@@ -48,28 +52,32 @@ type Table struct {
 	probes                []tableKey
 	homes, groups, starts []uint32
 	others, unsolved      []int32
+	searching             []int32
 }
 
 // hasher finds the slot at which the search for a key starts.
 type hasher struct {
-	mixers [3]uint64
+	mixers [2]uint64
+	factor uint64 // of 32 bits
 	shift  uint64
 }
 
+// home multiplies the halves of each word, as the NH hash does, since vectors can do that too.
 func (h *hasher) home(k tableKey) uint32 {
-	high, low := bits.Mul64(k.low^h.mixers[0], k.high^h.mixers[1])
-	return uint32((high ^ low) * h.mixers[2] >> (h.shift & 63))
+	low, high := k.low^h.mixers[0], k.high^h.mixers[1]
+	sum := uint64(uint32(low))*(low>>32) + uint64(uint32(high))*(high>>32)
+	return uint32(sum^sum>>32) * uint32(h.factor) >> (h.shift & 31)
 }
 
 // New takes capacity*KeyCost+longRoom+Overhead bytes from r.
 func New(r *memory.Region, capacity, longRoom int) *Table {
-	const golden = 0x9e3779b97f4a7c15
+	const golden = 0x9e3779b1
 	t := &Table{
-		slots:  memory.Slice[uint32](r, max(firstSlots, 4*capacity))[:firstSlots],
+		slots:  memory.Slice[uint32](r, max(roomySlots, 4*capacity))[:firstSlots],
 		keys:   memory.Slice[tableKey](r, capacity)[:1],
 		places: memory.Slice[uint32](r, capacity),
 		long:   memory.Slice[byte](r, longRoom)[:0],
-		hasher: hasher{[3]uint64{rand.Uint64(), rand.Uint64(), golden}, uint64(64 - bits.TrailingZeros(firstSlots))},
+		hasher: hasher{[2]uint64{rand.Uint64(), rand.Uint64()}, golden, uint64(32 - bits.TrailingZeros(firstSlots))},
 		seed:   maphash.MakeSeed(),
 	}
 	t.keys[0].high = longKey // equal to no key
@@ -113,14 +121,14 @@ func (t *Table) Find(keys []string) []uint32 {
 	t.others, t.unsolved = column.Resize(t.others, n), column.Resize(t.unsolved, n)
 	long := t.hash(keys)
 	unsolved := t.unsolved[:t.match()]
-	for t.frozen && len(unsolved) > 0 {
-		unsolved = t.probeNext(unsolved)
+	t.searching = append(t.searching[:0], unsolved...)
+	for searching := t.searching; len(searching) > 0; {
+		searching = t.probeNext(searching)
 	}
-	if len(t.slots) > sparseSlots {
-		t.prefetchNext(unsolved)
-	}
-	for _, i := range unsolved {
-		t.groups[i] = t.findOne(i, keys[i])
+	if !t.frozen {
+		for _, i := range t.absent(unsolved) {
+			t.groups[i] = t.findOne(i, keys[i])
+		}
 	}
 	// A long key has matched only by its hash and length so far.
 	t.starts = column.Resize(t.starts, len(long))
@@ -138,13 +146,13 @@ func (t *Table) Find(keys []string) []uint32 {
 
 // hash fills probes and homes, and lists the long keys.
 func (t *Table) hash(keys []string) (long []int32) {
-	others := t.others
+	done, others := 0, t.others[:0]
 	if processor.HasVectors {
-		others = others[:hashVector(&t.hasher, t.slots, keys, t.probes, t.homes, others)]
-	} else {
-		for i := range others {
-			others[i] = int32(i)
-		}
+		done = len(keys) &^ 3
+		others = others[:hashVector(&t.hasher, t.slots, keys[:done], t.probes, t.homes, t.others)]
+	}
+	for i := done; i < len(keys); i++ {
+		others = append(others, int32(i))
 	}
 	long = others[:0]
 	for _, i := range others {
@@ -178,13 +186,23 @@ func (t *Table) match() (unsolved int) {
 	return unsolved
 }
 
+// absent keeps the searches that have ended at an empty slot.
+func (t *Table) absent(searches []int32) []int32 {
+	n, groups := 0, t.groups
+	for _, i := range searches {
+		searches[n] = i
+		n += int((uint64(groups[i]) - 1) >> 63)
+	}
+	return searches[:n]
+}
+
 // probeNext moves each search on by a slot, unless it has met an empty one, and
 // returns those that are still unsolved. No branch waits for memory.
 func (t *Table) probeNext(unsolved []int32) []int32 {
 	n, mask := 0, uint32(len(t.slots)-1)
 	for _, i := range unsolved {
 		unsolved[n] = i
-		n += int(min(t.groups[i], 1))
+		n += int(-uint64(t.groups[i]) >> 63)
 	}
 	unsolved, n = unsolved[:n], 0
 	for _, i := range unsolved {
@@ -198,19 +216,6 @@ func (t *Table) probeNext(unsolved []int32) []int32 {
 		n += int((differ | -differ) >> 63)
 	}
 	return unsolved[:n]
-}
-
-// prefetchNext asks for the keys that findOne compares after a collision.
-func (t *Table) prefetchNext(unsolved []int32) {
-	const keySize = uint32(unsafe.Sizeof(tableKey{}))
-	mask := uint32(len(t.slots) - 1)
-	t.starts = t.starts[:0]
-	for _, i := range unsolved {
-		// Past an empty slot there is nothing to compare, and group 0 stands in.
-		next := t.slots[(t.homes[i]+1)&mask] * min(t.groups[i], 1)
-		t.starts = append(t.starts, next*keySize, t.slots[(t.homes[i]+2)&mask]*min(next, 1)*keySize)
-	}
-	processor.PrefetchAt(word.BytesOf(t.keys), t.starts)
 }
 
 func (t *Table) findOne(i int32, key string) uint32 {
@@ -247,14 +252,14 @@ func (t *Table) Key(group uint32) string {
 // Reserve makes the slots sparse enough for n more keys.
 func (t *Table) Reserve(n int) {
 	size, wanted := len(t.slots), len(t.keys)+n
-	for size < 2*wanted || size < min(4*wanted, sparseSlots) && 2*size <= cap(t.slots) {
+	for size < 2*wanted || size < max(min(8*wanted, roomySlots), min(4*wanted, sparseSlots)) && 2*size <= cap(t.slots) {
 		size *= 2
 	}
 	if size == len(t.slots) {
 		return
 	}
 	clear(t.slots)
-	t.slots, t.shift = t.slots[:size], uint64(64-bits.TrailingZeros(uint(size)))
+	t.slots, t.shift = t.slots[:size], uint64(32-bits.TrailingZeros(uint(size)))
 	var homes, offsets [64]uint32
 	for first := 1; first < len(t.keys); first += len(homes) {
 		some := t.keys[first:min(first+len(homes), len(t.keys))]

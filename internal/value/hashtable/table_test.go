@@ -14,7 +14,7 @@ import (
 )
 
 func makeTable(t testing.TB, capacity, longRoom int) *Table {
-	region, err := memory.NewRegion(capacity*KeyCost + longRoom + 8*firstSlots)
+	region, err := memory.NewRegion(capacity*KeyCost + longRoom + Overhead)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +61,7 @@ func TestTableAgainstMap(t *testing.T) {
 func TestTableSurvivesCollisions(t *testing.T) {
 	keytest.BothWays(func() {
 		table := makeTable(t, 1000, 1<<20)
-		table.mixers = [len(table.mixers)]uint64{}
+		table.factor = 0
 		checkTable(t, table, slices.Concat(keytest.Draw(3, 700, keytest.Shapes["zeros"]), keytest.Draw(3, 700, keytest.Shapes["nested"])), 50)
 	})
 }
