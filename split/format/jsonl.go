@@ -1,7 +1,6 @@
 package format
 
 import (
-	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/jsonscan"
 )
@@ -43,9 +42,5 @@ func (j *jsonFields) refuse(batch *column.Batch, row int, err error) {
 
 func (j *jsonFields) fill(lines []string, batch *column.Batch, arena *column.Arena) {
 	j.bind(batch)
-	for row, line := range lines {
-		if err := j.picker.Pick(word.Bytes(line), row, j.vectors, arena); err != nil {
-			j.refuse(batch, row, err)
-		}
-	}
+	j.picker.PickLines(lines, j.vectors, arena, func(row int, err error) { j.refuse(batch, row, err) })
 }

@@ -36,6 +36,7 @@ type Picker struct {
 	tries  int      // those among them since the latest hit or lesson
 	// walker takes those lines, once there have been enough to pay for it. It may stay nil.
 	walker *walker
+	group  group
 }
 
 // NewPicker makes a Picker for paths such as a.b and tags[0]. A key that itself

@@ -109,12 +109,12 @@ func (sh *shape) match(line string) bool {
 }
 
 // matchFront returns the length of the array or object with the shape that s
-// starts with, or -1. It does not look at the last overread bytes.
+// starts with, or a negative number. It does not look at the last overread bytes.
 func (sh *shape) matchFront(s string) int {
 	return sh.matchSteps(s[:len(s)-overread], hasWide)
 }
 
-// matchSteps returns where the shape ends in line, or -1. It leaves the plain
+// matchSteps returns where the shape ends in line, or a negative number. It leaves the plain
 // steps to matchWide if wide is set.
 func (sh *shape) matchSteps(line string, wide bool) int {
 	for n := 0; ; n++ {
@@ -123,15 +123,22 @@ func (sh *shape) matchSteps(line string, wide bool) int {
 				return len(line)
 			}
 		}
-		i, text := sh.starts[n], sh.steps[n].text
-		if !strings.HasPrefix(line[i:], text) {
-			return -1
+		last := n == len(sh.steps)-1
+		end := sh.steps[n].pass(line, sh.starts[n], last)
+		if last || end < 0 {
+			return end
 		}
-		if n == len(sh.steps)-1 {
-			return i + len(text)
-		}
-		if sh.starts[n+1] = skipScalar(line, i+len(text)); sh.starts[n+1] < 0 {
-			return -1
-		}
+		sh.starts[n+1] = end
 	}
+}
+
+// pass returns where a step that starts at line[i] ends, or a negative number.
+func (s *step) pass(line string, i int, last bool) int {
+	switch {
+	case !strings.HasPrefix(line[i:], s.text):
+		return -1
+	case last:
+		return i + len(s.text)
+	}
+	return skipScalar(line, i+len(s.text))
 }

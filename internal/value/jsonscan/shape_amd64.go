@@ -11,3 +11,9 @@ var hasWide = processor.HasVectors
 //
 //go:noescape
 func matchWide(line string, steps []step, starts []int, n int) int
+
+// passWide matches one step in each of the given rows of lines. It starts at
+// from[row], notes the end in to[row], and returns how many rows it could vouch for.
+//
+//go:noescape
+func passWide(s *step, last bool, lines []string, rows, from, to []int32) int

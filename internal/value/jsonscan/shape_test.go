@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"math/rand/v2"
+	"mrx/internal/value/column"
 	"slices"
 	"testing"
 )
@@ -27,6 +28,43 @@ func TestWideMatchAgreesWithPortable(t *testing.T) {
 			if want := sh.matchSteps(line, false) == len(line); got != want || want && !slices.Equal(starts, sh.starts) {
 				t.Fatalf("%q against %q: got %v at %v, want %v at %v", line, pattern, got, starts, want, sh.starts)
 			}
+		}
+	}
+}
+
+func TestPickLinesAgreesWithPick(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for range 200 {
+		patterns := []string{randomShape(r, 0), randomShape(r, 0), randomShape(r, 0)}[:1+r.IntN(3)]
+		var paths []string
+		for path := range Paths(filled(r, patterns[0])) {
+			paths = append(paths, path)
+		}
+		lines := make([]string, 600)
+		for i := range lines {
+			if lines[i] = filled(r, oneOf(r, patterns...)); r.IntN(10) == 0 {
+				lines[i] = damaged(r, lines[i])
+			}
+		}
+		together, alone := newHarness(t, false, paths...), newHarness(t, false, paths...)
+		for _, v := range together.into {
+			v.Text, v.Tags = make([]string, len(lines)), make([]column.Tag, len(lines))
+		}
+		var refused, bad []int
+		together.PickLines(lines, together.into, &together.arena, func(row int, _ error) { refused = append(refused, row) })
+		for row, line := range lines {
+			want, err := alone.pick(line)
+			if err != nil {
+				bad = append(bad, row)
+			}
+			for i, v := range together.into[:len(want)] {
+				if got := (value{v.Text[row], v.Tags[row]}); got != want[i] {
+					t.Fatalf("%s of %q: got %v, want %v", paths[i], line, got, want[i])
+				}
+			}
+		}
+		if !slices.Equal(refused, bad) {
+			t.Fatalf("%q: refused the rows %v, want %v", patterns, refused, bad)
 		}
 	}
 }

@@ -58,7 +58,7 @@ func Decode(value string, arena *column.Arena) (string, column.Tag) {
 		return "", column.Absent
 	case '"':
 		text := value[1 : len(value)-1]
-		if strings.IndexByte(text, '\\') >= 0 {
+		if hasBackslash(text) {
 			text = arena.Keep(appendUnescaped(arena.Tail(len(text)), text))
 		}
 		return text, column.String
@@ -66,6 +66,17 @@ func Decode(value string, arena *column.Arena) (string, column.Tag) {
 		return Compact(value, arena), column.Literal
 	}
 	return value, column.Literal
+}
+
+// hasBackslash looks at a short text without a call.
+func hasBackslash(s string) bool {
+	if len(s) > 16 {
+		return strings.IndexByte(s, '\\') >= 0
+	}
+	const each = 0x0101010101010101
+	low, high := word.LoadPair(s)
+	low, high = low^'\\'*each, high^'\\'*each
+	return ((low-each)&^low|(high-each)&^high)&(0x80*each) != 0
 }
 
 // appendUnescaped appends the text of a valid string, given without its quotes.
