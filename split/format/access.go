@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
@@ -40,6 +41,9 @@ func LooksLikeAccess(line []byte) bool {
 //
 // Escapes stay as they were logged. A value that the line lacks ends at 0.
 type accessEntry [accessWidth]struct{ from, to uint32 }
+
+// accessGroup is how many lines are parsed before their columns are filled.
+const accessGroup = 64
 
 func (e *accessEntry) set(field, from, to int) {
 	e[field].from, e[field].to = uint32(from), uint32(to)
@@ -162,20 +166,38 @@ func newAccessFields(fields []column.Field, joined bool, end lineEnd) (*accessFi
 }
 
 func (a *accessFields) fill(lines []string, batch *column.Batch, _ *column.Arena) {
-	var entry accessEntry
-	for row, line := range lines {
+	var entries [accessGroup]accessEntry
+	for first := 0; first < len(lines); first += accessGroup {
+		some := lines[first:min(first+accessGroup, len(lines))]
+		a.parseAll(entries[:len(some)], some, first, batch)
+		for _, w := range a.wanted {
+			v := &batch.Columns[w.column]
+			texts := v.Text[first:][:len(some)]
+			for i, line := range some {
+				value := entries[i][w.source]
+				if texts[i] = line[value.from:value.to]; value.to == 0 {
+					setAbsent(v, first+i)
+				}
+			}
+		}
+	}
+}
+
+// parseAll parses lines, of which the first is the batch's row first.
+func (a *accessFields) parseAll(entries []accessEntry, lines []string, first int, batch *column.Batch) {
+	for i := 0; i < len(lines); i++ {
+		line := lines[i]
 		if a.joined {
 			line = a.end.firstLine(line)
-		}
-		if !entry.parse(line) {
-			entry = accessEntry{}
-			addFault(batch, row, fmt.Errorf("%s is not a common or combined access log line with one clear address; read other logs with --log-format or --pattern", hint.Value(line)))
-		}
-		for _, w := range a.wanted {
-			v, value := &batch.Columns[w.column], &entry[w.source]
-			if v.Text[row] = line[value.from:value.to]; value.to == 0 {
-				setAbsent(v, row)
+		} else if processor.HasVectors {
+			if i += parseUsualAccess(entries[i:], lines[i:]); i == len(lines) {
+				return
 			}
+			line = lines[i]
+		}
+		if !entries[i].parse(line) {
+			entries[i] = accessEntry{}
+			addFault(batch, first+i, fmt.Errorf("%s is not a common or combined access log line with one clear address; read other logs with --log-format or --pattern", hint.Value(line)))
 		}
 	}
 }
