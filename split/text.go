@@ -129,7 +129,7 @@ func (t *textRecords) scan(b *column.Batch) (err error) {
 			return err
 		}
 	}
-	b.Headers, b.Sieved = 0, false
+	b.Headers, b.Newlines, b.Sieved = 0, 0, false
 	s.n, s.scanErr = t.scanner.Scan(t.data, int(min(t.piece.End-t.offset, int64(len(t.data)))), s.edge, b)
 	t.tookUnended = t.tookUnended || s.last && t.end == unended && s.n == len(t.data)
 	t.extent.RepeatedHeaders += int64(b.Headers)
@@ -144,7 +144,10 @@ func (t *textRecords) advance() error {
 	case s.scanErr != nil:
 		return t.blameAt(s.n, s.scanErr)
 	case s.n > 0:
-		lines := t.countLines(s.n)
+		lines := int64(t.batch.Newlines)
+		if lines == 0 {
+			lines = t.countLines(s.n)
+		}
 		if t.lines += lines; t.batch.Sieved {
 			t.Unwanted += lines - int64(t.batch.Len)
 		}

@@ -136,6 +136,9 @@ func (s *lineScanner) cut(text string, stop int, edge Edge, batch *column.Batch)
 			ends, used = append(ends, uint32(end)), end
 		}
 	}
+	if used > 0 && text[used-1] == s.end.newline {
+		batch.Newlines = len(ends)
+	}
 	batch.Starts, batch.Ends = column.Resize(batch.Starts, len(ends)), ends
 	if len(ends) > 0 {
 		batch.Starts[0] = 0

@@ -47,8 +47,10 @@ type tableScanner struct {
 	// reach is how much to index next. A quote in a comment spoils the index
 	// after it, so reach follows how much of the last one was of use.
 	reach int
-	row   row
-	arena column.Arena
+	// oneLineEach says that all that was scanned for this batch is regular rows without quotes.
+	oneLineEach bool
+	row         row
+	arena       column.Arena
 }
 
 func newTableScanner(layout job.Layout, request Request) (Scanner, error) {
@@ -112,6 +114,7 @@ func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Bat
 		s.standIns = withStandIns(s.standIns, text[:min(len(text), stop+leastReach)], s.sep)
 	}
 	used := 0
+	s.oneLineEach = true
 	for used < stop && batch.Len < s.rows {
 		used = s.takeIndexed(text, used, stop, batch)
 		if used >= stop || batch.Len == s.rows {
@@ -127,7 +130,11 @@ func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Bat
 	if len(s.sep) > 1 {
 		s.span = min(used+used/8+leastReach, scanSpan)
 	}
+	rows := batch.Len
 	used, err := s.settleTotal(text, used, edge, batch)
+	if s.oneLineEach && batch.Len == rows {
+		batch.Newlines = rows
+	}
 	if err == nil && used < stop {
 		err = s.checkOrder(text[used:], edge)
 	}
@@ -219,7 +226,7 @@ func (s *tableScanner) isNoRow(record string, marked bool) bool {
 // takeRegular adds a run of regular rows to the batch.
 func (s *tableScanner) takeRegular(text string, cells, rows []uint32, batch *column.Batch) {
 	from, to := batch.Len, batch.Len+len(rows)
-	batch.Len = to
+	batch.Len, s.oneLineEach = to, s.oneLineEach && !s.index.Quoted()
 	batch.Starts[from] = cells[0]
 	copy(batch.Starts[from+1:to], rows)
 	copy(batch.Ends[from:], rows)
@@ -267,6 +274,7 @@ func (s *tableScanner) unquote(values []string, padded bool) {
 // 0 if it must see more or the batch must end first.
 func (s *tableScanner) takeOdd(text string, at int, edge Edge, batch *column.Batch) int {
 	above, text := text, text[at:]
+	s.oneLineEach = false
 	if s.passesOver(text) {
 		if s.endsWithTotal(above, batch) && !s.isComment(text) {
 			return 0
@@ -310,13 +318,13 @@ func (s *tableScanner) endsWithTotal(text string, batch *column.Batch) bool {
 // settleTotal deals with a total row, which only a batch's last can be, and
 // returns how much of text is consumed after all.
 func (s *tableScanner) settleTotal(text string, used int, edge Edge, batch *column.Batch) (int, error) {
-	if !s.endsWithTotal(text, batch) {
+	if batch.Len == 0 {
 		return used, nil
 	}
 	last := batch.Len - 1
 	start, end := int(batch.Starts[last]), int(batch.Ends[last])
 	next := s.sequelIn(text[end:], edge)
-	if next == anotherRow || next == nothingYet && edge == Boundary {
+	if next == anotherRow || next == nothingYet && edge == Boundary || !s.endsWithTotal(text, batch) {
 		return used, nil
 	}
 	batch.Len = last

@@ -63,6 +63,8 @@ type Batch struct {
 	Faults []Fault
 	// Headers is the number of rows that were passed over for repeating the header.
 	Headers int
+	// Newlines is how many there are in what was scanned, or 0 if the scanner has not counted them.
+	Newlines int
 	// Sieved says that each line scanned is a good record, and that only some of them are rows.
 	Sieved bool
 	// LogStart is that of the records' file, or 0.
