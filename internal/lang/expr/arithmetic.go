@@ -52,19 +52,21 @@ func (c *compiler) sum(a, b *term, subtract bool) *term {
 		sign, exact = -1, decimal.Sub
 	}
 	t.run = func(s *selection) {
-		out, left, right, sign := t.nums(), a.Num, b.Num, sign
-		for _, row := range s.rows {
-			x, xScale, xSmall := left[row].Small()
-			y, yScale, ySmall := right[row].Small()
-			y *= sign
-			if sum := x + y; xSmall && ySmall && xScale == yScale && (sum^x)&(sum^y) >= 0 {
-				out[row] = decimal.New(sum, xScale)
-			} else {
-				out[row] = t.frame.bounded(row, exact(left[row], right[row]))
-			}
-		}
+		t.compute(s.rows, a, b, exact, func(out, left, right []decimal.Num, rows []int32) int {
+			return decimal.AddRows(out, left, right, rows, sign)
+		})
 	}
 	return t
+}
+
+// compute applies exact to the rows of a and b, except to the runs of them that fast takes.
+func (t *term) compute(rows []int32, a, b *term, exact func(a, b decimal.Num) decimal.Num, fast func(out, left, right []decimal.Num, rows []int32) int) {
+	for out := t.nums(); ; rows = rows[1:] {
+		if rows = rows[fast(out, a.Num, b.Num, rows):]; len(rows) == 0 {
+			return
+		}
+		out[rows[0]] = t.frame.bounded(rows[0], exact(a.Num[rows[0]], b.Num[rows[0]]))
+	}
 }
 
 // shifted is the time at so many seconds since 1970.
@@ -85,18 +87,7 @@ func (c *compiler) shifted(seconds *term) *term {
 func buildProduct(c *compiler, k call) *term {
 	a, b := c.number(k.args[0]), c.number(k.args[1])
 	t := c.derive(column.Number, &a, &b)
-	t.run = func(s *selection) {
-		out, left, right := t.nums(), a.Num, b.Num
-		for _, row := range s.rows {
-			x, xScale, xSmall := left[row].Small()
-			y, yScale, ySmall := right[row].Small()
-			if xSmall && ySmall && x == int64(int32(x)) && y == int64(int32(y)) && xScale+yScale < decimal.MaxDigits {
-				out[row] = decimal.New(x*y, xScale+yScale)
-			} else {
-				out[row] = t.frame.bounded(row, decimal.Mul(left[row], right[row]))
-			}
-		}
-	}
+	t.run = func(s *selection) { t.compute(s.rows, a, b, decimal.Mul, decimal.MulRows) }
 	return t
 }
 
@@ -129,8 +120,14 @@ func (c *compiler) mapNumber(x *term, typ column.Type, op func(decimal.Num) deci
 	t := c.derive(typ, &x)
 	t.run = func(s *selection) {
 		out, in := t.nums(), x.Num
+		// Neighbouring lines of a log often have the same time.
+		var last decimal.Num
+		value := op(last)
 		for _, row := range s.rows {
-			out[row] = op(in[row])
+			if in[row] != last {
+				last, value = in[row], op(in[row])
+			}
+			out[row] = value
 		}
 	}
 	return t

@@ -124,24 +124,31 @@ func (c *compiler) compareWithNumber(r relation, a *term, limit decimal.Num) *te
 	}
 	t := c.derive(truth, &a)
 	t.run = func(s *selection) {
-		out, in, ranges := t.truths(), a.Num, &ranges
-		var unusual bool
-		for _, row := range s.rows {
-			x, scale, small := in[row].Small()
-			within := &ranges[scale&(len(ranges)-1)]
-			out[row] = (uint64(x)-within.first <= within.span) != within.outside
-			if !small || scale >= len(ranges) || !within.known {
-				unusual = true
+		for out, rows := t.truths(), s.rows; ; rows = rows[1:] {
+			if rows = rows[withinRanges(out, a.Num, rows, &ranges):]; len(rows) == 0 {
+				return
 			}
-		}
-		for i := 0; unusual && i < len(s.rows); i++ {
-			n := in[s.rows[i]]
-			if _, scale, small := n.Small(); !small || scale >= len(ranges) || !ranges[scale].known {
-				out[s.rows[i]] = !n.Missing() && r.admits(decimal.Cmp(n, limit))
-			}
+			n := a.Num[rows[0]]
+			out[rows[0]] = !n.Missing() && r.admits(decimal.Cmp(n, limit))
 		}
 	}
 	return t
+}
+
+// withinRanges judges rows until it meets one for which no range is known, and returns how many.
+//
+//go:noinline
+func withinRanges(out []bool, in []decimal.Num, rows []int32, ranges *[8]coefRange) int {
+	in = in[:len(out)]
+	for i, row := range rows {
+		x, scale, small := in[row].Small()
+		if !small || uint(scale) >= uint(len(ranges)) || !ranges[scale].known {
+			return i
+		}
+		within := &ranges[scale]
+		out[row] = (uint64(x)-within.first <= within.span) != within.outside
+	}
+	return len(rows)
 }
 
 func (c *compiler) compareBytes(r relation, a, b *term) *term {
