@@ -13,13 +13,17 @@ import (
 const lz4Magic = "\x04\x22\x4d\x18"
 
 func newLZ4(source *bufio.Reader, room int) io.ReadCloser {
-	return io.NopCloser(lz4.NewReader(&lz4Gate{gate: gate{source: source, room: room}}))
+	return io.NopCloser(lz4.NewReader(&lz4Gate{source: source, room: room}))
 }
 
-// lz4Gate stops before a frame whose blocks are too large, for which the decoder has no limit.
+// lz4Gate passes an archive on unchanged, but stops before a frame whose blocks are too
+// large, for which the decoder has no limit. Frames have no length, so it hops from block to block.
 type lz4Gate struct {
-	gate
-	flags byte
+	source  *bufio.Reader
+	room    int
+	cleared int64 // bytes to pass on before the next header
+	inFrame bool
+	flags   byte
 }
 
 // The flags of a frame that add to its length.
@@ -30,7 +34,21 @@ const (
 	lz4BlockChecksum = 1 << 4
 )
 
-func (g *lz4Gate) Read(p []byte) (int, error) { return g.pass(p, g) }
+func (g *lz4Gate) Read(p []byte) (n int, err error) {
+	switch {
+	case g.cleared > 0:
+	case g.inFrame:
+		err = g.clearBlock()
+	default:
+		err = g.clearFrameHeader()
+	}
+	if err != nil {
+		return 0, err
+	}
+	n, err = g.source.Read(p[:min(int64(len(p)), g.cleared)])
+	g.cleared -= int64(n)
+	return n, cutIfEOF(err)
+}
 
 // sizeIf is the size of an optional field.
 func (g *lz4Gate) sizeIf(flag byte, size int64) int64 {
@@ -76,4 +94,11 @@ func (g *lz4Gate) clearBlock() error {
 		g.cleared, g.inFrame = headerSize+g.sizeIf(lz4FrameChecksum, checksumSize), false
 	}
 	return nil
+}
+
+func cutIfEOF(err error) error {
+	if err == io.EOF {
+		return errCut
+	}
+	return err
 }

@@ -13,6 +13,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/storage/bzip2"
 	"mrx/internal/storage/xz"
+	"mrx/internal/storage/zstd"
 )
 
 const (
@@ -170,6 +171,16 @@ func codecOf(head []byte) codec {
 	return plain
 }
 
+// startsZstd knows both a frame of data and a skippable one.
+func startsZstd(head []byte) bool {
+	return startsWith(head, "\x28\xb5\x2f\xfd") || startsSkippable(head)
+}
+
+// startsSkippable knows the frames without data that zstd and lz4 share.
+func startsSkippable(head []byte) bool {
+	return len(head) > 0 && head[0]&0xf0 == 0x50 && startsWith(head[1:], "\x2a\x4d\x18")
+}
+
 // startsBzip2 wants the mark of a block or of the stream's end as well as the
 // signature, which alone could be text.
 func startsBzip2(head []byte) bool {
@@ -192,7 +203,7 @@ func (c codec) open(source *bufio.Reader, room, threads int) (io.ReadCloser, err
 	case gzipCodec:
 		return newPartReader(gzipMembers(source), room, threads), nil
 	case zstdCodec:
-		return newZstd(source, room, threads)
+		return zstd.NewReader(source, room, threads), nil
 	case lz4Codec:
 		return newLZ4(source, room), nil
 	case xzCodec:
