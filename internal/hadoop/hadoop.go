@@ -19,6 +19,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/storage/remote"
 	"mrx/internal/task"
+	"mrx/split"
 )
 
 // Options are what the user has said, and what the driver may use.
@@ -30,6 +31,8 @@ type Options struct {
 	Release string // of this mrx
 	Account *memory.Account
 	Tmp     []string
+	// Open reaches the inputs that are to be staged.
+	Open split.Opener
 	// Say tells the user something, and Show passes on Hadoop's progress.
 	Say, Show func(string)
 }
@@ -68,13 +71,17 @@ func Open(options Options) (_ *Engine, err error) {
 	if e.site, err = remote.LoadHadoop(); err != nil {
 		return nil, err
 	}
-	if !e.runsHere() && e.site.DefaultHost() == "" {
+	home, err := e.site.Home()
+	if err != nil {
+		return nil, fmt.Errorf("cannot stage the job: %w", err)
+	}
+	if !e.runsHere() && home == "" {
 		return nil, errors.New("--engine hadoop needs HDFS as the cluster's fs.defaultFS; is HADOOP_CONF_DIR set?")
 	}
 	if e.binary, err = openBinary(e.Binary, e.runsHere()); err != nil {
 		return nil, err
 	}
-	if err := e.makeStaging(); err != nil {
+	if err := e.makeStaging(home); err != nil {
 		e.Close()
 		return nil, err
 	}
@@ -103,13 +110,13 @@ func (e *Engine) property(name string) string {
 // plainPath is a name that means itself in Hadoop's lists, globs, URIs and properties.
 var plainPath = lazily(`^(hdfs://[\w.:-]+)?/[\w./@+=-]+$`)
 
-func (e *Engine) makeStaging() (err error) {
+// makeStaging stages in the home directory, or without one on this machine.
+func (e *Engine) makeStaging(home string) (err error) {
 	if e.local, err = newLocalDir(e.Tmp); err != nil {
 		return err
 	}
 	e.staging = e.local.path + "/staging"
-	if host := e.site.DefaultHost(); host != "" {
-		home := "hdfs://" + host + "/user/" + e.site.User
+	if home != "" {
 		if e.staging, e.unstage, err = remote.NewStaging(home); err != nil {
 			return fmt.Errorf("cannot stage the job in %s: %w", home, err)
 		}

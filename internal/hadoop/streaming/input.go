@@ -14,6 +14,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/storage"
+	"mrx/internal/storage/hadoopsite"
 	"mrx/internal/storage/remote"
 	"mrx/split/hadooptext"
 )
@@ -25,31 +26,30 @@ const (
 )
 
 // respell turns one of Hadoop's names into a path or a URL of mrx. As in Hadoop,
-// a URL in HDFS that has no host takes that of the default file system.
+// a URL that has no host takes that of the default file system, if it has that scheme.
 func (p *parser) respell(name string) string {
+	scheme, host := p.defaultFS()
+	if rest, same := strings.CutPrefix(name, scheme+":/"); same && host != "" && (!strings.HasPrefix(rest, "/") || strings.HasPrefix(rest, "//")) {
+		name = scheme + "://" + host + "/" + strings.TrimLeft(rest, "/")
+	}
 	plain, err := remote.Respell(name)
 	p.fail(err)
-	system := p.values["fs.defaultFS"]
-	if path, hostless := strings.CutPrefix(plain, "hdfs:///"); hostless && strings.HasPrefix(system, "hdfs://") {
-		host, _, _ := strings.Cut(strings.TrimPrefix(system, "hdfs://"), "/")
-		return "hdfs://" + host + "/" + path
-	}
 	return strings.TrimPrefix(plain, "file:") // before a relative path
 }
+
+func (p *parser) defaultFS() (scheme, host string) { return hadoopsite.Conf(p.values).DefaultFS() }
 
 // locate returns the URL or absolute path that a name stands for.
 func (p *parser) locate(name string) string {
 	plain := p.respell(name)
+	if system := p.values["fs.defaultFS"]; plain == name && !remote.IsURL(name) && strings.Contains(system, ":/") && !strings.HasPrefix(system, "file:") {
+		if !path.IsAbs(name) {
+			name = path.Join("/user", cmp.Or(os.Getenv("HADOOP_USER_NAME"), os.Getenv("USER")), name)
+		}
+		plain = p.respell(strings.TrimSuffix(system, "/") + name)
+	}
 	if remote.IsURL(plain) {
 		return plain
-	}
-	if hasScheme := plain != name; !hasScheme {
-		if system := p.respell(p.values["fs.defaultFS"]); remote.IsURL(system) {
-			if !path.IsAbs(name) {
-				name = path.Join("/user", cmp.Or(os.Getenv("HADOOP_USER_NAME"), os.Getenv("USER")), name)
-			}
-			return strings.TrimSuffix(system, "/") + name
-		}
 	}
 	absolute, err := storage.Abs(plain)
 	p.fail(err)

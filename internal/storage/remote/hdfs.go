@@ -120,6 +120,7 @@ func (r *blockReader) open(offset int64) (err error) {
 	if err := cmp.Or(r.check(r.session.Stat(r.path)), readErr); err != nil {
 		return err
 	}
+	preferLocalReplicas(r.opened)
 	_, err = r.opened.Seek(offset, io.SeekStart)
 	return err
 }

@@ -42,6 +42,7 @@ type aside struct {
 	current *hdfs.FileWriter
 	name    string // of the latest file
 	written int64
+	failure error // of a write, after which the file is not whole
 }
 
 func (c *cluster) create(at location, directory bool, _ *scratch.Space) (Output, error) {
@@ -171,12 +172,21 @@ func (a *aside) Write(p []byte) (written int, err error) {
 		return 0, fs.ErrClosed
 	}
 	for written < len(p) && err == nil {
-		var n int
-		n, err = a.current.Write(p[written:min(len(p), written+writeStep)])
-		written += n
+		end := min(len(p), written+writeStep)
+		err = a.keepWriting(func(closed bool) error {
+			if closed {
+				appending, err := a.session.Append(a.name)
+				if err != nil {
+					return err
+				}
+				a.current = appending
+			}
+			n, err := a.current.Write(p[written:end])
+			written, a.written = written+n, a.written+int64(n)
+			return err
+		})
 	}
-	a.written += int64(written)
-	return written, explainHDFS(err)
+	return written, err
 }
 
 func (a *aside) Flush() error {
@@ -185,7 +195,26 @@ func (a *aside) Flush() error {
 	if a.session == nil {
 		return nil
 	}
-	// The NameNode hears of the last block a moment after the writer does.
+	err := a.keepWriting(func(closed bool) error {
+		if closed {
+			return nil
+		}
+		return a.closeFile()
+	})
+	if err != nil {
+		return err
+	}
+	a.session.giveBack(true)
+	a.session = nil
+	info, err := a.cluster.info(a.ctx, a.name)
+	if err != nil {
+		return err
+	}
+	return a.checkSize(info)
+}
+
+// closeFile waits for the NameNode, which hears of the last block a moment after the writer does.
+func (a *aside) closeFile() error {
 	err := a.current.Close()
 	for pause := time.Millisecond; hdfs.IsErrReplicating(err) && pause < stallLimit; pause *= 2 {
 		select {
@@ -194,16 +223,24 @@ func (a *aside) Flush() error {
 		}
 		err = a.current.Close()
 	}
-	if err != nil {
-		return explainHDFS(err)
-	}
-	a.session.giveBack(true)
-	a.session = nil
-	info, err := a.cluster.info(a.ctx, a.name)
-	if err == nil && info.Size() != a.written {
+	return err
+}
+
+func (a *aside) checkSize(info fs.FileInfo) error {
+	if info.Size() != a.written {
 		return fmt.Errorf("HDFS holds %d of the %d bytes written", info.Size(), a.written)
 	}
-	return err
+	return nil
+}
+
+// dropSession gives up the current file, if there is one.
+func (a *aside) dropSession() {
+	if a.session != nil {
+		a.session.sever()
+		_ = a.current.Abandon() // only to end the library's goroutines
+		a.session.giveBack(false)
+		a.session = nil
+	}
 }
 
 func (a *aside) Publish() error {
@@ -236,12 +273,7 @@ func (a *aside) Release() {
 	a.cancel()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.session != nil {
-		a.session.sever()
-		_ = a.current.Abandon() // only to end the library's goroutines
-		a.session.giveBack(false)
-		a.session = nil
-	}
+	a.dropSession()
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupLimit)
 	defer cancel()
 	// What cannot be removed now is swept later.

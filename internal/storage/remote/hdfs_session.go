@@ -1,15 +1,17 @@
 package remote
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/colinmarc/hdfs/v2"
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
@@ -20,6 +22,7 @@ type cluster struct {
 	retrier
 	options hdfs.ClientOptions
 	umask   fs.FileMode
+	active  atomic.Pointer[string] // the address of the NameNode that was last found so
 
 	mu   sync.Mutex
 	idle []*session
@@ -31,13 +34,14 @@ func newCluster(host string) (store, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{options: hdfs.ClientOptionsFromConf(h.Conf), umask: 0o022}
+	c := &cluster{options: hdfs.ClientOptionsFromConf(hadoopconf.HadoopConf(h.Conf)), umask: 0o022}
 	if c.options.KerberosClient != nil {
 		return nil, errors.New("the cluster asks for Kerberos, which mrx does not speak; pipe the data through hdfs dfs")
 	}
-	if c.options.Addresses, err = nameNodes(h.Conf, host); err != nil {
+	if c.options.Addresses, err = h.Conf.NameNodes(host); err != nil {
 		return nil, err
 	}
+	c.failsOver = len(c.options.Addresses) > 1
 	c.options.User = h.User
 	if umask, err := strconv.ParseUint(h.Conf["fs.permissions.umask-mode"], 8, 9); err == nil {
 		c.umask = fs.FileMode(umask)
@@ -45,43 +49,56 @@ func newCluster(host string) (store, error) {
 	return c, nil
 }
 
-func nameNodes(conf hadoopconf.HadoopConf, host string) ([]string, error) {
-	if host = cmp.Or(host, Hadoop{Conf: conf}.DefaultHost()); host == "" {
-		return nil, errors.New("no default HDFS is configured; set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/PATH")
-	}
-	if service := conf.NamenodesForNameservice(host); len(service) > 0 {
-		return service, nil
-	}
-	if _, _, err := net.SplitHostPort(host); err != nil {
-		host += ":8020"
-	}
-	return []string{host}, nil
-}
-
 // session is a client lent to one user at a time. The library takes no
 // contexts, so a call is cancelled by closing its session's connections.
 type session struct {
 	*hdfs.Client
 	cluster *cluster
+	address string    // of its one NameNode
+	proved  time.Time // when that was last known to be active
 	sever   context.CancelFunc
 	unbind  func() bool // from its user's context; false if that has ended
 }
 
-// borrow returns a session that is severed when ctx ends.
+// borrow returns a session with the active NameNode, which is severed when ctx ends.
 func (c *cluster) borrow(ctx context.Context) (*session, error) {
-	c.mu.Lock()
-	if last := len(c.idle) - 1; last >= 0 {
-		defer c.mu.Unlock()
-		s := c.idle[last]
-		c.idle = c.idle[:last]
+	if s := c.takeIdle(); s != nil {
 		s.unbind = context.AfterFunc(ctx, s.sever)
-		return s, nil
+		if s.proveActive() == nil {
+			return s, nil
+		}
+		s.giveBack(false)
+		c.dropIdle() // the others share its fate, and each could take long to show it
 	}
-	c.mu.Unlock()
+	return c.connect(ctx)
+}
 
+func (c *cluster) takeIdle() *session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	last := len(c.idle) - 1
+	if last < 0 {
+		return nil
+	}
+	s := c.idle[last]
+	c.idle = c.idle[:last]
+	return s
+}
+
+// dropIdle also forgets which NameNode was active.
+func (c *cluster) dropIdle() {
+	c.active.Store(nil)
+	for s := c.takeIdle(); s != nil; s = c.takeIdle() {
+		s.close()
+	}
+}
+
+// open starts a session with one NameNode, in whatever state that is.
+func (c *cluster) open(ctx context.Context, address string) (*session, error) {
 	life, sever := context.WithCancel(context.Background())
-	s := &session{cluster: c, sever: sever, unbind: context.AfterFunc(ctx, sever)}
+	s := &session{cluster: c, address: address, sever: sever, unbind: context.AfterFunc(ctx, sever)}
 	options := c.options
+	options.Addresses = []string{address}
 	options.NamenodeDialFunc = func(_ context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(life, network, address)
 		if err != nil {
@@ -103,13 +120,17 @@ func (c *cluster) borrow(ctx context.Context) (*session, error) {
 // would shun its NameNode for some seconds.
 func (s *session) giveBack(healthy bool) {
 	if !s.unbind() || !healthy {
-		s.sever()
-		_ = s.Close() // already cut off
+		s.close()
 		return
 	}
 	s.cluster.mu.Lock()
 	defer s.cluster.mu.Unlock()
 	s.cluster.idle = append(s.cluster.idle, s)
+}
+
+func (s *session) close() {
+	s.sever()
+	_ = s.Close() // already cut off
 }
 
 // boundConn is closed with its session, unless it was closed before.
@@ -149,9 +170,9 @@ func explainHDFS(err error) error {
 	}
 	if thrown, ok := errors.AsType[hdfsException](err); ok {
 		line, _, _ := strings.Cut(thrown.Message(), "\n") // a stack trace follows
-		class := thrown.Exception()[strings.LastIndexByte(thrown.Exception(), '.')+1:]
+		class := exceptionOf(err)
 		err = errors.New(printable(line + " (" + class + ")"))
-		if class == "RetriableException" || class == "StandbyException" || class == "SafeModeException" {
+		if slices.Contains(passingExceptions, class) {
 			return passingError{err}
 		}
 		return err
@@ -166,6 +187,20 @@ func explainHDFS(err error) error {
 	}
 	// Not wrapped: a broken connection may be an io.EOF or an EPIPE, which mean other things to a caller.
 	return passingError{errors.New(printable(err.Error()))}
+}
+
+var passingExceptions = []string{
+	"RetriableException", "SafeModeException", "StandbyException", "ObserverRetryOnActiveException",
+	"NotReplicatedYetException", "RecoveryInProgressException",
+}
+
+// exceptionOf returns the class, without its package, that the NameNode has thrown, or "".
+func exceptionOf(err error) string {
+	thrown, ok := errors.AsType[hdfsException](err)
+	if !ok {
+		return ""
+	}
+	return thrown.Exception()[strings.LastIndexByte(thrown.Exception(), '.')+1:]
 }
 
 type hdfsException interface {

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,14 +10,16 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/colinmarc/hdfs/v2"
-	"github.com/colinmarc/hdfs/v2/hadoopconf"
+
+	"mrx/internal/storage/hadoopsite"
 )
 
 // Hadoop is the user's Hadoop configuration and identity, as a plain value.
 type Hadoop struct {
-	Conf map[string]string
+	Conf hadoopsite.Conf
 	User string
 }
 
@@ -30,7 +31,7 @@ func LoadHadoop() (Hadoop, error) {
 	if given != nil {
 		return *given, nil
 	}
-	conf, err := hadoopconf.LoadFromEnvironment()
+	conf, err := loadSite()
 	h := Hadoop{Conf: conf, User: os.Getenv("HADOOP_USER_NAME")}
 	if err != nil || h.User != "" {
 		return h, err
@@ -41,6 +42,24 @@ func LoadHadoop() (Hadoop, error) {
 	}
 	h.User = me.Username
 	return h, nil
+}
+
+// site is the configuration that was last read, since every name in HDFS is looked up in it.
+var site struct {
+	sync.Mutex
+	dirs []string
+	conf hadoopsite.Conf
+	err  error
+}
+
+func loadSite() (hadoopsite.Conf, error) {
+	site.Lock()
+	defer site.Unlock()
+	if dirs := hadoopsite.Directories(); !slices.Equal(dirs, site.dirs) {
+		site.dirs = dirs
+		site.conf, site.err = hadoopsite.Load(dirs...)
+	}
+	return site.conf, site.err
 }
 
 // Use makes h this process's configuration. It must come before any use of HDFS.
@@ -55,13 +74,15 @@ func (h Hadoop) ForClients() Hadoop {
 	return h
 }
 
-// DefaultHost is the NameNode or name service of the default file system, or "" if that is not HDFS.
-func (h Hadoop) DefaultHost() string {
-	url, isHDFS := strings.CutPrefix(cmp.Or(h.Conf["fs.defaultFS"], h.Conf["fs.default.name"]), "hdfs://")
-	if host, _, _ := strings.Cut(url, "/"); isHDFS {
-		return host
+// Home returns the URL of the user's home directory, or "" if the default file system is neither HDFS nor viewfs.
+func (h Hadoop) Home() (string, error) {
+	scheme, host := h.Conf.DefaultFS()
+	if scheme != "viewfs" && (scheme != "hdfs" || host == "") {
+		return "", nil
 	}
-	return ""
+	// A name inside it is resolved, since the directory itself may hold other mount points.
+	inside, err := respellIn(h.Conf, scheme, host, h.Conf.Home(h.User)+"/"+asidePrefix)
+	return strings.TrimSuffix(inside, "/"+asidePrefix), err
 }
 
 // NewStaging makes a directory below parent, in HDFS, that only the user may
@@ -104,6 +125,9 @@ func (a *aside) Adopt(name, url string) bool {
 		dir, err := client.Stat(a.dir)
 		if err != nil {
 			return err
+		}
+		if _, err := client.Stat(path.Join(a.dir, name)); err == nil {
+			return nil // an earlier try worked, and its answer was lost
 		}
 		_ = client.Chown(at.hdfsPath(), "", statusOf(dir).GetGroup()) // as a new file would have, as far as the user may
 		return client.Rename(at.hdfsPath(), path.Join(a.dir, name))

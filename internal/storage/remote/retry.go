@@ -32,12 +32,19 @@ func isPassing(err error) bool {
 }
 
 // retrier repeats the requests to one store.
-type retrier struct{ answered atomic.Bool }
+type retrier struct {
+	answered  atomic.Bool
+	failsOver bool // the store is a name service with several NameNodes
+}
 
 func (r *retrier) retries() *retrier { return r }
 
 // retry calls try until it succeeds, fails for good, or patience runs out.
 func (r *retrier) retry(ctx context.Context, try func() error) error {
+	limit := patience
+	if r.failsOver {
+		limit *= failoverPatience
+	}
 	var firstFailure time.Time
 	for pause := patience / 400; ; pause = min(2*pause, patience/10) {
 		err := try()
@@ -51,7 +58,7 @@ func (r *retrier) retry(ctx context.Context, try func() error) error {
 			firstFailure = time.Now()
 		}
 		waited := time.Since(firstFailure)
-		if waited > patience || waited > patience/10 && !r.answered.Load() {
+		if waited > limit || waited > patience/10 && !r.answered.Load() {
 			return fmt.Errorf("%w (tried for %s)", err, waited.Round(time.Second))
 		}
 		select {

@@ -1,25 +1,62 @@
 package remote
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
+
+	"mrx/internal/storage/hadoopsite"
 )
 
 // Respell returns the local path or the URL that a user's name stands for. It
 // knows Hadoop's spellings, such as hdfs:/PATH and file://localhost/PATH, and
-// refuses a scheme that mrx cannot reach, lest it be taken for a directory.
-// No error repeats the name, which may hold a password.
+// follows viewfs: to where the data lies. It refuses a scheme that mrx cannot
+// reach, lest it be taken for a directory. No error repeats a password in the name.
 func Respell(name string) (string, error) {
+	scheme, rest, _ := strings.Cut(name, ":")
+	if scheme != "hdfs" && scheme != "viewfs" || !strings.HasPrefix(rest, "/") {
+		return respellPlain(name)
+	}
+	host, path := "", rest
+	if afterSlashes, hasHost := strings.CutPrefix(rest, "//"); hasHost {
+		host, _, _ = strings.Cut(afterSlashes, "/")
+		path = afterSlashes[len(host):]
+	}
+	if strings.Contains(host, "@") {
+		return "", ErrCredentials
+	}
+	conf, err := loadSite()
+	if err != nil {
+		return "", err
+	}
+	return respellIn(conf, scheme, host, path)
+}
+
+// respellIn is Respell for the schemes whose meaning depends on Hadoop's configuration.
+func respellIn(conf hadoopsite.Conf, scheme, host, path string) (string, error) {
+	defaultScheme, defaultHost := conf.DefaultFS()
+	if host == "" && defaultScheme == "viewfs" {
+		scheme, host = defaultScheme, defaultHost
+	}
+	if scheme == "hdfs" {
+		return "hdfs://" + host + path, conf.CheckNotOverloaded(cmp.Or(host, defaultHost), path)
+	}
+	resolved, err := conf.Resolve(host, path)
+	if err != nil {
+		return "", err
+	}
+	return respellPlain(resolved)
+}
+
+func respellPlain(name string) (string, error) {
 	scheme, rest, _ := strings.Cut(name, ":")
 	if IsURL(name) || !isScheme(scheme) || !strings.HasPrefix(rest, "/") {
 		return name, nil
 	}
 	afterSlashes, hasHost := strings.CutPrefix(rest, "//")
 	switch {
-	case scheme == "hdfs":
-		return "hdfs://" + rest, nil
 	case scheme == "s3n" && hasHost:
 		return "s3:" + rest, nil
 	case scheme == "file" && !hasHost:

@@ -1,0 +1,1 @@
+<property><name>included.nested</name><value>beside the including file</value></property>

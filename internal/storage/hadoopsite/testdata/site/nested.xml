@@ -1,0 +1,1 @@
+<property><name>included.nested</name><value>beside the site files</value></property>

@@ -1,0 +1,3 @@
+<configuration>
+  <property><name>fallback.unused</name><value>present</value></property>
+</configuration>
