@@ -71,7 +71,7 @@ func (w *mappedWindow) close() {
 
 func (w *mappedWindow) unmap() {
 	if w.mapping != nil {
-		_ = w.mapping.Unmap() // fails only for what is not a mapping
+		memory.Unmap(&w.mapping)
 	}
 }
 

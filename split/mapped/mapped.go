@@ -135,7 +135,7 @@ func (s *Files) Verify() error {
 func (s *Files) Close() {
 	for _, f := range s.files {
 		memory.TrackOffHeap(-memory.Size(len(f.Data)))
-		_ = (*mmap.MMap)(&f.Data).Unmap() // fails only for what is not a mapping
+		memory.Unmap((*mmap.MMap)(&f.Data))
 		f.opened.Close()
 	}
 	s.files = nil

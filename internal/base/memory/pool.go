@@ -51,8 +51,10 @@ func (p *BufferPool) Clear() {
 }
 
 func (p *BufferPool) clear() {
+	var freeing sync.WaitGroup
 	for _, buffer := range p.idle {
-		buffer.region.Free()
+		freeing.Go(buffer.region.Free)
 	}
+	freeing.Wait()
 	p.idle = nil
 }

@@ -35,7 +35,7 @@ func NewRegion(size int) (*Region, error) {
 // Free returns the region to the system. Its slices must not be used again.
 func (r *Region) Free() {
 	size := Size(len(r.mapping))
-	_ = r.mapping.Unmap() // fails only if it was freed before
+	Unmap(&r.mapping)
 	TrackOffHeap(-size)
 }
 

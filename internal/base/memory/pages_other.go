@@ -6,3 +6,6 @@ func preferHugePages([]byte) {}
 
 // Prefault does nothing here.
 func Prefault[T any]([]T) {}
+
+// DropPages does nothing here.
+func DropPages([]byte) {}

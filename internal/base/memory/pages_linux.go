@@ -32,3 +32,7 @@ func Prefault[T any](values []T) {
 		_ = unix.Madvise(page, unix.MADV_POPULATE_WRITE) // only advice
 	}
 }
+
+// DropPages takes a mapping's pages, from the start of one, out of the process.
+// Those of a file stay in the page cache, with what was written to them.
+func DropPages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_DONTNEED) } // else they go with the mapping
