@@ -77,7 +77,8 @@ func (e *Engine) checkLines(ctx context.Context, file storage.File) (*Disorder, 
 		if err != nil {
 			return nil, task.NewFailure(err, budget.Explain).Err(0, 0)
 		}
-		for _, line := range lines {
+		for i := range lines.texts {
+			line := lines.line(i)
 			number++
 			if number > 1 && order.Compare(previous, line) > mostAllowed {
 				return &Disorder{file.Name, number, strings.Clone(line.Text)}, nil

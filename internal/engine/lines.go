@@ -12,33 +12,47 @@ import (
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 	"mrx/internal/value/gnusort"
+	"mrx/internal/value/sortkey"
 	"mrx/spill"
 	"mrx/split"
 )
 
-// keyedLines yields the lines of a text with their keys, a batch at a time. A
-// batch is valid until the next.
-func keyedLines(rules split.Rules, name string, text io.Reader, order *gnusort.Order, longest memory.Size) iter.Seq2[[]gnusort.Line, error] {
-	return func(yield func([]gnusort.Line, error) bool) {
+// lineBatch is lines with their keys, which an order may not have.
+type lineBatch struct{ keys, texts []string }
+
+func (b lineBatch) line(i int) gnusort.Line {
+	if b.keys == nil {
+		return gnusort.Line{Text: b.texts[i]}
+	}
+	return gnusort.Line{Key: b.keys[i], Text: b.texts[i]}
+}
+
+// keyedLines yields the lines of a text a batch at a time. A batch is valid until the next.
+func keyedLines(rules split.Rules, name string, text io.Reader, order *gnusort.Order, longest memory.Size) iter.Seq2[lineBatch, error] {
+	return func(yield func(lineBatch, error) bool) {
 		errStopped := errors.New("stopped")
-		var lines []gnusort.Line
 		err := rules.ScanLines(name, text, longest, func(texts []string) error {
 			for len(texts) > 0 {
-				var err error
-				if lines, err = order.Lines(lines[:0], texts, int(3*longest)); err != nil {
-					return &split.Error{File: name, Err: err}
+				batch := lineBatch{texts: texts}
+				if order.HasKeys() {
+					keys, err := order.Keys(texts, int(3*longest))
+					if err != nil {
+						return &split.Error{File: name, Err: err}
+					}
+					batch = lineBatch{keys, texts[:len(keys)]}
 				}
-				if !yield(lines, nil) {
+				if !yield(batch, nil) {
 					return errStopped
 				}
-				texts = texts[len(lines):]
+				texts = texts[len(batch.texts):]
 			}
 			return nil
 		})
 		if err != nil && err != errStopped {
-			yield(nil, err)
+			yield(lineBatch{}, err)
 		}
 	}
 }
@@ -49,6 +63,8 @@ const (
 	largestLineBlock = 512 << 10
 	// shortLine is the room for a record that needs no accounting.
 	shortLine = 4 << 10
+	// linesAtOnce is the most lines that are copied together.
+	linesAtOnce = 128
 )
 
 // A lineRun presents one input of sort -m to package merge as a sorted run.
@@ -77,6 +93,9 @@ type lineRun struct {
 	started         bool
 	// lower is the latest line under -u, if that is less than its leader.
 	lower gnusort.Line
+	// Room for reverse:
+	encoded  []byte
+	reversed [linesAtOnce]string
 
 	free    *atomic.Int64 // bytes, shared by the inputs of a merge
 	charged memory.Size
@@ -115,13 +134,13 @@ func (r *lineRun) Next([]byte) ([]byte, error) {
 }
 
 // fill turns the lines into blocks, until they end or ctx does.
-func (r *lineRun) fill(ctx context.Context, batches iter.Seq2[[]gnusort.Line, error]) error {
+func (r *lineRun) fill(ctx context.Context, batches iter.Seq2[lineBatch, error]) error {
 	for lines, err := range batches {
 		if err != nil {
 			return err
 		}
-		for len(lines) > 0 {
-			line := lines[0]
+		for i := 0; i < len(lines.texts); i++ {
+			line := lines.line(i)
 			leads := !r.started || r.order.Compare(r.leader, line) <= 0
 			// A block that continues a record repeats its leader, so it must hold enough to be worth that.
 			if len(r.block) >= r.blockSize && (leads || len(r.block) >= r.blockSize+r.keySize*9/8+len(r.leader.Text)) {
@@ -136,13 +155,11 @@ func (r *lineRun) fill(ctx context.Context, batches iter.Seq2[[]gnusort.Line, er
 			}
 			if !leads {
 				r.follow(line)
-				lines = lines[1:]
 				continue
 			}
 			r.endRecord()
-			lines = lines[r.appendSorted(lines):]
-			r.startRecord(lines[0])
-			lines = lines[1:]
+			i += r.appendSorted(lines, i, r.countSorted(lines, i))
+			r.startRecord(lines.line(i))
 		}
 	}
 	if len(r.block) == 0 {
@@ -173,35 +190,72 @@ func (r *lineRun) charge(size memory.Size) error {
 	return nil
 }
 
-// appendSorted appends, as records of one line each, the leading lines that are short
-// and are followed by one that is no less. It returns how many: never all.
-func (r *lineRun) appendSorted(lines []gnusort.Line) (n int) {
-	use, reversed := r.order.LastResort()
-	if use && reversed {
-		return 0
-	}
-	block, lineEnd := slices.Grow(r.block, max(0, r.blockSize+shortLine-len(r.block))), r.order.LineEnd()
-	for ; n+1 < len(lines) && len(block) < r.blockSize; n++ {
-		line, next := &lines[n], &lines[n+1]
-		if max(len(line.Key)+len(line.Text), len(next.Key)+len(next.Text)) > shortLine/2 || r.order.Compare(*line, *next) > 0 {
+// countSorted counts the lines from the given one on that are short, and are followed by a short one that is no less.
+func (r *lineRun) countSorted(lines lineBatch, from int) (n int) {
+	line := lines.line(from)
+	for ; n < min(linesAtOnce, len(lines.texts)-from-1); n++ {
+		next := lines.line(from + n + 1)
+		if max(len(line.Key)+len(line.Text), len(next.Key)+len(next.Text)) > shortLine/4 || r.order.Compare(line, next) > 0 {
 			break
 		}
-		keySize, size := len(line.Key), len(line.Key)+len(line.Text)
-		record := block[len(block):][:spill.ShortHeader+size+1+spanSize]
-		if keySize > 0 {
-			copy(record[spill.ShortHeader:], line.Key)
-		}
-		copy(record[spill.ShortHeader+keySize:], line.Text)
-		record[spill.ShortHeader+size] = lineEnd
-		span{start: uint32(keySize), second: uint32(size + 1)}.put(record[spill.ShortHeader+size+1:])
-		if use {
+		line = next
+	}
+	return n
+}
+
+// appendSorted appends up to n such lines as records of one line each, and returns how many fit in the block.
+func (r *lineRun) appendSorted(lines lineBatch, from, n int) int {
+	if n == 0 {
+		return 0
+	}
+	texts := lines.texts[from : from+n]
+	var room [3][]string
+	pieces := room[:0]
+	if lines.keys != nil {
+		pieces = append(pieces, lines.keys[from:from+n])
+	}
+	use, reversed := r.order.LastResort()
+	if use && reversed {
+		pieces = append(pieces, r.reverse(texts))
+	}
+	pieces = append(pieces, texts)
+	// Each gap has room for a header, and for the end of the record before.
+	const tail = 1 + spanSize
+	var ends [linesAtOnce]uint32
+	at, lineEnd := len(r.block), r.order.LineEnd()
+	block := slices.Grow(r.block, max(0, r.blockSize+shortLine-at))[:r.blockSize+shortLine]
+	n = simd.Concat(block[:r.blockSize], at-tail, tail+spill.ShortHeader, pieces, 0, ends[:n])
+	for i, end := range ends[:n] {
+		size := int(end) - at - spill.ShortHeader
+		text := size - len(texts[i])
+		keySize := text
+		if use && !reversed {
 			keySize = size
 		}
-		spill.PutHeader(record, keySize, size+1+spanSize-keySize)
-		block = block[:len(block)+len(record)]
+		spill.PutHeader(block[at:], keySize, size+tail-keySize)
+		block[end] = lineEnd
+		span{start: uint32(text), second: uint32(size + 1)}.put(block[end+1:])
+		at = int(end) + tail
 	}
-	r.block = block
+	r.block = block[:at]
 	return n
+}
+
+// reverse returns what follows each line's key in gnusort's AppendWholeKey, under -r.
+func (r *lineRun) reverse(texts []string) []string {
+	var ends [linesAtOnce]int
+	encoded := r.encoded[:0]
+	for i, text := range texts {
+		encoded = sortkey.AppendBytes(encoded, text)
+		ends[i] = len(encoded)
+	}
+	sortkey.Invert(encoded)
+	r.encoded = encoded
+	start := 0
+	for i, end := range ends[:len(texts)] {
+		r.reversed[i], start = word.String(encoded[start:end]), end
+	}
+	return r.reversed[:len(texts)]
 }
 
 // startRecord appends a leader.

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/simd"
 	"mrx/internal/job"
 	"mrx/internal/output/encode"
 	"mrx/internal/output/publish"
@@ -165,6 +166,7 @@ func (m *lineMerge) merge(w io.Writer, inputs []textOpener) error {
 	}
 	out := bufio.NewWriterSize(w, blockSize)
 	var before span
+	var texts [merge.BatchRecords]string
 	for {
 		records, err := merger.Next()
 		if err != nil || len(records) == 0 {
@@ -176,10 +178,26 @@ func (m *lineMerge) merge(w io.Writer, inputs []textOpener) error {
 			if m.options.Unique && records[i].Repeats && !before.endsLower {
 				s.start = s.second
 			}
-			if _, err := out.WriteString(data[s.start : len(data)-spanSize]); err != nil {
-				return err
-			}
-			before = s
+			texts[i], before = data[s.start:len(data)-spanSize], s
+		}
+		if err := writeTexts(out, texts[:len(records)]); err != nil {
+			return err
 		}
 	}
+}
+
+// writeTexts is WriteString for each of a batch of texts, most of which are short.
+func writeTexts(out *bufio.Writer, texts []string) (err error) {
+	var ends [merge.BatchRecords]uint32
+	for len(texts) > 0 && err == nil {
+		room := out.AvailableBuffer()[:out.Available()]
+		n := simd.Concat(room, 0, 0, [][]string{texts}, 0, ends[:len(texts)])
+		if n > 0 {
+			_, err = out.Write(room[:ends[n-1]])
+		} else {
+			_, err = out.WriteString(texts[0])
+		}
+		texts = texts[max(n, 1):]
+	}
+	return err
 }
