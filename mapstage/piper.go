@@ -65,13 +65,15 @@ func newPiper(ctx context.Context, m *mapper) (p *piper, err error) {
 // describe names a split in messages.
 func describe(s split.Split) string {
 	first := s.Pieces[0]
-	name := first.File.Name
+	name := first.Input().Name
 	if name == storage.Stdin {
 		name = "standard input"
 	}
 	switch {
 	case len(s.Pieces) > 1:
 		return fmt.Sprintf("the files from %s to %s", name, s.Pieces[len(s.Pieces)-1].File.Name)
+	case first.Excerpt != nil:
+		return "lines of " + name
 	case first.Start == 0 && (first.End == first.File.Size || first.Chunk != nil && first.Chunk.Last):
 		return name
 	}

@@ -103,7 +103,7 @@ func (t *Task) MapSplit(ctx context.Context, s split.Split, open split.Opener) (
 		return result, err
 	}
 	in, rules := source.Input, split.RulesOf(&t.Plan.Inputs[source.From.Input])
-	if name := s.Pieces[0].File.Name; t.Stage.Piping != nil {
+	if name := s.Pieces[0].Input().Name; t.Stage.Piping != nil {
 		m.input, m.env = describe(s), []string{"mapreduce_map_input_file=" + name, "map_input_file=" + name}
 	}
 	t.Share = rules.ShareFor(t.Share)

@@ -44,6 +44,8 @@ func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 		c.flush()
 	}
 	switch size := c.size(); {
+	case file.InIndex():
+		return c.addLog(ctx, file, begun)
 	case file.Stream || file == c.shared:
 		return c.addStream(ctx, file, rules, begun)
 	case file.unread() > size+size/4 && !c.isPacked(ctx, file, rules):

@@ -19,7 +19,8 @@ const (
 	viewSize = 96 << 10
 	// leastMapped is the size below which reading is cheaper than mapping.
 	leastMapped = 256 << 10
-	mapStretch  = 4 << 20
+	// mapStretch takes in a small split with the view past its end.
+	mapStretch = 4<<20 + 2*viewSize
 )
 
 // Reader reads splits of one side on one goroutine.
@@ -83,6 +84,9 @@ func (r *Reader) readPiece(ctx context.Context, piece Piece, visit func(*Batch) 
 		return err
 	}
 	defer opened.Close()
+	if piece.Excerpt != nil {
+		return r.readExcerpt(ctx, piece, opened, visit)
+	}
 	if chunk != nil && chunk.Layout.Format == job.Parquet {
 		return r.readParquet(piece, opened, piece.File.Size, visit)
 	}

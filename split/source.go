@@ -43,6 +43,8 @@ type place struct{ side, file int }
 type Source struct {
 	// Apart keeps each file out of the splits of others.
 	Apart bool
+	// Offsets says that the job asks where records start.
+	Offsets bool
 	// Steady, if set, says how files are cut. It is set before ShareArchive, for an input without streams.
 	Steady Steady
 	// Prompt hands on the records of a slow pipe as they come. It is set before Firsts.

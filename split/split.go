@@ -2,7 +2,8 @@
 // read, and reads a split as batches of records. Plain files are mapped, a
 // window at a time, and cut anywhere. Pipes are cut into chunks by one reader.
 // An archive is one split, unless it is most of the input and is cut like a pipe.
-// Parquet is cut like a plain file, and read by package parquet.
+// Parquet is cut like a plain file, and read by package parquet. An index
+// is cut between its blocks.
 package split
 
 import (
@@ -21,10 +22,14 @@ type Split struct {
 	Progress float64
 }
 
-// Size is the number of bytes that the split takes in its files.
+// Size is the number of bytes that the split takes in its files, or in an index stands for.
 func (s Split) Size() (size int64) {
 	for _, piece := range s.Pieces {
-		size += max(0, piece.End-piece.Start)
+		if piece.Excerpt != nil {
+			size += piece.Excerpt.Size
+		} else {
+			size += max(0, piece.End-piece.Start)
+		}
 	}
 	return size
 }
@@ -65,6 +70,8 @@ type Piece struct {
 	// Sample says that any records from about this place will do.
 	Sample bool
 	Chunk  *Chunk // the bytes, if they come from a stream
+	// Excerpt, if set, is what to read of File, which is a segment of an index.
+	Excerpt *Excerpt
 }
 
 func (p Piece) blame(err error) error { return &Error{File: p.File.Name, Err: err} }

@@ -22,7 +22,7 @@ func (e *Engine) prepareOnHadoop(ctx context.Context, inputs []split.List) (*pla
 	// This process reads only the heads of files, in a buffer that doubles.
 	e.account.Reserve(memory.Reserved{Doubles: true})
 	options := *e.Hadoop
-	options.Account, options.Tmp = e.account, e.Tmp
+	options.Account, options.Tmp, options.Open = e.account, e.Tmp, e.openingLogs(split.Open)
 	options.Say, options.Show = e.process.Report, func(string) {}
 	if e.Watch.Progress != progress.Off {
 		options.Show = func(line string) { e.process.Report("hadoop: " + line) }

@@ -12,16 +12,13 @@ import (
 	"strings"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/job"
 	"mrx/internal/logindex"
 	"mrx/internal/logindex/query"
 	"mrx/internal/storage"
 	"mrx/split"
-	"mrx/split/detect"
 )
 
-// An index is input as one stream for each of its logs. This process searches it on
-// several threads, and the streams are cut for the tasks, here or on peers, as pipes are.
+// An index is input as one file for each of its logs; split/indexed.go cuts those.
 // The index is held open, so the job sees one version of it whatever is written meanwhile.
 
 // Selection chooses the lines of the indexes among a job's inputs.
@@ -48,15 +45,11 @@ func (e *Engine) refuseIndexes(how string, names []string) error {
 	return &UsageError{fmt.Errorf("%s reads no index, and takes no --search, --since or --until; pipe mrx search into this command", how)}
 }
 
-// indexedLog is a stream of the job. Its file's Version is logVersion and its place in Engine.logs.
+// indexedLog is a file of the job, whose Version is split.LogVersion and its place in Engine.logs.
 type indexedLog struct {
-	index  *logindex.Index
-	search *logindex.Search
 	*logindex.Log
 	input int
 }
-
-const logVersion = "mrx index log "
 
 // IsIndex reports whether name is the directory of an index.
 func IsIndex(name string) bool {
@@ -78,14 +71,19 @@ func (e *Engine) listWithIndexes(ctx context.Context, input int, names []string,
 		return files, &UsageError{errors.New("--search, --since and --until choose the lines of an index, so name only indexes; --where does that for other input")}
 	case len(plain) == len(names):
 		return e.listHere(names, account, storage.File.Redirected)
-	case e.Hadoop != nil:
-		return files, e.refuseIndexes("Hadoop", names)
 	}
-	search, err := e.searchFor(selects)
+	var choice logindex.Choice
+	if selects {
+		choice = logindex.Choice{Words: e.Selection.Words, Period: e.Selection.period()}
+	}
+	if _, err := query.Parse(choice.Words); err != nil {
+		return files, &UsageError{fmt.Errorf("--search: %w", err)}
+	}
+	scans := e.reserveScans()
 	for i := 0; i < len(names) && err == nil; i++ {
 		var more split.List
 		if IsIndex(names[i]) {
-			more, err = e.listLogs(ctx, input, names[i], search)
+			more, err = e.listLogs(ctx, input, names[i], choice, scans)
 		} else {
 			more, err = e.listHere(names[i:i+1], account, storage.File.Redirected)
 		}
@@ -98,32 +96,24 @@ func (e *Engine) listWithIndexes(ctx context.Context, input int, names []string,
 	return files, err
 }
 
-// searchFor also sets the search's memory aside.
-func (e *Engine) searchFor(selects bool) (_ *logindex.Search, err error) {
-	s := &logindex.Search{Limit: -1, Memory: e.own.Memory}
-	s.Scans = max(1, min(2*e.own.Threads, int(e.own.Memory/8/logindex.ScanMemory)))
-	e.account.Reserve(memory.Reserved{Held: memory.Size(s.Scans) * logindex.ScanMemory})
-	if selects {
-		s.Period = e.Selection.period()
-		if s.Query, err = query.Parse(e.Selection.Words); err != nil {
-			return nil, &UsageError{fmt.Errorf("--search: %w", err)}
-		}
-	}
-	return s, nil
+// reserveScans sets memory aside for the blocks that this process decodes at a time, and returns their number.
+func (e *Engine) reserveScans() int {
+	scans := max(1, min(2*e.own.Threads, int(e.own.Memory/8/logindex.ScanMemory)))
+	e.account.Reserve(memory.Reserved{Held: memory.Size(scans) * logindex.ScanMemory})
+	return scans
 }
 
-func (e *Engine) listLogs(ctx context.Context, input int, dir string, search *logindex.Search) (files split.List, _ error) {
+func (e *Engine) listLogs(ctx context.Context, input int, dir string, choice logindex.Choice, scans int) (files split.List, _ error) {
 	index, err := logindex.Open(logindex.Disk(dir))
 	if err != nil {
 		return files, err
 	}
 	e.process.atEnd(index.Close)
-	logs, err := index.Logs(ctx, *search)
+	logs, err := index.Logs(ctx, choice, scans, e.own.Memory)
 	for _, log := range logs {
-		const eachLog = 256
-		e.account.Reserve(memory.Reserved{Held: eachLog + memory.OfString(log.Name())})
-		files.Add(split.File{File: storage.File{Name: log.Name(), Stream: true, Version: logVersion + strconv.Itoa(len(e.logs))}})
-		e.logs = append(e.logs, indexedLog{index, search, log, input})
+		e.account.Reserve(memory.Reserved{Held: log.Memory()})
+		files.Add(split.File{File: storage.File{Name: log.Name(), Size: log.Size(), Stream: true, Version: split.LogVersion + strconv.Itoa(len(e.logs))}})
+		e.logs = append(e.logs, indexedLog{log, input})
 	}
 	return files, err
 }
@@ -131,25 +121,23 @@ func (e *Engine) listLogs(ctx context.Context, input int, dir string, search *lo
 // openingLogs returns an opener that reaches the logs of indexes, and leaves the rest to another.
 func (e *Engine) openingLogs(others split.Opener) split.Opener {
 	return func(ctx context.Context, piece split.Piece) (split.Bytes, error) {
-		digits, isLog := strings.CutPrefix(piece.File.Version, logVersion)
-		number, err := strconv.Atoi(digits)
-		if !isLog || err != nil || !piece.File.Stream {
+		switch {
+		case piece.Excerpt != nil:
+			return heldSegment{piece.Excerpt.Segment()}, nil
+		case !piece.File.InIndex():
 			return others(ctx, piece)
+		}
+		number, err := strconv.Atoi(strings.TrimPrefix(piece.File.Version, split.LogVersion))
+		if err != nil {
+			return nil, err
 		}
 		log := e.logs[number]
 		input := e.query.Inputs()[log.input]
-		layoutOf := func(head []byte, whole bool) job.Layout {
-			// A head that makes no sense has no header. The stream's reader reports it.
-			layout, _ := detect.Layout(log.Name(), head, whole, input.Reading, input.Needs, nil)
-			return layout
-		}
-		r, w := io.Pipe()
-		go func() { w.CloseWithError(log.index.WriteLog(ctx, *log.search, log.Log, detect.HeadSize, layoutOf, w)) }()
-		return logStream{r}, nil
+		return log.Open(ctx, split.Rules{Reading: input.Reading, Needs: input.Needs}.LayoutOfLog(log.Name())), nil
 	}
 }
 
-type logStream struct{ *io.PipeReader }
+// heldSegment stays open until the job ends.
+type heldSegment struct{ io.ReaderAt }
 
-// ReadAt is never asked of a stream.
-func (logStream) ReadAt([]byte, int64) (int, error) { return 0, errors.ErrUnsupported }
+func (heldSegment) Close() error { return nil }

@@ -57,7 +57,7 @@ func (e *Engine) copyIn(ctx context.Context, sides []split.Side, wanted func(spl
 			var sized split.List
 			for _, file := range side.List.All() {
 				if missing(file) {
-					if err := copyInput(ctx, w, &file); err != nil {
+					if err := e.copyInput(ctx, w, &file); err != nil {
 						return err
 					}
 					e.copies[file] = place{staged, staged.Size}
@@ -87,11 +87,11 @@ func anyFile(sides []split.Side, is func(split.File) bool) bool {
 	return false
 }
 
-func copyInput(ctx context.Context, w io.Writer, file *split.File) error {
-	if file.Remote() {
+func (e *Engine) copyInput(ctx context.Context, w io.Writer, file *split.File) error {
+	if file.Remote() && !file.Stream {
 		return copyOut(ctx, w, file.File, 0)
 	}
-	opened, err := split.Open(ctx, split.Piece{File: *file})
+	opened, err := e.Open(ctx, split.Piece{File: *file})
 	if err != nil {
 		return err
 	}

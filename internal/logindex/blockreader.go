@@ -23,7 +23,7 @@ type blockReader struct {
 	hasLoose bool
 
 	// These tell of each line, once hasLabels is set.
-	labels    []label
+	labels    []labelRun
 	labelOf   []uint16
 	times     []linetime.Time
 	continued []byte
@@ -35,10 +35,15 @@ type blockReader struct {
 	starts      []uint32
 }
 
-// open starts on a block. What is read of it is held until the next open, or release.
-func (b *blockReader) open(s *segment, entry blockEntry) error {
+// turnTo starts on a block of which only the labels are wanted.
+func (b *blockReader) turnTo(s *segment, entry blockEntry) {
 	b.release()
 	b.segment, b.entry, b.hasLoose, b.hasLabels, b.starts = s, entry, false, false, b.starts[:0]
+}
+
+// open starts on a block. What is read of it is held until the next open, or release.
+func (b *blockReader) open(s *segment, entry blockEntry) error {
+	b.turnTo(s, entry)
 	if entry.isPlain() {
 		return nil
 	}
@@ -132,8 +137,8 @@ func (b *blockReader) parseLabels() error {
 	d, lines := decoder{rest: b.encoded}, b.entry.lines
 	b.labels, b.labelOf, b.times = b.labels[:0], slices.Grow(b.labelOf[:0], int(lines)), slices.Grow(b.times[:0], int(lines))
 	for run := range d.upTo(lines) {
-		b.labels = append(b.labels, label{name: d.string()})
-		for range d.upTo(lines - int64(len(b.labelOf))) {
+		b.labels = append(b.labels, labelRun{label{name: d.string()}, int(d.upTo(lines - int64(len(b.labelOf))))})
+		for range b.labels[run].lines {
 			b.labelOf = append(b.labelOf, uint16(run))
 		}
 	}
@@ -163,7 +168,7 @@ func (b *blockReader) parseLabels() error {
 	return d.end()
 }
 
-func (b *blockReader) label(line int) *label { return &b.labels[b.labelOf[line]] }
+func (b *blockReader) label(line int) *label { return &b.labels[b.labelOf[line]].label }
 
 func (b *blockReader) isContinued(line int) bool {
 	return line/8 < len(b.continued) && b.continued[line/8]>>(line%8)&1 != 0

@@ -11,7 +11,7 @@ import (
 
 // Index is one version of an index. Its files are held open, so updates do not disturb it.
 type Index struct {
-	dir      Directory
+	dir      Directory // nil in an Excerpt
 	manifest manifest
 	origins  checkedFile
 	segments []*segment
@@ -172,7 +172,7 @@ func (ix *Index) Verify(ctx context.Context) error {
 
 // explain tells damage from the blocks that a drop on a full disk has freed since the index was opened.
 func (ix *Index) explain(err error) error {
-	if _, ok := errors.AsType[*DamageError](err); !ok {
+	if _, ok := errors.AsType[*DamageError](err); !ok || ix.dir == nil {
 		return err
 	}
 	if now, _, failed := readManifest(ix.dir); failed == nil && !bytes.Equal(now.encode(), ix.manifest.encode()) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
 	"regexp"
@@ -383,12 +384,13 @@ func TestALogKeepsWhatNamesItsColumns(t *testing.T) {
 	ix, err := Open(dir)
 	must(t, err)
 	defer ix.Close()
-	s := find(t, "x")
-	s.Limit = -1
-	logs, err := ix.Logs(context.Background(), s)
+	logs, err := ix.Logs(t.Context(), Choice{Words: []string{"x"}}, 1, 0)
 	must(t, err)
+	text := logs[0].Open(t.Context(), func([]byte, bool) job.Layout { return job.Layout{StartLines: 2} })
+	defer text.Close()
 	var got strings.Builder
-	must(t, ix.WriteLog(context.Background(), s, logs[0], 1000, func([]byte, bool) job.Layout { return job.Layout{StartLines: 2} }, &got))
+	_, err = io.Copy(&got, text)
+	must(t, err)
 	if want := "#Version: 1.0\n#Fields: a b\nx 1\n#Fields: b a\n4 x\n#Fields: x\n"; got.String() != want {
 		t.Errorf("got %q, not %q", got.String(), want)
 	}

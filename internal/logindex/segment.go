@@ -30,7 +30,7 @@ func (r *segmentRef) tablePages() int { return (r.blocks + tablePage - 1) / tabl
 
 // checkedFile gives out only bytes that have the right checksum.
 type checkedFile struct {
-	file File
+	file io.ReaderAt
 	path string
 	size int64
 }
@@ -49,13 +49,18 @@ func openChecked(dir Directory, name string, size int64) (checkedFile, error) {
 	if err == nil && info.Size() != size {
 		err = c.damaged(fmt.Errorf("it has %d bytes, not %d", info.Size(), size))
 	}
-	if c.file = f; err != nil {
+	c.file = f
+	if err != nil {
 		c.close()
 	}
 	return c, err
 }
 
-func (c *checkedFile) close() { _ = c.file.Close() }
+func (c *checkedFile) close() {
+	if own, ok := c.file.(io.Closer); ok {
+		_ = own.Close() // only read
+	}
+}
 
 func (c *checkedFile) damaged(problem error) error {
 	if problem == nil {

@@ -5,10 +5,12 @@ package task
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/output/parquet"
 	"mrx/internal/plan"
+	"mrx/internal/value/column"
 	"mrx/mapstage"
 	"mrx/split"
 )
@@ -61,9 +63,21 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *mem
 	if err != nil {
 		return nil, budget, err
 	}
+	source.Offsets = readsOffsets(p)
 	once, eachTask := p.Memory()
 	account.Reserve(memory.Reserved{Held: once, EachTask: eachTask, Doubles: p.Doubles()})
 	budget = account.Divide(budget.Threads)
 	source.SetBudget(budget)
 	return p, budget, account.Check()
+}
+
+func readsOffsets(p *plan.Plan) bool {
+	for _, stage := range p.Stages {
+		for _, side := range stage.Sides {
+			if slices.ContainsFunc(side.Source().Input.Fields, func(f column.Field) bool { return f.Kind == column.Offset }) {
+				return true
+			}
+		}
+	}
+	return false
 }
