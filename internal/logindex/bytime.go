@@ -164,7 +164,7 @@ func (m *timeMerge) pass() error {
 			return err
 		}
 	}
-	return m.scanner.drain(0)
+	return m.scanner.finish()
 }
 
 // add takes the hits of the next part, and hands on all that are due.

@@ -109,7 +109,7 @@ type searcher struct {
 
 func (ix *Index) newSearcher(ctx context.Context, s Search) *searcher {
 	r := &searcher{Search: s, ix: ix, request: request{query: s.Query, period: s.Period, most: s.Limit}}
-	r.scanner = scanner{ctx: ctx, request: &r.request, limit: s.Memory, ring: make([]pendingScan, max(1, s.Scans))}
+	r.scanner = scanner{ctx: ctx, request: &r.request, limit: s.Memory, ring: make([]blockBatch, max(1, s.Scans))}
 	r.blocks = func(visit func(blockRef) error) error { return ix.eachCandidate(&r.request, visit) }
 	if records := ix.hasRecords(); records || s.Neighbours != nil {
 		r.walker = newWalker(ctx, ix, &r.Search)
@@ -129,12 +129,12 @@ func (r *searcher) run() (err error) {
 		return nil
 	}
 	defer r.walker.release()
-	defer r.scanner.running.Wait()
+	defer r.scanner.stop()
 	if r.Order == AsIndexed {
 		r.scanner.consume = r.takeAll
 		err = r.blocks(r.scanner.start)
 		if err == nil {
-			err = r.scanner.drain(0)
+			err = r.scanner.finish()
 		}
 	} else {
 		err = r.mergeByTime()

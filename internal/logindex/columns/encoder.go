@@ -17,6 +17,7 @@ type Encoder struct {
 	BlockSize    int
 	fast, strong *zstd.Encoder
 	huffman      huff0.Scratch
+	total        int // the bytes of all its blocks
 
 	head, templates, values, pool []byte
 	dictionary                    dictionary
@@ -64,21 +65,11 @@ func NewEncoder(blockSize int) (e *Encoder, err error) {
 	return e, err
 }
 
-// Compress appends data as a zstd frame, or nothing if it is empty.
-func (e *Encoder) Compress(dst, data []byte) []byte { return compress(e.fast, dst, data) }
-
-func compress(with *zstd.Encoder, dst, data []byte) []byte {
-	if len(data) == 0 {
-		return dst
-	}
-	return with.EncodeAll(data, dst)
-}
-
 // Encode stores the text whose lines were added, by columns or plain, whichever
 // is smaller. It returns the sections in the memory of buffer, and their sizes.
 func (e *Encoder) Encode(buffer, text []byte) (stored []byte, sizes [Sections]int) {
 	defer e.reset()
-	stored = buffer[:0]
+	stored, e.total = buffer[:0], e.total+len(text)
 	groups := e.choose()
 	if len(groups) > 0 {
 		stored, sizes = e.encodeGroups(stored, text, groups)
@@ -88,7 +79,7 @@ func (e *Encoder) Encode(buffer, text []byte) (stored []byte, sizes [Sections]in
 		}
 	}
 	byColumns := len(stored)
-	stored = compress(e.strong, stored, text)
+	stored = e.compressText(stored, text)
 	plain := len(stored) - byColumns
 	e.skips, e.ratio = 0, float64(byColumns)/float64(len(text))
 	if len(groups) == 0 || plain <= byColumns {
@@ -119,10 +110,11 @@ func (e *Encoder) encodeGroups(stored, text []byte, groups []*candidate) (_ []by
 	e.head = append(e.head, e.templates...)
 
 	end := func(s Section, with []byte) { sizes[s], stored = len(with)-len(stored), with }
-	end(Head, compress(e.strong, stored, e.head))
-	end(Dictionary, e.Compress(stored, e.dictionary.text))
+	e.trial = e.Compress(e.trial[:0], e.dictionary.text)
+	end(Head, e.compressText(appendGrams(stored, e.dictionary.text, len(e.trial)), e.head))
+	end(Dictionary, append(stored, e.trial...))
 	end(Values, append(stored, e.values...))
-	end(Loose, compress(e.strong, stored, e.loose))
+	end(Loose, e.compressText(stored, e.loose))
 	return stored, sizes
 }
 

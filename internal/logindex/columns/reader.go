@@ -8,7 +8,6 @@ import (
 	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/zstd"
 
-	"mrx/internal/base/memory"
 	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 	"mrx/internal/logindex/bitset"
@@ -33,6 +32,8 @@ type Reader struct {
 	zstd    *zstd.Decoder
 	huffman *huff0.Scratch
 
+	storedHead      []byte
+	grams           gramFilter
 	head, templates []byte
 	groups          []group
 	columns         []column
@@ -79,30 +80,6 @@ type chunk struct {
 	offset, size int
 }
 
-// Decompress returns a zstd frame's contents, in buffer if they fit. They may have at most size bytes.
-func (r *Reader) Decompress(buffer, frame []byte, size int) (data []byte, err error) {
-	if r.zstd == nil {
-		r.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true),
-			zstd.WithDecoderMaxWindow(2*uint64(memory.LongestRecord)))
-		if err != nil {
-			return nil, err
-		}
-	}
-	var header zstd.Header
-	if header.Decode(frame) == nil && header.HasFCS {
-		size = int(min(header.FrameContentSize, uint64(size)))
-	} else {
-		size = min(size, 256) // longer frames state their size
-	}
-	if data, err = r.zstd.DecodeAll(frame, slices.Grow(buffer[:0], size+Slack)); err != nil {
-		return nil, ErrMalformed
-	}
-	return data, nil
-}
-
-// Slack is the room beyond their end that lets decompressed bytes be copied in whole words.
-const Slack = 32
-
 func (r *Reader) require(ok bool) bool {
 	if !ok && r.err == nil {
 		r.err = ErrMalformed
@@ -110,14 +87,19 @@ func (r *Reader) require(ok bool) bool {
 	return r.err == nil
 }
 
-func (r *Reader) inflate(buffer []byte, s Section, size int) []byte {
+// read returns a section as it is stored, unless there is a failure.
+func (r *Reader) read(buffer []byte, s Section) []byte {
 	if r.err == nil {
-		r.stored, r.err = r.source.Read(r.stored, s)
+		buffer, r.err = r.source.Read(buffer, s)
 	}
+	return buffer
+}
+
+func (r *Reader) inflate(buffer, stored []byte, size int) []byte {
 	if r.err != nil {
 		return nil
 	}
-	buffer, r.err = r.Decompress(buffer, r.stored, size)
+	buffer, r.err = r.Decompress(buffer, stored, size)
 	return buffer
 }
 
@@ -127,7 +109,9 @@ func (r *Reader) Open(source Source, lines int) error {
 	r.groups, r.columns, r.chunks = r.groups[:0], r.columns[:0], r.chunks[:0]
 	r.dictionary, r.values, r.pool, r.ends = r.dictionary[:0], r.values[:0], r.pool[:0], r.ends[:0]
 	r.rowOfLine, r.numbers, r.packed = r.rowOfLine[:0], r.numbers[:0], r.packed[:0]
-	r.head = r.inflate(r.head, Head, 4*MaxSize)
+	r.storedHead = r.read(r.storedHead, Head)
+	grams, head := cutGrams(r.storedHead)
+	r.grams, r.head = grams, r.inflate(r.head, head, 4*MaxSize)
 	p := headParser{Reader: r, rest: r.head}
 	p.parse()
 	return r.err
@@ -229,8 +213,8 @@ func (f *form) isHex() bool { return f.kind >= lowerHexKind }
 
 // unpack returns the size bytes of a chunk, in buffer unless they are stored as they are. It returns nil on a failure.
 func (r *Reader) unpack(buffer *[]byte, c chunk, size int) (data []byte) {
-	if len(r.values) == 0 && r.err == nil {
-		r.values, r.err = r.source.Read(r.values, Values)
+	if len(r.values) == 0 {
+		r.values = r.read(r.values, Values)
 	}
 	from := r.values
 	if c.method == pooledMethod {
@@ -317,7 +301,8 @@ func (c *column) undoCoding() {
 
 func (r *Reader) loadDictionary() []byte {
 	if len(r.dictionary) == 0 && r.dictionarySize > 0 {
-		r.dictionary = r.inflate(r.dictionary, Dictionary, r.dictionarySize)
+		r.stored = r.read(r.stored, Dictionary)
+		r.dictionary = r.inflate(r.dictionary, r.stored, r.dictionarySize)
 	}
 	return r.dictionary
 }

@@ -52,9 +52,12 @@ func (r *Reader) narrow(rows bitset.Set, c query.Condition) (exact bool) {
 
 // findLines adds to found the numbers, plus first, of the lines of text that have one of the terms.
 func (r *Reader) findLines(found bitset.Set, first int, text []byte, terms *query.Terms) {
-	r.lower = words.Lower(r.lower[:0], text)
+	if terms.NeedsLower() {
+		r.lower = words.Lower(r.lower[:0], text)
+		text = r.lower
+	}
 	line, counted := 0, 0
-	terms.Each(r.lower, func(start, _ int) int {
+	terms.Each(text, func(start, _ int) int {
 		if start < counted {
 			line, counted = 0, 0
 		}
@@ -69,7 +72,7 @@ func (r *Reader) findLines(found bitset.Set, first int, text []byte, terms *quer
 func (r *Reader) findRows(found bitset.Set, terms *query.Terms) {
 	var inTemplate [(maxGroups + 63) / 64]uint64
 	r.findLines(inTemplate[:], 0, r.templates, terms)
-	searched, inDictionary := false, false
+	searched, inDictionary := !r.grams.mayHave(terms.List), false
 	for i := range r.groups {
 		g := &r.groups[i]
 		if bitset.Set(inTemplate[:]).Has(i) {
@@ -163,7 +166,7 @@ func (c *column) mayHoldHex(digits string) bool {
 	var buffer [32]byte
 	even, _ := pack(buffer[:0:16], digits, lowerHexKind)
 	odd, _ := pack(buffer[16:16], digits[1:], lowerHexKind)
-	return bytes.Contains(c.packed, even) || bytes.Contains(c.packed, odd)
+	return words.Contains(c.packed, even) || words.Contains(c.packed, odd)
 }
 
 func (c *column) findNumber(found bitset.Set, first int, text string) {

@@ -19,7 +19,9 @@ type Matcher struct {
 	pattern *pattern.Matcher
 	clauses [][]condition
 	text    []byte
-	lower   []byte // the text, or a piece of one long line
+	// lower is the text, or a piece of one long line, in lower case if some clause needs that.
+	lower, buffer []byte
+	needsLower    bool
 	// matched says that the pattern has matched a line of the record.
 	matched bool
 }
@@ -40,6 +42,7 @@ func NewMatcher(q Query) *Matcher {
 		conditions := make([]condition, len(clause))
 		for i, c := range clause {
 			conditions[i] = condition{Condition: c, next: make([]int, len(c.finders))}
+			m.needsLower = m.needsLower || c.NeedsLower()
 		}
 		m.clauses = append(m.clauses, conditions)
 	}
@@ -79,10 +82,18 @@ func (m *Matcher) Matches(line []byte) bool {
 	return m.meetsClauses(0, len(line)) && m.meetsPattern(line)
 }
 
+func (m *Matcher) load(text []byte) {
+	m.lower = text
+	if m.needsLower {
+		m.buffer = words.Lower(m.buffer[:0], text)
+		m.lower = m.buffer
+	}
+}
+
 func (m *Matcher) reset(text []byte) {
 	m.text = text
 	if len(m.clauses) > 0 && len(text) <= PieceSize {
-		m.lower = words.Lower(m.lower[:0], text)
+		m.load(text)
 	}
 	for _, clause := range m.clauses {
 		for _, c := range clause {
@@ -133,7 +144,7 @@ func (m *Matcher) find(f finder, longest, from int) int {
 	for ; from < size; from += PieceSize {
 		// A piece has both borders of each match that starts in it.
 		start := max(from-1, 0)
-		m.lower = words.Lower(m.lower[:0], m.text[start:min(size, from+PieceSize+longest)])
+		m.load(m.text[start:min(size, from+PieceSize+longest)])
 		if at, _ := f.find(m.lower, from-start); start+at < from+PieceSize {
 			return start + at
 		}
@@ -203,7 +214,7 @@ func (m *Matcher) Mark(marks []bool, line []byte) {
 			marks[i] = true
 		}
 	}
-	m.lower = words.Lower(m.lower[:0], line)
+	m.load(line)
 	for _, clause := range m.clauses {
 		if c := clause[0]; !c.Not {
 			c.Each(m.lower, func(start, end int) int {

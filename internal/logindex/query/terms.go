@@ -1,7 +1,6 @@
 package query
 
 import (
-	"bytes"
 	"math"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ type Terms struct {
 	List              []Term
 	shortest, longest int
 	finders           []finder
+	hasTable          bool
 	once              sync.Once
 	analysis          *Analysis
 }
@@ -58,7 +58,7 @@ func (t *Terms) those(wanted func(Term) bool) (some []Term) {
 }
 
 // finder returns where the first match in text from an offset on starts and ends, or len(text) twice.
-// The text is in lower case.
+// For a table, the text is in lower case.
 type finder interface {
 	find(text []byte, from int) (start, end int)
 }
@@ -83,7 +83,7 @@ func newTerms(list []Term) *Terms {
 	const maxOneByOne = 4
 	for _, terms := range byLength {
 		if len(terms) > maxOneByOne {
-			t.finders = append(t.finders, newTable(terms))
+			t.finders, t.hasTable = append(t.finders, newTable(terms)), true
 			continue
 		}
 		for _, term := range terms {
@@ -93,7 +93,10 @@ func newTerms(list []Term) *Terms {
 	return t
 }
 
-// Each visits the start of every match in a text that is in lower case, in no order.
+// NeedsLower reports whether a text must be in lower case to be searched.
+func (t *Terms) NeedsLower() bool { return t.hasTable }
+
+// Each visits the start of every match in a text, in no order.
 // The visit returns the offset from which to look on.
 func (t *Terms) Each(text []byte, visit func(start, end int) (next int)) {
 	for _, f := range t.finders {
@@ -112,7 +115,7 @@ func endsWord(text []byte, at int) bool   { return at == len(text) || !words.IsP
 
 func (t *Term) find(text []byte, from int) (start, end int) {
 	for ; ; from++ {
-		n := bytes.Index(text[from:], word.Bytes(t.Text))
+		n := words.IndexFold(text[from:], t.Text)
 		if n < 0 {
 			return len(text), len(text)
 		}
