@@ -23,15 +23,14 @@ const (
 	longKey   = 0xff << 56
 
 	firstSlots = 1 << 10
-	// roomySlots is the size up to which the slots are kept seven eighths empty.
+	// Up to cachedSlots, the slots are kept so empty that a key mostly has its home slot.
+	// Beyond it they are in buckets, of which half is in use at most.
+	cachedSlots = 1 << 14
+	bucketSlots = 8
+	// roomySlots is the size that even a small table has room for.
 	roomySlots = 1 << 12
 	// Overhead is what a table takes beyond its keys.
 	Overhead = 4*roomySlots + 4096
-	// cachedSlots is the size up to which the slots need no prefetching.
-	cachedSlots = 1 << 14
-	// sparseSlots is the size up to which the slots are kept three quarters
-	// empty. Beyond it, cache misses cost more than collisions.
-	sparseSlots = 1 << 18
 	// KeyCost is a group's key, the place of a long one, and up to four slots.
 	KeyCost = 16 + 4 + 4*4
 )
@@ -39,7 +38,9 @@ const (
 // Table numbers distinct keys from 1 in order of appearance, so that the
 // frequent ones, and their states, lie close together.
 type Table struct {
-	slots []uint32 // open addressing; 0 is empty
+	// slots are probed linearly. Each is 0, or a group in the bits that number a slot,
+	// below those of its key's hash that its home leaves over.
+	slots []uint32
 	keys  []tableKey
 	// places has where each long key starts in long.
 	places []uint32
@@ -52,22 +53,32 @@ type Table struct {
 	probes                []tableKey
 	homes, groups, starts []uint32
 	others, unsolved      []int32
-	searching             []int32
 }
 
-// hasher finds the slot at which the search for a key starts.
+// hasher hashes a key, whose search starts at the slot that the top bits number.
 type hasher struct {
 	mixers [2]uint64
 	factor uint64 // of 32 bits
 	shift  uint64
 }
 
-// home multiplies the halves of each word, as the NH hash does, since vectors can do that too.
-func (h *hasher) home(k tableKey) uint32 {
+// hashOf multiplies the halves of each word, as the NH hash does, since vectors can do that too.
+func (h *hasher) hashOf(k tableKey) uint32 {
 	low, high := k.low^h.mixers[0], k.high^h.mixers[1]
 	sum := uint64(uint32(low))*(low>>32) + uint64(uint32(high))*(high>>32)
-	return uint32(sum^sum>>32) * uint32(h.factor) >> (h.shift & 31)
+	return uint32(sum^sum>>32) * uint32(h.factor)
 }
+
+// home is the slot at which the search for a hash starts.
+func (t *Table) home(hash uint32) uint32 {
+	if len(t.slots) > cachedSlots {
+		return hash >> (t.shift & 31) &^ (bucketSlots - 1)
+	}
+	return hash >> (t.shift & 31)
+}
+
+// fingerprint is what a slot holds of a hash.
+func (t *Table) fingerprint(hash uint32) uint32 { return hash * uint32(len(t.slots)) }
 
 // New takes capacity*KeyCost+longRoom+Overhead bytes from r.
 func New(r *memory.Region, capacity, longRoom int) *Table {
@@ -121,14 +132,11 @@ func (t *Table) Find(keys []string) []uint32 {
 	t.others, t.unsolved = column.Resize(t.others, n), column.Resize(t.unsolved, n)
 	long := t.hash(keys)
 	unsolved := t.unsolved[:t.match()]
-	t.searching = append(t.searching[:0], unsolved...)
-	for searching := t.searching; len(searching) > 0; {
-		searching = t.probeNext(searching)
+	if t.frozen {
+		unsolved = t.unsettled(unsolved)
 	}
-	if !t.frozen {
-		for _, i := range t.absent(unsolved) {
-			t.groups[i] = t.findOne(i, keys[i])
-		}
+	for _, i := range unsolved {
+		t.groups[i] = t.findOne(i, keys[i])
 	}
 	// A long key has matched only by its hash and length so far.
 	t.starts = column.Resize(t.starts, len(long))
@@ -144,7 +152,7 @@ func (t *Table) Find(keys []string) []uint32 {
 	return t.groups
 }
 
-// hash fills probes and homes, and lists the long keys.
+// hash fills probes, puts their hashes in homes, and lists the long keys.
 func (t *Table) hash(keys []string) (long []int32) {
 	done, others := 0, t.others[:0]
 	if processor.HasVectors {
@@ -163,19 +171,30 @@ func (t *Table) hash(keys []string) (long []int32) {
 		} else {
 			k, long = tableKey{maphash.String(t.seed, key), longKey | uint64(len(key))}, append(long, i)
 		}
-		t.probes[i], t.homes[i] = k, t.home(k)
+		t.probes[i], t.homes[i] = k, t.hashOf(k)
 	}
 	return long
 }
 
-// match gives each probe the group in its home slot, and lists as unsolved
-// those whose key that group does not have.
+// match gives each probe the group in the first slot where its key may be, and puts
+// that slot in homes. It lists as unsolved those whose key that group does not have.
 func (t *Table) match() (unsolved int) {
 	if processor.HasVectors {
-		return matchVector(t.slots, t.keys, t.probes, t.homes, t.groups, t.unsolved)
+		return matchVector(t.shift, t.slots, t.keys, t.probes, t.homes, t.groups, t.unsolved)
+	}
+	mask := uint32(len(t.slots) - 1)
+	for i, hash := range t.homes {
+		t.homes[i], t.groups[i] = t.home(hash), t.fingerprint(hash)
+	}
+	if len(t.slots) > cachedSlots {
+		t.starts = column.Resize(t.starts, len(t.homes))
+		t.prefetch(t.homes, t.starts)
+		for i, home := range t.homes {
+			t.homes[i] += uint32(bits.TrailingZeros32(candidates(t.bucket(home), t.groups[i], mask)))
+		}
 	}
 	for i, home := range t.homes {
-		t.groups[i] = t.slots[home]
+		t.groups[i] = t.slots[home] & mask
 	}
 	for i, group := range t.groups {
 		if t.keys[group] != t.probes[i] {
@@ -186,54 +205,55 @@ func (t *Table) match() (unsolved int) {
 	return unsolved
 }
 
-// absent keeps the searches that have ended at an empty slot.
-func (t *Table) absent(searches []int32) []int32 {
+func (t *Table) bucket(home uint32) *[bucketSlots]uint32 {
+	return (*[bucketSlots]uint32)(t.slots[home:])
+}
+
+// candidates has a bit for each slot that is empty or has the fingerprint, and one for the last.
+func candidates(bucket *[bucketSlots]uint32, fingerprint, mask uint32) uint32 {
+	found := uint32(1)
+	for i := bucketSlots - 2; i >= 0; i-- {
+		found = found<<1 | uint32((uint64(bucket[i])-1|(uint64(bucket[i]&^mask^fingerprint)-1))>>63)
+	}
+	return found
+}
+
+// prefetch asks for some slots. It overwrites offsets.
+func (t *Table) prefetch(slots, offsets []uint32) {
+	for i, slot := range slots {
+		offsets[i] = 4 * slot
+	}
+	processor.PrefetchAt(word.BytesOf(t.slots), offsets[:len(slots)])
+}
+
+// unsettled drops the searches that have met an empty slot, without a branch.
+func (t *Table) unsettled(searches []int32) []int32 {
 	n, groups := 0, t.groups
 	for _, i := range searches {
 		searches[n] = i
-		n += int((uint64(groups[i]) - 1) >> 63)
+		n += int(-uint64(groups[i]) >> 63)
 	}
 	return searches[:n]
 }
 
-// probeNext moves each search on by a slot, unless it has met an empty one, and
-// returns those that are still unsolved. No branch waits for memory.
-func (t *Table) probeNext(unsolved []int32) []int32 {
-	n, mask := 0, uint32(len(t.slots)-1)
-	for _, i := range unsolved {
-		unsolved[n] = i
-		n += int(-uint64(t.groups[i]) >> 63)
-	}
-	unsolved, n = unsolved[:n], 0
-	for _, i := range unsolved {
-		t.homes[i] = (t.homes[i] + 1) & mask
-		t.groups[i] = t.slots[t.homes[i]]
-	}
-	for _, i := range unsolved {
-		known, probe := &t.keys[t.groups[i]], &t.probes[i]
-		differ := known.low ^ probe.low | (known.high ^ probe.high)
-		unsolved[n] = i
-		n += int((differ | -differ) >> 63)
-	}
-	return unsolved[:n]
-}
-
 func (t *Table) findOne(i int32, key string) uint32 {
-	probe := t.probes[i]
-	for slot := t.homes[i]; ; slot = (slot + 1) & uint32(len(t.slots)-1) {
-		group := t.slots[slot]
-		if group == 0 && t.frozen {
+	probe, mask := t.probes[i], uint32(len(t.slots)-1)
+	fingerprint := t.fingerprint(t.hashOf(probe))
+	for at := t.homes[i]; ; at = (at + 1) & mask {
+		group := t.slots[at] ^ fingerprint
+		switch {
+		case t.slots[at] != 0:
+			if group <= mask && t.keys[group] == probe && (len(key) <= inlineKey || t.Key(group) == key) {
+				return group
+			}
+		case t.frozen:
 			return 0
-		}
-		if group == 0 {
+		default:
 			group = uint32(len(t.keys))
-			t.slots[slot], t.keys = group, append(t.keys, probe)
+			t.slots[at], t.keys = fingerprint|group, append(t.keys, probe)
 			if len(key) > inlineKey {
 				t.places[group], t.long = uint32(len(t.long)), append(t.long, key...)
 			}
-			return group
-		}
-		if t.keys[group] == probe && (len(key) <= inlineKey || t.Key(group) == key) {
 			return group
 		}
 	}
@@ -252,7 +272,7 @@ func (t *Table) Key(group uint32) string {
 // Reserve makes the slots sparse enough for n more keys.
 func (t *Table) Reserve(n int) {
 	size, wanted := len(t.slots), len(t.keys)+n
-	for size < 2*wanted || size < max(min(8*wanted, roomySlots), min(4*wanted, sparseSlots)) && 2*size <= cap(t.slots) {
+	for size < 2*wanted || size < min(8*wanted, cachedSlots) && 2*size <= cap(t.slots) {
 		size *= 2
 	}
 	if size == len(t.slots) {
@@ -260,21 +280,30 @@ func (t *Table) Reserve(n int) {
 	}
 	clear(t.slots)
 	t.slots, t.shift = t.slots[:size], uint64(32-bits.TrailingZeros(uint(size)))
-	var homes, offsets [64]uint32
+	var hashes, homes, offsets [64]uint32
 	for first := 1; first < len(t.keys); first += len(homes) {
 		some := t.keys[first:min(first+len(homes), len(t.keys))]
 		for i, key := range some {
-			homes[i] = t.home(key)
-			offsets[i] = 4 * homes[i]
+			hashes[i] = t.hashOf(key)
+			homes[i] = t.home(hashes[i])
 		}
-		processor.PrefetchAt(word.BytesOf(t.slots), offsets[:len(some)])
-		for i, slot := range homes[:len(some)] {
-			for t.slots[slot] != 0 {
-				slot = (slot + 1) & uint32(size-1)
+		t.prefetch(homes[:len(some)], offsets[:])
+		for i, at := range homes[:len(some)] {
+			if size > cachedSlots {
+				at += filled(t.bucket(at))
 			}
-			t.slots[slot] = uint32(first + i)
+			for t.slots[at] != 0 {
+				at = (at + 1) & uint32(size-1)
+			}
+			t.slots[at] = t.fingerprint(hashes[i]) | uint32(first+i)
 		}
 	}
+}
+
+// filled counts the slots in use, but for the last. A bucket fills from its front.
+func filled(b *[bucketSlots]uint32) uint32 {
+	used := func(slot uint32) uint64 { return -uint64(slot) >> 63 }
+	return uint32(used(b[0]) + used(b[1]) + used(b[2]) + used(b[3]) + used(b[4]) + used(b[5]) + used(b[6]))
 }
 
 // Reset forgets every key. The slots shrink to what those keys needed, so that

@@ -9,4 +9,4 @@ func hashVector(h *hasher, slots []uint32, keys []string, probes []tableKey, hom
 // matchVector is match with its cache misses overlapped.
 //
 //go:noescape
-func matchVector(slots []uint32, known, probes []tableKey, homes, groups []uint32, unsolved []int32) int
+func matchVector(shift uint64, slots []uint32, known, probes []tableKey, homes, groups []uint32, unsolved []int32) int

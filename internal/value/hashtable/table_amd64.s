@@ -46,7 +46,7 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $96
 	CMOVQNE R15, pointer
 
 #define ASK(lane) \
-	MOVL       (4*lane)(R11)(DI*4), AX \
+	SHRXL      BX, (4*lane)(R11)(DI*4), AX \
 	PREFETCHT0 (R8)(AX*4)
 
 // func hashVector(h *hasher, slots []uint32, keys []string, probes []tableKey, homes []uint32, others []int32) int
@@ -54,7 +54,7 @@ TEXT ·hashVector(SB), NOSPLIT, $0-136
 	MOVQ           h+0(FP), AX
 	VBROADCASTI128 hasher_mixers(AX), Y14
 	VPBROADCASTD   hasher_factor(AX), X7
-	VPBROADCASTD   hasher_shift(AX), X6
+	VMOVQ          hasher_shift(AX), X6
 	LEAQ           lanes<>(SB), R15
 	VBROADCASTI128 0(R15), Y8
 	VBROADCASTI128 16(R15), Y9
@@ -100,10 +100,10 @@ load:
 	VPUNPCKHQDQ  X3, X2, X1
 	VPXOR        X0, X1, X0
 	VPMULLD      X7, X0, X0
-	VPSRLVD      X6, X0, X0
 	VMOVDQU      X0, (R11)(DI*4)
 	CMPQ         slots_len+16(FP), $const_cachedSlots
 	JLE          step
+	VMOVQ        X6, BX
 	ASK(0)
 	ASK(1)
 	ASK(2)
@@ -133,30 +133,67 @@ done:
 	MOVQ R12, ret+128(FP)
 	RET
 
-// func matchVector(slots []uint32, known, probes []tableKey, homes, groups []uint32, unsolved []int32) int
-TEXT ·matchVector(SB), NOSPLIT, $0-152
-	MOVQ slots_base+0(FP), R8
-	MOVQ known_base+24(FP), R9
-	MOVQ probes_base+48(FP), R10
-	MOVQ homes_base+72(FP), R11
-	MOVQ homes_len+80(FP), CX
-	MOVQ groups_base+96(FP), R12
-	MOVQ unsolved_base+120(FP), R13
-	XORL DI, DI
-	XORL SI, SI
-	XORL BX, BX
+// func matchVector(shift uint64, slots []uint32, known, probes []tableKey, homes, groups []uint32, unsolved []int32) int
+TEXT ·matchVector(SB), NOSPLIT, $0-160
+	MOVQ  shift+0(FP), R14
+	MOVQ  slots_base+8(FP), R8
+	MOVQ  slots_len+16(FP), R15
+	MOVQ  known_base+32(FP), R9
+	MOVQ  probes_base+56(FP), R10
+	MOVQ  homes_base+80(FP), R11
+	MOVQ  homes_len+88(FP), CX
+	MOVQ  groups_base+104(FP), R12
+	MOVQ  unsolved_base+128(FP), R13
+	XORL  DI, DI
+	XORL  SI, SI
+	XORL  BX, BX
 	TESTQ CX, CX
-	JEQ  done
+	JEQ   done
+	DECL  R15
+	CMPQ  R15, $const_cachedSlots
+	JLT   home
 
-look:
-	MOVL (R11)(DI*4), AX
-	MOVL (R8)(AX*4), AX
-	MOVL AX, (R12)(DI*4)
-	SHLQ $4, AX
-	PREFETCHT0 (R9)(AX*1)
-	INCQ DI
-	CMPQ DI, CX
-	JLT  look
+	TZCNTL slots_len+16(FP), AX
+	VMOVQ  AX, X2
+	VMOVD  R15, X3
+	VPBROADCASTD X3, Y3
+	VPXOR  Y4, Y4, Y4
+
+bucket:
+	SHRXL        R14, (R11)(DI*4), DX
+	ANDL         $-const_bucketSlots, DX
+	VPBROADCASTD (R11)(DI*4), Y0
+	VPSLLD       X2, Y0, Y0
+	VMOVDQU      (R8)(DX*4), Y1
+	VPANDN       Y1, Y3, Y5
+	VPCMPEQD     Y0, Y5, Y0
+	VPCMPEQD     Y4, Y1, Y1
+	VPOR         Y0, Y1, Y0
+	VMOVMSKPS    Y0, AX
+	ORL          $(1<<(const_bucketSlots-1)), AX
+	TZCNTL       AX, AX
+	ADDL         AX, DX
+	MOVL         DX, (R11)(DI*4)
+	MOVL         (R8)(DX*4), AX
+	ANDL         R15, AX
+	MOVL         AX, (R12)(DI*4)
+	SHLQ         $4, AX
+	PREFETCHT0   (R9)(AX*1)
+	INCQ         DI
+	CMPQ         DI, CX
+	JLT          bucket
+	VZEROUPPER
+	JMP          compare
+
+home:
+	SHRXL R14, (R11)(DI*4), AX
+	MOVL  AX, (R11)(DI*4)
+	MOVL  (R8)(AX*4), AX
+	ANDL  R15, AX
+	MOVL  AX, (R12)(DI*4)
+	INCQ  DI
+	CMPQ  DI, CX
+	JLT   home
 
 compare:
 	MOVL (R12)(SI*4), AX
@@ -175,5 +212,5 @@ compare:
 	JLT  compare
 
 done:
-	MOVQ BX, ret+144(FP)
+	MOVQ BX, ret+152(FP)
 	RET

@@ -92,3 +92,23 @@ func BenchmarkTable(b *testing.B) {
 		}
 	}
 }
+
+// A table of this size has buckets.
+func TestLargeTableAndItsReader(t *testing.T) {
+	keys := keytest.Draw(4, 90_000, func(r *rand.Rand) string { return fmt.Sprint(strings.Repeat("k", 12*r.IntN(2)), r.IntN(40_000)) })
+	keytest.BothWays(func() {
+		table, held := makeTable(t, len(keys), 2<<20), keys[:len(keys)/2]
+		checkTable(t, table, held, column.BatchRows)
+		known, reader := map[string]bool{}, table.Reader()
+		for _, key := range held {
+			known[key] = true
+		}
+		for batch := range slices.Chunk(keys, 999) {
+			for i, group := range reader.Find(batch) {
+				if known[batch[i]] != (group != 0) || group != 0 && table.Key(group) != batch[i] {
+					t.Fatalf("vectorized %v: %q is in group %d", processor.HasVectors, batch[i], group)
+				}
+			}
+		}
+	})
+}
