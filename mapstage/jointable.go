@@ -9,6 +9,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
+	"mrx/internal/job"
 	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
@@ -23,33 +24,27 @@ import (
 type JoinTable struct {
 	region *memory.Region
 	keys   *hashtable.Table
-	// rows has each row's rank, if it has one, and its values. Those of the key
-	// numbered g lie from starts[g] up to starts[g+1]: by rank, and else in input order.
-	// One more lies beyond its length: see absentRow.
-	rows   []span
+	// The rows of the key numbered g lie from starts[g] up to starts[g+1]: by rank, and
+	// else in input order. After them comes one more: see absentRow.
+	rows   int
 	starts []uint32
-	text   []byte
-	// decoded has a small table's values as columns, whose codes are the rows' numbers.
-	decoded []column.Vector
+	joinValues
 
 	// Whether some key is UTF-8 beyond ASCII, and the first that is not UTF-8.
 	unicode bool
 	foreign string
 }
 
-// span is a stretch of a JoinTable's text.
-type span struct{ from, to uint32 }
-
 // MostTableBytes keeps the offsets of a JoinTable within 32 bits, whatever its rows' encoding adds.
 const MostTableBytes = 1 << 30
 
-// tableRowCost is a row's place in the hash table, its span twice, its group and its start.
-const tableRowCost = hashtable.KeyCost + 2*8 + 4 + 4
+// tableRowCost is a row's place in the hash table, its span twice, its code, its group and its start.
+const tableRowCost = hashtable.KeyCost + 2*8 + 2 + 4 + 4
 
 // JoinTableMemory is the most that a JoinTable takes for an input of this size.
 // A key may be held as text and again as a column, and each cell gains a length.
 func JoinTableMemory(bytes, lines int64) memory.Size {
-	return memory.Size(3*bytes + tableRowCost*lines + hashtable.Overhead)
+	return memory.Size(3*bytes + tableRowCost*lines + hashtable.Overhead + int64(dictionarySize(int(lines), int(bytes))))
 }
 
 // LoadJoinTable reads the result of a Lookup's table stage. The caller frees it.
@@ -70,20 +65,18 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 	}
 	bytes += len(absent)
 	// Pages that stay untouched cost nothing.
-	region, err := memory.NewRegion(3*bytes + (rows+2)*(tableRowCost+numberKeyRoom*len(l.Right.Key)) + hashtable.Overhead + alignment)
+	region, err := memory.NewRegion(3*bytes + (rows+2)*(tableRowCost+numberKeyRoom*len(l.Right.Key)) + hashtable.Overhead + dictionarySize(rows, bytes) + alignment)
 	if err != nil {
 		return nil, err
 	}
 	t := &JoinTable{
 		region: region, keys: hashtable.New(region, rows+1, 2*bytes+rows*numberKeyRoom*len(l.Right.Key)),
-		rows: memory.Slice[span](region, rows+1)[:0], text: append(memory.Slice[byte](region, bytes)[:0], absent...),
+		joinValues: newJoinValues(region, rows, bytes, len(values), !l.AsOf),
 	}
 	loader := tableLoader{JoinTable: t, packer: packer, ranks: l.AsOf, groups: memory.Slice[uint32](region, rows)[:0]}
 	// One task loads the table while the others wait, so their cores get its pages ready.
 	var prefaults sync.WaitGroup
-	spans := t.rows
 	prefaults.Go(t.keys.Prefaulter())
-	prefaults.Go(func() { memory.Prefault(spans) })
 	t.keys.Reserve(rows)
 	loader.keyRows.Columns = make([]*column.Vector, len(l.Right.Types))
 	for _, at := range l.Right.Key {
@@ -99,34 +92,15 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 		return nil, err
 	}
 	t.arrange(loader.groups, l.AsOf)
-	t.rows[:len(t.rows)+1][t.absentRow()] = span{0, uint32(len(absent))}
-	if (len(t.rows)+1)*len(values) <= mostDecoded {
-		t.decode(values)
+	if l.How != job.Inner {
+		t.add([]string{string(absent)})
 	}
+	t.decode(values)
 	return t, nil
 }
 
-// mostDecoded is the most values that a table holds as columns too.
-const mostDecoded = 1 << 14
-
-// absentRow is the number of a row that has no values.
-func (t *JoinTable) absentRow() int32 { return int32(len(t.rows)) }
-
-func (t *JoinTable) decode(values []*column.Vector) {
-	if len(values) == 0 {
-		return
-	}
-	n := len(t.rows) + 1
-	encoded, codes, dictionary := make([]string, n), make([]uint32, n), &column.Dictionary{Len: n}
-	for row, s := range t.rows[:n] {
-		encoded[row], codes[row] = t.row(s), uint32(row)
-	}
-	for _, v := range values {
-		rowcode.Decode(encoded, v)
-		v.Dict, v.Codes = dictionary, codes
-		t.decoded = append(t.decoded, *v)
-	}
-}
+// absentRow is the number of a row that has no values. An inner join's table lacks it.
+func (t *JoinTable) absentRow() int32 { return int32(t.rows) }
 
 // numberKeyRoom is what a number's key may take beyond its encoding in a row.
 const numberKeyRoom = 8
@@ -183,15 +157,14 @@ func (l *tableLoader) add(encoded []string) {
 		if !plain && l.isLone(row, rest) {
 			continue
 		}
-		keys[n], n = keys[row], n+1
-		l.rows = append(l.rows, span{uint32(len(l.text)), uint32(len(l.text) + len(rest))})
-		l.text = append(l.text, rest...)
+		keys[n], encoded[n], n = keys[row], rest, n+1
 	}
+	l.joinValues.add(encoded[:n])
 	groups := l.keys.Find(keys[:n])
-	if l.keys.End()-1 == len(l.rows) {
+	if l.rows += n; l.keys.End()-1 == l.rows {
 		return
 	}
-	for len(l.groups) < len(l.rows)-n {
+	for len(l.groups) < l.rows-n {
 		l.groups = append(l.groups, uint32(len(l.groups)+1))
 	}
 	l.groups = append(l.groups, groups...)
@@ -220,7 +193,7 @@ func (l *tableLoader) isLone(row int, rest string) bool {
 
 // arrange brings the rows of each key together, by a counting sort.
 func (t *JoinTable) arrange(groups []uint32, byRank bool) {
-	if t.keys.End()-1 == len(t.rows) {
+	if t.keys.End()-1 == t.rows {
 		return // each key has one row, and both are in order of appearance
 	}
 	t.starts = memory.Slice[uint32](t.region, t.keys.End()+1)
@@ -230,18 +203,27 @@ func (t *JoinTable) arrange(groups []uint32, byRank bool) {
 	for group := 1; group < len(t.starts); group++ {
 		t.starts[group] += t.starts[group-1]
 	}
-	arranged := memory.Slice[span](t.region, len(t.rows)+1)[:len(t.rows)]
-	for row, group := range slices.Backward(groups) {
-		t.starts[group]--
-		arranged[t.starts[group]] = t.rows[row]
+	if t.dictionary != nil {
+		t.codes = arranged(t.region, t.codes, groups, t.starts)
+	} else {
+		t.spans = arranged(t.region, t.spans, groups, t.starts)
 	}
-	t.rows = arranged
 	for group := uint32(1); byRank && int(group) < t.keys.End(); group++ {
 		from, to := t.rowsOf(group)
-		slices.SortFunc(t.rows[from:to], func(a, b span) int {
+		slices.SortFunc(t.spans[from:to], func(a, b span) int {
 			return cmp.Or(decimal.Cmp(t.rank(a), t.rank(b)), cmp.Compare(a.from, b.from))
 		})
 	}
+}
+
+// arranged moves each row to the place before its group's end, and so turns ends into starts.
+func arranged[T any](r *memory.Region, rows []T, groups, ends []uint32) []T {
+	moved := memory.Slice[T](r, len(rows)+1)[:len(rows)]
+	for row, group := range slices.Backward(groups) {
+		ends[group]--
+		moved[ends[group]] = rows[row]
+	}
+	return moved
 }
 
 // rowsOf bounds the rows of a key that the table has.
@@ -251,8 +233,6 @@ func (t *JoinTable) rowsOf(group uint32) (from, to uint32) {
 	}
 	return t.starts[group], t.starts[group+1]
 }
-
-func (t *JoinTable) row(s span) string { return word.String(t.text[s.from:s.to]) }
 
 func (t *JoinTable) rank(s span) decimal.Num {
 	rank, _ := decimal.Decode(t.row(s))

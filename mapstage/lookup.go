@@ -39,7 +39,7 @@ func (m *mapper) compile(side *plan.Side) (program, error) {
 	l.values = l.Right.ValueVectors()[len(l.packer.equal):]
 	l.tally = new(Lookups)
 	if m.Plan.Job.CountsLoneRight {
-		l.tally.Matched = make([]uint64, (len(l.table.rows)+63)/64)
+		l.tally.Matched = make([]uint64, (l.table.rows+63)/64)
 	}
 	m.result.Lookups = append(m.result.Lookups, l.tally)
 	return l, nil
@@ -65,7 +65,8 @@ type lookup struct {
 
 	// The pairs that wait: each one's place among the left rows, and its right row.
 	lefts, rights []int32
-	spans         []span   // of the right rows
+	codes         []int32  // of the right rows
+	spans         []span   // likewise
 	encoded       []string // likewise
 
 	values  []*column.Vector // of the right rows
@@ -169,7 +170,7 @@ func (l *lookup) partners(rows *expr.Rows, row int, group uint32) (from, to uint
 	if !l.AsOf {
 		return from, to
 	}
-	rank, ranked := rows.Columns[l.Left.Key[len(l.Left.Key)-1]].Num[row], l.table.rows[from:to]
+	rank, ranked := rows.Columns[l.Left.Key[len(l.Left.Key)-1]].Num[row], l.table.spans[from:to]
 	n := uint32(sort.Search(len(ranked), func(i int) bool { return decimal.Cmp(l.table.rank(ranked[i]), rank) > 0 }))
 	if n == 0 || rank.Missing() {
 		return 0, 0
@@ -202,8 +203,11 @@ func (l *lookup) flush(rows *expr.Rows, room int, emit func(*expr.Rows) error) e
 	if len(lefts) == 0 {
 		return nil
 	}
-	l.fill(rows)
+	same := l.fill(rows)
 	found, err := l.own.Run(&l.batch, room, func(out *expr.Rows) error {
+		if same && !l.own.Explodes() && out.Len == rows.Len {
+			return emit(&expr.Rows{Len: out.Len, Columns: out.Columns, Records: rows.Records})
+		}
 		l.records = column.Resize(l.records, out.Len)
 		for i, pair := range out.Records {
 			l.records[i] = rows.Records[lefts[pair]]
@@ -229,16 +233,23 @@ func (l *lookup) flush(rows *expr.Rows, room int, emit func(*expr.Rows) error) e
 // fillRight sets the values of the right rows that wait.
 func (l *lookup) fillRight() {
 	t := l.table
-	if len(t.decoded) > 0 || len(l.values) == 0 {
+	if len(l.values) == 0 {
+		return
+	}
+	if t.dictionary != nil {
+		l.codes = column.Resize(l.codes, len(l.rights))
+		for i, row := range l.rights {
+			l.codes[i] = int32(t.codes[row])
+		}
 		for i, v := range l.values {
-			v.Gather(&t.decoded[i], l.rights)
+			v.Gather(&t.decoded[i], l.codes)
 			if !slices.Contains(v.Tags, column.Absent) && !slices.Contains(v.Tags, column.Literal) {
 				v.Tags = v.Tags[:0]
 			}
 		}
 		return
 	}
-	l.spans = column.Gather(l.spans, t.rows[:len(t.rows)+1], l.rights)
+	l.spans = column.Gather(l.spans, t.spans, l.rights)
 	l.encoded = column.Resize(l.encoded, len(l.spans))
 	for i, s := range l.spans {
 		l.encoded[i] = t.row(s)
@@ -249,12 +260,12 @@ func (l *lookup) fillRight() {
 	}
 }
 
-// fill makes a batch of the pairs that wait.
-func (l *lookup) fill(rows *expr.Rows) {
+// fill makes a batch of the pairs that wait, and reports whether those are the left rows, once each.
+func (l *lookup) fill(rows *expr.Rows) (same bool) {
 	l.fillRight()
 	// Mostly each left row has just one partner, and needs no copy.
-	same := len(l.lefts) == rows.Len
-	for i := 0; same && i < len(l.lefts); i++ {
+	same = len(l.lefts) == rows.Len
+	for i := 0; same && l.table.starts != nil && i < len(l.lefts); i++ {
 		same = int(l.lefts[i]) == i
 	}
 	l.batch.Len = len(l.lefts)
@@ -269,4 +280,5 @@ func (l *lookup) fill(rows *expr.Rows) {
 			l.batch.Columns[i] = l.copies[i]
 		}
 	}
+	return same
 }
