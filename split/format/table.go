@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -47,10 +48,11 @@ type tableScanner struct {
 	// reach is how much to index next. A quote in a comment spoils the index
 	// after it, so reach follows how much of the last one was of use.
 	reach int
-	// oneLineEach says that all that was scanned for this batch is regular rows without quotes.
-	oneLineEach bool
-	row         row
-	arena       column.Arena
+	// newlines counts those in this batch, unless the index has passed over some in quotes.
+	newlines  int
+	uncounted bool
+	row       row
+	arena     column.Arena
 }
 
 func newTableScanner(layout job.Layout, request Request) (Scanner, error) {
@@ -114,7 +116,7 @@ func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Bat
 		s.standIns = withStandIns(s.standIns, text[:min(len(text), stop+leastReach)], s.sep)
 	}
 	used := 0
-	s.oneLineEach = true
+	s.newlines, s.uncounted = 0, false
 	for used < stop && batch.Len < s.rows {
 		used = s.takeIndexed(text, used, stop, batch)
 		if used >= stop || batch.Len == s.rows {
@@ -132,8 +134,8 @@ func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Bat
 	}
 	rows := batch.Len
 	used, err := s.settleTotal(text, used, edge, batch)
-	if s.oneLineEach && batch.Len == rows {
-		batch.Newlines = rows
+	if !s.uncounted && batch.Len == rows {
+		batch.Newlines = s.newlines
 	}
 	if err == nil && used < stop {
 		err = s.checkOrder(text[used:], edge)
@@ -226,7 +228,7 @@ func (s *tableScanner) isNoRow(record string, marked bool) bool {
 // takeRegular adds a run of regular rows to the batch.
 func (s *tableScanner) takeRegular(text string, cells, rows []uint32, batch *column.Batch) {
 	from, to := batch.Len, batch.Len+len(rows)
-	batch.Len, s.oneLineEach = to, s.oneLineEach && !s.index.Quoted()
+	batch.Len, s.newlines, s.uncounted = to, s.newlines+len(rows), s.uncounted || s.index.Quoted()
 	batch.Starts[from] = cells[0]
 	copy(batch.Starts[from+1:to], rows)
 	copy(batch.Ends[from:], rows)
@@ -273,8 +275,13 @@ func (s *tableScanner) unquote(values []string, padded bool) {
 // takeOdd takes or passes over the row at text[at], and returns its size, or
 // 0 if it must see more or the batch must end first.
 func (s *tableScanner) takeOdd(text string, at int, edge Edge, batch *column.Batch) int {
+	size := s.parseOdd(text, at, edge, batch)
+	s.newlines += bytes.Count(word.Bytes(text[at:at+size]), []byte{s.end.newline})
+	return size
+}
+
+func (s *tableScanner) parseOdd(text string, at int, edge Edge, batch *column.Batch) int {
 	above, text := text, text[at:]
-	s.oneLineEach = false
 	if s.passesOver(text) {
 		if s.endsWithTotal(above, batch) && !s.isComment(text) {
 			return 0
