@@ -25,7 +25,11 @@ func buildStrftime(c *compiler, k call) *term {
 		out, tags, in, f := t.texts(), t.tags(), x.Num, t.frame
 		var last decimal.Num
 		var text string
-		for _, row := range s.rows {
+		for i := 0; ; i++ {
+			if i += memo.recall(out, tags, in, s.rows[i:]); i == len(s.rows) {
+				return
+			}
+			row := s.rows[i]
 			if in[row].Missing() {
 				out[row], tags[row] = "", column.Absent
 				continue
@@ -89,24 +93,29 @@ type timeSlot struct {
 
 const (
 	mostTimeSlots = 1 << 15
+	// These keep clear of the ends of timestamp.InRange, and the periods within 32 bits.
+	year1600, memoSpan = -135140 * day, 60 << 31
 	// A job that formats few times gets no memo.
 	missesBeforeMemo = 256
 )
 
 // period numbers the unit in which t lies, or is 0 if t is not to be remembered.
 func (m *timeMemo) period(t decimal.Num) uint32 {
-	// These keep clear of the ends of timestamp.InRange, and the periods within 32 bits.
-	const year1600, span = -135140 * day, 60 << 31
 	seconds, scale, small := t.Small()
 	if !small || scale != 0 {
 		seconds, small = t.Floor().Int64()
 	}
-	if m.unit == 0 || !small || uint64(seconds-year1600) >= span {
+	if m.unit == 0 || !small || uint64(seconds-year1600) >= memoSpan {
 		return 0
 	}
 	if m.zone != nil {
 		seconds += timestamp.Offset(t, m.zone)
 	}
+	return m.periodAt(seconds)
+}
+
+// periodAt is period for the seconds that a clock shows.
+func (m *timeMemo) periodAt(seconds int64) uint32 {
 	switch since := uint64(seconds - year1600 + day); m.unit {
 	case day:
 		return uint32(since / day)
@@ -115,6 +124,28 @@ func (m *timeMemo) period(t decimal.Num) uint32 {
 	default:
 		return uint32(since / 60)
 	}
+}
+
+// recall formats the leading rows that are whole seconds in UTC and remembered, and returns how many.
+//
+//go:noinline
+func (m *timeMemo) recall(out []string, tags []column.Tag, in []decimal.Num, rows []int32) int {
+	if m.zone != nil || m.slots == nil {
+		return 0
+	}
+	tags, in = tags[:len(out)], in[:len(out)]
+	for i, row := range rows {
+		seconds, scale, small := in[row].Small()
+		if !small || scale != 0 || uint64(seconds-year1600) >= memoSpan {
+			return i
+		}
+		text := m.get(m.periodAt(seconds))
+		if text == "" {
+			return i
+		}
+		out[row], tags[row] = text, column.String
+	}
+	return len(rows)
 }
 
 // get returns a period's text, or "".

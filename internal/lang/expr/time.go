@@ -57,13 +57,13 @@ func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calenda
 		var last string
 		var value decimal.Num
 		var err error
-		for _, row := range s.rows {
-			if plain {
-				if seconds, ok := timestamp.ParsePlain(in[row]); ok {
-					out[row] = decimal.Int(seconds)
-					continue
+		for i := 0; i < len(s.rows); i++ {
+			if plain && timestamp.MayBePlain(in[s.rows[i]]) {
+				if i += timestamp.ParsePlain(out, in, s.rows[i:]); i == len(s.rows) {
+					return
 				}
 			}
+			row := s.rows[i]
 			if in[row] != last {
 				last, value, err = in[row], decimal.Num{}, nil
 				if !x.missing(row) {

@@ -89,9 +89,10 @@ func (c *civil) setDayOfYear(day int) {
 // last, and 400 years on, so that nothing is negative.
 func daysSince1970(year, month, day int) int {
 	const daysTo1970 = 719468 + 146097
-	months := uint((year+400)*12 + month - 3)
-	y, m := months/12, months%12
-	return int(y*365+y/4-y/100+y/400+(153*m+2)/5) + day - 1 - daysTo1970
+	months := uint32((year+400)*12 + month - 3)
+	y := months / 12
+	m, centuries := months-12*y, y/100
+	return int(y*365+y/4-centuries+centuries/4+(979*m+15)/32) + day - 1 - daysTo1970
 }
 
 // seconds places a time without an offset of its own in zone, which is nil for UTC.

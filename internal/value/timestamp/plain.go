@@ -4,29 +4,45 @@ import (
 	"encoding/binary"
 
 	"mrx/internal/base/word"
+	"mrx/internal/value/decimal"
 )
 
 // monthLengths leaves 29 February to Parse.
 var monthLengths = [16]uint8{1: 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
-// ParsePlain is a short cut to Parse in UTC, for 2024-03-01 and 2024-03-01T12:30:00Z,
-// the latter also with a blank or without the Z. It may turn any text away.
-func ParsePlain(s string) (seconds int64, ok bool) {
-	const date, withClock = len("2024-03-01"), len("2024-03-01T12:30:00")
-	if len(s) != date && len(s) != withClock && (len(s) != withClock+1 || s[withClock] != 'Z') {
-		return 0, false
+const plainDate, plainTime = len("2024-03-01"), len("2024-03-01T12:30:00")
+
+// MayBePlain reports whether ParsePlain is worth a try at s.
+func MayBePlain(s string) bool {
+	return len(s) == plainDate || len(s) == plainTime || len(s) == plainTime+1 && s[plainTime] == 'Z'
+}
+
+// ParsePlain is a short cut to Parse in UTC, for 2024-03-01 and 2024-03-01T12:30:00Z, the
+// latter also with a blank or without the Z. It parses the given rows of texts into
+// times, and returns how many. It may stop at any text.
+func ParsePlain(times []decimal.Num, texts []string, rows []int32) int {
+	texts = texts[:len(times)]
+	for i, row := range rows {
+		s := texts[row]
+		if !MayBePlain(s) {
+			return i
+		}
+		year, month, day, ok := threePairs(s[2:], '-')
+		tens, ones := s[0]-'0', s[1]-'0'
+		if !ok || tens > 9 || ones > 9 || month > 12 || uint(day-1) >= uint(monthLengths[month&15]) {
+			return i
+		}
+		seconds := int64(daysSince1970(int(tens*10+ones)*100+year, month, day)) * secondsPerDay
+		if len(s) > plainDate {
+			hour, minute, second, ok := threePairs(s[plainDate+1:], ':')
+			if !ok || hour > 23 || minute > 59 || second > 59 || s[plainDate] != 'T' && s[plainDate] != ' ' {
+				return i
+			}
+			seconds += int64(hour*3600 + minute*60 + second)
+		}
+		times[row] = decimal.Int(seconds)
 	}
-	year, month, day, ok := threePairs(s[2:], '-')
-	tens, ones := s[0]-'0', s[1]-'0'
-	if !ok || tens > 9 || ones > 9 || month > 12 || uint(day-1) >= uint(monthLengths[month&15]) {
-		return 0, false
-	}
-	seconds = int64(daysSince1970(int(tens*10+ones)*100+year, month, day)) * secondsPerDay
-	if len(s) == date {
-		return seconds, true
-	}
-	hour, minute, second, ok := threePairs(s[date+1:], ':')
-	return seconds + int64(hour*3600+minute*60+second), ok && hour < 24 && minute < 60 && second < 60 && (s[date] == 'T' || s[date] == ' ')
+	return len(rows)
 }
 
 // threePairs reads eight bytes such as 12:30:00.

@@ -17,10 +17,10 @@ func TestParsePlainAgreesWithParse(t *testing.T) {
 		if r.IntN(2) == 0 {
 			text[r.IntN(len(text))] = "0123456789:-/,; TZ\x00\xb1\xff"[r.IntN(21)]
 		}
-		if got, ok := ParsePlain(string(text)); ok {
+		if got := make([]decimal.Num, 1); ParsePlain(got, []string{string(text)}, []int32{0}) == 1 {
 			taken++
-			if want, err := Parse(string(text), Calendar{}); err != nil || want != decimal.Int(got) {
-				t.Fatalf("%q gives %d, and Parse gives %v, %v", text, got, want, err)
+			if want, err := Parse(string(text), Calendar{}); err != nil || want != got[0] {
+				t.Fatalf("%q gives %v, and Parse gives %v, %v", text, got, want, err)
 			}
 		}
 	}
