@@ -48,6 +48,8 @@ func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 		return c.addLog(ctx, file, begun)
 	case file.Stream || file == c.shared:
 		return c.addStream(ctx, file, rules, begun)
+	case c.isPlaced(ctx, file):
+		c.addByBlocks(ctx, file)
 	case file.unread() > size+size/4 && !c.isPacked(ctx, file, rules):
 		for start := file.Skip; start < file.Size && !c.stopped; {
 			size := c.size()

@@ -47,6 +47,8 @@ type Source struct {
 	Offsets bool
 	// Steady, if set, says how files are cut. It is set before ShareArchive, for an input without streams.
 	Steady Steady
+	// Placer, if set, has files in HDFS cut where their blocks end. It is set before Splits.
+	Placer *Placer
 	// Prompt hands on the records of a slow pipe as they come. It is set before Firsts.
 	Prompt bool
 	// Scratch makes the file for a copy of Parquet that comes through a pipe or an

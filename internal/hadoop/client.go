@@ -131,8 +131,12 @@ func (e *Engine) streamingArgs(title, dir string, reducers int) []string {
 		args = append(args, "-D", p.Name+"="+p.Value)
 	}
 	task := "./" + binaryName + " " + TaskCommand + " "
+	format := "org.apache.hadoop.mapred.lib.NLineInputFormat"
+	if !e.runsHere() {
+		args, format = append(args, "-libjars", jarName), placedFormat
+	}
 	args = append(args, "-files", url(e.shipped)+"#"+binaryName+","+url(dir+"/"+specName),
-		"-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat", "-input", url(dir+"/"+manifestName),
+		"-inputformat", format, "-input", url(dir+"/"+manifestName),
 		"-output", url(dir+"/"+outputName), "-lazyOutput", "-mapper", task+mapRole, "-numReduceTasks", strconv.Itoa(reducers))
 	if reducers > 0 {
 		args = append(args, "-reducer", task+reduceRole, "-partitioner", "org.apache.hadoop.mapred.lib.BinaryPartitioner")

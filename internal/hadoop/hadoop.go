@@ -115,6 +115,9 @@ func (e *Engine) makeStaging(home string) (err error) {
 	if e.local, err = newLocalDir(e.Tmp); err != nil {
 		return err
 	}
+	if err := e.writeJar(); err != nil {
+		return err
+	}
 	e.staging = e.local.path + "/staging"
 	if home != "" {
 		if e.staging, e.unstage, err = remote.NewStaging(home); err != nil {

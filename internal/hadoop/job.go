@@ -82,6 +82,7 @@ func (j *Job) Run(ctx context.Context) (task.Stats, error) {
 	}
 	e.stats = task.NewStats(j.Plan, "hadoop")
 	e.stats.ShippedBytes = e.copiedBytes
+	j.placeInput()
 	results := make([][]result, len(j.Plan.Stages))
 	for index := range j.Plan.Stages {
 		var err error

@@ -30,6 +30,8 @@ type report struct {
 	task.Result
 	// Shuffled is what a mapper has sent, or a reducer received.
 	Shuffled tally
+	// Local says that a mapper has run on one of its Holders.
+	Local bool
 
 	HasRows, HasRejects bool
 	// Marks are offsets at which rows for the next stage start, in order from 0.

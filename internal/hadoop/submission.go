@@ -54,6 +54,9 @@ func (e *Engine) submit(ctx context.Context, s *spec, title string, tasks []mapT
 	if err := e.writeFile(dir+"/"+manifestName, func(w io.Writer) error { return writeManifest(w, tasks) }); err != nil {
 		return nil, err
 	}
+	if err := e.writeFile(dir+"/"+manifestName+hostsSuffix, func(w io.Writer) error { return writeHosts(w, tasks) }); err != nil {
+		return nil, err
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed || ctx.Err() != nil {

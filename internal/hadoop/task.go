@@ -50,6 +50,7 @@ func RunTask(ctx context.Context, release string, args []string) error {
 		return err
 	}
 	s.HDFS.Use()
+	remote.CallHere(os.Getenv("NM_HOST"))
 	// A task may outlive its job by a moment, and must not bring its directory back.
 	write := func(name string, content func(io.Writer) error) error {
 		if _, err := stat(ctx, s.Dir); err != nil {

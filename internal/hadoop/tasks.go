@@ -34,6 +34,9 @@ func (j *Job) mapTasks(ctx context.Context, index int, results [][]result) (all 
 		var tasks []mapTask
 		if from := side.Source().From; from.Input == plan.None {
 			tasks = j.rowTasks(stage, results[from.Stage])
+			for i := range tasks {
+				tasks[i].Holders = j.holders(ctx, tasks[i].Split)
+			}
 		} else if tasks, err = j.inputTasks(ctx, stage, from.Input); err != nil {
 			return nil, err
 		}
@@ -52,7 +55,8 @@ func (j *Job) inputTasks(ctx context.Context, stage *plan.Stage, input int) (tas
 		if err != nil {
 			return nil, err
 		}
-		tasks = append(tasks, mapTask{Spec: task.Spec{Kind: task.MapSplit, Part: task.PartAt(j.Plan, s.Progress), Split: s}, Copies: j.engine.copies.of(s)})
+		spec := task.Spec{Kind: task.MapSplit, Part: task.PartAt(j.Plan, s.Progress), Split: s}
+		tasks = append(tasks, mapTask{Spec: spec, Copies: j.engine.copies.of(s), Holders: j.holders(ctx, s)})
 	}
 	return tasks, nil
 }

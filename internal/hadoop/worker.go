@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"slices"
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
@@ -39,6 +40,8 @@ type spec struct {
 type mapTask struct {
 	task.Spec
 	Copies copies
+	// Holders have its split.
+	Holders []remote.DataNode
 }
 
 // worker runs one stage's tasks, one at a time: on Hadoop, or in the driver.
@@ -68,7 +71,7 @@ func (w *worker) close() {
 func (w *worker) runMap(ctx context.Context, t mapTask, shuffle io.Writer, prefix string) (*report, error) {
 	result, err := w.mapSplit(ctx, t, t.Copies.open)
 	defer w.Runner.Release(append(result.Rejects, result.Runs...))
-	r := &report{Result: result, HasRejects: len(result.Rejects) > 0}
+	r := &report{Result: result, HasRejects: len(result.Rejects) > 0, Local: slices.ContainsFunc(t.Holders, remote.Here().Runs)}
 	if err != nil {
 		return r, w.fail(ctx, r, err)
 	}

@@ -45,11 +45,16 @@ func Directories() (dirs []string) {
 }
 
 // Load reads the first of dirs that has any of the files. If none does, the Conf is empty.
-func Load(dirs ...string) (Conf, error) {
+func Load(dirs ...string) (Conf, error) { return load(siteFiles, dirs) }
+
+// LoadFile is Load for one other file, such as ssl-client.xml.
+func LoadFile(name string, dirs ...string) (Conf, error) { return load([]string{name}, dirs) }
+
+func load(files, dirs []string) (Conf, error) {
 	for _, dir := range dirs {
 		l := loader{dir: dir, values: map[string]string{}, final: map[string]bool{}}
 		found := false
-		for _, name := range siteFiles {
+		for _, name := range files {
 			exists, err := l.addFile(filepath.Join(dir, name), 0)
 			if err != nil {
 				return nil, fmt.Errorf("in Hadoop's configuration, %w", err)

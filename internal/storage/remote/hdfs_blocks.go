@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"io"
 	"net"
 	"os"
 	"reflect"
@@ -65,8 +66,8 @@ func Here() Machine {
 }
 
 // Blocks returns a file's blocks in order. It returns none if the file is not in HDFS,
-// is erasure-coded, or cannot be looked up at once: whoever reads it will say why.
-func Blocks(ctx context.Context, url string) (blocks []Block) {
+// is erasure-coded or encrypted, or cannot be looked up at once: whoever reads it will say why.
+func Blocks(ctx context.Context, url string) []Block {
 	s, at, err := reach(url)
 	c, isHDFS := s.(*cluster)
 	if err != nil || !isHDFS {
@@ -76,24 +77,35 @@ func Blocks(ctx context.Context, url string) (blocks []Block) {
 	if err != nil {
 		return nil
 	}
-	opened, err := session.Open(at.hdfsPath())
-	if err == nil && statusOf(opened.Stat()).GetEcPolicy() == nil {
-		_, err = opened.Read(nil) // fetches them
-		blocks = blocksOf(opened)
-	}
+	blocks, err := session.blocks(at.hdfsPath())
 	session.giveBack(!isPassing(explainHDFS(err)))
 	return blocks
 }
 
-func blocksOf(opened *hdfs.FileReader) (blocks []Block) {
+func (s *session) blocks(name string) (blocks []Block, _ error) {
+	// To open an encrypted file, the library would call on the key server without a login.
+	info, err := s.Stat(name)
+	if err != nil || statusOf(info).GetEcPolicy() != nil || statusOf(info).GetFileEncryptionInfo() != nil {
+		return nil, err
+	}
+	opened, err := s.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	if _, err := opened.Read(nil); err != nil && err != io.EOF { // this fetches them
+		return nil, err
+	}
 	for _, located := range locatedBlocks(opened, noStatus.GetLocations().GetBlocks()) {
 		block := Block{Start: int64(located.GetOffset()), End: int64(located.GetOffset() + located.GetB().GetNumBytes())}
 		for _, replica := range located.GetLocs() {
-			block.Replicas = append(block.Replicas, DataNode{replica.GetId().GetHostName(), replica.GetId().GetIpAddr()})
+			if node := (DataNode{replica.GetId().GetHostName(), replica.GetId().GetIpAddr()}); !slices.Contains(block.Replicas, node) {
+				block.Replicas = append(block.Replicas, node)
+			}
 		}
 		blocks = append(blocks, block)
 	}
-	return blocks
+	return blocks, nil
 }
 
 // preferLocalReplicas has a file, whose blocks have been fetched, read from this machine's
