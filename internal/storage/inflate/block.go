@@ -9,79 +9,63 @@ const (
 	codedBlock
 )
 
-// startStream begins a stream, which cannot refer to the output of earlier ones.
-func (d *decoder) startStream() { d.oldest, d.block, d.last = d.written, betweenBlocks, false }
-
-// streamEnded reports whether the last block has been decoded.
-func (d *decoder) streamEnded() bool { return d.last && d.block == betweenBlocks }
-
-// step reads a block's header or some of its data, and returns the output,
-// which is valid until the next step. After an overrun of the input, neither
-// result means anything.
-func (d *decoder) step() ([]byte, error) {
-	if d.written >= outputSize {
-		dropped := d.written - windowSize
-		d.written = copy(d.out[:], d.out[dropped:d.written])
-		d.oldest = max(0, d.oldest-dropped)
-	}
-	start := d.written
-	var err error
-	switch d.block {
-	case betweenBlocks:
-		err = d.readBlockHeader()
-	case storedBlock:
-		err = d.copyStored()
-	case codedBlock:
-		d.in.fill()
-		switch d.decodeSymbols(d.in.limit()) {
-		case atEndOfBlock:
-			d.block = betweenBlocks
-		case atBadCode:
-			err = damage("a code stands for nothing")
-		case atBadDistance:
-			err = damage("a match refers to before the start")
-		}
-	}
-	return d.out[start:d.written], err
+// blockState is all that a tokenizer knows at some bit of its input.
+type blockState struct {
+	tables tables
+	block  blockKind
+	last   bool // the current block ends the stream
+	stored int  // bytes left in a stored block
+	fixed  bool // tables holds the fixed codes
 }
 
-func (d *decoder) readBlockHeader() error {
-	d.last = d.in.take(1) == 1
-	d.block = codedBlock
-	switch d.in.take(2) {
+// tokenizer turns blocks into tokens, for which it needs none of the output before them.
+type tokenizer struct {
+	blockState
+	round round
+	in    input
+	pace  pace
+}
+
+// readTokens appends to runs some tokens of a coded block, which are valid until the next call.
+func (t *tokenizer) readTokens(runs [][]token) ([][]token, error) {
+	t.in.fill()
+	runs, result := t.decodeRound(t.in.limit(), runs)
+	switch result {
+	case atBadCode:
+		return nil, damage("a code stands for nothing")
+	case atEndOfBlock:
+		t.block, t.pace.blockBits = betweenBlocks, t.in.position()-t.pace.blockStart
+	case goesOn:
+	}
+	return runs, nil
+}
+
+func (t *tokenizer) readBlockHeader() error {
+	t.last = t.in.take(1) == 1
+	t.block, t.pace.blockStart = codedBlock, t.in.position()
+	switch t.in.take(2) {
 	case 0:
-		d.in.alignToByte()
-		size, inverse := d.in.take(16), d.in.take(16)
+		t.in.alignToByte()
+		size, inverse := t.in.take(16), t.in.take(16)
 		if size^inverse != 0xffff {
 			return damage("a stored block has two sizes")
 		}
-		d.block, d.stored = storedBlock, int(size)
+		t.block, t.stored = storedBlock, int(size)
+		if size == 0 {
+			t.block = betweenBlocks
+		}
 		return nil
 	case 1:
-		d.useFixedCodes()
+		t.useFixedCodes()
 		return nil
 	case 2:
-		return d.readCodes()
+		return t.readCodes()
 	}
 	return damage("a block is of no known kind")
 }
 
-func (d *decoder) copyStored() error {
-	data := d.in.bytes()
-	if len(data) == 0 && d.stored > 0 {
-		return errCut
-	}
-	n := copy(d.out[d.written:outputSize], data[:min(len(data), d.stored)])
-	d.in.bit += 8 * n
-	d.written += n
-	if d.stored -= n; d.stored == 0 {
-		d.block = betweenBlocks
-	}
-	return nil
-}
-
-func (d *decoder) useFixedCodes() {
-	if d.fixed {
+func (t *tokenizer) useFixedCodes() {
+	if t.fixed {
 		return
 	}
 	var lengths [lengthSymbols + distanceSymbols]uint8
@@ -97,42 +81,39 @@ func (d *decoder) useFixedCodes() {
 			lengths[symbol] = 8
 		}
 	}
-	d.fixed = d.tables.build(lengths[:lengthSymbols], lengths[lengthSymbols:])
-}
-
-func (t *tables) build(lengths, distances []uint8) bool {
-	return build(t.lengths[:], lengthRoot, lengths, lengthMeaning) &&
-		build(t.distances[:], distanceRoot, distances, distanceMeaning)
+	t.fixed = t.tables.build(lengths[:lengthSymbols], lengths[lengthSymbols:])
 }
 
 // readCodes reads a block's own codes, whose lengths are written in a third.
-func (d *decoder) readCodes() error {
+func (t *tokenizer) readCodes() error {
 	const errCodes = damage("a block's codes are invalid")
-	lengthCount, distanceCount := 257+int(d.in.take(5)), 1+int(d.in.take(5))
+	lengthCount, distanceCount := 257+int(t.in.take(5)), 1+int(t.in.take(5))
 	order := [headerSymbols]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
 	var headerLengths [headerSymbols]uint8
-	for _, symbol := range order[:4+d.in.take(4)] {
-		headerLengths[symbol] = uint8(d.in.take(3))
+	for _, symbol := range order[:4+t.in.take(4)] {
+		headerLengths[symbol] = uint8(t.in.take(3))
 	}
-	var header [1 << headerRoot]entry
-	if lengthCount > 286 || distanceCount > 30 || !build(header[:], headerRoot, headerLengths[:], headerMeaning) {
+	var headerCode code
+	if lengthCount > 286 || distanceCount > 30 || !headerCode.set(headerLengths[:]) {
 		return errCodes
 	}
+	var header [1 << headerRoot]entry
+	headerCode.fill(header[:], headerRoot, headerMeanings[:])
 
 	lengths := make([]uint8, 0, lengthSymbols+distanceSymbols)
 	for total := lengthCount + distanceCount; len(lengths) < total; {
-		e := header[d.in.peek()&(1<<headerRoot-1)]
-		d.in.bit += int(e.size())
+		e := header[t.in.peek()&(1<<headerRoot-1)]
+		t.in.bit += int(e.code())
 		length, times := uint8(0), 1
-		switch symbol := e.base(); {
+		switch symbol := e.value(); {
 		case e == invalid, symbol == 16 && len(lengths) == 0:
 			return errCodes
 		case symbol == 16:
-			length, times = lengths[len(lengths)-1], 3+int(d.in.take(2))
+			length, times = lengths[len(lengths)-1], 3+int(t.in.take(2))
 		case symbol == 17:
-			times = 3 + int(d.in.take(3))
+			times = 3 + int(t.in.take(3))
 		case symbol == 18:
-			times = 11 + int(d.in.take(7))
+			times = 11 + int(t.in.take(7))
 		default:
 			length = uint8(symbol)
 		}
@@ -143,8 +124,8 @@ func (d *decoder) readCodes() error {
 			lengths = append(lengths, length)
 		}
 	}
-	d.fixed = false
-	if !d.tables.build(lengths[:lengthCount], lengths[lengthCount:]) {
+	t.fixed = false
+	if !t.tables.build(lengths[:lengthCount], lengths[lengthCount:]) {
 		return errCodes
 	}
 	return nil

@@ -3,6 +3,7 @@ package inflate
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -16,6 +17,8 @@ import (
 	"testing/iotest"
 
 	klauspost "github.com/klauspost/compress/gzip"
+
+	"mrx/internal/base/processor"
 )
 
 func pack(t testing.TB, data []byte, level int, header gzip.Header) []byte {
@@ -75,6 +78,7 @@ func samples() map[string][]byte {
 		"varied":   varied(600_000),
 		"zeros":    make([]byte, 500_000),
 		"noise":    noise,
+		"base64":   base64.StdEncoding.AppendEncode(nil, noise),
 		"farthest": bytes.Repeat(noise[:windowSize], 12),
 	}
 }
@@ -83,11 +87,14 @@ func TestReadsWhatGzipWrites(t *testing.T) {
 	for name, data := range samples() {
 		for _, level := range []int{gzip.HuffmanOnly, gzip.NoCompression, gzip.BestSpeed, gzip.DefaultCompression} {
 			packed := pack(t, data, level, gzip.Header{})
-			for _, r := range []io.Reader{bytes.NewReader(packed), iotest.DataErrReader(iotest.OneByteReader(bytes.NewReader(packed)))} {
-				if got, err := io.ReadAll(NewGzipReader(r)); err != nil || !bytes.Equal(got, data) {
-					t.Errorf("%s at level %d from %T: %d bytes of %d, %v", name, level, r, len(got), len(data), err)
+			withEachKernel(func() {
+				trickle := io.MultiReader(iotest.OneByteReader(bytes.NewReader(packed[:len(packed)/8])), iotest.HalfReader(bytes.NewReader(packed[len(packed)/8:])))
+				for _, r := range []io.Reader{bytes.NewReader(packed), iotest.DataErrReader(trickle)} {
+					if got, err := io.ReadAll(NewGzipReader(r)); err != nil || !bytes.Equal(got, data) {
+						t.Errorf("%s at level %d from %T: %d bytes of %d, %v", name, level, r, len(got), len(data), err)
+					}
 				}
-			}
+			})
 		}
 	}
 }
@@ -167,44 +174,19 @@ func TestReadErrorsPassThrough(t *testing.T) {
 	}
 }
 
-// checkTwins decodes a stream, and repeats each run of symbols in portable code.
-func checkTwins(t *testing.T, stream []byte) {
-	t.Helper()
-	d, twin := new(decoder), new(decoder)
-	d.in.r = bytes.NewReader(stream)
-	for steps := 0; steps < 50 && !d.streamEnded() && !d.in.overrun(); steps++ {
-		if d.block != codedBlock || d.written >= outputSize {
-			if _, err := d.step(); err != nil {
-				return
-			}
-			continue
-		}
-		d.in.fill()
-		*twin = *d
-		got, want := d.decodeSymbols(d.in.limit()), twin.decodeSymbolsPortable(twin.in.limit())
-		if got != want || d.in.bit != twin.in.bit || !bytes.Equal(d.out[:d.written], twin.out[:twin.written]) {
-			t.Fatalf("outcome %d at bit %d with %d bytes; portable code has %d at %d with %d",
-				got, d.in.bit, d.written, want, twin.in.bit, twin.written)
-		}
-		if got == atEndOfBlock {
-			d.block = betweenBlocks
-		} else if got != atLimit {
-			return
-		}
-	}
-}
-
-func TestPortableTwinAgrees(t *testing.T) {
-	for _, data := range samples() {
-		checkTwins(t, pack(t, data, 6, gzip.Header{})[10:])
-	}
+// withEachKernel runs check with the assembly, where there is any, and without.
+func withEachKernel(check func()) {
+	had := processor.HasVectors
+	defer func() { processor.HasVectors = had }()
+	check()
+	processor.HasVectors = false
+	check()
 }
 
 // checkAgainstGzip gives a stream, valid or not, the trailer that fits what
 // compress/gzip makes of it, so that the checksum does not hide a difference.
-func checkAgainstGzip(t *testing.T, stream []byte) {
+func checkAgainstGzip(t *testing.T, stream []byte) (valid bool) {
 	t.Helper()
-	checkTwins(t, stream)
 	reference := func(packed []byte) ([]byte, int, error) {
 		rest := bytes.NewReader(packed)
 		r, err := gzip.NewReader(rest)
@@ -220,10 +202,13 @@ func checkAgainstGzip(t *testing.T, stream []byte) {
 	if err == nil || errors.Is(err, gzip.ErrChecksum) {
 		packed, err = member(stream[:len(stream)-unread], string(want)), nil
 	}
-	got, gotErr := unpack(packed)
-	if (gotErr == nil) != (err == nil) || err == nil && !bytes.Equal(got, want) {
-		t.Fatalf("%x: %d bytes, %v; compress/gzip has %d, %v", stream, len(got), gotErr, len(want), err)
-	}
+	withEachKernel(func() {
+		got, gotErr := unpack(packed)
+		if (gotErr == nil) != (err == nil) || err == nil && !bytes.Equal(got, want) {
+			t.Fatalf("%x: %d bytes, %v; compress/gzip has %d, %v", stream, len(got), gotErr, len(want), err)
+		}
+	})
+	return err == nil
 }
 
 func smallStreams(t testing.TB) (streams [][]byte) {
@@ -251,7 +236,7 @@ func FuzzDeflate(f *testing.F) {
 	for _, stream := range smallStreams(f) {
 		f.Add(stream)
 	}
-	f.Fuzz(checkAgainstGzip)
+	f.Fuzz(func(t *testing.T, stream []byte) { checkAgainstGzip(t, stream) })
 }
 
 func FuzzGzip(f *testing.F) {

@@ -22,39 +22,87 @@ func randomCode(rng *rand.Rand, symbols int) []uint8 {
 	return lengths
 }
 
-func TestTablesFindEveryCode(t *testing.T) {
+// codesOf returns each symbol's code, with its first bit lowest.
+func codesOf(lengths []uint8) []uint64 {
+	codes, code := make([]uint64, len(lengths)), uint16(0)
+	for length := uint8(1); length <= longestCode; length, code = length+1, code<<1 {
+		for symbol := range lengths {
+			if lengths[symbol] == length {
+				codes[symbol] = uint64(bits.Reverse16(code << (16 - length)))
+				code++
+			}
+		}
+	}
+	return codes
+}
+
+// bitWriter appends numbers, lowest bit first.
+type bitWriter struct {
+	data []byte
+	bits int
+}
+
+func (w *bitWriter) put(value uint64, n uint8) {
+	for i := range n {
+		if w.bits%8 == 0 {
+			w.data = append(w.data, 0)
+		}
+		w.data[w.bits/8] |= byte(value>>i&1) << (w.bits % 8)
+		w.bits++
+	}
+}
+
+// randomBlock writes a block whose codes have nothing to do with how often their symbols occur, as no compressor would.
+func randomBlock(rng *rand.Rand, w *bitWriter, symbols int) {
+	lengths, distances := randomCode(rng, 286), randomCode(rng, 30)
+	longest := slices.Index(lengths, slices.Max(lengths))
+	lengths[256], lengths[longest] = lengths[longest], lengths[256]
+	w.put(2<<1|29<<3|29<<8|15<<13, 17)
+	w.put(0, 3*3) // no repeats, and four bits for each length
+	for range 16 {
+		w.put(4, 3)
+	}
+	for _, length := range slices.Concat(lengths, distances) {
+		w.put(uint64(bits.Reverse8(length)>>4), 4)
+	}
+	lengthCodes, distanceCodes := codesOf(lengths), codesOf(distances)
+	for range symbols {
+		symbol, distance := rng.IntN(286), rng.IntN(30)
+		if lengths[symbol] == 0 || symbol == 256 || symbol > 256 && distances[distance] == 0 {
+			continue
+		}
+		if w.put(lengthCodes[symbol], lengths[symbol]); symbol > 256 {
+			w.put(rng.Uint64(), uint8(lengthMeanings[symbol].extra()))
+			w.put(distanceCodes[distance], distances[distance])
+			w.put(rng.Uint64(), uint8(distanceMeanings[distance].extra()))
+		}
+	}
+	w.put(lengthCodes[256], lengths[256])
+}
+
+func TestAnyCodesAreReadAsGzipDoes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
-	for _, c := range []struct{ symbols, root, entries int }{
-		{lengthSymbols, lengthRoot, lengthEntries},
-		{distanceSymbols, distanceRoot, distanceEntries},
-	} {
-		table := make([]entry, c.entries)
-		for range 300 {
-			lengths := randomCode(rng, c.symbols)
-			if !build(table, c.root, lengths, headerMeaning) {
-				t.Fatalf("refused %v", lengths)
-			}
-			code := uint16(0)
-			for length := uint8(1); length <= longestCode; length, code = length+1, code<<1 {
-				for symbol := range lengths {
-					if lengths[symbol] != length {
-						continue
-					}
-					input := int(bits.Reverse16(code<<(16-length))) | rng.IntN(1<<(longestCode-length))<<length
-					code++
-					e := table[input&(1<<c.root-1)]
-					if e&isLink != 0 {
-						e = table[e.base()+input>>c.root]
-					}
-					if e.base() != symbol || e.size() != uint(length) {
-						t.Fatalf("symbol %d of %v has entry %#x", symbol, lengths, e)
-					}
-				}
-			}
-			lengths[slices.Index(lengths, slices.Max(lengths))]--
-			if slices.Max(lengths) > 1 && build(table, c.root, lengths, headerMeaning) {
-				t.Fatalf("accepted %v", lengths)
-			}
+	for range 20 {
+		// A stored block comes first, so that every distance is valid.
+		w := &bitWriter{data: append([]byte{0, 0, 0x80, 0xff, 0x7f}, logLines(windowSize)...)}
+		w.bits = 8 * len(w.data)
+		for range 15 {
+			randomBlock(rng, w, rng.IntN(1<<rng.IntN(16)))
+		}
+		w.put(1|1<<1, 3+7) // an empty last block
+		if !checkAgainstGzip(t, w.data) {
+			t.Fatal("compress/gzip refused the stream")
+		}
+	}
+}
+
+func TestAnOverfullCodeIsRefused(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	for range 300 {
+		lengths := randomCode(rng, lengthSymbols)
+		lengths[slices.Index(lengths, slices.Max(lengths))]--
+		if slices.Max(lengths) > 1 && new(code).set(lengths) {
+			t.Fatalf("accepted %v", lengths)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 const (
 	inputSize = 128 << 10
-	// lookahead is how far decodeSymbols may read past the symbol it starts on.
+	// lookahead is more than a token takes.
 	lookahead = 32
 )
 
@@ -15,11 +15,12 @@ const (
 // that decoding need not look for the end at each step: whoever has read bits
 // asks overrun before trusting them.
 type input struct {
-	r   io.Reader
-	err error // why r has no more
-	bit int   // the next one to read
-	end int   // of the data in buf
-	buf [inputSize + 2*lookahead]byte
+	r      io.Reader
+	err    error // why r has no more
+	bit    int   // the next one to read
+	end    int   // of the data in buf
+	passed int64 // the bytes before buf
+	buf    [inputSize + 2*lookahead + laneReach]byte
 }
 
 // fill makes sure of lookahead bytes, unless the data ends before that.
@@ -31,7 +32,7 @@ func (in *input) fill() {
 
 func (in *input) read() {
 	in.end = copy(in.buf[:], in.buf[in.bit/8:in.end])
-	in.bit %= 8
+	in.passed, in.bit = in.passed+int64(in.bit/8), in.bit%8
 	for in.end <= lookahead && in.err == nil {
 		var n int
 		n, in.err = in.r.Read(in.buf[in.end:inputSize])
@@ -43,9 +44,17 @@ func (in *input) read() {
 // overrun reports whether bits from beyond the end have been used.
 func (in *input) overrun() bool { return in.bit > in.end*8 }
 
+// position is the number of bits that have been read.
+func (in *input) position() int64 { return 8*in.passed + int64(in.bit) }
+
 // peek returns at least the next 56 bits, the first in the lowest place.
 func (in *input) peek() uint64 {
 	in.fill()
+	return in.word()
+}
+
+// word is peek for a bit before the limit.
+func (in *input) word() uint64 {
 	return binary.LittleEndian.Uint64(in.buf[min(in.bit/8, in.end):]) >> (in.bit & 7)
 }
 
@@ -65,7 +74,7 @@ func (in *input) bytes() []byte {
 	return in.buf[min(in.bit/8, in.end):in.end]
 }
 
-// limit is the byte before which decodeSymbols may start a symbol.
+// limit is the byte before which a token may start.
 func (in *input) limit() int {
 	if in.err != nil {
 		return in.end + 1
