@@ -7,8 +7,15 @@ import (
 )
 
 const (
-	firstChunk   = 1 << 20
-	largestChunk = 32 << 20
+	firstChunk = 1 << 20
+	// The reader waits for each page that it touches first, so chunks grow beyond usualChunk
+	// only if the tasks fall behind, or would become too many.
+	usualChunk     = 8 << 20
+	streamPerChunk = 64
+	largestChunk   = 32 << 20
+	// spareChunks are those beyond one for each thread: one being read, and one that waits.
+	spareChunks = 2
+	cutStep     = 256 << 10
 )
 
 // ring lends a stream's reader the buffers for its chunks, which tasks give
@@ -39,6 +46,9 @@ func (r *ring) divide(size int) {
 
 // longest is the largest that a buffer gets.
 func (r *ring) longest() int { return min(r.room/2, int(memory.LongestRecord)) }
+
+// backlogged reports whether every thread has a chunk.
+func (r *ring) backlogged() bool { return r.made-len(r.idle) >= r.count-spareChunks }
 
 // take waits for a buffer with more room than held, which is less than longest.
 func (r *ring) take(ctx context.Context, held int) (*chunkBuffer, error) {

@@ -97,6 +97,24 @@ func (s *stream) fill(buffer []byte) (n int) {
 	return n
 }
 
+// fillChunk fills buffer after its first n bytes, and returns its data, of which the
+// first whole bytes are known to be whole records. A cutter may have to look at every
+// byte, so it follows the reading while those are in the processor's cache.
+func (s *stream) fillChunk(buffer []byte, n int, cutter format.Cutter) (data []byte, whole int) {
+	for s.pump == nil {
+		end := n + max(cutStep, n-whole)
+		if end >= len(buffer) {
+			break
+		}
+		n += s.fill(buffer[n:end])
+		if n < end {
+			return buffer[:n], whole
+		}
+		whole += cutter.Whole(buffer[whole:n])
+	}
+	return buffer[:n+s.fill(buffer[n:])], whole
+}
+
 // cut yields the stream in chunks of at most size bytes, or of one long record.
 func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, yield func(Piece) bool) error {
 	cutter, err := format.NewCutter(s.layout, rules.Reading)
@@ -118,8 +136,7 @@ func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, 
 			return err
 		}
 		data := buffer.data[:min(len(carried)+max(step, len(carried)), len(buffer.data))]
-		n := copy(data, carried)
-		data = data[:n+s.fill(data[n:])]
+		data, whole := s.fillChunk(data, copy(data, carried), cutter)
 		drained := len(s.buffer) == 0 && s.err != nil
 		chunk := &Chunk{Data: data, Layout: s.layout, Last: drained && s.err == io.EOF, release: func() { buffers.give(buffer) }}
 		if chunk.Last {
@@ -130,7 +147,7 @@ func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, 
 			chunk.Last = s.end != growing
 		}
 		if !chunk.Last {
-			chunk.Data = data[:cutter.Whole(data)]
+			chunk.Data = data[:whole+cutter.Whole(data[whole:])]
 		}
 		s.layout = format.LayoutAfter(s.layout, chunk.Data)
 		carried = append(carried[:0], data[len(chunk.Data):]...)
@@ -141,7 +158,9 @@ func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, 
 			return nil
 		}
 		offset, continues = offset+int64(len(chunk.Data)), true
-		step = min(2*step, size)
+		if step < usualChunk || buffers.backlogged() || int64(step) < offset/streamPerChunk {
+			step = min(2*step, size)
+		}
 		switch {
 		case s.end != notReached:
 			return nil

@@ -32,6 +32,9 @@ type slot[T Task] struct {
 // Len is the number of tasks that have been added and not given back.
 func (q *Queue[T]) Len() int { return len(q.slots) }
 
+// First returns the task that Next will, which may be running.
+func (q *Queue[T]) First() T { return q.slots[0].task }
+
 // Add appends a task. Only a large one is worth starting a helper for.
 func (q *Queue[T]) Add(task T, large bool) {
 	q.mu.Lock()
@@ -44,10 +47,12 @@ func (q *Queue[T]) Add(task T, large bool) {
 	}
 }
 
+// help ends after a queue's worth of tasks, even if more have come. A new helper then takes
+// its turn behind the goroutines that use the decoder's output, which would starve otherwise.
 func (q *Queue[T]) help() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.runOne() {
+	for left := len(q.slots); left > 0 && q.runOne(); left-- {
 	}
 	q.helping--
 }

@@ -26,10 +26,10 @@ type tokenizer struct {
 	pace  pace
 }
 
-// readTokens appends to runs some tokens of a coded block, which are valid until the next call.
-func (t *tokenizer) readTokens(runs [][]token) ([][]token, error) {
+// readTokens appends to runs some tokens of a coded block, which lie in room.
+func (t *tokenizer) readTokens(room *roundTokens, runs [][]token) ([][]token, error) {
 	t.in.fill()
-	runs, result := t.decodeRound(t.in.limit(), runs)
+	runs, result := t.decodeRound(room, runs)
 	switch result {
 	case atBadCode:
 		return nil, damage("a code stands for nothing")
@@ -101,6 +101,8 @@ func (t *tokenizer) readCodes() error {
 	headerCode.fill(header[:], headerRoot, headerMeanings[:])
 
 	lengths := make([]uint8, 0, lengthSymbols+distanceSymbols)
+	// A code that is overfull is given up at once, since most headers that are guessed have one.
+	space := 2 << longestCode
 	for total := lengthCount + distanceCount; len(lengths) < total; {
 		e := header[t.in.peek()&(1<<headerRoot-1)]
 		t.in.bit += int(e.code())
@@ -117,7 +119,8 @@ func (t *tokenizer) readCodes() error {
 		default:
 			length = uint8(symbol)
 		}
-		if len(lengths)+times > total {
+		space -= times * (1 << longestCode >> length % (1 << longestCode))
+		if len(lengths)+times > total || space < 0 {
 			return errCodes
 		}
 		for range times {

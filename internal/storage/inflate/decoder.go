@@ -6,7 +6,11 @@ type decoder struct {
 	window
 	// runs are the tokens that wait for room in the window.
 	runs    [][]token
+	tokens  roundTokens
 	runRoom [lanes + 1][]token
+
+	chunks  *chunks // the input, if there are helpers
+	guessed bool    // the runs are a chunk's, and the input has yet to pass them
 }
 
 // startStream begins a stream, which cannot refer to the output of earlier ones.
@@ -24,12 +28,14 @@ func (d *decoder) step() (_ []byte, err error) {
 	switch {
 	case len(d.runs) > 0:
 		err = d.executeRuns()
+	case d.block == betweenBlocks && d.chunks != nil && d.chunks.hasTokensAt(d.in.position()):
+		d.runs, d.blockState, d.guessed = d.chunks.current.runs, d.chunks.current.state, true
 	case d.block == betweenBlocks:
 		err = d.readBlockHeader()
 	case d.block == storedBlock:
 		err = d.copyStored()
 	default:
-		d.runs, err = d.readTokens(d.runRoom[:0])
+		d.runs, err = d.readTokens(&d.tokens, d.runRoom[:0])
 	}
 	return d.out[start:d.written], err
 }
@@ -41,8 +47,12 @@ func (d *decoder) executeRuns() error {
 			return damage("a match refers to before the start")
 		}
 		if d.runs[0] = d.runs[0][n:]; len(d.runs[0]) > 0 {
-			break
+			return nil
 		}
+	}
+	if d.guessed {
+		d.chunks.passTokens(&d.in)
+		d.guessed, d.pace.blockStart = false, d.in.position()-d.pace.blockBits/2
 	}
 	return nil
 }

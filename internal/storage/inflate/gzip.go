@@ -1,7 +1,7 @@
 // Package inflate reads gzip (RFC 1952) and the DEFLATE data inside it (RFC
-// 1951). It exists for speed, which it gets from a bit buffer that is topped up
-// without a branch, tables that give a code and its extra bits in one lookup,
-// and copies that are wider than the match.
+// 1951). It exists for speed. Codes are first turned into tokens, in several
+// lanes and on several threads at once, and the tokens then into output. Neither
+// step has a branch on whether a literal or a match comes next.
 package inflate
 
 import (
@@ -44,13 +44,26 @@ type gzipReader struct {
 	err       error
 }
 
-// NewGzipReader returns the data of every gzip member in r, in about 330 KB of
+// NewGzipReader returns the data of every gzip member in r, in about 400 KB of
 // memory. Zeros after a member are passed over. A member's checksum and size
 // are checked at its end, so the data can be trusted only once io.EOF is seen.
 // The error for data that is cut short wraps io.ErrUnexpectedEOF.
 func NewGzipReader(r io.Reader) io.Reader {
 	z := new(gzipReader)
 	z.in.r = r
+	return z
+}
+
+// NewSharedGzipReader is NewGzipReader for up to so many threads, which read ahead
+// within room bytes. It need not be closed: what they have begun ends within milliseconds.
+func NewSharedGzipReader(r io.Reader, room, threads int) io.Reader {
+	chunks := newChunks(r, room, threads)
+	// A second thread has enough to do with the output.
+	if threads < 3 || chunks.depth < 2 {
+		return NewGzipReader(r)
+	}
+	z := new(gzipReader)
+	z.in.r, z.chunks = chunks, chunks
 	return z
 }
 

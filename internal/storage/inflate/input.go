@@ -23,6 +23,12 @@ type input struct {
 	buf    [inputSize + 2*lookahead + laneReach]byte
 }
 
+// restart goes to a position, from whose byte on r has the data.
+func (in *input) restart(r io.Reader, position int64) {
+	in.r, in.err, in.passed, in.bit, in.end = r, nil, position/8, int(position%8), 0
+	in.read()
+}
+
 // fill makes sure of lookahead bytes, unless the data ends before that.
 func (in *input) fill() {
 	if in.err == nil && in.end-in.bit/8 <= lookahead {

@@ -102,8 +102,8 @@ near: \
 	JMP     back; \
 stop: \
 	INCL    bit; \
-	LEAQ    (LANE(i)-TOKENS)(ROW), AX; \
-	SUBQ    STATE, AX; \
+	LEAQ    LANE(i)(ROW), AX; \
+	SUBQ    TOKENS(STATE), AX; \
 	SHRL    $3, AX; \
 	MOVQ    STOPPED(STATE), CX; \
 	MOVW    AX, STOPS(STATE)(CX*2); \
@@ -118,7 +118,7 @@ stop: \
 TEXT ·runLanesBMI2(SB), NOSPLIT, $24-24
 	MOVQ t+0(FP), STATE
 	MOVQ steps+8(FP), AX
-	LEAQ TOKENS(STATE), ROW
+	MOVQ TOKENS(STATE), ROW
 	LEAQ (ROW)(AX*token__size), AX
 	MOVQ AX, end-8(SP)
 	MOVQ $const_noDistance, noDistance-16(SP)
@@ -153,8 +153,7 @@ row:
 	MOVQ R11, BITS(3)(STATE)
 	MOVQ R12, BITS(4)(STATE)
 	MOVQ R13, BITS(5)(STATE)
-	LEAQ TOKENS(STATE), AX
-	SUBQ AX, ROW
+	SUBQ TOKENS(STATE), ROW
 	SHRQ $3, ROW
 	MOVQ ROW, ret+16(FP)
 	RET

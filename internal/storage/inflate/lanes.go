@@ -14,7 +14,7 @@ import (
 const (
 	lanes      = 6
 	mostSteps  = 1024
-	leastSteps = 64
+	leastSteps = 32
 	// bridge is the room that a lane has to go on alone, if it has not met the next.
 	bridge   = 264
 	laneRoom = mostSteps + bridge
@@ -32,9 +32,11 @@ const (
 	atBadCode
 )
 
+type roundTokens [lanes][laneRoom]token
+
 // round is one run of all lanes.
 type round struct {
-	tokens [lanes][laneRoom]token
+	tokens *roundTokens
 	bits   [lanes]int // where each lane stands
 	// stops lists, as lane*laneRoom + step, the tokens that are none since the
 	// block cannot go on there. The lane goes on from the next bit.
@@ -58,7 +60,7 @@ func (p *pace) plan(at int64, ahead int) (steps, spacing int) {
 	ahead = min(ahead, int(min(max(p.blockBits-done, (done-p.blockBits)/2), 1<<20)))
 	// The lanes overlap by what it takes to fall in step, and by how much their speeds differ.
 	const overlap, spread = 28, 1.0 / 24
-	steps = max(leastSteps, min(int(float64(ahead)/p.tokenBits/lanes*(1+2*spread))+overlap, mostSteps))
+	steps = min(int(float64(ahead)/p.tokenBits/lanes*(1+2*spread)+overlap)+leastSteps, mostSteps)
 	// Codes of nearly one length fall in step slowly, and a multiple of it starts in step.
 	return steps, int((float64(steps)*(1-spread)-overlap)*p.tokenBits)/24*24 + 24
 }
@@ -82,16 +84,15 @@ func (l *lane) cutAt(i int) {
 	}
 }
 
-// decodeRound appends to runs the next tokens of a coded block, which start before the
-// byte limit. They are valid until the next round.
-func (t *tokenizer) decodeRound(limit int, runs [][]token) ([][]token, outcome) {
-	r, first, last := &t.round, t.in.bit, 8*limit
+// decodeRound appends to runs the next tokens of a coded block, which lie in room.
+func (t *tokenizer) decodeRound(room *roundTokens, runs [][]token) ([][]token, outcome) {
+	r, first, last := &t.round, t.in.bit, 8*t.in.limit()
 	steps, spacing := t.pace.plan(t.in.position(), last-first)
 	for i := range r.bits {
 		r.bits[i] = min(first+i*spacing, last)
 	}
 	starts := r.bits
-	r.stopCount = 0
+	r.tokens, r.stopCount = room, 0
 	steps = t.runLanes(steps)
 
 	var run []token // the latest, which ends at t.in.bit
@@ -111,7 +112,7 @@ func (t *tokenizer) decodeRound(limit int, runs [][]token) ([][]token, outcome) 
 		} else if l.bitOf(from) != t.in.bit {
 			break
 		}
-		if i == 0 && steps > leastSteps/2 {
+		if i == 0 {
 			t.pace.tokenBits += (float64(l.end-l.start)/float64(steps) - t.pace.tokenBits) * float64(steps) / (mostSteps + mostSteps/4)
 		}
 		l.cutAt(r.firstStop(i, from))

@@ -23,7 +23,7 @@ func startsGzip(head []byte) bool {
 
 // gzipMembers cuts an archive between members that tell their length, as BGZF's
 // do. From the first other one on, it is one stream.
-func gzipMembers(source *bufio.Reader) cutter {
+func gzipMembers(source *bufio.Reader, room, threads int) cutter {
 	var streamed bool
 	return func(most int) (*part, error) {
 		if streamed {
@@ -41,7 +41,7 @@ func gzipMembers(source *bufio.Reader) cutter {
 		}
 		if streamed = stored == nil; streamed {
 			// What follows a member is judged otherwise than the start of a file.
-			return &part{stream: inflate.NewGzipReader(io.MultiReader(strings.NewReader(emptyMember), source))}, nil
+			return &part{stream: inflate.NewSharedGzipReader(io.MultiReader(strings.NewReader(emptyMember), source), room, threads)}, nil
 		}
 		return &part{size: size + 1, decode: func(dst []byte) ([]byte, error) {
 			return readWhole(inflate.NewGzipReader(bytes.NewReader(stored)), dst[:size+1])

@@ -201,7 +201,7 @@ func (c codec) open(source *bufio.Reader, room, threads int) (io.ReadCloser, err
 	}
 	switch c {
 	case gzipCodec:
-		return newPartReader(gzipMembers(source), room, threads), nil
+		return newPartReader(gzipMembers(source, room, threads), room, threads), nil
 	case zstdCodec:
 		return zstd.NewReader(source, room, threads), nil
 	case lz4Codec:
