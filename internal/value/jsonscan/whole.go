@@ -11,7 +11,7 @@ import (
 
 const (
 	// longestTree bounds the values that fastjson parses, since its tree can take
-	// a hundred times their size. Longer ones are handed to it a child at a time.
+	// a hundred times their size.
 	longestTree = 8 << 10
 	// nestedPathRoom bounds the bytes of the nested paths that Paths yields, which
 	// repeat their prefixes and so could far outgrow the line.
@@ -26,20 +26,6 @@ func Valid(s string) bool {
 	s = s[skipSpace(s, 0):]
 	n, _ := ValidPrefix(s)
 	return n > 0 && skipSpace(s, n) == len(s)
-}
-
-// withTree calls use with the tree of a valid value, unless that is too large.
-func withTree(value string, use func(*fastjson.Value)) (used bool) {
-	if len(value) > longestTree {
-		return false
-	}
-	parser := parsers.Get()
-	defer parsers.Put(parser)
-	tree, err := parser.Parse(value)
-	if err == nil { // it stops one level short of MaxDepth
-		use(tree)
-	}
-	return err == nil
 }
 
 // Compact returns a valid value without the white space between its tokens.
@@ -66,22 +52,20 @@ func AppendCompact(dst []byte, value string) []byte {
 	if !isNested(value) || !mayHoldSpace(value) {
 		return append(dst, value...)
 	}
-	// MarshalTo spells a string anew only if it has been read.
-	if withTree(value, func(tree *fastjson.Value) { dst = tree.MarshalTo(dst) }) {
-		return dst
-	}
-	dst = append(dst, value[0])
-	first := len(dst)
-	for key, child := range children(value) {
-		if len(dst) > first {
-			dst = append(dst, ',')
+	from := 0
+	for i := 0; i < len(value); {
+		switch c := value[i]; {
+		case c == '"':
+			i = skipString(value, i+1)
+		case isSpace(c):
+			dst = append(dst, value[from:i]...)
+			i = skipSpace(value, i)
+			from = i
+		default:
+			i++
 		}
-		if key != "" {
-			dst = append(append(dst, key...), ':')
-		}
-		dst = AppendCompact(dst, child)
 	}
-	return append(dst, value[0]+'}'-'{')
+	return append(dst, value[from:]...)
 }
 
 func isNested(value string) bool { return value[0] == '{' || value[0] == '[' }
@@ -136,8 +120,13 @@ type pathWalker struct {
 }
 
 func (w *pathWalker) inside(path, value string) {
-	if isNested(value) && w.room > 0 {
-		withTree(value, func(tree *fastjson.Value) { w.descend(path, tree) })
+	if !isNested(value) || w.room <= 0 || len(value) > longestTree {
+		return
+	}
+	parser := parsers.Get()
+	defer parsers.Put(parser)
+	if tree, err := parser.Parse(value); err == nil { // it stops one level short of MaxDepth
+		w.descend(path, tree)
 	}
 }
 
