@@ -35,6 +35,7 @@ type Plan struct {
 	joins    []JoinStats
 	query    *Query
 	columns  int // the outputs of all sides
+	widest   int // the most columns that were added at once
 	calendar timestamp.Calendar
 	markers  *decimal.Markers
 	patterns struct {

@@ -103,13 +103,17 @@ func Parse(j job.Job, admit Admit) (*Query, error) {
 		p.steps = append(p.steps, p.parseStep(s))
 	}
 	p.partitionBy = p.keys("--partition-by", j.Writing.PartitionBy, expr.ParseList)
+	if p.refused() {
+		p.err = p.admitTerms() // now that all have been counted
+	}
 	if p.err != nil {
 		return nil, classify(p.err)
 	}
 	return p.Query, nil
 }
 
-// parser parses nothing after its first error.
+// parser keeps nothing after its first error. If that is a lack of memory, it
+// goes on counting terms, so that the refusal can say how much all would take.
 type parser struct {
 	*Query
 	joins int
@@ -121,6 +125,8 @@ func (p *parser) fail(err error) {
 		p.err = err
 	}
 }
+
+func (p *parser) refused() bool { return errors.As(p.err, new(refusal)) }
 
 func (p *parser) parseStep(s job.Step) step {
 	parsed := step{Step: s, byAppearance: len(s.Order) == 1 && s.Order[0] == "input"}
@@ -198,7 +204,7 @@ func (p *parser) one(flag, source string) *expr.Node {
 // list reads the lists that a repeated flag gave.
 func (p *parser) list(flag string, sources []string, parse func(string) ([]expr.Item, error)) (all []expr.Item) {
 	for _, source := range sources {
-		if p.err != nil {
+		if p.err != nil && !p.refused() {
 			return nil
 		}
 		items, err := parse(source)
@@ -213,7 +219,9 @@ func (p *parser) list(flag string, sources []string, parse func(string) ([]expr.
 			p.fail(checkWindow(flag, n))
 		}
 		p.fail(p.admitTerms())
-		all = append(all, items...)
+		if p.err == nil {
+			all = append(all, items...)
+		}
 	}
 	if at := slices.IndexFunc(all, isStar); at != None && (flag != "--map" || slices.ContainsFunc(all[at+1:], isStar)) {
 		p.fail(fmt.Errorf("%s: %w", flag, all[at].Expr.Errorf("* stands for every column, once in --map; the whole record is line(), and the number of records is count")))

@@ -118,29 +118,34 @@ func (p *Plan) admitJoin(sides [2]*Side) error {
 }
 
 func (p *Plan) admitStage(more, weight int) error {
-	columns := p.columns + more
-	if p.query.terms+columns <= usualTerms {
+	p.widest = max(p.widest, more*weight)
+	q := p.query
+	if q.terms+p.columns+more <= usualTerms {
 		return nil
 	}
 	once, eachTask := p.inputMemory()
-	once += memory.Size(p.query.terms*planMemory + (p.columns+more*weight)*columnMemory)
-	return p.query.fitPart(once, eachTask+memory.Size(more*weight*vectorMemory), fmt.Sprintf("the stages compute or carry %d columns or more", columns))
+	soFar := memory.Size(q.terms*planMemory + (p.columns+more*weight)*columnMemory)
+	if q.fit(once+soFar, eachTask+memory.Size(more*weight*vectorMemory), "") == nil {
+		return nil
+	}
+	wholeOnce, wholeEach := q.mostMemory(p.widest)
+	return q.fit(once+max(soFar, wholeOnce), eachTask+wholeEach, fmt.Sprintf("the stages compute or carry %d columns or more", p.columns+more))
 }
 
 // admitTerms accounts for the terms that have been parsed.
 func (q *Query) admitTerms() error {
-	if q.terms <= usualTerms {
+	if q.terms <= usualTerms || q.fit(memory.Size(q.terms*planMemory), 0, "") == nil {
 		return nil
 	}
-	return q.fitPart(memory.Size(q.terms*planMemory), 0, fmt.Sprintf("the expressions have %d terms or more", q.terms))
+	once, eachTask := q.mostMemory(0)
+	return q.fit(once, eachTask, fmt.Sprintf("the expressions have %d terms", q.terms))
 }
 
-// fitPart is fit for a plan that is not finished. Its refusal asks for room for the rest too.
-func (q *Query) fitPart(once, eachTask memory.Size, what string) error {
-	if q.fit(once, eachTask, what) == nil {
-		return nil
-	}
-	return q.fit(once*3/2, eachTask*3/2, what)
+// mostMemory is what a plan that does not fit asks for: enough for every term, and for
+// so many columns of the input, to be a vector in every step.
+func (q *Query) mostMemory(columns int) (once, eachTask memory.Size) {
+	width := q.terms + columns
+	return memory.Size(q.terms*planMemory + width*max(1, len(q.Job.Steps))*columnMemory), memory.Size(width * vectorMemory)
 }
 
 func (q *Query) fit(once, eachTask memory.Size, what string) error {

@@ -14,11 +14,12 @@ const (
 )
 
 // holds reports whether so many columns fit in the room that there is for them.
-// If not, the refusal asks for enough for most of them.
+// If not, the refusal asks for enough for most of them, and for the head.
 func (in *input) holds(columns, most int, each memory.Size) bool {
 	if in.refusal == nil && in.room > 0 && memory.Size(columns)*each > in.room {
 		what := fmt.Sprintf("a record with %d columns or more, which is held like one", columns)
-		in.refusal = &memory.ShortError{What: what, Need: memory.Size(most) * each / memory.RecordCopies}
+		need := max(memory.Size(most)*each/memory.RecordCopies, memory.Size(len(in.text)))
+		in.refusal = &memory.ShortError{What: what, Need: need}
 	}
 	return in.refusal == nil
 }

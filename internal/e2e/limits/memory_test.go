@@ -117,7 +117,7 @@ var memoryCases = []memoryCase{
 	{name: "12M sort", line: "sort --format text long12M.csv", refusable: true, asks: 128 * memory.MiB},
 	{name: "12M key and value", line: "sort --by pad long12M.csv", refusable: true, asks: 384 * memory.MiB},
 	{name: "vast sort", line: "sort --by c1 vast.csv"},
-	{name: "vast to", line: "run --to jsonl vast.csv", refusable: true, asks: 512 * memory.MiB},
+	{name: "vast to", line: "run --to jsonl vast.csv", refusable: true, asks: 384 * memory.MiB},
 	{name: "vast sort to", line: "sort --by c1 --to jsonl vast.csv", refused: true},
 	{name: "vast join", line: "join --on c1 --right-on more vast.csv one.csv", refused: true},
 	{name: "vaster group", line: "run --key c1 --reduce count vaster.csv", refusable: true, asks: 128 * memory.MiB},
@@ -177,13 +177,8 @@ func TestMemoryLimit(t *testing.T) {
 			var sums []string
 			for limit := range strings.SplitSeq(cmp.Or(*memoryLimits, "32M"), ",") {
 				got := c.runWithin(t, dir, limit)
-				// Memory is charged as things are built, so a refusal knows only what the job needs so far.
-				for within, tries := limit, 0; c.refusable && tries < 4; tries++ {
-					within = c.asked(t, got, within)
-					if within == "" {
-						break
-					}
-					got = c.runWithin(t, dir, within)
+				if asked := c.asked(t, got, limit); asked != "" && c.refusable {
+					got = c.runWithin(t, dir, asked)
 				}
 				if got.Status != 0 {
 					t.Fatalf("from %s on: exit %d: %.600s", limit, got.Status, got.Stderr)

@@ -40,14 +40,14 @@ func TestWidthWithinTheLimit(t *testing.T) {
 		"index of keys":     {line: index + "keys.jsonl words.log"},
 		"index of table":    {line: index + "columns.csv", refusal: "a record"},
 		"a list":            {line: "run --reduce count --where " + mrxtest.Numbered(`line==\"ip#\"`, "||", 3000) + " ips.log", prints: "100\n"},
-		"a vast list":       {line: "run --reduce count" + strings.Repeat(" --where "+mrxtest.Numbered(`line!=\"#\"`, "&&", 8000), 3) + " ips.log", refusal: "terms or more"},
+		"a vast list":       {line: "run --reduce count" + strings.Repeat(" --where "+mrxtest.Numbered(`line!=\"#\"`, "&&", 8000), 3) + " ips.log", refusal: "terms"},
 		"vast stages":       {line: "run --map " + mrxtest.Numbered("$#", ",", 16_000) + strings.Repeat(" then --order $1", 3) + " ips.log", refusal: "columns or more"},
 		"filter and stages": {line: "run --reduce count --where " + mrxtest.Numbered(`line!~\"w#\"`, "&&", 700) + strings.Repeat(" then --order 'count desc'", 9) + " ips.log", prints: "100\n"},
 		"vast late fields":  {line: "run" + strings.Repeat(" --order $1 then", 4) + " --map concat(" + mrxtest.Numbered("$#", ",", 7000) + ") ips.log", refusal: "columns or more"},
-		"vast truths":       {line: "run --limit 1" + strings.Repeat(" --map "+mrxtest.Numbered("n==#", ",", 10_000), 4) + " rows.csv", refusal: "terms or more"},
-		"vast check":        {line: "sort -c --by " + mrxtest.Numbered("n+#", ",", 12_000) + " rows.csv", refusal: "terms or more"},
+		"vast truths":       {line: "run --limit 1" + strings.Repeat(" --map "+mrxtest.Numbered("n==#", ",", 10_000), 4) + " rows.csv", refusal: "terms"},
+		"vast check":        {line: "sort -c --by " + mrxtest.Numbered("n+#", ",", 12_000) + " rows.csv", refusal: "terms"},
 		"long time":         {line: "index -o OUT --time if(" + mrxtest.Numbered("n>#", "||", 600) + ",at,at) rows.csv"},
-		"vast time":         {line: "index -o OUT --time if(" + mrxtest.Numbered("n==#", "||", 12_000) + ",at,at) rows.csv", refusal: "terms or more"},
+		"vast time":         {line: "index -o OUT --time if(" + mrxtest.Numbered("n==#", "||", 12_000) + ",at,at) rows.csv", refusal: "terms"},
 		"time by pattern":   {line: `index -o OUT --time 'if(match(n, "(` + wordList(11_000) + `)") == "", at, at)' rows.csv`, refusal: "regular expressions"},
 		"search":            {line: "search ips --count " + mrxtest.Numbered("ip#", " OR ", 20_000), prints: "100\n"},
 		"vast search":       {line: "search ips --count ip1 OR " + mrxtest.Numbered("#", " OR ", 35_000), refusal: "a query of 70001 words"},
@@ -61,11 +61,6 @@ func TestWidthWithinTheLimit(t *testing.T) {
 					t.Fatalf("it is not refused for its width: %.300s", got.Stderr)
 				}
 				got = job.runWithin(t, dir, asked)
-				// A plan is charged as it is built, so its refusal knows only what it needs so far.
-				for strings.Contains(got.Stderr, "the job needs") && job.asked(t, got, asked) != asked {
-					asked = job.asked(t, got, asked)
-					got = job.runWithin(t, dir, asked)
-				}
 				if got.Status != 0 {
 					t.Errorf("with %s: %.300s", asked, got.Stderr)
 				}
