@@ -16,6 +16,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/engine"
 	"mrx/internal/hadoop"
+	"mrx/internal/storage/remote"
 )
 
 // The exit statuses.
@@ -75,7 +76,14 @@ func asUsage(err error) error {
 // Main runs a command line and returns the exit status. If ctx ends first, it
 // returns once nothing of the job is left. The status is 0 if the result was
 // out by then.
-func Main(ctx context.Context, args []string) int { return newConsole().main(ctx, args) }
+func Main(ctx context.Context, args []string) int {
+	c := newConsole()
+	status := c.main(ctx, args)
+	if err := remote.CancelTokens(); err != nil {
+		c.report(err.Error())
+	}
+	return status
+}
 
 func (c *console) main(ctx context.Context, args []string) int {
 	ended := make(chan error, 1)

@@ -8,16 +8,22 @@ import (
 	"io/fs"
 	"path"
 	"strconv"
+	"strings"
 
 	"mrx/internal/base/memory"
 
 	"github.com/colinmarc/hdfs/v2"
 )
 
-// The library would take the stripes of such a file for plain blocks.
-var errErasureCoded = errors.New("mrx cannot use erasure-coded files; pipe the data through hdfs dfs")
-
 func (at location) hdfsPath() string { return path.Clean("/" + at.path) }
+
+// checkNotRaw refuses the names under which HDFS shows encrypted files as they are stored.
+func (at location) checkNotRaw() error {
+	if strings.HasPrefix(at.hdfsPath()+"/", "/.reserved/raw/") {
+		return errors.New("/.reserved/raw holds the ciphertext of encrypted files; leave that part of the path out")
+	}
+	return nil
+}
 
 func statusOf(info fs.FileInfo) *hdfs.FileStatus {
 	status, _ := info.Sys().(*hdfs.FileStatus) // always
@@ -25,8 +31,11 @@ func statusOf(info fs.FileInfo) *hdfs.FileStatus {
 }
 
 func versionOf(info fs.FileInfo) string {
-	status := statusOf(info)
-	return strconv.FormatUint(status.GetFileId(), 36) + "@" + strconv.FormatUint(status.GetModificationTime(), 36)
+	return version(statusOf(info).GetFileId(), statusOf(info).GetModificationTime())
+}
+
+func version(id, modified uint64) string {
+	return strconv.FormatUint(id, 36) + "@" + strconv.FormatUint(modified, 36)
 }
 
 func entryOf(at location, info fs.FileInfo) Entry {
@@ -45,6 +54,9 @@ func (c *cluster) info(ctx context.Context, name string) (info fs.FileInfo, err 
 }
 
 func (c *cluster) stat(ctx context.Context, at location) (Entry, error) {
+	if err := at.checkNotRaw(); err != nil {
+		return Entry{}, err
+	}
 	info, err := c.info(ctx, at.hdfsPath())
 	if err != nil {
 		return Entry{}, err
@@ -87,13 +99,21 @@ func eachIn(client *hdfs.Client, dir string, visit func(fs.FileInfo) bool) error
 	return err
 }
 
-func (c *cluster) read(ctx context.Context, at location, file Entry, offset, _ int64) (io.ReadCloser, error) {
+func (c *cluster) read(ctx context.Context, at location, file Entry, offset, end int64) (io.ReadCloser, error) {
 	s, err := c.borrow(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r := &blockReader{session: s, path: at.hdfsPath(), file: file}
-	if err := explainHDFS(r.open(offset)); err != nil {
+	info, err := s.Stat(r.path)
+	if err = r.check(info, err); err == nil && webReason(info) != "" {
+		s.giveBack(true)
+		body, err := c.readOverWeb(ctx, r.path, file, offset, end, int64(statusOf(info).GetBlocksize()))
+		return body, throughWeb(webReason(info), err)
+	} else if err == nil {
+		err = r.open(offset)
+	}
+	if err = explainHDFS(err); err != nil {
 		s.giveBack(!isPassing(err))
 		return nil, err
 	}
@@ -132,8 +152,6 @@ func (r *blockReader) check(info fs.FileInfo, err error) error {
 		return err
 	case err != nil || versionOf(info) != r.file.Version || info.Size() < r.file.Size:
 		return lastingError{errChanged}
-	case statusOf(info).GetEcPolicy() != nil:
-		return lastingError{errErasureCoded}
 	}
 	return nil
 }

@@ -40,6 +40,7 @@ type aside struct {
 	mu      sync.Mutex // keeps Release from running beside a write
 	session *session   // holds the lease of the current file; nil between files
 	current *hdfs.FileWriter
+	overWeb *webWriter // in place of those two
 	name    string // of the latest file
 	written int64
 	failure error // of a write, after which the file is not whole
@@ -49,6 +50,9 @@ func (c *cluster) create(at location, directory bool, _ *scratch.Space) (Output,
 	a := &aside{cluster: c, target: at.hdfsPath(), directory: directory}
 	if !directory && strings.HasSuffix(at.path, "/") {
 		return nil, errIsDirectory
+	}
+	if err := at.checkNotRaw(); err != nil {
+		return nil, err
 	}
 	a.dir = path.Join(path.Dir(a.target), asidePrefix+rand.Text())
 	a.ctx, a.cancel = context.WithCancel(context.Background())
@@ -81,6 +85,12 @@ func (a *aside) checkTarget(client *hdfs.Client) error {
 	}
 	if a.old = old; !a.directory {
 		return nil
+	}
+	// The rename would put an ordinary directory in its place.
+	if parent, err := client.Stat(path.Dir(a.target)); err != nil {
+		return err
+	} else if !storedAlike(old, parent) {
+		return lastingError{errors.New("the directory has an encryption zone or erasure coding of its own, which the result would replace; name a new one inside it")}
 	}
 	var occupied error
 	err = eachIn(client, a.target, func(info fs.FileInfo) bool {
@@ -125,17 +135,28 @@ func (a *aside) Next(name string) (io.Writer, error) {
 		if err != nil {
 			return err
 		}
-		err, again = explainHDFS(a.start(s, again)), true
+		dir, err := s.Stat(a.dir)
+		if err == nil {
+			err, again = a.makeRoom(s, again), true
+		}
+		if err == nil && webReason(dir) != "" {
+			s.giveBack(true)
+			a.overWeb, err = a.cluster.createOverWeb(a.ctx, a.name, webReason(dir))
+			return throughWeb(webReason(dir), err)
+		} else if err == nil {
+			err = a.start(s)
+		}
 		if err != nil {
 			s.giveBack(false)
-			return err
+			return explainHDFS(err)
 		}
 		a.session = s
 		return nil
 	})
 }
 
-func (a *aside) start(s *session, again bool) error {
+// makeRoom must follow a look at the aside: it would bring back one that was swept, without its earlier files.
+func (a *aside) makeRoom(s *session, again bool) error {
 	if again {
 		// The try before may have made the file, and lost the answer.
 		if err := s.RemoveAll(a.name); err != nil {
@@ -143,14 +164,12 @@ func (a *aside) start(s *session, again bool) error {
 		}
 	}
 	if folder := path.Dir(a.name); folder != a.dir {
-		// MkdirAll would bring back an aside that was swept, without its earlier files.
-		if _, err := s.Stat(a.dir); err != nil {
-			return err
-		}
-		if err := s.MkdirAll(folder, 0o777&^a.cluster.umask); err != nil {
-			return err
-		}
+		return s.MkdirAll(folder, 0o777&^a.cluster.umask)
 	}
+	return nil
+}
+
+func (a *aside) start(s *session) error {
 	defaults, err := s.ServerDefaults()
 	if err != nil {
 		return err
@@ -160,7 +179,7 @@ func (a *aside) start(s *session, again bool) error {
 	}
 	info, err := s.Stat(a.name)
 	if err == nil && statusOf(info).GetEcPolicy() != nil {
-		return lastingError{errErasureCoded}
+		return errors.New("its directory has become erasure-coded") // the next try sees that
 	}
 	return err
 }
@@ -168,6 +187,11 @@ func (a *aside) start(s *session, again bool) error {
 func (a *aside) Write(p []byte) (written int, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.overWeb != nil {
+		written, err = a.overWeb.Write(p)
+		a.written += int64(written)
+		return written, err
+	}
 	if a.session == nil {
 		return 0, fs.ErrClosed
 	}
@@ -192,20 +216,27 @@ func (a *aside) Write(p []byte) (written int, err error) {
 func (a *aside) Flush() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.session == nil {
+	switch {
+	case a.overWeb != nil:
+		if err := a.overWeb.finish(); err != nil {
+			return err
+		}
+		a.overWeb = nil
+	case a.session != nil:
+		err := a.keepWriting(func(closed bool) error {
+			if closed {
+				return nil
+			}
+			return a.closeFile()
+		})
+		if err != nil {
+			return err
+		}
+		a.session.giveBack(true)
+		a.session = nil
+	default:
 		return nil
 	}
-	err := a.keepWriting(func(closed bool) error {
-		if closed {
-			return nil
-		}
-		return a.closeFile()
-	})
-	if err != nil {
-		return err
-	}
-	a.session.giveBack(true)
-	a.session = nil
 	info, err := a.cluster.info(a.ctx, a.name)
 	if err != nil {
 		return err
@@ -235,6 +266,11 @@ func (a *aside) checkSize(info fs.FileInfo) error {
 
 // dropSession gives up the current file, if there is one.
 func (a *aside) dropSession() {
+	if a.overWeb != nil {
+		a.overWeb.stop(fs.ErrClosed)
+		<-a.overWeb.ended
+		a.overWeb = nil
+	}
 	if a.session != nil {
 		a.session.sever()
 		_ = a.current.Abandon() // only to end the library's goroutines

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -20,33 +21,60 @@ import (
 // cluster is a store in HDFS.
 type cluster struct {
 	retrier
+	host    string // a NameNode or a name service
+	site    Hadoop
 	options hdfs.ClientOptions
 	umask   fs.FileMode
 	active  atomic.Pointer[string] // the address of the NameNode that was last found so
+
+	login      *login // nil without Kerberos
+	delegation delegation
+	probed     atomic.Bool // for Kerberos that the configuration does not know of
+	web        func() (*web, error)
 
 	mu   sync.Mutex
 	idle []*session
 }
 
-// newCluster reads the user's Hadoop configuration.
-func newCluster(host string) (store, error) {
+// newCluster reads the user's Hadoop configuration, unless the cluster is among those granted.
+func newCluster(host string, granted Grants) (*cluster, error) {
+	if g, found := granted[host]; found {
+		return configureCluster(host, g.Site, g.Token)
+	}
 	h, err := LoadHadoop()
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{options: hdfs.ClientOptionsFromConf(hadoopconf.HadoopConf(h.Conf)), umask: 0o022}
-	if c.options.KerberosClient != nil {
-		return nil, errors.New("the cluster asks for Kerberos, which mrx does not speak; pipe the data through hdfs dfs")
-	}
+	return configureCluster(host, h, nil)
+}
+
+// configureCluster takes the token to log in with, if that is settled.
+func configureCluster(host string, h Hadoop, token *hdfs.Token) (_ *cluster, err error) {
+	c := &cluster{host: host, site: h, options: hdfs.ClientOptionsFromConf(hadoopconf.HadoopConf(h.Conf)), umask: 0o022}
 	if c.options.Addresses, err = h.Conf.NameNodes(host); err != nil {
 		return nil, err
 	}
+	if host == "" {
+		_, c.host = h.Conf.DefaultFS()
+	}
 	c.failsOver = len(c.options.Addresses) > 1
-	c.options.User = h.User
+	c.options.User, c.options.KerberosClient = h.User, nil
+	c.web = sync.OnceValues(c.newWeb)
 	if umask, err := strconv.ParseUint(h.Conf["fs.permissions.umask-mode"], 8, 9); err == nil {
 		c.umask = fs.FileMode(umask)
 	}
-	return c, nil
+	// The library would insist on the strongest in a list, and yet take the DataNode's first.
+	if setting := "dfs.data.transfer.protection"; h.Conf[setting] != "" && !strings.EqualFold(h.Conf["dfs.encrypt.data.transfer"], "true") {
+		least, err := h.weakest(setting)
+		if err != nil {
+			return nil, err
+		}
+		c.options.DataTransferProtection = least.String()
+	}
+	if h.Secured() {
+		err = c.logIn(token)
+	}
+	return c, err
 }
 
 // session is a client lent to one user at a time. The library takes no
@@ -70,7 +98,14 @@ func (c *cluster) borrow(ctx context.Context) (*session, error) {
 		s.giveBack(false)
 		c.dropIdle() // the others share its fate, and each could take long to show it
 	}
-	return c.connect(ctx)
+	s, err := c.connect(ctx)
+	if err != nil && c.login == nil && !c.probed.Load() {
+		if c.asksForKerberos(ctx) {
+			return nil, errUnexpectedKerberos
+		}
+		c.probed.Store(true)
+	}
+	return s, err
 }
 
 func (c *cluster) takeIdle() *session {
@@ -99,19 +134,25 @@ func (c *cluster) open(ctx context.Context, address string) (*session, error) {
 	s := &session{cluster: c, address: address, sever: sever, unbind: context.AfterFunc(ctx, sever)}
 	options := c.options
 	options.Addresses = []string{address}
-	options.NamenodeDialFunc = func(_ context.Context, network, address string) (net.Conn, error) {
+	options.DatanodeDialFunc = func(_ context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(life, network, address)
 		if err != nil {
 			return nil, err
 		}
 		return boundConn{conn, context.AfterFunc(life, func() { _ = conn.Close() })}, nil
 	}
-	options.DatanodeDialFunc = options.NamenodeDialFunc
+	var dialErr error // of which the library keeps only the text
+	options.NamenodeDialFunc = func(ctx context.Context, network, address string) (conn net.Conn, _ error) {
+		if conn, dialErr = options.DatanodeDialFunc(ctx, network, address); dialErr == nil && c.login != nil {
+			conn, dialErr = c.login.secure(conn)
+		}
+		return conn, dialErr
+	}
 	var err error
 	if s.Client, err = hdfs.NewClient(options); err != nil {
 		s.unbind()
 		sever()
-		return nil, explainHDFS(err)
+		return nil, explainHDFS(cmp.Or(dialErr, err))
 	}
 	return s, nil
 }
@@ -205,5 +246,13 @@ func exceptionOf(err error) string {
 
 type hdfsException interface {
 	error
-	hdfs.Error
+	Exception() string // its class
+	Message() string
 }
+
+// exception is one that did not come through the library.
+type exception struct{ class, text string }
+
+func (e exception) Error() string     { return e.text }
+func (e exception) Exception() string { return e.class }
+func (e exception) Message() string   { return e.text }

@@ -1,9 +1,11 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"os/user"
@@ -15,12 +17,16 @@ import (
 	"github.com/colinmarc/hdfs/v2"
 
 	"mrx/internal/storage/hadoopsite"
+	"mrx/internal/storage/kerberos"
 )
 
 // Hadoop is the user's Hadoop configuration and identity, as a plain value.
 type Hadoop struct {
 	Conf hadoopsite.Conf
+	// User counts only without Kerberos.
 	User string
+	// Authorities, if set, stand in for the trust store of ssl-client.xml.
+	Authorities [][]byte
 }
 
 // given stands in for the environment's configuration.
@@ -33,7 +39,7 @@ func LoadHadoop() (Hadoop, error) {
 	}
 	conf, err := loadSite()
 	h := Hadoop{Conf: conf, User: os.Getenv("HADOOP_USER_NAME")}
-	if err != nil || h.User != "" {
+	if err != nil || h.User != "" || h.Secured() {
 		return h, err
 	}
 	me, err := user.Current()
@@ -65,12 +71,17 @@ func loadSite() (hadoopsite.Conf, error) {
 // Use makes h this process's configuration. It must come before any use of HDFS.
 func (h Hadoop) Use() { given = &h }
 
+var clientSettings = []string{"dfs.", "fs.default", "fs.permissions.", "hadoop.security.authentication", "hadoop.rpc.protection"}
+
 // ForClients leaves out what a client of HDFS does not read, such as other stores' keys.
 func (h Hadoop) ForClients() Hadoop {
 	h.Conf = maps.Clone(h.Conf)
 	maps.DeleteFunc(h.Conf, func(name, _ string) bool {
-		return !strings.HasPrefix(name, "dfs.") && !strings.HasPrefix(name, "fs.default") && !strings.HasPrefix(name, "fs.permissions.")
+		return !slices.ContainsFunc(clientSettings, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	})
+	if h.servesHTTPS() {
+		h.Authorities, _ = h.authorities() // a client that needs them will look for its own
+	}
 	return h
 }
 
@@ -80,9 +91,39 @@ func (h Hadoop) Home() (string, error) {
 	if scheme != "viewfs" && (scheme != "hdfs" || host == "") {
 		return "", nil
 	}
-	// A name inside it is resolved, since the directory itself may hold other mount points.
-	inside, err := respellIn(h.Conf, scheme, host, h.Conf.Home(h.User)+"/"+asidePrefix)
-	return strings.TrimSuffix(inside, "/"+asidePrefix), err
+	homeOf := func(user string) (string, error) {
+		// A name inside it is resolved, since the directory itself may hold other mount points.
+		inside, err := respellIn(h.Conf, scheme, host, h.Conf.Home(user)+"/"+asidePrefix)
+		return strings.TrimSuffix(inside, "/"+asidePrefix), err
+	}
+	if !h.Secured() {
+		return homeOf(h.User)
+	}
+	// A NameNode has to say what the user is called, and the likely name leads to one.
+	likely, err := homeOf(likelyUser())
+	if err != nil {
+		return "", err
+	}
+	s, _, err := reach(likely)
+	if err != nil {
+		return "", err
+	}
+	c, isHDFS := s.(*cluster)
+	if !isHDFS {
+		return likely, nil
+	}
+	user, err := c.userName(context.Background())
+	if err != nil {
+		return "", err
+	}
+	return homeOf(user)
+}
+
+func likelyUser() string {
+	if user, err := kerberos.Find(); err == nil {
+		return firstComponent(user.Principal)
+	}
+	return cmp.Or(os.Getenv("USER"), "nobody")
 }
 
 // NewStaging makes a directory below parent, in HDFS, that only the user may
@@ -114,7 +155,7 @@ func NewStaging(parent string) (url string, remove func(), _ error) {
 	return at.asDirectory().url + name, a.Release, nil
 }
 
-// Adopt fails, among other cases, across encryption zones.
+// Adopt fails across encryption zones, and where the file is not coded as the directory asks.
 func (a *aside) Adopt(name, url string) bool {
 	s, at, err := reach(url)
 	from, isHDFS := s.(*cluster)
@@ -128,6 +169,11 @@ func (a *aside) Adopt(name, url string) bool {
 		}
 		if _, err := client.Stat(path.Join(a.dir, name)); err == nil {
 			return nil // an earlier try worked, and its answer was lost
+		}
+		if file, err := client.Stat(at.hdfsPath()); err != nil {
+			return err
+		} else if !storedAlike(file, dir) {
+			return fs.ErrInvalid
 		}
 		_ = client.Chown(at.hdfsPath(), "", statusOf(dir).GetGroup()) // as a new file would have, as far as the user may
 		return client.Rename(at.hdfsPath(), path.Join(a.dir, name))

@@ -67,7 +67,8 @@ func (e Entry) Same(other Entry) bool {
 type store interface {
 	stat(ctx context.Context, at location) (Entry, error)
 	list(ctx context.Context, dir location, wanted Wanted, account *memory.Account) ([]Entry, error)
-	// read returns the bytes from offset up to at least end, or errChanged unless the file is as listed.
+	// read returns the bytes from offset on, or errChanged unless the file is as listed. It may
+	// stop before end, if it gives io.EOF with the last of them.
 	read(ctx context.Context, at location, file Entry, offset, end int64) (io.ReadCloser, error)
 	create(at location, directory bool, space *scratch.Space) (Output, error)
 	fill(ctx context.Context, slot Slot, space *scratch.Space, write func(io.Writer) error) (pieces []string, _ error)
@@ -118,7 +119,8 @@ func (at location) blame(err error) error {
 
 var stores struct {
 	sync.Mutex
-	known map[location]store // by kind and host
+	known   map[location]store // by kind and host
+	granted Grants
 }
 
 // reach returns the store that url lies in, without contacting it.
@@ -135,7 +137,7 @@ func reach(url string) (store, location, error) {
 	}
 	var s store
 	if at.hdfs {
-		s, err = newCluster(at.host)
+		s, err = newCluster(at.host, stores.granted)
 	} else {
 		s, err = newBucket(at.host)
 	}
