@@ -73,6 +73,7 @@ func (c client) command(ctx context.Context, dir string, args ...string) *exec.C
 			command.Env = append(command.Env, name+"="+path)
 		}
 	}
+	command.Env = append(command.Env, loginEnvironment()...)
 	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, leaveTime
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGTERM) }
 	return command
@@ -127,7 +128,7 @@ func (e *Engine) streamingArgs(title, dir string, reducers int) []string {
 	if e.unstage == nil {
 		args = append(args, "-fs", "file:///")
 	}
-	for _, p := range slices.Concat([]Property{{"mapreduce.job.name", title}, {frameworkProperty, e.framework()}}, e.Properties, ownProperties) {
+	for _, p := range slices.Concat([]Property{{"mapreduce.job.name", title}, {frameworkProperty, e.framework()}}, e.Properties, e.tokenProperties(), ownProperties) {
 		args = append(args, "-D", p.Name+"="+p.Value)
 	}
 	task := "./" + binaryName + " " + TaskCommand + " "

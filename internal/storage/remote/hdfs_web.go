@@ -214,11 +214,12 @@ func (w *web) sendToDataNode(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
+// shunnedHosts has first the one that failed longest ago.
 func (w *web) shunnedHosts() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	maps.DeleteFunc(w.shunned, func(_ string, since time.Time) bool { return time.Since(since) > shunTime })
-	return slices.Collect(maps.Keys(w.shunned))
+	return slices.SortedFunc(maps.Keys(w.shunned), func(a, b string) int { return w.shunned[a].Compare(w.shunned[b]) })
 }
 
 var errWebStalled = errors.New("the DataNode has stopped answering")

@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -109,13 +108,15 @@ func (w *web) shunnedAt(ctx context.Context, path string, offset int64) (string,
 	}
 	nodes := found.LocatedBlocks.LocatedBlocks[0].Locations
 	var shunned []string
-	for _, node := range nodes {
-		if slices.Contains(hosts, node.HostName) {
-			shunned = append(shunned, net.JoinHostPort(node.IPAddr, strconv.Itoa(node.XferPort)))
+	for _, host := range hosts {
+		for _, node := range nodes {
+			if node.HostName == host {
+				shunned = append(shunned, net.JoinHostPort(node.IPAddr, strconv.Itoa(node.XferPort)))
+			}
 		}
 	}
-	if len(shunned) == len(nodes) {
-		return "", nil // one may be back
+	if len(shunned) == len(nodes) && shunned != nil {
+		shunned = shunned[1:] // the likeliest to be back
 	}
 	return strings.Join(shunned, ","), nil
 }

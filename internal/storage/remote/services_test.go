@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -79,15 +78,6 @@ func TestHDFSKeepsModesAndSweeps(t *testing.T) {
 	if modes := servers.HDFS("-stat", "%a", root+"/file", root+"/empty"); modes != "750\n750\n" {
 		t.Errorf("the modes are %q", modes)
 	}
-}
-
-func TestHDFSErasureCodingIsRefused(t *testing.T) {
-	servers := servertest.Shared(t)
-	root := servers.NewDirectory(servertest.HDFS)
-	servers.HDFS("-mkdir", root)
-	must(t, exec.Command("hdfs", "ec", "-setPolicy", "-policy", "RS-6-3-1024k", "-path", root).Run())
-	wantError(t, start(t, publish.Target{Path: root + "/out"}).Commit(), "erasure-coded")
-	wantNames(t, root, "")
 }
 
 func TestS3ListsManyObjects(t *testing.T) { testMany(t, servertest.S3) }

@@ -28,6 +28,9 @@ const (
 	YARN Server = "yarn"
 )
 
+// DataNode is one of the three that HDFS has, from 1. Stop takes it, and starting HDFS brings it back.
+func DataNode(n int) Server { return Server("datanode" + strconv.Itoa(n)) }
+
 // Set is one set of servers. The test's environment points at it, so that mrx,
 // hadoop, hdfs, mapred and yarn find it.
 type Set struct{ t *testing.T }
@@ -37,7 +40,7 @@ type Set struct{ t *testing.T }
 func Shared(t *testing.T) Set {
 	t.Helper()
 	s := Set{t}
-	for variable := range strings.SplitSeq(s.run("bash", "-ec", `eval "$("$0" env)"; env -0`, script()), "\x00") {
+	for variable := range strings.SplitSeq(s.Run("bash", "-ec", `eval "$("$0" env)"; env -0`, script()), "\x00") {
 		if name, value, ok := strings.Cut(variable, "="); ok && name != "PWD" && os.Getenv(name) != value {
 			t.Setenv(name, value)
 		}
@@ -51,18 +54,28 @@ func Private(t *testing.T, servers ...Server) Set {
 	t.Setenv("MRX_SERVERS", t.TempDir())
 	t.Setenv("MRX_SERVERS_PORT", strconv.Itoa(freePorts()))
 	s := Shared(t)
-	t.Cleanup(func() { s.run(script(), "stop") })
+	t.Cleanup(func() { s.Run(script(), "stop") })
 	for _, server := range servers {
 		s.Start(server)
 	}
 	return s
 }
 
+// Secured returns the shared set's twin, which asks for Kerberos, as its superuser. It starts
+// HDFS, or restarts it if it has another level of protection; see .ci/servers.
+func Secured(t *testing.T, protection string) Set {
+	t.Helper()
+	t.Setenv("MRX_SERVERS_PROTECTION", protection)
+	s := Shared(t)
+	s.Start(HDFS)
+	return s
+}
+
 // Start returns once the server is ready. It has the data that it had when stopped.
-func (s Set) Start(server Server) { s.run(script(), "start", string(server)) }
+func (s Set) Start(server Server) { s.Run(script(), "start", string(server)) }
 
 // Stop kills the server.
-func (s Set) Stop(server Server) { s.run(script(), "stop", string(server)) }
+func (s Set) Stop(server Server) { s.Run(script(), "stop", string(server)) }
 
 // NewDirectory returns the URL, without a final slash, of a new place in HDFS or S3.
 func (s Set) NewDirectory(server Server) string {
@@ -75,6 +88,16 @@ func (s Set) NewDirectory(server Server) string {
 		s.t.Fatalf("%v; start the servers with .ci/servers start", err)
 	}
 	return "s3://" + name
+}
+
+// NewColdDirectory makes an erasure-coded directory, whose files lie on all three DataNodes.
+func (s Set) NewColdDirectory() string {
+	s.t.Helper()
+	url := s.NewDirectory(HDFS)
+	s.HDFS("-mkdir", url)
+	s.Run("hdfs", "ec", "-setPolicy", "-path", url)
+	s.Run("hdfs", "storagepolicies", "-setStoragePolicy", "-policy", "COLD", "-path", url)
+	return url
 }
 
 // S3Client returns a client that owes nothing to mrx.
@@ -91,10 +114,11 @@ func (s Set) S3Client() *minio.Client {
 // HDFS runs "hdfs dfs" and returns its standard output.
 func (s Set) HDFS(args ...string) string {
 	s.t.Helper()
-	return s.run("hdfs", append([]string{"dfs"}, args...)...)
+	return s.Run("hdfs", append([]string{"dfs"}, args...)...)
 }
 
-func (s Set) run(program string, args ...string) string {
+// Run returns the standard output of a program that must succeed.
+func (s Set) Run(program string, args ...string) string {
 	s.t.Helper()
 	var stderr strings.Builder
 	command := exec.Command(program, args...)

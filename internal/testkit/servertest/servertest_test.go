@@ -17,7 +17,7 @@ func TestHadoopStreamingRunsOnYARN(t *testing.T) {
 	}
 	s.HDFS("-put", words, root+"-in")
 	// Only a task that YARN has started is given a CONTAINER_ID.
-	s.run("mapred", "streaming", "-input", root+"-in", "-output", root,
+	s.Run("mapred", "streaming", "-input", root+"-in", "-output", root,
 		"-mapper", `bash -c 'cat; echo ${CONTAINER_ID%%_*}'`, "-reducer", "uniq")
 	if got := strings.Join(strings.Fields(s.HDFS("-cat", root+"/part-*")), " "); got != "a b container" {
 		t.Errorf("got %q", got)
