@@ -13,19 +13,15 @@ import (
 	"mrx/split/parquet"
 )
 
-func listsName(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(other string) bool { return hive.SameName(other, name) })
-}
-
 // hasOwn reports whether a file's head shows a column in the file itself.
 func hasOwn(layout job.Layout, name string) bool {
-	return listsName(layout.Names, name) || slices.Contains(layout.Paths, name)
+	return hive.Lists(layout.Names, name) || slices.Contains(layout.Paths, name)
 }
 
 // named returns the columns of a file's folders that the job may read.
 func (r Rules) named(file string) []hive.Column {
 	return slices.DeleteFunc(hive.Columns(file), func(c hive.Column) bool {
-		return !listsName(r.Needs.Names, c.Name) && !listsName(r.Needs.Optional, c.Name)
+		return !hive.Lists(r.Needs.Names, c.Name) && !hive.Lists(r.Needs.Optional, c.Name)
 	})
 }
 
@@ -35,7 +31,7 @@ func (s *Side) folderNames() (names []string, width int64) {
 	for _, file := range s.List.All() {
 		var added int64
 		for _, c := range slices.Backward(s.named(file.Name)) {
-			if !listsName(names, c.Name) {
+			if !hive.Lists(names, c.Name) {
 				names = append(names, c.Name)
 			}
 			added += int64(len(c.Value)) + 1
@@ -64,7 +60,7 @@ func (r Rules) detectInFolders(name string, head []byte, whole bool) (job.Layout
 	}
 	known := len(given)
 	for _, c := range r.named(name) {
-		if !listsName(given, c.Name) && (err != nil || !hasOwn(layout, c.Name)) {
+		if !hive.Lists(given, c.Name) && (err != nil || !hasOwn(layout, c.Name)) {
 			given = append(slices.Clip(given), c.Name)
 		}
 	}
@@ -76,7 +72,7 @@ func (r Rules) detectInFolders(name string, head []byte, whole bool) (job.Layout
 
 func without(needs job.Needs, names []string) job.Needs {
 	if len(names) > 0 {
-		needs.Names = slices.DeleteFunc(slices.Clone(needs.Names), func(name string) bool { return listsName(names, name) })
+		needs.Names = slices.DeleteFunc(slices.Clone(needs.Names), func(name string) bool { return hive.Lists(names, name) })
 	}
 	return needs
 }
@@ -109,9 +105,9 @@ func (r *Reader) bindFolders(file string, layout job.Layout) ([]column.Field, er
 			}
 		case found && heldAsNumbers(*r.First, field):
 			return nil, fmt.Errorf("only its folder gives it %s, as text, and other files have that as a typed column; read them apart", hint.Value(field.Name))
-		case found || r.Reading.Union && listsName(r.First.Folders, field.Name):
+		case found || r.Reading.Union && hive.Lists(r.First.Folders, field.Name):
 			r.folders, fields[i] = append(r.folders, folderValue{i, c.Value, false}), column.Field{Kind: column.File}
-		case listsName(r.First.Folders, field.Name):
+		case hive.Lists(r.First.Folders, field.Name):
 			return nil, fmt.Errorf("no column is named %s, and unlike other files this one is in no folder of that name; "+
 				"--union takes a column that a file lacks as empty", hint.Value(field.Name))
 		}

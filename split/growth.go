@@ -19,8 +19,8 @@ import (
 // unfinished record. If it grows only later, the job learns that at its end.
 
 const (
-	// pause is how long a busy writer may take between two parts of a line.
-	pause = 50 * time.Millisecond
+	// writerDelay is how long a busy writer may take between two parts of a line.
+	writerDelay = 50 * time.Millisecond
 	// finishedAfter is how long a file must have rested for its growth not to be looked for.
 	finishedAfter = 24 * time.Hour
 )
@@ -52,8 +52,8 @@ func (f File) SizeNow(opened Bytes) (int64, error) {
 // last line is unended and has only just been written, it gives the writer a moment.
 func (f File) HasGrown(opened Bytes, unended bool) (bool, error) {
 	size, err := f.SizeNow(opened)
-	if age := f.sinceChange(); err == nil && size == f.Size && unended && 0 <= age && age < pause && !f.InArchive() {
-		time.Sleep(pause - age)
+	if age := f.sinceChange(); err == nil && size == f.Size && unended && 0 <= age && age < writerDelay && !f.InArchive() {
+		time.Sleep(writerDelay - age)
 		size, err = f.SizeNow(opened)
 	}
 	return f.Grew || size > f.Size, err

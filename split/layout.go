@@ -92,7 +92,8 @@ func tooLong(w window, offset int64, seen []byte, layout job.Layout) *memory.Sho
 			short.Need += memory.Size(end + 1)
 			break
 		}
-		if short.Need += memory.Size(len(data)); edge != format.More || err != nil {
+		short.Need += memory.Size(len(data))
+		if edge != format.More || err != nil {
 			break
 		}
 	}

@@ -35,7 +35,8 @@ func (r Rules) detect(name string, head []byte, whole bool) (job.Layout, error) 
 		return lines, nil
 	}
 	if at := bytes.Index(head, hole[:]); at >= 0 {
-		if head, whole = head[:at], true; at == 0 {
+		head, whole = head[:at], true
+		if at == 0 {
 			return lines, nil
 		}
 	}

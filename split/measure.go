@@ -22,7 +22,9 @@ func (s *Source) Measure(ctx context.Context, side int, most int64) (length, rec
 			n, count, ok = head.measureParquet(most - length)
 		} else if head != nil && head.err == io.EOF {
 			n, count, ok = int64(len(head.buffer)), mostRecords(head.buffer, head.layout)+1, true
-		} else if ok = !file.Stream; ok {
+		} else if file.Stream {
+			return 0, 0, false
+		} else {
 			n, count, ok = s.measureFile(ctx, file, s.sides[side].Rules, most-length)
 		}
 		if !ok {

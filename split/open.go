@@ -90,11 +90,13 @@ type sequential struct {
 
 func (s *sequential) ReadAt(p []byte, offset int64) (n int, err error) {
 	if offset < int64(len(s.head)) {
-		if n = copy(p, s.head[offset:]); n == len(p) {
+		n = copy(p, s.head[offset:])
+		if n == len(p) {
 			return n, nil
 		}
 	}
-	if offset += int64(n); s.stream == nil || offset != s.offset {
+	offset += int64(n)
+	if s.stream == nil || offset != s.offset {
 		if err := s.Close(); err != nil {
 			return n, err
 		}
@@ -117,7 +119,8 @@ func (s *sequential) ReadAt(p []byte, offset int64) (n int, err error) {
 
 func (s *sequential) Close() error {
 	stream := s.stream
-	if s.stream = nil; stream == nil {
+	s.stream = nil
+	if stream == nil {
 		return nil
 	}
 	return stream.Close()

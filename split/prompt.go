@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// patience is how long records that have arrived wait for others to join them.
-	patience = 200 * time.Millisecond
+	// longestWait is how long records that have arrived wait for others to join them.
+	longestWait = 200 * time.Millisecond
 	// A pump has two blocks: one is filled while the other is read.
 	pumpBlock, pumpBlocks = 128 << 10, 2
 )
@@ -97,7 +97,7 @@ func (s *stream) fillPromptly(buffer []byte, n int) int {
 	defer func() { s.pump.deadline = time.Time{} }()
 	for n < len(buffer) && s.err == nil {
 		if n > 0 && s.pump.deadline.IsZero() {
-			s.pump.deadline = time.Now().Add(patience)
+			s.pump.deadline = time.Now().Add(longestWait)
 		}
 		read, err := s.pump.Read(buffer[n:])
 		if err == errLate {

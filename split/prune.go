@@ -103,7 +103,7 @@ func (p *pruner) settle(ctx context.Context) {
 	errs := p.lookAtHeads(len(p.waiting), func(i int, room memory.Size) error { return p.look(ctx, &p.waiting[i], room) })
 	for i, c := range p.waiting {
 		if c.own != nil {
-			isOwn := func(folder hive.Column) bool { return listsName(c.own, folder.Name) }
+			isOwn := func(folder hive.Column) bool { return hive.Lists(c.own, folder.Name) }
 			c.ruledOut = p.rulesOut(slices.DeleteFunc(p.rules.named(c.Name), isOwn))
 		}
 		// A file that could not be looked at is left for its task to read or report.

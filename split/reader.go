@@ -124,7 +124,8 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 	if stored == asParquet {
 		return r.readParquet(piece, byRanges(opened), piece.File.Size, visit)
 	}
-	if r.decoding = stored == asPacked; r.decoding {
+	r.decoding = stored == asPacked
+	if r.decoding {
 		r.extent.Fetched += piece.File.Size
 	}
 	var w window
@@ -150,7 +151,8 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 				err = blame(errCut)
 			}
 		}()
-		if w = mapped; r.Lend != nil {
+		w = mapped
+		if r.Lend != nil {
 			if whole := r.Lend(piece.File, local); whole != nil {
 				w = chunkWindow{Chunk: &Chunk{Data: whole, Last: true}}
 			}

@@ -191,7 +191,8 @@ func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 			if f == 0 || !head.empty {
 				firsts[i] = head.layout
 			}
-			if at = f; !head.empty {
+			at = f
+			if !head.empty {
 				break
 			}
 		}

@@ -85,7 +85,8 @@ func (r *Reader) readParquet(piece Piece, content io.ReaderAt, size int64, visit
 		return piece.blame(err)
 	}
 	defer func() {
-		if r.extent.Bytes += file.Fetched; !r.decoding {
+		r.extent.Bytes += file.Fetched
+		if !r.decoding {
 			r.extent.Fetched += file.Fetched
 		}
 	}()

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/storage/remote"
 )
 
 // flagSet is a command's flags, some of them in groups that commands share.
@@ -80,7 +81,8 @@ func (f *flagSet) parse(args []string) (words []string, err error) {
 			if err := f.Parse(args); err != nil {
 				return nil, f.explain(err)
 			}
-			if args = f.Args(); f.ArgsLenAtDash() >= 0 || len(args) == 0 {
+			args = f.Args()
+			if f.ArgsLenAtDash() >= 0 || len(args) == 0 {
 				return append(words, args...), nil
 			}
 		}
@@ -108,7 +110,8 @@ func (f *flagSet) explain(err error) error {
 		if advice := f.instead[unknown.GetSpecifiedName()]; advice != "" {
 			return fmt.Errorf("mrx %s has no flag -%s; %s", f.Name(), unknown.GetSpecifiedName(), advice)
 		}
-		if given = "-" + letters; len(letters) == 1 {
+		given = "-" + letters
+		if len(letters) == 1 {
 			return fmt.Errorf("mrx %s has no flag %s; see mrx %[1]s --help", f.Name(), given)
 		}
 	}
@@ -159,7 +162,8 @@ func (f *flagSet) after(name string, then func() error) {
 
 func (f *flagSet) text(p *string, name, kind, usage string) {
 	f.value(name, kind, usage, func(text string) error {
-		if *p = text; text == "" {
+		*p = text
+		if text == "" {
 			return errors.New("it is empty")
 		}
 		return nil
@@ -213,7 +217,8 @@ func choiceFlag[T ~string](f *flagSet, p *T, name, usage string, choices ...T) {
 		names[i] = string(choice)
 	}
 	f.value(name, strings.Join(names, "|"), usage, func(text string) error {
-		if *p = T(strings.ToLower(text)); !slices.Contains(choices, *p) {
+		*p = T(strings.ToLower(text))
+		if !slices.Contains(choices, *p) {
 			return fmt.Errorf("%s is not one of %s", hint.Value(text), strings.Join(names, ", "))
 		}
 		return nil
@@ -231,4 +236,14 @@ func oppositeFlags[T comparable](f *flagSet, p *T, values [2]T, names, usages [2
 			return nil
 		})
 	}
+}
+
+// path declares a flag that names a place on a disk or in a store.
+func (f *flagSet) path(p *string, name, kind, usage string) {
+	f.text(p, name, kind, usage)
+	long, _, _ := strings.Cut(name, ",")
+	f.after(long, func() (err error) {
+		*p, err = remote.Respell(*p)
+		return err
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mrx/internal/job"
+	"mrx/internal/storage/unpack"
 	"mrx/split/format"
 	"mrx/split/logformat"
 )
@@ -112,4 +113,11 @@ func (e *jobFlags) resolveInputFlags() error {
 		return errors.New("--rejects keeps the records that --skip-bad N passes over; add that flag")
 	}
 	return nil
+}
+
+func encodingFlag(f *flagSet, name *string) {
+	f.value("encoding", "NAME", "the input's, such as latin1, windows-1252 or shift_jis; the output is UTF-8", func(text string) error {
+		*name = text
+		return unpack.CheckEncoding(text)
+	})
 }

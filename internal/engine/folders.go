@@ -19,7 +19,7 @@ func (e *Engine) reportLostFolders(p *plan.Plan, files split.List) {
 		return
 	}
 	lacks := func(name string) bool {
-		return !slices.ContainsFunc(p.Style.Names, func(shown string) bool { return hive.SameName(shown, name) }) &&
+		return !hive.Lists(p.Style.Names, name) &&
 			!slices.ContainsFunc(p.Stages[len(p.Stages)-1].Folders, func(f plan.Folder) bool { return hive.SameName(f.Column, name) })
 	}
 	if slices.ContainsFunc(first.Names, lacks) {

@@ -16,8 +16,8 @@ import (
 
 const (
 	followPause = 500 * time.Millisecond
-	// patience is the rounds in a row that may fail, as they do when a log is rotated under them, before the user is told.
-	patience = 3
+	// quietFailures is the rounds in a row that may fail, as they do when a log is rotated under them, before the user is told.
+	quietFailures = 3
 )
 
 // Follow keeps the index in dir up to date until ctx ends. Each round is an update like any
@@ -32,7 +32,7 @@ func Follow(ctx context.Context, process *Process, options Options, dir logindex
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case err == nil:
-			if failures >= patience {
+			if failures >= quietFailures {
 				process.Report("following again")
 			}
 			failures = 0
@@ -41,16 +41,16 @@ func Follow(ctx context.Context, process *Process, options Options, dir logindex
 		default:
 			failures++
 			// What fails from the start is more likely a mistake than a mishap.
-			if failures == patience && !f.started && !logindex.IsFull(err) && !errors.Is(err, logindex.ErrLocked) {
+			if failures == quietFailures && !f.started && !logindex.IsFull(err) && !errors.Is(err, logindex.ErrLocked) {
 				return err
 			}
-			if failures == patience {
+			if failures == quietFailures {
 				process.reportf("%v; nothing is lost while the logs are kept, and --follow goes on trying", err)
 			}
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(followPause * time.Duration(1+min(failures/patience, 3))):
+		case <-time.After(followPause * time.Duration(1+min(failures/quietFailures, 3))):
 		}
 	}
 }

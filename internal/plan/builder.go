@@ -99,6 +99,14 @@ type resultColumn struct {
 	unnamed bool
 }
 
+func namesOf(columns []resultColumn) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.name
+	}
+	return names
+}
+
 func (p *Plan) newSide(in *Input) *Side {
 	spec := expr.Spec{Mark: p.Job.Mark, Missing: p.markers, Calendar: p.calendar, Reducers: agg.Names()}
 	return &Side{Input: in, From: From{None, None}, Ordinal: None, Spec: spec, plan: p}

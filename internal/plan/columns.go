@@ -216,10 +216,7 @@ func (b *builder) drop(places []int) error {
 
 // placesOf finds the columns that a flag names.
 func placesOf(flag string, items []expr.Item, columns []resultColumn) (places []int, _ error) {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.name
-	}
+	names := namesOf(columns)
 	for _, item := range items {
 		f := item.Expr.Field
 		at, exists := f.Place(len(names))

@@ -87,7 +87,8 @@ func (b *builder) streaming(p job.Pipeline) {
 		b.pipe(Map, piping)
 		return
 	}
-	if piping.Layout.Wrapped = h.Comparator != nil || h.Aggregate; h.Reducers > 1 {
+	piping.Layout.Wrapped = h.Comparator != nil || h.Aggregate
+	if h.Reducers > 1 {
 		piping.Layout.PartBytes = PartBytes
 	}
 	b.pipe(Sort, piping)
@@ -169,7 +170,8 @@ func (b *builder) commands(s step, last bool) (_ step, err error) {
 // makeLines has the open side compute the lines that a map command would write.
 func (b *builder) makeLines(piping *Piping, s step) (err error) {
 	side, values := b.side, s.values
-	if piping.Verbatim = values == nil; piping.Verbatim {
+	piping.Verbatim = values == nil
+	if piping.Verbatim {
 		values = []expr.Item{{Expr: lineNode()}}
 	}
 	var errs [3]error

@@ -46,17 +46,9 @@ func (b *builder) sortIntoFolders(items []expr.Item) error {
 	return err
 }
 
-func (b *builder) resultNames() []string {
-	names := make([]string, len(b.columns))
-	for i, c := range b.columns {
-		names[i] = c.name
-	}
-	return names
-}
-
 // resultName is what the result calls the column that n is, or else n's own text.
 func (b *builder) resultName(n *expr.Node) string {
-	if at, err := format.FindName(b.resultNames(), n.Field.Name); err == nil && n.Field.Kind == column.Name {
+	if at, err := format.FindName(namesOf(b.columns), n.Field.Name); err == nil && n.Field.Kind == column.Name {
 		return b.columns[at].name
 	}
 	if at := slices.IndexFunc(b.columns, func(c resultColumn) bool { return c.text == n.String() }); at != None {
@@ -69,16 +61,16 @@ func (b *builder) resultName(n *expr.Node) string {
 }
 
 func (b *builder) resultHas(name string) bool {
-	names := b.resultNames()
+	names := namesOf(b.columns)
 	if b.columns == nil {
 		names = b.side.Input.knownNames()
 	}
-	return slices.ContainsFunc(names, func(other string) bool { return hive.SameName(other, name) })
+	return hive.Lists(names, name)
 }
 
 // givenByFolders reports whether a column is one that the input's files lack, and their folders give.
 func (in *Input) givenByFolders(name string) bool {
-	return in.names == nil && slices.ContainsFunc(in.layout.Folders, func(other string) bool { return hive.SameName(other, name) })
+	return in.names == nil && hive.Lists(in.layout.Folders, name)
 }
 
 // withFolders adds to the columns of a join's side those that the job reads from its folders.

@@ -11,8 +11,8 @@ import (
 	"mrx/internal/value/decimal"
 )
 
-// MostReducers is the limit of one stage: a reducer's number is one byte of a key.
-const MostReducers = 250
+// mostReducers is the limit of one stage: a reducer's number is one byte of a key.
+const mostReducers = 250
 
 // grouping plans the reducers of one step.
 type grouping struct {
@@ -238,8 +238,8 @@ func (g *grouping) call(n *expr.Node, call agg.Call, args []expr.Item) (*expr.No
 	}
 	call.Sorted = call.Def.Ordered() && len(g.side.Order) > 0
 	result := g.add(call, indexes)
-	if len(g.reducers) > MostReducers {
-		return nil, n.Errorf("a stage can have at most %d reducers", MostReducers)
+	if len(g.reducers) > mostReducers {
+		return nil, n.Errorf("a stage can have at most %d reducers", mostReducers)
 	}
 	if err := g.reducers[len(g.reducers)-1].Check(); err != nil {
 		return nil, n.Errorf("%w", err)

@@ -163,7 +163,8 @@ func (w *needsWalk) noteOptional(name string) {
 func (w *needsWalk) join(j *join, reading job.Reading) {
 	var sides [2][]expr.Item
 	for i, on := range j.on {
-		if sides[i] = on; j.asOf[i] != nil {
+		sides[i] = on
+		if j.asOf[i] != nil {
 			sides[i] = append(slices.Clip(on), expr.Item{Expr: j.asOf[i]})
 		}
 	}

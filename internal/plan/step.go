@@ -214,12 +214,8 @@ func (s step) withAliases(in *Input, items []expr.Item) []expr.Item {
 
 // findColumn returns the column that n stands for, by name or by its own text.
 func findColumn(columns []resultColumn, n *expr.Node) *expr.Node {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.name
-	}
 	if n.Field.Kind == column.Name {
-		if i, err := format.FindName(names, n.Field.Name); err == nil {
+		if i, err := format.FindName(namesOf(columns), n.Field.Name); err == nil {
 			return columns[i].node
 		}
 	}

@@ -199,7 +199,8 @@ func (in *input) textLayout() (l job.Layout, err error) {
 		if !complete {
 			return l, ErrShortHead
 		}
-		if start += len(line); !in.isComment(line) {
+		start += len(line)
+		if !in.isComment(line) {
 			header = line
 		}
 	}

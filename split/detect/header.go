@@ -70,7 +70,8 @@ func (t *table) candidates() iter.Seq[int] {
 		most := 0
 		for i, r := range t.rows {
 			if r.filled > most {
-				if most = r.filled; !yield(i) {
+				most = r.filled
+				if !yield(i) {
 					return
 				}
 			}

@@ -170,7 +170,8 @@ func (t *table) compareWithBlanks(top int) comparison {
 			if t.wantsNumber(len(fields)) && kindOf(field) == words {
 				c.blankFaults++
 			}
-			if fields = append(fields, field); len(fields) == last {
+			fields = append(fields, field)
+			if len(fields) == last {
 				c.longEnough++
 				break
 			}

@@ -36,7 +36,8 @@ func (in *input) skipPreamble(known job.Format) error {
 		} else if rows < 0 {
 			rows = at
 		}
-		if at += len(line); complete {
+		at += len(line)
+		if complete {
 			last, lastStart, end = line, at-len(line), at
 		}
 	}
@@ -96,7 +97,8 @@ func (in *input) tableStart(known job.Format, from, last int) int {
 	}
 	// A remark of only labels, above values, is the header. Otherwise those that fit are rows.
 	for last > from && (v != isData || !below.hasOnlyLabels(r)) {
-		if r = below.measure(in.text, format.FooterStart(in.text[:last], in.newline, 1)); !fits(r) {
+		r = below.measure(in.text, format.FooterStart(in.text[:last], in.newline, 1))
+		if !fits(r) {
 			break
 		}
 		last = r.start
@@ -123,7 +125,8 @@ func (in *input) preamble() string {
 	var kept strings.Builder
 	for at := in.top; at < in.start; {
 		line, _ := in.lineAt(at)
-		if at += len(line); !in.isComment(line) {
+		at += len(line)
+		if !in.isComment(line) {
 			kept.WriteString(line)
 		}
 	}

@@ -31,10 +31,12 @@ type cell struct {
 // or newline after it, or len(s).
 func (d dialect) cut(s string) (c cell, end int) {
 	from := 0
-	if c.spaced = s != "" && s[0] == ' ' && d.sep[0] != ' '; c.spaced {
+	c.spaced = s != "" && s[0] == ' ' && d.sep[0] != ' '
+	if c.spaced {
 		from = 1
 	}
-	if c.quoted = d.quotes && from < len(s) && s[from] == '"'; c.quoted {
+	c.quoted = d.quotes && from < len(s) && s[from] == '"'
+	if c.quoted {
 		inside := s[from+1:]
 		n := d.escape.Closing(inside, 0)
 		if n < 0 {

@@ -122,7 +122,8 @@ func (t *table) isColumnOfCommaNumbers() bool {
 	found := false
 	for _, r := range t.rows {
 		if r.width > 1 {
-			if found = kindOf(strings.TrimSpace(r.text)) == number; !found {
+			found = kindOf(strings.TrimSpace(r.text)) == number
+			if !found {
 				break
 			}
 		}

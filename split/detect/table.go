@@ -61,7 +61,8 @@ func (in *input) sampleIn(d dialect, f job.Format, body int) *table {
 			line, _ := in.lineAt(at)
 			r = t.measure(in.text[:at+len(line)], at)
 		}
-		if at = r.end(); r.filled > 0 {
+		at = r.end()
+		if r.filled > 0 {
 			t.rows = append(t.rows, r)
 		}
 		if len(t.rows) == leastRows && t.repeatsFirstHeader(t.rows[0]) && t.isLikeFirstSoFar() {

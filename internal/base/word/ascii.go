@@ -18,3 +18,12 @@ func SurelyASCII(texts []string) bool {
 	}
 	return all&0x8080808080808080 == 0
 }
+
+// IsDigit reports whether c is an ASCII digit.
+func IsDigit(c byte) bool { return c-'0' < 10 }
+
+// IsLetter reports whether c is an ASCII letter.
+func IsLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
+// IsSpace reports whether c is a blank, a tab or a line end: the white space of JSON.
+func IsSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n') }

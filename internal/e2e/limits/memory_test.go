@@ -153,7 +153,7 @@ var memoryCases = []memoryCase{
 // newHardDirectory has the program that measures mrx.
 func newHardDirectory(t *testing.T) *hardDirectory {
 	dir := &hardDirectory{path: t.TempDir(), size: *memoryInput * 1e6, files: *memoryFiles}
-	mrxtest.Must(t, mrxtest.Install("internal/base/memory/peak", dir.path))
+	mrxtest.Must(t, mrxtest.Install("internal/testkit/peak", dir.path))
 	return dir
 }
 

@@ -131,3 +131,8 @@ func appendPercents(dst []byte, s string) []byte {
 	}
 	return dst
 }
+
+// Lists reports whether one of the names is that of the column.
+func Lists(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return SameName(other, name) })
+}

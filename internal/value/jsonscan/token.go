@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"strings"
 	"unsafe"
+
+	"mrx/internal/base/word"
 )
 
 // The scanning functions take a position in s and return the position after
@@ -49,12 +51,8 @@ func firstOfTwo(low, high uint64) int {
 	return n + firstMark(high)&-(n>>3)
 }
 
-func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n') }
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-
 func skipSpace(s string, i int) int {
-	for uint(i) < uint(len(s)) && isSpace(s[i]) {
+	for uint(i) < uint(len(s)) && word.IsSpace(s[i]) {
 		i++
 	}
 	return i
@@ -101,7 +99,7 @@ func hex4(s string, i int) rune {
 	var r rune
 	for end := i + 4; i < end; i++ {
 		switch c := at(s, i); {
-		case isDigit(c):
+		case word.IsDigit(c):
 			r = r<<4 | rune(c-'0')
 		case c|0x20-'a' < 6:
 			r = r<<4 | rune(c|0x20-'a'+10)
@@ -114,7 +112,7 @@ func hex4(s string, i int) rune {
 
 // skipDigits reads one digit or more.
 func skipDigits(s string, i int) int {
-	if !isDigit(at(s, i)) {
+	if !word.IsDigit(at(s, i)) {
 		return ^i
 	}
 	for ; i+8 <= len(s); i += 8 {
@@ -122,7 +120,7 @@ func skipDigits(s string, i int) int {
 			return i + firstMark(marks)
 		}
 	}
-	for isDigit(at(s, i)) {
+	for word.IsDigit(at(s, i)) {
 		i++
 	}
 	return i

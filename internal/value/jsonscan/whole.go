@@ -6,6 +6,7 @@ import (
 
 	"github.com/valyala/fastjson"
 
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
 
@@ -57,7 +58,7 @@ func AppendCompact(dst []byte, value string) []byte {
 		switch c := value[i]; {
 		case c == '"':
 			i = skipString(value, i+1)
-		case isSpace(c):
+		case word.IsSpace(c):
 			dst = append(dst, value[from:i]...)
 			i = skipSpace(value, i)
 			from = i

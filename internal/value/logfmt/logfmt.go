@@ -23,14 +23,14 @@ type Pair struct {
 // Next takes the first pair off the front of a line, if it has one.
 func (p *Pair) Next(line *string) bool {
 	s, i := *line, 0
-	for i < len(s) && isBlank(s[i]) {
+	for i < len(s) && word.IsSpace(s[i]) {
 		i++
 	}
 	if i == len(s) {
 		return false
 	}
 	from := i
-	for i < len(s) && s[i] != '=' && !isBlank(s[i]) {
+	for i < len(s) && s[i] != '=' && !word.IsSpace(s[i]) {
 		i++
 	}
 	*p = Pair{Key: s[from:i], Assigned: i < len(s) && s[i] == '='}
@@ -47,7 +47,7 @@ func (p *Pair) Next(line *string) bool {
 		}
 		return true
 	}
-	for i = 0; i < len(s) && !isBlank(s[i]); {
+	for i = 0; i < len(s) && !word.IsSpace(s[i]); {
 		i++
 	}
 	p.Raw, *line = s[:i], s[i:]
@@ -80,5 +80,3 @@ func (p *Pair) Text(arena *column.Arena) string {
 		out, s = utf8.AppendRune(out, r), tail
 	}
 }
-
-func isBlank(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n') }

@@ -2,7 +2,11 @@
 // for both the scanners and the index.
 package logline
 
-import "strings"
+import (
+	"strings"
+
+	"mrx/internal/base/word"
+)
 
 // FieldsDirective starts the line of a W3C log that names the values of the lines after it.
 const FieldsDirective = "#Fields:"
@@ -61,7 +65,7 @@ func ParseCRI(line string) (values [CRIWidth]string, partial, ok bool) {
 // ISOTimeEnd returns the end of the word like 2006-01-02T15:04:05Z that line starts with, or -1.
 func ISOTimeEnd(line string) int {
 	const clock = len("2006-01-02T")
-	if len(line) < clock || line[clock-1] != 'T' || line[4] != '-' || line[7] != '-' || !isDigit(line[0]) {
+	if len(line) < clock || line[clock-1] != 'T' || line[4] != '-' || line[7] != '-' || !word.IsDigit(line[0]) {
 		return -1
 	}
 	return ClockEnd(line, clock)
@@ -70,7 +74,7 @@ func ISOTimeEnd(line string) int {
 // ClockEnd returns the end of the word at line[at] if that starts like 15:04:05, or else -1.
 func ClockEnd(line string, at int) int {
 	end := at + len("15:04:05")
-	if end > len(line) || line[at+2] != ':' || line[at+5] != ':' || !isDigit(line[end-1]) {
+	if end > len(line) || line[at+2] != ':' || line[at+5] != ':' || !word.IsDigit(line[end-1]) {
 		return -1
 	}
 	if n := strings.IndexByte(line[end:], ' '); n >= 0 {
@@ -78,5 +82,3 @@ func ClockEnd(line string, at int) int {
 	}
 	return len(line)
 }
-
-func isDigit(c byte) bool { return c-'0' <= 9 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"mrx/internal/base/word"
 	"mrx/internal/value/decimal"
 )
 
@@ -11,7 +12,7 @@ const dateLen = len("2024-03-01")
 
 // StartsWithYear turns away, by a few bytes, most text that AppendSortable would.
 func StartsWithYear(s string) bool {
-	return len(s) >= dateLen && s[4] == s[7] && s[4]-'-' <= '/'-'-' && isDigit(s[0]) && isDigit(s[5])
+	return len(s) >= dateLen && s[4] == s[7] && s[4]-'-' <= '/'-'-' && word.IsDigit(s[0]) && word.IsDigit(s[5])
 }
 
 // IsPlainDate reports whether s is spelled as 2024-03-01 is. Such dates order by their bytes.

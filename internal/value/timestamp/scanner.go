@@ -1,6 +1,10 @@
 package timestamp
 
-import "strings"
+import (
+	"strings"
+
+	"mrx/internal/base/word"
+)
 
 // scanner reads the parts of a time. Once it has failed, what it returns means
 // nothing, so that a reader need only ask at the end.
@@ -8,9 +12,6 @@ type scanner struct {
 	rest   string
 	failed bool
 }
-
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 
 func (in *scanner) done() bool { return !in.failed && in.rest == "" }
 
@@ -61,7 +62,7 @@ func (in *scanner) blanks() {
 // letters returns the run of letters ahead, without taking it.
 func (in *scanner) letters() string {
 	n := 0
-	for n < len(in.rest) && isLetter(in.rest[n]) {
+	for n < len(in.rest) && word.IsLetter(in.rest[n]) {
 		n++
 	}
 	return in.rest[:n]
@@ -70,7 +71,7 @@ func (in *scanner) letters() string {
 // digitsAhead is the length of the run of digits ahead.
 func (in *scanner) digitsAhead() int {
 	n := 0
-	for n < len(in.rest) && isDigit(in.rest[n]) {
+	for n < len(in.rest) && word.IsDigit(in.rest[n]) {
 		n++
 	}
 	return n
@@ -78,7 +79,7 @@ func (in *scanner) digitsAhead() int {
 
 func (in *scanner) number(fewest, most int) int {
 	value, n := 0, 0
-	for ; n < most && n < len(in.rest) && isDigit(in.rest[n]); n++ {
+	for ; n < most && n < len(in.rest) && word.IsDigit(in.rest[n]); n++ {
 		value = value*10 + int(in.rest[n]-'0')
 	}
 	in.require(n >= fewest)
@@ -93,7 +94,7 @@ func (in *scanner) clock(c *civil) {
 	c.minute = in.number(2, 2)
 	if in.accept(':') {
 		c.second = in.number(2, 2)
-		if len(in.rest) > 1 && isDigit(in.rest[1]) && in.acceptOneOf(".,") != 0 {
+		if len(in.rest) > 1 && word.IsDigit(in.rest[1]) && in.acceptOneOf(".,") != 0 {
 			in.fraction(c)
 		}
 	}

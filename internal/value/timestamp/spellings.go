@@ -1,6 +1,10 @@
 package timestamp
 
-import "time"
+import (
+	"time"
+
+	"mrx/internal/base/word"
+)
 
 // pair is the value of two digits, or so far below zero that any sum of pairs is.
 func pair(s string, at int) int {
@@ -65,7 +69,7 @@ func (c *civil) readISORare(s string) bool {
 		c.month, c.day = in.number(2, 2), in.number(2, 2)
 		in.require(in.accept('T'))
 		c.hour, c.minute = in.number(2, 2), in.number(2, 2)
-		if isDigit(in.peek()) {
+		if word.IsDigit(in.peek()) {
 			if c.second = in.number(2, 2); in.acceptOneOf(".,") != 0 {
 				in.fraction(c)
 			}
@@ -107,7 +111,7 @@ func (c *civil) readSpelled(s string) bool {
 		in.dayFirst(c)
 	case 4:
 		in.yearFirst(c)
-		c.sortable = c.sortable && isDigit(s[0])
+		c.sortable = c.sortable && word.IsDigit(s[0])
 	default:
 		return false
 	}
@@ -138,7 +142,7 @@ func (in *scanner) yearFirst(c *civil) {
 	c.year = in.number(4, 4)
 	before := len(in.rest)
 	separator := in.acceptOneOf("-/. ")
-	named := isLetter(in.peek())
+	named := word.IsLetter(in.peek())
 	if named {
 		c.month = in.month()
 	} else {
@@ -155,7 +159,7 @@ func (in *scanner) dayFirst(c *civil) {
 	c.day = in.number(1, 2)
 	in.acceptWord("st", "nd", "rd", "th")
 	separator := in.acceptOneOf("-/. ")
-	if in.blanks(); isLetter(in.peek()) {
+	if in.blanks(); word.IsLetter(in.peek()) {
 		c.month = in.month()
 		in.require(1 <= c.day && c.day <= 31)
 		in.yearAfterName(c)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 	"mrx/internal/value/decimal"
 )
 
@@ -69,8 +70,8 @@ func Doubtful(s string) bool {
 
 // mayStartDate turns most text away by its first five bytes.
 func mayStartDate(s string) bool {
-	if isDigit(s[0]) {
-		return !isDigit(s[1]) || !isDigit(s[2]) || isDigit(s[3]) && !isDigit(s[4])
+	if word.IsDigit(s[0]) {
+		return !word.IsDigit(s[1]) || !word.IsDigit(s[2]) || word.IsDigit(s[3]) && !word.IsDigit(s[4])
 	}
 	month, weekday := nameStarting(s)
 	return month > 0 || weekday > 0

@@ -1,6 +1,10 @@
 package timestamp
 
-import "strings"
+import (
+	"strings"
+
+	"mrx/internal/base/word"
+)
 
 // zone reads whatever there is of Z, +01:00, CET, GMT+0100 or +0100 CET.
 func (in *scanner) zone(c *civil) {
@@ -21,7 +25,7 @@ func (in *scanner) zone(c *civil) {
 		return
 	}
 	hours, minutes := in.number(2, 2), 0
-	if in.accept(':') || isDigit(in.peek()) {
+	if in.accept(':') || word.IsDigit(in.peek()) {
 		minutes = in.number(2, 2)
 	}
 	in.require(hours < 24 && minutes < 60)
