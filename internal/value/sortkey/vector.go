@@ -19,7 +19,7 @@ const (
 	vectorText = 32
 )
 
-// appendUsualNumbers is appendNumbers for the leading numbers of one to seven
+// appendUsualNumbers is appendNumbers for the leading numbers of one to thirteen
 // digits. It returns how many it has taken.
 func appendUsualNumbers(dst []byte, keys []string, numbers []decimal.Num, flip uint64) ([]byte, int) {
 	const slot = 8

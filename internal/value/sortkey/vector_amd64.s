@@ -18,22 +18,27 @@ ALL(beyondScale, 0xffffffffffffffc0)
 
 ALL(one, 1)
 ALL(two, 2)
-ALL(nine, 9)
-ALL(below1e2, 99)
-ALL(below1e4, 9999)
-ALL(below1e6, 999999)
-ALL(below1e7, 9999999)
+ALL(below1e13, 9999999999999)
+ALL(twoTo52, 0x4330000000000000)           // as a float, whose low bits then are a whole number
+ALL(halfBelow, 0x432fffffffffffff)         // 2^52 - 0.5
+ALL(perHundredMillion, 0x3e45798ee2308c3a) // 1e-8
+ALL(hundredMillion, 100000000)
 ALL(tenThousand, 10000)
-ALL(perTenThousand, 0xd1b71759)       // 2^45 / 10^4
-ALL(hundreds, 0x0000006400000064)
-ALL(perHundred, 0x0000147b0000147b)   // 2^19 / 100
-ALL(oneByte, 0xff)
-ALL(twoBytes, 0xffff)
-ALL(threeBytes, 0xffffff)
-ALL(lowBits, 0x01010101)
-ALL(firstClass, 0xc1)                 // classUsual + 1
-LANES(packPairs, 0xffffffff06040200, 0xffffffff0e0c0a08, 0xffffffff06040200, 0xffffffff0e0c0a08)
+ALL(perTenThousand, 0xd1b71759)            // 2^45 / 10^4
+ALL(hundreds, 0x0064006400640064)
+ALL(perHundred, 0x147b147b147b147b)        // 2^19 / 100
+ALL(lowBits, 0x0101010101010101)
+ALL(fullClass, 0xc8)                       // classUsual + 8
 LANES(slots, 0, 8, 16, 24)
+
+// FOURS turns a number of eight digits into two words of four, the first lowest. It overwrites Y4 and Y5.
+#define FOURS(n) \
+	VPMULUDQ perTenThousand<>(SB), n, Y4 \
+	VPSRLQ   $45, Y4, Y4                 \
+	VPMULUDQ tenThousand<>(SB), Y4, Y5   \
+	VPSUBQ   Y5, n, n                    \
+	VPSLLQ   $16, n, n                   \
+	VPOR     Y4, n, n
 
 // func numberKeysVector(dst []byte, keys []string, numbers []decimal.Num, flip uint64) int
 TEXT ·numberKeysVector(SB), NOSPLIT, $0-88
@@ -60,7 +65,7 @@ four:
 	VPXOR       Y2, Y0, Y0
 	VPSUBQ      Y2, Y0, Y0                // the magnitude
 	VPCMPEQQ    Y0, Y13, Y3
-	VPCMPGTQ    below1e7<>(SB), Y0, Y4
+	VPCMPGTQ    below1e13<>(SB), Y0, Y4
 	VPAND       beyondScale<>(SB), Y1, Y5
 	VPOR        Y3, Y4, Y4
 	VPOR        Y4, Y5, Y5
@@ -71,52 +76,59 @@ four:
 	VPAND    one<>(SB), Y1, Y3
 	VPADDQ   Y3, Y1, Y1
 	VPSRLQ   $1, Y1, Y1
-	VPMULUDQ nine<>(SB), Y3, Y3
-	VPMULUDQ Y0, Y3, Y3
+	VPSUBQ   Y3, Y13, Y3
+	VPAND    Y0, Y3, Y3
+	VPADDQ   Y3, Y0, Y0
+	VPSLLQ   $3, Y3, Y3
 	VPADDQ   Y3, Y0, Y0
 
-	// Y3 is minus the number of base-100 digits after the first.
-	VPCMPGTQ below1e2<>(SB), Y0, Y3
-	VPCMPGTQ below1e4<>(SB), Y0, Y4
-	VPCMPGTQ below1e6<>(SB), Y0, Y5
-	VPADDQ   Y4, Y3, Y3
-	VPADDQ   Y5, Y3, Y3
+	// Y3 takes the digits before the last eight. Adding a half makes the floor exact.
+	VPOR     twoTo52<>(SB), Y0, Y3
+	VSUBPD   halfBelow<>(SB), Y3, Y3
+	VMULPD   perHundredMillion<>(SB), Y3, Y3
+	VROUNDPD $9, Y3, Y3
+	VADDPD   twoTo52<>(SB), Y3, Y3
+	VPXOR    twoTo52<>(SB), Y3, Y3
+	VPMULUDQ hundredMillion<>(SB), Y3, Y4
+	VPSUBQ   Y4, Y0, Y0
 
-	// Give each digit a byte, the first lowest.
-	VPMULUDQ perTenThousand<>(SB), Y0, Y4
-	VPSRLQ   $45, Y4, Y4
-	VPMULUDQ tenThousand<>(SB), Y4, Y5
-	VPSUBQ   Y5, Y0, Y0
+	// Give each base-100 digit a byte, the first lowest.
+	FOURS(Y3)
+	FOURS(Y0)
 	VPSLLQ   $32, Y0, Y0
-	VPOR     Y4, Y0, Y0
+	VPOR     Y3, Y0, Y0
 	VPMULHUW perHundred<>(SB), Y0, Y4
 	VPSRLW   $3, Y4, Y4
 	VPMULLW  hundreds<>(SB), Y4, Y5
 	VPSUBW   Y5, Y0, Y0
-	VPSLLD   $16, Y0, Y0
+	VPSLLW   $8, Y0, Y0
 	VPOR     Y4, Y0, Y0
-	VPSHUFB  packPairs<>(SB), Y0, Y0
-	VPADDQ   two<>(SB), Y3, Y4
-	VPADDQ   one<>(SB), Y4, Y4
-	VPSLLQ   $3, Y4, Y4
-	VPSRLVQ  Y4, Y0, Y0
 
-	// Y4 is minus the number of digits before the last that is not zero. They are marked.
-	VPCMPGTQ oneByte<>(SB), Y0, Y4
-	VPCMPGTQ twoBytes<>(SB), Y0, Y5
-	VPCMPGTQ threeBytes<>(SB), Y0, Y6
-	VPADDQ   Y5, Y4, Y4
-	VPADDQ   Y6, Y4, Y4
-	VPADDQ   two<>(SB), Y4, Y5
-	VPADDQ   two<>(SB), Y5, Y5
-	VPSLLQ   $3, Y5, Y5
-	VMOVDQU  lowBits<>(SB), Y6
-	VPSRLVQ  Y5, Y6, Y6
-	VPADDQ   Y0, Y0, Y0
-	VPOR     Y6, Y0, Y0
+	// Y3 counts the leading zeros, which go.
+	VPCMPGTB Y13, Y0, Y6
+	VPSUBQ   Y6, Y13, Y3
+	VPOR     Y6, Y3, Y3
+	VPANDN   lowBits<>(SB), Y3, Y3
+	VPSADBW  Y13, Y3, Y3
+	VPSLLQ   $3, Y3, Y4
+	VPSRLVQ  Y4, Y0, Y0
+	VPSRLVQ  Y4, Y6, Y6
+
+	// Y4 counts the digits before the last that is not zero. They are marked.
+	VPSRLQ  $8, Y6, Y6
+	VPSRLQ  $8, Y6, Y5
+	VPOR    Y5, Y6, Y6
+	VPSRLQ  $16, Y6, Y5
+	VPOR    Y5, Y6, Y6
+	VPSRLQ  $32, Y6, Y5
+	VPOR    Y5, Y6, Y6
+	VPAND   lowBits<>(SB), Y6, Y6
+	VPSADBW Y13, Y6, Y4
+	VPADDQ  Y0, Y0, Y0
+	VPOR    Y6, Y0, Y0
 
 	VPSLLQ  $8, Y0, Y0
-	VPADDQ  firstClass<>(SB), Y0, Y0
+	VPADDQ  fullClass<>(SB), Y0, Y0
 	VPSUBQ  Y3, Y0, Y0
 	VPSUBQ  Y1, Y0, Y0
 	VPXOR   Y2, Y0, Y0
@@ -126,8 +138,7 @@ four:
 	VMOVQ        DI, X0
 	VPBROADCASTQ X0, Y0
 	VPADDQ       slots<>(SB), Y0, Y0
-	VMOVDQU      two<>(SB), Y1
-	VPSUBQ       Y4, Y1, Y1
+	VPADDQ       two<>(SB), Y4, Y1
 	VPUNPCKLQDQ  Y1, Y0, Y2
 	VPUNPCKHQDQ  Y1, Y0, Y3
 	VMOVDQU      Y2, (R8)

@@ -14,7 +14,7 @@ func TestVectorKeysAreThoseOfTheGeneralCode(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	numbers, texts := &column.Vector{Type: column.Number}, &column.Vector{}
 	for range 30000 {
-		coef := (1 + r.Int64N(1<<r.IntN(25))) * []int64{1, -1, 1, -1, 10, 100}[r.IntN(6)]
+		coef := (1 + r.Int64N(1<<r.IntN(46))) * []int64{1, -1, 1, -1, 10, 100}[r.IntN(6)]
 		numbers.Num = append(numbers.Num, decimal.New(coef, r.IntN(1+r.IntN(68))))
 		text := []string{"", "", "May 5", "sun 5 May 2020", "null", "a:05", "7", "[", "Z"}[r.IntN(9)]
 		for range r.IntN(2) * r.IntN(36) {
@@ -22,7 +22,7 @@ func TestVectorKeysAreThoseOfTheGeneralCode(t *testing.T) {
 		}
 		texts.Text = append(texts.Text, text)
 		if r.IntN(50) == 0 {
-			numbers.Num = append(numbers.Num, decimal.Num{}, decimal.Int(0), decimal.Int(9999999), decimal.Int(1e7))
+			numbers.Num = append(numbers.Num, decimal.Num{}, decimal.Int(0), decimal.Int(1e8-1), decimal.Int(1e8), decimal.Int(3e12), decimal.New(1e13-1, 1), decimal.Int(1e13))
 		}
 	}
 	for _, v := range []*column.Vector{numbers, texts} {
