@@ -95,12 +95,60 @@ func FromFloat(f float64, bitSize int) Num {
 	case math.IsInf(f, 0):
 		return Infinity(f < 0)
 	}
-	var buffer [32]byte
-	n := fromScientific(strconv.AppendFloat(buffer[:0], math.Abs(f), 'e', -1, bitSize))
+	n, ok := shortestUsual(math.Abs(f))
+	if !ok || bitSize != 64 {
+		var buffer [32]byte
+		n = fromScientific(strconv.AppendFloat(buffer[:0], math.Abs(f), 'e', -1, bitSize))
+	}
 	if f < 0 {
 		return n.Neg()
 	}
 	return n
+}
+
+var pow5 = func() (powers [28]uint64) {
+	powers[0] = 1
+	for i := 1; i < len(powers); i++ {
+		powers[i] = 5 * powers[i-1]
+	}
+	return powers
+}()
+
+// shortestUsual spares the way through text for a float from about 1e-11 to 4e15,
+// which 128 bits can scale exactly. It follows Giulietti's Schubfach: at the scale where
+// the numbers that round to f span 1 to 10 units, a multiple of ten among them is
+// the shortest, and without one it is the nearest unit.
+func shortestUsual(f float64) (_ Num, ok bool) {
+	const hidden, bias, log10Of2 = 1 << (floatBits - 1), 1075, 78913 // the last over 2^18
+	mantissa, places := math.Float64bits(f)&(hidden-1), bias-int(math.Float64bits(f)>>(floatBits-1))
+	scale := places*log10Of2>>18 + 1
+	// Below a power of two the floats lie closer together.
+	if mantissa == 0 || places < 1 || scale >= len(pow5) {
+		return Num{}, false
+	}
+	// The ends of the span are odd multiples of a half, so they are no whole units.
+	shift := uint(places-scale+1) & 63
+	scaled := func(halves uint64) (units, left uint64) {
+		high, low := bits.Mul64(halves, pow5[scale])
+		return high<<(-shift&63) | low>>shift, low << (-shift & 63)
+	}
+	halves := 2 * (mantissa | hidden)
+	below, _ := scaled(halves - 1)
+	most, _ := scaled(halves + 1)
+	coef := most / 10
+	if 10*coef <= below {
+		units, left := scaled(halves)
+		_, up := bits.Add64(left, 1<<63-1, units&1) // a tie goes to the even one
+		return small(int64(units+up), int32(scale)), true
+	}
+	scale--
+	for ; scale >= 4 && coef%1e4 == 0; scale -= 4 {
+		coef /= 1e4
+	}
+	for ; scale > 0 && coef%10 == 0; scale-- {
+		coef /= 10
+	}
+	return small(int64(coef), int32(scale)), true
 }
 
 // fromScientific reads d.ddde±dd, of at most 17 digits.
