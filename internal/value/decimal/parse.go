@@ -55,17 +55,52 @@ func Parse(s string, mark Mark) (Num, Status) {
 // ParseAll parses src into dst, which is at least as long. It reports whether
 // any status was other than OK or Missing.
 func ParseAll(dst []Num, src []string, mark Mark) (problems bool) {
+	done, problems := parseUntilGaps(dst, src, mark)
+	if done < len(src) {
+		return parseAroundGaps(dst[done:], src[done:], mark) || problems
+	}
+	return problems
+}
+
+// parseUntilGaps stops once many texts have been empty, since each of those ends a run.
+func parseUntilGaps(dst []Num, src []string, mark Mark) (done int, problems bool) {
+	gaps := 0
 	for i := 0; ; i++ {
 		if i < len(src) && len(src[i]) <= longestInRun {
 			i += ParseRun(dst[i:], src[i:], mark)
 		}
-		if i == len(src) {
-			return problems
+		if i < len(src) && src[i] == "" {
+			gaps++
+		}
+		if i == len(src) || gaps > 2+i/32 {
+			return i, problems
 		}
 		var status Status
 		dst[i], status = Parse(src[i], mark)
 		problems = problems || status > Missing
 	}
+}
+
+// parseAroundGaps first takes the empty texts out.
+func parseAroundGaps(dst []Num, src []string, mark Mark) (problems bool) {
+	const some = 256
+	var texts [some]string
+	var rows [some]uint8
+	var values [some]Num
+	for len(src) > 0 {
+		size, n := min(len(src), some), 0
+		for row, s := range src[:size] {
+			texts[n%some], rows[n%some] = s, uint8(row)
+			n += int(-uint64(len(s)) >> 63)
+		}
+		_, bad := parseUntilGaps(values[:n], texts[:n], mark)
+		clear(dst[:size])
+		for i, row := range rows[:n] {
+			dst[row] = values[i]
+		}
+		dst, src, problems = dst[size:], src[size:], problems || bad
+	}
+	return problems
 }
 
 const longestInRun = 16

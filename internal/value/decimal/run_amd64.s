@@ -277,18 +277,41 @@ add:
 	MOVBLZX R14, CX
 	SUBQ    DX, CX
 	CMPQ    CX, $18
-	JHI     done
+	JHI     unusual
 	MOVQ    Num_coef(SI), AX
 	IMULQ   (R11)(CX*8), AX
-	JOS     done
+	JOS     wide
 	CQO
 	ADDQ AX, (Sum_value+int128_lo)(BX)
 	ADCQ DX, (Sum_value+int128_hi)(BX)
+
+count:
 	ADDQ $const_countOne, R14
 	MOVQ R14, Sum_tally(BX)
+
+step:
 	ADDQ $Num__size, SI
 	INCQ DI
 	JMP  next
+
+unusual:
+	CMPL Num_form(SI), $const_formMissing
+	JEQ  step
+	JMP  done
+
+	// The product has fewer than 124 bits, and the sum must stay roomy.
+wide:
+	MOVQ  Num_coef(SI), AX
+	IMULQ (R11)(CX*8)
+	ADDQ  (Sum_value+int128_lo)(BX), AX
+	ADCQ  (Sum_value+int128_hi)(BX), DX
+	MOVQ  $(const_roomyHigh/2), CX
+	ADDQ  DX, CX
+	SHRQ  $61, CX
+	JNE   done
+	MOVQ  AX, (Sum_value+int128_lo)(BX)
+	MOVQ  DX, (Sum_value+int128_hi)(BX)
+	JMP   count
 
 last:
 	CMPQ DI, R10

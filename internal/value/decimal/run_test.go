@@ -59,3 +59,24 @@ func TestAddRunAgreesWithItsPortableTwin(t *testing.T) {
 		}
 	}
 }
+
+func TestParseAllWithGaps(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 200 {
+		texts, oneIn := make([]string, r.IntN(700)), 1+r.IntN(40)
+		for i := range texts {
+			if r.IntN(oneIn) > 0 {
+				texts[i] = []string{"x", "NA", "12", "-0.5", "123456789012345678901"}[min(r.IntN(600), 1+r.IntN(4))]
+			}
+		}
+		values := slices.Repeat([]Num{Int(7)}, len(texts))
+		if problems := ParseAll(values, texts, Point); problems != slices.Contains(texts, "x") {
+			t.Fatalf("%q: problems is %v", texts, problems)
+		}
+		for i, text := range texts {
+			if want, _ := Parse(text, Point); Cmp(values[i], want) != 0 {
+				t.Fatalf("%q reads as %v", text, values[i])
+			}
+		}
+	}
+}
