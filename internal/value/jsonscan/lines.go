@@ -9,6 +9,10 @@ const (
 	// These bound a group of lines, so that it stays in the first cache.
 	mostInGroup = 128
 	groupBytes  = 16 << 10
+	// After a group in which few lines had the usual shape, groupRest are not matched.
+	groupRest = 32
+	// Of the lines that a group leaves, one in sampled is tried against all shapes, which shows those that are in use.
+	sampled = 16
 )
 
 // A group is lines that are matched together, one step in all of them and then
@@ -20,6 +24,7 @@ type group struct {
 	// starts has for each step where it begins in each line.
 	starts []int32
 	picked [mostInGroup]bool
+	rest   int // groups left until the next is matched
 }
 
 // PickLines is Pick for each line, whose row is its index. It tells refuse of the bad ones, in order.
@@ -31,28 +36,45 @@ func (p *Picker) PickLines(lines []string, into []*column.Vector, arena *column.
 			n = min(n, groupBytes/len(p.shapes[0].model))
 		}
 		g.lines = lines[first:min(first+n, len(lines))]
-		clear(g.picked[:])
-		left := len(g.lines)
-		for i := 0; hasWide && i < len(p.shapes) && p.tries < mostTries && left > 0; i++ {
-			// A line that drops out costs more here than alone, so rare shapes are left to Pick.
-			if g.match(p.shapes[i]); len(g.rows) > 0 {
-				g.pick(p.shapes[i], first, into, arena)
-				p.tries = 0
-			}
-			if left -= len(g.rows); 3*len(g.rows) < left {
-				break
-			}
-		}
+		left := len(g.lines) - p.pickGroup(first, into, arena)
 		for row := 0; left > 0; row++ {
 			if g.picked[row] {
 				continue
 			}
 			left--
-			if err := p.Pick(word.Bytes(g.lines[row]), first+row, into, arena); err != nil {
+			var err error
+			if line := g.lines[row]; !hasWide || p.walker == nil || row%sampled == 0 || !canOverread(line) {
+				err = p.Pick(word.Bytes(line), first+row, into, arena)
+			} else {
+				err = p.pickUnshaped(line, first+row, into, arena)
+			}
+			if err != nil {
 				refuse(first+row, err)
 			}
 		}
 	}
+}
+
+// pickGroup takes the group's lines that have a frequent shape, and returns how many.
+func (p *Picker) pickGroup(first int, into []*column.Vector, arena *column.Arena) (picked int) {
+	g := &p.group
+	clear(g.picked[:])
+	if g.rest > 0 || !hasWide || len(p.shapes) == 0 {
+		g.rest = max(0, g.rest-1)
+		return 0
+	}
+	for _, sh := range p.shapes {
+		g.match(sh)
+		g.pick(sh, first, into, arena)
+		// A line that drops out has cost as much as one that matches.
+		if picked += len(g.rows); picked == len(g.lines) || 2*len(g.rows) < len(g.lines)-picked {
+			break
+		}
+	}
+	if 3*picked < len(g.lines) && p.walker != nil {
+		g.rest = groupRest
+	}
+	return picked
 }
 
 func (g *group) startsOf(step int) []int32 { return g.starts[step*len(g.lines):][:len(g.lines)] }

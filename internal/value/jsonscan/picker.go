@@ -68,6 +68,11 @@ func (p *Picker) Pick(line []byte, row int, into []*column.Vector, arena *column
 		}
 	}
 	p.tries++
+	return p.pickUnshaped(s, row, into, arena)
+}
+
+// pickUnshaped is Pick without a try of the known shapes.
+func (p *Picker) pickUnshaped(s string, row int, into []*column.Vector, arena *column.Arena) error {
 	if p.walker != nil && p.misses%patience != 0 && p.walker.walk(s) {
 		for i, v := range into[:len(p.places)] {
 			v.Text[row], v.Tags[row] = Decode(p.walker.value(s, i), arena)
