@@ -186,14 +186,14 @@ func (s *tableScanner) takeIndexed(text string, at, stop int, batch *column.Batc
 func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) int {
 	stop = min(stop, len(text)-prefixBytes)
 	for n := 0; ; n++ {
-		if n += plainRows(&s.suspect, text, cells[n*s.stride:], rows[n:], s.stride, stop); n == len(rows) {
+		if n += plainRows(&s.suspect, text, cells[n*s.stride:], rows[n:], s.stride, stop, s.seesThroughQuotes); n == len(rows) {
 			return n
 		}
 		start, last := int(cells[n*s.stride]), (n+1)*s.stride
 		if start >= stop || last >= len(cells) || cells[last] != rows[n] {
 			return n
 		}
-		if record := text[start:rows[n]]; !s.opensPlainly(record) && s.isNoRow(record, s.marked.has(text[start:])) {
+		if s.isNoRow(text[start:rows[n]], s.marked.has(text[start:])) {
 			return n
 		}
 	}
@@ -202,20 +202,20 @@ func (s *tableScanner) regularRows(text string, cells, rows []uint32, stop int) 
 // plainRows is regularRows up to the first suspect. It calls nothing, so its variables stay in registers.
 //
 //go:noinline
-func plainRows(suspect *prefixSet, text string, cells, rows []uint32, stride, stop int) int {
+func plainRows(suspect *prefixSet, text string, cells, rows []uint32, stride, stop int, seesThroughQuotes bool) int {
 	start, last := int(cells[0]), stride
 	for n, end := range rows {
-		if start >= stop || uint(last) >= uint(len(cells)) || cells[last] != end || suspect.has(text[start:start+prefixBytes]) {
+		if start >= stop || uint(last) >= uint(len(cells)) || cells[last] != end {
+			return n
+		}
+		// A row that starts with a quote, and then with what no suspect does, is none.
+		front := text[start : start+1+prefixBytes]
+		if suspect.has(front) && (!seesThroughQuotes || front[0] != '"' || int8(front[1]) <= ' ' || suspect.has(front[1:])) {
 			return n
 		}
 		start, last = int(end), last+stride
 	}
 	return len(rows)
-}
-
-// opensPlainly reports whether a row starts with a quote, and then with what no suspect does.
-func (s *tableScanner) opensPlainly(record string) bool {
-	return s.seesThroughQuotes && len(record) > prefixBytes && record[0] == '"' && int8(record[1]) > ' ' && !s.suspect.has(record[1:])
 }
 
 func (s *tableScanner) isNoRow(record string, marked bool) bool {
