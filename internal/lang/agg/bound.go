@@ -1,19 +1,23 @@
 package agg
 
-import "mrx/internal/value/decimal"
+import (
+	"mrx/internal/value/column"
+	"mrx/internal/value/decimal"
+)
 
 const boundSize = 16
 
 // bound is the least or greatest value of a group.
 type bound struct {
 	coef int64  // negated for min, so that the greater is always the better
-	form int32  // empty, boxed, or one more than the scale of coef
+	form int32  // empty, boxed, dated, or one more than the scale of coef
 	box  uint32 // one more than the index of the group's box, once it has one
 }
 
 const (
 	empty = 0
 	boxed = -1
+	dated = -2 // boxed, and a date whose whole seconds are in coef too
 )
 
 // A coefficient within limit can be multiplied by factor.
@@ -45,7 +49,24 @@ func raiseAtOneScale(bounds []bound, groups []uint32, values []decimal.Num, sign
 		if !ok || int(b.form) != scale+1 {
 			return i
 		}
-		b.coef = max(b.coef, coef*sign)
+		// This is rare, and a store for each row would make later loads wait.
+		if coef*sign > b.coef {
+			b.coef = coef * sign
+		}
+	}
+	return len(groups)
+}
+
+// worseDates counts the leading values that are dates, and no better than those of their groups.
+//
+//go:noinline
+func worseDates(bounds []bound, groups []uint32, values []decimal.Num, tags []column.Tag, sign int64) int {
+	values, tags = values[:len(groups)], tags[:len(groups)]
+	for i, group := range groups {
+		b := &bounds[group]
+		if seconds, scale, ok := values[i].Small(); !ok || scale != 0 || tags[i] != column.String || b.form != dated || seconds*sign > b.coef {
+			return i
+		}
 	}
 	return len(groups)
 }

@@ -100,9 +100,12 @@ func (e *extreme) Add(groups []uint32, args []*column.Vector) {
 	onlyNumbers := v.Type.Numeric() || len(v.Tags) == 0
 	for row := 0; row < len(groups); row++ {
 		if onlyNumbers {
-			if row += raiseRun(e.bounds, groups[row:], v.Num[row:], e.sign); row == len(groups) {
-				return
-			}
+			row += raiseRun(e.bounds, groups[row:], v.Num[row:], e.sign)
+		} else if v.Type == column.Mixed {
+			row += worseDates(e.bounds, groups[row:], v.Num[row:], v.Tags[row:], e.sign)
+		}
+		if row == len(groups) {
+			return
 		}
 		e.offer(&e.bounds[groups[row]], candidateIn(v, row))
 	}
@@ -118,7 +121,7 @@ func (e *extreme) offer(b *bound, c candidate) {
 		e.keep(b, candidate{seen: seenBoth})
 	case best.seen == 0 || decimal.Cmp(c.value, best.value) == int(e.sign):
 		e.keep(b, c)
-	case b.form != boxed:
+	case b.form > empty:
 		// At the finer scale, if it fits, later values like this one need no offer.
 		if _, scale, ok := c.value.Small(); ok {
 			if places := uint(scale + 1 - int(b.form)); places < uint(len(rescale)) && max(b.coef, -b.coef) <= rescale[places].limit {
@@ -135,7 +138,7 @@ func (e *extreme) load(b *bound) candidate {
 	switch b.form {
 	case empty:
 		return candidate{}
-	case boxed:
+	case boxed, dated:
 		c, _ := cutCandidate(word.String(e.store.get(&e.boxes[b.box-1])))
 		return c
 	}
@@ -153,6 +156,9 @@ func (e *extreme) keep(b *bound, c candidate) {
 	}
 	b.form, e.state = boxed, c.appendState(e.state[:0])
 	e.store.set(&e.boxes[b.box-1], word.String(e.state))
+	if seconds, scale, ok := c.value.Small(); ok && scale == 0 && c.seen == seenDate {
+		b.coef, b.form = seconds*e.sign, dated
+	}
 }
 
 func (e *extreme) States(groups []uint32) []string {

@@ -103,20 +103,36 @@ func (r *timeReader) parse(text string) (value decimal.Num, err error) {
 // compareWithTime compares text with a quoted time. What is no time is not equal to it.
 func (c *compiler) compareWithTime(r relation, a *term, limit quotedTime) *term {
 	t := c.derive(truth, &a)
-	byBytes := timestamp.IsPlainDate(limit.text) && c.Missing == nil
+	byRank := timestamp.IsPlainDate(limit.text) && c.Missing == nil
 	t.run = func(s *selection) {
 		out, reader := t.truths(), timeReader{limit: limit, relation: r, calendar: c.calendar(t.frame)}
-		for _, row := range s.rows {
-			if text := a.Text[row]; byBytes && timestamp.IsPlainDate(text) {
-				out[row] = r.admits(strings.Compare(text, limit.text))
-			} else if value := reader.read(a, row); value.Missing() {
-				out[row] = r == less|greater
+		for rows := s.rows; ; rows = rows[1:] {
+			if byRank {
+				rows = rows[comparePlainDates(out, a.Text, rows, r, timestamp.PlainDateRank(limit.text)):]
+			}
+			if len(rows) == 0 {
+				return
+			}
+			if value := reader.read(a, rows[0]); value.Missing() {
+				out[rows[0]] = r == less|greater
 			} else {
-				out[row] = r.admits(decimal.Cmp(value, limit.seconds))
+				out[rows[0]] = r.admits(decimal.Cmp(value, limit.seconds))
 			}
 		}
 	}
 	return t
+}
+
+// comparePlainDates judges rows until one is no plain date, and returns how many.
+func comparePlainDates(out []bool, in []string, rows []int32, r relation, limit uint64) int {
+	for i, row := range rows {
+		if !timestamp.IsPlainDate(in[row]) {
+			return i
+		}
+		rank := timestamp.PlainDateRank(in[row])
+		out[row] = r.admits(oneIf(rank > limit) - oneIf(rank < limit))
+	}
+	return len(rows)
 }
 
 // compareTimes compares two texts that are both dates, or both times of day.

@@ -232,8 +232,16 @@ func (c *compiler) extreme(x *term) *term {
 	return c.once("#extreme", []*term{x}, func() *term {
 		numbers := c.parsed(x)
 		t := c.derive(column.Mixed, &numbers, &x)
+		t.needs, t.forgets = []*term{x}, true
 		var withDates []decimal.Num
 		t.run = func(s *selection) {
+			withDates = column.Resize(withDates, t.frame.len())
+			if c.readPlainDates(withDates, x, s.rows) {
+				t.Text, t.Num = x.Text, withDates
+				clear(t.tags())
+				return
+			}
+			numbers.eval(s)
 			if t.Text, t.Num, t.Tags = x.Text, numbers.Num, t.Tags[:0]; !numbers.unread {
 				return
 			}
@@ -262,8 +270,15 @@ func (c *compiler) rank(x *term) *term {
 	}
 	numbers := c.parsed(x)
 	t := c.derive(column.Number, &numbers, &x)
+	t.needs, t.forgets = []*term{x}, true
 	var withTimes []decimal.Num
 	t.run = func(s *selection) {
+		withTimes = column.Resize(withTimes, t.frame.len())
+		if c.readPlainDates(withTimes, x, s.rows) {
+			t.Num = withTimes
+			return
+		}
+		numbers.eval(s)
 		t.Num = numbers.Num
 		if !numbers.unread {
 			return

@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -134,8 +135,14 @@ func appendListed(tests []*Node, n *Node, junction string) []*Node {
 
 func (c *compiler) amongStrings(x *term, values []string, want bool) *term {
 	set := make(map[string]bool, len(values))
+	// Most other texts are turned away by a cheaper hash than the map's.
+	var maybe [1 << 12]bool
+	place := func(s string) uint64 {
+		low, high := word.LoadPair(s)
+		return (low + 31*high) * 0x9e3779b97f4a7c15 >> (64 - 12)
+	}
 	for _, value := range values {
-		set[value] = true
+		set[value], maybe[place(value)] = true, true
 	}
 	if slices.ContainsFunc(values, isUnicode) {
 		x = c.unicode(x)
@@ -144,7 +151,7 @@ func (c *compiler) amongStrings(x *term, values []string, want bool) *term {
 	t.run = func(s *selection) {
 		out, in := t.truths(), x.Text
 		for _, row := range s.rows {
-			out[row] = set[in[row]] == want
+			out[row] = (maybe[place(in[row])] && set[in[row]]) == want
 		}
 	}
 	return t

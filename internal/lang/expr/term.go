@@ -30,6 +30,8 @@ type term struct {
 	// repeats counts the further selections that it has met since its frame started.
 	repeats int
 	history *history
+	// forgets says that a run spoils the values of earlier ones, so that a history would mislead.
+	forgets bool
 }
 
 // plainRepeats is how often a term is simply computed again. Branches within
@@ -63,7 +65,7 @@ func (t *term) eval(s *selection) {
 	}
 	if t.doneFor < t.frame.all.id {
 		t.repeats = 0
-	} else if t.repeats++; t.repeats > plainRepeats {
+	} else if t.repeats++; t.repeats > plainRepeats && !t.forgets {
 		if t.history == nil {
 			t.history = new(history)
 		}

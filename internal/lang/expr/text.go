@@ -151,10 +151,21 @@ func buildSubstr(c *compiler, k call) *term {
 	t.run = func(s *selection) {
 		out, in := t.texts(), x.Text
 		t.Tags = x.Tags
-		for _, row := range s.rows {
-			first, hasFirst := from.Num[row].Int64()
-			n, hasCount := count.Num[row].Int64()
-			if out[row] = ""; hasFirst && hasCount {
+		var first, n int64
+		var hasFirst, hasCount bool
+		for i, row := range s.rows {
+			if i == 0 || !from.constant || !count.constant {
+				first, hasFirst = from.Num[row].Int64()
+				n, hasCount = count.Num[row].Int64()
+			}
+			text := in[row]
+			low, high := word.LoadPair(text)
+			switch {
+			case !hasFirst || !hasCount:
+				out[row] = ""
+			case first > 0 && n >= 0 && (first+n <= 17 || len(text) <= 16) && (low|high)&highBits == 0:
+				out[row] = text[min(int(first-1), len(text)):min(int(first-1+n), len(text))]
+			default:
 				start, _ := skipCharacters(in[row], first-1)
 				size, _ := skipCharacters(in[row][start:], n+min(first-1, 0))
 				out[row] = in[row][start : start+size]

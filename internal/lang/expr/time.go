@@ -2,6 +2,7 @@ package expr
 
 import (
 	"cmp"
+	"time"
 
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
@@ -76,4 +77,28 @@ func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calenda
 		}
 	}
 	return t
+}
+
+// readPlainDates reports whether the rows of x are all empty or plain ISO dates in UTC, and
+// puts their times in out. A column of those need not be tried as numbers.
+func (c *compiler) readPlainDates(out []decimal.Num, x *term, rows []int32) (ok bool) {
+	if c.Calendar.Zone != nil || c.Missing != nil {
+		return false
+	}
+	for ; ; rows = rows[1:] {
+		n := timestamp.ParsePlain(out, x.Text, rows)
+		if rows, ok = rows[n:], ok || n > 0; len(rows) == 0 {
+			return ok
+		}
+		row, text := rows[0], x.Text[rows[0]]
+		if out[row] = (decimal.Num{}); text == "" {
+			continue
+		}
+		if !timestamp.MayBePlain(text) || !timestamp.IsPlainDate(text[:len(time.DateOnly)]) {
+			return false
+		}
+		if out[row], ok = timestamp.ParseYearFirst(text, nil); !ok {
+			return false
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package timestamp
 
 import (
+	"encoding/binary"
 	"strings"
 	"time"
 
@@ -17,7 +18,17 @@ func StartsWithYear(s string) bool {
 
 // IsPlainDate reports whether s is spelled as 2024-03-01 is. Such dates order by their bytes.
 func IsPlainDate(s string) bool {
-	return len(s) == dateLen && s[4] == '-' && s[7] == '-' && pair(s, 0)|pair(s, 2)|pair(s, 5)|pair(s, 8) >= 0
+	if len(s) != dateLen {
+		return false
+	}
+	_, _, _, ok := threePairs(s[2:], '-')
+	return ok && s[0]-'0' <= 9 && s[1]-'0' <= 9
+}
+
+// PlainDateRank is a number that orders as plain dates do.
+func PlainDateRank(s string) uint64 {
+	front := binary.BigEndian.Uint64(word.Bytes(s))
+	return front&0xffff_ffff_0000_0000 | front<<8&0xffff_0000 | uint64(binary.BigEndian.Uint16(word.Bytes(s[8:])))
 }
 
 // readYearFirst reads the dates whose digits run from the year down, with or
