@@ -102,7 +102,6 @@ func (r *Reader) readParquet(piece Piece, content io.ReaderAt, size int64, visit
 	if err != nil {
 		return piece.blame(err)
 	}
-	defer reader.Close()
 	var told int64
 	records := &parquetRecords{reader, piece, func(share float64) {
 		if now := int64(share * float64(piece.End-piece.Start)); !r.decoding {

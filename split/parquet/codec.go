@@ -8,11 +8,12 @@ import (
 	"io"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
-	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"mrx/internal/storage/inflate"
+	"mrx/internal/storage/zstd"
 )
 
 var errPageSize = errors.New("it does not unpack to the size that its header gives")
@@ -21,8 +22,7 @@ var errPageSize = errors.New("it does not unpack to the size that its header giv
 type decompressor struct {
 	room   *room
 	stored []byte // a page as it is in the file
-	zstd   *zstd.Decoder
-	gzip   *gzip.Reader
+	gzip   *inflate.GzipReader
 	// brotliRoom is what has been set aside for brotli's window.
 	brotliRoom int
 	brotli     *brotli.Reader
@@ -47,7 +47,7 @@ func (d *decompressor) unpack(codec format.CompressionCodec, page, src []byte) (
 			_, err = s2.Decode(page, src)
 		}
 	case format.Zstd:
-		n, err = d.unpackZstd(page, src)
+		n, err = zstd.Decode(page, src)
 	case format.Gzip:
 		n, err = d.unpackGzip(page, src)
 	case format.Brotli:
@@ -75,27 +75,11 @@ func (d *decompressor) unpack(codec format.CompressionCodec, page, src []byte) (
 	return nil
 }
 
-func (d *decompressor) unpackZstd(page, src []byte) (n int, err error) {
-	if d.zstd == nil {
-		// The page is its own window, so none is allocated, whatever a frame declares.
-		d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxWindow(1<<31))
-		if err != nil {
-			return 0, err
-		}
-	}
-	// With a little to spare, the decoder copies in whole vectors.
-	out, err := d.zstd.DecodeAll(src, page[:0:len(page)+padding/2])
-	copy(page, out)
-	return len(out), err
-}
-
 func (d *decompressor) unpackGzip(page, src []byte) (int, error) {
 	if d.gzip == nil {
-		d.gzip = new(gzip.Reader)
+		d.gzip = new(inflate.GzipReader)
 	}
-	if err := d.gzip.Reset(bytes.NewReader(src)); err != nil {
-		return 0, err
-	}
+	d.gzip.Reset(bytes.NewReader(src))
 	return readAll(page, d.gzip)
 }
 
@@ -154,10 +138,4 @@ func unpackHadoopLZ4(page, src []byte) bool {
 		}
 	}
 	return len(page) == 0
-}
-
-func (d *decompressor) close() {
-	if d.zstd != nil {
-		d.zstd.Close()
-	}
 }

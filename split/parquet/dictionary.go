@@ -159,7 +159,8 @@ func (d *dictionary) gather(v *column.Vector, nulls bool) error {
 		}
 	}
 	v.Text = column.Resize(v.Text, len(v.Codes))
-	return gather(v.Text, d.entries.Text[:n], v.Codes)
+	done := gatherText(v.Text, d.entries.Text[:n], v.Codes)
+	return gather(v.Text[done:], d.entries.Text[:n], v.Codes[done:])
 }
 
 //go:noinline

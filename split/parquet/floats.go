@@ -15,42 +15,40 @@ type floats struct {
 	scale int
 }
 
-// A decimal of at most 15 digits is the only one so short that rounds to its
-// double, and likewise one of 6 digits for a float.
-const (
-	sureDouble = 1e15
-	sureFloat  = 1e6
-)
+// sureFloat bounds the decimals of 6 digits. Each is the only one so short that rounds to its float.
+const sureFloat = 1e6
 
 func (f *floats) decode(out []decimal.Num, data []byte, bits int) {
-	power, precision := math.Pow10(f.scale), 64
-	if bits == 32 {
-		precision = 32
-	}
-	for i := range out {
-		var x, coef float64
-		var sure bool
+	for i := 0; i < len(out); i++ {
 		switch bits {
 		case 64:
-			x = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
-			coef = math.RoundToEven(x * power)
-			sure = math.Abs(coef) < sureDouble && coef/power == x
+			i += decimal.FromDoubles(out[i:], data[8*i:], f.scale)
+			if i < len(out) {
+				out[i] = f.shortest(math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:])), 64)
+			}
 		case 32:
-			x = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:])))
-			coef = math.RoundToEven(x * power)
-			sure = math.Abs(coef) < sureFloat && float64(float32(coef/power)) == x
+			out[i] = f.single(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:])))
 		default:
-			x = shortestHalf(binary.LittleEndian.Uint16(data[2*i:]))
-		}
-		if sure {
-			out[i] = decimal.New(int64(coef), f.scale)
-			continue
-		}
-		out[i] = decimal.FromFloat(x, precision)
-		if _, scale, ok := out[i].Small(); ok && scale <= 8 {
-			f.scale, power = scale, math.Pow10(scale)
+			out[i] = f.shortest(shortestHalf(binary.LittleEndian.Uint16(data[2*i:])), 64)
 		}
 	}
+}
+
+func (f *floats) single(x float32) decimal.Num {
+	power := math.Pow10(f.scale)
+	if coef := math.RoundToEven(float64(x) * power); math.Abs(coef) < sureFloat && float32(coef/power) == x {
+		return decimal.New(int64(coef), f.scale)
+	}
+	return f.shortest(float64(x), 32)
+}
+
+// shortest searches for the decimal, and learns its scale.
+func (f *floats) shortest(x float64, bits int) decimal.Num {
+	n := decimal.FromFloat(x, bits)
+	if _, scale, ok := n.Small(); ok && scale <= 8 {
+		f.scale = scale
+	}
+	return n
 }
 
 // shortestHalf returns the shortest decimal that rounds to a float of 16 bits, as a double.

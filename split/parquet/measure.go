@@ -20,7 +20,6 @@ func (f *File) Measure(most int64) (length int64, _ error) {
 	if err != nil {
 		return 0, err
 	}
-	defer r.Close()
 	var b column.Batch
 	for length <= most {
 		if err := r.Next(&b); err == io.EOF {

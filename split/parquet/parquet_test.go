@@ -61,7 +61,6 @@ func readLines(data []byte, start, end int64, limit memory.Size) (lines []string
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
 	var b column.Batch
 	for err == nil && len(lines) < 2000 {
 		if err = r.Next(&b); err == nil {

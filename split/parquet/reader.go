@@ -62,7 +62,7 @@ type Reader struct {
 	batchStart int64
 }
 
-// NewReader binds the request's fields to the file's columns. A File has one Reader, which is to be closed.
+// NewReader binds the request's fields to the file's columns. A File has one Reader.
 func (f *File) NewReader(request Request) (*Reader, error) {
 	r := &Reader{binding: binding{Request: request, file: f}, groups: f.groups, from: f.rowAt(request.Start), to: f.rowAt(request.End)}
 	if request.Sample {
@@ -74,8 +74,8 @@ func (f *File) NewReader(request Request) (*Reader, error) {
 	return r, nil
 }
 
-// Close frees the decoders.
-func (r *Reader) Close() { r.codec.close() }
+// Close has nothing to free.
+func (r *Reader) Close() {}
 
 func (f *File) rowAt(offset int64) int64 {
 	high, low := bits.Mul64(uint64(f.rows), uint64(max(0, min(offset, f.size))))

@@ -4,11 +4,12 @@ import (
 	"unsafe"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/storage/zstd"
 )
 
-// padding is the capacity that a buffer has beyond its length. Bits are unpacked
-// in whole vectors, which may reach past the last value.
-const padding = 64
+// padding is the capacity that a buffer has beyond its length. Bits and pages are
+// unpacked in whole vectors, which may reach past the last value.
+const padding = max(64, zstd.Slack)
 
 // room is the memory of one open file.
 type room struct{ limit, used int }

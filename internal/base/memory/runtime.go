@@ -45,10 +45,10 @@ func LimitRuntime(limit Size, network bool) {
 	process.Lock()
 	first := process.limit == 0
 	process.limit, process.network = limit, network
-	if first && limit >= tight {
-		process.ballast = make([]byte, roomyGarbage)
-	}
 	process.Unlock()
+	if first && limit >= tight {
+		allowGarbage()
+	}
 	if first && limit < tight {
 		shedProgram()
 		if most := int(limit / perProcessor); runtime.GOMAXPROCS(0) > most {
@@ -56,6 +56,19 @@ func LimitRuntime(limit Size, network bool) {
 		}
 	}
 	TrackOffHeap(0)
+}
+
+// allowGarbage makes the ballast, but only after the first collection, which it puts off.
+// Made at once, the ballast would start one, and that is a tenth of a small job's time.
+func allowGarbage() {
+	const leastGoal = 4 * MiB // the runtime's, at 100 percent
+	usual := debug.SetGCPercent(int(100 * (roomyGarbage + leastGoal) / leastGoal))
+	runtime.AddCleanup(new(*byte), func(usual int) {
+		process.Lock()
+		defer process.Unlock()
+		process.ballast = make([]byte, roomyGarbage)
+		debug.SetGCPercent(usual)
+	}, usual)
 }
 
 // ShedCode follows a large library's one-time work. Under a tight limit, it gives

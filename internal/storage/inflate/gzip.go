@@ -34,7 +34,8 @@ const (
 	reservedFlags = 0xe0
 )
 
-type gzipReader struct {
+// GzipReader is what NewGzipReader returns. Its zero value is ready for Reset.
+type GzipReader struct {
 	decoder
 	started  bool // a member has been seen
 	inMember bool
@@ -48,26 +49,33 @@ type gzipReader struct {
 // memory. Zeros after a member are passed over. A member's checksum and size
 // are checked at its end, so the data can be trusted only once io.EOF is seen.
 // The error for data that is cut short wraps io.ErrUnexpectedEOF.
-func NewGzipReader(r io.Reader) io.Reader {
-	z := new(gzipReader)
-	z.in.r = r
+func NewGzipReader(r io.Reader) *GzipReader {
+	z := new(GzipReader)
+	z.Reset(r)
 	return z
 }
 
 // NewSharedGzipReader is NewGzipReader for up to so many threads, which read ahead
 // within room bytes. It need not be closed: what they have begun ends within milliseconds.
-func NewSharedGzipReader(r io.Reader, room, threads int) io.Reader {
+func NewSharedGzipReader(r io.Reader, room, threads int) *GzipReader {
 	chunks := newChunks(r, room, threads)
 	// A second thread has enough to do with the output.
 	if threads < 3 || chunks.depth < 2 {
 		return NewGzipReader(r)
 	}
-	z := new(gzipReader)
+	z := new(GzipReader)
 	z.in.r, z.chunks = chunks, chunks
 	return z
 }
 
-func (z *gzipReader) Read(p []byte) (int, error) {
+// Reset starts on another archive, on one thread.
+func (z *GzipReader) Reset(r io.Reader) {
+	z.in.r, z.in.err, z.in.bit, z.in.end = r, nil, 0, 0
+	z.runs, z.chunks, z.guessed = nil, nil, false
+	z.started, z.inMember, z.pending, z.err = false, false, nil, nil
+}
+
+func (z *GzipReader) Read(p []byte) (int, error) {
 	for len(z.pending) == 0 {
 		if z.err != nil {
 			return 0, z.err
@@ -80,7 +88,7 @@ func (z *gzipReader) Read(p []byte) (int, error) {
 }
 
 // advance takes one step through the input, and may leave data pending.
-func (z *gzipReader) advance() (err error) {
+func (z *GzipReader) advance() (err error) {
 	var data []byte
 	switch {
 	case !z.inMember:
@@ -104,7 +112,7 @@ func (z *gzipReader) advance() (err error) {
 	return err
 }
 
-func (z *gzipReader) readHeader() error {
+func (z *GzipReader) readHeader() error {
 	if z.started && !z.skipZeros() {
 		return io.EOF
 	}
@@ -141,7 +149,7 @@ func (z *gzipReader) readHeader() error {
 }
 
 // skipZeros passes over padding, and reports whether anything follows.
-func (z *gzipReader) skipZeros() bool {
+func (z *GzipReader) skipZeros() bool {
 	for {
 		data := z.in.bytes()
 		rest := bytes.TrimLeft(data, "\x00")
@@ -153,7 +161,7 @@ func (z *gzipReader) skipZeros() bool {
 }
 
 // skipHeader passes over n bytes of a header, or overruns the input.
-func (z *gzipReader) skipHeader(n int) {
+func (z *GzipReader) skipHeader(n int) {
 	for n > 0 {
 		data := z.in.bytes()
 		if len(data) == 0 {
@@ -168,7 +176,7 @@ func (z *gzipReader) skipHeader(n int) {
 }
 
 // skipHeaderText passes over a text that ends with a zero.
-func (z *gzipReader) skipHeaderText() {
+func (z *GzipReader) skipHeaderText() {
 	for {
 		data := z.in.bytes()
 		if end := bytes.IndexByte(data, 0); end >= 0 || len(data) == 0 {
@@ -179,7 +187,7 @@ func (z *gzipReader) skipHeaderText() {
 	}
 }
 
-func (z *gzipReader) readTrailer() error {
+func (z *GzipReader) readTrailer() error {
 	z.in.alignToByte()
 	z.inMember = false
 	switch crc, size := z.in.take(32), z.in.take(32); {

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package parquet
+
+func gatherText(_, _ []string, _ []uint32) int { return 0 }
