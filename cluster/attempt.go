@@ -35,7 +35,7 @@ func newMembers(workers []worker.Worker) []membership {
 func (s *scheduler) request(t *taskState, avoid int) *slotRequest {
 	prefer := t.home
 	if t.Kind == task.MapRows {
-		if p := s.placementOf(t.inputs[0]); p != nil {
+		if p := s.placementOf(t.inputs[0]); p != nil && p.worker != worker.Coordinator {
 			prefer = p.worker
 		}
 	}
@@ -72,6 +72,10 @@ func (s *scheduler) produce(ctx context.Context, t *taskState, slot *slotRequest
 		c := &speculation{scheduler: s, task: t, places: places, spec: t.spec(places), quiet: again || t.quiet, ends: make(chan exit, 2)}
 		c.spec.Hold = s.holdOf(t)
 		o, err := c.run(ctx, w, kind)
+		if ctx.Err() == nil && s.dropDamaged(t, places, o, err) {
+			slot, kind = s.request(t, anyWorker), progress.Retry
+			continue
+		}
 		if err == nil || ctx.Err() != nil {
 			return o, err
 		}
@@ -93,7 +97,7 @@ type losses struct {
 // judge draws the consequences of a lost attempt. It fails if no other is to be made.
 func (s *scheduler) judge(l *losses, c *speculation, runner int, cause error) error {
 	holder := runner
-	if missing, ok := errors.AsType[*worker.MissingError](cause); ok {
+	if missing, ok := errors.AsType[*worker.MissingError](cause); ok && missing.Worker != worker.Coordinator {
 		holder = missing.Worker
 		blame(c.task, c.places, holder)
 	}
@@ -138,7 +142,7 @@ func (s *scheduler) dismiss(w int, cause error) bool {
 // lostHolder returns an error if some of the runs lie with a worker that is lost.
 func (s *scheduler) lostHolder(places []*placement) error {
 	for _, p := range places {
-		if cause := context.Cause(s.members[p.worker]); cause != nil {
+		if cause := s.lossOf(p.worker); cause != nil {
 			return &worker.MissingError{Worker: p.worker, Cause: cause.Error()}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // exporter is a worker that holds its runs in a store of its own.
 type exporter interface {
-	Export(ctx context.Context, w io.Writer, runs []spill.Run) error
+	Export(ctx context.Context, runs []spill.Run, read func(io.Reader) error) error
 }
 
 // runOn makes one attempt on a worker. With a checkpoint, it restores a map that
@@ -24,20 +24,22 @@ func (s *scheduler) runOn(ctx context.Context, w int, t *taskState, a worker.Att
 		return s.Workers[w].Run(ctx, a)
 	}
 	piece := s.Checkpoint.Piece(&a.Spec)
-	if result, err := piece.Restore(ctx, s.Workers[w], a); err != nil || result.Resumed {
-		return result, err
+	if kept, found := piece.Restore(int(s.budget.Share().Longest)); found {
+		return worker.Result{Result: kept}, nil
 	}
 	settled := piece.Settled()
 	result, err := s.Workers[w].Run(ctx, a)
 	if err != nil || !settled {
 		return result, err
 	}
-	o := &outcome{result, w}
-	err = piece.Keep(ctx, result.Result, func(to io.Writer) error { return s.export(ctx, to, t, o) })
-	if err == nil {
+	var export checkpoint.Exporter
+	if holder, far := s.Workers[w].(exporter); far && !s.delivers(t) {
+		export = func(runs []spill.Run, read func(io.Reader) error) error { return holder.Export(ctx, runs, read) }
+	}
+	if err = piece.Keep(ctx, result.Result, export); err == nil {
 		return result, nil
 	}
-	s.discard(t, o)
+	s.discard(t, &outcome{result, w})
 	if _, full := errors.AsType[*checkpoint.WriteError](err); !full && (!s.local() || ctx.Err() != nil) {
 		return worker.Result{}, err // the peer's trouble, which another attempt may not have
 	}
@@ -45,19 +47,25 @@ func (s *scheduler) runOn(ctx context.Context, w int, t *taskState, a worker.Att
 	return result, nil
 }
 
-// export writes an outcome's runs and then its rejects, from wherever they lie.
-func (s *scheduler) export(ctx context.Context, to io.Writer, t *taskState, o *outcome) error {
-	here := o.Rejects
-	if holder, far := s.Workers[o.worker].(exporter); !far || t.WritesOutput(s.Plan) && s.holdOf(t) == worker.Deliver {
-		here = append(o.Runs[:len(o.Runs):len(o.Runs)], here...)
-	} else if err := holder.Export(ctx, to, o.Runs); err != nil {
-		return err
+// dropDamaged follows an attempt that did not succeed. If it may have met a damaged piece of
+// the checkpoint, it reads those again, and reports whether it has found any to be mapped anew.
+func (s *scheduler) dropDamaged(t *taskState, places []*placement, o *outcome, lost error) (found bool) {
+	missing, isMissing := errors.AsType[*worker.MissingError](lost)
+	if suspect := isMissing && missing.Worker == worker.Coordinator || o != nil && o.Failure != nil && o.Failure.Scratch; !suspect {
+		return false
 	}
-	buffer := make([]byte, 2*spill.RecordBlock)
-	for _, run := range here {
-		if err := s.Store.Export(to, run.ID, spill.Range{}, buffer); err != nil {
-			return err
+	for i, p := range places {
+		damaged := false
+		for _, run := range p.runs {
+			damaged = damaged || p.worker == worker.Coordinator && s.Store.Verify(run, t.keysIn(i)) != nil
 		}
+		// Its runs stay in the store, for other attempts to find the same, and so that it is not restored again.
+		if in := t.inputs[i]; damaged && in.placed.CompareAndSwap(p, nil) {
+			spec := in.spec(nil).Spec
+			s.Checkpoint.Piece(&spec).Discard()
+			s.damaged.Add(1)
+		}
+		found = found || damaged
 	}
-	return nil
+	return found
 }

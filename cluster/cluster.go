@@ -67,6 +67,8 @@ type scheduler struct {
 	stats                         task.Stats
 	retried, backups              atomic.Int64
 	outputShipped, fetchedToWrite atomic.Int64
+	// damaged counts the checkpoint's pieces that were restored in vain, and reread the input that was read for them.
+	damaged, reread atomic.Int64
 	// redone says that some task's runs have been made a second time.
 	redone atomic.Bool
 }
@@ -96,16 +98,22 @@ func Run(ctx context.Context, j Job) (task.Stats, error) {
 			s.lostWorkers.Add(1)
 		})()
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	err := s.runStages(ctx)
+	job, cancel := context.WithCancelCause(ctx)
+	s.delegated.job, s.delegated.fail = job, cancel
+	err := s.runStages(job)
 	stopped := ctx.Err() != nil
-	cancel()
+	if err != nil && job.Err() != nil && !stopped {
+		err = context.Cause(job) // a write has failed
+	}
+	cancel(nil)
 	s.running.Wait()
 	// An input that has changed is the cause of whatever else went wrong.
 	if local, ok := j.Workers[0].(*worker.Local); ok && !stopped {
 		err = cmp.Or(local.Mapped.Verify(), err)
 	}
 	s.stats.TasksRetried, s.stats.BackupTasks = s.retried.Load(), s.backups.Load()
+	s.stats.TasksResumed -= s.damaged.Load()
+	s.stats.BytesRead += s.reread.Load()
 	s.stats.OutputShipped = s.outputShipped.Load()
 	s.stats.ShuffleBytes += s.fetchedToWrite.Load()
 	for i, membership := range s.members {
@@ -153,6 +161,17 @@ func (s *scheduler) runStages(ctx context.Context) error {
 // local reports whether the only worker is this process, which loses nothing.
 func (s *scheduler) local() bool { return s.Peers == nil }
 
+// mayRedo reports whether an accepted task's runs may be lost, with a peer or a piece of the checkpoint.
+func (s *scheduler) mayRedo() bool { return !s.local() || s.Checkpoint != nil }
+
+// lossOf returns why a holder of runs is lost, or nil.
+func (s *scheduler) lossOf(holder int) error {
+	if holder == worker.Coordinator {
+		return nil
+	}
+	return context.Cause(s.members[holder])
+}
+
 func (s *scheduler) name(w int) string {
 	if s.local() {
 		return "local"
@@ -180,7 +199,7 @@ func (s *scheduler) account(t *taskState, o *outcome) error {
 		s.Tracker.Count(name, n)
 	}
 	for _, run := range o.Runs {
-		if run.Spilled > 0 && !t.WritesOutput(s.Plan) {
+		if run.Spilled > 0 && !t.WritesOutput(s.Plan) && !o.Resumed {
 			s.Tracker.Spilled(run.Spilled)
 		}
 	}
@@ -189,13 +208,25 @@ func (s *scheduler) account(t *taskState, o *outcome) error {
 
 // discard frees what an attempt that does not count has made.
 func (s *scheduler) discard(t *taskState, o *outcome) {
-	here := o.Rejects
-	if t.WritesOutput(s.Plan) && s.holdOf(t) == worker.Deliver {
-		here = append(here, o.Runs...)
+	s.releaseFrom(worker.Coordinator, o.Rejects)
+	if s.delivers(t) {
+		s.releaseFrom(worker.Coordinator, o.Runs)
 	} else {
-		s.Workers[o.worker].Release(o.Runs)
+		s.releaseFrom(o.holder(), o.Runs)
 	}
-	for _, run := range here {
+}
+
+// delivers reports whether a task's runs arrive in the coordinator's store.
+func (s *scheduler) delivers(t *taskState) bool {
+	return t.WritesOutput(s.Plan) && s.holdOf(t) == worker.Deliver
+}
+
+func (s *scheduler) releaseFrom(holder int, runs []spill.Run) {
+	if holder != worker.Coordinator {
+		s.Workers[holder].Release(runs)
+		return
+	}
+	for _, run := range runs {
 		s.Store.Release(run.ID)
 	}
 }
@@ -210,6 +241,6 @@ func (s *scheduler) release(tasks []*taskState) {
 		}
 	}
 	for w, held := range runs {
-		s.Workers[w].Release(held)
+		s.releaseFrom(w, held)
 	}
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"iter"
-	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"mrx/cluster/worker"
+	"mrx/internal/output/parquet"
 	"mrx/internal/output/publish"
 	"mrx/internal/plan"
 	"mrx/internal/task"
@@ -19,8 +20,10 @@ import (
 // are. So what is lost is made again, and exactly one attempt counts.
 type Delegation struct {
 	Kind DelegationKind
-	// Take accepts the parts, in order.
-	Take func(worker, part int, filled publish.Filled) error
+	// Take accepts the parts, in order: one file, or one for each of the folders.
+	Take func(worker, part int, folders []string, filled []publish.Filled) error
+	// Settle comes before any part of Parquet is written.
+	Settle func(parquet.Survey)
 }
 
 // DelegationKind is what the workers write.
@@ -31,7 +34,7 @@ const (
 	Nothing DelegationKind = iota
 	// Extents of one file are written as their tasks are accepted.
 	Extents
-	// SharedParts are each written by one worker, when the last stage has ended.
+	// SharedParts are each written by one worker, when all their tasks have been accepted.
 	SharedParts
 	// OwnParts are too, and must be on their owners' disks.
 	OwnParts
@@ -50,9 +53,10 @@ const (
 type delegating struct {
 	Delegation
 	// job outlasts a phase, whose last writes go on when its tasks have been stopped.
-	job      context.Context
-	homes    []int
-	finished []*taskState // accepted, in order, and waiting for their parts to be written
+	job   context.Context
+	fail  context.CancelCauseFunc // ends job
+	homes []int
+	parts partWriting
 }
 
 func (s *scheduler) startDelegating(ctx context.Context) (err error) {
@@ -60,7 +64,9 @@ func (s *scheduler) startDelegating(ctx context.Context) (err error) {
 		return nil
 	}
 	d := &s.delegated
-	d.job, d.homes = ctx, threadsInTurn(s.Workers)
+	d.homes = threadsInTurn(s.Workers)
+	d.parts = partWriting{room: semaphore.NewWeighted(int64(s.mostHeldTasks())), taken: make(chan struct{})}
+	close(d.parts.taken)
 	if d.Delegation, err = s.Delegate(ctx); d.Kind == Extents {
 		s.writes.most = max(s.writes.most, 2*s.threads)
 	}
@@ -99,7 +105,7 @@ func (s *scheduler) sendToPartsHome(t *taskState) {
 	t.home, t.localityWait = s.homeOf(t.Part), homeWait
 	// What another worker reduces crosses the network twice, which pays only if the parts do not go
 	// round evenly. A home that turns out slow is still passed over, once it has lost to a backup.
-	if parts, n := s.Plan.Job.Writing.Parts, len(s.Workers); t.Kind == task.Reduce && (parts%n == 0 || parts >= 4*n) {
+	if parts, n := s.Plan.Job.Writing.Parts, len(s.Workers); t.Kind == task.Reduce && parts > 0 && (parts%n == 0 || parts >= 4*n) {
 		t.localityWait = longWait
 	}
 }
@@ -115,7 +121,7 @@ func (s *scheduler) holdRanges(stage *plan.Stage, count, ahead int) (int, int) {
 	if !stage.Last || !s.delegatesParts() {
 		return count, ahead
 	}
-	parts, most := s.Plan.Job.Writing.Parts, s.mostHeldTasks()
+	parts, most := max(1, s.Plan.Job.Writing.Parts), s.mostHeldTasks()
 	return min(count, max(parts, most/parts*parts)), most
 }
 
@@ -137,7 +143,7 @@ func (s *scheduler) keepFinished(t *taskState) error {
 		s.release([]*taskState{t})
 		return nil
 	case s.delegatesParts():
-		s.delegated.finished = append(s.delegated.finished, t)
+		s.delegated.parts.finished = append(s.delegated.parts.finished, t)
 		return nil
 	}
 	w, err := s.Output.(Reserver).Reserve(0, t.bytes)
@@ -150,29 +156,36 @@ func (s *scheduler) keepFinished(t *taskState) error {
 
 func (s *scheduler) fillExtent(finished *taskState, extent *publish.Extent) error {
 	t := s.newWrite(0, []*taskState{finished})
-	t.write.Slot, t.Index = extent.Slot(), finished.Index
-	t.number, t.throughput, t.quiet = finished.number, new(throughput), true
+	t.write.Slots, t.Index = []publish.Slot{extent.Slot()}, finished.Index
+	t.throughput, t.quiet = new(throughput), true
 	o, err := s.produce(s.delegated.job, t, s.request(t, anyWorker), false)
 	if err != nil {
 		return err
 	}
-	if len(o.Runs) == 0 {
-		extent.Filled(o.Filled.Size)
+	s.release(t.inputs)
+	for _, filled := range o.Filled {
+		s.outputShipped.Add(int64(len(filled.Head) + len(filled.Tail)))
+		if err := extent.Complete(filled); err != nil {
+			return err
+		}
 	}
-	return s.endWrite(t, o, func(int64) (io.Writer, error) { return extent, nil })
+	return s.endWrite(o, func(int64) (io.Writer, error) { return extent, nil })
 }
 
 // newWrite returns the task that writes finished runs, for the worker that has most of them.
 func (s *scheduler) newWrite(part int, finished []*taskState) *taskState {
 	t := newTask(task.Reduce, len(s.Plan.Stages)-1, finished)
 	t.write, t.Index, t.Part, t.units = new(worker.Write), part, part, t.size
+	if len(finished) > 0 {
+		t.number = finished[0].number
+	}
 	if s.delegated.Kind == OwnParts {
 		t.pinned = s.homeOf(part)
 		return t
 	}
 	held := map[int]int64{}
 	for _, in := range finished {
-		if p := s.placementOf(in); p != nil {
+		if p := s.placementOf(in); p != nil && p.worker != worker.Coordinator {
 			if held[p.worker] += in.bytes; held[p.worker] > held[t.home] {
 				t.home, t.localityWait = p.worker, longWait
 			}
@@ -181,12 +194,11 @@ func (s *scheduler) newWrite(part int, finished []*taskState) *taskState {
 	return t
 }
 
-// endWrite frees a write's inputs, and writes the runs of a worker that could not.
-func (s *scheduler) endWrite(t *taskState, o *outcome, next func(size int64) (io.Writer, error)) error {
+// endWrite writes the runs of a worker that could not.
+func (s *scheduler) endWrite(o *outcome, next func(size int64) (io.Writer, error)) error {
 	if o.Failure != nil {
 		return o.Failure.Err(0, 0)
 	}
-	s.release(t.inputs)
 	s.fetchedToWrite.Add(o.Fetched)
 	for _, run := range o.Runs {
 		s.outputShipped.Add(run.Bytes)
@@ -199,42 +211,4 @@ func (s *scheduler) endWrite(t *taskState, o *outcome, next func(size int64) (io
 		}
 	}
 	return nil
-}
-
-// writeParts is the last phase of a job whose parts are delegated.
-func (s *scheduler) writeParts(ctx context.Context) error {
-	if !s.delegatesParts() {
-		return nil
-	}
-	s.Tracker.Phase("write", newTask(task.Reduce, 0, s.delegated.finished).size)
-	accept := func(_ context.Context, t *taskState, o *outcome) error {
-		err := s.endWrite(t, o, func(size int64) (io.Writer, error) {
-			if size == 0 {
-				return io.Discard, nil
-			}
-			return s.Output.Part(t.Part)
-		})
-		if err != nil || len(o.Runs) > 0 || o.Filled.Slot == (publish.Slot{}) {
-			return err
-		}
-		return s.delegated.Take(o.worker, t.Part, o.Filled)
-	}
-	return s.runPhase(ctx, phase{tasks: s.partWrites(), ahead: s.mostHeldTasks(), accept: accept})
-}
-
-// partWrites leaves empty parts to the coordinator, if they are within its reach.
-func (s *scheduler) partWrites() iter.Seq2[*taskState, error] {
-	return func(yield func(*taskState, error) bool) {
-		rest := s.delegated.finished
-		for part := range s.Plan.Job.Writing.Parts {
-			n := slices.IndexFunc(rest, func(t *taskState) bool { return t.Part > part })
-			if n < 0 {
-				n = len(rest)
-			}
-			if (n > 0 || s.delegated.Kind == OwnParts) && !yield(s.newWrite(part, rest[:n]), nil) {
-				return
-			}
-			rest = rest[n:]
-		}
-	}
 }

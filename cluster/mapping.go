@@ -170,7 +170,7 @@ func (m *mapping) accept(ctx context.Context, t *taskState, o *outcome) (err err
 		return errEnough
 	}
 	t.Split.Release()
-	if m.local() {
+	if !m.mayRedo() {
 		t.Split, t.moreFiles, t.inputs = split.Split{}, split.List{}, nil
 	}
 	return nil

@@ -74,7 +74,7 @@ func (p *prefetch) home(part int) int {
 // not wait for the task's turn to be accepted, which comes late for all but the
 // first of the peers that read their own files.
 func (p *prefetch) offer(o *outcome) bool {
-	if p == nil || o.Failure != nil {
+	if p == nil || o.Failure != nil || o.Resumed {
 		return false
 	}
 	p.mu.Lock()

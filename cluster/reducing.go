@@ -16,6 +16,7 @@ type reducing struct {
 	left    int64 // rows that may still be written
 	merged  int64
 	results []*taskState
+	keeping keeping
 }
 
 // reduceStage returns the tasks that hold a stage's result, in order.
@@ -47,6 +48,18 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskSt
 		t.samples = nil
 	}
 	ranges := task.CutRanges(stage, samples, all.size, count, parts)
+	if stage.Last && s.Checkpoint != nil && s.Checkpoint.KeepsOutput() {
+		ranges, r.keeping.step = cutAtKeys(ranges), all.size/outputMarks+1
+	}
+	if stage.Last && s.Checkpoint != nil {
+		var err error
+		if ranges, err = r.resume(index, ranges); err != nil {
+			return nil, err
+		}
+	}
+	if stage.Folders != nil && s.delegatesParts() {
+		ranges = foldersIntoParts(cutAtKeys(ranges))
+	}
 
 	s.beginPhase(index, "reduce", all.size)
 	for keys := range ranges {
@@ -76,6 +89,7 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskSt
 func rangeTasks(all *taskState, ranges iter.Seq[task.Range]) iter.Seq2[*taskState, error] {
 	return func(yield func(*taskState, error) bool) {
 		made := 0
+		var before *taskState
 		for keys := range ranges {
 			t := newTask(task.Reduce, all.Stage, nil)
 			t.Index, t.Part = made, keys.Part
@@ -84,9 +98,15 @@ func rangeTasks(all *taskState, ranges iter.Seq[task.Range]) iter.Seq2[*taskStat
 				t.inputs, t.from, t.to, t.size = all.inputs, keys.From, keys.To, keys.Bytes
 				t.units = int64(float64(all.units) * float64(keys.Bytes) / float64(all.size+1))
 			}
-			if !yield(t, nil) {
-				return
+			if before != nil {
+				if before.nextPart = t.Part; !yield(before, nil) {
+					return
+				}
 			}
+			before = t
+		}
+		if before != nil {
+			yield(before, nil)
 		}
 	}
 }
@@ -119,6 +139,12 @@ func (r *reducing) accept(ctx context.Context, t *taskState, o *outcome) (err er
 	}
 	if r.left == 0 {
 		return errEnough
+	}
+	switch mark := r.markAfter(t, o); {
+	case r.delegatesParts() && t.WritesOutput(r.Plan):
+		return r.writeBefore(t.nextPart, mark)
+	case mark != nil:
+		return r.Checkpoint.KeepOutput(*mark)
 	}
 	return nil
 }

@@ -97,7 +97,7 @@ func (r *runSet) shrink(ctx context.Context, target int, quiet bool) error {
 				r.runs -= in.runs
 			}
 			r.runs += t.runs
-			if r.release(t.inputs); r.local() {
+			if r.release(t.inputs); !r.mayRedo() {
 				t.inputs = nil
 			}
 			return nil

@@ -31,6 +31,7 @@ type taskState struct {
 	placed  atomic.Pointer[placement]
 	redoing chan struct{} // a lock
 	samples []spill.Sample
+	resumed bool
 	runs    int
 	bytes   int64
 	records int64
@@ -50,6 +51,7 @@ type recipe struct {
 	write        *worker.Write // if set, it only writes its inputs
 	// from and to bound the keys that a reduce takes from its inputs.
 	from, to task.Cut
+	nextPart int // of the range that follows
 	// size is its bytes of input, and units what its attempts count up to, if known.
 	size, units int64
 	throughput  *throughput
@@ -68,6 +70,14 @@ type outcome struct {
 	worker int
 }
 
+// holder is the worker that has the attempt's runs, or worker.Coordinator.
+func (o *outcome) holder() int {
+	if o.Resumed {
+		return worker.Coordinator
+	}
+	return o.worker
+}
+
 func newTask(kind task.Kind, stage int, inputs []*taskState) *taskState {
 	t := &taskState{redoing: make(chan struct{}, 1)}
 	t.recipe = recipe{Spec: task.Spec{Kind: kind, Stage: stage, Limit: job.NoLimit}, pinned: anyWorker, home: anyWorker, inputs: inputs}
@@ -80,7 +90,7 @@ func newTask(kind task.Kind, stage int, inputs []*taskState) *taskState {
 
 // accept makes an attempt's runs the task's.
 func (t *taskState) accept(o *outcome) {
-	t.runs = len(o.Runs)
+	t.runs, t.resumed = len(o.Runs), o.Resumed
 	for _, run := range o.Runs {
 		t.samples = append(t.samples, run.Samples...)
 		t.bytes += run.Bytes
@@ -93,12 +103,12 @@ func (t *taskState) place(o *outcome) {
 	for i := range o.Runs {
 		o.Runs[i].Samples = nil
 	}
-	t.placed.Store(&placement{o.worker, o.Runs})
+	t.placed.Store(&placement{o.holder(), o.Runs})
 }
 
 // placementOf returns nil if the task's runs are lost or released.
 func (s *scheduler) placementOf(t *taskState) *placement {
-	if p := t.placed.Load(); p != nil && s.members[p.worker].Err() == nil {
+	if p := t.placed.Load(); p != nil && s.lossOf(p.worker) == nil {
 		return p
 	}
 	return nil
@@ -121,12 +131,17 @@ func (t *taskState) spec(places []*placement) worker.Task {
 	spec.Split = t.Split.Unpack(t.moreFiles)
 	spec.Inputs = slices.Grow(spec.Inputs, len(places))
 	for i, p := range places {
-		keys := spill.Range{From: t.from.KeyIn(i), To: t.to.KeyIn(i)}
+		keys := t.keysIn(i)
 		for _, run := range p.runs {
 			spec.Inputs = append(spec.Inputs, worker.Input{Worker: p.worker, Stage: t.inputs[i].Stage, Run: run, Range: keys})
 		}
 	}
 	return spec
+}
+
+// keysIn is what a task reads of one of its inputs.
+func (t *taskState) keysIn(input int) spill.Range {
+	return spill.Range{From: t.from.KeyIn(input), To: t.to.KeyIn(input)}
 }
 
 // runsOf returns what a task would read now, or nothing if some of that is gone.
@@ -168,8 +183,9 @@ func (s *scheduler) recover(ctx context.Context, t *taskState) error {
 		o.Failure.Line = 0
 		return o.Failure.Err(0, s.Plan.Job.SkipBad)
 	}
-	for _, run := range o.Rejects {
-		s.Store.Release(run.ID)
+	s.releaseFrom(worker.Coordinator, o.Rejects)
+	if t.resumed {
+		s.reread.Add(o.Extent.Fetched)
 	}
 	t.place(o)
 	return nil

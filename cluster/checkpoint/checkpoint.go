@@ -1,21 +1,26 @@
-// Package checkpoint keeps the results of map tasks in a directory, so that a later
-// job need not map those splits again. It is a cache: a result is filed under a hash
+// Package checkpoint keeps the results of map tasks in a directory, and the finished
+// front of the output, so that a later job need not do that work again.
+//
+// It is a cache: a result is filed under a hash
 // of all that it depends on, and whatever is not found whole under that name is
 // mapped. So resuming after a kill and running over new files are the same thing.
 package checkpoint
 
 import (
 	"crypto/sha256"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/output/publish"
 	"mrx/internal/plan"
+	"mrx/spill"
 	"mrx/split"
 )
 
 // Memory is what a Checkpoint takes: the buffers of the pieces being written, and the names of the others.
-const Memory = mostWriters*(writeBuffer+64*memory.KiB) + 512*memory.KiB
+const Memory = mostWriters*256*memory.KiB + 512*memory.KiB
 
 // A Checkpoint is a directory in use by one job.
 type Checkpoint struct {
@@ -28,6 +33,12 @@ type Checkpoint struct {
 	digest [sha256.Size]byte // of the job
 	tables map[sideOf]tables
 	sizes  []sizes // by input
+
+	attaching sync.Mutex
+	// doubted says that some input was read before it was settled.
+	doubted     atomic.Bool
+	keepsOutput bool
+	output      outputRecord // as the job found it
 }
 
 // Job is a planned job, as far as a Checkpoint needs to know it.
@@ -36,6 +47,10 @@ type Job struct {
 	Inputs []split.List
 	Source *split.Source
 	Budget memory.Budget
+	// Store is the coordinator's, in which kept runs are read.
+	Store *spill.Store
+	// Output is nil if the result stays on the peers.
+	Output *publish.Framed
 	// SplitSize is the user's, or 0.
 	SplitSize int64
 	// Peers names the workers, unless there is only the one in this process.
@@ -66,7 +81,10 @@ func (c *Checkpoint) Begin(j Job) (err error) {
 			}
 		}
 	}
-	return c.keepOnly(func(n name) bool { return n.job() == [jobBytes]byte(c.digest[:]) })
+	if err := c.resumeOutput(); err != nil {
+		return err
+	}
+	return c.keepOnly(func(n name) bool { return n == outputName || n.job() == [jobBytes]byte(c.digest[:]) })
 }
 
 // Finish follows the job's last task. It waits for the disk, and removes the pieces that have not served.
@@ -74,5 +92,5 @@ func (c *Checkpoint) Finish() error {
 	if err := c.wait(); err != nil {
 		return err
 	}
-	return c.keepOnly(func(n name) bool { return c.served[n] })
+	return c.keepOnly(func(n name) bool { return n == outputName || c.served[n] })
 }

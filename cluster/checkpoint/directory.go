@@ -29,11 +29,12 @@ type directory struct {
 	lock *os.File
 
 	writers, unsynced *semaphore.Weighted
-	drafts            atomic.Int64 // begun so far
-	syncing           sync.WaitGroup
+	drafts            atomic.Int64   // begun so far
+	syncing, marking  sync.WaitGroup // pieces, and the output
 
 	mu     sync.Mutex
 	served map[name]bool // restored or written by this job
+	open   []*os.File    // pieces that are read in place
 	failed error         // the first sync that has
 }
 
@@ -62,7 +63,7 @@ func (d *directory) take() error {
 	}
 	err = d.each(func(entry string) error {
 		stem, _, _ := strings.Cut(entry, draftMark)
-		if _, piece := parseName(stem); piece || entry == lockName || entry == ".DS_Store" || entry == "lost+found" {
+		if _, piece := parseName(stem); piece || entry == lockName || entry == publish.ShelfName || entry == ".DS_Store" || entry == "lost+found" {
 			return nil
 		}
 		return fmt.Errorf("it holds %q, which is no part of a checkpoint; name a new or empty directory", entry)
@@ -130,6 +131,9 @@ func (d *directory) noteServed(n name) {
 
 // Close lets the pieces that have been written count, and another job have the directory.
 func (d *directory) Close() {
-	d.syncing.Wait()
+	_ = d.wait() // the job has reported it, or has failed anyway
+	for _, file := range d.open {
+		_ = file.Close() // only read
+	}
 	_ = d.lock.Close() // it holds nothing
 }

@@ -2,31 +2,21 @@ package checkpoint
 
 import (
 	"context"
-	"encoding/binary"
-	"encoding/gob"
 	"io"
 	"os"
 	"slices"
 
-	"mrx/cluster/worker"
 	"mrx/internal/job"
-	"mrx/internal/storage"
+	"mrx/internal/plan"
 	"mrx/internal/task"
 	"mrx/spill"
 	"mrx/split"
 )
 
-// A piece's file holds a task's runs, and behind them its record:
-//
-//	| runs | record, as gob | where the record starts u64 | CRC-32C u32 |
-//
-// The checksum covers the piece's name and the record, which has that of the runs.
-const trailerSize = 12
-
-// record is what a task reported.
-type record struct {
-	Result task.Result
-	Sum    uint32
+// taskRecord is what a task reported, and where its runs and rejects lie in the piece.
+type taskRecord struct {
+	Result        task.Result
+	Runs, Rejects []spill.Saved
 }
 
 // A Piece is the place of one map task's result, which may be there or not.
@@ -40,10 +30,15 @@ type Piece struct {
 func (c *Checkpoint) Piece(t *task.Spec) Piece { return Piece{c, t, c.nameOf(t)} }
 
 // Settled reports whether the result of an attempt that starts now may be kept.
+// If not, neither may the output that comes of it.
 func (p Piece) Settled() bool {
 	c := p.checkpoint
-	return c.tables[sideOf{p.task.Stage, p.task.Side}].settled &&
-		!slices.ContainsFunc(p.task.Split.Pieces, func(piece split.Piece) bool { return !c.settled(piece.File) })
+	if c.tables[sideOf{p.task.Stage, p.task.Side}].settled &&
+		!slices.ContainsFunc(p.task.Split.Pieces, func(piece split.Piece) bool { return !c.settled(piece.File) }) {
+		return true
+	}
+	c.doubted.Store(true)
+	return false
 }
 
 // withinLimits reports whether a result came to the end of its split without meeting
@@ -52,90 +47,108 @@ func (p Piece) withinLimits(r *task.Result) bool {
 	return r.Failure == nil && r.Skipped <= p.task.Allowed && (p.task.Limit == job.NoLimit || r.Rows < p.task.Limit)
 }
 
-// Keep stores the result of an attempt that started when the piece was Settled, if
-// another could use it. export writes its runs and then its rejects.
-func (p Piece) Keep(ctx context.Context, result task.Result, export func(io.Writer) error) error {
+// An Exporter hands read the runs that another process holds, as spill.Store.Export writes them.
+type Exporter func(runs []spill.Run, read func(io.Reader) error) error
+
+// Keep stores the result of an attempt that started when the piece was Settled, if another
+// could use it. Its rejects are in the job's store, and so are its runs unless export is set.
+func (p Piece) Keep(ctx context.Context, result task.Result, export Exporter) error {
 	if !p.withinLimits(&result) {
 		return nil
 	}
-	result.Runs = slices.Clone(result.Runs)
-	for i := range result.Runs {
-		result.Runs[i].Samples = nil // they come with the index that restoring builds
-	}
-	return p.checkpoint.write(ctx, p.name, func(w *pieceWriter) error {
-		sum := task.NewKeptSum()
-		if err := export(io.MultiWriter(w, sum)); err != nil {
+	store, sorted := p.checkpoint.Store, p.checkpoint.Plan.Stages[p.task.Stage].Shape != plan.Map
+	return p.checkpoint.write(ctx, p.name, func(w io.WriterAt) (end int64, err error) {
+		saveAll := func(runs []spill.Run, sorted bool, exported io.Reader) (all []spill.Saved, err error) {
+			all = make([]spill.Saved, len(runs))
+			for i := 0; i < len(runs) && err == nil; i++ {
+				if exported != nil {
+					all[i], err = store.SaveExported(w, end, runs[i], sorted, exported)
+				} else {
+					all[i], err = store.Save(w, end, runs[i], sorted)
+				}
+				end = all[i].End()
+			}
+			return all, err
+		}
+		r := taskRecord{Result: result}
+		r.Result.Runs, r.Result.Rejects = nil, nil
+		saveRuns := func(exported io.Reader) (err error) {
+			r.Runs, err = saveAll(result.Runs, sorted, exported)
 			return err
 		}
-		start, r := w.size, record{result, sum.Sum32()}
-		sum.Reset()
-		sum.Write(p.name[:])
-		if err := gob.NewEncoder(io.MultiWriter(w, sum)).Encode(r); err != nil {
-			return err
+		if export != nil {
+			err = export(result.Runs, saveRuns)
+		} else {
+			err = saveRuns(nil)
 		}
-		_, err := w.Write(binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, uint64(start)), sum.Sum32()))
-		return err
+		if err == nil {
+			r.Rejects, err = saveAll(result.Rejects, false, nil)
+		}
+		if err != nil {
+			return 0, err
+		}
+		return writeRecord(w, end, p.name, r)
 	})
 }
 
-// Restore has a worker take the kept runs as its own, in place of the attempt. Unless
-// the result is Resumed, nothing is kept that serves. An error is a lost attempt.
-func (p Piece) Restore(ctx context.Context, w worker.Worker, a worker.Attempt) (worker.Result, error) {
-	file, err := os.Open(p.checkpoint.pathOf(p.name))
+// Restore returns the kept result, if there is one that a task with room for records of
+// the given size could have come to. Its runs are in the job's store, and are read in place.
+//
+// Damage to runs that a task will read shows then, and is cured by mapping again: see Discard.
+// Finished output and rejects go straight to the user, so they are verified now.
+func (p Piece) Restore(longest int) (task.Result, bool) {
+	c := p.checkpoint
+	file, err := os.Open(c.pathOf(p.name))
 	if err != nil {
-		return worker.Result{}, nil
+		return task.Result{}, false
 	}
-	defer file.Close()
-	r, size, ok := p.readRecord(file)
-	if !ok || !p.serves(&r.Result, w) {
-		return worker.Result{}, nil
+	r, ok := readRecord[taskRecord](file, p.name)
+	if !ok || !p.serves(&r, max(longest, spill.OutputBlock)) {
+		_ = file.Close() // only read
+		return task.Result{}, false
 	}
-	// A peer does not find such a file, so it asks for the bytes.
-	a.Split = split.Split{Pieces: []split.Piece{{File: split.File{File: storage.File{Name: p.name.String(), Size: size}}, End: size}}}
-	a.Open = func(context.Context, split.Piece) (split.Bytes, error) { return lent{file}, nil }
-	a.Kept = &task.Kept{Runs: r.Result.Runs, Rejects: r.Result.Rejects, Sum: r.Sum}
-	restored, err := w.Run(ctx, a)
-	if err != nil || restored.Failure != nil {
-		return worker.Result{}, err
+	runs, ok := c.attach(c.lend(file), slices.Concat(r.Runs, r.Rejects))
+	unread := runs[min(len(runs), len(r.Runs)):]
+	if p.task.WritesOutput(c.Plan) {
+		unread = runs
 	}
-	r.Result.Runs, r.Result.Rejects = restored.Runs, restored.Rejects
+	if !ok || slices.ContainsFunc(unread, func(run spill.Run) bool { return c.Store.Verify(run, spill.Range{}) != nil }) {
+		for _, run := range runs {
+			c.Store.Release(run.ID)
+		}
+		return task.Result{}, false
+	}
+	r.Result.Runs, r.Result.Rejects = slices.Clip(runs[:len(r.Runs)]), runs[len(r.Runs):]
 	r.Result.Resumed, r.Result.Extent.Fetched = true, 0
-	restored.Result = r.Result
-	p.checkpoint.noteServed(p.name)
-	return restored, nil
+	c.noteServed(p.name)
+	return r.Result, true
 }
 
-// serves reports whether an attempt on w could come to this result.
-func (p Piece) serves(r *task.Result, w worker.Worker) bool {
+// attach returns false, and the first few, if another attempt has the same runs.
+func (c *Checkpoint) attach(file io.ReaderAt, saved []spill.Saved) (runs []spill.Run, ok bool) {
+	c.attaching.Lock()
+	defer c.attaching.Unlock()
+	for _, s := range saved {
+		run, attached := c.Store.Attach(file, s)
+		if !attached {
+			return runs, false
+		}
+		runs = append(runs, run)
+	}
+	return runs, true
+}
+
+// Discard removes a piece that has turned out to be damaged.
+func (p Piece) Discard() {
+	_ = os.Remove(p.checkpoint.pathOf(p.name)) // if it stays, the map's new result replaces it
+}
+
+// serves reports whether an attempt could come to this result.
+func (p Piece) serves(r *taskRecord, longest int) bool {
 	first := p.task.Split.Pieces[0]
-	if first.Continues && !first.Guessed && r.Extent.Start != first.Start {
+	if first.Continues && !first.Guessed && r.Result.Extent.Start != first.Start {
 		return false // it comes from a wrong guess
 	}
 	// A record that needs more than the usual share is left to the map, which knows how to get that.
-	longest := max(int(w.Budget().Share().Longest), spill.OutputBlock)
-	return p.withinLimits(r) && !slices.ContainsFunc(r.Runs, func(run spill.Run) bool { return run.LongestBlock > longest })
+	return p.withinLimits(&r.Result) && !slices.ContainsFunc(r.Runs, func(s spill.Saved) bool { return s.Run.LongestBlock > longest })
 }
-
-// readRecord returns the record and where it starts, if it is as it was written.
-func (p Piece) readRecord(file *os.File) (r record, start int64, ok bool) {
-	end, err := file.Seek(-trailerSize, io.SeekEnd)
-	var trailer [trailerSize]byte
-	if err == nil {
-		_, err = file.ReadAt(trailer[:], end)
-	}
-	if start = int64(binary.LittleEndian.Uint64(trailer[:])); err != nil || start < 0 || start > end {
-		return r, 0, false
-	}
-	sum := task.NewKeptSum()
-	sum.Write(p.name[:])
-	if _, err := io.Copy(sum, io.NewSectionReader(file, start, end-start)); err != nil || sum.Sum32() != binary.LittleEndian.Uint32(trailer[8:]) {
-		return r, 0, false
-	}
-	err = gob.NewDecoder(io.NewSectionReader(file, start, end-start)).Decode(&r)
-	return r, start, err == nil
-}
-
-// lent is a file that its reader does not close.
-type lent struct{ io.ReaderAt }
-
-func (lent) Close() error { return nil }

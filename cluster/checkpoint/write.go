@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 
 const (
 	mostWriters = 8
-	writeBuffer = 128 << 10
 	// Tasks go on while their pieces are synced, as far as mostUnsynced bytes, which
 	// a kill would lose. A piece counts as leastUnsynced or more, since it holds a descriptor.
 	mostUnsynced  = 16 << 20
@@ -33,30 +31,21 @@ func (e *WriteError) Error() string {
 
 func (e *WriteError) Unwrap() error { return e.err }
 
+// A filler writes a piece, and returns its size.
+type filler func(io.WriterAt) (int64, error)
+
 // write has fill write a draft, which gets the piece's name once it is on the disk.
-func (d *directory) write(ctx context.Context, n name, fill func(*pieceWriter) error) error {
-	if err := d.failure(); err != nil {
-		return err
-	}
+func (d *directory) write(ctx context.Context, n name, fill filler) error {
 	if err := d.writers.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer d.writers.Release(1)
-	file, err := d.disk.Create(d.pathOf(n)+draftMark+strconv.FormatInt(d.drafts.Add(1), 10), 0o600)
+	file, size, err := d.draft(n, fill)
 	if err != nil {
-		return &WriteError{d.path, err}
+		return err
 	}
-	w := &pieceWriter{buffer: bufio.NewWriterSize(io.NewOffsetWriter(diskFile{d.disk, file}, 0), writeBuffer)}
-	err = fill(w)
-	// The buffer remembers the disk's error, however fill has worded it.
-	if unwritten := w.buffer.Flush(); unwritten != nil {
-		err = &WriteError{d.path, unwritten}
-	}
-	weight := min(max(w.size, leastUnsynced), mostUnsynced)
-	if err == nil {
-		err = d.unsynced.Acquire(ctx, weight)
-	}
-	if err != nil {
+	weight := min(max(size, leastUnsynced), mostUnsynced)
+	if err := d.unsynced.Acquire(ctx, weight); err != nil {
 		drop(file)
 		return err
 	}
@@ -67,6 +56,25 @@ func (d *directory) write(ctx context.Context, n name, fill func(*pieceWriter) e
 	return nil
 }
 
+func (d *directory) draft(n name, fill filler) (*os.File, int64, error) {
+	if err := d.failure(); err != nil {
+		return nil, 0, err
+	}
+	file, err := d.disk.Create(d.pathOf(n)+draftMark+strconv.FormatInt(d.drafts.Add(1), 10), 0o600)
+	if err != nil {
+		return nil, 0, &WriteError{d.path, err}
+	}
+	w := &draftWriter{disk: d.disk, file: file}
+	size, err := fill(w)
+	if w.err != nil {
+		err = &WriteError{d.path, w.err}
+	}
+	if err != nil {
+		drop(file)
+	}
+	return file, size, err
+}
+
 func (d *directory) commit(draft *os.File, n name) {
 	err := d.disk.Sync(draft)
 	if err == nil {
@@ -74,9 +82,7 @@ func (d *directory) commit(draft *os.File, n name) {
 	}
 	if err != nil {
 		drop(draft)
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.failed = cmp.Or[error](d.failed, &WriteError{d.path, err})
+		d.fail(&WriteError{d.path, err})
 		return
 	}
 	_ = draft.Close() // it is synced
@@ -89,6 +95,12 @@ func drop(draft *os.File) {
 	_ = os.Remove(draft.Name())
 }
 
+func (d *directory) fail(err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.failed = cmp.Or(d.failed, err)
+}
+
 func (d *directory) failure() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -98,26 +110,19 @@ func (d *directory) failure() error {
 // wait returns when all pieces count. A crash may still undo their names, which only loses them.
 func (d *directory) wait() error {
 	d.syncing.Wait()
+	d.marking.Wait()
 	return d.failure()
 }
 
-// pieceWriter counts what it writes.
-type pieceWriter struct {
-	buffer *bufio.Writer
-	size   int64
-}
-
-func (w *pieceWriter) Write(p []byte) (int, error) {
-	n, err := w.buffer.Write(p)
-	w.size += int64(n)
-	return n, err
-}
-
-type diskFile struct {
+// draftWriter remembers the disk's error, however its caller words that.
+type draftWriter struct {
 	disk publish.Disk
 	file *os.File
+	err  error
 }
 
-func (f diskFile) WriteAt(p []byte, offset int64) (int, error) {
-	return f.disk.WriteAt(f.file, p, offset)
+func (w *draftWriter) WriteAt(p []byte, offset int64) (int, error) {
+	n, err := w.disk.WriteAt(w.file, p, offset)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }

@@ -27,7 +27,7 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 	var arrived []spill.RunID
 	err = r.team.call(ctx, r.index, request{Run: &attempt.Task}, func(l *link) error {
 		l.progress = attempt.Done
-		a, err := ship(ctx, l, attempt)
+		a, err := r.ship(ctx, l, attempt)
 		if result, missing = a.Result, a.Missing; err != nil {
 			return err
 		}
@@ -40,7 +40,12 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 		r.team.store.Release(arrived...)
 	}
 	if attempt.Write != nil {
-		result.Filled.Slot = attempt.Write.Slot // not the peer's word for it
+		if n := len(result.Filled); n > 0 && n != len(attempt.Write.Slots) {
+			return worker.Result{}, errors.New("a peer has filled other slots than it was given")
+		}
+		for i := range result.Filled {
+			result.Filled[i].Slot = attempt.Write.Slots[i] // not the peer's word for it
+		}
 		if len(result.Runs) > 0 {
 			r.team.delegation.reaches[r.index].Store(false)
 		}
@@ -63,7 +68,7 @@ func (r *remote) Run(ctx context.Context, attempt worker.Attempt) (result worker
 }
 
 // ship gives a running task the input that it asks for, until its answer comes.
-func ship(ctx context.Context, l *link, attempt worker.Attempt) (answer, error) {
+func (r *remote) ship(ctx context.Context, l *link, attempt worker.Attempt) (answer, error) {
 	var opened split.Bytes
 	var at int
 	defer func() {
@@ -78,6 +83,12 @@ func ship(ctx context.Context, l *link, attempt worker.Attempt) (answer, error) 
 		}
 		if kind == kindAnswer {
 			return decode[answer](l, payload)
+		}
+		if kind == kindWantKept {
+			if err := r.shipKept(l, payload); err != nil {
+				return answer{}, err
+			}
+			continue
 		}
 		want, err := decode[stretch](l, payload)
 		if pieces := attempt.Split.Pieces; err != nil || kind != kindWant || want.Piece < 0 || want.Piece >= len(pieces) {
@@ -100,6 +111,14 @@ func ship(ctx context.Context, l *link, attempt worker.Attempt) (answer, error) 
 			return answer{}, err
 		}
 	}
+}
+
+func (r *remote) shipKept(l *link, payload []byte) error {
+	want, err := decode[request](l, payload)
+	if err != nil || want.Fetch == nil {
+		return unexpected(kindWantKept)
+	}
+	return l.sendData(func(w io.Writer) error { return export(w, r.team.store, want.Fetch.Inputs) })
 }
 
 // deliverables returns those of a result's runs that go to the coordinator.

@@ -85,15 +85,15 @@ func (d Disk) openFile(name string, flags int) (*os.File, error) {
 }
 
 // openShared opens a coordinator's unfinished output, and no other file, for writing.
-func (d Disk) openShared(want publish.SharedFile) (*os.File, error) {
+func (d Disk) openShared(want publish.SharedFile, afar bool) (*os.File, error) {
 	if !want.IsAside() {
 		return nil, errElsewhere
 	}
-	file, err := d.openFile(want.Path, os.O_WRONLY|unix.O_NOFOLLOW)
+	file, err := d.openFile(want.Path, os.O_RDWR|unix.O_NOFOLLOW)
 	if err != nil {
 		return nil, err
 	}
-	if got, err := publish.Identify(file, want.Path); err != nil || got != want {
+	if !want.Is(file, afar) {
 		file.Close()
 		return nil, errElsewhere
 	}

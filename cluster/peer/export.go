@@ -8,8 +8,8 @@ import (
 	"mrx/spill"
 )
 
-// Export writes whole runs that the peer holds, as spill.Store.Export does.
-func (r *remote) Export(ctx context.Context, w io.Writer, runs []spill.Run) error {
+// Export hands read whole runs that the peer holds, as spill.Store.Export writes them.
+func (r *remote) Export(ctx context.Context, runs []spill.Run, read func(io.Reader) error) error {
 	ctx, done := r.whileAlive(ctx)
 	defer done()
 	inputs := make([]worker.Input, len(runs))
@@ -17,9 +17,6 @@ func (r *remote) Export(ctx context.Context, w io.Writer, runs []spill.Run) erro
 		inputs[i].Run = spill.Run{ID: run.ID}
 	}
 	return r.team.call(ctx, r.index, request{Fetch: &fetching{inputs}}, func(l *link) error {
-		return l.receiveData(func(data io.Reader) error {
-			_, err := io.Copy(w, data)
-			return err
-		})
+		return l.receiveData(read)
 	})
 }

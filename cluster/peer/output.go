@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"mrx/cluster/worker"
+	"mrx/internal/output/parquet"
 	"mrx/internal/output/publish"
 )
 
@@ -20,21 +22,39 @@ type delegation struct {
 	frame publish.PartFrame
 	// reaches says which peers do. The others send what they would write to the coordinator.
 	reaches []atomic.Bool
+	// afar says which write one file from another machine.
+	afar []bool
 	// newSlot is nil if tasks come with their slots.
-	newSlot func(part int) (publish.Slot, error)
+	newSlot func(part int, folder string) (publish.Slot, error)
 }
 
 // assign completes one attempt's order to write.
-func (d *delegation) assign(peer int, t worker.Task) (w worker.Write, err error) {
-	if !d.reaches[peer].Load() {
+func (d *delegation) assign(peer int, t worker.Task) (worker.Write, error) {
+	w := worker.Write{Frame: d.frame, Survey: t.Write.Survey}
+	if w.Survey || !d.reaches[peer].Load() {
 		return w, nil
 	}
-	w.Slot, w.Frame = t.Write.Slot, d.frame
-	if d.newSlot != nil {
-		w.Slot, err = d.newSlot(t.Part)
+	if d.newSlot == nil {
+		w.Slots = slices.Clone(t.Write.Slots)
+		w.Slots[0].Afar = d.afar[peer]
+		return w, nil
 	}
-	return w, err
+	folders := t.Write.Folders
+	if !d.frame.Folders {
+		folders = []string{""}
+	}
+	for _, folder := range folders {
+		slot, err := d.newSlot(t.Part, folder)
+		if err != nil {
+			return w, err
+		}
+		w.Slots = append(w.Slots, slot)
+	}
+	return w, nil
 }
+
+// SettleColumns tells the peers that write Parquet what the whole result holds. None may be writing.
+func (t *Team) SettleColumns(columns parquet.Survey) { t.delegation.frame.Columns = columns }
 
 // delegate has the peers that pass a trial write the output, and reports whether any has passed.
 func (t *Team) delegate(ctx context.Context, d *delegation, trial func(context.Context, *remote) error) bool {
@@ -54,31 +74,31 @@ func (t *Team) delegate(ctx context.Context, d *delegation, trial func(context.C
 // ShareParts lets those peers write parts whose files this process can see. It reports whether there is one.
 func (t *Team) ShareParts(ctx context.Context, destination *publish.Destination, frame publish.PartFrame) bool {
 	return destination.Share() && t.delegate(ctx, &delegation{frame: frame, newSlot: destination.NewSlot}, func(ctx context.Context, r *remote) error {
-		slot, err := destination.NewSlot(0)
+		slot, err := destination.NewSlot(0, "")
 		if err != nil {
 			return err
 		}
 		a, err := r.ask(ctx, request{Output: &outputting{Try: &slot}})
-		if err != nil {
-			return err
+		if err != nil || len(a.Result.Filled) != 1 {
+			return cmp.Or(err, errElsewhere)
 		}
-		a.Result.Filled.Slot = slot
-		return destination.Check(a.Result.Filled)
+		return destination.Check(publish.Filled{Slot: slot, Size: a.Result.Filled[0].Size})
 	})
 }
 
-// ShareFile lets the peers of this machine write stretches of one file. It reports whether there is one.
-// Other machines may not: their caches can write back whole pages, and so undo a neighbour's bytes.
-func (t *Team) ShareFile(ctx context.Context, destination *publish.Destination) bool {
-	file, isFile := destination.ShareFile()
-	machine := machineID()
-	return isFile && machine != "" && t.delegate(ctx, new(delegation), func(ctx context.Context, r *remote) error {
-		if r.machine != machine {
-			return errElsewhere
-		}
-		_, err := r.ask(ctx, request{Output: &outputting{Open: &file}})
-		return err
+// ShareFile lets the peers that can open one file write stretches of it. It reports whether there is one.
+func (t *Team) ShareFile(ctx context.Context, destination *publish.Destination) (shared bool, err error) {
+	d, machine := new(delegation), machineID()
+	for _, r := range t.remotes {
+		d.afar = append(d.afar, machine == "" || r.machine != machine)
+	}
+	err = destination.ShareFile(slices.Contains(d.afar, true), func(file publish.SharedFile) {
+		shared = t.delegate(ctx, d, func(ctx context.Context, r *remote) error {
+			_, err := r.ask(ctx, request{Output: &outputting{Open: &file, Afar: d.afar[r.index]}})
+			return err
+		})
 	})
+	return shared, err
 }
 
 // Portions is a result that stays on the peers' own disks.
@@ -91,7 +111,7 @@ type Portions struct {
 // OpenPortions has every peer prepare the target on its own disk.
 func (t *Team) OpenPortions(ctx context.Context, target publish.Target, frame publish.PartFrame) (*Portions, error) {
 	p := &Portions{team: t, target: target, moves: make([][]publish.Move, len(t.remotes))}
-	newSlot := func(int) (publish.Slot, error) { return publish.Slot{Path: rand.Text()}, nil }
+	newSlot := func(int, string) (publish.Slot, error) { return publish.Slot{Path: rand.Text()}, nil }
 	t.delegate(ctx, &delegation{frame: frame, newSlot: newSlot}, func(context.Context, *remote) error { return nil })
 	err := p.tell(ctx, func(int) outputting { return outputting{Portion: target.Path} })
 	if err != nil {
@@ -101,8 +121,8 @@ func (t *Team) OpenPortions(ctx context.Context, target publish.Target, frame pu
 }
 
 // Take accepts a part that a peer has written.
-func (p *Portions) Take(peer, part int, filled publish.Filled) error {
-	p.moves[peer] = append(p.moves[peer], publish.Move{Slot: filled.Path, Name: p.target.PartName(part)})
+func (p *Portions) Take(peer, part int, _ []string, filled []publish.Filled) error {
+	p.moves[peer] = append(p.moves[peer], publish.Move{Slot: filled[0].Path, Name: p.target.PartName(part)})
 	return nil
 }
 

@@ -28,10 +28,11 @@ const (
 	kindRefusal  // text, in place of an answer or of more data
 	kindProgress // a count, u64
 	kindData
-	kindEnd     // of data
-	kindWant    // a stretch of a task's input, from the coordinator
-	kindRelease // run identities, u64 each
-	kindClaim   // from the coordinator, and back when the peer is its own
+	kindEnd      // of data
+	kindWant     // a stretch of a task's input, from the coordinator
+	kindRelease  // run identities, u64 each
+	kindClaim    // from the coordinator, and back when the peer is its own
+	kindWantKept // a request to Fetch what a task reads of the checkpoint, from the coordinator
 )
 
 const (
@@ -61,7 +62,8 @@ type request struct {
 type answer struct {
 	Budget  memory.Budget
 	Machine string
-	Process string // tells one peer from all others
+	Process string   // tells one peer from all others
+	Hosts   []string // the names and addresses of its machine
 	Index   int
 	Files   []split.File
 	Notes   []string
@@ -102,10 +104,11 @@ type starting struct {
 
 type fetching struct{ Inputs []worker.Input }
 
-// outputting has one of its fields set.
+// outputting asks for one step.
 type outputting struct {
 	Try  *publish.Slot       // fill it with a few bytes
 	Open *publish.SharedFile // keep it open, if it is the very same file
+	Afar bool                // with Open, on another machine
 	// The steps of a publish.Portion, of which the first names its directory:
 	Portion        string
 	Move           []publish.Move

@@ -27,6 +27,7 @@ func (s *session) run(ctx context.Context, l *link, job *startedJob, attempt wor
 	if !attempt.Within(job.plan) {
 		return l.refuse(errors.New("the job has no such stage"))
 	}
+	attempt.FetchKept = keptFetcher(l, job.store)
 	if attempt.Write != nil {
 		return s.write(ctx, l, job, attempt)
 	}
@@ -76,16 +77,9 @@ func export(w io.Writer, store *spill.Store, inputs []worker.Input) error {
 func (s *session) fetch(ctx context.Context, inputs []worker.Input, keep memory.Size) (copies []worker.Copy, err error) {
 	store, holder := s.started.Load().store, inputs[0].Worker
 	err = s.call(ctx, holder, request{Fetch: &fetching{inputs}}, func(l *link) error {
-		return l.receiveData(func(data io.Reader) error {
-			for _, in := range inputs {
-				before := l.received
-				copied, err := importRun(store, spill.Options{BlockSize: spill.RecordBlock, Keep: keep}, data, in.Run)
-				if err != nil {
-					return err
-				}
-				copies = append(copies, worker.Copy{Run: copied, Crossed: l.received - before})
-			}
-			return nil
+		return l.receiveData(func(data io.Reader) (err error) {
+			copies, err = importInputs(l, data, store, inputs, keep)
+			return err
 		})
 	})
 	if _, own := errors.AsType[storeError](err); err != nil && !own {
@@ -95,6 +89,40 @@ func (s *session) fetch(ctx context.Context, inputs []worker.Input, keep memory.
 		err = &worker.MissingError{Worker: holder, Cause: fmt.Sprintf("fetching from peer %s: %v", s.peers[holder].Name, err)}
 	}
 	return copies, err
+}
+
+// importInputs returns the first few with an error.
+func importInputs(l *link, data io.Reader, store *spill.Store, inputs []worker.Input, keep memory.Size) (copies []worker.Copy, _ error) {
+	for _, in := range inputs {
+		before := l.received
+		copied, err := importRun(store, spill.Options{BlockSize: spill.RecordBlock, Keep: keep}, data, in.Run)
+		if err != nil {
+			return copies, err
+		}
+		copies = append(copies, worker.Copy{Run: copied, Crossed: l.received - before})
+	}
+	return copies, nil
+}
+
+// keptFetcher fetches from the checkpoint, through the link on which the task came.
+func keptFetcher(l *link, store *spill.Store) worker.Fetcher {
+	return func(_ context.Context, inputs []worker.Input, keep memory.Size) (copies []worker.Copy, err error) {
+		if err = send(l, kindWantKept, request{Fetch: &fetching{inputs}}); err == nil {
+			err = l.receiveData(func(data io.Reader) (err error) {
+				if copies, err = importInputs(l, data, store, inputs, keep); err != nil && !errors.As(err, new(refusal)) {
+					_, _ = io.Copy(io.Discard, data) // so that the link can carry the answer
+				}
+				return err
+			})
+		}
+		for i := range copies {
+			copies[i].Crossed = 0 // it counts as shipped, not as shuffled
+		}
+		if _, own := errors.AsType[storeError](err); err != nil && !own {
+			err = &worker.MissingError{Worker: worker.Coordinator, Cause: fmt.Sprintf("fetching from the checkpoint: %v", err)}
+		}
+		return copies, err
+	}
 }
 
 // taskInput opens a task's files where they lie, or else has them shipped.

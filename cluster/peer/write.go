@@ -47,9 +47,9 @@ func (s *session) filler() publish.Filler {
 }
 
 // prepareOutput takes a step before or after the writing. Any may be asked for twice.
-func (s *session) prepareOutput(ctx context.Context, step outputting) (filled publish.Filled, err error) {
+func (s *session) prepareOutput(ctx context.Context, step outputting) (filled []publish.Filled, err error) {
 	if step.Try != nil {
-		return s.filler().Fill(ctx, *step.Try, publish.PartFrame{Preamble: "a trial"}, nil)
+		return s.filler().Fill(ctx, []publish.Slot{*step.Try}, publish.PartFrame{Preamble: "a trial"}, nil)
 	}
 	o := &s.output
 	o.mu.Lock()
@@ -57,7 +57,7 @@ func (s *session) prepareOutput(ctx context.Context, step outputting) (filled pu
 	switch {
 	case step.Open != nil:
 		if o.shared == nil {
-			o.shared, err = s.server.Disk.openShared(*step.Open)
+			o.shared, err = s.server.Disk.openShared(*step.Open, step.Afar)
 		}
 	case step.Portion != "":
 		if o.portion == nil {
@@ -92,10 +92,18 @@ func (s *session) openPortion(name string) error {
 // cannot, the runs go to the coordinator, which succeeds or meets the error itself.
 func (s *session) write(ctx context.Context, l *link, job *startedJob, attempt worker.Attempt) error {
 	var result worker.Result
-	runs, release, err := job.worker.Gather(ctx, attempt.Inputs, &result)
+	runs, release, err := job.worker.Gather(ctx, attempt, &result)
 	defer release()
-	if err == nil {
-		result.Filled, err = s.fill(ctx, job.store, attempt, runs)
+	filler, rows := s.filler(), rowsOf(job.store, runs)
+	filler.Table, filler.Wrote = job.plan.Parquet, attempt.Done
+	switch {
+	case err != nil:
+	case attempt.Write.Frame.Parquet != (filler.Table != nil):
+		err = errors.New("the job's output has another format")
+	case attempt.Write.Survey:
+		result.Contents, err = filler.Survey(ctx, attempt.Write.Frame, rows)
+	default:
+		result.Filled, err = s.fill(ctx, filler, *attempt.Write, rows)
 		if errors.Is(err, fs.ErrExist) {
 			return err // the request has come twice, and the next attempt has a new slot
 		}
@@ -118,19 +126,20 @@ type unwrittenError struct{ error }
 
 func (e unwrittenError) Unwrap() error { return e.error }
 
-func (s *session) fill(ctx context.Context, store *spill.Store, attempt worker.Attempt, runs []spill.Run) (publish.Filled, error) {
-	if attempt.Write.Slot == (publish.Slot{}) {
-		return publish.Filled{}, unwrittenError{errElsewhere}
-	}
-	var rows []publish.Run
+func rowsOf(store *spill.Store, runs []spill.Run) (rows []publish.Run) {
 	for _, run := range runs {
 		if run.Bytes > 0 {
 			rows = append(rows, func(w io.Writer) error { return store.Copy(w, run) })
 		}
 	}
-	filler := s.filler()
-	filler.Wrote = attempt.Done.Store
-	filled, err := filler.Fill(ctx, attempt.Write.Slot, attempt.Write.Frame, rows)
+	return rows
+}
+
+func (s *session) fill(ctx context.Context, filler publish.Filler, write worker.Write, rows []publish.Run) ([]publish.Filled, error) {
+	if len(write.Slots) == 0 {
+		return nil, unwrittenError{errElsewhere}
+	}
+	filled, err := filler.Fill(ctx, write.Slots, write.Frame, rows)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, spill.ErrDamaged) {
 		err = unwrittenError{fmt.Errorf("%w (on peer %s)", err, s.peers[s.index].Name)}
 	}

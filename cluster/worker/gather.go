@@ -25,6 +25,7 @@ type gathered struct {
 	local               []Input
 	fetched, prefetched int64
 	releases            []func()
+	fetchKept           Fetcher // nil in the coordinator's own process
 }
 
 func (g *gathered) release() {
@@ -42,9 +43,11 @@ func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size, g 
 		g.fetched += copied.Crossed
 		g.releases = append(g.releases, func() { l.Store.Release(copied.ID) })
 	}
-	var missing []int
+	var missing, kept []int
 	for i, in := range inputs {
-		if in.Worker == l.Index {
+		if in.Worker == Coordinator && g.fetchKept != nil {
+			kept = append(kept, i)
+		} else if in.Worker == l.Index || in.Worker == Coordinator {
 			letGo, err := l.Store.Hold(in.Run.ID)
 			if err != nil {
 				return err
@@ -57,11 +60,14 @@ func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size, g 
 			missing = append(missing, i)
 		}
 	}
-	return l.fetchSome(ctx, inputs, missing, keep, use)
+	if err := fetchSome(ctx, g.fetchKept, inputs, kept, keep, use); err != nil {
+		return err
+	}
+	return fetchSome(ctx, l.Fetch, inputs, missing, keep, use)
 }
 
 // fetchSome hands the inputs at the wanted places to use, with one request to each of their holders.
-func (l *Local) fetchSome(ctx context.Context, inputs []Input, wanted []int, keep memory.Size, use func(int, Copy)) error {
+func fetchSome(ctx context.Context, fetch Fetcher, inputs []Input, wanted []int, keep memory.Size, use func(int, Copy)) error {
 	places := map[int][]int{}
 	for _, i := range wanted {
 		places[inputs[i].Worker] = append(places[inputs[i].Worker], i)
@@ -74,7 +80,7 @@ func (l *Local) fetchSome(ctx context.Context, inputs []Input, wanted []int, kee
 		for _, i := range places[holder] {
 			held = append(held, inputs[i])
 		}
-		copies, err := l.Fetch(ctx, held, keep)
+		copies, err := fetch(ctx, held, keep)
 		for n, copied := range copies {
 			use(places[holder][n], copied)
 		}
@@ -100,7 +106,7 @@ func (l *Local) loadTables(ctx context.Context, t Task, counts *gathered) (rest 
 		}
 	}
 	return rest, l.LoadTables(&t.Spec, func(stage int) ([]spill.Run, func(), error) {
-		g := new(gathered)
+		g := &gathered{fetchKept: counts.fetchKept}
 		if err := l.gather(ctx, byTable[stage], l.budget.Runs, g); err != nil {
 			g.release()
 			return nil, nil, err

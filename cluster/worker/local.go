@@ -60,7 +60,7 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 	if a.Kind == task.Reduce && stage.Last {
 		l.moveRoom.Do(func() { l.makeOutputRoom(a.Inputs, stage) })
 	}
-	inputs := new(gathered)
+	inputs := &gathered{fetchKept: a.FetchKept}
 	defer inputs.release()
 	rows, err := l.loadTables(ctx, a.Task, inputs)
 	if err == nil {
@@ -74,9 +74,9 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 }
 
 // Gather brings a Write's inputs into the local store, until release is called, and counts that in result.
-func (l *Local) Gather(ctx context.Context, inputs []Input, result *Result) (runs []spill.Run, release func(), err error) {
-	g := new(gathered)
-	err = l.gather(ctx, inputs, l.budget.Runs, g)
+func (l *Local) Gather(ctx context.Context, a Attempt, result *Result) (runs []spill.Run, release func(), err error) {
+	g := &gathered{fetchKept: a.FetchKept}
+	err = l.gather(ctx, a.Inputs, l.budget.Runs, g)
 	result.Fetched = g.fetched
 	return runsOf(g.local), g.release, err
 }

@@ -64,11 +64,18 @@ const (
 	HoldOnDisk
 )
 
-// Write says where finished output goes. Without a Slot, it is delivered.
+// Write says where finished output goes. Without Slots, it is delivered.
 type Write struct {
-	Slot  publish.Slot
+	Slots []publish.Slot
 	Frame publish.PartFrame
+	// Survey says that it is not yet written, and only its Contents are wanted.
+	Survey bool
+	// Folders are those that the survey has found. Each gets a slot.
+	Folders []string
 }
+
+// Coordinator stands for the holder of runs that lie in the checkpoint.
+const Coordinator = -2
 
 // Input is one run, or a range of it, that a task reads.
 type Input struct {
@@ -82,6 +89,8 @@ type Input struct {
 type Attempt struct {
 	Task
 	Open split.Opener
+	// FetchKept, on a peer, fetches what the Coordinator holds.
+	FetchKept Fetcher
 	// Done grows as the work goes on: by bytes in a map, and by records in a merge.
 	Done *atomic.Int64
 }
@@ -93,7 +102,8 @@ type Result struct {
 	// were here already, and Shipped those of the input that came from the coordinator.
 	Fetched, Prefetched, Shipped int64
 	// Filled is what a Write has written. If that has Runs instead, it could not.
-	Filled publish.Filled
+	Filled   []publish.Filled
+	Contents publish.Contents
 }
 
 // MissingError is an attempt that was lost because another worker's runs, or

@@ -163,5 +163,9 @@ func (d faultyDisk) Rename(from, to string) error {
 	return d.then(func() error { return d.real.Rename(from, to) })
 }
 
+func (d faultyDisk) Link(from, to string) error {
+	return d.then(func() error { return d.real.Link(from, to) })
+}
+
 // Sync does not wait for the disk, which would be most of a test's time.
 func (d faultyDisk) Sync(*os.File) error { return d.call() }

@@ -65,8 +65,8 @@ func (e *jobFlags) resolvePeerOutput() error {
 		return errors.New("--peer-output is a directory on the peers' disks; for a store, use --parts and -o")
 	case w.Folders():
 		return errors.New("--peer-output writes parts, not folders; add --parts N, or use -o")
-	case w.Parquet() || w.Format == job.Table:
-		return errors.New("--peer-output cannot write Parquet, tables or charts, which the coordinator puts together; use -o")
+	case w.Format == job.Table:
+		return errors.New("--peer-output cannot write tables or charts, which the coordinator puts together; use -o")
 	case w.Parts > 0 && w.Parts < peers:
 		return fmt.Errorf("--peer-output leaves a part on each of the %d peers; give --parts %d or more", peers, peers)
 	}

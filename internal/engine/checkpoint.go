@@ -11,6 +11,7 @@ import (
 	"mrx/cluster/checkpoint"
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage"
 	"mrx/internal/storage/remote"
 	"mrx/internal/task"
@@ -65,12 +66,20 @@ func (e *Engine) openCheckpoint(inputs []split.List) (err error) {
 	return err
 }
 
+func (e *Engine) publishKept(commit func() error) error {
+	err := commit()
+	if err == nil {
+		e.checkpoint.Published()
+	}
+	return err
+}
+
 // runTasks runs the job, with its checkpoint if it has one.
-func (w *workers) runTasks(ctx context.Context) (task.Stats, error) {
+func (w *workers) runTasks(ctx context.Context, output *publish.Framed) (task.Stats, error) {
 	if w.Checkpoint == nil {
 		return cluster.Run(ctx, w.Job)
 	}
-	j := checkpoint.Job{Plan: w.Plan, Inputs: w.inputs, Source: w.Source, Budget: w.Budget, SplitSize: w.SplitSize, Peers: w.Peers}
+	j := checkpoint.Job{Plan: w.Plan, Inputs: w.inputs, Source: w.Source, Budget: w.Budget, Store: w.Store, Output: output, SplitSize: w.SplitSize, Peers: w.Peers}
 	if err := w.Checkpoint.Begin(j); err != nil {
 		return task.Stats{}, err
 	}

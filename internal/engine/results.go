@@ -23,6 +23,7 @@ import (
 // results is where a job's rows and bad records go.
 type results struct {
 	output   cluster.Output
+	framed   *publish.Framed // the output, if it is that
 	rejects  io.Writer
 	delegate delegate // nil if all output must cross the coordinator
 	// commit publishes them, once the job has succeeded.
@@ -59,6 +60,9 @@ func (e *Engine) createResults(p *plan.Plan, inputs []split.List) (results, erro
 	stdout, _ := e.process.Stdout.Writer.(*os.File)
 	target := publish.Target{Path: e.Output, Stdout: stdout, Parts: w.Parts, Folders: w.Folders(), Extension: p.Extension + frame.Codec.Extension(), Scratch: space}
 	out, err := e.createRows(p, target, frame)
+	if commitRows := out.commit; e.checkpoint != nil {
+		out.commit = func() error { return e.publishKept(commitRows) }
+	}
 	if err != nil || e.Rejects == "" {
 		return out, err
 	}
@@ -87,7 +91,7 @@ func (e *Engine) createRows(p *plan.Plan, target publish.Target, frame publish.F
 		return results{}, err
 	}
 	rows := publish.NewFramed(destination, frame)
-	return results{output: rows, delegate: e.delegateRows(p, destination, rows), commit: rows.Commit}, nil
+	return results{output: rows, framed: rows, delegate: e.delegateRows(p, destination, rows), commit: rows.Commit}, nil
 }
 
 func terminalWidth() int {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"mrx/cluster"
 	"mrx/internal/base/memory"
 	"mrx/internal/hadoop/streaming"
 	"mrx/internal/output/publish"
@@ -71,7 +72,8 @@ func (e *Engine) Stream(ctx context.Context, j streaming.Job) error {
 	}
 	out := results{output: parts, commit: parts.Commit}
 	if j.Output.Suffix == "" { // else each part is one stream of its codec, made here
-		out.delegate = e.delegateParts(tasks.Plan, parts.Destination, publish.PartFrame{}, parts.Take)
+		take := func(_, part int, _ []string, filled []publish.Filled) error { return parts.Take(part, filled[0]) }
+		out.delegate = e.delegateParts(tasks.Plan, parts.Destination, publish.PartFrame{}, cluster.Delegation{Take: take})
 	}
 	return e.execute(ctx, tasks, out)
 }

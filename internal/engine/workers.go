@@ -101,7 +101,7 @@ func (w *workers) run(ctx context.Context, out results, tracker *progress.Tracke
 	if w.local == nil && out.delegate != nil {
 		w.Delegate = func(ctx context.Context) (cluster.Delegation, error) { return out.delegate(ctx, w.Source) }
 	}
-	stats, err := w.runTasks(ctx)
+	stats, err := w.runTasks(ctx, out.framed)
 	if err != nil {
 		return stats, split.Growth{}, err
 	}

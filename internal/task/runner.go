@@ -47,7 +47,6 @@ type Spec struct {
 	// Allowed is the number of bad records to pass over, Limit that of rows to write.
 	Allowed, Limit int64
 	RunSize        memory.Size
-	Kept           *Kept // if set, the task only restores its runs
 }
 
 // WritesOutput reports whether the task's run is finished output.
@@ -148,9 +147,6 @@ func (r *Runner) LoadTables(s *Spec, rowsOf func(stage int) (rows []spill.Run, r
 
 // Run makes one attempt. Its error is not yet a Failure, since more memory or another machine may cure it.
 func (r *Runner) Run(ctx context.Context, a Attempt) (result Result, err error) {
-	if a.Kept != nil {
-		return r.restore(ctx, a)
-	}
 	var compressor *encode.Compressor
 	if codec := encode.Codec(r.Plan.Job.Writing.Compress); codec != encode.Plain && a.WritesOutput(r.Plan) && !r.Plan.Style.LaidOut() {
 		if compressor, err = r.takeCompressor(codec); err != nil {

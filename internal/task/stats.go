@@ -29,6 +29,7 @@ type Stats struct {
 	TasksRetried    int64            `json:"tasks_retried"`
 	TasksResumed    int64            `json:"tasks_resumed"`
 	BackupTasks     int64            `json:"backup_tasks"`
+	LocalMapTasks   int64            `json:"local_map_tasks"`
 	Joins           []plan.JoinStats `json:"joins,omitempty"`
 	Counters        map[string]int64 `json:"counters"`
 	Peers           []PeerStats      `json:"peers"`
@@ -102,7 +103,7 @@ func (s *Stats) Add(t *Spec, r *Result, worker int) error {
 	for _, run := range r.Runs {
 		if t.WritesOutput(s.plan) {
 			s.BytesOut += run.Bytes
-		} else if run.Spilled > 0 {
+		} else if run.Spilled > 0 && !r.Resumed {
 			s.SpillRuns++
 			s.SpillBytes += run.Spilled
 		}

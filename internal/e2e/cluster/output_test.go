@@ -88,6 +88,13 @@ func TestPeersWriteEveryFormOfPart(t *testing.T) {
 		"run --key key --reduce count --order key --limit 3 --parts 7 --to json --compress gz",
 		"run --partition-by key --parts 6",
 		"run --key key --reduce n=count then --map n,key --parts 2",
+		"run --partition-by key",
+		"run --partition-by a=len(key),b=len(n) --split-size 64K --to json --compress gz",
+		"run --where n<0 --partition-by key",
+		// Only the last rows make n a decimal, and key a string.
+		"run --map n=if(n<39990,n,n/8),key=if(n<39990,n,key) --order n --parts 5 --to parquet",
+		"run --map key,n --where n<0 --parts 2 --to parquet",
+		"run --map a=len(n),m=if(n<39990,n,n/8) --partition-by a --to parquet",
 	} {
 		alone, shared := fmt.Sprint("alone", i), fmt.Sprint("shared", i)
 		s.succeed(s.mrx(job + " in.csv -o " + alone))
@@ -124,7 +131,15 @@ func TestOnlyAPeerThatReachesTheOutputWritesIt(t *testing.T) {
 			t.Errorf("%s: %d of %d bytes crossed the coordinator", out, stats.Shipped, stats.Out)
 		}
 	}
-	s.expectNames("p0", "empty", "file", "parts")
+	for out, flags := range map[string]string{"p0/folders": "--partition-by d=substr(l,4,3)", "p0/parquet": "--parts 8 --to parquet"} {
+		job := "run --format text --map l=line(),n=len(line()) in " + flags + " -o "
+		if stats := s.succeed(s.Job(strings.Fields(job + out)...)); stats.Shipped == 0 || stats.Shipped == stats.Out {
+			t.Errorf("%s: %d of %d bytes crossed the coordinator", out, stats.Shipped, stats.Out)
+		}
+		s.print(job + out[3:])
+		mrxtest.SameText(t, out, s.print("run --map * "+out), s.print("run --map * "+out[3:]))
+	}
+	s.expectNames("p0", "empty", "file", "folders", "parquet", "parts")
 }
 
 // strikeWhen runs a job, and signals the first peer as soon as due says so.
@@ -211,6 +226,9 @@ func TestPeerOutput(t *testing.T) {
 	s.expectNames("p1/count", "_SUCCESS", "part-00001")
 	s.expect(job("run --map line() --peer-input count"), "50000\n", "")
 
+	s.succeed(s.Job("run", "--map", "l=line()", "in", "--to", "parquet", "--peer-output", "parquet"))
+	s.expect(job("run --map l --bare --peer-input parquet"), shuffled, "")
+
 	s.Write("p1/taken/mine", "")
 	s.expect(job("sort in --peer-output taken"), "", "peer "+s.Addresses[1]+": cannot write taken: the directory is not empty")
 	s.expect(job("run --reduce sum(line()) in --peer-output failed"), "", "")
@@ -219,7 +237,7 @@ func TestPeerOutput(t *testing.T) {
 		s.expect(job("sort in --peer-output "+outside), "", "outside its --root")
 	}
 	s.expect(job("run --reduce count in"), "50000\n", "") // so the peers have dropped the others
-	s.expectNames("p0", "a", "copy", "count", "empty", "link")
+	s.expectNames("p0", "a", "copy", "count", "empty", "link", "parquet")
 	s.expectNames(".", "in", "p0", "p1", "secret", statsFile)
 
 	// Peers that have one disk fill one directory.

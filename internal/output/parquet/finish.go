@@ -39,6 +39,7 @@ type Finisher struct {
 	drafts  spool
 	files   []draftFile
 	types   []job.ColumnType // by leaf
+	settled bool
 }
 
 type draftFile struct {
@@ -66,11 +67,21 @@ type refusal struct{ err error }
 
 func (r refusal) Write([]byte) (int, error) { return 0, r.err }
 
-// Finish writes the files, in order.
+// Clear drops the files that have been begun.
+func (f *Finisher) Clear() {
+	f.drafts.reset()
+	f.files = nil
+}
+
+// Finish writes the files that have been begun, in order.
 func (f *Finisher) Finish() error {
-	defer f.drafts.reset()
-	if err := f.chooseTypes(); err != nil {
+	defer f.Clear()
+	found, err := f.Survey()
+	if err != nil {
 		return err
+	}
+	if !f.settled {
+		f.Settle(found)
 	}
 	workers, ctx := errgroup.WithContext(context.Background())
 	// The piece that is being written and those in the queue have an Encoder each, at most.
@@ -96,15 +107,40 @@ func (f *Finisher) Finish() error {
 	return workers.Wait()
 }
 
-// chooseTypes finds the groups of each file, and adds up their surveys.
-func (f *Finisher) chooseTypes() error {
-	surveys, end := make([]survey, len(f.table.leaves)), f.drafts.size()
+// Survey is what decides the types of some drafts, by leaf. It is a plain value that can be sent.
+type Survey []survey
+
+// Add returns the Survey of the drafts of both.
+func (s Survey) Add(more Survey) Survey {
+	if s == nil {
+		return more
+	}
+	for leaf, found := range more {
+		s[leaf].add(found)
+	}
+	return s
+}
+
+// Settle chooses the types for a whole result, of which other Finishers may write some files.
+func (f *Finisher) Settle(whole Survey) {
+	f.types, f.settled = nil, true
+	for leaf, s := range make(Survey, len(f.table.leaves)).Add(whole) {
+		f.types = append(f.types, s.choose(f.table.leaves[leaf].typ))
+	}
+}
+
+// Settled reports whether a file can be finished without waiting for the others.
+func (f *Finisher) Settled() bool { return f.settled }
+
+// Survey finds the groups of each file, and adds up their surveys.
+func (f *Finisher) Survey() (Survey, error) {
+	surveys, end := make(Survey, len(f.table.leaves)), f.drafts.size()
 	for i := range slices.Backward(f.files) {
 		file := &f.files[i]
 		for end > file.start {
 			d, err := readGroup(&f.drafts, end)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			for leaf, c := range d.Chunks {
 				surveys[leaf].add(c.Survey)
@@ -113,10 +149,7 @@ func (f *Finisher) chooseTypes() error {
 		}
 		slices.Reverse(file.ends)
 	}
-	for leaf, s := range surveys {
-		f.types = append(f.types, s.choose(f.table.leaves[leaf].typ))
-	}
-	return nil
+	return surveys, nil
 }
 
 // piece is a row group of the output, or the start of a file.

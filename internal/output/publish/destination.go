@@ -12,6 +12,7 @@ import (
 
 	"mrx/internal/storage/remote"
 	"mrx/internal/storage/scratch"
+	"mrx/internal/value/hive"
 )
 
 // Target is where the user wants the result.
@@ -50,6 +51,9 @@ func (t Target) partName(i int) string {
 	return fmt.Sprintf("part-%0*d%s", digits, i, t.Extension)
 }
 
+// folderFile is the name of a folder's one file.
+func (t Target) folderFile(folder string) string { return folder + "/" + hive.FileStem + t.Extension }
+
 // sink is one kind of destination. Only flush may run beside another method.
 type sink interface {
 	// open starts part i.
@@ -76,7 +80,9 @@ type Destination struct {
 	folders bool
 	folder  string
 	sink    sink
-	slots   slotSink  // the sink, once it is shared
+	slots   slotSink // the sink, once it is shared
+	keeper  keeper   // the sink, once its front is kept
+	front   Front
 	current io.Writer // of the latest part
 
 	mu        sync.Mutex
@@ -163,6 +169,9 @@ func (d *Destination) Commit() error {
 			if err := d.slots.dropSlots(); err != nil {
 				return err
 			}
+		}
+		if err := d.reclaim(); err != nil {
+			return err
 		}
 		err := d.sink.publish()
 		d.published = err == nil

@@ -18,6 +18,8 @@ type Disk interface {
 	Sync(file *os.File) error
 	// Rename replaces a file or an empty directory.
 	Rename(from, to string) error
+	// Link gives a file a second name.
+	Link(from, to string) error
 }
 
 // System is the operating system's Disk.
@@ -47,6 +49,9 @@ func (System) Rename(from, to string) error {
 		}
 	}
 }
+
+// Link fails across file systems.
+func (System) Link(from, to string) error { return os.Link(from, to) }
 
 // syncDirectory makes a change of names last. It reports nothing: a directory
 // may be unreadable or unable to sync, and a rename cannot be taken back.

@@ -27,6 +27,8 @@ type diskFile struct {
 	file *os.File
 	// unsynced says that it is the shell's, and goes to the disk in the system's own time.
 	unsynced bool
+	// summed says that its stretches are noted, for a later job to verify.
+	summed bool
 	// writing lets writers sleep. In the kernel they would spin for the file's lock.
 	writing     sync.Mutex
 	writingBack sync.Mutex // held while a request is under way
@@ -36,6 +38,7 @@ type diskFile struct {
 	size      int64     // with all that is reserved
 	extents   []*extent // unfinished ones, in order
 	requested int64     // write-back has been asked for up to here
+	stretches []Stretch // of the extents that are full
 }
 
 // extent is a stretch of a diskFile, which one goroutine fills from its start.
@@ -43,6 +46,8 @@ type extent struct {
 	f              *diskFile
 	start, at, end int64
 	mapped         bool
+	sum            uint32
+	open           sync.WaitGroup
 }
 
 var errWrongSize = errors.New("a task's output is not of the size that was reserved for it")
@@ -56,6 +61,7 @@ func (f *diskFile) reserveAt(start, size int64) *extent {
 	e := &extent{f: f, start: start, at: start, end: start + size, mapped: len(f.extents) >= longestQueue}
 	f.size, f.extents = e.end, append(f.extents, e)
 	f.unfinished.Add(1)
+	e.open.Add(1)
 	return e
 }
 
@@ -69,6 +75,12 @@ func (f *diskFile) Write(p []byte) (int, error) {
 func (e *extent) Write(p []byte) (int, error) {
 	if int64(len(p)) > e.end-e.at {
 		return 0, errWrongSize
+	}
+	if len(p) == 0 {
+		return 0, nil
+	}
+	if e.f.summed {
+		e.sum = addToSum(e.sum, p)
 	}
 	if e.at == e.start {
 		allocated := preallocate(e.f.file, e.start, e.end-e.start, true)
@@ -90,6 +102,7 @@ func (e *extent) Write(p []byte) (int, error) {
 func (e *extent) Close() error {
 	f := e.f
 	defer f.unfinished.Done()
+	defer e.open.Done()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.extents = slices.DeleteFunc(f.extents, func(other *extent) bool { return other == e })
@@ -108,6 +121,9 @@ func (e *extent) Close() error {
 	if e.at != e.end {
 		return errWrongSize
 	}
+	if f.summed && e.end > e.start {
+		f.stretches = append(f.stretches, Stretch{e.start, e.end - e.start, e.sum})
+	}
 	return nil
 }
 
@@ -117,6 +133,11 @@ func (f *diskFile) sync() error {
 		return nil // the sync of its directory records an empty file
 	}
 	f.unfinished.Wait()
+	return f.syncWritten()
+}
+
+// syncWritten waits until the disk has what has been written so far.
+func (f *diskFile) syncWritten() error {
 	f.writingBack.Lock()
 	defer f.writingBack.Unlock()
 	err := f.disk.Sync(f.file)

@@ -21,7 +21,13 @@ const (
 	folderBuffer = 256 << 10
 )
 
-var errTooManyFolders = fmt.Errorf("--partition-by makes more than %d folders; partition by something coarser, or add --parts N", mostFolders)
+// CheckFolders fails if a result may not have so many folders.
+func CheckFolders(count int) error {
+	if count > mostFolders {
+		return fmt.Errorf("--partition-by makes more than %d folders; partition by something coarser, or add --parts N", mostFolders)
+	}
+	return nil
+}
 
 // folderSink is a sink that can make a part the one file of a folder.
 type folderSink interface {
@@ -51,8 +57,8 @@ func (p *folderParts) start(path string) (io.Writer, error) {
 	if path != f.destination.folder {
 		f.destination.folder, part = path, f.begun
 	}
-	if part == mostFolders {
-		return nil, errTooManyFolders
+	if err := CheckFolders(part + 1); err != nil {
+		return nil, err
 	}
 	w, err := f.nextRun(part)
 	p.buffer.Reset(w)
@@ -62,7 +68,7 @@ func (p *folderParts) start(path string) (io.Writer, error) {
 func (p *folderParts) close() error { return cmp.Or(p.Close(), p.buffer.Flush()) }
 
 func (s *stored) openIn(path string) (io.Writer, error) {
-	return s.output.Next(path + "/" + hive.FileStem + s.target.Extension)
+	return s.output.Next(s.target.folderFile(path))
 }
 
 // level is a folder on the path of a partSet's current file.
@@ -72,6 +78,15 @@ type level struct {
 }
 
 func (p *partSet) openIn(path string) (io.Writer, error) {
+	file, err := p.enter(path)
+	if err != nil {
+		return nil, err
+	}
+	return p.create(file)
+}
+
+// enter makes a folder and those above it, and returns the path of its file.
+func (p *partSet) enter(path string) (string, error) {
 	names := strings.Split(path, "/")
 	shared := 0
 	for shared < len(p.levels) && p.levels[shared].name == names[shared] {
@@ -85,11 +100,11 @@ func (p *partSet) openIn(path string) (io.Writer, error) {
 	for _, name := range names[shared:] {
 		var err error
 		if dir, err = p.makeFolder(dir, name); err != nil {
-			return nil, err
+			return "", err
 		}
 		p.levels = append(p.levels, level{name, dir})
 	}
-	return p.create(dir + "/" + hive.FileStem + p.target.Extension)
+	return p.target.folderFile(dir), nil
 }
 
 func (p *partSet) makeFolder(dir, name string) (path string, err error) {

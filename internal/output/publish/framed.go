@@ -21,7 +21,7 @@ type Frame struct {
 	Array bool
 	// Layout, if set, stands between the rows and their compression.
 	Layout func(io.Writer) io.WriteCloser
-	// Parquet, if set, takes the rows. The parts are written only on Commit.
+	// Parquet, if set, takes the rows. Unless it is settled, the parts are written only on Commit.
 	Parquet *parquet.Finisher
 }
 
@@ -33,7 +33,7 @@ type Framed struct {
 	compressor *encode.Compressor
 	begun      int  // parts
 	runs       int  // of an Array, in the latest part
-	taken      bool // the latest part was written elsewhere
+	taken      bool // the latest part is complete
 	writer     io.Writer
 	layers     []io.Closer  // of writer, the innermost first
 	folders    *folderParts // nil unless the destination has folders
@@ -113,23 +113,19 @@ func (f *Framed) advance(i int) error {
 	return nil
 }
 
-func (f *Framed) begin() (err error) {
+func (f *Framed) begin() error {
 	f.runs, f.taken = 0, false
 	if f.Parquet != nil {
 		part, folder := f.begun, f.destination.folder
 		f.writer = f.Parquet.Begin(func() (io.Writer, error) {
+			defer func(latest string) { f.destination.folder = latest }(f.destination.folder)
 			f.destination.folder = folder
 			return f.destination.Part(part)
 		})
 		return nil
 	}
-	if f.writer, err = f.destination.Part(f.begun); err != nil {
+	if err := f.open(f.begun); err != nil {
 		return err
-	}
-	if f.compressor == nil {
-		if f.compressor, err = encode.NewCompressor(f.Codec); err != nil {
-			return err
-		}
 	}
 	if f.Packed {
 		return f.writeMember(f.Preamble) // even if empty, so that the part is a valid archive
@@ -141,6 +137,13 @@ func (f *Framed) begin() (err error) {
 		f.addLayer(f.Layout)
 	}
 	return writeText(f.writer, f.Preamble)
+}
+
+func (f *Framed) open(part int) (err error) {
+	if f.writer, err = f.destination.Part(part); err == nil && f.compressor == nil {
+		f.compressor, err = encode.NewCompressor(f.Codec)
+	}
+	return err
 }
 
 // writeMember writes text between Packed runs.
@@ -166,6 +169,8 @@ func (f *Framed) end() (err error) {
 	switch {
 	case f.taken:
 		return nil
+	case f.Parquet != nil && f.Parquet.Settled():
+		return f.Parquet.Finish()
 	case f.Array && f.runs > 0:
 		return f.writeMember(encode.ArrayClosing)
 	case f.Array && f.begun > 0:

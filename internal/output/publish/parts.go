@@ -32,6 +32,9 @@ type partSet struct {
 	current *diskFile // nil before the first part, and after one that was taken
 	levels  []level   // the folders above it
 	slots   slotFolder
+	// With summed set, finished has the parts that are not yet kept.
+	summed   bool
+	finished []*diskFile
 	// closing finishes earlier parts while later ones are written.
 	closing errgroup.Group
 }
@@ -102,16 +105,19 @@ func (p *partSet) checkVacant() error {
 	return nil
 }
 
-func (p *partSet) open(i int) (io.Writer, error) {
-	return p.create(p.aside.partsPath() + "/" + p.target.partName(i))
-}
+func (p *partSet) pathOf(i int) string { return p.aside.partsPath() + "/" + p.target.partName(i) }
+
+func (p *partSet) open(i int) (io.Writer, error) { return p.create(p.pathOf(i)) }
 
 func (p *partSet) create(path string) (io.Writer, error) {
 	file, err := p.disk.Create(path, 0o666)
 	if err != nil {
 		return nil, err
 	}
-	p.current = &diskFile{disk: p.disk, file: file}
+	p.current = &diskFile{disk: p.disk, file: file, summed: p.summed}
+	if p.summed {
+		p.finished = append(p.finished, p.current)
+	}
 	return p.current, nil
 }
 

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -18,18 +16,15 @@ import (
 // a slot of its own, so that one which is lost or late harms nothing.
 type slotSink interface {
 	// newSlot and check may run on any goroutine.
-	newSlot(part int) (Slot, error)
+	newSlot(part int, folder string) (Slot, error)
 	check(Filled) error
-	// take stands in for open.
-	take(part int, filled Filled) error
+	// take stands in for open, or with a folder for openIn.
+	take(part int, folder string, filled Filled) error
 	dropSlots() error
 }
 
 // Share lets other processes write the parts. It reports false if they cannot.
 func (d *Destination) Share() bool {
-	if d.folders {
-		return false
-	}
 	switch sink := d.sink.(type) {
 	case *partSet:
 		if d.afterFlush(false, sink.makeSlotFolder) == nil {
@@ -43,9 +38,9 @@ func (d *Destination) Share() bool {
 	return d.slots != nil
 }
 
-// NewSlot returns a place for one attempt at a part. Any goroutine may call it.
-func (d *Destination) NewSlot(part int) (Slot, error) {
-	slot, err := d.slots.newSlot(part)
+// NewSlot returns a place for one attempt at a part, or at a folder's file. Any goroutine may call it.
+func (d *Destination) NewSlot(part int, folder string) (Slot, error) {
+	slot, err := d.slots.newSlot(part, folder)
 	return slot, d.blame(err)
 }
 
@@ -59,23 +54,39 @@ func (d *Destination) Take(i int, filled Filled) error {
 		return err
 	}
 	d.next++
-	return d.afterFlush(false, func() error { return d.slots.take(i, filled) })
+	return d.afterFlush(false, func() error { return d.slots.take(i, d.folder, filled) })
 }
 
 // Take makes a whole file, which Fill has written, part i. No later part may have been asked for.
 func (f *Framed) Take(i int, filled Filled) error {
-	if err := f.advance(i - 1); err != nil {
+	if err := f.endBefore(i); err != nil {
 		return err
 	}
-	if err := f.end(); err != nil {
-		return err
-	}
-	f.begun, f.taken = i+1, true
+	f.begun = i + 1
 	return f.destination.Take(i, filled)
 }
 
-func (s *stored) newSlot(part int) (Slot, error) {
-	slot, err := s.output.NewSlot(s.target.partName(part))
+// TakeFolder is Take for the file of the next folder.
+func (f *Framed) TakeFolder(path string, filled Filled) error {
+	if path == f.destination.folder {
+		return fmt.Errorf("two peers have written the folder %s", path)
+	}
+	if err := f.folders.buffer.Flush(); err != nil {
+		return err
+	}
+	f.destination.folder = path
+	return f.Take(f.begun, filled)
+}
+
+func (s *stored) nameOf(part int, folder string) string {
+	if folder != "" {
+		return s.target.folderFile(folder)
+	}
+	return s.target.partName(part)
+}
+
+func (s *stored) newSlot(part int, folder string) (Slot, error) {
+	slot, err := s.output.NewSlot(s.nameOf(part, folder))
 	slot.URL = s.target.Path
 	return Slot{Stored: slot}, err
 }
@@ -83,8 +94,8 @@ func (s *stored) newSlot(part int) (Slot, error) {
 func (s *stored) check(f Filled) error { return s.output.Check(f.Stored, f.Size) }
 func (s *stored) dropSlots() error     { return s.output.DropSlots() }
 
-func (s *stored) take(part int, f Filled) error {
-	return s.output.Take(s.target.partName(part), f.Stored, f.Pieces)
+func (s *stored) take(part int, folder string, f Filled) error {
+	return s.output.Take(s.nameOf(part, folder), f.Stored, f.Pieces)
 }
 
 // slotFolder holds a partSet's slots. Its name is random, so no other disk has it.
@@ -114,7 +125,7 @@ func (p *partSet) makeSlotFolder() error {
 	return err
 }
 
-func (p *partSet) newSlot(int) (Slot, error) {
+func (p *partSet) newSlot(int, string) (Slot, error) {
 	return Slot{Path: p.slots.path + "/" + rand.Text()}, nil
 }
 
@@ -138,12 +149,21 @@ func (p *partSet) check(f Filled) error {
 	return nil
 }
 
-func (p *partSet) take(part int, f Filled) error {
+func (p *partSet) take(part int, folder string, f Filled) (err error) {
 	p.current = nil
+	if p.summed {
+		p.finished = append(p.finished, &diskFile{size: f.Size, stretches: []Stretch{{0, f.Size, f.Sum}}})
+	}
+	path := p.pathOf(part)
+	if folder != "" {
+		if path, err = p.enter(folder); err != nil {
+			return err
+		}
+	}
 	// The peer's group and umask must not show, as far as the file system has such things.
 	_, group := idsOf(p.slots.model)
 	_, _ = os.Chown(f.Path, -1, group), os.Chmod(f.Path, p.slots.model.Mode())
-	return p.disk.Rename(f.Path, p.aside.partsPath()+"/"+p.target.partName(part))
+	return p.disk.Rename(f.Path, path)
 }
 
 // dropSlots allows for an attempt that was told to stop, and is just making or closing its file.
@@ -155,45 +175,3 @@ func (p *partSet) dropSlots() error {
 	}
 	return err
 }
-
-// SharedFile is unfinished output that other processes of this machine can open.
-type SharedFile struct {
-	Path          string
-	Device, Inode uint64
-}
-
-// IsAside reports whether the path has the name of unfinished output.
-func (f SharedFile) IsAside() bool { return strings.HasPrefix(filepath.Base(f.Path), asidePrefix) }
-
-// ShareFile reports false unless the destination is one regular file.
-func (d *Destination) ShareFile() (SharedFile, bool) {
-	r, ok := d.sink.(*replacement)
-	if !ok {
-		return SharedFile{}, false
-	}
-	path, err := storage.Abs(r.aside.path)
-	if err != nil {
-		return SharedFile{}, false
-	}
-	shared, err := Identify(r.aside.file, path)
-	return shared, err == nil
-}
-
-// Identify describes an open file, for a comparison with what ShareFile has returned.
-func Identify(file *os.File, path string) (SharedFile, error) {
-	info, err := file.Stat()
-	if err != nil {
-		return SharedFile{}, err
-	}
-	ids := info.Sys().(*syscall.Stat_t)
-	return SharedFile{path, uint64(ids.Dev), ids.Ino}, nil //nolint:unconvert // it is narrower on macOS
-}
-
-// Slot returns the extent's place in the SharedFile.
-func (e *Extent) Slot() Slot {
-	preallocate(e.place.f.file, e.place.start, e.place.end-e.place.start, true)
-	return Slot{Offset: e.place.start, Length: e.place.end - e.place.start}
-}
-
-// Filled counts so many bytes as written, by another process.
-func (e *Extent) Filled(size int64) { e.place.at += size }

@@ -24,6 +24,7 @@ type Slot struct {
 
 // Handover is the side of a directory's Output that lets other processes write its files.
 type Handover interface {
+	Keeper
 	// NewSlot may be called from any goroutine. It leaves the URL to its caller.
 	NewSlot(name string) (Slot, error)
 	// Check fails if the store does not show what Fill has written.
@@ -102,7 +103,11 @@ func (a *aside) Take(name string, slot Slot, _ []string) error {
 		if _, err := client.Stat(final); err == nil {
 			return nil
 		}
+		// This fails if the aside was swept, which MkdirAll would bring back.
 		if err := client.Chmod(slot.Path, 0o666&^a.cluster.umask); err != nil {
+			return err
+		}
+		if err := client.MkdirAll(path.Dir(final), 0o777&^a.cluster.umask); err != nil {
 			return err
 		}
 		return client.Rename(slot.Path, final)

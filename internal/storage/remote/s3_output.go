@@ -44,6 +44,7 @@ type uploads struct {
 
 type upload struct {
 	key, id string
+	mark    string    // see markKey
 	etags   []*string // one for each piece, set when it has been sent
 	// completing is set once the object may have appeared.
 	completing bool
@@ -98,7 +99,7 @@ func (u *uploads) checkTarget() error {
 }
 
 func (u *uploads) start(key string) (*upload, error) {
-	file := &upload{key: key}
+	file := &upload{key: key, mark: u.mark}
 	options := minio.PutObjectOptions{UserMetadata: map[string]string{markKey: u.mark}}
 	return file, u.bucket.do(u.ctx, func() (err error) {
 		file.id, err = u.bucket.client().NewMultipartUpload(u.ctx, u.bucket.name, key, options)
@@ -149,16 +150,16 @@ func (u *uploads) complete(file *upload) error {
 		_, err := u.bucket.client().CompleteMultipartUpload(u.ctx, u.bucket.name, file.key, file.id, pieces, minio.PutObjectOptions{})
 		return err
 	})
-	if err != nil && !isPassing(err) && u.owns(u.ctx, file.key) {
+	if err != nil && !isPassing(err) && u.owns(u.ctx, file) {
 		return nil // an earlier try worked, and its answer was lost
 	}
 	return err
 }
 
 // owns reports whether this job wrote the object.
-func (u *uploads) owns(ctx context.Context, key string) bool {
-	info, err := u.bucket.head(ctx, key)
-	return err == nil && info.UserMetadata[markKey] == u.mark
+func (u *uploads) owns(ctx context.Context, file *upload) bool {
+	info, err := u.bucket.head(ctx, file.key)
+	return err == nil && info.UserMetadata[markKey] == file.mark
 }
 
 func (u *uploads) Release() {
@@ -198,7 +199,7 @@ func (u *uploads) discard(ctx context.Context, file *upload) bool {
 	b := u.bucket
 	err := b.do(ctx, func() error { return b.client().AbortMultipartUpload(ctx, b.name, file.key, file.id) })
 	// A lone file that has appeared is whole, and the old one is gone.
-	if u.directory && file.completing && u.owns(ctx, file.key) {
+	if u.directory && file.completing && u.owns(ctx, file) {
 		err = b.do(ctx, func() error { return b.client().RemoveObject(ctx, b.name, file.key, minio.RemoveObjectOptions{}) })
 	}
 	return ctx.Err() == nil && !isPassing(err)
