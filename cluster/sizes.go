@@ -34,7 +34,7 @@ const (
 
 	// leastRun is what the processor's cache holds while it is sorted. Runs grow
 	// beyond it to keep their number down to usualRuns.
-	leastRun   = 24 * memory.MiB
+	leastRun   = 4 * memory.MiB
 	largestRun = 1 * memory.GiB
 	usualRuns  = 64
 )
@@ -78,7 +78,7 @@ func (s *scheduler) sizeMaps(stage *plan.Stage, total int64) mapSizes {
 		sizes.at = func(int64) int64 { return size }
 	default:
 		// Tasks shrink towards the end, so that the threads finish together.
-		least := clamp(total/(4*shares), leastSplit, int64(leastRun/4))
+		least := clamp(total/(4*shares), leastSplit, int64(leastRun))
 		sizes.at = func(left int64) int64 { return clamp(left/shares, least, largest) }
 	}
 	most, floor := int64(mostSplits), int64(0)
