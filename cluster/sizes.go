@@ -6,6 +6,7 @@ import (
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
 	"mrx/spill"
 	"mrx/split"
@@ -28,6 +29,8 @@ const (
 
 	// A task that writes output is small, so that its result waits in memory.
 	largestOutputSplit = int64(4 * memory.MiB)
+	// A search for a text passes over that in little more time than its task takes to start.
+	largestSievedSplit = int64(16 * memory.MiB)
 	// A command takes time to start.
 	largestCommandSplit = int64(64 * memory.MiB)
 	largestRange        = int64(16 * memory.MiB)
@@ -63,7 +66,11 @@ func (s *scheduler) sizeMaps(stage *plan.Stage, total int64) mapSizes {
 		sizes.at = func(left int64) int64 { return clamp(left/shares, 2*leastSplit, most) }
 	case stage.Shape == plan.Map:
 		sizes.ahead = 2*s.threads + 1
-		size := clamp(min(total/shares, int64(s.Room)/int64(2*sizes.ahead)), leastSplit, largestOutputSplit)
+		most := largestOutputSplit
+		if side := stage.Sides[0].Source(); expr.LinePattern(side.Spec, side.Input) != nil {
+			most = largestSievedSplit
+		}
+		size := clamp(min(total/shares, int64(s.Room)/int64(2*sizes.ahead)), leastSplit, most)
 		if stage.MapsByCommand() {
 			size = clamp(total/shares, leastSplit, largestCommandSplit)
 		}
