@@ -7,12 +7,12 @@ import (
 	"math"
 	"os"
 
+	"mrx/internal/base/bytesort"
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/internal/value/gnusort"
-	"mrx/mapstage/radix"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -94,46 +94,50 @@ func (b *buffer) endLoan() error {
 // borrow takes the leading records that lie in the loan and are short, as mere
 // entries, and returns how many. They are their own keys.
 func (b *buffer) borrow(loan *spill.Loan, records []string) (n int, _ error) {
-	entries, _ := memory.View[radix.Entry](b.data, len(b.data)/radix.EntrySize-1)
-	if b.borrowed >= len(b.data) || 2*(b.count+len(records)) > len(entries) {
+	entries := b.borrowedEntries()
+	if b.borrowed >= len(b.data) || b.count+len(records) > len(entries) {
 		if err := b.flush(); err != nil {
 			return 0, err
 		}
 	}
-	entries = entries[b.count : len(entries)/2]
+	entries = entries[b.count:]
 	for _, record := range records[:min(len(records), len(entries))] {
-		place, ok := loan.Find(record, 0)
-		if !ok {
+		if _, ok := loan.Find(record, 0); !ok {
 			break
 		}
-		entries[n] = radix.Entry{Prefix: radix.PrefixOf(loan.Key(place.Offset(), place.Length())), At: place.Offset(), Size: place.Length()}
+		entries[n] = bytesort.NewEntry(record, loan.KeyLenOf(len(record)))
 		b.borrowed += len(record)
 		n++
 	}
 	b.count += n
 	if n > 0 {
-		b.useLoan(loan, entries[0].At, entries[n-1].At+entries[n-1].Size)
+		b.useLoan(loan, uint32(entries[0].Offset(loan.Data)), uint32(entries[n-1].Offset(loan.Data))+entries[n-1].Size)
 	}
 	return n, nil
 }
 
+// borrowedEntries is the front of the buffer as entries, as many as the rest has room to sort.
+func (b *buffer) borrowedEntries() []bytesort.Entry {
+	most := (len(b.data) - bufferSlack) / bytesort.Room
+	entries, _ := memory.View[bytesort.Entry](b.data[:most*bytesort.Room/2], most)
+	return entries
+}
+
 // writeEntries sorts what borrow has taken, and writes it as a run.
 func (b *buffer) writeEntries() (spill.Run, error) {
-	entries, _ := memory.View[radix.Entry](b.data, len(b.data)/radix.EntrySize-1)
-	sorted := entries[:b.count]
-	b.sorter.SortBorrowed(b.loan, sorted, entries[b.count:2*b.count])
 	borrower := b.task.Store.NewBorrower(*b.loan, b.task.Keep)
-	for _, e := range sorted {
-		borrower.Append("", spill.NewPlace(e.At, int(e.Size), 0))
+	for _, w := range b.sort(b.borrowedEntries()[:b.count], b.data[:b.count*bytesort.Room]) {
+		e := b.sorter.Entry(w)
+		borrower.Append("", spill.NewPlace(uint32(e.Offset(b.loan.Data)), int(e.Size), 0))
 	}
 	return borrower.Close()
 }
 
 // writePlaces writes as a run sorted records that start with the fronts of their
 // keys and end with their places.
-func (b *buffer) writePlaces(sorted []radix.Entry) (spill.Run, error) {
+func (b *buffer) writePlaces(sorted []bytesort.Word) (spill.Run, error) {
 	borrower := b.task.Store.NewBorrower(*b.loan, b.task.Keep)
-	gather(b.data, sorted, func(records []string) {
+	b.gather(sorted, func(records []string) {
 		for _, record := range records {
 			place := spill.Place(binary.LittleEndian.Uint64(word.Bytes(record[len(record)-spill.PlaceSize:])))
 			borrower.Append(record[spill.ShortHeader:][:place.FrontLen()], place)

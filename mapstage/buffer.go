@@ -6,19 +6,17 @@ import (
 	"math/bits"
 	"runtime/debug"
 
+	"mrx/internal/base/bytesort"
 	"mrx/internal/base/memory"
 	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/value/column"
-	"mrx/mapstage/radix"
 	"mrx/spill"
 	"mrx/split/mapped"
 )
 
 const (
-	// sortRoom is what sorting a record takes: an entry, and a place to move it to.
-	sortRoom = 2 * radix.EntrySize
 	// bufferSlack allows for aligning the entries.
 	bufferSlack = 64
 	// firstTopRun is the size of the first run of a sort with a small limit. It
@@ -52,12 +50,12 @@ type buffer struct {
 	// borrowed is the size of the records for which data holds only entries.
 	borrowed int
 
-	sorter radix.Sorter
+	sorter bytesort.Sorter
 	runs   []spill.Run
 }
 
 func newBuffer(t *Task, size memory.Size) (*buffer, error) {
-	size = min(size, max(t.RunSize, t.Share.Longest)) + sortRoom + spill.MaxHeader + bufferSlack
+	size = min(size, max(t.RunSize, t.Share.Longest)) + bytesort.Room + spill.MaxHeader + bufferSlack
 	data, giveBack, err := t.Shelf.Borrow(int(size))
 	if err != nil {
 		return nil, err
@@ -91,10 +89,10 @@ func (b *buffer) add(keyLens []uint32, pieces [][]string) error {
 // countBeyond is the number of leading records whose first pieces show them to be past the threshold.
 func (b *buffer) countBeyond(keyLens []uint32, fronts []string) int {
 	threshold := word.String(b.threshold)
-	prefix := radix.PrefixOf(threshold)
+	prefix := bits.ReverseBytes64(word.Load(threshold))
 	for n, front := range fronts[:len(keyLens)] {
 		front = front[:min(len(front), int(keyLens[n]))]
-		if bits.ReverseBytes64(word.Load(front))&^0xff <= prefix && front <= threshold {
+		if bits.ReverseBytes64(word.Load(front)) <= prefix && front <= threshold {
 			return n
 		}
 	}
@@ -103,7 +101,7 @@ func (b *buffer) countBeyond(keyLens []uint32, fronts []string) int {
 
 // addShort adds records until one is long or the buffer is nearly full.
 func (b *buffer) addShort(keyLens []uint32, pieces [][]string, from int) int {
-	room := b.room - (b.count+len(keyLens))*sortRoom - bufferSlack
+	room := b.room - (b.count+len(keyLens))*bytesort.Room - bufferSlack
 	ends := b.ends[:simd.Concat(b.data[:max(0, room)], b.used, spill.ShortHeader, pieces, from, b.ends[:len(keyLens)])]
 	start := b.used
 	for i, end := range ends {
@@ -120,7 +118,7 @@ func (b *buffer) addOne(keyLen int, pieces [][]string, row int) error {
 	for _, piece := range pieces {
 		size += len(piece[row])
 	}
-	if b.used+size+(b.count+1)*sortRoom+spill.MaxHeader+bufferSlack > b.room || size > int(b.task.Share.Longest) {
+	if b.used+size+(b.count+1)*bytesort.Room+spill.MaxHeader+bufferSlack > b.room || size > int(b.task.Share.Longest) {
 		if err := b.makeRoom(memory.Size(size)); err != nil {
 			return err
 		}
@@ -166,10 +164,11 @@ func (b *buffer) flush() error {
 
 func (b *buffer) write() (spill.Run, error) {
 	// The entries stand right behind the records, so a small run touches few pages.
-	entries, _ := memory.View[radix.Entry](b.data[:b.used+b.count*sortRoom+bufferSlack], 2*b.count)
-	sorted := b.sorter.Sort(b.data[:b.used], entries[:b.count], entries[b.count:])
+	entries, before := memory.View[bytesort.Entry](b.data[:b.used+b.count*bytesort.Room+bufferSlack], b.count)
+	spill.Decode(entries, b.data[:b.used])
+	sorted := b.sort(entries, before)
 	if b.top != job.NoLimit && int64(len(sorted)) > b.top {
-		b.threshold, b.hasThreshold = append(b.threshold[:0], b.sorter.Key(sorted[b.top])...), true
+		b.threshold, b.hasThreshold = append(b.threshold[:0], b.sorter.Entry(sorted[b.top]).Key()...), true
 		sorted = sorted[:b.top]
 	}
 	if b.loan != nil {
@@ -177,25 +176,32 @@ func (b *buffer) write() (spill.Run, error) {
 	}
 	blockSize := min(spill.RecordBlock, max(b.used/leastBlocks, 1))
 	w := b.task.Store.NewWriter(spill.Options{BlockSize: blockSize, Sorted: true, Keep: b.task.Keep})
-	gather(b.data, sorted, w.AppendAll)
+	b.gather(sorted, w.AppendAll)
 	return w.Close()
+}
+
+// sort orders the entries, in words that lie at the end of room.
+func (b *buffer) sort(entries []bytesort.Entry, room []byte) []bytesort.Word {
+	words, _ := memory.View[bytesort.Word](room, 2*len(entries))
+	b.sorter.Sort(entries, words[:len(entries)], words[len(entries):])
+	return words[:len(entries)]
 }
 
 // gatherAhead is the number of records whose cache misses overlap.
 const gatherAhead = 32
 
-// gather writes the records in the order of their entries.
-func gather(data []byte, entries []radix.Entry, write func(records []string)) {
+// gather writes the sorted records, with their headers.
+func (b *buffer) gather(sorted []bytesort.Word, write func(records []string)) {
 	var halves [2][gatherAhead]string
 	var now []string
-	for turn := 0; len(entries) > 0 || len(now) > 0; turn ^= 1 {
-		next := halves[turn][:min(len(entries), gatherAhead)]
-		for i, e := range entries[:len(next)] {
-			next[i] = word.String(data[e.At : e.At+e.Size])
+	for turn := 0; len(sorted) > 0 || len(now) > 0; turn ^= 1 {
+		next := halves[turn][:min(len(sorted), gatherAhead)]
+		for i, w := range sorted[:len(next)] {
+			next[i] = spill.Encoded(b.sorter.Entry(w))
 		}
 		simd.Prefetch(next)
 		write(now)
-		now, entries = next, entries[len(next):]
+		now, sorted = next, sorted[len(next):]
 	}
 }
 

@@ -2,75 +2,108 @@ package merge
 
 import (
 	"io"
+	"sort"
 
+	"mrx/internal/base/bytesort"
 	"mrx/internal/base/word"
 	"mrx/spill"
 )
 
-// lookahead is how many records a cursor decodes at a time. Decoding in a loop
-// of its own keeps it off the tournament's chain of dependent steps.
-const lookahead = 32
-
-// head locates a record in its block.
-type head struct {
-	code            code
-	key, value, end uint32
-}
-
 // cursor walks one run's share of the range.
 type cursor struct {
-	at, count uint // in heads
-	block     []byte
-	decoded   int // bytes of block
-	source    Source
-	run       code
-	heads     [lookahead]head
+	source Source
+	run    int
+	// pending is the records that are decoded and not yet merged. Its capacity is the lookahead.
+	pending []bytesort.Entry
+	taken   int    // of pending, by the latest round
+	block   []byte // which keeps pending's records alive
+	rest    []byte // of block, not yet decoded
+	// carried has room for the last records of a block, so that a round need not stop at its end.
+	carried  []byte
+	mayCarry int
+	began    bool // it has reached the range
+	ended    bool // there is no more than pending
 }
 
-func (c *cursor) key() string {
-	h := &c.heads[c.at]
-	return word.String(c.block[h.key:h.value])
+// position is a place in the merged order.
+type position struct {
+	key string
+	run int
 }
 
-// seek moves to the first key of the range, and returns its code against the
-// empty key.
-func (c *cursor) seek() (code, error) {
-	for {
-		if more, err := c.nextBlock(); !more {
-			return exhausted | c.run, err
+func (p position) before(q position) bool {
+	if p.run < q.run {
+		return p.key <= q.key
+	}
+	return p.key < q.key
+}
+
+func (c *cursor) first() position { return position{c.pending[0].Key(), c.run} }
+func (c *cursor) last() position  { return position{c.pending[len(c.pending)-1].Key(), c.run} }
+
+// countUpTo is the number of pending records that are not after the bound.
+func (c *cursor) countUpTo(bound position) int {
+	return sort.Search(len(c.pending), func(i int) bool { return bound.before(position{c.pending[i].Key(), c.run}) })
+}
+
+func (c *cursor) countBelow(key string) int {
+	return sort.Search(len(c.pending), func(i int) bool { return c.pending[i].Key() >= key })
+}
+
+// advance drops the records that were taken and decodes more. None are pending only at the end.
+func (c *cursor) advance() error {
+	c.drop(c.taken)
+	c.taken = 0
+	for !c.ended && len(c.pending) < cap(c.pending) {
+		if len(c.rest) > 0 {
+			c.decode()
+			continue
 		}
-		for c.decoded < len(c.block) {
-			key, value, end := spill.Bounds(c.block, c.decoded)
-			if word.String(c.block[key:value]) >= c.source.Range.From {
-				return c.decode(""), nil
-			}
-			c.decoded = end
+		if !c.carry() {
+			break
 		}
+		block, err := c.source.Reader.Next(c.source.Buffer)
+		if err != nil && err != io.EOF {
+			return err
+		}
+		c.block, c.rest, c.ended = block, block, err == io.EOF
+	}
+	return nil
+}
+
+func (c *cursor) drop(n int) { c.pending = c.pending[:copy(c.pending, c.pending[n:])] }
+
+// decode adds records of the block to pending, and leaves out those beyond the range.
+func (c *cursor) decode() {
+	var n int
+	n, c.rest = spill.Decode(c.pending[len(c.pending):cap(c.pending)], c.rest)
+	c.pending = c.pending[:len(c.pending)+n]
+	if to := c.source.Range.To; to != "" && c.last().key >= to {
+		c.pending, c.ended = c.pending[:c.countBelow(to)], true
+	}
+	if !c.began {
+		c.drop(c.countBelow(c.source.Range.From))
+		c.began = len(c.pending) > 0
 	}
 }
 
-func (c *cursor) nextBlock() (more bool, err error) {
-	c.decoded = 0
-	if c.block, err = c.source.Reader.Next(c.source.Buffer); err == io.EOF {
-		return false, nil
+// carry moves the pending records, which end the block, out of it. It declines if that
+// is not worth while: if they are many or long, or some are carried already.
+func (c *cursor) carry() bool {
+	if len(c.pending) == 0 {
+		return true
 	}
-	return err == nil, err
-}
-
-// decode reads on in the block, from the record after the key previous, and
-// returns that record's code.
-func (c *cursor) decode(previous string) code {
-	block, at, n := c.block, c.decoded, 0
-	for n < lookahead && at < len(block) {
-		start, value, end := spill.Bounds(block, at)
-		key := word.String(block[start:value])
-		c.heads[n] = head{codeOf(key, word.CommonPrefix(previous, key)) | c.run, uint32(start), uint32(value), uint32(end)}
-		if n++; vectorized {
-			n = decodeVector(&c.heads, n, block, c.run)
-		}
-		last := &c.heads[n-1]
-		previous, at = word.String(block[last.key:last.value]), int(last.end)
+	start := c.pending[0].Offset(c.block)
+	if start < 0 || start >= len(c.block) || len(c.block)-start > c.mayCarry || 2*len(c.pending) > cap(c.pending) {
+		return false
 	}
-	c.at, c.count, c.decoded = 0, uint(n), at
-	return c.heads[0].code
+	if c.carried == nil {
+		c.carried = make([]byte, c.mayCarry)
+	}
+	copy(c.carried, c.block[start:])
+	for i := range c.pending {
+		e := &c.pending[i]
+		*e = bytesort.NewEntry(word.String(c.carried[e.Offset(c.block)-start:][:e.Size]), int(e.KeyLen))
+	}
+	return true
 }

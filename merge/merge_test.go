@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"mrx/internal/base/processor"
+	"mrx/internal/testkit/keytest"
 	"mrx/spill"
 )
 
@@ -63,8 +65,8 @@ func checkMerge(t *testing.T, runs [][]pair, blockSize int, rangeOf func(run int
 	}
 	slices.SortStableFunc(want, byKey)
 
-	defer func(before bool) { vectorized = before }(vectorized)
-	for _, vectorized = range []bool{vectorized, false} {
+	keytest.BothWays(func() {
+		vectorized := processor.HasCompress
 		var sources []Source
 		for i, run := range runs {
 			sources = append(sources, sourceOf(run, blockSize, rangeOf(i)))
@@ -79,7 +81,7 @@ func checkMerge(t *testing.T, runs [][]pair, blockSize int, rangeOf func(run int
 		if err != nil || n != len(want) {
 			t.Fatalf("vectorized %v: %d of %d records: %v", vectorized, n, len(want), err)
 		}
-	}
+	})
 }
 
 func drain(sources []Source, visit func(*Record)) error {
@@ -130,13 +132,27 @@ func TestAgainstStableSort(t *testing.T) {
 	checkMerge(t, drawRuns(r, MostRuns, 3, keyDrawer(r, 0)), 100, wholeRuns)
 }
 
-// The stems end around the last digit that a code can number, and around the longest short record.
+// The stems end around the most that a cursor carries over, and around the longest short record.
 func TestLongSharedPrefixes(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for _, edge := range []int{lastDigit * digitBytes, 1 << 15} {
+	for _, edge := range []int{mostCarried, 1 << 15} {
 		for stem := edge - 8; stem < edge+8; stem++ {
 			checkMerge(t, drawRuns(r, 5, 20, keyDrawer(r, stem)), 4*stem, wholeRuns)
 		}
+	}
+}
+
+// Runs that follow one another, or nearly, take turns to be idle.
+func TestRunsThatHardlyOverlap(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	for _, overlap := range []int{1, 300, 3000} {
+		drawn := 0
+		runs := drawRuns(r, 300, 200, func() string {
+			drawn++
+			return fmt.Sprintf("%06d", drawn+r.IntN(overlap))
+		})
+		r.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
+		checkMerge(t, runs, 500, wholeRuns)
 	}
 }
 

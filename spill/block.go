@@ -27,6 +27,7 @@ const (
 	storedRaw = iota
 	storedS2
 	storedZstd
+	storedDelta
 )
 
 const (
@@ -136,6 +137,17 @@ func (p *packer) pack(codec job.SpillCodec, raw []byte) (stored []byte, tag byte
 	return stored, tag, nil
 }
 
+// packQuickly is pack with the delta codec, if raw is sorted records and that codec is quick here.
+func (p *packer) packQuickly(raw []byte, sorted bool) (stored []byte, tag byte) {
+	if sorted && len(raw) <= largestPacked && packsQuickly() {
+		most := len(raw) - len(raw)/8
+		if stored, fits := packDelta(p.room(most)[:0:most], raw); fits {
+			return stored, storedDelta
+		}
+	}
+	return raw, storedRaw
+}
+
 // verify checks a block's stored bytes, and expands them into raw if they are compressed.
 func (p *packer) verify(h header, run RunID, offset int64, raw, stored []byte) error {
 	if err := h.check(run, offset, stored); err != nil || h.codec == storedRaw {
@@ -152,6 +164,8 @@ func (p *packer) unpack(raw, stored []byte, tag byte) (err error) {
 		if n, _ := s2.DecodedLen(stored); n == len(raw) {
 			got, err = s2.Decode(raw, stored)
 		}
+	case storedDelta:
+		got = unpackDelta(raw, stored)
 	case storedZstd:
 		if p.decoder == nil {
 			p.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))

@@ -75,7 +75,8 @@ func (l *Loan) overhead() int {
 	return ShortHeader
 }
 
-func (l *Loan) keyLen(length int) int {
+// KeyLenOf is how much of a text of the given length belongs to the key.
+func (l *Loan) KeyLenOf(length int) int {
 	if l.KeyLen < 0 {
 		return length + l.KeyLen
 	}
@@ -84,7 +85,7 @@ func (l *Loan) keyLen(length int) int {
 
 // Key returns the part of a text that belongs to the key.
 func (l *Loan) Key(offset, length uint32) string {
-	return word.String(l.Data[offset:][:l.keyLen(int(length))])
+	return word.String(l.Data[offset:][:l.KeyLenOf(int(length))])
 }
 
 // Borrower writes one sorted run, which borrows if there is memory for that.
@@ -219,7 +220,7 @@ func (l *Loan) assemble(buffer []byte, at int, fronts, texts []string) int {
 		copied = simd.Concat(buffer, at-tail, l.overhead(), [][]string{fronts, texts}, 0, ends[:len(texts)])
 	}
 	for i, text := range texts {
-		front, keyLen := fronts[i], l.keyLen(len(text))
+		front, keyLen := fronts[i], l.KeyLenOf(len(text))
 		at += PutHeader(buffer[at:], len(front)+keyLen, len(text)-keyLen+tail)
 		if i >= copied {
 			copy(buffer[at+copy(buffer[at:], front):], text)

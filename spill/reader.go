@@ -71,11 +71,15 @@ type storedReader struct {
 
 func (r *storedReader) Next(buffer []byte) ([]byte, error) {
 	if r.at.block < r.end.block {
+		block := r.run.blocks[r.at.block]
 		r.at.block++
-		if r.run.Borrows {
-			return r.run.loan.gather(buffer, r.run.blocks[r.at.block-1])
+		switch {
+		case r.run.Borrows:
+			return r.run.loan.gather(buffer, block)
+		case r.at.block <= r.run.packed:
+			return unpackDelta(buffer, block), nil
 		}
-		return r.run.blocks[r.at.block-1], nil
+		return block, nil
 	}
 	if r.at.offset >= r.end.offset {
 		return nil, io.EOF

@@ -11,7 +11,13 @@
 // little-endian. See block.go for how a block is stored in a file.
 package spill
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"mrx/internal/base/bytesort"
+	"mrx/internal/base/processor"
+	"mrx/internal/base/word"
+)
 
 const (
 	// ShortHeader starts a record whose key and value are each below 32 KiB.
@@ -23,9 +29,17 @@ const (
 	MaxHeader = longHeader
 )
 
+// headerSize is the bytes that a record adds to its key and value.
+func headerSize(keyLen, valueLen int) int {
+	if keyLen|valueLen < 1<<15 {
+		return ShortHeader
+	}
+	return longHeader
+}
+
 // PutHeader starts a record at the front of dst, and returns where its key goes.
 func PutHeader(dst []byte, keyLen, valueLen int) int {
-	if keyLen|valueLen < 1<<15 {
+	if headerSize(keyLen, valueLen) == ShortHeader {
 		binary.LittleEndian.PutUint32(dst, uint32(keyLen|valueLen<<16))
 		return ShortHeader
 	}
@@ -44,4 +58,22 @@ func Bounds(block []byte, at int) (key, value, end int) {
 		key, value, end = at+longHeader, int(uint32(long)), int(long>>32)
 	}
 	return key, key + value, key + value + end
+}
+
+// Decode points entries at the leading records of a block. It returns how many, and the rest of the block.
+func Decode(entries []bytesort.Entry, block []byte) (n int, rest []byte) {
+	at := 0
+	if processor.HasVectors {
+		n, at = decodeVector(entries, block)
+	}
+	for ; n < len(entries) && at < len(block); n++ {
+		key, value, end := Bounds(block, at)
+		entries[n], at = bytesort.NewEntry(word.String(block[key:end]), value-key), end
+	}
+	return n, block[at:]
+}
+
+// Encoded returns, with its header, a record that Decode has found.
+func Encoded(e *bytesort.Entry) string {
+	return e.WithHeader(headerSize(int(e.KeyLen), int(e.Size-e.KeyLen)))
 }

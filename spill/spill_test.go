@@ -14,7 +14,7 @@ import (
 	"mrx/internal/job"
 )
 
-var codecs = []job.SpillCodec{job.SpillS2, job.SpillZstd, job.SpillNone}
+var codecs = []job.SpillCodec{job.SpillAuto, job.SpillS2, job.SpillZstd, job.SpillNone}
 
 // memoryFile is a File whose bytes a test can get at.
 type memoryFile struct {
@@ -78,16 +78,27 @@ func drawPairs(r *rand.Rand, n int, long bool) []pair {
 	return pairs
 }
 
+func encode(pairs []pair) (records []string) {
+	for _, p := range pairs {
+		header := make([]byte, MaxHeader)
+		records = append(records, string(header[:PutHeader(header, len(p.key), len(p.value))])+p.key+p.value)
+	}
+	return records
+}
+
 func writeRun(t testing.TB, s *Store, options Options, pairs []pair) Run {
 	t.Helper()
 	w := s.NewWriter(options)
-	for i, p := range pairs {
-		if i%2 == 0 {
+	records := encode(pairs)
+	for some := range slices.Chunk(records[:len(records)/2], 50) {
+		w.AppendAll(some)
+	}
+	for i := len(records) / 2; i < len(records); i++ {
+		if p := pairs[i]; i%2 == 0 {
 			w.AppendPair(p.key+p.value, len(p.key))
-			continue
+		} else {
+			w.Append([]byte(records[i]))
 		}
-		header := make([]byte, MaxHeader)
-		w.Append(append(header[:PutHeader(header, len(p.key), len(p.value))], p.key+p.value...))
 	}
 	run, err := w.Close()
 	if err != nil {

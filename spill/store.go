@@ -24,10 +24,12 @@ type Run struct {
 	Samples      []Sample
 	// Borrows says that its records lie in a Loan.
 	Borrows bool
+	// Packed says that some of its blocks in memory are compressed.
+	Packed bool
 }
 
 // NeedsBuffer reports whether a Reader of the run uses its buffer.
-func (r Run) NeedsBuffer() bool { return r.Spilled > 0 || r.Borrows }
+func (r Run) NeedsBuffer() bool { return r.Spilled > 0 || r.Borrows || r.Packed }
 
 // File is a scratch file that vanishes when it is closed.
 type File interface {
@@ -46,6 +48,7 @@ type Store struct {
 	lastID    atomic.Uint64
 	pool      pool
 	punchDebt atomic.Int64 // see punch
+	spilled   atomic.Int64 // all that has been written to its files
 
 	mu        sync.Mutex
 	runs      map[RunID]*storedRun
@@ -56,6 +59,7 @@ type Store struct {
 type storedRun struct {
 	Run
 	blocks [][]byte // its front, in memory
+	packed int      // how many of those are packed pages
 	file   *sharedFile
 	start  int64 // of its rest, in file
 	index  *index

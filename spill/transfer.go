@@ -33,7 +33,7 @@ func headSum(run RunID, head []byte) uint32 {
 const mostTrimmed = 2 * RecordBlock
 
 // Export writes the blocks that hold the keys of r, for a Writer to Import.
-// A run that borrows is put together in buffer, which must then hold a RecordBlock.
+// A run that borrows or is packed is put together in buffer, which must then hold a RecordBlock.
 func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
 	letGo, err := s.Hold(id)
 	if err != nil {
@@ -80,6 +80,15 @@ func writeSection(w io.Writer, id RunID, blocks [][]byte, offset, length int64) 
 }
 
 func (r *storedReader) exportWhole(w io.Writer, buffer []byte) error {
+	for r.at.block < min(r.end.block, r.run.packed) {
+		block, err := r.Next(buffer)
+		if err == nil {
+			err = writeSection(w, r.run.ID, [][]byte{block}, 0, 0)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	from, to := r.at, r.end.atLeast(r.at)
 	if from == to {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
+	"mrx/internal/job"
 	"mrx/internal/storage/scratch"
 )
 
@@ -42,22 +43,28 @@ type Writer struct {
 	store *Store
 	Options
 	run     storedRun
-	block   []byte // being filled
-	pooled  bool   // block is the pool's, and becomes part of the run
-	last    int    // where the last record of block starts
-	lastKey []byte // the front of the key before block
-	own     []byte // block's storage once the run is in a file
-	pending []byte // stored blocks not yet written
+	pages   *pageWriter // nil once the run is not packed
+	block   []byte      // being filled
+	pooled  bool        // block is the pool's, and becomes part of the run
+	last    int         // where the last record of block starts
+	lastKey []byte      // the front of the key before block
+	own     []byte      // block's storage once the run is in a file
+	pending []byte      // stored blocks not yet written
 	// incompressible counts down the blocks that are stored without a try.
 	incompressible int
-	ends           [128]uint32
-	err            error
+	// hurried counts down the blocks for which s2 is not tried.
+	hurried int
+	ends    [128]uint32
+	err     error
 }
 
 // NewWriter starts a run.
 func (s *Store) NewWriter(options Options) *Writer {
 	w := &Writer{store: s, Options: options}
 	w.run.ID, w.run.index = RunID(s.lastID.Add(1)), new(index)
+	if w.Sorted && w.BlockSize >= leastPackedBlock && packsQuickly() {
+		w.pages = new(pageWriter)
+	}
 	return w
 }
 
@@ -76,6 +83,7 @@ func (w *Writer) Append(record []byte) {
 
 // AppendAll adds encoded records.
 func (w *Writer) AppendAll(records []string) {
+	records = w.appendPacked(records)
 	for len(records) > 0 {
 		start := len(w.block)
 		ends := w.concat(records)
@@ -157,6 +165,10 @@ func (w *Writer) nextBlock(n int) bool {
 }
 
 func (w *Writer) endBlock() {
+	if w.pages != nil {
+		w.endPage()
+		w.pages = nil
+	}
 	if len(w.block) > 0 {
 		w.seal(w.block, w.pooled)
 	}
@@ -178,12 +190,21 @@ func (w *Writer) seal(block []byte, pooled bool) {
 
 // mark offers the index the run's next block.
 func (w *Writer) mark(block []byte) {
+	w.offerMark(block)
+	w.noteLast(block, w.last)
+}
+
+func (w *Writer) offerMark(block []byte) {
 	if w.run.Bytes > 0 {
 		key, value, _ := Bounds(block, 0)
 		at := position{len(w.run.blocks), w.run.Spilled}
 		w.run.index.offer(word.String(w.lastKey), word.String(block[key:value]), at, w.run.Bytes)
 	}
-	key, value, _ := Bounds(block, w.last)
+}
+
+// noteLast remembers the key of the record at block[at:] as the run's latest.
+func (w *Writer) noteLast(block []byte, at int) {
+	key, value, _ := Bounds(block, at)
 	w.lastKey = append(w.lastKey[:0], block[key:min(value, key+longestMark)]...)
 }
 
@@ -204,7 +225,7 @@ func (w *Writer) spill(block []byte) (err error) {
 	h, stored := header{raw: len(block)}, block
 	w.incompressible--
 	if w.incompressible < 0 {
-		if stored, h.codec, err = p.pack(w.store.codec, block); err != nil {
+		if stored, h.codec, err = w.pack(p, block); err != nil {
 			return err
 		}
 		if h.codec == storedRaw {
@@ -212,6 +233,25 @@ func (w *Writer) spill(block []byte) (err error) {
 		}
 	}
 	return w.spillStored(h, stored)
+}
+
+// pack compresses a block with the store's codec, or chooses one. While scratch files fit the
+// system's cache, s2 takes more time than it saves unless it leaves under a third.
+func (w *Writer) pack(p *packer, block []byte) (stored []byte, tag byte, err error) {
+	const blocksPerTry = 64
+	if w.store.codec != job.SpillAuto || memory.Size(w.store.spilled.Load()) > w.store.pool.gauge.Start/4 {
+		return p.pack(w.store.codec, block)
+	}
+	if w.hurried > 0 {
+		w.hurried--
+		stored, tag = p.packQuickly(block, w.Sorted)
+		return stored, tag, nil
+	}
+	stored, tag, err = p.pack(job.SpillS2, block)
+	if 3*len(stored) > len(block) {
+		w.hurried = blocksPerTry - 1
+	}
+	return stored, tag, err
 }
 
 // spillStored adds a block that is as h says to the run's file.
@@ -223,6 +263,7 @@ func (w *Writer) spillStored(h header, stored []byte) (err error) {
 		w.run.start = w.run.file.end
 	}
 	h.stored = len(stored)
+	w.store.spilled.Add(int64(len(stored)))
 	h.sum = h.checksum(w.run.ID, w.run.Spilled, stored)
 
 	if w.pending == nil {

@@ -31,8 +31,8 @@ func (e *jobFlags) resourceFlags(f *flagSet, more ...func(*flagSet)) {
 	f.group("resources", func(f *flagSet) {
 		processFlags(f, &e.Resources)
 		f.Var(&e.SplitSize, "split-size", "the input of one map task; by default it suits the job")
-		e.Job.SpillCodec = job.SpillS2
-		choiceFlag(f, &e.Job.SpillCodec, "spill-codec", "the compression of scratch files; by default s2", job.SpillS2, job.SpillZstd, job.SpillNone)
+		e.Job.SpillCodec = job.SpillAuto
+		choiceFlag(f, &e.Job.SpillCodec, "spill-codec", "the compression of scratch files; by default auto", job.SpillAuto, job.SpillS2, job.SpillZstd, job.SpillNone)
 		for _, declare := range more {
 			declare(f)
 		}

@@ -115,6 +115,7 @@ type SpillCodec string
 
 // The values of --spill-codec.
 const (
+	SpillAuto SpillCodec = "auto"
 	SpillS2   SpillCodec = "s2"
 	SpillZstd SpillCodec = "zstd"
 	SpillNone SpillCodec = "none"

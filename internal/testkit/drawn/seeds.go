@@ -69,7 +69,7 @@ func Resources(r *rand.Rand, inputSize int, tight bool) []string {
 	if tight {
 		memory = "32M"
 	}
-	flags := []string{"--memory", memory, "--threads", Pick(r, "1", "2", "3", "8", "64"), "--spill-codec", Pick(r, "s2", "zstd", "none")}
+	flags := []string{"--memory", memory, "--threads", Pick(r, "1", "2", "3", "8", "64"), "--spill-codec", Pick(r, "auto", "s2", "zstd", "none")}
 	mostTasks := 1000
 	if r.IntN(5) == 0 {
 		flags, mostTasks = append(flags, "--local-peers", Pick(r, "1", "2", "3")), 300

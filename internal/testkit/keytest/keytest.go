@@ -11,10 +11,10 @@ import (
 
 // BothWays runs a test with the vector code, where there is any, and with its twins.
 func BothWays(test func()) {
-	defer func(before bool) { processor.HasVectors = before }(processor.HasVectors)
-	for _, processor.HasVectors = range []bool{processor.HasVectors, false} {
-		test()
-	}
+	test()
+	defer func(vectors, compress bool) { processor.HasVectors, processor.HasCompress = vectors, compress }(processor.HasVectors, processor.HasCompress)
+	processor.HasVectors, processor.HasCompress = false, false
+	test()
 }
 
 // Shapes are the kinds of keys that take different ways through the sort and the table.

@@ -12,21 +12,6 @@ type Line struct{ Key, Text string }
 // LineEnd is the byte that ends a line.
 func (o *Order) LineEnd() byte { return o.lineEnd }
 
-// Lines appends to dst the leading texts with their keys: as many as Keys takes.
-func (o *Order) Lines(dst []Line, texts []string, longest int) ([]Line, error) {
-	if !o.HasKeys() {
-		for _, text := range texts {
-			dst = append(dst, Line{Text: text})
-		}
-		return dst, nil
-	}
-	keys, err := o.Keys(texts, longest)
-	for i, key := range keys {
-		dst = append(dst, Line{key, texts[i]})
-	}
-	return dst, err
-}
-
 // Compare orders two lines in full, the last resort included.
 func (o *Order) Compare(a, b Line) int {
 	if o.HasKeys() {

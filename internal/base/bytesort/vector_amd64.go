@@ -1,0 +1,34 @@
+package bytesort
+
+// lowsFirst has, for each set of lanes, the permutation that moves those to the front.
+var lowsFirst = func() (table [256][8]byte) {
+	for set := range table {
+		front, back := 0, 7
+		for lane := range byte(8) {
+			if set>>lane&1 != 0 {
+				table[set][front] = lane
+				front++
+			} else {
+				table[set][back] = lane
+				back--
+			}
+		}
+	}
+	return table
+}()
+
+// digestVector is digester.digest for one word or more.
+//
+//go:noescape
+func digestVector(d *digester, words []Word, entries []Entry)
+
+// partitionVector moves the words of from, which are over 16, into to: first those
+// below the pivot, whose number it returns.
+//
+//go:noescape
+func partitionVector(to, from []Word, pivot Word) int
+
+// networkVector sorts up to networkWords from from into to, which may be the same.
+//
+//go:noescape
+func networkVector(to, from []Word)

@@ -1,4 +1,0 @@
-package radix
-
-//go:noescape
-func scatterVector(d *digit, to, from []Entry, ends []uint32)

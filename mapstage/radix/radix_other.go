@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package radix
-
-func scatterVector(*digit, []Entry, []Entry, []uint32) { panic("no vector code") }

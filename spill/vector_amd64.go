@@ -1,0 +1,19 @@
+package spill
+
+import "mrx/internal/base/bytesort"
+
+// decodeVector is Decode up to a record that is long or cut short. It returns the bytes that it has passed too.
+//
+//go:noescape
+func decodeVector(entries []bytesort.Entry, block []byte) (n, read int)
+
+// packVector packs the leading short records for which dst has room, with deltaSlack to spare.
+//
+//go:noescape
+func packVector(d *delta, dst []byte, records []string) (n, raw, stored int)
+
+// unpackVector expands the leading short records that fit dst, as long as stored has
+// capacity to spare. A record that is cut short makes it read beyond stored's length.
+//
+//go:noescape
+func unpackVector(d *delta, dst, stored []byte) (read, written int)
