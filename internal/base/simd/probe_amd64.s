@@ -37,7 +37,35 @@ TEXT ·probeVector(SB), NOSPLIT, $0-80
 	VPBROADCASTB (Prober_only+0)(AX), Y8
 	VPBROADCASTB (Prober_only+1)(AX), Y10
 	VPBROADCASTB (Prober_only+2)(AX), Y12
-	JMP          more
+	TESTQ        DI, DI
+	JNZ          more
+	LEAQ         -32(DX), BX
+	JMP          moreLiteral
+
+	// A search for one candidate passes over two blocks at a time until they have one.
+	// The processor's own prefetching stops at the end of each page.
+skipLiteral:
+	PREFETCHT0 2048(R8)(CX*1)
+	VPCMPEQB   (R8)(CX*1), Y8, Y0
+	VPCMPEQB   (R9)(CX*1), Y10, Y1
+	VPCMPEQB   (R10)(CX*1), Y12, Y2
+	VPCMPEQB   32(R8)(CX*1), Y8, Y3
+	VPCMPEQB   32(R9)(CX*1), Y10, Y4
+	VPCMPEQB   32(R10)(CX*1), Y12, Y5
+	VPAND      Y1, Y0, Y0
+	VPAND      Y4, Y3, Y3
+	VPAND      Y2, Y0, Y0
+	VPAND      Y5, Y3, Y3
+	VPOR       Y3, Y0, Y0
+	VPMOVMSKB  Y0, AX
+	TESTL      AX, AX
+	JNZ        more
+	ADDQ       $64, CX
+
+moreLiteral:
+	CMPQ CX, BX
+	JLE  skipLiteral
+	JMP  more
 
 tables:
 	VBROADCASTI128 (Prober_nibbles+0)(AX), Y8
@@ -50,7 +78,25 @@ tables:
 	VMOVD          AX, X6
 	VPBROADCASTB   X6, Y6
 	VPXOR          X7, X7, X7
-	JMP            more
+	TESTQ          DI, DI
+	JNZ            more
+	JMP            moreTables
+
+skipTables:
+	PREFETCHT0 2048(R8)(R11*1)
+	PROBE(R8, Y8, Y9, Y0)
+	PROBE(R9, Y10, Y11, Y1)
+	PROBE(R10, Y12, Y13, Y2)
+	VPAND      Y1, Y0, Y0
+	VPTEST     Y2, Y0
+	JNZ        more
+	ADDQ       $32, CX
+
+moreTables:
+	MOVQ CX, R11
+	CMPQ CX, DX
+	JLE  skipTables
+	JMP  more
 
 lookup:
 	PROBE(R8, Y8, Y9, Y0)

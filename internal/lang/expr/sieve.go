@@ -2,6 +2,7 @@ package expr
 
 import (
 	"regexp"
+	"strings"
 
 	"mrx/internal/base/word"
 	"mrx/internal/lang/pattern"
@@ -18,19 +19,34 @@ func LinePattern(spec Spec, scope Scope) *pattern.Pattern {
 	for n.Op == OpOperator && n.Func == "and" {
 		n = n.Args[0]
 	}
-	if n.Func != "~" && n.Func != "contains" || len(n.Args) != 2 || !isLine(n.Args[0], scope) || n.Args[1].Op != OpString {
-		return nil
-	}
-	source := n.Args[1].Value
-	if n.Func == "contains" {
-		source = regexp.QuoteMeta(source)
-	}
-	// A search beyond ASCII refuses lines that are not UTF-8.
-	if !word.IsASCII(source) || pattern.NamesUnicode(source) {
+	source, ok := lineSearch(n, scope)
+	if !ok {
 		return nil
 	}
 	p, _ := pattern.Compile(source, pattern.TestOnly) // Compile reports a mistake
 	return p
+}
+
+// lineSearch returns a condition as a pattern, if it is searches of the line joined by or.
+func lineSearch(n *Node, scope Scope) (source string, ok bool) {
+	if n.Op == OpOperator && n.Func == "or" {
+		sources := make([]string, len(n.Args))
+		for i, arg := range n.Args {
+			if sources[i], ok = lineSearch(arg, scope); !ok {
+				return "", false
+			}
+		}
+		return "(?:" + strings.Join(sources, ")|(?:") + ")", true
+	}
+	if n.Func != "~" && n.Func != "contains" || len(n.Args) != 2 || !isLine(n.Args[0], scope) || n.Args[1].Op != OpString {
+		return "", false
+	}
+	source = n.Args[1].Value
+	if n.Func == "contains" {
+		source = regexp.QuoteMeta(source)
+	}
+	// A search beyond ASCII refuses lines that are not UTF-8, and \Q would quote what is joined to it.
+	return source, word.IsASCII(source) && !pattern.NamesUnicode(source) && !strings.Contains(source, `\Q`)
 }
 
 func isLine(n *Node, scope Scope) bool {

@@ -67,7 +67,7 @@ func (p *Pattern) NextLine(text string, newline byte) int {
 	if p.first == nil {
 		return 0
 	}
-	hit := p.first.index(text, 0)
+	hit := p.lineFilter(text).index(text, 0)
 	if hit < 0 {
 		return len(text)
 	}

@@ -15,6 +15,7 @@ import (
 	"regexp/syntax"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 	"weak"
 
@@ -42,6 +43,8 @@ type Pattern struct {
 	alphabet *alphabet
 	steps    *steps // nil if the backtracker cannot run it
 	matchers sync.Pool
+	// tuned is first with the probes that suit the input, once NextLine has seen enough of that.
+	tuned atomic.Pointer[prefilter]
 }
 
 type cacheKey struct {
@@ -109,7 +112,7 @@ func (p *Pattern) IsExact() bool { return p.exact }
 
 // Memory returns what the pattern takes, and the most that each of its Matchers grows to.
 func (p *Pattern) Memory() (shared, eachMatcher memory.Size) {
-	size := p.prog.memory() + p.alphabet.memory() + p.first.memory() + p.second.memory() + p.steps.memory()
+	size := p.prog.memory() + p.alphabet.memory() + 2*p.first.memory() + p.second.memory() + p.steps.memory()
 	each := 0
 	if !p.exact || p.slots > 0 {
 		each = p.dfaMemory() + p.nfaMemory()

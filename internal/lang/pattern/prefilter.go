@@ -57,6 +57,7 @@ func sameSets(a, b needle) bool { return slices.Equal(a.sets, b.sets) }
 type prefilter struct {
 	needles []needle
 	buckets [bucketCount][]needle
+	width   int // of the shortest needle
 	prober  *simd.Prober
 	cost    float64 // a guess at the work that it leaves for each byte
 }
@@ -66,7 +67,7 @@ func newPrefilter(needles []needle) *prefilter {
 	if len(needles) == 0 {
 		return nil
 	}
-	f, width := &prefilter{needles: needles}, math.MaxInt
+	f := &prefilter{needles: needles, width: math.MaxInt}
 	// Needles that start alike share a bucket, where they blur each other least.
 	slices.SortFunc(needles, func(a, b needle) int {
 		return slices.CompareFunc(a.sets, b.sets, func(s, t byteSet) int { return slices.Compare(s[:], t[:]) })
@@ -75,22 +76,27 @@ func newPrefilter(needles []needle) *prefilter {
 		f.buckets[b] = needles[b*len(needles)/bucketCount : (b+1)*len(needles)/bucketCount]
 	}
 	for _, n := range needles {
-		width = min(width, len(n.sets))
+		f.width = min(f.width, len(n.sets))
 		chance := 1.0
 		for _, set := range n.sets {
 			chance *= frequency(set)
 		}
 		f.cost += hitCost * chance
 	}
-	if width == 0 {
+	if f.width == 0 {
 		return nil
 	}
-	offsets, rate := f.chooseProbes(width)
+	offsets, rate := f.chooseProbes(f.width)
 	if rate > maxRate {
 		return nil
 	}
 	f.cost += rate
-	f.prober = simd.NewProber(offsets, width)
+	f.probeAt(offsets)
+	return f
+}
+
+func (f *prefilter) probeAt(offsets [simd.ProbeCount]int) {
+	f.prober = simd.NewProber(offsets, f.width)
 	for b := range f.buckets {
 		for probe, offset := range offsets {
 			set := f.bytesAt(b, offset)
@@ -99,7 +105,6 @@ func newPrefilter(needles []needle) *prefilter {
 			}
 		}
 	}
-	return f
 }
 
 func (f *prefilter) bytesAt(bucket, offset int) (set byteSet) {
