@@ -5,9 +5,8 @@
 #
 # Each time is the best of several runs, process start included, and each answer
 # is first compared with ripgrep's. TMPDIR needs room for twice the largest LOG.
-# With TENFOLD=0, the index of ten times the logs is not built.
 set -euo pipefail
-[[ $# -ge 2 ]] || { sed -n '2,8s/^# \?//p' "$0" >&2; exit 2; }
+[[ $# -ge 2 ]] || { sed -n '2,7s/^# \?//p' "$0" >&2; exit 2; }
 export LC_ALL=C
 mrx=$1
 work=$(mktemp -d "${TMPDIR:-/tmp}/logsearch.XXXXXX")
@@ -61,9 +60,8 @@ for log in "${@:2}"; do
   race 'any of 1,000 words' -f "$work/list" -- -iwFf "$work/list"
   row "--newest --limit 20 $common, s" "$(best 9 search --newest --limit 20 "$common")" 'a rare word' "$once"
 
-  if [[ ${TENFOLD:-1} != 0 ]]; then
-    # Standard input is always new. The rare word stays as rare as it was.
-    for _ in {1..9}; do rg -iwvF "$rare" "$log"; done | "$mrx" index -o "$index" 2>/dev/null
-    row 'the rare word in ten times the logs, s' "$(best 9 search "$rare")" 'one time' "$once"
-  fi
+  # The rare word is from the last lines, so the last tenth has it too.
+  rm -rf "$index"
+  tail -c $(($(wc -c <"$log") / 10)) "$log" | "$mrx" index -o "$index" 2>/dev/null
+  row 'the rare word in all of the log, s' "$once" 'in a tenth of it' "$(best 9 search "$rare")"
 done

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -130,4 +131,23 @@ func TestVersion2OpensWhole(t *testing.T) {
 	expect(t, dir, Search{Order: Newest, Limit: 1, WithFile: true}, "web.log:"+lines[len(lines)-1])
 	address := slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, " 198.18.0.7 ") })
 	expect(t, dir, find(t, "198.18.0.7"), strings.Join(address, ""))
+}
+
+// smallLog is what testdata/version2-small holds.
+func smallLog() (lines []string) {
+	for i := range uint64(1500) {
+		name := strconv.FormatUint((i+1)*0x9e3779b97f4a7c15>>20, 36)
+		lines = append(lines, fmt.Sprintf("user %s logged in\n", name), strings.Repeat("-", int(i%200))+"\n")
+	}
+	return lines
+}
+
+// Nor may the index in testdata/version2-small. It has a filter of grams, and a section in Brotli.
+func TestASmallIndexOfVersion2OpensWhole(t *testing.T) {
+	dir, lines := Disk("testdata/version2-small"), smallLog()
+	must(t, verify(dir))
+	expect(t, dir, Search{}, strings.Join(lines, ""))
+	for i := 0; i < len(lines); i += 100 {
+		expect(t, dir, find(t, "*"+lines[i][6:13]+"*"), lines[i])
+	}
 }

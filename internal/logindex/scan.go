@@ -139,7 +139,7 @@ func (sc *scan) filter() error {
 	if whole && !sc.labels {
 		return nil
 	}
-	if err := sc.reader.readLabels(); err != nil || whole {
+	if err := sc.reader.readLabels(); err != nil || whole || sc.hasOnlyItsLog() {
 		return err
 	}
 	sc.hits = slices.DeleteFunc(sc.hits, func(h hit) bool {
@@ -150,6 +150,24 @@ func (sc *scan) filter() error {
 		return !sc.period.has(t) || sc.order != nil && (t.Known() == sc.untimed || !sc.order.done.before(sc.rankOf(h)))
 	})
 	return nil
+}
+
+// hasOnlyItsLog reports whether a request for one log wants every line of the block, by its labels.
+func (sc *scan) hasOnlyItsLog() bool {
+	labels := sc.reader.labels
+	return sc.log != nil && len(labels) == 1 && labels[0].label == *sc.log && sc.at >= sc.from && sc.period.covers(sc.entry.span)
+}
+
+// joinedText returns the text of all hits, if that is what was built.
+func (sc *scan) joinedText() (text []byte, ok bool) {
+	size := 0
+	for i := range sc.hits {
+		if sc.hits[i].row < 0 {
+			return nil, false
+		}
+		size += len(sc.hits[i].text)
+	}
+	return sc.built, size == len(sc.built)
 }
 
 func (sc *scan) timeOf(h hit) linetime.Time { return sc.reader.times[h.line] }

@@ -181,12 +181,22 @@ func (r *searcher) takeAll(sc *scan) error {
 	if r.walker == nil && r.printer == nil && r.tally == nil {
 		return r.count(int64(len(sc.hits)))
 	}
+	if r.writesHitsAsTheyAre() {
+		if text, ok := sc.joinedText(); ok {
+			r.printer.put(text)
+			return cmp.Or(r.printer.flush(), r.count(int64(len(sc.hits))))
+		}
+	}
 	for _, h := range sc.hits {
 		if err := r.take(sc.result(h)); err != nil {
 			return err
 		}
 	}
 	return r.printer.flush()
+}
+
+func (r *searcher) writesHitsAsTheyAre() bool {
+	return r.printer != nil && r.walker == nil && r.messages == nil && len(r.directives) == 0 && r.Limit < 0 && !r.WithFile && !r.Terminal && !r.Colour
 }
 
 // count returns errEnough at the limit.

@@ -13,7 +13,12 @@
 // which all lines are loose is plain. docs/index-format.md has the bytes.
 package columns
 
-import "errors"
+import (
+	"encoding/binary"
+	"errors"
+	"math/bits"
+	"strconv"
+)
 
 // Section is a part of a block that is read by itself. Any may be empty.
 type Section int
@@ -102,29 +107,50 @@ func (f *form) digitsOf(word string) (value uint64, digits string, ok bool) {
 	return value, digits, true
 }
 
-const digitPairs = "00010203040506070809101112131415161718192021222324252627282930313233343536373839" +
-	"404142434445464748495051525354555657585960616263646566676869707172737475767778798081828384858687888990919293949596979899"
-
 func (f *form) appendNumber(dst []byte, value uint64) []byte {
-	var digits [20]byte
-	at := len(digits)
-	for ; value >= 100; value /= 100 {
-		at -= 2
-		digits[at], digits[at+1] = digitPairs[value%100*2], digitPairs[value%100*2+1]
+	if f.prefix != "" {
+		dst = append(dst, f.prefix...)
 	}
-	at -= 2
-	digits[at], digits[at+1] = digitPairs[value*2], digitPairs[value*2+1]
-	if value < 10 {
-		at++
+	if n := len(dst); value < 1e8 && f.width <= 8 && cap(dst)-n >= 8 {
+		digits := eightDigits(value)
+		zeros := min(bits.TrailingZeros64(digits)/8, 8-max(f.width, 1))
+		binary.LittleEndian.PutUint64(dst[n:n+8], (digits|0x3030303030303030)>>(8*zeros&63))
+		dst = dst[:n+8-zeros]
+	} else {
+		var room [20]byte
+		digits := strconv.AppendUint(room[:0], value, 10)
+		dst = append(append(dst, "000000000000000000"[:max(0, f.width-len(digits))]...), digits...)
 	}
-	for at > len(digits)-f.width {
-		at--
-		digits[at] = '0'
+	if f.suffix != "" {
+		dst = append(dst, f.suffix...)
 	}
-	if f.prefix == "" && f.suffix == "" {
-		return append(dst, digits[at:]...)
+	return dst
+}
+
+// smallNumbers has for each number below 1000 its three digits, and above them how many it needs.
+var smallNumbers = func() (table [1000]uint32) {
+	for n := range uint32(len(table)) {
+		table[n] = ('0' + n/100) | ('0'+n/10%10)<<8 | ('0'+n%10)<<16 | (1+min(n/10, 1)+min(n/100, 1))<<24
 	}
-	return append(append(append(dst, f.prefix...), digits[at:]...), f.suffix...)
+	return table
+}()
+
+// appendSmall is appendNumber for a short column, a value below 1000, and a dst with room for four bytes.
+func (f *form) appendSmall(dst []byte, value uint64) []byte {
+	n, spelled := len(dst), smallNumbers[value]
+	size := max(int(spelled>>24), f.width)
+	binary.LittleEndian.PutUint32(dst[n:n+4], spelled>>(8*(3-size)&31))
+	return dst[:n+size]
+}
+
+// eightDigits returns those of a number below 1e8, one to a byte and the first in the lowest.
+// It halves the number three times over, dividing all parts at once by multiplication.
+func eightDigits(value uint64) uint64 {
+	fours := value/10000 | value%10000<<32
+	high := fours * 10486 >> 20 & 0x0000007f0000007f
+	twos := high | (fours-100*high)<<16
+	tens := twos * 103 >> 10 & 0x000f000f000f000f
+	return tens | (twos-10*tens)<<8
 }
 
 func (k kind) hexDigits() string {

@@ -84,6 +84,74 @@ func TestEveryKindOfColumnGivesItsBytesBack(t *testing.T) {
 	}
 }
 
+// countedBlock counts the reads of its dictionary.
+type countedBlock struct {
+	storedBlock
+	reads int
+}
+
+func (b *countedBlock) Read(buffer []byte, s Section) ([]byte, error) {
+	if s == Dictionary {
+		b.reads++
+	}
+	return b.storedBlock.Read(buffer, s)
+}
+
+func TestGramsSpareTheDictionaryAndHideNoWord(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 0))
+	draw := func() string {
+		const letters = "abcdefghijklmnopqrstuvwxyzGHIJKLMNOP0123456789_"
+		name := make([]byte, 10)
+		for i := range name {
+			name[i] = letters[r.IntN(len(letters))]
+		}
+		return string(name)
+	}
+	var names []string
+	for range 2000 {
+		names = append(names, draw())
+	}
+	stored, lines := encode(t, []byte("user "+strings.Join(names, "\nuser ")+"\n"))
+	block := &countedBlock{storedBlock: stored}
+	var reader Reader
+	find := func(part string) (rows bitset.Set) {
+		q, _ := query.Parse([]string{"*" + part + "*"})
+		if err := reader.Open(block, lines); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := reader.Select(&rows, &q); err != nil {
+			t.Fatal(err)
+		}
+		return rows
+	}
+	for range 100 {
+		find(draw())
+	}
+	if block.reads > 30 {
+		t.Errorf("100 absent words read the dictionary %d times", block.reads)
+	}
+	for row, name := range names {
+		if part := strings.ToUpper(name[r.IntN(5) : 6+r.IntN(5)]); !find(part).Has(row) {
+			t.Fatalf("%s is not found in %s", part, name)
+		}
+	}
+}
+
+func TestNumbersAreSpelledAsByFmt(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 0))
+	for i := range uint64(200_000) {
+		value, f := []uint64{i / 2, r.Uint64N(1e18) >> r.IntN(60)}[i%2], form{width: r.IntN(maxDigits+1) >> r.IntN(4)}
+		want := fmt.Sprintf("%0*d", f.width, value)
+		got := f.appendNumber(make([]byte, 0, r.IntN(20)), value)
+		if value < 1000 && f.width <= 3 && i%4 == 0 {
+			got = f.appendSmall(make([]byte, 0, 4), value)
+		}
+		if string(got) != want {
+			t.Fatalf("got %s, not %s", got, want)
+		}
+	}
+}
+
 func FuzzRoundTrip(f *testing.F) {
 	f.Add("took 1 ms\ntook 02 ms\nid ab12\nid AB12\n")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -37,6 +37,7 @@ type Reader struct {
 	head, templates []byte
 	groups          []group
 	columns         []column
+	lengths         []int // of the templates between their columns
 	chunks          []chunk
 	orderChunk      chunk
 	poolChunk       chunk
@@ -66,6 +67,8 @@ type group struct {
 type column struct {
 	form
 	before []byte // the template since the last column
+	// short says that it is bare numbers, which are not padded beyond three digits.
+	short  bool
 	coding coding
 	base   uint64
 	chunks []chunk
@@ -112,6 +115,7 @@ func (r *Reader) Open(source Source, lines int) error {
 	r.storedHead = r.read(r.storedHead, Head)
 	grams, head := cutGrams(r.storedHead)
 	r.grams, r.head = grams, r.inflate(r.head, head, 4*MaxSize)
+	r.lengths = r.lengths[:0]
 	p := headParser{Reader: r, rest: r.head}
 	p.parse()
 	return r.err
@@ -121,11 +125,15 @@ type headParser struct {
 	*Reader
 	rest             []byte
 	offset, inPool   int // of the next chunk
-	lengths          []int
 	cellCount, bytes int
 }
 
 func (p *headParser) upTo(most int) int {
+	if len(p.rest) > 0 && int(p.rest[0]) <= min(most, 0x7f) && p.err == nil {
+		small := int(p.rest[0])
+		p.rest = p.rest[1:]
+		return small
+	}
 	v, n := binary.Uvarint(p.rest)
 	if !p.require(n > 0 && v <= uint64(most)) {
 		return 0
@@ -171,12 +179,13 @@ func (p *headParser) parse() {
 		return
 	}
 	p.templates = p.rest
+	lengths := p.lengths
 	for i := range p.groups {
 		g, whole := &p.groups[i], p.rest
 		for c := range g.columns {
-			g.columns[c].before = p.take(p.lengths[c])
+			g.columns[c].before = p.take(lengths[c])
 		}
-		g.end, p.lengths = p.take(p.lengths[len(g.columns)]), p.lengths[len(g.columns)+1:]
+		g.end, lengths = p.take(lengths[len(g.columns)]), lengths[len(g.columns)+1:]
 		g.template = whole[:len(whole)-len(p.rest)]
 		p.require(bytes.HasSuffix(g.end, []byte{'\n'}) && bytes.IndexByte(g.template, '\n') == len(g.template)-1)
 	}
@@ -195,6 +204,7 @@ func (p *headParser) column(rows int) (c column) {
 			c.prefix = word.String(p.take(p.upTo(MaxGroupedLine)))
 			c.suffix = word.String(p.take(p.upTo(MaxGroupedLine)))
 			c.width = p.upTo(maxDigits)
+			c.short = c.prefix == "" && c.suffix == "" && c.width <= 3
 			p.bytes += rows * (len(c.prefix) + len(c.suffix))
 		}
 		code := p.upTo(8<<2 | int(freshCoding))
@@ -359,25 +369,39 @@ func (r *Reader) AppendRow(dst []byte, row int) []byte {
 	row -= g.first
 	for i := range g.columns {
 		c := &g.columns[i]
-		if len(c.before) == 1 {
-			dst = append(dst, c.before[0])
-		} else {
-			dst = append(dst, c.before...)
+		dst = appendShort(dst, c.before)
+		switch {
+		case c.kind == wordKind:
+			dst = appendShort(dst, r.wordAt(c, row))
+		case c.short && c.values[row] < uint64(len(smallNumbers)) && cap(dst)-len(dst) >= 4:
+			dst = c.appendSmall(dst, c.values[row])
+		default:
+			dst = c.appendDigits(dst, row)
 		}
-		dst = r.appendCell(dst, c, row)
 	}
-	return append(dst, g.end...)
+	return appendShort(dst, g.end)
 }
 
-func (r *Reader) appendCell(dst []byte, c *column, row int) []byte {
-	switch c.kind {
-	case wordKind:
-		number := c.values[row]
-		return append(dst, r.dictionary[r.ends[number]:r.ends[number+1]-1]...)
-	case numberKind:
-		return c.appendNumber(dst, c.values[row])
+// appendShort is append without a call for a short text. It may read and write beyond the lengths.
+func appendShort(dst, text []byte) []byte {
+	if n := len(dst); len(text) <= Slack && cap(text) >= Slack && cap(dst)-n >= Slack {
+		*(*[Slack]byte)(dst[n : n+Slack]) = [Slack]byte(text[:Slack])
+		return dst[:n+len(text)]
 	}
-	return c.appendHex(dst, c.packed[row*c.width/2:(row+1)*c.width/2])
+	return append(dst, text...)
+}
+
+func (r *Reader) wordAt(c *column, row int) []byte {
+	number := c.values[row]
+	return r.dictionary[r.ends[number] : r.ends[number+1]-1]
+}
+
+// appendDigits spells a row of a column that is not of words.
+func (c *column) appendDigits(dst []byte, row int) []byte {
+	if c.isHex() {
+		return c.appendHex(dst, c.packed[row*c.width/2:(row+1)*c.width/2])
+	}
+	return c.appendNumber(dst, c.values[row])
 }
 
 // Err returns the first failure since Open.

@@ -133,7 +133,7 @@ func (r *Reader) findSpelled(found bitset.Set, g *group, c *column, terms *query
 	}
 	text := r.stored[:0]
 	for row := range g.rows {
-		text = append(r.appendCell(text, c, row), '\n')
+		text = append(c.appendDigits(text, row), '\n')
 	}
 	r.stored = text
 	if r.require(bytes.Count(text, []byte{'\n'}) == g.rows) {

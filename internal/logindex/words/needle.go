@@ -56,13 +56,16 @@ type probes struct {
 	ignored      byte
 }
 
+func probesOf(needle string, ignored byte) probes {
+	middle, last := len(needle)/2, len(needle)-1
+	return probes{middle, last, [3]byte{needle[0] | ignored, needle[middle] | ignored, needle[last] | ignored}, ignored}
+}
+
 // candidate returns the first place where text has the needle's probes, or -1.
 func candidate(text []byte, needle string, ignored byte) int {
-	middle, last := len(needle)/2, len(needle)-1
-	p := probes{middle, last, [3]byte{needle[0] | ignored, needle[middle] | ignored, needle[last] | ignored}, ignored}
-	at := p.skip(text)
-	for ; at+last < len(text); at++ {
-		if text[at]|ignored == p.bytes[0] && text[at+middle]|ignored == p.bytes[1] && text[at+last]|ignored == p.bytes[2] {
+	p := probesOf(needle, ignored)
+	for at := p.skip(text); at+p.last < len(text); at++ {
+		if text[at]|ignored == p.bytes[0] && text[at+p.middle]|ignored == p.bytes[1] && text[at+p.last]|ignored == p.bytes[2] {
 			return at
 		}
 	}
