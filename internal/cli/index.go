@@ -185,6 +185,9 @@ func (x *indexing) reportAdded(reportf func(format string, args ...any), added l
 		}
 		reportf("the times in %s have no year; took %s from the modification time, and --year gives another", listLogs(added.Yearless), years)
 	}
+	if added.Local.Count > 0 {
+		reportf("the times in %s were read as UTC, but match this machine's local time; run again with its --zone, or --since and --drop-before will be hours off", listLogs(added.Local))
+	}
 	if added.Unreadable > 0 {
 		reportf("could not read the time of %s in %s; give --time with its format, or --zone for a name such as CST",
 			hint.Plural(added.Unreadable, "line"), listLogs(added.UnreadableIn))

@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -149,6 +150,8 @@ func (s *searching) readQuery(ctx context.Context, arguments memory.Size, words 
 	s.Memory = s.resources.Memory
 	if s.Memory != 0 {
 		memory.LimitRuntime(s.Memory, false)
+	} else {
+		debug.SetGCPercent(400) // most searches then end before the first collection
 	}
 	size, count := arguments, len(words)
 	for i, word := range words {
@@ -274,11 +277,15 @@ func (s *searching) printHistogram(ctx context.Context, c *console, index *login
 func hintAtSyntax(c *console, words []string) {
 	operator := regexp.MustCompile(` (OR|AND|NOT) |^NOT `)
 	pattern := regexp.MustCompile(`\w\|\w|\\[dwsb.|]|\.[*+].|^\^.|.\$$|\[\w-\w\w?-?\w?\]|\{\d+(,\d*)?\}|^\(\?i\)|\w\.[*+]$`)
+	starInside := regexp.MustCompile(`^\*?[\w -]+\*[\w -]+\*?$`)
 	for _, word := range words {
 		switch {
 		case operator.MatchString(word):
 			c.reportf("%s was looked for as one text; for %s to join words, write each outside the quotes",
 				hint.Value(word), strings.TrimSpace(operator.FindString(word)))
+			return
+		case starInside.MatchString(word):
+			c.reportf("%s was looked for as it is written; a star is a wildcard only at the start or the end, so use -E with .* in its place", hint.Value(word))
 			return
 		case pattern.MatchString(word):
 			c.reportf("%s was looked for as it is written; for a regular expression, put -E before it", hint.Value(word))

@@ -16,6 +16,7 @@ type logFiles struct {
 	files     split.List
 	rotations []storage.File // see logindex.Options
 	account   *memory.Account
+	thorough  bool // see logindex.Options
 }
 
 func (l *logFiles) add(file storage.File) error {
@@ -27,7 +28,7 @@ func (e *Engine) Index(ctx context.Context, dir logindex.Directory, names []stri
 	if err := e.check(ctx); err != nil {
 		return logindex.Added{}, err
 	}
-	logs := logFiles{account: e.account.Fork()}
+	logs := logFiles{account: e.account.Fork(), thorough: true}
 	if err := (storage.Lister{Report: e.process.Report, Account: logs.account}).Survey(names, logs.add); err != nil {
 		return logindex.Added{}, err
 	}
@@ -40,7 +41,7 @@ func (e *Engine) update(ctx context.Context, dir logindex.Directory, logs logFil
 	}
 	budget := logs.account.Divide(1)
 	update, err := logindex.Begin(ctx, dir, logs.files.Stored, logindex.Options{
-		Budget: budget, Dating: dating, Report: e.process.Report, Rotations: logs.rotations,
+		Budget: budget, Dating: dating, Report: e.process.Report, Rotations: logs.rotations, Thorough: logs.thorough,
 		Unpack: unpack.Options{Encoding: e.Job.Reading.Encoding, AsIs: split.AsIs(e.Job.Reading)},
 	})
 	if err != nil {

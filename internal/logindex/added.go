@@ -2,6 +2,8 @@ package logindex
 
 import (
 	"cmp"
+	"os"
+	"time"
 
 	"mrx/internal/logindex/linetime"
 )
@@ -14,6 +16,8 @@ type Added struct {
 	UnreadableIn Names
 	// Untimed are the other logs in which no time was found.
 	Untimed Names
+	// Local are the logs whose times were read as UTC, and seem to be this machine's.
+	Local Names
 	// Yearless are the logs whose stamps were given years, from FirstYear to LastYear, by a modification time.
 	Yearless            Names
 	FirstYear, LastYear int
@@ -64,10 +68,30 @@ func (a *Added) noteTimes(r reading, s *source) {
 	if r.unjoined {
 		a.Unjoined.add(s.file.Name)
 	}
+	if r.timed && seemsLocal(s) {
+		a.Local.add(s.file.Name)
+	}
 	switch {
 	case r.unreadable:
 		a.UnreadableIn.add(s.file.Name)
 	case r.lines > 0 && !r.timed && !s.origin.isDated():
 		a.Untimed.add(s.file.Name)
 	}
+}
+
+// seemsLocal reports whether a log's last time is what this machine's clocks showed, and UTC's did not, when its file was written.
+func seemsLocal(s *source) bool {
+	if s.file.Stream || s.file.Remote() || s.origin.dating.Value().Zone != "" {
+		return false
+	}
+	_, offset := time.Unix(0, int64(s.origin.time)).Zone()
+	if offset == 0 {
+		return false
+	}
+	info, err := os.Stat(s.file.Name)
+	if err != nil {
+		return false
+	}
+	meant := time.Unix(0, int64(s.origin.time)).Add(-time.Duration(offset) * time.Second)
+	return info.ModTime().Sub(meant).Abs() < 5*time.Minute
 }

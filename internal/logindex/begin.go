@@ -23,6 +23,8 @@ type Options struct {
 	Report func(string)
 	// Rotations are what the files have been rotated to. They are read only if their logs were being indexed.
 	Rotations []storage.File
+	// Thorough says that the update is not one of many a second, so that it has time to compare large files in full.
+	Thorough bool
 }
 
 // Begin locks the index in dir, which it makes if need be, and finds what is
@@ -38,7 +40,7 @@ func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], opt
 		return nil, err
 	}
 	u := &Update{
-		change: c, comparer: comparer{ctx: ctx, account: a, unpack: options.Unpack},
+		change: c, comparer: comparer{ctx: ctx, account: a, unpack: options.Unpack, thorough: options.Thorough},
 		started: time.Now(), yearFixes: map[uint64]*yearFix{}, inherited: linetime.None,
 	}
 	err = c.modernize(ctx, func(s segmentRef) bool { return s.version < Version })

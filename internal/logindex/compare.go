@@ -17,14 +17,16 @@ import (
 // A file that has kept its inode is compared in full with what was indexed of
 // it up to a size of comparedWhole, or comparedPerNew times what it has gained.
 // That costs little beside starting a run and packing the new lines.
-const comparedWhole, comparedPerNew = 4 << 20, 8
+// A thorough update takes a fraction of a second for a file of comparedThoroughly.
+const comparedWhole, comparedPerNew, comparedThoroughly = 4 << 20, 8, 1 << 30
 
 // comparer reads files to tell whether they start with what is indexed.
 type comparer struct {
-	ctx     context.Context
-	account *account
-	unpack  unpack.Options
-	buffer  *bufio.Reader
+	ctx      context.Context
+	account  *account
+	unpack   unpack.Options
+	buffer   *bufio.Reader
+	thorough bool
 }
 
 // text is a file's decoded bytes, up to where it stood when it was listed.
@@ -143,7 +145,11 @@ func (c *comparer) holds(file storage.File, o *origin) (v verdict, err error) {
 	if file.Size == o.size && isWrittenSince(file, o) {
 		return c.compare(file, o, o.size) // no append did that
 	}
-	return c.compare(file, o, max(comparedWhole, comparedPerNew*(file.Size-o.size)))
+	inFull := max(comparedWhole, comparedPerNew*(file.Size-o.size))
+	if c.thorough && file.Size != o.size {
+		inFull = max(inFull, comparedThoroughly)
+	}
+	return c.compare(file, o, inFull)
 }
 
 // isUntouched reports whether a file is surely as it was when seen as o.

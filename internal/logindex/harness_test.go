@@ -44,6 +44,7 @@ type engine struct {
 	r      *rand.Rand
 	dating Dating
 	// meanwhile runs between the decision and the reading.
+	thorough  bool
 	meanwhile func()
 }
 
@@ -59,7 +60,7 @@ func (e engine) index(dir Directory, inputs ...string) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	u, err := Begin(context.Background(), dir, slices.Values(files), Options{Budget: ample.Budget, Dating: e.dating})
+	u, err := Begin(context.Background(), dir, slices.Values(files), Options{Budget: ample.Budget, Dating: e.dating, Thorough: e.thorough})
 	if err != nil {
 		return Added{}, err
 	}

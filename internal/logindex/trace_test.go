@@ -154,13 +154,14 @@ func TestADroppedTailDoesNotComeBackWithItsLineEnd(t *testing.T) {
 
 func TestAnEditInTheMiddleOfALargeLogIsSeen(t *testing.T) {
 	half := strings.Repeat(strings.Repeat("-", 99)+"\n", comparedWhole/190)
-	for _, more := range []string{"", half} {
+	for _, more := range []string{"", "one more\n", half} {
 		l, dir := newLogs(t), newFakeDir()
 		l.put("app.log", half+"old\n"+half)
 		l.index(dir)
 		awaitTick()
 		l.put("app.log", half+"new\n"+half+more)
-		l.index(dir)
+		_, err := engine{thorough: more == "one more\n"}.index(dir, l.dir)
+		must(t, err)
 		expect(t, dir, find(t, "old", "OR", "new"), "old\nnew\n")
 	}
 }
