@@ -17,6 +17,7 @@ import (
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
 	"mrx/internal/output/publish"
+	stores "mrx/internal/storage/remote"
 	"mrx/spill"
 	"mrx/split"
 )
@@ -100,6 +101,8 @@ type starting struct {
 	Setup     worker.Setup
 	Dir       string // from which the names of inputs count
 	Tunnelled bool   // some of the job's data goes through ssh
+	// Grants let a peer that lives for this job alone reach an HDFS with Kerberos.
+	Grants stores.Grants
 }
 
 type fetching struct{ Inputs []worker.Input }

@@ -176,6 +176,9 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 	if r.Setup.Job.RunsCommands() && !s.server.AllowCommands {
 		return budget, errors.New("it runs a job's own commands only if it was started with --allow-commands")
 	}
+	if s.server.Coordinator != nil {
+		r.Grants.Use()
+	}
 	job := &startedJob{starting: r}
 	if job.plan, err = plan.New(r.Setup.Job, r.Setup.Inputs, s.admit); err != nil {
 		return budget, err

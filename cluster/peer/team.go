@@ -16,6 +16,7 @@ import (
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
 	"mrx/internal/plan"
+	stores "mrx/internal/storage/remote"
 	"mrx/spill"
 )
 
@@ -126,12 +127,20 @@ func (t *Team) Start(ctx context.Context, setup worker.Setup, p *plan.Plan, stor
 	dir, _ := os.Getwd() // without one, inputs with relative names are shipped
 	once, eachTask := p.Memory()
 	tunnelled := t.namesThroughSSH() != nil
+	var grants stores.Grants
+	// Standing and local peers have credentials of their own, and no token crosses a network in the clear.
+	if t.Tunnels != nil && !t.Plaintext {
+		var err error
+		if grants, err = stores.Delegate(ctx); err != nil {
+			return err
+		}
+	}
 	err := t.eachPeer(func(i int) error {
 		// A smaller peer could not even take in the names of very many columns.
 		if err := (memory.Reserved{Network: true, Held: once, EachTask: eachTask}).Check(t.remotes[i].budget.Total); err != nil {
 			return err
 		}
-		a, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir, Tunnelled: tunnelled}})
+		a, err := t.remotes[i].ask(ctx, request{Start: &starting{Setup: setup, Dir: dir, Tunnelled: tunnelled, Grants: grants}})
 		if err == nil {
 			t.remotes[i].budget = t.withinReach(a.Budget, tunnelled)
 		}

@@ -61,13 +61,7 @@ func (a *aside) NewSlot(string) (Slot, error) {
 
 func (c *cluster) fill(ctx context.Context, slot Slot, _ *scratch.Space, write func(io.Writer) error) ([]string, error) {
 	a := &aside{cluster: c, directory: true, dir: path.Dir(slot.Path), ctx: ctx}
-	defer func() {
-		if a.session != nil {
-			a.session.sever()
-			_ = a.current.Abandon() // only to end the library's goroutines
-			a.session.giveBack(false)
-		}
-	}()
+	defer a.dropSession()
 	w, err := a.Next(path.Base(slot.Path))
 	if err == nil {
 		err = write(w)
