@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,9 @@ const (
 	viewSize = 96 << 10
 	// leastMapped is the size below which reading is cheaper than mapping.
 	leastMapped = 256 << 10
+	// mostCoresToMap bounds the use of windows. Each that is unmapped interrupts all the other cores,
+	// to flush their TLBs. That takes 1% to 4% of a scan on two, and to copy instead up to 8% on any number.
+	mostCoresToMap = 8
 	// mapStretch takes in a small split with the view past its end.
 	mapStretch = 4<<20 + 2*viewSize
 )
@@ -115,6 +119,12 @@ func (c counting) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// paysToMap reports whether a piece of a plain local file is better seen through windows than copied.
+func paysToMap(piece Piece) bool {
+	small := piece.Start == 0 && piece.End == piece.File.Size && piece.File.Size < leastMapped
+	return !small && runtime.GOMAXPROCS(0) <= mostCoresToMap
+}
+
 func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (err error) {
 	blame := piece.blame
 	stored, err := r.sniff(piece.File, opened)
@@ -128,9 +138,27 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 	if r.decoding {
 		r.extent.Fetched += piece.File.Size
 	}
+	local, plain := opened.(*os.File)
+	plain = plain && !r.decoding
+	var whole []byte
+	if plain && r.Lend != nil {
+		whole = r.Lend(piece.File, local)
+	}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if memory.Faulted(recover()) {
+			err = blame(errCut)
+		}
+	}()
 	var w window
-	local, _ := opened.(*os.File)
-	if whole := piece.Start == 0 && piece.End == piece.File.Size; local == nil || r.decoding || whole && piece.File.Size < leastMapped {
+	switch {
+	case whole != nil:
+		w = chunkWindow{Chunk: &Chunk{Data: whole, Last: true}}
+	case plain && paysToMap(piece):
+		mapped := &mappedWindow{file: local, size: piece.File.Size, stretch: min(mapStretch, int(r.Share.Longest))}
+		defer mapped.close()
+		w = mapped
+	default:
 		read := &readWindow{source: content(piece.File, opened), buffer: r.buffer[:0]}
 		defer func() { r.buffer = read.buffer }()
 		if r.decoding {
@@ -142,21 +170,6 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 			read.source, piece.End = text, 1<<62
 		}
 		w = read
-	} else {
-		mapped := &mappedWindow{file: local, size: piece.File.Size, stretch: min(mapStretch, int(r.Share.Longest))}
-		defer mapped.close()
-		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-		defer func() {
-			if memory.Faulted(recover()) {
-				err = blame(errCut)
-			}
-		}()
-		w = mapped
-		if r.Lend != nil {
-			if whole := r.Lend(piece.File, local); whole != nil {
-				w = chunkWindow{Chunk: &Chunk{Data: whole, Last: true}}
-			}
-		}
 	}
 	layout, empty, err := r.layout(piece.File.Name, w, r.Share.Longest)
 	if err != nil {

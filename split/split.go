@@ -1,6 +1,6 @@
 // Package split turns input files into splits, the stretches that map tasks
-// read, and reads a split as batches of records. Plain files are mapped, a
-// window at a time, and cut anywhere. Pipes are cut into chunks by one reader.
+// read, and reads a split as batches of records. Plain files are cut anywhere,
+// and mapped a window at a time or, on many cores, copied. Pipes are cut into chunks by one reader.
 // An archive is one split, unless it is most of the input and is cut like a pipe.
 // Parquet is cut like a plain file, and read by package parquet. An index
 // is cut between its blocks.
