@@ -6,6 +6,7 @@ import (
 
 	"mrx/internal/base/memory"
 
+	"github.com/edsrzf/mmap-go"
 	"golang.org/x/sys/unix"
 )
 
@@ -39,21 +40,22 @@ func preallocate(file *os.File, offset, size int64, grow bool) (done bool) {
 	return done
 }
 
-// writeMapped copies p into preallocated space. If it reports false, p is still to be written.
-func writeMapped(file *os.File, p []byte, offset int64) (done bool) {
+// mapForWriting maps preallocated space from the page that holds start, or returns nil.
+func mapForWriting(file *os.File, start, end int64) mmap.MMap {
+	start -= start % int64(os.Getpagesize())
+	pages, _ := mmap.MapRegion(file, int(end-start), mmap.RDWR, 0, start)
+	return pages
+}
+
+// writeMapped copies p to pages[at:], and leaves none of them resident. If it
+// reports false, p is still to be written.
+func writeMapped(pages []byte, at int, p []byte) (done bool) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() { memory.Faulted(recover()) }()
-	control(file, func(fd int) {
-		lead := int(offset) % os.Getpagesize()
-		pages, err := unix.Mmap(fd, offset-int64(lead), lead+len(p), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-		if err != nil {
-			return
-		}
-		defer func() { _ = unix.Munmap(pages) }() // fails only for what is not a mapping
-		if unix.Madvise(pages, unix.MADV_POPULATE_WRITE) == nil {
-			copy(pages[lead:], p)
-			done = true
-		}
-	})
-	return done
+	defer memory.DropPages(pages)
+	if unix.Madvise(pages[at-at%os.Getpagesize():at+len(p)], unix.MADV_POPULATE_WRITE) != nil {
+		return false
+	}
+	copy(pages[at:], p)
+	return true
 }

@@ -8,6 +8,10 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+
+	"github.com/edsrzf/mmap-go"
+
+	"mrx/internal/base/memory"
 )
 
 const (
@@ -45,9 +49,10 @@ type diskFile struct {
 type extent struct {
 	f              *diskFile
 	start, at, end int64
-	mapped         bool
 	sum            uint32
 	open           sync.WaitGroup
+	queued         bool      // it found longestQueue others unfinished
+	pages          mmap.MMap // if it is written through a mapping, which ends with it
 }
 
 var errWrongSize = errors.New("a task's output is not of the size that was reserved for it")
@@ -58,7 +63,7 @@ func (f *diskFile) reserve(size int64) *extent { return f.reserveAt(f.size, size
 func (f *diskFile) reserveAt(start, size int64) *extent {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	e := &extent{f: f, start: start, at: start, end: start + size, mapped: len(f.extents) >= longestQueue}
+	e := &extent{f: f, start: start, at: start, end: start + size, queued: len(f.extents) >= longestQueue}
 	f.size, f.extents = e.end, append(f.extents, e)
 	f.unfinished.Add(1)
 	e.open.Add(1)
@@ -84,9 +89,11 @@ func (e *extent) Write(p []byte) (int, error) {
 	}
 	if e.at == e.start {
 		allocated := preallocate(e.f.file, e.start, e.end-e.start, true)
-		e.mapped = e.mapped && allocated
+		if e.queued && allocated {
+			e.pages = mapForWriting(e.f.file, e.start, e.end)
+		}
 	}
-	if e.mapped && writeMapped(e.f.file, p, e.at) {
+	if e.pages != nil && writeMapped(e.pages, len(e.pages)-int(e.end-e.at), p) {
 		e.at += int64(len(p))
 		return len(p), nil
 	}
@@ -103,6 +110,9 @@ func (e *extent) Close() error {
 	f := e.f
 	defer f.unfinished.Done()
 	defer e.open.Done()
+	if e.pages != nil {
+		memory.Unmap(&e.pages)
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.extents = slices.DeleteFunc(f.extents, func(other *extent) bool { return other == e })
