@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,7 +22,7 @@ const (
 	// leastMapped is the size below which reading is cheaper than mapping.
 	leastMapped = 256 << 10
 	// mostCoresToMap bounds the use of windows. Each that is unmapped interrupts all the other cores,
-	// to flush their TLBs. That takes 1% to 4% of a scan on two, and to copy instead up to 8% on any number.
+	// to flush their TLBs. That takes 1% to 4% of a scan on two, and to copy instead up to 5% on any number.
 	mostCoresToMap = 8
 	// mapStretch takes in a small split with the view past its end.
 	mapStretch = 4<<20 + 2*viewSize
@@ -65,6 +66,7 @@ type Reader struct {
 // Read hands each batch of a split to visit. Its Extent has a Start even if it fails.
 func (r *Reader) Read(ctx context.Context, s Split, visit func(*Batch) error) (Extent, error) {
 	r.extent = Extent{Start: s.Pieces[0].Start}
+	defer r.putBuffer()
 	for i, piece := range s.Pieces {
 		err := r.readPiece(ctx, piece, r.addingFolders(visit))
 		if r.tookUnended {
@@ -75,6 +77,25 @@ func (r *Reader) Read(ctx context.Context, s Split, visit func(*Batch) error) (E
 		}
 	}
 	return r.extent, nil
+}
+
+// usualBuffer is what a readWindow needs unless a record is long. The next task gets it while it is in the cache.
+type usualBuffer [viewSize + readAhead]byte
+
+var idleBuffers = sync.Pool{New: func() any { return new(usualBuffer) }}
+
+func (r *Reader) getBuffer() []byte {
+	if r.buffer == nil {
+		r.buffer = idleBuffers.Get().(*usualBuffer)[:]
+	}
+	return r.buffer[:0]
+}
+
+func (r *Reader) putBuffer() {
+	if cap(r.buffer) == len(usualBuffer{}) {
+		idleBuffers.Put((*usualBuffer)(r.buffer[:cap(r.buffer)]))
+	}
+	r.buffer = nil
 }
 
 func (r *Reader) readPiece(ctx context.Context, piece Piece, visit func(*Batch) error) error {
@@ -159,7 +180,7 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 		defer mapped.close()
 		w = mapped
 	default:
-		read := &readWindow{source: content(piece.File, opened), buffer: r.buffer[:0]}
+		read := &readWindow{source: content(piece.File, opened), buffer: r.getBuffer()}
 		defer func() { r.buffer = read.buffer }()
 		if r.decoding {
 			text, err := r.decode(piece.File, counting{read.source, r.Done}, r.Share.Unpack)
