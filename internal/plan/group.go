@@ -59,6 +59,11 @@ func (b *builder) group(s step) error {
 	if _, err := g.side.addAll(slices.DeleteFunc(slices.Clone(s.values), g.computes), expr.AsIs); err != nil {
 		return err
 	}
+	if value := g.shardedBy(); value != nil && !s.byAppearance {
+		if err := b.shard(g, value); err != nil {
+			return err
+		}
+	}
 	results := make([]expr.Item, len(b.columns))
 	for i, c := range b.columns {
 		results[i].Expr = c.node

@@ -59,6 +59,7 @@ func cellFunctions() []Function {
 		{Name: CellRank, most: 2, build: buildCellRank},
 		{Name: CellTyped, most: 2, build: buildCellTyped},
 		{Name: CellName, most: 2, build: buildCellName},
+		{Name: Shard, most: 1, build: buildShard},
 	}
 }
 
