@@ -18,28 +18,17 @@ import (
 const (
 	// proofLife is how long a session is lent again without a new proof.
 	proofLife = time.Second
+	// headStart spares the other NameNodes a question for each session.
+	headStart = 500 * time.Millisecond
 	// failoverPatience multiplies the patience with a name service, whose standby
 	// takes over only when the old NameNode has timed out and been fenced.
 	failoverPatience = 6
 )
 
-// connect opens a session with the NameNode that was last found active, or else with any that is.
+// connect opens a session with the active NameNode. It asks them side by side, so that
+// one that hangs costs no time, and gives a head start to the one that was active last.
 func (c *cluster) connect(ctx context.Context) (*session, error) {
-	if last := c.active.Load(); last != nil && c.failsOver {
-		if s, err := c.openActive(ctx, *last); err == nil {
-			return s, nil
-		}
-		c.active.CompareAndSwap(last, nil)
-	}
-	s, err := c.firstActive(ctx, c.options.Addresses)
-	if err == nil {
-		c.active.Store(&s.address)
-	}
-	return s, err
-}
-
-// firstActive asks them all at once, so that one that hangs costs no time.
-func (c *cluster) firstActive(ctx context.Context, addresses []string) (*session, error) {
+	addresses, last := c.options.Addresses, c.active.Load()
 	type answer struct {
 		*session
 		err error
@@ -49,6 +38,13 @@ func (c *cluster) firstActive(ctx context.Context, addresses []string) (*session
 	answers := make(chan answer)
 	for _, address := range addresses {
 		go func() {
+			if last != nil && address != *last {
+				select {
+				case <-time.After(headStart):
+				case <-race.Done():
+					return
+				}
+			}
 			s, err := c.openActive(race, address)
 			select {
 			case answers <- answer{s, err}:
@@ -64,6 +60,7 @@ func (c *cluster) firstActive(ctx context.Context, addresses []string) (*session
 		select {
 		case a := <-answers:
 			if a.err == nil {
+				c.active.Store(&a.address)
 				a.unbind()
 				a.unbind = context.AfterFunc(ctx, a.sever)
 				return a.session, nil
