@@ -132,6 +132,7 @@ func (s *scheduler) runStages(ctx context.Context) error {
 	if err := s.startDelegating(ctx); err != nil {
 		return err
 	}
+	s.placeInput()
 	results := make([][]*taskState, len(s.Plan.Stages))
 	for i, stage := range s.Plan.Stages {
 		early := s.startPrefetch(ctx, stage)

@@ -23,12 +23,13 @@ type mapping struct {
 	accepted runSet
 	started  int
 	ledger   *task.Ledger
+	given    map[int]int64 // the bytes of input sent to each worker for its blocks
 }
 
 // mapStage returns a stage's map tasks, all accepted. results has the tasks that
 // hold the result of each stage before.
 func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*taskState, early *prefetch) ([]*taskState, error) {
-	m := &mapping{scheduler: s, index: index, stage: s.Plan.Stages[index], results: results}
+	m := &mapping{scheduler: s, index: index, stage: s.Plan.Stages[index], results: results, given: map[int]int64{}}
 	m.accepted, m.ledger = runSet{scheduler: s, stage: index}, task.NewLedger(s.Plan, index, s.stats.RecordsSkipped)
 	if m.ledger.Enough() {
 		return nil, nil
@@ -51,6 +52,7 @@ func (s *scheduler) mapStage(ctx context.Context, index int, results [][]*taskSt
 	}
 	m.sizes, p.tasks = s.holdMaps(m.stage, total, s.sizeMaps(m.stage, total)), m.tasks(reading)
 	s.beginPhase(index, "map", known)
+	m.sizes.ahead = m.aheadForBlocks(ctx, total)
 	p.ahead = m.sizes.ahead
 	err := s.runPhase(ctx, p)
 	if unread, ok := errors.AsType[inputError](err); ok {
@@ -104,6 +106,7 @@ func (m *mapping) splitTasks(ctx context.Context, input int) iter.Seq2[*taskStat
 			t := newTask(task.MapSplit, m.index, nil)
 			t.size, t.units, t.pinned = s.Size(), s.Size(), s.Pieces[0].File.Peer-1
 			t.Split, t.moreFiles = s.Pack()
+			t.holders = m.holdersOf(ctx, s)
 			t.Part = task.PartAt(m.Plan, s.Progress)
 			if !yield(t, nil) {
 				return
@@ -134,6 +137,7 @@ func (m *mapping) rowTasks(results []*taskState) iter.Seq2[*taskState, error] {
 func (m *mapping) prepare(t *taskState) {
 	t.Index, t.RunSize = m.started, m.sizes.run
 	m.started++
+	m.sendToBlocks(t)
 	m.sendToPartsHome(t)
 	t.Limit, t.Allowed = m.ledger.Limits()
 }
@@ -191,6 +195,7 @@ func (m *mapping) take(ctx context.Context, t *taskState, o *outcome) error {
 	if err := m.account(t, o); err != nil {
 		return err
 	}
+	m.countLocal(t, o)
 	if t.Kind == task.MapSplit && len(o.Extent.Unended) > 0 {
 		m.Source.NoteUnended(t.Split.Unpack(t.moreFiles).Pieces, o.Extent)
 	}

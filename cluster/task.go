@@ -47,6 +47,7 @@ type recipe struct {
 	// home, unless it is anyWorker, has much of its input and is worth waiting for, up to localityWait.
 	home         int
 	localityWait time.Duration
+	holders      []int // the workers whose machines have its blocks
 	inputs       []*taskState
 	write        *worker.Write // if set, it only writes its inputs
 	// from and to bound the keys that a reduce takes from its inputs.

@@ -126,3 +126,15 @@ func (c *cutting) addByBlocks(ctx context.Context, file File) {
 		}
 	}
 }
+
+// Placed reports whether tasks can run near the first file of some side.
+func (s *Source) Placed(ctx context.Context) bool {
+	return s.Placer != nil && slices.ContainsFunc(s.sides, func(side Side) bool {
+		for _, file := range side.List.All() {
+			if file.Size > 0 {
+				return s.Placer.blocksOf(ctx, file) != nil
+			}
+		}
+		return false
+	})
+}

@@ -12,6 +12,7 @@ import (
 
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
+	stores "mrx/internal/storage/remote"
 	"mrx/spill"
 )
 
@@ -29,6 +30,7 @@ type remote struct {
 	budget   memory.Budget
 	machine  string
 	process  string
+	hosts    stores.Machine
 	claimed  chan struct{}
 	control  *link
 	life     context.Context
@@ -59,7 +61,7 @@ func (t *Team) join(ctx context.Context, index int) (*remote, error) {
 		control.Close()
 		return nil, err
 	}
-	r := &remote{team: t, index: index, budget: welcome.Budget, machine: welcome.Machine, process: welcome.Process, control: control}
+	r := &remote{team: t, index: index, budget: welcome.Budget, machine: welcome.Machine, process: welcome.Process, hosts: welcome.Hosts, control: control}
 	r.claimed = make(chan struct{})
 	r.life, r.lose = context.WithCancelCause(context.Background())
 	context.AfterFunc(r.life, func() { control.Close() })
@@ -100,6 +102,9 @@ func (r *remote) claim(ctx context.Context, busy func()) error {
 
 func (r *remote) Budget() memory.Budget { return r.budget }
 func (r *remote) Life() context.Context { return r.life }
+
+// Machine returns the names of the peer's host.
+func (r *remote) Machine() stores.Machine { return r.hosts }
 
 func (r *remote) Prefetch(ctx context.Context, inputs []worker.Input) error {
 	_, err := r.ask(ctx, request{Prefetch: &fetching{inputs}})

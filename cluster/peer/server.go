@@ -17,6 +17,7 @@ import (
 	"mrx/cluster/wire"
 	"mrx/internal/base/memory"
 	"mrx/internal/plan"
+	stores "mrx/internal/storage/remote"
 	"mrx/internal/storage/scratch"
 	"mrx/internal/watch/progress"
 	"mrx/spill"
@@ -118,7 +119,10 @@ func (s *Server) host(ctx context.Context, control *link, id string, j joining) 
 	}
 	s.index.Store(int64(j.Index))
 	control.SetIdleTimeout(coordinatorPatience * j.Timeout)
-	if send(control, kindAnswer, answer{Budget: s.Budget, Machine: machineID(), Process: s.process}) != nil {
+	if host, _, err := net.SplitHostPort(j.Peers[j.Index].Dial); err == nil {
+		stores.CallHere(host)
+	}
+	if send(control, kindAnswer, answer{Budget: s.Budget, Machine: machineID(), Process: s.process, Hosts: stores.Here()}) != nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)

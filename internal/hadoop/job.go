@@ -121,6 +121,9 @@ func (j *Job) runStage(ctx context.Context, index int, results [][]result) ([]re
 			return nil, err
 		}
 		e.stats.ShuffleBytes += r.Shuffled.Bytes
+		if r.Local {
+			e.stats.LocalMapTasks++
+		}
 		if r.HasRejects {
 			if err := copyOut(ctx, j.Rejects, r.rejects, 0); err != nil {
 				return nil, err
