@@ -9,8 +9,8 @@ import (
 	"mrx/split/format"
 )
 
-// Measure returns the decoded length of a side, and a number that its records do
-// not exceed. It reports false if there are more than most bytes, or if it
+// Measure returns the decoded length of a side, and an upper bound on the number of
+// its records. It reports false if there are more than most bytes, or if it
 // cannot tell without using up a pipe. It is called after Firsts.
 func (s *Source) Measure(ctx context.Context, side int, most int64) (length, records int64, ok bool) {
 	if s.Unread(side) > most {

@@ -29,7 +29,8 @@ func (c *cutting) addSteadily(ctx context.Context, side int, file File) {
 	}
 	c.next.Pieces = append(c.next.Pieces, whole(file))
 	c.weight += weight
-	// A file ends its batch by a draw from its name, so a change disturbs only that batch.
+	// As in content-defined chunking, the hash of a file's name decides whether a batch
+	// ends with it. So adding or removing a file changes only its own batch.
 	if drawn, _ := bits.Mul64(murmur3.StringSum64(file.Name), uint64(batch)); int64(drawn) < weight {
 		c.flush()
 	}

@@ -40,7 +40,7 @@ func Follow(ctx context.Context, process *Process, options Options, dir logindex
 			return err
 		default:
 			failures++
-			// What fails from the start is more likely a mistake than a mishap.
+			// If no round has ever succeeded, the command is probably wrong, so give up.
 			if failures == quietFailures && !f.started && !logindex.IsFull(err) && !errors.Is(err, logindex.ErrLocked) {
 				return err
 			}

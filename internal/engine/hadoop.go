@@ -20,7 +20,7 @@ type onHadoop struct {
 
 func (e *Engine) prepareOnHadoop(ctx context.Context, inputs []split.List) (*plan.Plan, runner, error) {
 	// This process reads only the heads of files, in a buffer that doubles.
-	e.account.Reserve(memory.Reserved{Doubles: true})
+	e.account.Reserve(memory.Reserved{CopiesTwice: true})
 	options := *e.Hadoop
 	options.Account, options.Tmp, options.Open = e.account, e.Tmp, e.openingLogs(split.Open)
 	options.Say, options.Show = e.process.Report, func(string) {}

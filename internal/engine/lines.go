@@ -58,7 +58,7 @@ func keyedLines(rules split.Rules, name string, text io.Reader, order *gnusort.O
 }
 
 const (
-	// A block is handed from one goroutine to another, which costs less for a large one.
+	// Blocks are large, since each is handed from one goroutine to another.
 	leastLineBlock   = 64 << 10
 	largestLineBlock = 512 << 10
 	// shortLine is the room for a record that needs no accounting.

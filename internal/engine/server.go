@@ -45,7 +45,7 @@ func (s Server) Serve(ctx context.Context, process *Process, announce io.Writer)
 	server.Benchmark = bench.OnPeer{Threads: server.Budget.Threads, Memory: int(server.Budget.Tasks)}
 	server.BudgetFor = func(p *plan.Plan, links memory.Size) (memory.Budget, error) {
 		once, eachTask := p.Memory()
-		reserved := memory.Reserved{Network: true, Held: once + links, EachTask: eachTask + codecMemory(p.Job), Doubles: p.Doubles()}
+		reserved := memory.Reserved{Network: true, Held: once + links, EachTask: eachTask + codecMemory(p.Job), CopiesTwice: p.CopiesTwice()}
 		return memory.Divide(own.Memory, reserved, own.Threads), reserved.Check(own.Memory)
 	}
 	if s.Attached {

@@ -21,7 +21,7 @@ type written struct {
 	place      string // the same for all its names
 }
 
-// writes lists what the job may write. What it does not has no name.
+// writes lists the outputs of a job. The name is empty for one that was not asked for.
 func (e *Engine) writes() []written {
 	return []written{
 		{flag: "-o", name: cmp.Or(e.Output, "-")}, {flag: "--rejects", name: e.Rejects},

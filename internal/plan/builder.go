@@ -196,7 +196,7 @@ func (b *builder) sortBy(number *expr.Node) (err error) {
 	return err
 }
 
-// settle ends the open side with a stage, unless it does nothing.
+// settle ends the open side with a Map stage, unless the side only passes the last stage's result on.
 func (b *builder) settle() error {
 	if b.idle {
 		return nil

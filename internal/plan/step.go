@@ -66,7 +66,7 @@ func (b *builder) step(index int) (err error) {
 	if err == nil && s.order != nil {
 		err = b.orderBy(s.order)
 	}
-	// What is left to compute may find bad rows, which must not count towards a limit.
+	// Bad rows must not count towards --limit, so the limit goes on a stage after the last computation.
 	maps := len(b.Stages) == stages || s.hasWindows() && !b.idle
 	if err == nil {
 		err = b.reshape(s)

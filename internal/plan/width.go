@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// usualWidth is the number of vectors, of a whole batch each, that every task has room for.
+	// A vector is one column of a batch, as read or as computed. Every task's fixed
+	// overhead has room for usualWidth of them; only what a job needs beyond that is reserved.
 	usualWidth = 24
 	// usualTerms is the size of the expressions that any job has room for.
 	usualTerms = 1000
@@ -203,11 +204,11 @@ func (p *Plan) inputMemory() (once, eachTask memory.Size) {
 	return once, eachTask
 }
 
-// Doubles reports whether the job may shuffle some text of a record twice, as a
+// CopiesTwice reports whether the job may shuffle some text of a record twice, as a
 // key and again as a value.
-func (p *Plan) Doubles() bool { return slices.ContainsFunc(p.Stages, (*Stage).doubles) }
+func (p *Plan) CopiesTwice() bool { return slices.ContainsFunc(p.Stages, (*Stage).copiesTwice) }
 
-func (s *Stage) doubles() bool {
+func (s *Stage) copiesTwice() bool {
 	if s.Shape == Map || s.Raw == RawWhole {
 		return false
 	}

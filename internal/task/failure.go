@@ -31,7 +31,7 @@ func NewFailure(err error, explain func(*memory.ShortError) error) *Failure {
 		f.File, f.Line, f.Row, err = place.File, place.Line, place.Row, place.Err
 	}
 	if room, ok := errors.AsType[*expr.RoomError](err); ok {
-		err = explain(&room.Text) // ample, for text that would have been made of this
+		err = explain(&room.Text) // the whole length, since the row's other text is computed from it
 	} else if short, ok := errors.AsType[*memory.ShortError](err); ok {
 		err = explain(short)
 	}

@@ -40,10 +40,10 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *mem
 	source.SetBudget(budget)
 	firsts, err := source.Survey(ctx, q.FolderFilter())
 	if err != nil {
-		budget.Reserved.Doubles = true // a file's head is read by doubling
+		budget.Reserved.CopiesTwice = true // a file's head is read by doubling
 		return nil, budget, NewFailure(err, budget.Explain).Err(0, 0)
 	}
-	// Tables leave most of the memory to the tasks, and the least that a job needs to itself.
+	// Hash tables for joins get a third of what is left beyond a job's minimum.
 	inputs, room := q.Inputs(), (limit-memory.Least*3/4)/3
 	for i := range inputs {
 		inputs[i].First = firsts[i]
@@ -65,7 +65,7 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *mem
 	}
 	source.Offsets = readsOffsets(p)
 	once, eachTask := p.Memory()
-	account.Reserve(memory.Reserved{Held: once, EachTask: eachTask, Doubles: p.Doubles()})
+	account.Reserve(memory.Reserved{Held: once, EachTask: eachTask, CopiesTwice: p.CopiesTwice()})
 	budget = account.Divide(budget.Threads)
 	source.SetBudget(budget)
 	return p, budget, account.Check()

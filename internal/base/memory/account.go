@@ -53,7 +53,7 @@ func (a *Account) Charge(size Size) error {
 // Release takes back a charge.
 func (a *Account) Release(size Size) { _ = a.Charge(-size) }
 
-// Fork returns a copy of the account for one listing. What that still holds at its end goes with the copy.
+// Fork returns a copy of the account for one listing, whose charges then need not be released.
 func (a *Account) Fork() *Account { return NewAccount(a.limit, a.Reserved()) }
 
 // Reserve sets more memory aside for the rest of the job. Check tells whether it fits.
@@ -81,7 +81,7 @@ func (a *Account) Fits(once, eachTask Size) error {
 // Divide shares what is left among at most threads tasks at a time.
 func (a *Account) Divide(threads int) Budget { return Divide(a.limit, a.Reserved(), threads) }
 
-// OfString is what a string takes as one of a growing list.
+// OfString is the memory of a string in a slice that grows by append.
 func OfString(s string) Size {
 	const header, rounding = 2 * 16, 8
 	return withMargin(Size(len(s))) + header + rounding

@@ -40,13 +40,13 @@ type Reserved struct {
 	Network  bool // connections, and the code that runs them
 	Held     Size // such as the list of its files
 	EachTask Size // beyond the usual, such as a compressor
-	// Doubles says that a task may need twice a record's length for it, as key and as value.
-	Doubles bool
+	// CopiesTwice says that a task may need twice a record's length for it, as key and as value.
+	CopiesTwice bool
 }
 
 func (r Reserved) plus(more Reserved) Reserved {
 	return Reserved{
-		Streams: r.Streams || more.Streams, Network: r.Network || more.Network, Doubles: r.Doubles || more.Doubles,
+		Streams: r.Streams || more.Streams, Network: r.Network || more.Network, CopiesTwice: r.CopiesTwice || more.CopiesTwice,
 		Held: r.Held + more.Held, EachTask: r.EachTask + more.EachTask,
 	}
 }
@@ -74,7 +74,7 @@ func Divide(total Size, reserved Reserved, threads int) Budget {
 	leastShare := min(max(b.Tasks/4, 6*MiB), 16*MiB)
 	b.Threads = max(1, min(threads, int((b.Tasks+reserved.EachTask)/(leastShare+reserved.EachTask))))
 	if reserved.EachTask > 0 {
-		// What more threads take is lost to the longest record, which keeps half.
+		// Each further thread leaves less for the longest record, so they may take only half.
 		b.Threads = min(b.Threads, 1+int(b.Tasks/2/reserved.EachTask))
 	}
 	b.Tasks -= Size(b.Threads-1) * reserved.EachTask
@@ -110,8 +110,8 @@ func (b Budget) Share() Share {
 	}
 }
 
-// Within is the budget with less for its tasks, if they would take more than is
-// available. It goes by halves, so that tasks can mostly reuse each other's buffers.
+// Within shrinks the tasks' memory until it is at most half of what the machine has
+// available. It halves it, so that tasks can mostly reuse each other's buffers.
 func (b Budget) Within(available Size) Budget {
 	for b.Tasks > available/2 && b.Tasks/2 >= Size(b.Threads)*leastTask {
 		b.Tasks /= 2
@@ -125,8 +125,8 @@ func (b Budget) Longest() Size {
 	return min((b.Tasks-taskOverhead-b.Share().Unpack)/(RecordCopies+1), LongestRecord)
 }
 
-// Widen returns a share like s in which the thing that was short fits, at the
-// cost of other threads, or false if there is none.
+// Widen returns a larger share in which the record or window that did not fit does,
+// or false if the budget has none. Fewer tasks can run beside one with such a share.
 func (b Budget) Widen(s Share, short *ShortError) (Share, bool) {
 	buffer := s.Buffer()
 	if short.Window {

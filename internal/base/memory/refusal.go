@@ -18,8 +18,7 @@ func (r Reserved) Check(total Size) error {
 
 func (r Reserved) leavesTask(total Size) bool { return r.usable(total) >= leastUsable+r.EachTask }
 
-// Explain turns something that fits in no share of the budget into an error that
-// names a limit in which it would.
+// Explain adds to the error for a record or window that no task has room for the --memory that would do.
 func (b Budget) Explain(short *ShortError) error {
 	if !short.Window && short.Need > LongestRecord {
 		return fmt.Errorf("%s is longer than %s, the most that mrx handles", short.What, LongestRecord)
@@ -27,7 +26,7 @@ func (b Budget) Explain(short *ShortError) error {
 	record := withMargin(short.Need)
 	// A record that is refused though it seems to fit is the first of its file.
 	// A file's head is read in a buffer that doubles, so it may take twice its size.
-	if b.Reserved.Doubles || short.Need <= b.Longest() {
+	if b.Reserved.CopiesTwice || short.Need <= b.Longest() {
 		record = 2*short.Need + KiB
 	}
 	need := b.Reserved.nextLimit(b.Total, func(b Budget) bool {
