@@ -10,7 +10,7 @@ const (
 	firstMatchState = 7
 	literalSize     = 0x300
 	shortestMatch   = 2
-	// overshoot is what the copy of a short match writes. A window is that much longer than matches reach.
+	// overshoot is the most that a copy writes beyond its match. A window is that much longer than matches reach.
 	overshoot = 32
 	// From firstDirectSlot on, the middle bits of a distance have no probabilities.
 	firstDirectSlot = 14
@@ -171,25 +171,39 @@ var afterLiteral = [16]uint32{0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 4, 5}
 
 // decode fills the window up to end, and reports whether the data was sound.
 func (z *lzma) decode(end int) bool {
-	rc, in, window, state := z.rc, &z.in, z.window, z.state
-	at, length := z.at, z.owed
 	for {
-		if length > 0 {
-			from := at - int(z.distances[0]) - 1
-			if from < z.oldest || at-from > len(window) {
+		if z.owed > 0 {
+			from := z.at - int(z.distances[0]) - 1
+			if from < z.oldest || z.at-from > len(z.window) {
 				return false
 			}
-			n := min(length, end-at)
-			if from >= 0 && at-from >= overshoot && n <= overshoot && at+overshoot <= len(window) {
-				*(*[overshoot]byte)(window[at:]) = [overshoot]byte(window[from:])
-			} else {
-				repeat(window, at, from, n)
-			}
-			at, length = at+n, length-n
+			n := min(z.owed, end-z.at)
+			repeat(z.window, z.at, from, n)
+			z.at, z.owed = z.at+n, z.owed-n
 		}
-		if at >= end {
-			z.rc, z.state, z.at, z.owed = rc, state, at, length
+		if z.at >= end {
 			return true
+		}
+		z.decodeUsual(end)
+	}
+}
+
+// decodeUsualPortable goes on up to end, or up to a match that a plain copy cannot make, which is then owed.
+func (z *lzma) decodeUsualPortable(end int) {
+	const step = 16
+	rc, in, window, state := z.rc, &z.in, z.window, z.state
+	at, length := z.at, 0
+	for {
+		from := at - int(z.distances[0]) - 1
+		if length > 0 && from >= max(0, z.oldest) && at-from >= step && at+length <= min(end, len(window)-step) {
+			for i := 0; i < length; i += step {
+				*(*[step]byte)(window[at+i:]) = [step]byte(window[from+i:])
+			}
+			at, length = at+length, 0
+		}
+		if at >= end || length > 0 {
+			z.rc, z.state, z.at, z.owed = rc, state, at, length
+			return
 		}
 		var yes bool
 		var value uint32
