@@ -188,11 +188,19 @@ func (c *cursor) pick(v *column.Vector, codes []uint32) error {
 	// Values are copied in whole words, for which both buffers have room behind them.
 	d.picked = column.Resize(d.picked, len(codes)*width+8)
 	page := d.page[:len(d.page)+8]
-	for i, code := range codes {
-		for at := 0; at < width; at += 8 {
-			binary.LittleEndian.PutUint64(d.picked[i*width+at:], binary.LittleEndian.Uint64(page[int(code)*width+at:]))
-		}
+	for at := (width - 1) &^ 7; at >= 0 && len(codes) > 0; at -= 8 {
+		pickWords(d.picked[at:], page[at:], codes, width)
 	}
 	_, err := c.decode(v, d.picked, len(codes), &c.arena)
 	return err
+}
+
+// pickWords copies a word of each value. What it has too much is overwritten by the next value's first.
+func pickWords(out, entries []byte, codes []uint32, width int) {
+	at := 0
+	for _, code := range codes {
+		from := int(code) * width
+		*(*[8]byte)(out[at : at+8 : at+8]) = [8]byte(entries[from : from+8 : from+8])
+		at += width
+	}
 }

@@ -74,9 +74,6 @@ func (f *File) NewReader(request Request) (*Reader, error) {
 	return r, nil
 }
 
-// Close has nothing to free.
-func (r *Reader) Close() {}
-
 func (f *File) rowAt(offset int64) int64 {
 	high, low := bits.Mul64(uint64(f.rows), uint64(max(0, min(offset, f.size))))
 	row, _ := bits.Div64(high, low, uint64(f.size))

@@ -124,6 +124,9 @@ func (d *values) integer(data []byte, i int) int64 {
 // calendarText spells dates and times of day.
 func (d *values) calendarText(out []string, data []byte, arena *column.Arena) {
 	t := d.leaf.typ
+	if t.Kind == job.KindDate && d.leaf.width == 4 && lookUpDates(out, data) {
+		return
+	}
 	for i := range out {
 		switch {
 		case t.Kind == job.KindNull:
@@ -140,17 +143,6 @@ func (d *values) calendarText(out []string, data []byte, arena *column.Arena) {
 			}
 		}
 	}
-}
-
-func appendDate(dst []byte, days int64) []byte {
-	t := time.Unix(days*secondsPerDay, 0).UTC()
-	year, month, day := t.Date()
-	if year < 0 || year > 9999 {
-		return t.AppendFormat(dst, time.DateOnly)
-	}
-	digit := func(n int) byte { return '0' + byte(n%10) }
-	return append(dst, digit(year/1000), digit(year/100), digit(year/10), digit(year), '-',
-		digit(int(month)/10), digit(int(month)), '-', digit(day/10), digit(day))
 }
 
 // numbers decodes data, or for a leaf of byte arrays, d.bytes.

@@ -98,8 +98,16 @@ func (c *compiler) finite(x *term) *term {
 // withoutInfinities makes each infinity missing, and with faults set, a bad record too.
 func (c *compiler) withoutInfinities(x *term, faults bool) *term {
 	t := c.derive(column.Number, &x)
+	var own []decimal.Num
 	t.run = func(s *selection) {
+		if n := t.frame.len(); len(s.rows) == n && !anyInfinite(x.Num[:n]) {
+			t.Num = x.Num[:n]
+			t.setComplete()
+			return
+		}
+		t.Num = own
 		out := t.nums()
+		own = out
 		for _, row := range s.rows {
 			out[row] = x.Num[row]
 			if !out[row].Infinite() {
@@ -112,4 +120,13 @@ func (c *compiler) withoutInfinities(x *term, faults bool) *term {
 		}
 	}
 	return t
+}
+
+func anyInfinite(nums []decimal.Num) bool {
+	for i := range nums {
+		if nums[i].Infinite() {
+			return true
+		}
+	}
+	return false
 }
