@@ -67,7 +67,11 @@ func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 		if c.weight+file.unread()/2 > size || len(c.next.Pieces) >= min(mostPieces, int(c.budget.Share().Total/sharePerPiece)) {
 			c.flush()
 		}
-		c.next.Pieces = append(c.next.Pieces, whole(file))
+		piece := whole(file)
+		if file.unread() >= leastSharedArchive {
+			piece.Threads = int(float64(c.budget.Threads)*float64(file.unread())/float64(c.side.weight) + 0.5)
+		}
+		c.next.Pieces = append(c.next.Pieces, piece)
 		c.weight += file.unread() + fileWeight
 	}
 	return nil

@@ -18,12 +18,13 @@ const (
 // errLate says that a pump's deadline has passed. Reading may go on.
 var errLate = errors.New("the input is slow")
 
-// pump reads a pipe on a goroutine of its own, so that its reader can stop waiting.
+// pump reads on a goroutine of its own, so that its reader can stop waiting, or work meanwhile.
 // A deadline on the pipe would not do: decoders take any error for the end.
 type pump struct {
-	full  chan pumped
-	empty chan []byte
-	stop  chan struct{}
+	full    chan pumped
+	empty   chan []byte
+	stop    chan struct{}
+	stopped chan struct{} // closed once the source is
 
 	pumped        // what is left of the latest
 	block  []byte // that holds it
@@ -37,12 +38,13 @@ type pumped struct {
 }
 
 // newPump closes source once it has been closed itself and no read is blocked.
-func newPump(source io.ReadCloser) *pump {
-	p := &pump{full: make(chan pumped, pumpBlocks), empty: make(chan []byte, pumpBlocks), stop: make(chan struct{})}
-	for range pumpBlocks {
+func newPump(source io.ReadCloser, blocks int) *pump {
+	p := &pump{full: make(chan pumped, blocks), empty: make(chan []byte, blocks), stop: make(chan struct{}), stopped: make(chan struct{})}
+	for range blocks {
 		p.empty <- make([]byte, pumpBlock)
 	}
 	go func() {
+		defer close(p.stopped)
 		defer source.Close()
 		for err := error(nil); err == nil; {
 			select {

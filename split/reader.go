@@ -183,7 +183,7 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 		read := &readWindow{source: content(piece.File, opened), buffer: r.getBuffer()}
 		defer func() { r.buffer = read.buffer }()
 		if r.decoding {
-			text, err := r.decode(piece.File, counting{read.source, r.Done}, r.Share.Unpack)
+			text, err := r.decodePiece(piece, counting{read.source, r.Done})
 			if err != nil {
 				return blame(err)
 			}

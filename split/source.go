@@ -112,7 +112,7 @@ func (s *Source) SetBudget(budget memory.Budget) {
 		s.sides[i].columnRoom = budget.Tasks * 2 / 3
 	}
 	if s.streams {
-		s.buffers = newRing(budget.Streams/2, budget.Threads+2)
+		s.buffers = newRing(budget.Streams/2, budget.Threads+spareChunks)
 	}
 }
 

@@ -72,6 +72,8 @@ type Piece struct {
 	Chunk  *Chunk // the bytes, if they come from a stream
 	// Excerpt, if set, is what to read of File, which is a segment of an index.
 	Excerpt *Excerpt
+	// Threads is how many the piece may keep busy, if it is one of a few large archives.
+	Threads int
 }
 
 func (p Piece) blame(err error) error { return &Error{File: p.File.Name, Err: err} }

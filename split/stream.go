@@ -60,7 +60,7 @@ func (s *Source) readHead(head *stream, rules Rules, room memory.Size) error {
 	}
 	head.source, head.text = text, text
 	if s.Prompt && file.Stream && rules.Reading.Format != job.Parquet {
-		head.pump = newPump(text)
+		head.pump = newPump(text, pumpBlocks)
 		head.source, head.text = head.pump, head.pump
 	}
 	if head.pump == nil || !head.earlyLayout(rules) {

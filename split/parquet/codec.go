@@ -8,11 +8,11 @@ import (
 	"io"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
 	"mrx/internal/storage/inflate"
+	"mrx/internal/storage/snappy"
 	"mrx/internal/storage/zstd"
 )
 
@@ -43,9 +43,7 @@ func (d *decompressor) unpack(codec format.CompressionCodec, page, src []byte) (
 	var n int
 	switch codec {
 	case format.Snappy:
-		if n, err = s2.DecodedLen(src); err == nil && n == len(page) {
-			_, err = s2.Decode(page, src)
-		}
+		n, err = len(page), snappy.Decode(page, src)
 	case format.Zstd:
 		n, err = zstd.Decode(page, src)
 	case format.Gzip:

@@ -4,12 +4,13 @@ import (
 	"unsafe"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/storage/snappy"
 	"mrx/internal/storage/zstd"
 )
 
 // padding is the capacity that a buffer has beyond its length. Bits and pages are
 // unpacked in whole vectors, which may reach past the last value.
-const padding = max(64, zstd.Slack)
+const padding = max(64, snappy.Slack, zstd.Slack)
 
 // room is the memory of one open file.
 type room struct{ limit, used int }
