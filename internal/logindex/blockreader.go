@@ -14,6 +14,7 @@ import (
 type blockReader struct {
 	segment *segment
 	entry   blockEntry
+	isOpen  bool
 	rows    columns.Reader
 	stored  []byte
 	long    *memory.Region // holds a long line, which so leaves no garbage
@@ -33,17 +34,27 @@ type blockReader struct {
 	// text is all the lines, and starts where each starts and the last ends, after readText.
 	text, built []byte
 	starts      []uint32
+	// single is the line that readLine has last put together, and singles counts its calls.
+	single  []byte
+	singles int
 }
 
 // turnTo starts on a block of which only the labels are wanted.
 func (b *blockReader) turnTo(s *segment, entry blockEntry) {
 	b.release()
 	b.segment, b.entry, b.hasLoose, b.hasLabels, b.starts = s, entry, false, false, b.starts[:0]
+	b.isOpen, b.singles = false, 0
 }
 
 // open starts on a block. What is read of it is held until the next open, or release.
 func (b *blockReader) open(s *segment, entry blockEntry) error {
+	// An entry has the checksums of its block, so what has been decoded still holds.
+	if b.isOpen && b.entry == entry && b.segment.path == s.path && b.rows.Err() == nil {
+		b.segment, b.singles = s, 0
+		return nil
+	}
 	b.turnTo(s, entry)
+	b.isOpen = true
 	if entry.isPlain() {
 		return nil
 	}
@@ -212,6 +223,26 @@ func (b *blockReader) readText() error {
 	}
 	b.text, b.built, b.starts = text, text, starts
 	return nil
+}
+
+// readLine needs the labels. It puts only that line together, until so many have been asked for that all pay.
+func (b *blockReader) readLine(n int) (line, error) {
+	const fewLines = 512
+	b.singles++
+	if len(b.starts) == 0 && !b.entry.isPlain() && b.singles <= fewLines {
+		order, err := b.rows.Order()
+		if err != nil {
+			return line{}, b.blame(err)
+		}
+		if order[n] >= 0 {
+			b.single = b.rows.AppendRow(b.single[:0], int(order[n]))
+			return line{*b.label(n), b.single, b.times[n], b.isContinued(n)}, b.blame(b.rows.Err())
+		}
+	}
+	if err := b.readText(); err != nil {
+		return line{}, err
+	}
+	return b.line(n), nil
 }
 
 // readAll opens a block and reads all of it.

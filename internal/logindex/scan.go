@@ -60,7 +60,11 @@ type scan struct {
 	built   []byte
 }
 
-func newScan(r *request) *scan { return &scan{request: r, matcher: query.NewMatcher(r.query)} }
+func newScan(r *request) *scan {
+	sc := idleScans.get()
+	sc.request, sc.matcher = r, query.NewMatcher(r.query)
+	return sc
+}
 
 // run fills hits. Only the rows that must be printed or tested are put together.
 func (sc *scan) run(ref blockRef) error {

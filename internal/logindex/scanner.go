@@ -183,4 +183,8 @@ func (s *scanner) stop() {
 		close(s.queue)
 	}
 	s.running.Wait()
+	for _, sc := range s.idle {
+		idleScans.put(sc)
+	}
+	s.idle = nil
 }

@@ -45,17 +45,24 @@ type printedGroup struct {
 const backward, forward = -1, 1
 
 func newWalker(ctx context.Context, ix *Index, s *Search) *walker {
-	w := &walker{Search: s, ctx: ctx, ix: ix, matcher: query.NewMatcher(s.Query), cache: [2]*cachedBlock{{}, {}}}
+	w := &walker{Search: s, ctx: ctx, ix: ix, matcher: query.NewMatcher(s.Query), cache: [2]*cachedBlock{idleBlocks.get(), idleBlocks.get()}}
+	w.cache[0].valid, w.cache[1].valid = false, false
+	// The first block that is read takes the second place.
+	w.cache[0], w.cache[1] = w.cache[1], w.cache[0]
 	if ix.hasRecords() {
 		w.anchor = query.NewMatcher(s.Query.Anchor())
 	}
 	return w
 }
 
+// release ends the use of the walker. It may be called on nil.
 func (w *walker) release() {
-	if w != nil {
-		w.cache[0].release()
-		w.cache[1].release()
+	if w == nil {
+		return
+	}
+	for _, b := range slices.Backward(w.cache[:]) {
+		b.release()
+		idleBlocks.put(b)
 	}
 }
 
@@ -83,16 +90,15 @@ func (w *walker) block(at position) *blockReader {
 	return &b.blockReader
 }
 
-// line is valid until the next step.
-func (w *walker) line(at position) line {
-	b := w.block(at)
-	if b != nil {
-		w.err = b.readText()
+// line is valid until the next step or line.
+func (w *walker) line(at position) (l line) {
+	if b := w.block(at); b != nil {
+		l, w.err = b.readLine(at.line())
 	}
 	if w.err != nil {
 		return line{text: []byte{'\n'}}
 	}
-	return b.line(at.line())
+	return l
 }
 
 func (w *walker) isContinued(at position) bool {
