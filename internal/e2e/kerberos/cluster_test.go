@@ -91,6 +91,26 @@ func (c *cluster) fail(as credential, line string, words ...string) {
 	}
 }
 
+// hdfsAs runs "hdfs dfs" with a ticket cache.
+func (c *cluster) hdfsAs(as credential, args ...string) string {
+	c.t.Helper()
+	return c.Run("env", append([]string{string(as), "hdfs", "dfs"}, args...)...)
+}
+
+func (c *cluster) copyConfiguration() (dir string) {
+	dir = c.t.TempDir()
+	mrxtest.Must(c.t, os.CopyFS(dir, os.DirFS(os.Getenv("HADOOP_CONF_DIR"))))
+	return dir
+}
+
+// configured is to follow a credential. It changes one of the cluster's settings for mrx.
+func (c *cluster) configured(name, value string) credential {
+	const end = "</configuration>"
+	dir, property := c.copyConfiguration(), "<property><name>"+name+"</name><value>"+value+"</value></property>"
+	mrxtest.WriteFile(c.t, dir+"/hdfs-site.xml", []byte(strings.Replace(mrxtest.ReadFile(c.t, dir+"/hdfs-site.xml"), end, property+end, 1)))
+	return credential(" HADOOP_CONF_DIR=" + dir)
+}
+
 // lines writes the file "in", which is sorted, and returns its text.
 func (c *cluster) lines(size int) string {
 	var text []byte

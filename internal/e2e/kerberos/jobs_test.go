@@ -35,10 +35,11 @@ func TestKerberosOnYARN(t *testing.T) {
 	c.HDFS("-chmod", "1777", "/tmp", "/tmp/hadoop-yarn", "/tmp/hadoop-yarn/staging", "/tmp/hadoop-yarn/staging/history")
 	root, cold, text := c.openDirectory(), c.NewColdDirectory(), c.lines(200_000)
 	c.succeed(superuser(), "sort in -o "+cold+"/in")
-	c.succeed(superuser(), "sort in -o "+root+"/in")
+	zone := c.newZone("shared")
+	c.succeed(keytab("alice"), "sort in -o "+zone+"/in")
 
 	// Bob@STAFF.TEST is of another realm, and the cluster calls him bob.
-	c.succeed(keytab("staff"), "sort -u --engine hadoop --parts 2 --split-size 250K --stats stats "+cold+"/in "+root+"/in -o "+root+"/out")
+	c.succeed(keytab("staff"), "sort -u --engine hadoop --parts 2 --split-size 250K --stats stats "+cold+"/in "+zone+"/in -o "+root+"/out")
 	if in, _ := c.shipped(); in != 0 {
 		t.Errorf("%d bytes were copied for the tasks", in)
 	}
@@ -46,7 +47,7 @@ func TestKerberosOnYARN(t *testing.T) {
 
 	// A task has its container's tokens, and no variable leads it to the user's ticket.
 	const look = `cat >/dev/null; test -s "$HADOOP_TOKEN_FILE_LOCATION" && echo token; env | grep -c alice.cache || true`
-	got := c.succeed(c.kinit("alice"), "run --engine hadoop --format text --map-cmd "+shellquote.Join(look)+" "+root+"/in")
+	got := c.succeed(c.kinit("alice"), "run --engine hadoop --format text --map-cmd "+shellquote.Join(look)+" "+zone+"/in")
 	mrxtest.SameText(t, "the task's view", got.Stdout, "token\n0\n")
 	mrxtest.SameText(t, "what is left", c.HDFS("-ls", "-C", "/user/bob", "/user/alice"), "")
 	c.expectTokensCancelled()
@@ -54,18 +55,27 @@ func TestKerberosOnYARN(t *testing.T) {
 
 func TestKerberosOnSSHPeers(t *testing.T) {
 	c := secured(t, "privacy")
-	root, zone, text := c.openDirectory(), c.newZone("shared"), c.lines(300_000)
+	root, cold, zone, text := c.openDirectory(), c.openDirectory(), c.newZone("shared"), c.lines(300_000)
+	c.MakeCold(cold)
 	alice := keytab("alice")
+	c.succeed(alice, "sort in -o "+cold+"/in")
 	c.succeed(alice, "sort in -o "+root+"/in")
 	c.succeed(alice, "sort in -o "+zone+"/in")
 	// The peers have neither a ticket nor Hadoop's configuration.
 	peers := " --ssh host1,host1 --ssh-command " + shellquote.Join(sshtest.Loopback(t).SSHCommand) + " --threads 1 --split-size 200K --stats stats "
 
-	c.succeed(alice, "sort -u"+peers+root+"/in "+zone+"/in --parts 2 -o "+zone+"/out")
+	c.succeed(alice, "sort -u"+peers+root+"/in "+cold+"/in --parts 2 -o "+cold+"/out")
 	if in, out := c.shipped(); in != 0 || out != 0 {
 		t.Errorf("%d bytes of input and %d of output crossed the coordinator", in, out)
 	}
-	mrxtest.SameText(t, "result", c.HDFS("-cat", zone+"/out/part-*"), text)
+	mrxtest.SameText(t, "result", c.HDFS("-cat", cold+"/out/part-*"), text)
+
+	// A zone's keys stay with the coordinator.
+	c.succeed(alice, "sort"+peers+zone+"/in --parts 2 -o "+zone+"/out")
+	if in, out := c.shipped(); in < len(text) || out == 0 {
+		t.Errorf("only %d bytes of input and %d of output crossed the coordinator", in, out)
+	}
+	mrxtest.SameText(t, "result", c.succeed(alice, "sort "+zone+"/out").Stdout, text)
 
 	// No token is sent in the clear.
 	mrxtest.SameText(t, "result", c.succeed(alice, "sort --plaintext"+peers+root+"/in").Stdout, text)

@@ -58,18 +58,6 @@ func TestKerberosFailuresAreNamed(t *testing.T) {
 	c.fail(expiring, job, "the Kerberos ticket of brief@MRX.TEST expired at", "run kinit")
 }
 
-// configured points at a copy of the cluster's configuration with one setting changed.
-func (c *cluster) configured(name, value string) credential {
-	dir := c.t.TempDir()
-	mrxtest.Must(c.t, os.CopyFS(dir, os.DirFS(os.Getenv("HADOOP_CONF_DIR"))))
-	for _, file := range []string{"/hdfs-site.xml", "/ssl-client.xml"} {
-		const end = "</configuration>"
-		changed := strings.Replace(mrxtest.ReadFile(c.t, dir+file), end, "<property><name>"+name+"</name><value>"+value+"</value></property>"+end, 1)
-		mrxtest.WriteFile(c.t, dir+file, []byte(changed))
-	}
-	return credential(" HADOOP_CONF_DIR=" + dir)
-}
-
 func TestKerberosJobOutlivesItsTicket(t *testing.T) {
 	c := secured(t, "privacy")
 	root := c.openDirectory()

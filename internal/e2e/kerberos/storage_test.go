@@ -19,7 +19,9 @@ func TestKerberosWithErasureCoding(t *testing.T) {
 	mrxtest.SameText(t, "Hadoop's reading", c.HDFS("-cat", cold+"/out"), text)
 	mrxtest.SameText(t, "result", c.succeed(keytab("alice"), "sort "+cold).Stdout, text)
 
-	distrusting := keytab("alice") + c.configured("ssl.client.truststore.location", "")
+	bare := c.copyConfiguration()
+	mrxtest.Must(t, os.Remove(bare+"/ssl-client.xml"))
+	distrusting := keytab("alice") + credential(" HADOOP_CONF_DIR="+bare)
 	c.fail(distrusting, "sort "+cold, "erasure-coded", "ssl-client.xml or SSL_CERT_FILE")
 	c.succeed(distrusting+credential(" SSL_CERT_FILE="+os.Getenv("MRX_KEYTABS")+"/web.pem"), "run --reduce count --format text "+cold)
 	c.fail(keytab("alice")+c.configured("dfs.http.policy", "HTTP_ONLY"), "sort "+cold, "has no HTTPS")
@@ -38,23 +40,28 @@ func (c *cluster) newZone(key string) string {
 
 func TestKerberosWithEncryptionZones(t *testing.T) {
 	c := secured(t, "privacy")
-	// Only the superuser may use this key.
-	zone, text := c.newZone("private"), c.lines(100_000)
-	c.succeed(superuser(), "sort in -o "+zone+"/ours")
+	// Only alice may use this key. The file has two blocks.
+	zone, text, alice := c.newZone("private"), c.lines(4<<20+100_000), c.kinit("alice")
+	c.succeed(alice, "sort in -o "+zone+"/ours")
 	raw := "hdfs:///.reserved/raw/" + path.Base(zone) + "/ours"
-	both := c.HDFS("-cat", zone+"/ours", raw)
+	both := c.hdfsAs(alice, "-cat", zone+"/ours", raw)
 	if len(both) != 2*len(text) || both[:len(text)] != text || strings.Contains(both[len(text):], "nobody") {
 		t.Error("Hadoop reads other bytes, or the stored ones are not encrypted")
 	}
-	c.HDFS("-put", c.dir+"/in", zone+"/theirs")
-	mrxtest.SameText(t, "result", c.succeed(superuser(), "sort --split-size 30K "+zone+"/theirs").Stdout, text)
+	c.hdfsAs(alice, "-put", c.dir+"/in", zone+"/theirs")
+	mrxtest.SameText(t, "result", c.succeed(alice, "sort --split-size 999999 "+zone+"/theirs").Stdout, text)
 
-	c.fail(superuser(), "sort "+raw, "ciphertext")
-	c.fail(keytab("alice"), "sort "+zone+"/ours", "encryption zone", "DECRYPT_EEK")
-	c.fail(keytab("alice"), "sort in -o "+zone+"/refused", "encryption zone", "DECRYPT_EEK")
+	c.fail(alice, "sort "+raw, "ciphertext")
+	c.fail(keytab("staff"), "sort "+zone+"/ours", "encryption zone", "DECRYPT_EEK")
+	c.fail(keytab("staff"), "sort in -o "+zone+"/refused", "encryption zone", "DECRYPT_EEK")
 	c.HDFS("-rm", "-r", "-skipTrash", zone+"/*")
-	c.fail(superuser(), "sort in --parts 2 -o "+zone, "name a new one inside it")
-	c.expectTokensCancelled()
+	c.fail(alice, "sort in --parts 2 -o "+zone, "name a new one inside it")
+
+	c.MakeCold(zone)
+	text = c.lines(1<<20 + 100_000)
+	c.hdfsAs(alice, "-put", c.dir+"/in", zone+"/cold")
+	mrxtest.SameText(t, "result", c.succeed(alice, "sort --split-size 599999 "+zone+"/cold").Stdout, text)
+	c.fail(alice, "sort in -o "+zone+"/refused", "both erasure-coded and encrypted")
 }
 
 // This comes last, since each level restarts the cluster.

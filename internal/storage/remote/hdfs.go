@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path"
 	"strconv"
-	"strings"
 
 	"mrx/internal/base/memory"
 
@@ -16,14 +15,6 @@ import (
 )
 
 func (at location) hdfsPath() string { return path.Clean("/" + at.path) }
-
-// checkNotRaw refuses the names under which HDFS shows encrypted files as they are stored.
-func (at location) checkNotRaw() error {
-	if strings.HasPrefix(at.hdfsPath()+"/", "/.reserved/raw/") {
-		return errors.New("/.reserved/raw holds the ciphertext of encrypted files; leave that part of the path out")
-	}
-	return nil
-}
 
 func statusOf(info fs.FileInfo) *hdfs.FileStatus {
 	status, _ := info.Sys().(*hdfs.FileStatus) // always
@@ -105,19 +96,34 @@ func (c *cluster) read(ctx context.Context, at location, file Entry, offset, end
 		return nil, err
 	}
 	r := &blockReader{session: s, path: at.hdfsPath(), file: file}
+	var key *fileKey
 	info, err := s.Stat(r.path)
-	if err = r.check(info, err); err == nil && webReason(info) != "" {
-		s.giveBack(true)
-		body, err := c.readOverWeb(ctx, r.path, file, offset, end, int64(statusOf(info).GetBlocksize()))
-		return body, throughWeb(webReason(info), err)
-	} else if err == nil {
-		err = r.open(offset)
+	if err = explainHDFS(r.check(info, err)); err == nil {
+		key, err = s.keyOf(ctx, info)
 	}
-	if err = explainHDFS(err); err != nil {
+	if key != nil {
+		r.path = rawRoot + r.path
+	}
+	var stored io.ReadCloser = r
+	switch {
+	case err != nil:
 		s.giveBack(!isPassing(err))
-		return nil, err
+	case isErasureCoded(info):
+		s.giveBack(true)
+		stored, err = c.readOverWeb(ctx, r.path, file, offset, end, int64(statusOf(info).GetBlocksize()))
+		err = throughWeb(err)
+	default:
+		if err = explainHDFS(r.open(offset)); err != nil {
+			s.giveBack(!isPassing(err))
+		}
 	}
-	return r, nil
+	switch {
+	case err != nil:
+		return nil, err
+	case key != nil:
+		return key.decrypt(stored, offset), nil
+	}
+	return stored, nil
 }
 
 type blockReader struct {

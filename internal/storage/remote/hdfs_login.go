@@ -36,82 +36,83 @@ func (h Hadoop) weakest(setting string) (sasl.Level, error) {
 type login struct {
 	mechanism sasl.Mechanism
 	least     sasl.Level
-	// token is nil if the mechanism is Kerberos.
+	// One of user and token is set.
+	user  *kerberos.User
 	token *hdfs.Token
+	// held has the tokens of HADOOP_TOKEN_FILE_LOCATION.
+	held map[string]*hdfs.Token
 }
 
 // logIn prefers a token: the one given, or else one that YARN has left for its container.
 func (c *cluster) logIn(token *hdfs.Token) (err error) {
-	c.login = &login{token: token}
-	if c.login.least, err = c.site.weakest("hadoop.rpc.protection"); err != nil {
+	l := &login{token: token}
+	if l.least, err = c.site.weakest("hadoop.rpc.protection"); err != nil {
 		return err
 	}
-	tokenFile := os.Getenv("HADOOP_TOKEN_FILE_LOCATION")
-	if token == nil && tokenFile != "" {
-		if c.login.token, err = c.tokenIn(tokenFile); err != nil {
-			return err
+	c.login = l
+	if file := os.Getenv("HADOOP_TOKEN_FILE_LOCATION"); token == nil && file != "" {
+		credentials, err := hdfs.LoadCredentialsFile(file)
+		if err != nil {
+			return fmt.Errorf("HADOOP_TOKEN_FILE_LOCATION: %w", err)
 		}
+		l.held = credentials.Tokens
+		l.token = findToken(l.held, hdfs.HDFSDelegationTokenKind, "ha-hdfs:"+c.host, c.options.Addresses)
 	}
-	if token = c.login.token; token != nil {
-		c.login.mechanism = sasl.Token{Identifier: token.Identifier, Password: token.Password}
-		c.options.User, _, err = namesIn(token)
+	if l.token != nil {
+		l.mechanism = sasl.Token{Identifier: l.token.Identifier, Password: l.token.Password}
+		c.options.User, _, err = namesIn(l.token)
 		return err
 	}
-	user, err := kerberos.Find()
-	if err != nil && tokenFile != "" {
+	if l.user, err = kerberos.Find(); err != nil && l.held != nil {
 		return fmt.Errorf("HADOOP_TOKEN_FILE_LOCATION has no token for %s, and %w", c.host, err)
 	} else if err != nil {
 		return err
 	}
-	c.options.User = user.Principal
-	c.login.mechanism = sasl.Kerberos{User: user, Principal: func(service, host string) (string, error) {
-		return c.site.nameNodePrincipal(service, host, user.RealmOf(host))
+	c.options.User = l.user.Principal
+	l.mechanism = sasl.Kerberos{User: l.user, Principal: func(service, host string) (string, error) {
+		principal := service + "/" + host + "@" + c.site.serverRealm(l.user, host)
+		return principal, c.site.checkNameNode(principal)
 	}}
 	return nil
 }
 
-// tokenIn returns the file's token for this cluster, or nil.
-func (c *cluster) tokenIn(file string) (*hdfs.Token, error) {
-	held, err := hdfs.LoadCredentialsFile(file)
-	if err != nil {
-		return nil, fmt.Errorf("HADOOP_TOKEN_FILE_LOCATION: %w", err)
-	}
-	// Hadoop files a token under the name service, or under a NameNode's name or IP address.
-	services := append([]string{"ha-hdfs:" + c.host}, c.options.Addresses...)
-	for _, address := range c.options.Addresses {
-		host, port, _ := net.SplitHostPort(address)
+// findToken returns nil if there is none. Hadoop files a token under the name
+// of a whole service, or under the name or IP address of one of its servers.
+func findToken(held map[string]*hdfs.Token, kind, service string, servers []string) *hdfs.Token {
+	names := append([]string{service}, servers...)
+	for _, server := range servers {
+		host, port, _ := net.SplitHostPort(server)
 		numbers, _ := net.LookupHost(host) // a connection will report the failure
 		for _, number := range numbers {
-			services = append(services, net.JoinHostPort(number, port))
+			names = append(names, net.JoinHostPort(number, port))
 		}
 	}
-	for _, token := range held.Tokens {
-		if token.Kind == hdfs.HDFSDelegationTokenKind && slices.Contains(services, token.Service) {
-			return token, nil
+	for _, token := range held {
+		if token.Kind == kind && slices.Contains(names, token.Service) {
+			return token
 		}
 	}
-	return nil, nil
+	return nil
 }
 
-// nameNodePrincipal completes the name that a NameNode gives itself. As in
-// Hadoop, any name is accepted unless the configuration has a pattern for it.
-func (h Hadoop) nameNodePrincipal(service, host, realm string) (string, error) {
-	const setting = "dfs.namenode.kerberos.principal"
-	if _, configured, found := strings.Cut(h.Conf[setting], "@"); found {
-		realm = configured
-	}
-	principal := service + "/" + host + "@" + realm
-	pattern, set := h.Conf[setting+".pattern"]
-	if !set {
-		return principal, nil
-	}
-	pattern = cmp.Or(pattern, strings.Replace(h.Conf[setting], "_HOST", "*", 1))
+const nameNodePrincipal = "dfs.namenode.kerberos.principal"
+
+// serverRealm is that of the cluster's servers, which may not be the user's.
+func (h Hadoop) serverRealm(user *kerberos.User, host string) string {
+	_, realm, _ := strings.Cut(h.Conf[nameNodePrincipal], "@")
+	return cmp.Or(realm, user.RealmOf(host))
+}
+
+// checkNameNode takes the name that a NameNode gives itself. As in Hadoop, any
+// will do unless the configuration has a pattern for it.
+func (h Hadoop) checkNameNode(principal string) error {
+	pattern := cmp.Or(h.Conf[nameNodePrincipal+".pattern"], "*")
 	// In Hadoop's patterns a star matches a slash too.
 	flat := strings.NewReplacer("/", "\x00").Replace
 	if matches, _ := doublestar.Match(flat(pattern), flat(principal)); !matches {
-		return "", fmt.Errorf("the NameNode calls itself %s, and the configuration allows only %s", printable(principal), pattern)
+		return fmt.Errorf("the NameNode calls itself %s, and the configuration allows only %s", principal, pattern)
 	}
-	return principal, nil
+	return nil
 }
 
 // secure logs in on a new connection to a NameNode, which it closes if that fails.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -41,10 +42,15 @@ type aside struct {
 	session *session   // holds the lease of the current file; nil between files
 	current *hdfs.FileWriter
 	overWeb *webWriter // in place of those two
-	name    string // of the latest file
+	name    string     // of the latest file
+	key     *fileKey   // of that file, if it is encrypted
+	sealed  []byte     // a step of its ciphertext
 	written int64
 	failure error // of a write, after which the file is not whole
 }
+
+// Only a DataNode could encode such a file, and only the user may encrypt it.
+var errCodedAndEncrypted = errors.New("mrx cannot write where files are both erasure-coded and encrypted; pipe the data through hdfs dfs -put")
 
 func (c *cluster) create(at location, directory bool, _ *scratch.Space) (Output, error) {
 	a := &aside{cluster: c, target: at.hdfsPath(), directory: directory}
@@ -66,6 +72,10 @@ func (c *cluster) create(at location, directory bool, _ *scratch.Space) (Output,
 	if err != nil {
 		a.cancel()
 		return nil, err
+	}
+	if dir, err := c.info(a.ctx, a.dir); err == nil && isErasureCoded(dir) && isEncrypted(dir) {
+		a.Release()
+		return nil, errCodedAndEncrypted
 	}
 	go a.keepFresh()
 	return a, nil
@@ -139,16 +149,21 @@ func (a *aside) Next(name string) (io.Writer, error) {
 		if err == nil {
 			err, again = a.makeRoom(s, again), true
 		}
-		if err == nil && webReason(dir) != "" {
+		switch {
+		case err != nil:
+			err = explainHDFS(err)
+		case isErasureCoded(dir) && isEncrypted(dir):
+			err = errCodedAndEncrypted
+		case isErasureCoded(dir):
 			s.giveBack(true)
-			a.overWeb, err = a.cluster.createOverWeb(a.ctx, a.name, webReason(dir))
-			return throughWeb(webReason(dir), err)
-		} else if err == nil {
+			a.overWeb, err = a.cluster.createOverWeb(a.ctx, a.name)
+			return throughWeb(err)
+		default:
 			err = a.start(s)
 		}
 		if err != nil {
 			s.giveBack(false)
-			return explainHDFS(err)
+			return err
 		}
 		a.session = s
 		return nil
@@ -172,16 +187,33 @@ func (a *aside) makeRoom(s *session, again bool) error {
 func (a *aside) start(s *session) error {
 	defaults, err := s.ServerDefaults()
 	if err != nil {
-		return err
+		return explainHDFS(err)
 	}
-	if a.current, err = s.CreateFile(a.name, defaults.Replication, defaults.BlockSize, 0o666&^a.cluster.umask); err != nil {
-		return err
+	a.current, err = s.openWriter(func() (*hdfs.FileWriter, error) {
+		return s.CreateFile(a.name, defaults.Replication, defaults.BlockSize, 0o666&^a.cluster.umask)
+	})
+	if err != nil {
+		return explainHDFS(err)
 	}
 	info, err := s.Stat(a.name)
-	if err == nil && statusOf(info).GetEcPolicy() != nil {
-		return errors.New("its directory has become erasure-coded") // the next try sees that
+	if err != nil {
+		return explainHDFS(err)
 	}
+	if isErasureCoded(info) {
+		return passingError{errors.New("its directory has become erasure-coded")} // the next try sees that
+	}
+	a.key, err = s.keyOf(a.ctx, info)
 	return err
+}
+
+// stored returns the next bytes of the current file as HDFS is to hold them.
+func (a *aside) stored(p []byte) []byte {
+	if a.key == nil {
+		return p
+	}
+	a.sealed = slices.Grow(a.sealed[:0], len(p))[:len(p)]
+	a.key.from(a.written).XORKeyStream(a.sealed, p)
+	return a.sealed
 }
 
 func (a *aside) Write(p []byte) (written int, err error) {
@@ -199,13 +231,13 @@ func (a *aside) Write(p []byte) (written int, err error) {
 		end := min(len(p), written+writeStep)
 		err = a.keepWriting(func(closed bool) error {
 			if closed {
-				appending, err := a.session.Append(a.name)
+				appending, err := a.session.openWriter(func() (*hdfs.FileWriter, error) { return a.session.Append(a.name) })
 				if err != nil {
 					return err
 				}
 				a.current = appending
 			}
-			n, err := a.current.Write(p[written:end])
+			n, err := a.current.Write(a.stored(p[written:end]))
 			written, a.written = written+n, a.written+int64(n)
 			return err
 		})

@@ -30,6 +30,7 @@ type cluster struct {
 	login      *login // nil without Kerberos
 	delegation delegation
 	probed     atomic.Bool // for Kerberos that the configuration does not know of
+	http       func() httpClient
 	web        func() (*web, error)
 
 	mu   sync.Mutex
@@ -59,7 +60,7 @@ func configureCluster(host string, h Hadoop, token *hdfs.Token) (_ *cluster, err
 	}
 	c.failsOver = len(c.options.Addresses) > 1
 	c.options.User, c.options.KerberosClient = h.User, nil
-	c.web = sync.OnceValues(c.newWeb)
+	c.http, c.web = sync.OnceValue(h.newHTTPClient), sync.OnceValues(c.newWeb)
 	if umask, err := strconv.ParseUint(h.Conf["fs.permissions.umask-mode"], 8, 9); err == nil {
 		c.umask = fs.FileMode(umask)
 	}

@@ -79,7 +79,7 @@ func (h Hadoop) ForClients() Hadoop {
 	maps.DeleteFunc(h.Conf, func(name, _ string) bool {
 		return !slices.ContainsFunc(clientSettings, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	})
-	if h.servesHTTPS() {
+	if h.servesHTTPS() || h.Secured() {
 		h.Authorities, _ = h.authorities() // a client that needs them will look for its own
 	}
 	return h

@@ -1,13 +1,9 @@
 package remote
 
 import (
-	"cmp"
 	"context"
-	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"net"
@@ -21,45 +17,29 @@ import (
 	"mrx/internal/storage/sasl"
 )
 
-// Erasure-coded and encrypted files go through WebHDFS, where a DataNode runs Hadoop's own
-// client for them. The library would take stripes for plain blocks, and cannot log in at a key server.
+// Erasure-coded files go through WebHDFS, where a DataNode runs Hadoop's own client
+// for them. The library would take their stripes for plain blocks.
 
 const (
 	// webStallLimit is long, since that client waits a minute for each DataNode that has vanished.
 	webStallLimit = 5 * time.Minute
 	// shunTime is how long a DataNode that did not answer is avoided.
 	shunTime = 10 * time.Minute
-	// longestAnswer bounds the NameNode's answers, and any error.
-	longestAnswer = 1 << 20
 )
 
-// webReason says why a file, or a new one in a directory, needs WebHDFS. It is "" if it does not.
-func webReason(info fs.FileInfo) string {
-	switch {
-	case isEncrypted(info):
-		return "in an encryption zone"
-	case statusOf(info).GetEcPolicy() != nil:
-		return "erasure-coded"
-	}
-	return ""
-}
-
-func isEncrypted(info fs.FileInfo) bool {
-	const hasCrypt = 2 // the only sign on a directory
-	return statusOf(info).GetFileEncryptionInfo() != nil || statusOf(info).GetFlags()&hasCrypt != 0
-}
+// isErasureCoded is true of a directory whose new files will be.
+func isErasureCoded(info fs.FileInfo) bool { return statusOf(info).GetEcPolicy() != nil }
 
 // storedAlike reports whether two files or directories have one kind of encryption and erasure coding.
 func storedAlike(a, b fs.FileInfo) bool {
 	return isEncrypted(a) == isEncrypted(b) && statusOf(a).GetEcPolicy().GetId() == statusOf(b).GetEcPolicy().GetId()
 }
 
-// web is a cluster's WebHDFS. Its URLs hold a token, so no error may quote one.
+// web is a cluster's WebHDFS.
 type web struct {
-	cluster   *cluster
-	scheme    string
-	transport *http.Transport
-	untrusted error // why Hadoop's trust store is not used
+	httpClient
+	cluster *cluster
+	scheme  string
 
 	mu      sync.Mutex
 	shunned map[string]time.Time // DataNodes by host name, and when they failed
@@ -70,14 +50,9 @@ func (h Hadoop) servesHTTPS() bool {
 }
 
 func (c *cluster) newWeb() (*web, error) {
-	// Like Hadoop's client, it uses no proxy.
-	w := &web{cluster: c, scheme: "http", shunned: map[string]time.Time{}, transport: &http.Transport{
-		DialContext: (&net.Dialer{Timeout: stallLimit}).DialContext, TLSHandshakeTimeout: stallLimit,
-		ResponseHeaderTimeout: webStallLimit, IdleConnTimeout: stallLimit, DisableCompression: true,
-	}}
+	w := &web{httpClient: c.http(), cluster: c, scheme: "http", shunned: map[string]time.Time{}}
 	if c.site.servesHTTPS() {
-		w.scheme, w.transport.TLSClientConfig = "https", new(tls.Config)
-		w.transport.TLSClientConfig.RootCAs, w.untrusted = c.site.roots()
+		w.scheme = "https"
 		return w, nil
 	}
 	protectsData := c.options.DataTransferProtection != "" && c.options.DataTransferProtection != sasl.Authentication.String()
@@ -91,10 +66,9 @@ func (c *cluster) newWeb() (*web, error) {
 func (w *web) address(nameNode string) string {
 	conf, setting := w.cluster.site.Conf, "dfs.namenode."+w.scheme+"-address"
 	host, _, _ := net.SplitHostPort(nameNode)
-	configured, own := conf[setting], false
-	if defaults, _ := conf.NameNodes(""); slices.Equal(defaults, []string{nameNode}) {
-		own = true
-	}
+	// Of a NameNode that the configuration does not know, only the port is guessed from it.
+	defaults, _ := conf.NameNodes("")
+	configured, own := conf[setting], slices.Equal(defaults, []string{nameNode})
 	for name, value := range conf {
 		suffix, isAddress := strings.CutPrefix(name, "dfs.namenode.rpc-address")
 		if isAddress && (value == nameNode || value+":8020" == nameNode) && conf[setting+suffix] != "" {
@@ -144,11 +118,8 @@ func askFor[Answer webStatus | webBlocks](ctx context.Context, w *web, path stri
 	if err != nil {
 		return answer, err
 	}
-	defer response.Body.Close()
-	if err := json.NewDecoder(io.LimitReader(response.Body, longestAnswer)).Decode(&answer); err != nil {
-		return answer, passingError{fmt.Errorf("the answer of %s: %s", response.Request.URL.Host, err.Error())}
-	}
-	return answer, nil
+	err = decodeAnswer(response, &answer)
+	return answer, err
 }
 
 // dataNodeFor returns the request to which the NameNode redirects one that moves data.
@@ -165,42 +136,6 @@ func (w *web) dataNodeFor(ctx context.Context, method, path string, query url.Va
 		return nil, fmt.Errorf("%s does not name a DataNode that speaks %s", response.Request.URL.Host, w.scheme)
 	}
 	return (&http.Request{Method: method, URL: to, Header: http.Header{}}).WithContext(ctx), nil
-}
-
-// unansweredError is a failure to get any answer from a server.
-type unansweredError struct{ error }
-
-// send turns an answer that reports a failure into an error.
-func (w *web) send(request *http.Request) (*http.Response, error) {
-	server := request.URL.Host
-	response, err := w.transport.RoundTrip(request)
-	if _, distrusted := errors.AsType[*tls.CertificateVerificationError](err); distrusted {
-		return nil, fmt.Errorf("%s: %w; %w", server, err, cmp.Or(w.untrusted, errors.New("name its authority in ssl-client.xml or SSL_CERT_FILE")))
-	} else if err != nil {
-		// Not wrapped: a broken connection may be an io.EOF or an EPIPE, which mean other things to a caller.
-		return nil, passingError{unansweredError{fmt.Errorf("%s: %s", server, printable(err.Error()))}}
-	}
-	if response.StatusCode < http.StatusBadRequest {
-		return response, nil
-	}
-	defer response.Body.Close()
-	var failure struct {
-		RemoteException struct{ JavaClassName, Message string }
-	}
-	_ = json.NewDecoder(io.LimitReader(response.Body, longestAnswer)).Decode(&failure) // if it is not JSON, the status will do
-	thrown := exception{failure.RemoteException.JavaClassName, failure.RemoteException.Message}
-	if token := request.URL.Query().Get("delegation"); token != "" {
-		thrown.text = strings.ReplaceAll(thrown.text, token, "TOKEN")
-	}
-	switch {
-	case exceptionOf(thrown) == "FileNotFoundException":
-		return nil, errMissing
-	case thrown.class != "":
-		return nil, explainHDFS(thrown)
-	case response.StatusCode >= http.StatusInternalServerError:
-		return nil, passingError{fmt.Errorf("%s answers %d", server, response.StatusCode)}
-	}
-	return nil, fmt.Errorf("%s answers %d %s", server, response.StatusCode, http.StatusText(response.StatusCode))
 }
 
 // sendToDataNode is send, and shuns a DataNode that is down. The NameNode takes ten minutes to notice.
@@ -232,9 +167,9 @@ func unlessStalled(stop context.CancelCauseFunc, call func([]byte) (int, error),
 }
 
 // throughWeb adds to a failure why WebHDFS was used at all.
-func throughWeb(reason string, err error) error {
+func throughWeb(err error) error {
 	if err == nil || errors.Is(err, errChanged) {
 		return err
 	}
-	return fmt.Errorf("it is %s, and so needs WebHDFS: %w", reason, err)
+	return fmt.Errorf("it is erasure-coded, and so needs WebHDFS: %w", err)
 }

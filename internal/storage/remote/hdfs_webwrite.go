@@ -15,17 +15,16 @@ import (
 	"sync"
 )
 
-// webWriter sends one new file to a DataNode, which encodes or encrypts it as its directory says.
+// webWriter sends one new file to a DataNode, which encodes it as its directory says.
 type webWriter struct {
-	reason string
-	body   *io.PipeWriter
-	stop   context.CancelCauseFunc
-	ended  chan struct{}
-	err    error // not to be read before ended is closed
+	body  *io.PipeWriter
+	stop  context.CancelCauseFunc
+	ended chan struct{}
+	err   error // not to be read before ended is closed
 }
 
 // createOverWeb returns once a DataNode is ready for the bytes.
-func (c *cluster) createOverWeb(ctx context.Context, path, reason string) (_ *webWriter, err error) {
+func (c *cluster) createOverWeb(ctx context.Context, path string) (_ *webWriter, err error) {
 	w, err := c.web()
 	if err != nil {
 		return nil, err
@@ -42,7 +41,7 @@ func (c *cluster) createOverWeb(ctx context.Context, path, reason string) (_ *we
 	if err != nil {
 		return nil, err
 	}
-	file, ready := &webWriter{reason: reason, ended: make(chan struct{})}, make(chan struct{})
+	file, ready := &webWriter{ended: make(chan struct{})}, make(chan struct{})
 	ctx, file.stop = context.WithCancelCause(ctx)
 	request = request.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: sync.OnceFunc(func() { close(ready) })}))
 	source, body := io.Pipe()
@@ -78,12 +77,12 @@ func (w *webWriter) Write(p []byte) (int, error) {
 		<-w.ended
 		err = cmp.Or(w.err, errEndedEarly)
 	}
-	return n, throughWeb(w.reason, err)
+	return n, throughWeb(err)
 }
 
 // finish returns when the DataNode has closed the file.
 func (w *webWriter) finish() error {
 	_ = w.body.Close() // never fails
 	<-w.ended
-	return throughWeb(w.reason, w.err)
+	return throughWeb(w.err)
 }

@@ -90,14 +90,20 @@ func (s Set) NewDirectory(server Server) string {
 	return "s3://" + name
 }
 
-// NewColdDirectory makes an erasure-coded directory, whose files lie on all three DataNodes.
+// NewColdDirectory makes a directory in HDFS, and calls MakeCold.
 func (s Set) NewColdDirectory() string {
 	s.t.Helper()
 	url := s.NewDirectory(HDFS)
 	s.HDFS("-mkdir", url)
+	s.MakeCold(url)
+	return url
+}
+
+// MakeCold has a directory's new files erasure-coded, over all three DataNodes.
+func (s Set) MakeCold(url string) {
+	s.t.Helper()
 	s.Run("hdfs", "ec", "-setPolicy", "-path", url)
 	s.Run("hdfs", "storagepolicies", "-setStoragePolicy", "-policy", "COLD", "-path", url)
-	return url
 }
 
 // S3Client returns a client that owes nothing to mrx.
