@@ -17,7 +17,7 @@ import (
 const orKeytab = "or name a keytab in KRB5_CLIENT_KTNAME"
 
 // usualCache is where Hadoop's Java looks, whatever krb5.conf says.
-var usualCache = func() string { return "/tmp/krb5cc_" + strconv.Itoa(os.Getuid()) }
+var usualCache = "/tmp/krb5cc_" + strconv.Itoa(os.Getuid())
 
 // kindOf takes apart a name such as FILE:/tmp/cache or KEYRING:persistent:1000.
 func kindOf(name string) (kind, rest string) {
@@ -31,15 +31,15 @@ func cachePath(p profile) (string, error) {
 	uid := strconv.Itoa(os.Getuid())
 	configured := strings.NewReplacer("%{uid}", uid, "%{euid}", uid, "%{USERID}", uid, "%{TEMP}", os.TempDir()).Replace(p.libdefault("default_ccache_name"))
 	named := os.Getenv("KRB5CCNAME")
-	kind, path := kindOf(cmp.Or(named, configured, usualCache()))
+	kind, path := kindOf(cmp.Or(named, configured, usualCache))
 	if kind == "FILE" {
 		return filepath.Abs(path)
 	}
-	if _, err := os.Stat(usualCache()); err == nil && named == "" {
-		return usualCache(), nil
+	if _, err := os.Stat(usualCache); err == nil && named == "" {
+		return usualCache, nil
 	}
 	return "", fmt.Errorf("your Kerberos ticket cache is of the kind %s, and only a file can be read; "+
-		"run export KRB5CCNAME=FILE:%s and then kinit, %s", kind, usualCache(), orKeytab)
+		"run export KRB5CCNAME=FILE:%s and then kinit, %s", kind, usualCache, orKeytab)
 }
 
 func (u *User) useCache(p profile) (err error) {
