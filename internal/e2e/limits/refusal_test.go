@@ -9,7 +9,6 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/expr"
-	"mrx/internal/plan"
 	"mrx/internal/testkit/mrxtest"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/jsonscan"
@@ -38,7 +37,7 @@ func TestLimits(t *testing.T) {
 		"calls": {expr.MaxNesting - 1, 20_000, func(n int) (string, string, string) {
 			return `{"v":1}`, "--map", repeat("abs(", n) + "v" + repeat(")", n)
 		}, `deep|nest`},
-		"reducers": {plan.MostReducers, 5000, func(n int) (string, string, string) {
+		"reducers": {250, 5000, func(n int) (string, string, string) {
 			return `{"v":1}`, "--reduce", mrxtest.Numbered("sum(v + #)", ",", n)
 		}, `250 reducers`},
 	} {
