@@ -74,6 +74,14 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 				break
 			}
 		}
+		if s := v.Text[row]; len(s) >= dateLen && s[4] == '-' && e.Zone == nil && v.Type != column.Natural && v.Type != column.Bytes {
+			var times int
+			buffer, times = appendUsualTimes(buffer, e.keys[row:], v.Text[row:], desc)
+			row += times
+			if row == len(v.Text) {
+				break
+			}
+		}
 		s, start := v.Text[row], len(buffer)
 		switch {
 		case s == "" || s == "null" && isLiteral(v, row):
