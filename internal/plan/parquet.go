@@ -48,6 +48,9 @@ func (b *builder) planParquet() error {
 		if !parquet.Kept(t) || t.Kind == job.KindString || t.Kind == job.KindEnum || t.Kind == job.KindJSON {
 			b.requireUnicodeOf(last.sourceOf(i))
 		}
+		if parquet.StoresAsWord(t) && b.markers == nil {
+			last.passUnspelled(i)
+		}
 		options.Columns = append(options.Columns, parquet.Column{Name: name, Type: t})
 	}
 	options.Order = b.orderOf(last)
@@ -56,6 +59,19 @@ func (b *builder) planParquet() error {
 	}
 	b.Parquet, b.Preamble, b.Extension = parquet.NewTable(options), "", ".parquet"
 	return nil
+}
+
+// passUnspelled has a column of decimals that a stage only passes on stay numbers, and not become text.
+func (s *Stage) passUnspelled(at int) {
+	side := s.Sides[0]
+	if s.Shape != Map && s.Shape != Sort || s.Windows != nil || s.Piping != nil || s.Folders != nil || side.Lookup != nil || side.From.Input == None {
+		return
+	}
+	output := side.Values[at]
+	from, passed := side.columnOf(side.Spec.Outputs[output].Expr)
+	if passed && side.Input.Types[from] == column.Decimal && !slices.Contains(side.Key, output) && !slices.Contains(side.Part, output) {
+		side.Spec.Outputs[output].Use, side.Types[output] = expr.AsNumber, column.Number
+	}
 }
 
 // typeRead returns the type that a column of a stage's result had in a Parquet input, if it is one passed on as it was.

@@ -175,33 +175,48 @@ func (b *buffer) addUnshared(codes []int32, values []string, size int, emptyIsNu
 	l.data, l.ends = data[:end], ends[:count]
 }
 
+// addShared works in passes, so that the cache misses of many values overlap.
 func (b *buffer) addShared(codes []int32, values []string, emptyIsNull bool) {
 	x := &b.index
 	x.makeRoom()
-	for i, s := range values {
-		var k key
-		switch {
-		case s == "" && emptyIsNull:
-			codes[i] = null
-			continue
-		case len(s) <= longestInKey:
-			k.low, k.high = word.LoadPair(s)
-			k.high |= uint64(len(s)) << 56
-		default:
-			k = key{maphash.String(seed, s), 0xff << 56}
-		}
-		for at := k.hash(); ; at++ {
-			slot := &x.slots[at&uint64(len(x.slots)-1)]
-			if code := *slot - 1; code < 0 {
-				codes[i], x.keys = int32(len(x.keys)), append(x.keys, k)
-				*slot = int32(len(x.keys))
-				b.entries.add(s)
-				x.makeRoom()
-				break
-			} else if x.keys[code] == k && (len(s) <= longestInKey || b.entries.at(int(code)) == s) {
-				codes[i] = code
-				break
+	var keys [64]key
+	for ; len(values) > 0; codes, values = codes[min(len(codes), len(keys)):], values[min(len(values), len(keys)):] {
+		some, slots := values[:min(len(values), len(keys))], x.slots
+		for i, s := range some {
+			var k key
+			if len(s) <= longestInKey {
+				k.low, k.high = word.LoadPair(s)
+				k.high |= uint64(len(s)) << 56
+			} else {
+				k = key{maphash.String(seed, s), 0xff << 56}
 			}
+			keys[i], codes[i] = k, slots[k.hash()&uint64(len(slots)-1)]-1
+		}
+		for i, s := range some {
+			switch code := codes[i]; {
+			case s == "" && emptyIsNull:
+				codes[i] = null
+			case code < 0 || x.keys[code] != keys[i] || len(s) > longestInKey:
+				codes[i] = b.findOrAdd(keys[i], s)
+			}
+		}
+	}
+}
+
+func (b *buffer) findOrAdd(k key, s string) int32 {
+	x := &b.index
+	for at := k.hash(); ; at++ {
+		slot := &x.slots[at&uint64(len(x.slots)-1)]
+		code := *slot - 1
+		if code < 0 {
+			x.keys = append(x.keys, k)
+			*slot = int32(len(x.keys))
+			b.entries.add(s)
+			x.makeRoom()
+			return int32(len(x.keys) - 1)
+		}
+		if x.keys[code] == k && (len(s) <= longestInKey || b.entries.at(int(code)) == s) {
+			return code
 		}
 	}
 }

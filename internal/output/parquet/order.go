@@ -3,10 +3,12 @@ package parquet
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"strings"
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
 
@@ -17,6 +19,7 @@ type orderCheck struct {
 	holds int
 	// apart says of each row that an earlier key puts it after the one before.
 	apart []bool
+	tied  []int32
 }
 
 func (o *orderCheck) start(keys []SortKey, rows int) {
@@ -34,36 +37,69 @@ func (o *orderCheck) check(v values) (monotonic bool) {
 	}
 	desc, keys := o.keys[0].Desc, o.keys[1:]
 	o.keys = nil
-	apart := o.apart[:len(v.codes)]
-	for row := 1; row < len(v.codes); row++ {
+	if !o.ordered(&v, desc) {
+		return false
+	}
+	o.keys, o.holds = keys, o.holds+1
+	return o.holds == 1
+}
+
+// ordered reports whether the rows that are not apart are in order, and sets apart those that differ.
+func (o *orderCheck) ordered(v *values, desc bool) bool {
+	wrong := 1
+	if desc {
+		wrong = -1
+	}
+	apart, tied := o.apart[:len(v.codes)], column.Resize(o.tied, len(v.codes))
+	// Which rows tie cannot be foreseen, so they are listed without a branch.
+	n := 0
+	for row := 1; row < len(apart); row++ {
+		tied[n] = int32(row)
+		if !apart[row] {
+			n++
+		}
+	}
+	o.tied = tied
+	for _, row := range tied[:n] {
 		before, code := v.codes[row-1], v.codes[row]
 		switch {
-		case apart[row] || before == code:
+		case before == code:
 		case before == null:
 			return false
 		case code == null:
 			apart[row] = true
 		default:
 			order := v.compare(int(before), int(code))
-			if order != 0 && desc != (order > 0) {
+			if order*wrong > 0 {
 				return false
 			}
 			apart[row] = order != 0
 		}
 	}
-	o.keys, o.holds = keys, o.holds+1
-	return o.holds == 1
+	return true
 }
 
 // compare is Parquet's order of two entries. The commonest types are compared where they lie.
 func (v *values) compare(i, j int) int {
 	switch s, data := &v.storage, v.entries.data; {
 	case s.Width == 0:
-		return strings.Compare(v.entries.at(i), v.entries.at(j))
+		return compareTexts(v.entries.at(i), v.entries.at(j))
 	case s.Physical == format.Int64 && !s.Unsigned:
 		return cmp.Compare(int64(binary.LittleEndian.Uint64(data[8*i:])), int64(binary.LittleEndian.Uint64(data[8*j:])))
 	case s.Physical == format.Int32 && !s.Unsigned:
 		return cmp.Compare(int32(binary.LittleEndian.Uint32(data[4*i:])), int32(binary.LittleEndian.Uint32(data[4*j:])))
 	}
 	return v.storage.compare(v.entries.at(i), v.entries.at(j))
+}
+
+// compareTexts is strings.Compare, but for short texts does not branch on whether they are equal.
+func compareTexts(a, b string) int {
+	if len(a) != len(b) || len(a) < 8 || len(a) > 16 {
+		return strings.Compare(a, b)
+	}
+	x, y, back := word.Bytes(a), word.Bytes(b), len(a)-8
+	low, borrow := bits.Sub64(binary.BigEndian.Uint64(x[back:]), binary.BigEndian.Uint64(y[back:]), 0)
+	high, less := bits.Sub64(binary.BigEndian.Uint64(x), binary.BigEndian.Uint64(y), borrow)
+	_, differ := bits.Sub64(0, low|high, 0)
+	return int(differ) - 2*int(less)
 }

@@ -15,8 +15,12 @@ import (
 
 // takesWords reports whether addWords suits values that were read with the given type.
 func takesWords(read job.ColumnType, v *column.Vector) bool {
-	integral := read.Kind == job.KindInteger && !read.Unsigned || read.Kind == job.KindDecimal && read.Precision <= digits64
-	return integral && (v.Type == column.Number || v.Type == column.Mixed)
+	return StoresAsWord(read) && (v.Type == column.Number || v.Type == column.Mixed)
+}
+
+// StoresAsWord reports whether a column that was read with the type may come as numbers or as their text alike.
+func StoresAsWord(read job.ColumnType) bool {
+	return read.Kind == job.KindInteger && !read.Unsigned || read.Kind == job.KindDecimal && read.Precision <= digits64
 }
 
 func (e *Encoder) addWords(b *buffer, leaf *node, v *column.Vector) error {

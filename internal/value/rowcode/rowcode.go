@@ -6,6 +6,7 @@ package rowcode
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
@@ -85,14 +86,14 @@ func (e *Encoder) Pieces(pieces [][]string, cols []*column.Vector, n int) [][]st
 	buffer := e.buffer[:0]
 	for i, v := range cols {
 		heads := e.rows[i*n:][:n]
-		for row := range heads {
-			start := len(buffer)
-			if v.Type.Numeric() {
-				buffer = v.Num[row].AppendEncoded(buffer)
-			} else {
-				buffer = binary.AppendUvarint(buffer, uint64(len(v.Text[row]))<<tagBits|uint64(v.Tag(row)))
+		if v.Type.Numeric() {
+			for row, n := range v.Num[:n] {
+				start := len(buffer)
+				buffer = n.AppendEncoded(buffer)
+				heads[row] = word.String(buffer[start:])
 			}
-			heads[row] = word.String(buffer[start:])
+		} else {
+			buffer = appendHeads(buffer, heads, v)
 		}
 		if pieces = append(pieces, heads); !v.Type.Numeric() {
 			pieces = append(pieces, v.Text)
@@ -100,6 +101,29 @@ func (e *Encoder) Pieces(pieces [][]string, cols []*column.Vector, n int) [][]st
 	}
 	e.buffer = buffer
 	return pieces
+}
+
+// shortHeads is the heads that take one byte.
+var shortHeads = func() (heads [0x80]byte) {
+	for i := range heads {
+		heads[i] = byte(i)
+	}
+	return heads
+}()
+
+// appendHeads fills heads with what stands before each text. The longer ones are appended to buffer.
+func appendHeads(buffer []byte, heads []string, v *column.Vector) []byte {
+	for row, text := range v.Text[:len(heads)] {
+		head := uint64(len(text))<<tagBits | uint64(v.Tag(row))
+		if head < uint64(len(shortHeads)) {
+			heads[row] = unsafe.String(&shortHeads[head], 1)
+			continue
+		}
+		start := len(buffer)
+		buffer = binary.AppendUvarint(buffer, head)
+		heads[row] = word.String(buffer[start:])
+	}
+	return buffer
 }
 
 // Decode reads a value of into.Type from the front of each row, and advances
@@ -116,7 +140,12 @@ func Decode(rows []string, into *column.Vector) {
 	texts, tags := column.Resize(into.Text, len(rows)), column.Resize(into.Tags, len(rows))
 	seen := column.String
 	for i, row := range rows {
-		texts[i], tags[i], rows[i] = decodeText(row)
+		if head := int(row[0]); head < len(shortHeads) {
+			end := 1 + head>>tagBits
+			texts[i], tags[i], rows[i] = row[1:end], column.Tag(head&tagMask), row[end:]
+		} else {
+			texts[i], tags[i], rows[i] = decodeText(row)
+		}
 		seen |= tags[i]
 	}
 	if seen == column.String {
