@@ -2,14 +2,12 @@ package mapstage
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"os"
 
 	"mrx/internal/base/bytesort"
 	"mrx/internal/base/memory"
-	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/internal/value/gnusort"
@@ -21,7 +19,7 @@ const (
 	leastLent = int64(1 * memory.MiB)
 	// leastBorrowed is the usual length of a line from which it is cheaper to
 	// find it again than to copy it.
-	leastBorrowed = 64
+	leastBorrowed = 32
 )
 
 // mayBorrow reports whether a task sorts all records of one file, and writes them as they are.
@@ -125,23 +123,18 @@ func (b *buffer) borrowedEntries() []bytesort.Entry {
 
 // writeEntries sorts what borrow has taken, and writes it as a run.
 func (b *buffer) writeEntries() (spill.Run, error) {
-	borrower := b.task.Store.NewBorrower(*b.loan, b.task.Keep)
-	for _, w := range b.sort(b.borrowedEntries()[:b.count], b.data[:b.count*bytesort.Room]) {
+	words := b.sort(b.borrowedEntries()[:b.count], b.data[:b.count*bytesort.Room])
+	for i, w := range words {
 		e := b.sorter.Entry(w)
-		borrower.Append("", spill.NewPlace(uint32(e.Offset(b.loan.Data)), int(e.Size), 0))
+		words[i] = uint64(spill.NewPlace(uint32(e.Offset(b.loan.Data)), int(e.Size), 0))
 	}
-	return borrower.Close()
+	return b.task.Store.WriteWords(words, b.loan, b.task.Keep)
 }
 
 // writePlaces writes as a run sorted records that start with the fronts of their
 // keys and end with their places.
 func (b *buffer) writePlaces(sorted []bytesort.Word) (spill.Run, error) {
 	borrower := b.task.Store.NewBorrower(*b.loan, b.task.Keep)
-	b.gather(sorted, func(records []string) {
-		for _, record := range records {
-			place := spill.Place(binary.LittleEndian.Uint64(word.Bytes(record[len(record)-spill.PlaceSize:])))
-			borrower.Append(record[spill.ShortHeader:][:place.FrontLen()], place)
-		}
-	})
+	b.gather(sorted, borrower.AppendAll)
 	return borrower.Close()
 }

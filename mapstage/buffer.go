@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/bits"
 	"runtime/debug"
+	"slices"
 
 	"mrx/internal/base/bytesort"
 	"mrx/internal/base/memory"
@@ -55,16 +56,23 @@ type buffer struct {
 }
 
 func newBuffer(t *Task, size memory.Size) (*buffer, error) {
+	b, _, err := newBufferAndRoom(t, size, 0)
+	return b, err
+}
+
+// newBufferAndRoom returns some further bytes too, which live as long as the buffer.
+func newBufferAndRoom(t *Task, size, further memory.Size) (_ *buffer, room []byte, _ error) {
 	size = min(size, max(t.RunSize, t.Share.Longest)) + bytesort.Room + spill.MaxHeader + bufferSlack
-	data, giveBack, err := t.Shelf.Borrow(int(size))
+	data, giveBack, err := t.Shelf.Borrow(int(further + size))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	room, data = data[:further], data[further:]
 	b := &buffer{task: t, giveBack: giveBack, data: data, room: len(data), top: t.Stage.Best()}
 	if b.top != job.NoLimit {
 		b.room = min(b.room, firstTopRun)
 	}
-	return b, nil
+	return b, room, nil
 }
 
 // add takes a record for each row of pieces. Its key is its first keyLens bytes.
@@ -153,6 +161,11 @@ func (b *buffer) flush() error {
 	}
 	run, err := write()
 	b.used, b.count, b.borrowed = 0, 0, 0
+	return b.keep(run, err)
+}
+
+// keep adds a run to the task's, unless writing it has failed.
+func (b *buffer) keep(run spill.Run, err error) error {
 	if len(b.runs) >= wellSampled {
 		run.Samples = spill.Thin(run.Samples, len(b.runs), 2)
 	}
@@ -180,10 +193,13 @@ func (b *buffer) write() (spill.Run, error) {
 	return w.Close()
 }
 
-// sort orders the entries, in words that lie at the end of room.
+// sort orders the entries that the stage keeps, in words that lie at the end of room.
 func (b *buffer) sort(entries []bytesort.Entry, room []byte) []bytesort.Word {
 	words, _ := memory.View[bytesort.Word](room, 2*len(entries))
 	b.sorter.Sort(entries, words[:len(entries)], words[len(entries):])
+	if b.task.Stage.Unique {
+		return slices.DeleteFunc(words[:len(entries)], bytesort.Repeats)
+	}
 	return words[:len(entries)]
 }
 

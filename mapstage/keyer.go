@@ -1,6 +1,7 @@
 package mapstage
 
 import (
+	"cmp"
 	"encoding/binary"
 	"strings"
 
@@ -25,6 +26,9 @@ type keyer struct {
 	order  *gnusort.Order
 	codes  rowcode.Encoder
 	arena  column.Arena
+	// One of these may take or drop rows before they reach the buffer:
+	integers *integerRuns
+	seen     *seenRecords
 
 	pieces  [][]string // of each record, one after another
 	keyLens []uint32
@@ -43,12 +47,49 @@ func newKeyer(m *mapper) (_ *keyer, err error) {
 			return nil, err
 		}
 	}
-	k.buffer, err = newBuffer(m.Task, m.Share.Buffer())
+	coder, holdsIntegers := k.integerCoder()
+	switch {
+	case holdsIntegers && tableRoom(m.Share) >= leastIntegerRoom:
+		size := min(tableRoom(m.Share), max(m.RunSize, leastIntegerRoom))
+		var room []byte
+		if k.buffer, room, err = newBufferAndRoom(m.Task, m.Share.Buffer()-size, size); err == nil {
+			k.integers = newIntegerRuns(coder, k.buffer, room)
+		}
+	case m.Stage.Unique && k.sortsOnlyLines():
+		size := min(tableRoom(m.Share)/2, largestSeen)
+		if k.seen, err = newSeenRecords(size); err != nil {
+			return nil, err
+		}
+		if k.buffer, err = newBuffer(m.Task, m.Share.Buffer()-size); err != nil {
+			k.seen.region.Free()
+		}
+	default:
+		k.buffer, err = newBuffer(m.Task, m.Share.Buffer())
+	}
 	return k, err
 }
 
-// add takes as many rows at a time as have GNU keys of a modest size.
-func (k *keyer) add(rows *expr.Rows) (err error) {
+// sortsOnlyLines reports whether nothing but a record's own text decides its place, and it is written as it is.
+func (k *keyer) sortsOnlyLines() bool {
+	return k.order != nil && k.Stage.Raw != plan.NotRaw && !k.Stage.Hashed() && k.Stage.Folders == nil
+}
+
+func (k *keyer) add(rows *expr.Rows) error {
+	switch {
+	case k.integers != nil:
+		n, err := k.integers.add(rows.Columns[k.Stage.Lines.Record].Text[:rows.Len])
+		if err != nil || n == rows.Len {
+			return err
+		}
+		rows = rows.Slice(n, rows.Len)
+	case k.seen != nil:
+		rows = k.seen.filter(rows, k.Stage.Lines.Record)
+	}
+	return k.addRows(rows)
+}
+
+// addRows takes as many rows at a time as have GNU keys of a modest size.
+func (k *keyer) addRows(rows *expr.Rows) (err error) {
 	if k.order == nil || !k.order.HasKeys() {
 		return k.addKeyed(rows)
 	}
@@ -90,7 +131,17 @@ func (k *keyer) addKeyed(rows *expr.Rows) error {
 	return k.buffer.add(k.keyLens, k.pieces)
 }
 
-func (k *keyer) finish(failed bool) ([]spill.Run, error) { return k.buffer.finish(failed) }
+func (k *keyer) finish(failed bool) ([]spill.Run, error) {
+	var err error
+	if k.seen != nil {
+		k.seen.region.Free()
+	}
+	if k.integers != nil && !failed {
+		err = k.integers.flush()
+	}
+	runs, lastErr := k.buffer.finish(failed || err != nil)
+	return runs, cmp.Or(err, lastErr)
+}
 
 func (k *keyer) hashParts(rows *expr.Rows) []string {
 	k.partNumbers = column.Resize(k.partNumbers, rows.Len)

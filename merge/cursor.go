@@ -21,8 +21,11 @@ type cursor struct {
 	// carried has room for the last records of a block, so that a round need not stop at its end.
 	carried  []byte
 	mayCarry int
-	began    bool // it has reached the range
-	ended    bool // there is no more than pending
+	// If loan is set, the run is places in that, and its records need no block.
+	loan   *spill.Loan
+	places spill.Words
+	began  bool // it has reached the range
+	ended  bool // there is no more than pending
 }
 
 // position is a place in the merged order.
@@ -54,6 +57,10 @@ func (c *cursor) countBelow(key string) int {
 func (c *cursor) advance() error {
 	c.drop(c.taken)
 	c.taken = 0
+	if c.loan != nil {
+		c.point()
+		return nil
+	}
 	for !c.ended && len(c.pending) < cap(c.pending) {
 		if len(c.rest) > 0 {
 			c.decode()
@@ -69,6 +76,21 @@ func (c *cursor) advance() error {
 		c.block, c.rest, c.ended = block, block, err == io.EOF
 	}
 	return nil
+}
+
+func (c *cursor) findLoan() {
+	if places, ok := spill.WordsOf(c.source.Reader); ok {
+		c.loan, _ = places.Coder.(*spill.Loan)
+		c.places = places
+	}
+}
+
+// point fills pending with records where they lie in the loan.
+func (c *cursor) point() {
+	for c.places.Len() > 0 && len(c.pending) < cap(c.pending) {
+		c.pending = c.loan.AppendEntries(c.pending, c.places.Take(cap(c.pending)-len(c.pending)))
+	}
+	c.ended = c.places.Len() == 0
 }
 
 func (c *cursor) drop(n int) { c.pending = c.pending[:copy(c.pending, c.pending[n:])] }

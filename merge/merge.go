@@ -67,7 +67,7 @@ type Merger struct {
 	batch   [BatchRecords]Record
 }
 
-// New starts a merge.
+// New starts a merge. Its records may lie in a spill.Loan, so its user must expect faults.
 func New(sources []Source) (*Merger, error) {
 	m, n := new(Merger), max(len(sources), 1)
 	lookahead := min(max(roundRecords/n, leastLookahead), mostLookahead)
@@ -76,6 +76,7 @@ func New(sources []Source) (*Merger, error) {
 		c := &cursors[i]
 		c.source, c.run, c.mayCarry = source, i, min(max(roundCarried/n, leastCarried), mostCarried)
 		c.pending = pending[i*lookahead:][:0:lookahead]
+		c.findLoan()
 		if err := c.advance(); err != nil {
 			return nil, err
 		}
@@ -102,7 +103,7 @@ func (m *Merger) Next() ([]Record, error) {
 	batch := m.batch[:min(len(m.sorted), BatchRecords)]
 	for i, w := range m.sorted[:len(batch)] {
 		e := m.sorter.Entry(w)
-		batch[i] = Record{e.Record(), e.KeyLen, w.Repeats()}
+		batch[i] = Record{e.Record(), e.KeyLen, bytesort.Repeats(w)}
 	}
 	batch[0].Repeats = batch[0].Repeats || repeats
 	m.sorted = m.sorted[len(batch):]

@@ -23,8 +23,9 @@ type selector struct {
 	columns []*column.Vector
 	values  []string
 	// order prints the lines that are held as mere keys, into printed.
-	order   *gnusort.Order
-	printed []gnusort.LineRoom
+	order    *gnusort.Order
+	printed  []gnusort.LineRoom
+	integers gnusort.Integers // prints those that are held as words
 
 	group  []byte      // the key of the latest group
 	taken  int64       // of its records; 0 before the first group
@@ -37,6 +38,7 @@ func newSelector(stage *plan.Stage, emitter *emit.Emitter) *selector {
 	if stage.Lines != nil {
 		s.order, _ = gnusort.Compile(stage.Lines.Options) // checked when the job was parsed
 		s.printed = make([]gnusort.LineRoom, merge.BatchRecords)
+		s.integers, _ = s.order.Integers()
 	}
 	return s
 }

@@ -83,7 +83,7 @@ func (t *Task) reduce(ctx context.Context, sources []merge.Source, emitter *emit
 		return err
 	}
 	defer r.release()
-	if result.Records, err = t.each(ctx, sources, r.add); err != nil {
+	if result.Records, err = t.mergeInto(ctx, sources, r); err != nil {
 		return err
 	}
 	if g, groups := r.(*grouper); groups && result.Records == 0 {
@@ -131,25 +131,4 @@ func (t *Task) Compact(ctx context.Context, sources []merge.Source) (result Resu
 	}
 	result.Run, err = w.Close()
 	return result, err
-}
-
-// each hands the merged records to visit, and counts them.
-func (t *Task) each(ctx context.Context, sources []merge.Source, visit func([]merge.Record) error) (count int64, _ error) {
-	merger, err := merge.New(sources)
-	if err != nil {
-		return 0, err
-	}
-	for ctx.Err() == nil {
-		records, err := merger.Next()
-		if len(records) == 0 {
-			return count, err
-		}
-		memory.ExpectRecord(len(records[len(records)-1].Data))
-		count += int64(len(records))
-		t.Done.Add(int64(len(records)))
-		if err := visit(records); err != nil {
-			return count, err
-		}
-	}
-	return count, context.Cause(ctx)
 }

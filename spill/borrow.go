@@ -3,10 +3,15 @@ package spill
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"runtime/debug"
+	"slices"
+	"sort"
 	"unsafe"
 
+	"mrx/internal/base/bytesort"
 	"mrx/internal/base/memory"
+	"mrx/internal/base/processor"
 	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 )
@@ -15,21 +20,28 @@ import (
 // its Loan, and the front of its key that is not from that text. A Reader puts its
 // blocks together from there.
 //
-//	| offset u32 | length u16 | front length u16 | front |
+//	| offset u32 | length u16 | front length u16 | shared u8 | the rest of the front |
 //
-// The front is left out if it is that of the record before in the block, and its
-// length is then sameFront.
+// The front starts with so many shared bytes of the one before in the block. If records
+// have no fronts, their places can be a run of words instead, whose Coder is the Loan.
 const (
 	// PlaceSize is the bytes of a Place.
 	PlaceSize = 8
 	// TailSize is the bytes of a Loan's Tail.
-	TailSize  = 4
-	sameFront = 1<<16 - 1
+	TailSize   = 4
+	mostShared = 255
 
 	// borrowedBlock bounds the blocks that are put together: what a seek wastes of
 	// one is gathered for nothing.
 	borrowedBlock = 16 << 10
-	gatherAhead   = 32
+	// borrowedRecords bounds their records.
+	borrowedRecords = 256
+	// gatherAhead is the number of texts that are asked for at once.
+	gatherAhead = 16
+	// shortFront is what is copied at once, whatever the length.
+	shortFront = 32
+	// vectorFront is the longest front that the assembly takes.
+	vectorFront = 64
 )
 
 // Place says where a text lies in a Loan, and how long its record's front is.
@@ -88,6 +100,32 @@ func (l *Loan) Key(offset, length uint32) string {
 	return word.String(l.Data[offset:][:l.KeyLenOf(int(length))])
 }
 
+// Measure is a Coder's, for the Place of a record that is just its text.
+func (l *Loan) Measure(place uint64) (keyLen, valueLen int) {
+	length := int(Place(place).Length())
+	return l.KeyLenOf(length), length - l.KeyLenOf(length)
+}
+
+// AppendRecord is a Coder's too.
+func (l *Loan) AppendRecord(dst []byte, place uint64) []byte {
+	return append(dst, l.text(Place(place))...)
+}
+
+func (l *Loan) text(p Place) string { return word.String(l.Data)[p.Offset():][:p.Length()] }
+
+// AppendEntries appends the entries of such records, and asks for them to be brought into the cache.
+func (l *Loan) AppendEntries(entries []bytesort.Entry, places []uint64) []bytesort.Entry {
+	var texts [gatherAhead]string
+	for some := range slices.Chunk(places, len(texts)) {
+		for i, place := range some {
+			texts[i] = l.text(Place(place))
+			entries = append(entries, bytesort.NewEntry(texts[i], l.KeyLenOf(len(texts[i]))))
+		}
+		simd.Prefetch(texts[:len(some)])
+	}
+	return entries
+}
+
 // Borrower writes one sorted run, which borrows if there is memory for that.
 type Borrower struct {
 	store *Store
@@ -96,6 +134,7 @@ type Borrower struct {
 
 	places []byte // the block being filled
 	raw    int    // its size once it is put together
+	count  int    // its records
 	// The latest record:
 	front string
 	place Place
@@ -119,18 +158,48 @@ func (s *Store) NewBorrower(loan Loan, keep memory.Size) *Borrower {
 // Append adds a record. Its front must stay as it is until Close.
 func (b *Borrower) Append(front string, place Place) {
 	size := b.run.loan.overhead() + len(front) + int(place.Length())
-	if b.raw+size > borrowedBlock {
+	shared := min(word.CommonPrefix(b.front, front), mostShared)
+	// The pool's blocks are powers of two, so one that is nearly large enough ends when it is full.
+	filled := len(b.places)
+	outgrows := (filled-1)^(filled+PlaceSize+len(front)-shared) > filled-1
+	if b.raw+size > borrowedBlock || b.count == borrowedRecords || outgrows && (2*b.raw > borrowedBlock || 2*b.count > borrowedRecords) {
 		b.endBlock()
 		b.mark(front, place)
+		shared = 0
 	}
-	if b.raw > 0 && front == b.front {
-		b.places = binary.LittleEndian.AppendUint64(b.places, uint64(place|NewPlace(0, 0, sameFront)))
-	} else {
-		b.places = append(binary.LittleEndian.AppendUint64(b.places, uint64(place)), front...)
-	}
+	b.places = append(append(binary.LittleEndian.AppendUint64(b.places, uint64(place)), byte(shared)), front[shared:]...)
+	b.count++
 	b.front, b.place = front, place
 	b.raw += size
 	b.run.Records++
+}
+
+// AppendAll adds encoded records that start with their fronts and end with their places.
+// They must stay as they are until Close.
+func (b *Borrower) AppendAll(records []string) {
+	for len(records) > 0 {
+		b.Append(frontOf(records[0]))
+		records = records[1:]
+		if !processor.HasCompress || len(b.front) > vectorFront {
+			continue
+		}
+		// The assembly stops before any record that may end the block.
+		filled := len(b.places)
+		room := 1<<bits.Len(uint(filled-1)) - filled
+		b.places = slices.Grow(b.places, room+vectorFront)
+		some := records[:min(len(records), borrowedRecords-b.count)]
+		n, size, raw := placesVector(b.places[filled:filled+room], some, b.front, b.run.loan.overhead(), borrowedBlock-b.raw)
+		if n > 0 {
+			b.front, b.place = frontOf(records[n-1])
+			b.places, b.raw, b.count, records = b.places[:filled+size], b.raw+raw, b.count+n, records[n:]
+			b.run.Records += int64(n)
+		}
+	}
+}
+
+func frontOf(record string) (string, Place) {
+	place := Place(binary.LittleEndian.Uint64(word.Bytes(record[len(record)-PlaceSize:])))
+	return record[ShortHeader:][:place.FrontLen()], place
 }
 
 // mark offers the index the block that starts with a record.
@@ -146,7 +215,7 @@ func (b *Borrower) endBlock() {
 	places := b.places
 	b.run.Bytes += int64(b.raw)
 	b.run.LongestBlock = max(b.run.LongestBlock, b.raw)
-	b.places, b.raw = b.places[:0], 0
+	b.places, b.raw, b.count = b.places[:0], 0, 0
 	if b.copies == nil {
 		if block := b.store.pool.get(len(places), b.keep); block != nil {
 			b.run.blocks = append(b.run.blocks, append(block, places...))
@@ -163,7 +232,7 @@ func (b *Borrower) endBlock() {
 }
 
 func (b *Borrower) copyOut(places []byte) {
-	block, err := b.run.loan.gather(b.buffer, places)
+	block, err := b.run.loan.gather(b.buffer, places, Range{})
 	b.copies.err = cmp.Or(b.copies.err, err)
 	for len(block) > 0 {
 		_, _, end := Bounds(block, 0)
@@ -183,53 +252,66 @@ func (b *Borrower) Close() (Run, error) {
 	return b.store.finish(b.run), nil
 }
 
-// gather puts a block of places together in buffer.
-func (l *Loan) gather(buffer, places []byte) (_ []byte, err error) {
+// gather puts a block of places together in buffer. It leaves out records whose fronts show them to be beyond keys.
+func (l *Loan) gather(buffer, places []byte, keys Range) (_ []byte, err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if memory.Faulted(recover()) {
 			err = l.Unreadable
 		}
 	}()
-	// One half is on its way to the cache while the other is copied.
-	var halves [2]struct{ fronts, texts [gatherAhead]string }
-	var front string
-	data, at, waiting := word.String(l.Data), 0, 0
-	for turn := 0; len(places) > 0 || waiting > 0; turn ^= 1 {
-		next, now, n := &halves[turn], &halves[turn^1], 0
-		for ; n < gatherAhead && len(places) > 0; n++ {
-			place := Place(binary.LittleEndian.Uint64(places))
-			places = places[PlaceSize:]
-			if size := place.FrontLen(); size != sameFront {
-				front, places = word.String(places[:size]), places[size:]
-			}
-			next.fronts[n], next.texts[n] = front, data[place.Offset():][:place.Length()]
+	if keys == (Range{}) && processor.HasCompress {
+		if n := gatherVector(l, buffer, places); n > 0 {
+			return buffer[:n], nil
 		}
-		simd.Prefetch(next.texts[:n])
-		at, waiting = l.assemble(buffer, at, now.fronts[:waiting], now.texts[:waiting]), n
 	}
-	return buffer[:at], nil
+	var room [borrowedRecords]string
+	var starts [borrowedRecords + 1]uint16
+	texts := l.layOut(buffer, places, &room, &starts)
+	frontLen := func(i int) int { return int(starts[i+1]-starts[i]) - l.overhead() - len(texts[i]) }
+	front := func(i int) string { return word.String(buffer[starts[i]+ShortHeader:][:frontLen(i)]) }
+	from, to := 0, len(texts)
+	if keys.To != "" && front(to-1) >= keys.To {
+		to = sort.Search(to, func(i int) bool { return front(i) >= keys.To })
+	}
+	if below := func(i int) bool { return front(i) < keys.From[:min(len(keys.From), frontLen(i))] }; below(0) {
+		from = sort.Search(to, func(i int) bool { return !below(i) })
+	}
+
+	// The next texts are on their way to the cache while some are copied.
+	tail := l.overhead() - ShortHeader
+	simd.Prefetch(texts[from:min(to, from+2*gatherAhead)])
+	for i := from; i < to; i++ {
+		if (i-from)%gatherAhead == 0 && i+2*gatherAhead < to {
+			simd.Prefetch(texts[i+2*gatherAhead : min(to, i+3*gatherAhead)])
+		}
+		copy(buffer[int(starts[i+1])-tail-len(texts[i]):], texts[i])
+	}
+	return buffer[starts[from]:starts[to]], nil
 }
 
-// assemble writes records at buffer[at:], and returns where they end.
-func (l *Loan) assemble(buffer []byte, at int, fronts, texts []string) int {
-	// Each gap has room for a header, and for the tail of the record before.
-	var ends [gatherAhead]uint32
-	tail, copied := l.overhead()-ShortHeader, 0
-	if len(texts) > 0 {
-		copied = simd.Concat(buffer, at-tail, l.overhead(), [][]string{fronts, texts}, 0, ends[:len(texts)])
-	}
-	for i, text := range texts {
-		front, keyLen := fronts[i], l.KeyLenOf(len(text))
-		at += PutHeader(buffer[at:], len(front)+keyLen, len(text)-keyLen+tail)
-		if i >= copied {
-			copy(buffer[at+copy(buffer[at:], front):], text)
+// layOut writes all of a block's records but their texts, which it returns in room. It notes where each starts, and the last ends.
+func (l *Loan) layOut(buffer, places []byte, room *[borrowedRecords]string, starts *[borrowedRecords + 1]uint16) (texts []string) {
+	tail, at, before, n := l.overhead()-ShortHeader, 0, 0, 0
+	for read := 0; read < len(places); n++ {
+		place, shared := Place(binary.LittleEndian.Uint64(places[read:])), int(places[read+PlaceSize])
+		frontLen, length, front := place.FrontLen(), int(place.Length()), at+ShortHeader
+		keyLen := l.KeyLenOf(length)
+		read += PlaceSize + 1
+		PutHeader(buffer[at:], frontLen+keyLen, length-keyLen+tail)
+		if frontLen <= shortFront && front+2*shortFront <= len(buffer) && read+shortFront <= cap(places) {
+			*(*[shortFront]byte)(buffer[front:]) = [shortFront]byte(buffer[before:])
+			*(*[shortFront]byte)(buffer[front+shared:]) = [shortFront]byte(places[read:][:shortFront])
+		} else {
+			copy(buffer[front:], buffer[before:before+shared])
+			copy(buffer[front+shared:], places[read:read+frontLen-shared])
 		}
-		at += len(front) + len(text)
+		room[n], starts[n] = l.text(place), uint16(at)
+		read, before, at = read+frontLen-shared, front, front+frontLen+length+tail
 		if l.Tail {
-			binary.LittleEndian.PutUint32(buffer[at:], uint32(len(front)))
-			at += TailSize
+			binary.LittleEndian.PutUint32(buffer[at-TailSize:], uint32(frontLen))
 		}
 	}
-	return at
+	starts[n] = uint16(at)
+	return room[:n]
 }

@@ -16,7 +16,7 @@ type Range struct {
 
 // Reader gives the blocks of one run, wherever it lies.
 type Reader interface {
-	// Next returns the next block, or io.EOF. The block may lie in buffer, which
+	// Next returns the next block, which may be empty, or io.EOF. The block may lie in buffer, which
 	// has room for the run's LongestBlock, and is valid until the next call.
 	Next(buffer []byte) ([]byte, error)
 }
@@ -55,7 +55,10 @@ func (s *Store) open(id RunID, r Range) (*storedReader, error) {
 		return nil, missing(id)
 	}
 	from, to := run.span(r)
-	return &storedReader{run: run, at: from.atLeast(run.forgotten), end: to.position, size: to.before - from.before}, nil
+	if run.coder != nil {
+		to.block = min(to.block+1, len(run.blocks)) // its marks lie within pages
+	}
+	return &storedReader{run: run, keys: r, at: from.atLeast(run.forgotten), end: to.position, size: to.before - from.before}, nil
 }
 
 func (run *storedRun) span(r Range) (from, to mark) {
@@ -64,18 +67,26 @@ func (run *storedRun) span(r Range) (from, to mark) {
 
 type storedReader struct {
 	run     *storedRun
+	keys    Range
 	at, end position
+	began   bool
 	size    int64  // raw bytes, at most
 	next    header // of the block at at, if it came with the block before
+	// For a run of words, those of the range, and how many have been read.
+	words    Words
+	expanded int
 }
 
 func (r *storedReader) Next(buffer []byte) ([]byte, error) {
+	if r.run.coder != nil {
+		return r.nextOfWords(buffer)
+	}
 	if r.at.block < r.end.block {
 		block := r.run.blocks[r.at.block]
 		r.at.block++
 		switch {
 		case r.run.Borrows:
-			return r.run.loan.gather(buffer, block)
+			return r.run.loan.gather(buffer, block, r.edge())
 		case r.at.block <= r.run.packed:
 			return unpackDelta(buffer, block), nil
 		}
@@ -90,6 +101,16 @@ func (r *storedReader) Next(buffer []byte) ([]byte, error) {
 		return nil, fmt.Errorf("reading %w, run %d at byte %d: %w", scratch.ErrSpace, r.run.ID, offset, err)
 	}
 	return block, nil
+}
+
+// edge notes that a block is read. It returns the range if that is the
+// first block or the last, since no other is worth trimming.
+func (r *storedReader) edge() (keys Range) {
+	if !r.began || r.at.block == r.end.block {
+		keys = r.keys
+	}
+	r.began = true
+	return keys
 }
 
 func (r *storedReader) readBlock(buffer []byte) ([]byte, error) {

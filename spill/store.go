@@ -22,7 +22,7 @@ type Run struct {
 	// LongestBlock is the size of the buffer that a Reader needs.
 	LongestBlock int
 	Samples      []Sample
-	// Borrows says that its records lie in a Loan.
+	// Borrows says that its records are put together when they are read, from a Loan or from words.
 	Borrows bool
 	// Packed says that some of its blocks in memory are compressed.
 	Packed bool
@@ -64,7 +64,8 @@ type storedRun struct {
 	start  int64 // of its rest, in file
 	index  *index
 	holds  int
-	loan   Loan
+	loan   Loan  // of a Borrower's run
+	coder  Coder // of a run of words
 	// Nothing before forgotten can be read, and its file has a hole up to punched.
 	forgotten position
 	punched   int64

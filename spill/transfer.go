@@ -47,7 +47,7 @@ func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
 	if reader.run.Borrows || r != (Range{}) && reader.size <= mostTrimmed && reader.run.LongestBlock <= len(buffer) {
 		err = reader.exportTrimmed(w, r, buffer)
 	} else {
-		err = reader.exportWhole(w, buffer)
+		err = reader.exportWhole(w, r, buffer)
 	}
 	if err != nil {
 		return err
@@ -79,10 +79,14 @@ func writeSection(w io.Writer, id RunID, blocks [][]byte, offset, length int64) 
 	return nil
 }
 
-func (r *storedReader) exportWhole(w io.Writer, buffer []byte) error {
-	for r.at.block < min(r.end.block, r.run.packed) {
+// exportWhole trims only what is in memory. Blocks in a file go as they lie.
+func (r *storedReader) exportWhole(w io.Writer, keys Range, buffer []byte) error {
+	for r.at.block < r.end.block && (keys != Range{} || r.at.block < r.run.packed) {
 		block, err := r.Next(buffer)
-		if err == nil {
+		if keys != (Range{}) {
+			block = trim(block, keys)
+		}
+		if err == nil && len(block) > 0 {
 			err = writeSection(w, r.run.ID, [][]byte{block}, 0, 0)
 		}
 		if err != nil {

@@ -116,6 +116,15 @@ func (e *Emitter) Records(records []string) error {
 	return e.status()
 }
 
+// Text writes so many whole lines of a last stage that has no limit and writes no array.
+func (e *Emitter) Text(lines []byte, n int) error {
+	e.rows += int64(n)
+	if _, err := e.out.Write(lines); err != nil {
+		return err
+	}
+	return e.status()
+}
+
 // elements writes whole records for an array.
 func (e *Emitter) elements(records []string) error {
 	for _, record := range records {

@@ -53,10 +53,10 @@ func (e *Entry) Offset(data []byte) int {
 }
 
 // Word stands for a record.
-type Word uint64
+type Word = uint64
 
 // Repeats reports whether the key of a sorted record equals that of the one before.
-func (w Word) Repeats() bool { return w&1 != 0 }
+func Repeats(w Word) bool { return w&1 != 0 }
 
 const (
 	// fewTied is the number of records up to which comparing beats a new digest.
@@ -72,7 +72,7 @@ const (
 type Sorter struct {
 	entries   []Entry
 	indexMask Word
-	words     wordSorter
+	words     WordSorter
 }
 
 // Sort gives order a Word for each of the entries, in the order of their keys. It overwrites spare.
@@ -124,7 +124,7 @@ func (s *Sorter) sortFrom(depth int, words, spare []Word) {
 		}
 		d.depth += shared
 	}
-	s.words.sort(words, spare)
+	s.words.Sort(words, spare)
 	if d.decides() {
 		s.markRepeats(words)
 	} else {

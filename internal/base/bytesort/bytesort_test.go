@@ -34,9 +34,9 @@ func checkSort(t *testing.T, name string, keys []string) {
 		order := make([]Word, len(keys))
 		s.Sort(entries, order, make([]Word, len(keys)))
 		for i, w := range order {
-			if *s.Entry(w) != want[i] || w.Repeats() != (i > 0 && want[i-1].Key() == want[i].Key()) {
+			if *s.Entry(w) != want[i] || Repeats(w) != (i > 0 && want[i-1].Key() == want[i].Key()) {
 				t.Fatalf("vectors %v: of %d %s keys, number %d is %.60q (repeats: %v), not %.60q",
-					processor.HasCompress, len(keys), name, i, s.Entry(w).Key(), w.Repeats(), want[i].Key())
+					processor.HasCompress, len(keys), name, i, s.Entry(w).Key(), Repeats(w), want[i].Key())
 			}
 		}
 	})
@@ -96,7 +96,10 @@ func TestTwinsSortWordsAlike(t *testing.T) {
 	for n := range 700 {
 		words := make([]Word, n+1)
 		for i := range words {
-			words[i] = Word(r.Uint64()>>r.IntN(64)<<10) | Word(i)
+			words[i] = r.Uint64() >> r.IntN(64)
+			if n%3 == 0 {
+				words[i] = -r.Uint64N(3)
+			}
 		}
 		want := append(slices.Sorted(slices.Values(words[:n])), words[n])
 		check := func(how string, sort func(words, spare []Word)) {
@@ -106,7 +109,7 @@ func TestTwinsSortWordsAlike(t *testing.T) {
 				t.Fatalf("%s, vectors %v: %d words are out of order", how, processor.HasCompress, n)
 			}
 		}
-		keytest.BothWays(func() { check("as usual", new(wordSorter).sort) })
+		keytest.BothWays(func() { check("as usual", new(WordSorter).Sort) })
 		if processor.HasCompress {
 			check("with one level", func(words, spare []Word) { quicksort(words, spare, words, 1) })
 		}

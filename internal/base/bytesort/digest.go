@@ -42,7 +42,7 @@ func (d *digester) start(first string) {
 
 // choose takes as many of the varying bits as a digest holds, and reports whether they are new.
 func (d *digester) choose() (changed bool) {
-	top, bottom := 64, bits.Len64(uint64(d.indexMask))
+	top, bottom := 64, bits.Len64(d.indexMask)
 	for i, mask := range &d.varying {
 		if bits.OnesCount64(mask) > top-bottom {
 			mask = leadingOnes(mask, top-bottom)
@@ -101,7 +101,7 @@ func (d *digester) digest(words []Word, entries []Entry) {
 		d.varying[2] |= w[2] ^ d.first[2]
 		d.varying[3] |= w[3] ^ d.first[3]
 		for _, f := range fields {
-			old |= Word(bits.RotateLeft64(w[f.word%4]&f.mask, int(f.turn)))
+			old |= bits.RotateLeft64(w[f.word%4]&f.mask, int(f.turn))
 		}
 		words[i] = old
 	}

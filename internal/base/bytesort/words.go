@@ -1,6 +1,7 @@
 package bytesort
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -18,14 +19,15 @@ const (
 	narrowDigit = 6
 )
 
-// wordSorter sorts distinct words: by quicksort where there is AVX-512, and elsewhere
+// WordSorter sorts words: by quicksort where there is AVX-512, and elsewhere
 // by radix, most significant digit first.
-type wordSorter struct {
+type WordSorter struct {
 	// counts is a stack of the bucket tables of the radix passes in progress.
 	counts []uint32
 }
 
-func (s *wordSorter) sort(words, spare []Word) {
+// Sort orders words, and overwrites spare.
+func (s *WordSorter) Sort(words, spare []Word) {
 	switch {
 	case len(words) > networkWords && slices.IsSorted(words):
 	case processor.HasCompress:
@@ -43,8 +45,15 @@ func quicksort(from, other, home []Word, levels int) {
 			slices.Sort(home)
 			return
 		}
-		n := partitionVector(other, from, pivot(from))
-		quicksort(other[:n], from[:n], home[:n], levels-1)
+		p := pivot(from)
+		n := partitionVector(other, from, p)
+		if n > 0 {
+			quicksort(other[:n], from[:n], home[:n], levels-1)
+		} else if p < math.MaxUint64 {
+			// The pivot is the least word, and its copies are in order.
+			n = partitionVector(other, from, p+1)
+			copy(home, other[:n])
+		}
 		from, other, home = other[n:], from[n:], home[n:]
 	}
 	networkVector(home, from)
@@ -66,7 +75,7 @@ func pivot(words []Word) Word {
 }
 
 // radix orders from into home, which is either from or other.
-func (s *wordSorter) radix(from, other, home []Word) {
+func (s *WordSorter) radix(from, other, home []Word) {
 	if len(from) <= fewWords {
 		insertWords(home, from)
 		return
@@ -75,7 +84,11 @@ func (s *wordSorter) radix(from, other, home []Word) {
 	for _, w := range from {
 		varying |= w ^ from[0]
 	}
-	top := bits.Len64(uint64(varying))
+	if varying == 0 {
+		copy(home, from)
+		return
+	}
+	top := bits.Len64(varying)
 	width := min(top, widestDigit, max(narrowDigit, bits.Len(uint(len(from)))))
 	base := len(s.counts)
 	s.counts = append(s.counts, make([]uint32, 1<<width)...)

@@ -14,6 +14,12 @@ next:
 	SHRQ $1, BX
 	PREFETCHT0 (AX)(BX*1)
 	ADDQ $16, SI
+	CMPQ BX, $64
+	JLS  test
+	SHRQ $1, BX
+	ADDQ BX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 (AX)(BX*2)
 
 test:
 	DECQ CX

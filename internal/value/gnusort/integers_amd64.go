@@ -11,3 +11,14 @@ func plainKeysVector(keys []string, slots [][integerRoom]byte, lines []string, f
 //
 //go:noescape
 func printPlainVector(keys []string, rooms []LineRoom, flip uint64, lineEnd byte) int
+
+// parseWordsVector is Integers.Parse for one record or more, and may stop at any.
+//
+//go:noescape
+func parseWordsVector(words []uint64, records []string, flip uint64, lineEnd byte) int
+
+// printWordsVector prints the leading words, of one or more, that have up to 16 digits.
+// dst has longestInteger bytes for each.
+//
+//go:noescape
+func printWordsVector(dst []byte, words []uint64, flip uint64, lineEnd byte) (n, size int)
