@@ -119,8 +119,13 @@ func (s *summer) Singles(args []*column.Vector, n int) []string {
 }
 
 func (s *summer) Merge(groups []uint32, states []string) {
-	for i, group := range groups {
-		count, state := uint64(1), states[i]
+	for i := 0; i < len(groups); i++ {
+		if !s.mean {
+			if i += decimal.AddEncodedRun(s.sums, groups[i:], states[i:]); i == len(groups) {
+				return
+			}
+		}
+		group, count, state := groups[i], uint64(1), states[i]
 		if s.mean {
 			count, state = uvarint(state)
 		}

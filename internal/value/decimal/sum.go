@@ -3,6 +3,7 @@ package decimal
 import (
 	"math/big"
 	"math/bits"
+	"mrx/internal/base/word"
 )
 
 // Sum adds up and counts numbers exactly in 128 bits. It holds no pointers, and
@@ -160,6 +161,35 @@ func (s *Sum) AddEncoded(encoded string, count uint64) (excess Num, rest string)
 		return Num{}, rest
 	}
 	return s.Add(n, count), rest
+}
+
+// AddEncodedRun is AddEncoded with a count of one, for as long as each number is short
+// and has the scale of its sum. It advances the texts past those, and returns how many.
+//
+//go:noinline
+func AddEncodedRun(sums []Sum, groups []uint32, encoded []string) int {
+	encoded = encoded[:len(groups)]
+	for i, group := range groups {
+		s, text := &sums[group], encoded[i]
+		tag := uint64(text[0])
+		coef, scale, size := int64(tag-tagTiny), uint64(0), 1
+		if tag < tagTiny {
+			if size = int(2 + tag%8); tag < tagShort || size > 8 {
+				return i
+			}
+			zigzag := word.Load(text) << ((64 - 8*size) & 63) >> ((72 - 8*size) & 63)
+			coef, scale = int64(zigzag>>1)^-int64(zigzag&1), (tag-tagShort)/8
+		}
+		tally := s.tally
+		if tally == 0 {
+			tally = scale
+		}
+		if tally&scaleMask != scale {
+			return i
+		}
+		s.value, s.tally, encoded[i] = s.value.add(widen(coef)), tally+countOne, text[size:]
+	}
+	return len(groups)
 }
 
 // WideSum adds up numbers of any size in place. Its zero value is zero.
