@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"mrx/internal/base/simd"
@@ -134,9 +133,9 @@ func (e *Encoder) spell(cells []string, i int, v *column.Vector, from int) {
 	// Cells that outgrow the text leave the earlier ones valid in the old one.
 	text := e.batch.text
 	for row := 0; row < len(cells); row++ {
-		if v.Type == column.Number && !e.sepInNumbers && isShortWhole(v.Num[from+row]) {
+		if v.Type == column.Number && !e.sepInNumbers {
 			var done int
-			done, text = spellWhole(cells[row:], v.Num[from+row:], text)
+			done, text = decimal.SpellRun(cells[row:], v.Num[from+row:], text)
 			if row += done; row == len(cells) {
 				break
 			}
@@ -146,26 +145,4 @@ func (e *Encoder) spell(cells []string, i int, v *column.Vector, from int) {
 		cells[row] = word.String(text[start:])
 	}
 	e.batch.text = text
-}
-
-func isShortWhole(number decimal.Num) bool {
-	n, scale, small := number.Small()
-	return small && scale == 0 && uint64(n) < 1e8
-}
-
-// spellWhole fills cells for as long as the numbers are short and whole, and says how far it came.
-func spellWhole(cells []string, numbers []decimal.Num, text []byte) (done int, _ []byte) {
-	start := len(text)
-	text = slices.Grow(text, 8*len(cells))[:start+8*len(cells)]
-	for row, number := range numbers[:len(cells)] {
-		if !isShortWhole(number) {
-			return row, text[:start+8*row]
-		}
-		n, _, _ := number.Small()
-		digits, count := shortDigits(uint64(n))
-		slot := text[start+8*row:][:8]
-		binary.LittleEndian.PutUint64(slot, digits)
-		cells[row] = word.String(slot[:count])
-	}
-	return len(cells), text
 }

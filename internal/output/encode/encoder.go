@@ -4,7 +4,6 @@ package encode
 
 import (
 	"cmp"
-	"math/bits"
 	"strings"
 	"time"
 
@@ -133,12 +132,7 @@ func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to in
 		for i, v := range cols {
 			switch v.Type {
 			case column.Number:
-				if n, scale, ok := v.Num[row].Small(); ok && scale == 0 && uint64(n) < 1e8 {
-					digits, count := shortDigits(uint64(n))
-					dst = appendWord(dst, digits, count)
-				} else {
-					dst = v.Num[row].Append(dst)
-				}
+				dst = v.Num[row].Append(dst)
 			case column.Time:
 				dst = timestamp.Append(dst, v.Num[row], e.zone)
 			case column.Mixed:
@@ -160,21 +154,6 @@ func (e *Encoder) appendDelimited(dst []byte, cols []*column.Vector, from, to in
 		}
 	}
 	return dst
-}
-
-// fourDigits has the values of the digits of each number below 10,000, the first in the lowest byte.
-var fourDigits = func() (table [1e4]uint32) {
-	for n := 1; n < len(table); n++ {
-		table[n] = table[n/10]>>8 | uint32(n%10)<<24
-	}
-	return table
-}()
-
-// shortDigits spells n, which is below 10^8, as the first bytes of a word.
-func shortDigits(n uint64) (digits uint64, count int) {
-	w := uint64(fourDigits[uint32(n)/1e4]) | uint64(fourDigits[uint32(n)%1e4])<<32
-	zeros := bits.TrailingZeros64(w|1<<56) / 8
-	return (w | '0'*lowBits) >> (zeros * 8 & 63), 8 - zeros
 }
 
 // appendLead appends what stands before the cell of column i.

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/big"
 	"math/bits"
+	"mrx/internal/base/word"
 	"slices"
 	"strconv"
 )
@@ -83,12 +84,7 @@ func (n Num) appendScaled(dst []byte) []byte {
 // appendShort prints up to eight digits a word at a time. It may write to any of
 // the 16 bytes after dst.
 func appendShort(dst []byte, m uint64, scale int) []byte {
-	fours := m/1e4 | m%1e4<<32
-	hundreds := fours * 10486 >> 20 & 0x7f_0000_007f
-	twos := hundreds | (fours-100*hundreds)<<16
-	tens := twos * 103 >> 10 & 0x000f_000f_000f_000f
-	digits := tens | (twos-10*tens)<<8
-
+	digits := spread(m)
 	skipped := min(bits.TrailingZeros64(digits)/8, 7-scale)
 	digits |= '0' * eachByte
 	room := dst[len(dst) : len(dst)+16]
@@ -99,4 +95,56 @@ func appendShort(dst []byte, m uint64, scale int) []byte {
 	}
 	binary.LittleEndian.PutUint64(room[whole:], digits>>(8*(8-scale)&63)<<8|'.')
 	return dst[:len(dst)+whole+1+scale]
+}
+
+// spread gives each of the eight digits of m a byte, the first lowest.
+func spread(m uint64) uint64 {
+	high := m * 109951163 >> 40 // m / 1e4
+	fours := high | (m-1e4*high)<<32
+	hundreds := fours * 10486 >> 20 & 0x7f_0000_007f
+	twos := hundreds | (fours-100*hundreds)<<16
+	tens := twos * 103 >> 10 & 0x000f_000f_000f_000f
+	return tens | (twos-10*tens)<<8
+}
+
+// SpellRun sets the leading cells to what Append gives for their numbers, as far as
+// those have up to sixteen digits, eight of them after the point. The cells are views of
+// text, which it extends.
+func SpellRun(cells []string, numbers []Num, text []byte) (done int, _ []byte) {
+	// A slot has a place for the sign, the digits and the point. Writes may go eight bytes further.
+	const slotSize, zeros = 1 + 16 + 1, '0' * eachByte
+	at := len(text)
+	text = slices.Grow(text, slotSize*len(cells)+8)
+	text, numbers = text[:cap(text)], numbers[:len(cells)]
+	first := spellWholes(cells, numbers, text[at:])
+	at += 8 * first
+	for row := first; row < len(numbers); row++ {
+		n, slot := &numbers[row], (*[slotSize + 8]byte)(text[at:])
+		m, scale := magnitude(n.coef), int(n.scale)
+		if n.form != formSmall || m >= 1e16 || uint(scale) > 8 {
+			return row, text[:at]
+		}
+		if uint64(n.coef) < 1e8 && scale == 0 {
+			digits := spread(m)
+			binary.LittleEndian.PutUint64(slot[:], digits|zeros)
+			cells[row], at = word.String(slot[bits.TrailingZeros64(digits|1<<56)/8:8]), at+8
+			continue
+		}
+		high, low := spread(m/1e8), spread(m%1e8)
+		binary.LittleEndian.PutUint64(slot[1:], high|zeros)
+		binary.LittleEndian.PutUint64(slot[9:], low|zeros)
+		point := 17 - scale
+		slot[point] = '.'
+		binary.LittleEndian.PutUint64(slot[point+1:], (low|zeros)>>((64-8*scale)&63))
+
+		leading := bits.TrailingZeros64(high) / 8
+		leading += leading / 8 * (bits.TrailingZeros64(low) / 8)
+		start, end := min(1+leading, point-1), slotSize-bits.LeadingZeros64(low)/8
+		if end <= point+1 {
+			end = point
+		}
+		slot[start-1] = '-'
+		cells[row], at = word.String(slot[start+int(n.coef>>63):end]), at+slotSize
+	}
+	return len(cells), text[:at]
 }

@@ -7,3 +7,5 @@ func parseRun(dst []Num, src []string, mark byte) int { return parseRunPortable(
 func addRun(sums []Sum, groups []uint32, values []Num) int {
 	return addRunPortable(sums, groups, values)
 }
+
+func spellWholes([]string, []Num, []byte) int { return 0 }
