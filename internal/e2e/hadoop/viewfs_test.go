@@ -18,8 +18,8 @@ func TestHadoopEngineWithViewFSAsDefault(t *testing.T) {
 	mrxtest.Must(t, os.Rename(conf+"/core-site.xml", conf+"/plain.xml"))
 	site := []byte(`<configuration xmlns:xi="http://www.w3.org/2001/XInclude"><xi:include href="plain.xml"/>`)
 	for name, value := range map[string]string{
-		"fs.defaultFS": "viewfs://corp", "root": root,
-		"fs.viewfs.mounttable.corp.link./data": directory, "fs.viewfs.mounttable.corp.link./user": "${root}/user", "fs.viewfs.mounttable.corp.link./tmp": "${root}/tmp",
+		"fs.defaultFS":                         "viewfs://corp",
+		"fs.viewfs.mounttable.corp.link./data": directory, "fs.viewfs.mounttable.corp.link./user": root + "/user", "fs.viewfs.mounttable.corp.link./tmp": root + "/tmp",
 	} {
 		site = fmt.Appendf(site, "<property><name>%s</name><value>%s</value></property>", name, value)
 	}
