@@ -100,7 +100,7 @@ func (c *cutting) isPlaced(ctx context.Context, file File) bool {
 		return false
 	}
 	// An archive of Parquet may have to be spooled.
-	return c.side.Rules.First.Format != job.Parquet || !c.isPacked(ctx, file, c.side.Rules)
+	return c.side.First.Format != job.Parquet || !c.isPacked(ctx, file, c.side.Rules)
 }
 
 // addByBlocks cuts a file for which isPlaced holds.

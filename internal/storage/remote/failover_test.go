@@ -49,8 +49,8 @@ func useSite(t *testing.T, dir string, properties map[string]string) {
 		site = fmt.Appendf(site, "<property><name>%s</name><value>%s</value></property>", name, value)
 	}
 	must(t, os.CopyFS(dir, os.DirFS(os.Getenv("HADOOP_CONF_DIR"))))
-	must(t, os.Remove(dir+"/hdfs-site.xml"))
-	must(t, os.WriteFile(dir+"/core-site.xml", append(site, "</configuration>"...), 0o666))
+	site = append(site, "</configuration>"...)
+	must(t, errors.Join(os.WriteFile(dir+"/core-site.xml", site, 0o666), os.WriteFile(dir+"/hdfs-site.xml", site, 0o666)))
 	t.Setenv("HADOOP_CONF_DIR", dir)
 }
 

@@ -66,7 +66,7 @@ func Here() Machine {
 }
 
 // Blocks returns a file's blocks in order. It returns none if the file is not in HDFS,
-// is erasure-coded or encrypted, or cannot be looked up at once: whoever reads it will say why.
+// is erasure-coded, or cannot be looked up at once: whoever reads it will say why.
 func Blocks(ctx context.Context, url string) []Block {
 	s, at, err := reach(url)
 	c, isHDFS := s.(*cluster)
@@ -83,10 +83,12 @@ func Blocks(ctx context.Context, url string) []Block {
 }
 
 func (s *session) blocks(name string) (blocks []Block, _ error) {
-	// To open an encrypted file, the library would call on the key server without a login.
 	info, err := s.Stat(name)
-	if err != nil || statusOf(info).GetEcPolicy() != nil || statusOf(info).GetFileEncryptionInfo() != nil {
+	if err != nil || isErasureCoded(info) {
 		return nil, err
+	}
+	if statusOf(info).GetFileEncryptionInfo() != nil {
+		name = rawRoot + name // or the library would call on the key server
 	}
 	opened, err := s.Open(name)
 	if err != nil {
