@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/colinmarc/hdfs/v2"
+	"golang.org/x/sync/semaphore"
 
 	"mrx/internal/storage/kerberos"
 	"mrx/internal/storage/sasl"
@@ -49,7 +50,7 @@ func (c *cluster) logIn(token *hdfs.Token) (err error) {
 	if l.least, err = c.site.weakest("hadoop.rpc.protection"); err != nil {
 		return err
 	}
-	c.login = l
+	c.login, c.delegation.turn = l, semaphore.NewWeighted(1)
 	if file := os.Getenv("HADOOP_TOKEN_FILE_LOCATION"); token == nil && file != "" {
 		credentials, err := hdfs.LoadCredentialsFile(file)
 		if err != nil {

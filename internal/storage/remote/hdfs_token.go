@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
+	"golang.org/x/sync/semaphore"
 )
 
 // A delegation token stands for the user at one cluster until it is cancelled. It is
@@ -18,7 +18,7 @@ import (
 
 // delegation is the token that this process has asked a cluster for.
 type delegation struct {
-	mu           sync.Mutex
+	turn         *semaphore.Weighted // a lock that Ctrl-C need not wait for
 	token        *hdfs.Token
 	stopRenewing context.CancelFunc
 }
@@ -29,8 +29,10 @@ func (c *cluster) token(ctx context.Context) (*hdfs.Token, error) {
 		return c.login.token, nil
 	}
 	d := &c.delegation
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	if d.turn.Acquire(ctx, 1) != nil {
+		return nil, context.Cause(ctx)
+	}
+	defer d.turn.Release(1)
 	if d.token != nil {
 		return d.token, nil
 	}
@@ -53,25 +55,22 @@ func (c *cluster) token(ctx context.Context) (*hdfs.Token, error) {
 
 // keepRenewed renews a token halfway to each expiry, which only a renewal tells.
 func (c *cluster) keepRenewed(ctx context.Context, token *hdfs.Token) {
-	const shortestPause = time.Second
-	var expiry time.Time
-	for pause := shortestPause; ; pause = max(time.Until(expiry)/2, shortestPause) {
+	const shortestPause, afterFailure = time.Second, time.Minute
+	for pause := shortestPause; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(pause):
 		}
+		pause = afterFailure
 		// If this keeps failing, whoever uses the token will say that it has expired.
 		_ = c.do(ctx, func(client *hdfs.Client) error {
-			next, err := client.RenewDelegationToken(token)
+			expiry, err := client.RenewDelegationToken(token)
 			if err == nil {
-				expiry = next
+				pause = max(time.Until(expiry)/2, shortestPause)
 			}
 			return err
 		})
-		if time.Now().After(expiry) {
-			expiry = time.Now().Add(2 * time.Minute)
-		}
 	}
 }
 
@@ -87,9 +86,13 @@ func CancelTokens() error {
 }
 
 func (c *cluster) cancelToken() error {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), cleanupLimit, errors.New("the NameNode does not answer"))
+	defer cancel()
 	d := &c.delegation
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	if d.turn.Acquire(ctx, 1) != nil {
+		return nil //nolint:nilerr // the NameNode has still not given one
+	}
+	defer d.turn.Release(1)
 	token := d.token
 	if token == nil {
 		return nil
@@ -102,8 +105,6 @@ func (c *cluster) cancelToken() error {
 		return err
 	}
 	defer bearer.dropIdle()
-	ctx, cancel := context.WithTimeoutCause(context.Background(), cleanupLimit, errors.New("the NameNode does not answer"))
-	defer cancel()
 	return bearer.do(ctx, func(client *hdfs.Client) error { return client.CancelDelegationToken(token) })
 }
 

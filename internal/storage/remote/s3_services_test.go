@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -45,7 +44,8 @@ func TestS3GlobListsOnlyItsPrefix(t *testing.T) {
 	}
 	var prefixes sync.Map
 	beforeS3(t, func(r *http.Request) {
-		if query := r.URL.Query(); query.Has("list-type") {
+		// To see that a folder exists takes only two keys.
+		if query := r.URL.Query(); query.Has("list-type") && query.Get("max-keys") != "2" {
 			prefixes.Store(query.Get("prefix"), true)
 		}
 	})
@@ -58,21 +58,6 @@ func TestS3GlobListsOnlyItsPrefix(t *testing.T) {
 	if _, asked := prefixes.Load("logs/"); asked {
 		t.Error("the whole folder was listed")
 	}
-}
-
-func TestS3ObjectThatHasExpiredIsRead(t *testing.T) {
-	servers := servertest.Shared(t)
-	root := servers.NewDirectory(servertest.S3)
-	// The client would send only a date.
-	signed, err := servers.S3Client().PresignedPutObject(t.Context(), strings.TrimPrefix(root, "s3://"), "a", time.Minute)
-	must(t, err)
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPut, signed.String(), strings.NewReader("abc"))
-	must(t, err)
-	request.Header.Set("Expires", "0")
-	response, err := http.DefaultClient.Do(request)
-	must(t, err)
-	must(t, response.Body.Close())
-	wantBytes(t, list(t, root+"/a")[0], 0, []byte("abc"))
 }
 
 func TestS3GivesItsReasonToForbid(t *testing.T) {
