@@ -33,7 +33,7 @@ func readProfile() (profile, error) {
 			continue
 		}
 		if err := p.read(name, 0); err != nil {
-			return nil, fmt.Errorf("Kerberos's configuration: %w", err)
+			return nil, fmt.Errorf("in Kerberos's configuration, %w", err)
 		}
 	}
 	return p, nil
