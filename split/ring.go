@@ -47,9 +47,6 @@ func (r *ring) divide(size int) {
 // longest is the largest that a buffer gets.
 func (r *ring) longest() int { return min(r.room/2, int(memory.LongestRecord)) }
 
-// backlogged reports whether every thread has a chunk.
-func (r *ring) backlogged() bool { return r.made-len(r.idle) >= r.count-spareChunks }
-
 // take waits for a buffer with more room than held, which is less than longest.
 func (r *ring) take(ctx context.Context, held int) (*chunkBuffer, error) {
 	if held >= r.size {

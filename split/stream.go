@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"time"
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
@@ -130,13 +131,16 @@ func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, 
 	var carried []byte
 	// Small chunks at first set every thread to work, and show results, early.
 	step := min(size, firstChunk)
+	started, reading := time.Now(), time.Duration(0)
 	for continues := false; ; {
 		buffer, err := buffers.take(ctx, len(carried))
 		if err != nil {
 			return err
 		}
 		data := buffer.data[:min(len(carried)+max(step, len(carried)), len(buffer.data))]
+		before := time.Now()
 		data, whole := s.fillChunk(data, copy(data, carried), cutter)
+		reading += time.Since(before)
 		drained := len(s.buffer) == 0 && s.err != nil
 		chunk := &Chunk{Data: data, Layout: s.layout, Last: drained && s.err == io.EOF, release: func() { buffers.give(buffer) }}
 		if chunk.Last {
@@ -158,7 +162,8 @@ func (s *stream) cut(ctx context.Context, buffers *ring, rules Rules, size int, 
 			return nil
 		}
 		offset, continues = offset+int64(len(chunk.Data)), true
-		if step < usualChunk || buffers.backlogged() || int64(step) < offset/streamPerChunk {
+		tasksLag := time.Since(started) > reading*3/2
+		if step < usualChunk || tasksLag || int64(step) < offset/streamPerChunk {
 			step = min(2*step, size)
 		}
 		switch {
