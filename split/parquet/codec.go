@@ -22,7 +22,6 @@ var errPageSize = errors.New("it does not unpack to the size that its header giv
 type decompressor struct {
 	room   *room
 	stored []byte // a page as it is in the file
-	gzip   *inflate.GzipReader
 	// brotliRoom is what has been set aside for brotli's window.
 	brotliRoom int
 	brotli     *brotli.Reader
@@ -47,7 +46,7 @@ func (d *decompressor) unpack(codec format.CompressionCodec, page, src []byte) (
 	case format.Zstd:
 		n, err = zstd.Decode(page, src)
 	case format.Gzip:
-		n, err = d.unpackGzip(page, src)
+		n, err = readAll(page, inflate.NewGzipReader(bytes.NewReader(src)))
 	case format.Brotli:
 		if err := d.reserveBrotli(len(page)); err != nil {
 			return err
@@ -71,14 +70,6 @@ func (d *decompressor) unpack(codec format.CompressionCodec, page, src []byte) (
 		return damaged("a page in %v: %w", codec, err)
 	}
 	return nil
-}
-
-func (d *decompressor) unpackGzip(page, src []byte) (int, error) {
-	if d.gzip == nil {
-		d.gzip = new(inflate.GzipReader)
-	}
-	d.gzip.Reset(bytes.NewReader(src))
-	return readAll(page, d.gzip)
 }
 
 // reserveBrotli allows for a window that doubles until it holds the page.

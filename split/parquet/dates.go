@@ -54,4 +54,3 @@ func appendDate(dst []byte, days int64) []byte {
 	return append(dst, digit(year/1000), digit(year/100), digit(year/10), digit(year), '-',
 		digit(int(month)/10), digit(int(month)), '-', digit(day/10), digit(day))
 }
-

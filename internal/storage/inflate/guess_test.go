@@ -13,7 +13,7 @@ import (
 
 // readGuessing reads as if helpers had come first to every chunk. It returns the number of tokens that they gave.
 func readGuessing(packed []byte) (data []byte, guessed int, err error) {
-	z := NewSharedGzipReader(bytes.NewReader(packed), 1<<30, 3)
+	z := NewSharedGzipReader(bytes.NewReader(packed), 1<<30, 3).(*gzipReader)
 	z.chunks.queue.Helpers = 0
 	for z.chunks.sourceErr == nil {
 		z.chunks.depth++

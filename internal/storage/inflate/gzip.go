@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"hash/crc32"
 	"io"
+	"sync"
 )
 
 // damage says how data breaks the format.
@@ -34,53 +35,59 @@ const (
 	reservedFlags = 0xe0
 )
 
-// GzipReader is what NewGzipReader returns. Its zero value is ready for Reset.
-type GzipReader struct {
+// archive is the state of reading one.
+type archive struct {
 	decoder
 	started  bool // a member has been seen
 	inMember bool
 	// crc and size are of the member's header while that is read, then of its data.
 	crc, size uint32
 	pending   []byte
-	err       error
+}
+
+// archives spares each of many small ones the fresh pages of its buffers.
+var archives = sync.Pool{New: func() any { return new(archive) }}
+
+// gzipReader gives its archive back when that has ended, so it needs no closing.
+type gzipReader struct {
+	*archive
+	err error
 }
 
 // NewGzipReader returns the data of every gzip member in r, in about 400 KB of
 // memory. Zeros after a member are passed over. A member's checksum and size
 // are checked at its end, so the data can be trusted only once io.EOF is seen.
 // The error for data that is cut short wraps io.ErrUnexpectedEOF.
-func NewGzipReader(r io.Reader) *GzipReader {
-	z := new(GzipReader)
-	z.Reset(r)
-	return z
-}
+func NewGzipReader(r io.Reader) io.Reader { return newGzipReader(r, nil) }
 
 // NewSharedGzipReader is NewGzipReader for up to so many threads, which read ahead
 // within room bytes. It need not be closed: what they have begun ends within milliseconds.
-func NewSharedGzipReader(r io.Reader, room, threads int) *GzipReader {
+func NewSharedGzipReader(r io.Reader, room, threads int) io.Reader {
 	chunks := newChunks(r, room, threads)
 	// A second thread has enough to do with the output.
 	if threads < 3 || chunks.depth < 2 {
 		return NewGzipReader(r)
 	}
-	z := new(GzipReader)
-	z.in.r, z.chunks = chunks, chunks
-	return z
+	return newGzipReader(chunks, chunks)
 }
 
-// Reset starts on another archive, on one thread.
-func (z *GzipReader) Reset(r io.Reader) {
-	z.in.r, z.in.err, z.in.bit, z.in.end = r, nil, 0, 0
-	z.runs, z.chunks, z.guessed = nil, nil, false
-	z.started, z.inMember, z.pending, z.err = false, false, nil, nil
+func newGzipReader(r io.Reader, chunks *chunks) *gzipReader {
+	z := archives.Get().(*archive)
+	z.in.r, z.in.err, z.in.passed, z.in.bit, z.in.end = r, nil, 0, 0, 0
+	z.chunks, z.guessed, z.started, z.inMember = chunks, false, false, false
+	return &gzipReader{archive: z}
 }
 
-func (z *GzipReader) Read(p []byte) (int, error) {
-	for len(z.pending) == 0 {
-		if z.err != nil {
-			return 0, z.err
+func (z *gzipReader) Read(p []byte) (int, error) {
+	for z.err == nil && len(z.pending) == 0 {
+		if z.err = z.advance(); z.err != nil {
+			z.in.r, z.chunks, z.runs = nil, nil, nil
+			archives.Put(z.archive)
+			z.archive = nil
 		}
-		z.err = z.advance()
+	}
+	if z.err != nil {
+		return 0, z.err
 	}
 	n := copy(p, z.pending)
 	z.pending = z.pending[n:]
@@ -88,7 +95,7 @@ func (z *GzipReader) Read(p []byte) (int, error) {
 }
 
 // advance takes one step through the input, and may leave data pending.
-func (z *GzipReader) advance() (err error) {
+func (z *archive) advance() (err error) {
 	var data []byte
 	switch {
 	case !z.inMember:
@@ -112,7 +119,7 @@ func (z *GzipReader) advance() (err error) {
 	return err
 }
 
-func (z *GzipReader) readHeader() error {
+func (z *archive) readHeader() error {
 	if z.started && !z.skipZeros() {
 		return io.EOF
 	}
@@ -149,7 +156,7 @@ func (z *GzipReader) readHeader() error {
 }
 
 // skipZeros passes over padding, and reports whether anything follows.
-func (z *GzipReader) skipZeros() bool {
+func (z *archive) skipZeros() bool {
 	for {
 		data := z.in.bytes()
 		rest := bytes.TrimLeft(data, "\x00")
@@ -161,7 +168,7 @@ func (z *GzipReader) skipZeros() bool {
 }
 
 // skipHeader passes over n bytes of a header, or overruns the input.
-func (z *GzipReader) skipHeader(n int) {
+func (z *archive) skipHeader(n int) {
 	for n > 0 {
 		data := z.in.bytes()
 		if len(data) == 0 {
@@ -176,7 +183,7 @@ func (z *GzipReader) skipHeader(n int) {
 }
 
 // skipHeaderText passes over a text that ends with a zero.
-func (z *GzipReader) skipHeaderText() {
+func (z *archive) skipHeaderText() {
 	for {
 		data := z.in.bytes()
 		if end := bytes.IndexByte(data, 0); end >= 0 || len(data) == 0 {
@@ -187,7 +194,7 @@ func (z *GzipReader) skipHeaderText() {
 	}
 }
 
-func (z *GzipReader) readTrailer() error {
+func (z *archive) readTrailer() error {
 	z.in.alignToByte()
 	z.inMember = false
 	switch crc, size := z.in.take(32), z.in.take(32); {

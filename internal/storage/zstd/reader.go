@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -99,10 +100,13 @@ type reader struct {
 	queue    ahead.Queue[*task]
 	depth    int // the number of blocks that may be parsed and not yet executed
 	idle     []*task
-	parseErr error // follows the queue's last block
+	parseErr error            // follows the queue's last block
+	small    *[smallRing]byte // the window at first
 	pending  []byte
 	err      error
 }
+
+var smallRings = sync.Pool{New: func() any { return new([smallRing]byte) }}
 
 // NewReader returns the data of every frame in source, which should be buffered. A
 // window beyond room gives a *memory.ShortError; besides it, one thread takes under
@@ -176,14 +180,16 @@ func (r *reader) makeRoom(f frame) {
 		return
 	}
 	// A small archive from a pipe declares a large window all the same.
-	size := f.ringSize()
-	if r.at == 0 {
-		size = min(size, smallRing)
+	if r.buffer == nil {
+		if r.small == nil {
+			r.small = smallRings.Get().(*[smallRing]byte)
+		}
+		r.buffer = r.small[:]
+		return
 	}
-	memory.Expect(memory.Size(size))
-	small := r.buffer
-	r.buffer = make([]byte, size)
-	copy(r.buffer, small)
+	memory.Expect(memory.Size(f.ringSize()))
+	r.buffer = make([]byte, f.ringSize())
+	copy(r.buffer, r.small[:])
 }
 
 // Close waits for the blocks that are being decoded.
@@ -191,6 +197,9 @@ func (r *reader) Close() error {
 	for _, t := range append(r.idle, r.queue.Drop()...) {
 		blocks.Put(t.block)
 	}
-	r.idle, r.pending, r.err = nil, nil, io.ErrClosedPipe
+	if r.small != nil {
+		smallRings.Put(r.small)
+	}
+	r.idle, r.small, r.pending, r.err = nil, nil, nil, io.ErrClosedPipe
 	return nil
 }
