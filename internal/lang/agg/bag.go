@@ -19,12 +19,16 @@ type Spool interface {
 // the others in a spool.
 type bag struct {
 	held     []byte
+	starts   []int // of some packs in held
 	spool    Spool
 	newSpool func() Spool
 }
 
 func (b *bag) add(pack string) {
 	if len(b.held)+len(pack) <= cap(b.held) {
+		if len(b.held) >= startSpacing*len(b.starts) && pack != "" {
+			b.starts = append(b.starts, len(b.held))
+		}
 		b.held = append(b.held, pack...)
 		return
 	}
@@ -38,7 +42,7 @@ func (b *bag) reset() {
 	if b.spool != nil {
 		b.spool.Drop()
 	}
-	b.held, b.spool = b.held[:0], nil
+	b.held, b.starts, b.spool = b.held[:0], b.starts[:0], nil
 }
 
 // workspace is the memory in which a task's reducers work on a group's values, one reducer at a time.

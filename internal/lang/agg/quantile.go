@@ -79,12 +79,15 @@ func newSelector(r *memory.Region, room int) selector {
 // was found on the way, and otherwise missing.
 func (s *selector) find(b *bag, rankIn func(count uint64) uint64) (found, next decimal.Num, _ error) {
 	s.prefix, s.low, s.high = s.prefix[:0], 0, math.MaxUint64
-	var rank uint64
+	before, bracketed := s.bracket(b, rankIn)
+	rank := s.rank - before
 	for first := true; ; first = false {
-		if err := s.survey(b); err != nil || s.count == 0 {
-			return found, next, err
+		if !first || !bracketed {
+			if err := s.survey(b); err != nil || s.count == 0 {
+				return found, next, err
+			}
 		}
-		if first {
+		if first && !bracketed {
 			rank = rankIn(s.count)
 			s.rank = rank
 		}
