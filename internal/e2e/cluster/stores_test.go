@@ -79,6 +79,13 @@ func testPeersWrite(t *testing.T, servers servertest.Set, server servertest.Serv
 	check(s, url, 2)
 
 	url = servers.NewDirectory(server)
+	s.succeed(s.mrx("run --map l=line() --order l --partition-by a=substr(l,3,1),b=substr(l,4,1) --to parquet --local-peers 2 in -o " + url + "/out"))
+	mrxtest.SameText(t, "folders", s.print("run --map l --bare "+url+"/out"), sorted)
+	if n, shipped := look(url).files(), s.stats().Shipped; n != 20+1 || shipped != 0 {
+		t.Errorf("the store has %d files for 20 folders, and %d bytes crossed the coordinator", n, shipped)
+	}
+
+	url = servers.NewDirectory(server)
 	s.expect(mrxtest.RunToEnd(t, s.Job("run", "--reduce", "sum(line())", "in", "--parts", "2", "-o", url+"/out")), "", "")
 	if n := look(url).files(); n != 0 {
 		t.Errorf("a failed job has left %d files", n)
