@@ -17,6 +17,7 @@ cd "$work"
 
 # timed NAME ARGUMENT...: runs the job, and adds its processor and wall seconds to NAME.
 timed() {
+  rm -f got
   local TIMEFORMAT='%U %S %R'
   { time "$mrx" "${job[@]}" "${@:2}" in 2>&3; } 3>&2 2>&1 | awk '{ print $1 + $2, $3 }' >>"$1.times"
 }
@@ -26,7 +27,7 @@ kill_at_nine_tenths() {
   local ticks stat
   ticks=$(tail -1 first.times | awk -v hz="$(getconf CLK_TCK)" '{ print int($1 * hz * 0.9) }')
   while :; do # until one has not finished first
-    rm -rf kept
+    rm -rf kept got
     "$mrx" "${job[@]}" --checkpoint kept -o got in &
     while read -ra stat <"/proc/$!/stat" && [[ ${stat[2]} != Z ]] && ((stat[13] + stat[14] < ticks)); do sleep 0.005; done
     kill -KILL $! || true
@@ -41,22 +42,24 @@ row() {
 
 # measure WHAT SHAPE EXTENSION ARGUMENT...
 measure() {
-  local job=("${@:4}") day
+  local job=("${@:4}")
   rm -rf in ./*.times
   mkdir in
-  ./gen -mb "$mb" "$2" >"in/20.$3"
-  for day in {01..19}; do cp "in/20.$3" "in/$day.$3"; done
+  ./gen -mb $((20 * mb)) "$2" >all
+  split -n l/20 --numeric-suffixes=1 --additional-suffix=".$3" all in/
+  if [[ $3 == csv ]]; then sed -i "1i $(head -1 all)" in/{02..20}.csv; fi
+  rm all
   sync
   for _ in 1 2 3; do
     sleep 2 # the files must have rested
-    rm -rf kept
+    rm -rf kept want
     timed whole -o want
     timed first --checkpoint kept -o got
     cmp want got
     kill_at_nine_tenths
     timed resumed --checkpoint kept -o got
     cmp want got
-    cp "in/01.$3" new && mv new "in/20.$3"
+    cp "in/20.$3" new && mv new "in/20.$3"
     sleep 2
     timed daily --checkpoint kept -o got
     cmp want got
