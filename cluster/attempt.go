@@ -26,7 +26,7 @@ type membership struct {
 func newMembers(workers []worker.Worker) []membership {
 	members := make([]membership, len(workers))
 	for i, w := range workers {
-		members[i].Context, members[i].end = context.WithCancelCause(w.Life())
+		members[i].Context, members[i].end = context.WithCancelCause(w.Context())
 	}
 	return members
 }

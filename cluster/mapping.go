@@ -138,6 +138,7 @@ func (m *mapping) prepare(t *taskState) {
 	t.Index, t.RunSize = m.started, m.sizes.run
 	m.started++
 	m.sendToBlocks(t)
+	m.spread(t)
 	m.sendToPartsHome(t)
 	t.Limit, t.Allowed = m.ledger.Limits()
 }

@@ -45,7 +45,7 @@ type crowd struct {
 }
 
 func (c *crowd) Budget() memory.Budget { return c.budget }
-func (*crowd) Life() context.Context   { return context.Background() }
+func (*crowd) Context() context.Context   { return context.Background() }
 func (*crowd) Release([]spill.Run)     {}
 
 func (*crowd) Prefetch(context.Context, []worker.Input) error { return nil }

@@ -74,7 +74,7 @@ func simulate(t *testing.T, seed uint64, troubles ...faults) staff {
 	}
 }
 
-func (p *simPeer) Life() context.Context { return p.life }
+func (p *simPeer) Context() context.Context { return p.life }
 
 // strikes uses up one of a number of faults, by chance.
 func (p *simPeer) strikes(left *int) bool {

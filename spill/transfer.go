@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"sync"
 
 	"mrx/internal/base/word"
+	"mrx/internal/job"
 	"mrx/internal/storage/scratch"
 )
 
@@ -35,99 +37,112 @@ const mostTrimmed = 2 * RecordBlock
 // Export writes the blocks that hold the keys of r, for a Writer to Import.
 // A run that borrows or is packed is put together in buffer, which must then hold a RecordBlock.
 func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
+	return s.export(&exporter{w: w, buffer: buffer}, id, r)
+}
+
+// wirePackers are apart from the others, whose buffers are larger: any number may wait for a network.
+var wirePackers = sync.Pool{New: func() any { return new(packer) }}
+
+// ExportPacked is Export for another machine. It also compresses the records that were not
+// spilled, unless the job has no codec, since a machine's cores outrun its link.
+func (s *Store) ExportPacked(w io.Writer, id RunID, r Range, buffer []byte) error {
+	e := &exporter{w: w, buffer: buffer}
+	if s.codec != job.SpillNone {
+		e.packer = wirePackers.Get().(*packer)
+		defer wirePackers.Put(e.packer)
+	}
+	return s.export(e, id, r)
+}
+
+type exporter struct {
+	w      io.Writer
+	buffer []byte
+	packer *packer // or nil
+	// incompressible counts down the blocks that are sent without a try.
+	incompressible int
+	head           [transferHeader + blockHeader]byte
+}
+
+func (s *Store) export(e *exporter, id RunID, keys Range) error {
 	letGo, err := s.Hold(id)
 	if err != nil {
 		return err
 	}
 	defer letGo()
-	reader, err := s.open(id, r)
+	r, err := s.open(id, keys)
 	if err != nil {
 		return err
 	}
-	if reader.run.Borrows || r != (Range{}) && reader.size <= mostTrimmed && reader.run.LongestBlock <= len(buffer) {
-		err = reader.exportTrimmed(w, r, buffer)
-	} else {
-		err = reader.exportWhole(w, r, buffer)
-	}
-	if err != nil {
-		return err
-	}
-	return writeSection(w, id, nil, 0, 0)
-}
-
-// writeSection writes all but the bytes that lie in a file.
-func writeSection(w io.Writer, id RunID, blocks [][]byte, offset, length int64) error {
-	var head [transferHeader]byte
-	for i, n := range [...]int64{int64(len(blocks)), offset, length} {
-		binary.LittleEndian.PutUint64(head[8*i:], uint64(n))
-	}
-	binary.LittleEndian.PutUint32(head[transferFields:], headSum(id, head[:]))
-	if _, err := w.Write(head[:]); err != nil {
-		return err
-	}
-	for _, block := range blocks {
-		h := header{stored: len(block), raw: len(block)}
-		h.sum = h.checksum(id, inMemory, block)
-		h.put(head[:])
-		if _, err := w.Write(head[:blockHeader]); err != nil {
-			return err
-		}
-		if _, err := w.Write(block); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// exportWhole trims only what is in memory. Blocks in a file go as they lie.
-func (r *storedReader) exportWhole(w io.Writer, keys Range, buffer []byte) error {
-	for r.at.block < r.end.block && (keys != Range{} || r.at.block < r.run.packed) {
-		block, err := r.Next(buffer)
-		if keys != (Range{}) {
+	// Blocks in a file go as they lie, unless many small ranges would then each cost a block.
+	expands := keys != (Range{}) && r.size <= mostTrimmed && r.run.LongestBlock <= len(e.buffer)
+	for r.at.block < r.end.block || expands && r.at.offset < r.end.offset {
+		block, err := r.Next(e.buffer)
+		if err == nil && keys != (Range{}) {
 			block = trim(block, keys)
 		}
 		if err == nil && len(block) > 0 {
-			err = writeSection(w, r.run.ID, [][]byte{block}, 0, 0)
+			err = e.writeBlock(id, block)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	from, to := r.at, r.end.atLeast(r.at)
-	if from == to {
-		return nil
-	}
-	if err := writeSection(w, r.run.ID, r.run.blocks[from.block:to.block], from.offset, to.offset-from.offset); err != nil {
+	if err := e.writeStored(r); err != nil {
 		return err
 	}
-	for at := from.offset; at < to.offset; {
-		piece := buffer[:min(int64(len(buffer)), to.offset-at)]
+	_, err = e.w.Write(e.section(id, 0, 0, 0))
+	return err
+}
+
+// section returns the head of one.
+func (e *exporter) section(id RunID, blocks, offset, length int64) []byte {
+	for i, n := range [...]int64{blocks, offset, length} {
+		binary.LittleEndian.PutUint64(e.head[8*i:], uint64(n))
+	}
+	binary.LittleEndian.PutUint32(e.head[transferFields:], headSum(id, e.head[:]))
+	return e.head[:transferHeader]
+}
+
+func (e *exporter) writeBlock(id RunID, block []byte) (err error) {
+	h := header{raw: len(block)}
+	if e.incompressible--; e.packer != nil && e.incompressible < 0 && len(block) <= RecordBlock {
+		if block, h.codec, err = e.packer.pack(job.SpillS2, block); err != nil {
+			return err
+		}
+		if h.codec == storedRaw {
+			e.incompressible = 7
+		}
+	}
+	h.stored = len(block)
+	h.sum = h.checksum(id, inMemory, block)
+	h.put(e.head[len(e.section(id, 1, 0, 0)):])
+	if _, err := e.w.Write(e.head[:]); err != nil {
+		return err
+	}
+	_, err = e.w.Write(block)
+	return err
+}
+
+// writeStored writes what a reader has left, which lies in a file.
+func (e *exporter) writeStored(r *storedReader) error {
+	at, end := r.at.offset, r.end.offset
+	if at >= end {
+		return nil
+	}
+	if _, err := e.w.Write(e.section(r.run.ID, 0, at, end-at)); err != nil {
+		return err
+	}
+	for at < end {
+		piece := e.buffer[:min(int64(len(e.buffer)), end-at)]
 		if err := r.readAt(piece, at); err != nil {
 			return fmt.Errorf("reading %w: %w", scratch.ErrSpace, err)
 		}
-		if _, err := w.Write(piece); err != nil {
+		if _, err := e.w.Write(piece); err != nil {
 			return err
 		}
 		at += int64(len(piece))
 	}
 	return nil
-}
-
-// exportTrimmed sends just the records of keys, or many small ranges would each cost a block.
-func (r *storedReader) exportTrimmed(w io.Writer, keys Range, buffer []byte) error {
-	for {
-		block, err := r.Next(buffer)
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if block = trim(block, keys); len(block) > 0 {
-			if err := writeSection(w, r.run.ID, [][]byte{block}, 0, 0); err != nil {
-				return err
-			}
-		}
-	}
 }
 
 // trim returns the records of a sorted block that lie in r.

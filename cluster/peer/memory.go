@@ -10,6 +10,11 @@ const (
 	linkMemory = 160 * memory.KiB
 	// tunnelMemory is what one thread's data may hold up in a tunnel: its own connection's, and a fetch's.
 	tunnelMemory = 2 * memory.Size(tunnel.StreamMemory)
+	// fetchMemory is a fetch's connections at both ends, and the writer of its copies.
+	fetchMemory = 2*linkMemory + 384*memory.KiB
+	// usualFetches keep a peer's link busy. It has one for each memoryPerFetch, at most.
+	usualFetches   = 8
+	memoryPerFetch = 16 * memory.MiB
 	// fewPeers have their connections in what any process on a network sets aside.
 	fewPeers = 8
 	// roomPerResult is the coordinator's room for output that lets one more result arrive at once.
@@ -23,6 +28,11 @@ func CoordinatorMemory(peers int) memory.Size {
 
 // linksMemory is the same for one of them, which keeps only some to the others, as they do to it.
 func linksMemory(peers int) memory.Size { return CoordinatorMemory(min(peers, idleLinks+fewPeers)) }
+
+// spareFetches is how many more fetches a peer may run than it has threads.
+func spareFetches(b memory.Budget, peers int) int {
+	return max(0, min(usualFetches, int(b.Total/memoryPerFetch), b.Threads*(peers-1))-b.Threads)
+}
 
 // withinReach uses only as many of a peer's threads as the coordinator has room
 // to keep a connection to. Each keeps its share of memory.

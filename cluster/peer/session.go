@@ -3,11 +3,12 @@ package peer
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"mrx/cluster/worker"
 	"mrx/internal/base/memory"
@@ -107,7 +108,7 @@ func (s *session) serve(l *link, r request) error {
 	case r.Output != nil:
 		a.Result.Filled, err = s.prepareOutput(ctx, *r.Output)
 	case r.Fetch != nil:
-		return l.sendData(func(w io.Writer) error { return export(w, job.store, r.Fetch.Inputs) })
+		return l.sendRuns(job.store, r.Fetch.Inputs)
 	case r.Prefetch != nil:
 		err = job.worker.Prefetch(ctx, r.Prefetch.Inputs)
 	case r.Validate != nil:
@@ -183,10 +184,12 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 	if job.plan, err = plan.New(r.Setup.Job, r.Setup.Inputs, s.admit); err != nil {
 		return budget, err
 	}
-	links := linksMemory(len(s.peers))
+	links, spare := linksMemory(len(s.peers)), spareFetches(s.server.Budget, len(s.peers))
 	if r.Tunnelled {
-		links += tunnelMemory * memory.Size(s.server.Budget.Threads)
+		// All its fetches may share one session.
+		links, spare = links+tunnelMemory*memory.Size(s.server.Budget.Threads), 0
 	}
+	links += fetchMemory * memory.Size(spare)
 	if budget, err = s.server.BudgetFor(job.plan, links); err != nil {
 		return budget, err
 	}
@@ -194,6 +197,7 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 	job.worker = worker.NewLocal(job.plan, budget, job.store)
 	job.worker.Workspace.Scratch = s.server.Tmp
 	job.worker.Index, job.worker.Fetch = s.index, s.fetch
+	job.worker.SpareFetches = semaphore.NewWeighted(int64(spare))
 	s.started.CompareAndSwap(nil, job)
 	return budget, nil
 }

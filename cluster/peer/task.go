@@ -59,18 +59,24 @@ func reply(l *link, store *spill.Store, result worker.Result, lost error, runs [
 	for i, run := range runs {
 		sent[i].Run = run
 	}
-	return l.sendData(func(w io.Writer) error { return export(w, store, sent) })
+	return l.sendRuns(store, sent)
 }
 
-func export(w io.Writer, store *spill.Store, inputs []worker.Input) error {
+func (l *link) sendRuns(store *spill.Store, inputs []worker.Input) error {
+	export := store.ExportPacked
+	if l.WithinMachine() {
+		export = store.Export
+	}
 	buffer := frameBuffers.Get().(*[dataFrame]byte)
 	defer frameBuffers.Put(buffer)
-	for _, in := range inputs {
-		if err := store.Export(w, in.Run.ID, in.Range, buffer[:]); err != nil {
-			return err
+	return l.sendData(func(w io.Writer) error {
+		for _, in := range inputs {
+			if err := export(w, in.Run.ID, in.Range, buffer[:]); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // fetch is the session's worker.Fetcher.

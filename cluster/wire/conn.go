@@ -156,6 +156,13 @@ func (c *Conn) readFrame(buffer []byte, longest int) ([]byte, error) {
 // once they have waited that long for a byte to move. A new Conn has 0, which is no limit.
 func (c *Conn) SetIdleTimeout(idle time.Duration) { c.socket.setIdle(idle) }
 
+// WithinMachine reports whether the other end is known to need no network.
+func (c *Conn) WithinMachine() bool {
+	near, _ := c.socket.LocalAddr().(*net.TCPAddr)
+	far, _ := c.socket.RemoteAddr().(*net.TCPAddr)
+	return near != nil && far != nil && (far.IP.IsLoopback() || far.IP.Equal(near.IP))
+}
+
 // Encrypted reports whether the connection uses TLS.
 func (c *Conn) Encrypted() bool { return c.records != nil }
 

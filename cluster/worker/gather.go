@@ -1,14 +1,19 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"mrx/internal/base/memory"
 	"mrx/spill"
 )
+
+// mostHelpers is how many of the SpareFetches one task may have.
+const mostHelpers = 3
 
 // Fetcher copies inputs that one other worker holds into the local store. With
 // an error, it returns the copies of the first few.
@@ -60,14 +65,14 @@ func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size, g 
 			missing = append(missing, i)
 		}
 	}
-	if err := fetchSome(ctx, g.fetchKept, inputs, kept, keep, use); err != nil {
+	if err := l.fetchSome(ctx, g.fetchKept, inputs, kept, keep, use); err != nil {
 		return err
 	}
-	return fetchSome(ctx, l.Fetch, inputs, missing, keep, use)
+	return l.fetchSome(ctx, l.Fetch, inputs, missing, keep, use)
 }
 
 // fetchSome hands the inputs at the wanted places to use, with one request to each of their holders.
-func fetchSome(ctx context.Context, fetch Fetcher, inputs []Input, wanted []int, keep memory.Size, use func(int, Copy)) error {
+func (l *Local) fetchSome(ctx context.Context, fetch Fetcher, inputs []Input, wanted []int, keep memory.Size, use func(int, Copy)) error {
 	places := map[int][]int{}
 	for _, i := range wanted {
 		places[inputs[i].Worker] = append(places[inputs[i].Worker], i)
@@ -75,20 +80,38 @@ func fetchSome(ctx context.Context, fetch Fetcher, inputs []Input, wanted []int,
 	// Tasks that started together would otherwise all queue at one worker.
 	holders := slices.Collect(maps.Keys(places))
 	rand.Shuffle(len(holders), func(i, j int) { holders[i], holders[j] = holders[j], holders[i] })
-	for _, holder := range holders {
-		var held []Input
-		for _, i := range places[holder] {
-			held = append(held, inputs[i])
-		}
-		copies, err := fetch(ctx, held, keep)
-		for n, copied := range copies {
-			use(places[holder][n], copied)
-		}
-		if err != nil {
-			return err
+	var mu sync.Mutex
+	var first error
+	fetchRest := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		for len(holders) > 0 && first == nil {
+			at := places[holders[0]]
+			holders = holders[1:]
+			held := make([]Input, len(at))
+			for n, i := range at {
+				held[n] = inputs[i]
+			}
+			mu.Unlock()
+			copies, err := fetch(ctx, held, keep)
+			mu.Lock()
+			for n, copied := range copies {
+				use(at[n], copied)
+			}
+			first = cmp.Or(first, err)
 		}
 	}
-	return nil
+	// One holder at a time would leave the links of some idle, while others serve several tasks.
+	var helpers sync.WaitGroup
+	for more := min(len(holders)-1, mostHelpers); more > 0 && l.SpareFetches.TryAcquire(1); more-- {
+		helpers.Go(func() {
+			defer l.SpareFetches.Release(1)
+			fetchRest()
+		})
+	}
+	fetchRest()
+	helpers.Wait()
+	return first
 }
 
 // loadTables fetches and loads a map task's hash tables, unless an earlier task

@@ -21,6 +21,8 @@ type Local struct {
 	// Index is this worker's place among the job's, and Fetch reaches the others.
 	Index int
 	Fetch Fetcher
+	// SpareFetches bounds those that run beside the one of each task.
+	SpareFetches *semaphore.Weighted
 	*task.Runner
 
 	budget     memory.Budget
@@ -43,7 +45,8 @@ type Local struct {
 func NewLocal(p *plan.Plan, budget memory.Budget, store *spill.Store) *Local {
 	return &Local{
 		Runner: task.NewRunner(p, store), budget: budget,
-		memory: semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
+		SpareFetches: semaphore.NewWeighted(0),
+		memory:       semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
 		prefetched: copies{kept: map[origin]Copy{}}, gauge: memory.NewGauge(),
 	}
 }
@@ -51,8 +54,8 @@ func NewLocal(p *plan.Plan, budget memory.Budget, store *spill.Store) *Local {
 // Budget is the division of this process's memory.
 func (l *Local) Budget() memory.Budget { return l.budget }
 
-// Life never ends: the coordinator cannot outlive its own process.
-func (l *Local) Life() context.Context { return context.Background() }
+// Context never ends: the coordinator cannot outlive its own process.
+func (l *Local) Context() context.Context { return context.Background() }
 
 // Run makes one attempt.
 func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {

@@ -20,7 +20,7 @@ func (l *Local) Prefetch(ctx context.Context, inputs []Input) error {
 			wanted = append(wanted, i)
 		}
 	}
-	return fetchSome(ctx, l.Fetch, inputs, wanted, l.budget.Runs, func(i int, copied Copy) {
+	return l.fetchSome(ctx, l.Fetch, inputs, wanted, l.budget.Runs, func(i int, copied Copy) {
 		if !l.prefetched.put(inputs[i], copied) {
 			l.Store.Release(copied.ID)
 		}

@@ -27,8 +27,8 @@ type Worker interface {
 	// Prefetch copies what a later task here will read from other workers. It takes no thread.
 	Prefetch(ctx context.Context, inputs []Input) error
 	Release(runs []spill.Run)
-	// Life ends, with the cause, when the worker and its runs are lost.
-	Life() context.Context
+	// Context ends, with the cause, when the worker and its runs are lost.
+	Context() context.Context
 }
 
 // Routed is a Worker in another process.

@@ -66,7 +66,7 @@ func (e *Engine) connect(ctx context.Context) (err error) {
 	}
 	e.process.atEnd(func() {
 		for i, w := range e.team.Workers()[:len(launched)] {
-			if words := launched[i].Tail(); words != "" && w.Life().Err() != nil {
+			if words := launched[i].Tail(); words != "" && w.Context().Err() != nil {
 				e.process.reportf("the last words of peer %s:\n%s", launched[i].Name, words)
 			}
 		}
