@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/colinmarc/hdfs/v2"
 	"github.com/kballard/go-shellquote"
+	"github.com/minio/minio-go/v7"
 
 	"mrx/cluster/launch/sshtest"
 	"mrx/internal/testkit/mrxtest"
@@ -61,6 +63,18 @@ func (s *overSSH) withStores() {
 	s.SSHCommand = script
 }
 
+// newBucket aborts in the end what a killed job had begun, since MinIO lists that for every bucket.
+func newBucket(t *testing.T, servers servertest.Set) string {
+	url, client := servers.NewDirectory(servertest.S3), minio.Core{Client: servers.S3Client()}
+	t.Cleanup(func() {
+		bucket := strings.TrimPrefix(url, "s3://")
+		for upload := range client.ListIncompleteUploads(context.Background(), bucket, "", true) {
+			_ = client.AbortMultipartUpload(context.Background(), bucket, upload.Key, upload.UploadID) // fails for another's
+		}
+	})
+	return url
+}
+
 func TestAKilledSortOverSSHGoesOn(t *testing.T) {
 	servers := servertest.Shared(t)
 	binary, err := exec.LookPath("mrx")
@@ -77,7 +91,7 @@ func TestAKilledSortOverSSHGoesOn(t *testing.T) {
 	defer namenode.Close()
 
 	for name, newPlace := range map[string]func() string{
-		"S3":     func() string { return servers.NewDirectory(servertest.S3) },
+		"S3":     func() string { return newBucket(t, servers) },
 		"HDFS":   func() string { return servers.NewDirectory(servertest.HDFS) },
 		"a disk": t.TempDir,
 	} {
@@ -124,7 +138,7 @@ func TestAnotherJobDropsKeptUploads(t *testing.T) {
 	kept := filepath.Join(s.Dir, "ck")
 	var place string
 	untilStruck(t, func() bool {
-		place = servers.NewDirectory(servertest.S3)
+		place = newBucket(t, servers)
 		mrxtest.Must(t, os.RemoveAll(kept))
 		return killWhenKept(t, s.mrx("terasort --parts 32 --checkpoint ck in "+place+"/out"), kept)
 	})

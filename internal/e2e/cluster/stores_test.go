@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/colinmarc/hdfs/v2"
 	"github.com/minio/minio-go/v7"
@@ -27,12 +28,14 @@ type store struct {
 
 func TestPeersWriteToS3(t *testing.T) {
 	servers := servertest.Shared(t)
-	client := servers.S3Client()
+	client, began := servers.S3Client(), time.Now()
 	testPeersWrite(t, servers, servertest.S3, func(url string) store {
 		bucket := strings.TrimPrefix(url, "s3://")
 		unfinished := func() (n int) {
-			for range client.ListIncompleteUploads(context.Background(), bucket, "", true) {
-				n++
+			for upload := range client.ListIncompleteUploads(context.Background(), bucket, "", true) {
+				if upload.Initiated.After(began) { // MinIO lists those of other buckets too
+					n++
+				}
 			}
 			return n
 		}
