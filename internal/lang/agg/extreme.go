@@ -98,7 +98,12 @@ func cutCandidate(state string) (c candidate, rest string) {
 func (e *extreme) Add(groups []uint32, args []*column.Vector) {
 	v := args[0]
 	onlyNumbers := v.Type.Numeric() || len(v.Tags) == 0
-	for row := 0; row < len(groups); row++ {
+	row := 0
+	if onlyNumbers && len(groups) > 0 {
+		_, scale, _ := v.Num[0].Small()
+		row = raiseFours(e.bounds, groups, v.Num[:len(groups)], e.sign, scale)
+	}
+	for ; row < len(groups); row++ {
 		if onlyNumbers {
 			row += raiseRun(e.bounds, groups[row:], v.Num[row:], e.sign)
 		} else if v.Type == column.Mixed {

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package agg
+
+import "mrx/internal/value/decimal"
+
+func raiseFours([]bound, []uint32, []decimal.Num, int64, int) int { return 0 }
