@@ -2,10 +2,13 @@ package bytesort
 
 import (
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
@@ -138,4 +141,29 @@ func BenchmarkSort(b *testing.B) {
 			})
 		}
 	}
+}
+
+// A key may end, or be empty, where the memory does.
+func TestKeysAtTheEndOfAMapping(t *testing.T) {
+	page := os.Getpagesize()
+	data, err := unix.Mmap(-1, 0, 2*page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	if err != nil || unix.Mprotect(data[page:], unix.PROT_NONE) != nil {
+		t.Skip("no guard page")
+	}
+	defer func() { _ = unix.Munmap(data) }()
+	copy(data[page-80:page], strings.Repeat("a", 80))
+	var entries []Entry
+	for n := 80; n >= 0; n-- {
+		entries = append(entries, NewEntry(word.String(data[page-n:page]), n))
+	}
+	keytest.BothWays(func() {
+		var s Sorter
+		order := make([]Word, len(entries))
+		s.Sort(entries, order, make([]Word, len(entries)))
+		for n, w := range order {
+			if len(s.Entry(w).Key()) != n {
+				t.Fatalf("key %d has %d bytes", n, len(s.Entry(w).Key()))
+			}
+		}
+	})
 }

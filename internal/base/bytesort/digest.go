@@ -2,6 +2,8 @@ package bytesort
 
 import (
 	"math/bits"
+	"slices"
+	"unsafe"
 
 	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
@@ -16,13 +18,32 @@ const (
 // that the key has from their start, up to goesOn. Its words are big-endian.
 type window [4]uint64
 
-func (w *window) load(rest string) {
-	a, b := word.LoadPair(rest)
-	w[0], w[1], w[2], w[3] = bits.ReverseBytes64(a), bits.ReverseBytes64(b), 0, uint64(min(len(rest), goesOn))
-	if len(rest) > 16 {
-		c, d := word.LoadPair(rest[16:])
-		w[2], w[3] = bits.ReverseBytes64(c), w[3]|bits.ReverseBytes64(d)&^0xff
+// windowOf has, for each length of a key, the bytes of its window that are the key's, and then that length.
+// They are in the order of memory.
+var windowOf = func() (table [goesOn + 1]struct{ mask, length [4]uint64 }) {
+	for n := range table {
+		for i := range min(n, windowBytes) {
+			table[n].mask[i/8] |= 0xff << (i % 8 * 8)
+		}
+		table[n].length[3] = uint64(n) << 56
 	}
+	return table
+}()
+
+// load may read past a short key, but never into another page.
+//
+//go:nocheckptr
+func (w *window) load(rest string) {
+	const smallestPage = 4096
+	var padded [4]uint64
+	from, n := (*[4]uint64)(unsafe.Pointer(unsafe.StringData(rest))), min(len(rest), goesOn)
+	if (uintptr(unsafe.Pointer(from))-1)%smallestPage >= smallestPage-goesOn {
+		copy(word.BytesOf(padded[:]), rest)
+		from = &padded
+	}
+	mask := &windowOf[n].mask
+	w[0], w[1] = bits.ReverseBytes64(from[0]&mask[0]), bits.ReverseBytes64(from[1]&mask[1])
+	w[2], w[3] = bits.ReverseBytes64(from[2]&mask[2]), bits.ReverseBytes64(from[3]&mask[3])|uint64(n)
 }
 
 // digester makes the digests of keys from their windows at one depth.
@@ -85,25 +106,40 @@ func (d *digester) covered() int {
 
 // digest puts the chosen bits into the words, and adds to the varying ones.
 func (d *digester) digest(words []Word, entries []Entry) {
-	if processor.HasCompress {
+	if processor.HasVectors && !processor.SlowExtract {
 		digestVector(d, words, entries)
 		return
 	}
 	var room [64]field
+	var windows [32]window
 	fields := d.appendFields(room[:0])
-	var w window
-	for i, old := range words {
-		old &= d.indexMask
-		e := &entries[old>>1]
-		w.load(e.text(d.depth, int(e.KeyLen)))
-		d.varying[0] |= w[0] ^ d.first[0]
-		d.varying[1] |= w[1] ^ d.first[1]
-		d.varying[2] |= w[2] ^ d.first[2]
-		d.varying[3] |= w[3] ^ d.first[3]
-		for _, f := range fields {
-			old |= bits.RotateLeft64(w[f.word%4]&f.mask, int(f.turn))
+	for some := range slices.Chunk(words, len(windows)) {
+		loaded := windows[:len(some)]
+		for i := range some {
+			some[i] &= d.indexMask
+			e, w := &entries[some[i]>>1], &loaded[i]
+			w.load(e.text(d.depth, int(e.KeyLen)))
 		}
-		words[i] = old
+		d.noteVarying(loaded)
+		for i := 0; i < len(fields); i += 2 {
+			addFields(some, loaded, fields[i], fields[min(i+1, len(fields)-1)])
+		}
+	}
+}
+
+func (d *digester) noteVarying(windows []window) {
+	a, b, c, e := d.varying[0], d.varying[1], d.varying[2], d.varying[3]
+	for i := range windows {
+		w := &windows[i]
+		a, b, c, e = a|(w[0]^d.first[0]), b|(w[1]^d.first[1]), c|(w[2]^d.first[2]), e|(w[3]^d.first[3])
+	}
+	d.varying = window{a, b, c, e}
+}
+
+func addFields(words []Word, windows []window, f, g field) {
+	for i := range windows[:len(words)] {
+		w := &windows[i]
+		words[i] |= bits.RotateLeft64(w[f.word%4]&f.mask, int(f.turn)) | bits.RotateLeft64(w[g.word%4]&g.mask, int(g.turn))
 	}
 }
 

@@ -26,8 +26,6 @@ TEXT ·digestVector(SB), NOSPLIT, $544-56
 	MOVQ           entries_base+32(FP), R8
 	MOVQ           digester_depth(DI), R9
 	MOVQ           digester_indexMask(DI), R14
-	MOVL           $0x80000000, AX
-	KMOVD          AX, K2                  // the byte of the length
 	VMOVDQU        digester_first(DI), Y1
 	VMOVDQU        digester_varying(DI), Y2
 	VBROADCASTI128 reversed<>(SB), Y3
@@ -39,7 +37,7 @@ some:
 	MOVQ    end-8(SP), R13
 	SUBQ    $(8*48), R13
 	MOVL    $const_goesOn, R10
-	MOVL    $0x7fffffff, R11
+	LEAQ    ·windowOf(SB), R11
 	MOVQ    SI, R15
 	MOVQ    SP, R12
 
@@ -63,13 +61,21 @@ fetched:
 	SUBL           R9, DX
 	CMPL           DX, R10
 	CMOVLHI        R10, DX
-	VPBROADCASTB.Z DX, K2, Y4
-	BZHIL          DX, R11, DX
-	KMOVD          DX, K1
-	VMOVDQU8       (BX)(R9*1), K1, Y4
+	ADDQ           R9, BX
+	LEAL           -1(BX), AX
+	ANDL           $4095, AX
+	CMPL           AX, $(4096-const_goesOn)
+	JCC            pageEnd
+	VMOVDQU        (BX), Y4
+
+loaded:
+	SHLL           $6, DX
+	VPAND          (R11)(DX*1), Y4, Y4
+	VPOR           32(R11)(DX*1), Y4, Y4
 	VPSHUFB        Y3, Y4, Y4
-	VPTERNLOGQ     $0xf6, Y1, Y4, Y2       // Y2 |= Y4 ^ Y1
 	VMOVDQU        Y4, (R12)
+	VPXOR          Y1, Y4, Y4
+	VPOR           Y4, Y2, Y2
 	ADDQ           $32, R12
 	ADDQ           $8, R15
 	CMPQ           R15, CX
@@ -99,6 +105,28 @@ take:
 	VMOVDQU Y2, digester_varying(DI)
 	VZEROUPPER
 	RET
+
+	// The next page may not be there, so a short key is copied by bytes.
+pageEnd:
+	CMPL    DX, R10
+	JNE     short
+	VMOVDQU (BX), Y4
+	JMP     loaded
+
+short:
+	VMOVQ DX, X4
+
+byte:
+	DECQ DX
+	JLT  copied
+	MOVB (BX)(DX*1), AX
+	MOVB AX, (R12)(DX*1)
+	JMP  byte
+
+copied:
+	VMOVQ   X4, DX
+	VMOVDQU (R12), Y4
+	JMP     loaded
 
 // func partitionVector(to, from []Word, pivot Word) int
 TEXT ·partitionVector(SB), NOSPLIT, $0-64

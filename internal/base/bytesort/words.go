@@ -28,12 +28,10 @@ type WordSorter struct {
 
 // Sort orders words, and overwrites spare.
 func (s *WordSorter) Sort(words, spare []Word) {
-	switch {
-	case len(words) > networkWords && slices.IsSorted(words):
-	case processor.HasCompress:
-		quicksort(words, spare[:len(words)], words, 2*bits.Len(uint(len(words))))
-	default:
+	if !processor.HasCompress {
 		s.radix(words, spare[:len(words)], words)
+	} else if len(words) <= networkWords || !slices.IsSorted(words) {
+		quicksort(words, spare[:len(words)], words, 2*bits.Len(uint(len(words))))
 	}
 }
 
@@ -80,13 +78,14 @@ func (s *WordSorter) radix(from, other, home []Word) {
 		insertWords(home, from)
 		return
 	}
+	// The words of equal keys come in order.
+	if slices.IsSorted(from) {
+		copy(home, from)
+		return
+	}
 	var varying Word
 	for _, w := range from {
 		varying |= w ^ from[0]
-	}
-	if varying == 0 {
-		copy(home, from)
-		return
 	}
 	top := bits.Len64(varying)
 	width := min(top, widestDigit, max(narrowDigit, bits.Len(uint(len(from)))))
