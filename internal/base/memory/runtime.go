@@ -14,8 +14,8 @@ const (
 	// perProcessor keeps the runtime's caches and threads small beside the limit.
 	perProcessor = 8 * MiB
 	// leastHeap keeps the collector from running all the time. The runtime counts
-	// some 4 MB against it that it never touches.
-	leastHeap = 11 * MiB
+	// some 5 MB against it that it never touches.
+	leastHeap = 12 * MiB
 	// leastOvershoot is left for what is allocated while a starved collector catches up.
 	leastOvershoot = 4 * MiB
 	// networkCode is the part of networkReserve that is the binary's pages.
@@ -32,6 +32,7 @@ var process struct {
 	limit   Size // 0 until LimitRuntime
 	network bool
 	outside Size
+	lasting Size // see KeepOnHeap
 	heap    Size // the runtime's own limit
 	// ballast counts as live heap, but is never touched. A job's real heap is so small
 	// that the collector would run, and slow every write of a string, much of the time.
@@ -82,6 +83,16 @@ func ShedCode() {
 	}
 }
 
+// KeepOnHeap tells the runtime that so much of what an Account has reserved will stay on the
+// heap. Under a tight limit, the collector would otherwise run without a pause.
+func KeepOnHeap(size Size) {
+	process.Lock()
+	process.lasting = max(process.lasting, size)
+	process.heap = 0
+	process.Unlock()
+	TrackOffHeap(0)
+}
+
 // TrackOffHeap tells the runtime of memory outside the Go heap before it is touched, or with a
 // negative size that it is gone. The heap's garbage makes way for it.
 func TrackOffHeap(size Size) {
@@ -97,7 +108,7 @@ func TrackOffHeap(size Size) {
 	if p.network {
 		program += networkCode
 	}
-	room := max((p.limit-program-p.outside)/step*step-max(2*step, leastOvershoot), leastHeap)
+	room := max((p.limit-program-p.outside)/step*step-max(2*step, leastOvershoot), leastHeap+p.lasting)
 	if p.heap != 0 && room >= p.heap && room < p.heap+p.heap/4 {
 		return
 	}

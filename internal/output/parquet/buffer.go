@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
@@ -92,7 +93,7 @@ type buffer struct {
 	index index
 	// unshared says that the search for equal values has been given up.
 	unshared bool
-	trial    int // the number of codes at which that is next considered
+	trial    int // the number of codes at which that is next considered, or 0 for firstTrial
 }
 
 // index finds the entry of a value.
@@ -107,6 +108,7 @@ type key struct{ low, high uint64 }
 const (
 	longestInKey = 15
 	firstTrial   = 8 << 10
+	leastTrial   = 1 << 10
 	// A dictionary stays small enough for the processor's cache, and for any reader.
 	mostShared     = 1 << 16
 	mostSharedSize = 1 << 20
@@ -126,7 +128,7 @@ func (b *buffer) reset() {
 }
 
 func (b *buffer) size() int {
-	return len(b.entries.data) + 4*(len(b.entries.ends)+len(b.codes)) + 2*len(b.defs) + 32*len(b.index.keys)
+	return len(b.entries.data) + 4*(len(b.entries.ends)+len(b.codes)) + 2*len(b.defs) + 48*len(b.index.keys)
 }
 
 func (b *buffer) capacity() int {
@@ -243,7 +245,7 @@ func (x *index) double() {
 // reconsider gives up sharing if the entries are too many, or will be: among n values drawn
 // from d, about n²/2d have been seen before. One that repeats its neighbour says nothing of d.
 func (b *buffer) reconsider() {
-	if b.unshared || len(b.codes) < max(b.trial, firstTrial) && len(b.entries.data) < mostSharedSize && b.entries.len() < mostShared {
+	if b.unshared || len(b.codes) < cmp.Or(b.trial, firstTrial) && len(b.entries.data) < mostSharedSize && b.entries.len() < mostShared {
 		return
 	}
 	changes, before := 0, int32(null)

@@ -13,6 +13,9 @@ import (
 // mostRows is the size of a row group whose values take next to no memory.
 const mostRows = 1 << 20
 
+// keptSlack lets the buffers of small groups be used again, though they have grown by doubling.
+const keptSlack = 512 << 10
+
 // Encoder drafts one task's rows. It is for one goroutine.
 type Encoder struct {
 	table   *Table
@@ -53,6 +56,12 @@ func (e *Encoder) Write(columns []*column.Vector, from, to int) error {
 	limit := e.table.groupSize()
 	const valueCost = 64
 	step := max(1, limit/8/valueCost/max(1, len(e.buffers)))
+	if e.rows == 0 {
+		// A search for equal values that finds none must end before its index fills the group.
+		for i := range e.buffers {
+			e.buffers[i].trial = min(firstTrial, max(leastTrial, 4*step))
+		}
+	}
 	for from < to {
 		end, _ := column.Fitting(columns, from, min(to, from+step), limit/16)
 		for i, root := range e.table.roots {
@@ -177,7 +186,7 @@ func (e *Encoder) Flush() error {
 		capacity += b.capacity()
 		b.reset()
 	}
-	if capacity > t.groupSize()*3/2 {
+	if capacity > t.groupSize()*3/2+keptSlack {
 		clear(e.buffers) // the columns that were large need not be so again
 	}
 	g.Sorted, g.Length, e.rows = e.order.holds, e.pages.written, 0

@@ -214,7 +214,7 @@ func appendBits(dst []byte, entries *list, codes []int32) []byte {
 func (p *pageWriter) compress(page []byte, start, count int) (err error) {
 	if p.zstd == nil {
 		p.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
-			zstd.WithWindowSize(pageBytes), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false))
+			zstd.WithWindowSize(pageBytes), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithLowerEncoderMem(true))
 		if err != nil {
 			return err
 		}

@@ -21,13 +21,15 @@ import (
 const (
 	// codecMemory is an Encoder's compressor and its page.
 	codecMemory = 3 * memory.MiB
+	// leastMemory is that and a small row group.
+	leastMemory = 4 * memory.MiB
 	// leafMemory is what a column takes in an Encoder, apart from its values.
 	leafMemory = 768
 )
 
 // EncoderMemory is the memory for each task's row group, in a process with the given limit.
 func EncoderMemory(limit memory.Size) memory.Size {
-	return min(max(4*memory.MiB, min(limit/10, 16*memory.MiB), limit/32), 32*memory.MiB)
+	return min(max(leastMemory, min(limit/10, 16*memory.MiB), limit/32), 32*memory.MiB)
 }
 
 // Column is a column of the result.
@@ -150,6 +152,7 @@ func (t *Table) take() *Encoder {
 		t.idle = t.idle[:n-1]
 		return e
 	}
+	memory.KeepOnHeap(leastMemory)
 	return &Encoder{table: t, buffers: make([]buffer, len(t.leaves))}
 }
 
