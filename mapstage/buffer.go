@@ -212,6 +212,7 @@ func (b *buffer) gather(sorted []bytesort.Word, write func(records []string)) {
 	var now []string
 	for turn := 0; len(sorted) > 0 || len(now) > 0; turn ^= 1 {
 		next := halves[turn][:min(len(sorted), gatherAhead)]
+		b.sorter.PrefetchEntries(sorted[len(next):])
 		for i, w := range sorted[:len(next)] {
 			next[i] = spill.Encoded(b.sorter.Entry(w))
 		}

@@ -101,6 +101,16 @@ func (s *Sorter) start(entries []Entry, order []Word) {
 // Entry returns the entry for which a word of the latest sort stands.
 func (s *Sorter) Entry(w Word) *Entry { return &s.entries[w&s.indexMask>>1] }
 
+// PrefetchEntries asks for the entries of up to fetchAhead words to be brought into the cache.
+func (s *Sorter) PrefetchEntries(words []Word) {
+	var entries [fetchAhead]string
+	words = words[:min(len(words), len(entries))]
+	for i, w := range words {
+		entries[i] = unsafe.String((*byte)(unsafe.Pointer(s.Entry(w))), 1)
+	}
+	simd.Prefetch(entries[:len(words)])
+}
+
 // rest is a word's key from depth on.
 func (s *Sorter) rest(w Word, depth int) string {
 	e := s.Entry(w)
@@ -196,6 +206,7 @@ func (s *Sorter) breakTies(d *digester, words, spare []Word) {
 		if len(words) > manyEntries && fetched < i+fetchAhead {
 			from := max(fetched, i)
 			fetched = min(len(words), from+fetchAhead)
+			s.PrefetchEntries(words[fetched:])
 			s.prefetch(words[from:fetched], d.depth+covered)
 		}
 		// A zero may have been the padding of a key that has ended.
