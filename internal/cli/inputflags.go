@@ -56,7 +56,7 @@ func (e *jobFlags) inputFlags(f *flagSet) {
 		f.text(&r.Comment, "comment", "PREFIX", "pass over lines that start with PREFIX")
 		countFlag(f, &r.SkipLines, 0, math.MaxInt32, "skip-lines", "pass over the first N lines of each file")
 		countFlag(f, &r.SkipFooter, 0, math.MaxInt32, "skip-footer", "pass over the last N lines of each file")
-		choiceFlag(f, &e.totalRow, "total-row", "what to do with a last row that says Total", "skip", "keep")
+		choiceFlag(f, &e.totalRow, "total-row", "what to do with a last row that is a total", "skip", "keep")
 		e.valueFlags(f)
 		countFlag(f, &j.SkipBad, 0, math.MaxInt64, "skip-bad", "pass over up to N bad records")
 		f.path(&e.Rejects, "rejects", "FILE", "keep the bad records that were passed over")

@@ -5,29 +5,17 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
-	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/internal/value/hive"
 	"mrx/split"
 )
 
-// reportLostFolders tells of a job that saves whole rows of Parquet without the columns that only
+// reportLostFolders tells of a job that gives whole rows without the columns that only
 // their folders hold. Spark and DuckDB would keep those, and a copy cannot get them back.
-func (e *Engine) reportLostFolders(p *plan.Plan, files split.List) {
-	first := p.Inputs[0].First
-	if e.Output == "" || first.Format != job.Parquet {
-		return
-	}
-	lacks := func(name string) bool {
-		return !hive.Lists(p.Style.Names, name) &&
-			!slices.ContainsFunc(p.Stages[len(p.Stages)-1].Folders, func(f plan.Folder) bool { return hive.SameName(f.Column, name) })
-	}
-	if slices.ContainsFunc(first.Names, lacks) {
-		return // the job has chosen its columns
-	}
+func (e *Engine) reportLostFolders(p *plan.Plan, input int, files split.List) {
 	var lost []string
 	for _, name := range varyingFolders(files) {
-		if lacks(name) {
+		if p.OmitsFolder(input, name) {
 			lost = append(lost, hint.Value(name))
 		}
 	}

@@ -39,9 +39,7 @@ func (e *Engine) createResults(p *plan.Plan, inputs []split.List) (results, erro
 	if err := e.checkSideFiles(inputs...); err != nil {
 		return results{}, &UsageError{err}
 	}
-	if len(inputs) > 0 && len(p.Inputs) > 0 {
-		e.reportLostFolders(p, inputs[0])
-	}
+	e.reportReading(p, inputs)
 	w := e.Job.Writing
 	frame := publish.Frame{Preamble: p.Preamble, Codec: encode.Codec(w.Compress), Parts: w.Parts}
 	space := scratch.New(e.Tmp)

@@ -130,6 +130,12 @@ type Layout struct {
 	Preamble int
 	// TitleRows is the number of filled rows in Titles, the preamble and a sep= line aside.
 	TitleRows int
+	// HeaderAssumed says that nothing in the table told Header from a row of data.
+	HeaderAssumed bool
+	// Units is the row of units under the header, with its line end. It is no record.
+	Units string
+	// Sums is the last row, without its line end, if it has no label and adds up the others.
+	Sums string
 	// Fields, for Reading.EveryLine, is how the lines would be cut, or nil if that is not clear.
 	Fields *Layout
 	// Head, for Reading.EveryLine, is the first lines, which show where a log puts its times.

@@ -55,6 +55,9 @@ func explainLayout(b *strings.Builder, layout job.Layout) {
 		if layout.TitleRows > 0 {
 			fmt.Fprintf(b, "titles:    %d above the header\n", layout.TitleRows)
 		}
+		if layout.Units != "" {
+			b.WriteString("units:     below the header\n")
+		}
 	}
 	switch {
 	case layout.Names != nil:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/job"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
 	"mrx/internal/value/hive"
@@ -66,6 +67,36 @@ func (b *builder) resultHas(name string) bool {
 		names = b.side.Input.knownNames()
 	}
 	return hive.Lists(names, name)
+}
+
+// OmitsFolder reports whether the result is meant to have all the columns of an
+// input, and yet lacks the one that its folders name=value hold.
+func (p *Plan) OmitsFolder(input int, name string) bool {
+	in := p.Inputs[input]
+	switch {
+	case hive.Lists(in.First.Names, name) || hive.Lists(p.Style.Names, name) || in.Reading.EveryLine:
+		return false
+	case slices.ContainsFunc(p.Stages[len(p.Stages)-1].Folders, func(f Folder) bool { return hive.SameName(f.Column, name) }):
+		return false
+	case p.query.join != nil && p.query.join.omits(input):
+		return false
+	case p.Job.Describe:
+		return true
+	}
+	return !slices.ContainsFunc(p.query.steps, func(s step) bool { return s.choosesColumn(name) || s.join != nil && s.join.omits(input) })
+}
+
+// choosesColumn reports whether the step says for itself if the result has a column.
+func (s step) choosesColumn(name string) bool {
+	if s.reduce != nil || s.RunsCommands() || s.values != nil && !slices.ContainsFunc(s.values, isStar) {
+		return true
+	}
+	return slices.ContainsFunc(s.values, func(item expr.Item) bool { return hive.SameName(item.Expr.Field.Name, name) })
+}
+
+// omits reports whether an input is a right side whose columns the join leaves out.
+func (j *join) omits(input int) bool {
+	return j.input == input && (j.how == job.Semi || j.how == job.Anti)
 }
 
 // givenByFolders reports whether a column is one that the input's files lack, and their folders give.

@@ -174,6 +174,7 @@ func (b *builder) preamble(raw bool) string {
 		if !strings.HasSuffix(header, string(first.Newline)) {
 			header += first.LineEnd
 		}
+		header += first.Units
 		if b.Job.Sort != nil {
 			return first.Titles + header
 		}

@@ -152,7 +152,14 @@ func (in *input) layoutAs(f job.Format) (job.Layout, error) {
 		if err != nil {
 			return job.Layout{}, err
 		}
-		return t.layout(t.findTop())
+		top, v := t.findTop()
+		// A first look is no use if it stops to ask, and its result shows the names that it took.
+		if in.needs.Describes && (v == allText || v == years) && t.mayNameColumns(top) {
+			l, err := t.layout(top, isHeader)
+			l.HeaderAssumed = true
+			return l, err
+		}
+		return t.layout(top, v)
 	}
 	l := in.layoutFrom(f, in.start)
 	var err error

@@ -3,6 +3,7 @@ package detect
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -159,6 +160,26 @@ func (t *table) hasOnlyLabels(r row) bool {
 	return true
 }
 
+// mayNameColumns reports whether the cells of the row at top could be names: none is
+// empty, bar a corner, or stands again in that row or in its column.
+func (t *table) mayNameColumns(top int) bool {
+	names := t.names(t.rows[top])
+	if slices.Contains(names[1:], "") || len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
+		return false
+	}
+	for _, r := range t.rows[top+1:] {
+		if t.repeats(r, top) {
+			continue
+		}
+		for i, c := range t.cells(r) {
+			if i < len(names) && c.text == names[i] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // hasYears reports whether the numbers of r are two or more consecutive years.
 func (t *table) hasYears(r row) bool {
 	const earliest, latest = 1700, 2200
@@ -257,6 +278,9 @@ func (t *table) judge(top int) verdict {
 	}
 	if v := t.judgePositions(top); v != isData {
 		return v
+	}
+	if _, found := t.unitsBelow(top); found && t.hasOnlyLabels(r) {
+		return isHeader
 	}
 	var hasValue, misplaced, headsDirtyColumn, lacksValue bool
 	for i, c := range t.cells(r) {

@@ -141,6 +141,10 @@ func (t *table) layout(top int, v verdict) (job.Layout, error) {
 		l.Names = t.headerNames(header, s)
 	}
 	l.Width = len(l.Names)
+	if units, found := t.unitsBelow(top); found {
+		l.Units = strings.Clone(units.text)
+	}
+	l.Sums = t.finalSums(header, l.Units)
 	return l, nil
 }
 

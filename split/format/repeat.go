@@ -35,6 +35,7 @@ type top struct {
 	// titles has the shape of each line between the preamble and the header.
 	titles []shape
 	header string // without its line end
+	units  string // the row below the header, likewise
 	// headerRepeats is unset if only a byte order mark tells the header from data.
 	headerRepeats bool
 	names         *headerNames // nil if only its bytes tell the header
@@ -48,6 +49,7 @@ const mostTitles = 100
 
 func (d *dialect) topOf(layout job.Layout) top {
 	t := top{preamble: layout.Titles[:layout.Preamble], header: d.end.trim(layout.Header), headerRepeats: layout.HeaderRepeats}
+	t.units = d.end.trim(layout.Units)
 	for rest := layout.Titles[layout.Preamble:]; rest != "" && t.header != "" && len(t.titles) < mostTitles; {
 		end := d.end.next(rest, 0, End)
 		t.titles, rest = append(t.titles, d.shapeOf(rest[:end])), rest[end:]
@@ -68,9 +70,10 @@ func (d *dialect) shapeOf(line string) shape {
 }
 
 // isComment reports whether the line at the front of text is one of --comment,
-// or a remark that is no row, in a table that has a preamble.
+// the row of units, or a remark that is no row, in a table that has a preamble.
 func (d *dialect) isComment(text string) bool {
-	return d.comment.starts(text) || d.preamble != "" && d.isLaterRemark(text)
+	return d.comment.starts(text) || d.preamble != "" && d.isLaterRemark(text) ||
+		d.units != "" && strings.HasPrefix(text, d.units) && d.end.firstLine(text) == d.units
 }
 
 func (d *dialect) isLaterRemark(text string) bool {

@@ -24,6 +24,7 @@ type dialect struct {
 	width         int
 	// named is the width less the header's trailing cells without a name.
 	named int
+	sums  string // see job.Layout
 }
 
 func dialectOf(layout job.Layout, reading job.Reading) dialect {
@@ -37,6 +38,7 @@ func dialectOf(layout job.Layout, reading job.Reading) dialect {
 		extraCell:     layout.ExtraCell,
 		width:         layout.Width,
 		named:         layout.Width,
+		sums:          layout.Sums,
 	}
 	if layout.Format == job.TSV {
 		d.sep = "\t"

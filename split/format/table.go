@@ -92,7 +92,7 @@ func newTableScanner(layout job.Layout, request Request) (Scanner, error) {
 }
 
 func (s *tableScanner) markSuspects() {
-	starts := []string{s.sep, string(s.end.newline), " ", "\t", "\r", "\n", `"`, string(s.comment), ByteOrderMark}
+	starts := []string{s.sep, string(s.end.newline), " ", "\t", "\r", "\n", `"`, string(s.comment), s.units, ByteOrderMark}
 	if s.preamble != "" {
 		starts = append(starts, "#", "track", "browser")
 	}
@@ -103,7 +103,7 @@ func (s *tableScanner) markSuspects() {
 	s.suspect.add(s.header)
 	s.suspect.add(strings.TrimPrefix(s.header, `"`))
 	s.names.addStarts(&s.suspect)
-	s.seesThroughQuotes = s.quoting && !strings.HasPrefix(string(s.comment), `"`)
+	s.seesThroughQuotes = s.quoting && !strings.HasPrefix(string(s.comment), `"`) && !strings.HasPrefix(s.units, `"`)
 }
 
 func (s *tableScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batch) (int, error) {

@@ -7,8 +7,12 @@ import (
 )
 
 // isTotal reports whether a row is one line with a label such as "Total",
-// further cells, and no other text than units, as in 100% or 12 items.
+// further cells, and no other text than units, as in 100% or 12 items; or is the
+// row without a label that was found to add up the others.
 func (d *dialect) isTotal(record string, r *row) bool {
+	if d.sums != "" && d.end.trim(record) == d.sums {
+		return true
+	}
 	if !d.parse(record, End, r) || r.overflow || r.unclosed != "" || r.trailing != "" || d.end.next(record, 0, End) < len(record) {
 		return false
 	}

@@ -35,7 +35,7 @@ func Unite(all, next job.Layout) (job.Layout, error) {
 	if len(left) > 0 {
 		all.Names = slices.Concat(all.Names, left)
 		all.Width, all.RowNames, all.ExtraCell = len(all.Names), false, false
-		all.Header = headerOf(all)
+		all.Header, all.Units = headerOf(all), ""
 	}
 	return all, nil
 }
