@@ -44,6 +44,13 @@ func (c *compiler) extremeValue(typ column.Type, args []*term, sign int) *term {
 		return x.Type == column.Mixed && len(x.Tags) > 0 && x.Tags[row] == column.String
 	}
 	t.run = func(s *selection) {
+		// The result has the frame's length even if no row is selected.
+		if typ == column.Mixed {
+			t.texts()
+			t.tags()
+		} else {
+			t.nums()
+		}
 		for _, row := range s.rows {
 			best := args[0]
 			for _, x := range args[1:] {
@@ -59,13 +66,13 @@ func (c *compiler) extremeValue(typ column.Type, args []*term, sign int) *term {
 			}
 			switch value := best.Num[row]; {
 			case typ != column.Mixed:
-				t.nums()[row] = value
+				t.Num[row] = value
 			case value.Missing():
-				t.texts()[row], t.tags()[row] = "", column.Absent
+				t.Text[row], t.Tags[row] = "", column.Absent
 			case isDate(best, row):
-				t.texts()[row], t.tags()[row] = best.Text[row], column.String
+				t.Text[row], t.Tags[row] = best.Text[row], column.String
 			default:
-				t.texts()[row], t.tags()[row] = t.frame.keep(value.Append(t.frame.arena.Tail(32))), column.TagOfNumber(value)
+				t.Text[row], t.Tags[row] = t.frame.keep(value.Append(t.frame.arena.Tail(32))), column.TagOfNumber(value)
 			}
 		}
 	}
