@@ -42,7 +42,7 @@ func decodeFast(dst, src []byte) bool {
 	at := 0
 	for len(src) > 0 {
 		var read int
-		if at, read = decodeShort(dst, src, at); read >= len(src) {
+		if at, read = decodeShort(dst, src, at, &elements); read >= len(src) {
 			return read == len(src) && at == len(dst)
 		}
 		if src[read]&3 != 0 {
@@ -65,4 +65,4 @@ func decodeFast(dst, src []byte) bool {
 // how far it has come in both. The last element may reach past the end of src.
 //
 //go:noescape
-func decodeShort(dst, src []byte, at int) (written, read int)
+func decodeShort(dst, src []byte, at int, elements *[256]element) (written, read int)

@@ -15,8 +15,8 @@
 #define FROM     DX
 #define END      R12
 
-// func decodeShort(dst, src []byte, at int) (written, read int)
-TEXT ·decodeShort(SB), NOSPLIT, $0-72
+// func decodeShort(dst, src []byte, at int, elements *[256]element) (written, read int)
+TEXT ·decodeShort(SB), NOSPLIT, $0-80
 	MOVQ    dst_base+0(FP), START
 	MOVQ    dst_len+8(FP), FULL
 	ADDQ    START, FULL
@@ -25,7 +25,7 @@ TEXT ·decodeShort(SB), NOSPLIT, $0-72
 	MOVQ    src_base+24(FP), NEXT
 	MOVQ    src_len+32(FP), LAST
 	ADDQ    NEXT, LAST
-	LEAQ    ·elements(SB), ELEMENTS
+	MOVQ    elements+56(FP), ELEMENTS
 	MOVBLZX (NEXT), TAG
 
 	PCALIGN $64
@@ -71,9 +71,9 @@ copied:
 done:
 	VZEROUPPER
 	SUBQ START, AT
-	MOVQ AT, written+56(FP)
+	MOVQ AT, written+64(FP)
 	SUBQ src_base+24(FP), NEXT
-	MOVQ NEXT, read+64(FP)
+	MOVQ NEXT, read+72(FP)
 	RET
 
 long:
