@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"mrx/internal/base/word"
 )
 
 type tokenKind uint8
@@ -41,7 +43,7 @@ func lex(src string, at int) token {
 		return take(tokenEnd, 0)
 	case rest[0] == '"' || rest[0] == '\'':
 		return lexString(src, at)
-	case isDigit(rest[0]) || rest[0] == '.' && digitRun(rest[1:]) > 0:
+	case word.IsDigit(rest[0]) || rest[0] == '.' && digitRun(rest[1:]) > 0:
 		n := numberLen(rest)
 		if startsISODate(rest) {
 			fail(src, at, "a date goes in quotes, as in %q; unquoted it would be a subtraction", rest[:len(isoDate)])
@@ -82,11 +84,9 @@ func startsISODate(s string) bool {
 	return len(s) >= len(isoDate) && digitRun(s) == 4 && s[4] == '-' && digitRun(s[5:]) == 2 && s[7] == '-' && digitRun(s[8:]) == 2
 }
 
-func isDigit(c byte) bool { return c-'0' < 10 }
-
 func digitRun(s string) int {
 	n := 0
-	for n < len(s) && isDigit(s[n]) {
+	for n < len(s) && word.IsDigit(s[n]) {
 		n++
 	}
 	return n

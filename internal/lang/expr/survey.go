@@ -79,7 +79,7 @@ func sameShape(a, b string) bool {
 		return a == b
 	}
 	for i := range len(a) {
-		if a[i] != b[i] && (!isDigit(a[i]) || !isDigit(b[i])) {
+		if a[i] != b[i] && (!word.IsDigit(a[i]) || !word.IsDigit(b[i])) {
 			return false
 		}
 	}

@@ -3,6 +3,8 @@ package linetime
 import (
 	"regexp"
 	"strings"
+
+	"mrx/internal/base/word"
 )
 
 // timeKeys are the keys under which logs put their stamps, in lower case. Where a line has several, the first here wins.
@@ -33,7 +35,7 @@ func rankOf(key string) uint8 {
 		return unknownKey
 	}
 	for i := range len(key) {
-		if lower[i] = key[i]; isLetter(key[i]) {
+		if lower[i] = key[i]; word.IsLetter(key[i]) {
 			lower[i] |= 0x20
 		}
 	}

@@ -1,6 +1,10 @@
 package linetime
 
-import "strings"
+import (
+	"strings"
+
+	"mrx/internal/base/word"
+)
 
 // Place is where in a line a stamp stands, and how it is spelled. The zero Place is none.
 type Place struct {
@@ -217,13 +221,13 @@ func classify(line string, at, end int) class {
 		}
 	}
 	letters := 0
-	for letters < len(text) && (isLetter(text[letters]) || text[letters] >= 0x80) {
+	for letters < len(text) && (word.IsLetter(text[letters]) || text[letters] >= 0x80) {
 		letters++
 	}
 	switch {
-	case letters == 0 && isDigit(text[0]):
+	case letters == 0 && word.IsDigit(text[0]):
 		// RFC 5424's version follows its priority, and Redis writes 71:M.
-		if at > 0 && line[at-1] == '>' || len(text) > 2 && text[len(text)-2] == ':' && isLetter(text[len(text)-1]) {
+		if at > 0 && line[at-1] == '>' || len(text) > 2 && text[len(text)-2] == ':' && word.IsLetter(text[len(text)-1]) {
 			return mark
 		}
 		return name
@@ -273,7 +277,7 @@ func fieldEnd(line string, at int) int {
 	}
 	for at++; at < stop && !endsField[line[at]]; {
 		// Python's logging has a colon alone after the level.
-		if at++; line[at-1] == ':' && at < stop && isDigit(line[at]) && isLetter(line[at-2]) && line[at-2] <= 'Z' {
+		if at++; line[at-1] == ':' && at < stop && word.IsDigit(line[at]) && word.IsLetter(line[at-2]) && line[at-2] <= 'Z' {
 			break
 		}
 	}

@@ -3,12 +3,11 @@ package linetime
 import (
 	"strings"
 
+	"mrx/internal/base/word"
 	"mrx/internal/value/timestamp"
 )
 
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
+func isAlnum(c byte) bool { return word.IsDigit(c) || word.IsLetter(c) }
 
 // shape walks over text that may be a time. A step that fails does not move.
 type shape struct {
@@ -34,7 +33,7 @@ func (s *shape) oneOf(set string) bool {
 }
 
 func (s *shape) digitsAhead() (n int) {
-	for rest := s.text[s.at:]; n < len(rest) && isDigit(rest[n]); {
+	for rest := s.text[s.at:]; n < len(rest) && word.IsDigit(rest[n]); {
 		n++
 	}
 	return n
@@ -51,7 +50,7 @@ func (s *shape) digits(fewest, most int) bool {
 
 func (s *shape) letters() string {
 	n := 0
-	for isLetter(s.peek(n)) {
+	for word.IsLetter(s.peek(n)) {
 		n++
 	}
 	return s.text[s.at : s.at+n]
@@ -129,7 +128,7 @@ func (s *shape) offset() bool {
 }
 
 func (l *locator) zone(s *shape) {
-	if s.offset() || s.try(s.here(), s.oneOf("+-") && s.digits(2, 2)) || s.try(s.here(), s.oneOf("Zz") && !isLetter(s.peek(0))) {
+	if s.offset() || s.try(s.here(), s.oneOf("+-") && s.digits(2, 2)) || s.try(s.here(), s.oneOf("Zz") && !word.IsLetter(s.peek(0))) {
 		return
 	}
 	from := s.at
@@ -173,9 +172,9 @@ func (l *locator) isZone(name string) bool {
 // mayStart turns most words away by their first bytes.
 func mayStart(text string) bool {
 	if len(text) < len("Mar 1 1:00") {
-		return len(text) >= len("1.1.2024") && isDigit(text[0])
+		return len(text) >= len("1.1.2024") && word.IsDigit(text[0])
 	}
-	if !isDigit(text[0]) {
+	if !word.IsDigit(text[0]) {
 		switch text[0] | 0x20 {
 		case 'j', 'f', 'm', 'a', 's', 'o', 'n', 'd':
 			return true
@@ -184,11 +183,11 @@ func mayStart(text string) bool {
 	}
 	// A date does not start with three digits, and its year has four.
 	for i := 1; i < 3; i++ {
-		if !isDigit(text[i]) {
-			return !isDigit(text[i+1]) || isDigit(text[i+4]) && isDigit(text[i+5]) && isDigit(text[i+6])
+		if !word.IsDigit(text[i]) {
+			return !word.IsDigit(text[i+1]) || word.IsDigit(text[i+4]) && word.IsDigit(text[i+5]) && word.IsDigit(text[i+6])
 		}
 	}
-	return isDigit(text[3])
+	return word.IsDigit(text[3])
 }
 
 // spelling is a family of ways to write a time.
@@ -230,7 +229,7 @@ func (l *locator) measure(text string) form {
 		return form{uint8(s.at), 8, withT}
 	case digits > 8:
 		// Those that start with a 1 or 2 lie from 2001 to 2065.
-		if !s.digits(10, 19) || digits%3 != 1 || isLetter(s.peek(0)) || text[0] != '1' && text[0] != '2' {
+		if !s.digits(10, 19) || digits%3 != 1 || word.IsLetter(s.peek(0)) || text[0] != '1' && text[0] != '2' {
 			return form{}
 		}
 		s.try(s.here(), s.oneOf(".") && s.digits(1, 9))
