@@ -89,7 +89,7 @@ func TestKerberosProtectsTheWire(t *testing.T) {
 			}
 			if level == "authentication" {
 				c.fail(superuser()+c.configured("hadoop.rpc.protection", "privacy"), "sort "+root, "asks for privacy, which the NameNode does not offer")
-				c.fail(superuser()+c.configured("dfs.data.transfer.protection", "privacy"), "sort "+root, "data protection")
+				c.fail(superuser()+c.configured("dfs.data.transfer.protection", "privacy"), "sort in -o "+root+"/refused", "data protection")
 				c.Run("hdfs", "fetchdt", "--cancel", c.dir+"/token")
 				c.fail(token, "sort "+root, "refuses the delegation token")
 				c.Stop(servertest.HDFS)
