@@ -25,8 +25,8 @@ func (in *input) infer(mayBeTable bool) (job.Layout, error) {
 	case shown < 2 && in.worthWaiting():
 		return job.Layout{}, ErrShortHead
 	case shown > 0:
-	case in.whole && (named || firstFormat.Delimited()):
-		return in.layoutAs(job.TSV)
+	case in.whole && (named || firstFormat.Delimited() || logByName && in.first != nil):
+		return in.layoutAs(job.TSV) // an empty table, which lacks no column of the first input
 	case named && !in.whole:
 		return job.Layout{}, ErrShortHead
 	default:
