@@ -91,6 +91,9 @@ func (x *indexing) act(ctx context.Context, c *console, args []string) error {
 	case x.Peers.Inputs != nil:
 		return usageErrorf("--peer-input is not for mrx index, which must see a file to tell what is new in it; run mrx index on each peer")
 	}
+	if err := x.dropBefore.refuseMonths(); err != nil {
+		return err
+	}
 	dir := logindex.Disk(x.Output)
 	if !maintains || len(args) > 0 {
 		if err := x.update(ctx, c, dir, args); err != nil {

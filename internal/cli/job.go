@@ -28,7 +28,11 @@ func (e *jobFlags) execute(ctx context.Context, c *console, args ...[]string) er
 		return asUsage(err)
 	}
 	if !e.explain {
-		return e.start(c).Run(ctx, args...)
+		err := e.start(c).Run(ctx, args...)
+		if err == nil && len(args) > 0 {
+			e.hintAtSelection(ctx, c, args[0])
+		}
+		return err
 	}
 	p, err := e.start(c).Plan(ctx, args...)
 	if err != nil {

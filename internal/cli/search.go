@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -39,7 +38,7 @@ func searchCommand() command {
 		help: `  mrx search logs.idx timeout 198.18.0.7
   mrx search logs.idx 404 OR 410 NOT '*bot' --since 2026-12-01
   mrx search logs.idx -E 'Socket.*Exception' --since 2h --newest -C 3
-  mrx search logs.idx timeout --histogram 5m
+  mrx search logs.idx timeout --log nginx --histogram 5m
 
 A word matches where grep -iwF finds it, and a line must have all the words.
 NOT word, a OR b and *part* work. The exit status is 1 if no line matches.`,
@@ -74,6 +73,7 @@ func defineSearch(f *flagSet) action {
 	f.texts(&s.patterns, "regexp,E", "RE", "only lines that RE matches, with letter case as written")
 	f.texts(&s.lists, "file,f", "FILE", "only lines that have any of FILE's words, one a line")
 	f.BoolVar(&s.all, "all", false, "every line, in place of a query")
+	logFlag(f, &s.Logs, "only the logs of this name, directory or glob, rotated ones too; repeatable")
 	s.define(f, "lines")
 	zoneFlag(f, &s.zone)
 	countFlag(f, &s.after, 0, math.MaxInt32, "after-context,A", "also the N lines after each, from the same log")
@@ -109,7 +109,7 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 	s.Period = s.period(s.zone)
 	asks := len(args) > 1 || len(s.patterns)+len(s.lists) > 0
 	switch {
-	case len(args) == 0 || !asks && !s.all && s.Period == nil && s.bucket == 0 && s.Order == logindex.AsIndexed:
+	case len(args) == 0 || !asks && !s.all && s.Logs == nil && s.Period == nil && s.bucket == 0 && s.Order == logindex.AsIndexed:
 		return 0, errors.New("write mrx search DIR WORD..., or mrx search DIR --all for every line")
 	case asks && s.all:
 		return 0, errors.New("--all gives every line; leave out either it or the words")
@@ -131,6 +131,11 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 		return 0, err
 	}
 	defer index.Close()
+	globs := s.Logs.Check()
+	if err := cmp.Or(globs.Add(ctx, index), globs.Err()); err != nil {
+		return 0, err
+	}
+	hintAtPeriod(c, index, s.Period, s.zone)
 	if s.bucket != 0 {
 		return s.printHistogram(ctx, c, index)
 	}
@@ -271,25 +276,4 @@ func (s *searching) printHistogram(ctx context.Context, c *console, index *login
 		c.reportf("left out %s without a time", hint.Plural(untimed, "line"))
 	}
 	return found + untimed, nil
-}
-
-// hintAtSyntax follows a search that found nothing, and may have been meant otherwise.
-func hintAtSyntax(c *console, words []string) {
-	operator := regexp.MustCompile(` (OR|AND|NOT) |^NOT `)
-	pattern := regexp.MustCompile(`\w\|\w|\\[dwsb.|]|\.[*+].|^\^.|.\$$|\[\w-\w\w?-?\w?\]|\{\d+(,\d*)?\}|^\(\?i\)|\w\.[*+]$`)
-	starInside := regexp.MustCompile(`^\*?[\w -]+\*[\w -]+\*?$`)
-	for _, word := range words {
-		switch {
-		case operator.MatchString(word):
-			c.reportf("%s was looked for as one text; for %s to join words, write each outside the quotes",
-				hint.Value(word), strings.TrimSpace(operator.FindString(word)))
-			return
-		case starInside.MatchString(word):
-			c.reportf("%s was looked for as it is written; a star is a wildcard only at the start or the end, so use -E with .* in its place", hint.Value(word))
-			return
-		case pattern.MatchString(word):
-			c.reportf("%s was looked for as it is written; for a regular expression, put -E before it", hint.Value(word))
-			return
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ import (
 // Selection chooses the lines of the indexes among a job's inputs.
 type Selection struct {
 	Words []string // as mrx search takes them
+	Logs  logindex.Globs
 	// Period is asked once all flags are known. It may be nil, and may return nil.
 	Period func() *logindex.Period
 }
@@ -35,14 +37,14 @@ func (s Selection) period() *logindex.Period {
 	return s.Period()
 }
 
-func (s Selection) isGiven() bool { return len(s.Words) > 0 || s.period() != nil }
+func (s Selection) isGiven() bool { return len(s.Words)+len(s.Logs) > 0 || s.period() != nil }
 
 // refuseIndexes is for the ways of running that cannot read an index, and would pass over one.
 func (e *Engine) refuseIndexes(how string, names []string) error {
 	if !e.Selection.isGiven() && !slices.ContainsFunc(names, IsIndex) {
 		return nil
 	}
-	return &UsageError{fmt.Errorf("%s reads no index, and takes no --search, --since or --until; pipe mrx search into this command", how)}
+	return &UsageError{fmt.Errorf("%s reads no index, and takes no --log, --search, --since or --until; pipe mrx search into this command", how)}
 }
 
 // indexedLog is a file of the job, whose Version is split.LogVersion and its place in Engine.logs.
@@ -68,22 +70,22 @@ func (e *Engine) listWithIndexes(ctx context.Context, input int, names []string,
 	selects := input == 0 && e.Selection.isGiven()
 	switch {
 	case selects && (len(plain) > 0 || len(names) == 0):
-		return files, &UsageError{errors.New("--search, --since and --until choose the lines of an index, so name only indexes; --where does that for other input")}
+		return files, &UsageError{errors.New("--log, --search, --since and --until choose the lines of an index, so name only indexes; --where does that for other input")}
 	case len(plain) == len(names):
 		return e.listHere(names, account, storage.File.Redirected)
 	}
 	var choice logindex.Choice
 	if selects {
-		choice = logindex.Choice{Words: e.Selection.Words, Period: e.Selection.period()}
+		choice = logindex.Choice{Words: e.Selection.Words, Period: e.Selection.period(), Logs: e.Selection.Logs}
 	}
 	if _, err := query.Parse(choice.Words); err != nil {
 		return files, &UsageError{fmt.Errorf("--search: %w", err)}
 	}
-	scans := e.reserveScans()
+	scans, globs := e.reserveScans(), choice.Logs.Check()
 	for i := 0; i < len(names) && err == nil; i++ {
 		var more split.List
 		if IsIndex(names[i]) {
-			more, err = e.listLogs(ctx, input, names[i], choice, scans)
+			more, err = e.listLogs(ctx, input, names[i], choice, globs, scans)
 		} else {
 			more, err = e.listHere(names[i:i+1], account, storage.File.Redirected)
 		}
@@ -93,7 +95,7 @@ func (e *Engine) listWithIndexes(ctx context.Context, input int, names []string,
 			}
 		}
 	}
-	return files, err
+	return files, cmp.Or(err, globs.Err())
 }
 
 // reserveScans sets memory aside for the blocks that this process decodes at a time, and returns their number.
@@ -103,12 +105,15 @@ func (e *Engine) reserveScans() int {
 	return scans
 }
 
-func (e *Engine) listLogs(ctx context.Context, input int, dir string, choice logindex.Choice, scans int) (files split.List, _ error) {
+func (e *Engine) listLogs(ctx context.Context, input int, dir string, choice logindex.Choice, globs *logindex.GlobCheck, scans int) (files split.List, _ error) {
 	index, err := logindex.Open(logindex.Disk(dir))
 	if err != nil {
 		return files, err
 	}
 	e.process.atEnd(index.Close)
+	if err := globs.Add(ctx, index); err != nil {
+		return files, err
+	}
 	logs, err := index.Logs(ctx, choice, scans, e.own.Memory)
 	for _, log := range logs {
 		e.account.Reserve(memory.Reserved{Held: log.Memory()})

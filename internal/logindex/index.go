@@ -80,6 +80,15 @@ type Info struct {
 	Segments    int
 }
 
+// Span returns times between which all lines lie, without reading any. It reports false if no line has a time.
+func (ix *Index) Span() (first, last linetime.Time, ok bool) {
+	var all span
+	for _, s := range ix.segments {
+		all.add(s.span)
+	}
+	return all.first, all.last, all.timed()
+}
+
 // Source is a log that was indexed.
 type Source struct {
 	Path  string // where it was last seen

@@ -20,6 +20,7 @@ import (
 type Choice struct {
 	Words  []string // as mrx search takes them
 	Period *Period
+	Logs   Globs
 }
 
 func (c Choice) search() (s Search, err error) {
@@ -76,7 +77,7 @@ func (ix *Index) Logs(ctx context.Context, choice Choice, scans int, limit memor
 		return nil, err
 	}
 	c.search.Scans, c.search.Memory = scans, limit
-	byLabel := map[label]*Log{}
+	byLabel, names := map[label]*Log{}, nameFilter{globs: choice.Logs}
 	var reader blockReader
 	defer reader.release()
 	err = ix.eachCandidate(&request{query: c.search.Query, period: choice.Period}, func(b blockRef) error {
@@ -88,6 +89,9 @@ func (ix *Index) Logs(ctx context.Context, choice Choice, scans int, limit memor
 			return err
 		}
 		for _, run := range reader.labels {
+			if !names.chooses(run.name) {
+				continue
+			}
 			log := byLabel[run.label]
 			if log == nil {
 				log = &Log{label: run.label, chosen: c}

@@ -33,6 +33,7 @@ type blockRef struct {
 type request struct {
 	query  query.Query
 	period *Period
+	logs   Globs
 	// log, if set, keeps only its lines, from a position on.
 	log  *label
 	from position
@@ -54,6 +55,7 @@ type scan struct {
 	blockRef
 	reader  blockReader
 	matcher *query.Matcher
+	names   nameFilter
 	rows    bitset.Set
 	hits    []hit
 	loose   []hit
@@ -62,7 +64,7 @@ type scan struct {
 
 func newScan(r *request) *scan {
 	sc := idleScans.get()
-	sc.request, sc.matcher = r, query.NewMatcher(r.query)
+	sc.request, sc.matcher, sc.names = r, query.NewMatcher(r.query), nameFilter{globs: r.logs}
 	return sc
 }
 
@@ -70,6 +72,9 @@ func newScan(r *request) *scan {
 func (sc *scan) run(ref blockRef) error {
 	sc.blockRef, sc.hits = ref, sc.hits[:0]
 	if err := sc.reader.open(ref.segment, ref.entry); err != nil {
+		return err
+	}
+	if some, err := sc.hasChosenLog(); err != nil || !some {
 		return err
 	}
 	exact, err := sc.find()
@@ -96,6 +101,17 @@ func (sc *scan) run(ref blockRef) error {
 		return nil
 	}
 	return sc.reader.blame(sc.reader.rows.Err())
+}
+
+// hasChosenLog spares the search of a block that has only other logs than those asked for.
+func (sc *scan) hasChosenLog() (bool, error) {
+	if len(sc.logs) == 0 {
+		return true, nil
+	}
+	if err := sc.reader.readLabels(); err != nil {
+		return false, err
+	}
+	return slices.ContainsFunc(sc.reader.labels, func(run labelRun) bool { return sc.names.chooses(run.name) }), nil
 }
 
 // find lists the loose lines that match and the rows that may, and reports whether all of those do.
@@ -134,10 +150,13 @@ func (sc *scan) find() (exact bool, err error) {
 	return exact, nil
 }
 
-// filter removes the hits that are dropped, or whose times are not wanted.
+// filter removes the hits that are dropped, or whose logs or times are not wanted.
 func (sc *scan) filter() error {
 	if dropped, block := sc.segment.dropped, sc.at.block(); dropped.divides(block) {
 		sc.hits = slices.DeleteFunc(sc.hits, func(h hit) bool { return dropped.has(block, int(h.line)) })
+	}
+	if len(sc.logs) > 0 && len(sc.reader.labels) > 1 {
+		sc.hits = slices.DeleteFunc(sc.hits, func(h hit) bool { return !sc.names.chooses(sc.reader.label(int(h.line)).name) })
 	}
 	whole := sc.period.covers(sc.entry.span) && sc.order == nil && sc.log == nil
 	if whole && !sc.labels {

@@ -18,6 +18,8 @@ type Search struct {
 	Query query.Query
 	// Period, if set, keeps only the lines that have a time within it.
 	Period *Period
+	// Logs, if any, keep only the lines of the logs that they choose.
+	Logs Globs
 	// Limit is the most lines to find, or negative for all.
 	Limit int64
 	Order Order
@@ -108,7 +110,7 @@ type searcher struct {
 }
 
 func (ix *Index) newSearcher(ctx context.Context, s Search) *searcher {
-	r := &searcher{Search: s, ix: ix, request: request{query: s.Query, period: s.Period, most: s.Limit}}
+	r := &searcher{Search: s, ix: ix, request: request{query: s.Query, period: s.Period, logs: s.Logs, most: s.Limit}}
 	r.scanner = scanner{ctx: ctx, request: &r.request, limit: s.Memory, ring: make([]blockBatch, max(1, s.Scans))}
 	r.blocks = func(visit func(blockRef) error) error { return ix.eachCandidate(&r.request, visit) }
 	if records := ix.hasRecords(); records || s.Neighbours != nil {

@@ -22,6 +22,7 @@ type walker struct {
 	cache [2]*cachedBlock
 	err   error // the first failure, after which every step fails
 
+	names   nameFilter
 	matcher *query.Matcher
 	anchor  *query.Matcher // nil unless some record has several lines
 	// printed are the groups of which some matches are yet to come up as hits.
@@ -45,7 +46,7 @@ type printedGroup struct {
 const backward, forward = -1, 1
 
 func newWalker(ctx context.Context, ix *Index, s *Search) *walker {
-	w := &walker{Search: s, ctx: ctx, ix: ix, matcher: query.NewMatcher(s.Query), cache: [2]*cachedBlock{idleBlocks.get(), idleBlocks.get()}}
+	w := &walker{Search: s, ctx: ctx, ix: ix, names: nameFilter{globs: s.Logs}, matcher: query.NewMatcher(s.Query), cache: [2]*cachedBlock{idleBlocks.get(), idleBlocks.get()}}
 	w.cache[0].valid, w.cache[1].valid = false, false
 	// The first block that is read takes the second place.
 	w.cache[0], w.cache[1] = w.cache[1], w.cache[0]
@@ -199,7 +200,8 @@ func (w *walker) eachLine(record position, visit func(line)) {
 }
 
 func (w *walker) matches(record position) bool {
-	if !w.Period.has(w.line(record).time) {
+	first := w.line(record)
+	if !w.Period.has(first.time) || !w.names.chooses(first.name) {
 		return false
 	}
 	w.matcher.StartRecord()

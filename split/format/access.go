@@ -157,7 +157,7 @@ func newAccessFields(fields []column.Field, joined bool, end lineEnd) (*accessFi
 	for _, i := range columnsOfKind(fields, column.Name) {
 		source, err := FindName(AccessNames(), fields[i].Name)
 		if err != nil {
-			return nil, fmt.Errorf("no column is named %s%s (a web log has %s; a last word after these is match(line(), \"\\S+$\"))",
+			return nil, fmt.Errorf("no column is named %s%s (a web log has %s; a last word after these is match(line(), \"\\S+$\"), and --log-format names them all)",
 				hint.Value(fields[i].Name), hint.DidYouMean(fields[i].Name, AccessNames()), strings.Join(AccessNames(), " "))
 		}
 		a.wanted = append(a.wanted, binding{column: i, source: source})
