@@ -96,7 +96,7 @@ func (s *slots) take(at int) int {
 
 // healthy reports whether a worker is not in a back-off.
 func (s *slots) healthy(w int) bool {
-	return s.workers[w].backOffEnd.IsZero() || time.Now().After(s.workers[w].backOffEnd)
+	return s.workers[w].backOffEnd.IsZero() || !time.Now().Before(s.workers[w].backOffEnd)
 }
 
 // usable reports whether a worker is healthy, or no other is.
@@ -179,6 +179,12 @@ func (s *slots) backOff(w int, period time.Duration) {
 	defer s.mu.Unlock()
 	s.workers[w].backOffEnd = time.Now().Add(period)
 	s.reoffer()
+	// From then on, tasks that prefer it wait for it again, while its slots may lie idle.
+	time.AfterFunc(period, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.reoffer()
+	})
 }
 
 // retire takes a lost worker's slots away, and turns down those who waited for them in vain.

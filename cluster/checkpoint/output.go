@@ -36,7 +36,7 @@ type outputRecord struct {
 // outputDigest covers all that the last stage's keys and rows depend on.
 func (c *Checkpoint) outputDigest() [sha256.Size]byte {
 	h := sha256.New()
-	describe(h, c.digest, c.sizes, c.Plan.Job.CountsLoneRight && len(c.Plan.Joins()) > 0)
+	describe(h, c.digest, c.sizes)
 	for input, files := range c.Inputs {
 		for _, file := range files.All() {
 			describe(h, input)
