@@ -169,7 +169,7 @@ func (f *Finisher) cut(yield func(*piece) error) error {
 	limit := f.table.groupSize()
 	// A merge holds a leaf twice, as read and as merged, and all the pages that it has made.
 	cost := func(d drafted) int { return 2*d.Largest + int(d.Length) + chunkMemory*len(d.Chunks) + d.described }
-	small := func(d drafted) bool { return d.Rows < fewRows && cost(d) < limit/2 }
+	small := func(d drafted) bool { return d.Rows < fewRows && cost(d) < limit/4 }
 	for i := range f.files {
 		p, rows, size := &piece{opens: &f.files[i]}, 0, 0
 		for _, end := range f.files[i].ends {
