@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
 # Measures what --checkpoint costs and saves, and prints a table. It needs Linux and Go.
 #
-#   bench/checkpoint.sh MRX [MB]
+#   bench/checkpoint.sh MRX [MB [JOB...]]
 #
 # The input is twenty files of MB megabytes, by default 100, and a quarter of that for
 # the sort. Each time is the median of three, and each answer is compared with a fresh
 # run's. A job is killed once it has used nine tenths of the processor time of a first run.
+# JOB is report, median or sort; by default all three.
 set -euo pipefail
-[[ $# -ge 1 ]] || { sed -n '2,8s/^# \?//p' "$0" >&2; exit 2; }
+[[ $# -ge 1 ]] || { sed -n '2,9s/^# \?//p' "$0" >&2; exit 2; }
 export LC_ALL=C
-mrx=$(realpath "$1") mb=${2:-100}
+mrx=$(realpath "$1") mb=${2:-100} wanted=${*:3}
 work=$(mktemp -d "${TMPDIR:-/tmp}/checkpoint.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 (cd "$(dirname "$0")" && go build -o "$work/gen" ./race/gen)
@@ -24,14 +25,15 @@ timed() {
 median() { cut -d' ' -f"$2" "$1.times" | sort -g | sed -n 2p; }
 
 kill_at_nine_tenths() {
-  local ticks stat
+  local ticks stat used=0
   ticks=$(tail -1 first.times | awk -v hz="$(getconf CLK_TCK)" '{ print int($1 * hz * 0.9) }')
-  while :; do # until one has not finished first
+  while :; do # one that finishes first is the measure for the next
     rm -rf kept got
     "$mrx" "${job[@]}" --checkpoint kept -o got in &
-    while read -ra stat <"/proc/$!/stat" && [[ ${stat[2]} != Z ]] && ((stat[13] + stat[14] < ticks)); do sleep 0.005; done
+    while read -ra stat <"/proc/$!/stat" && [[ ${stat[2]} != Z ]] && (((used = stat[13] + stat[14]) < ticks)); do sleep 0.005; done
     kill -KILL $! || true
     wait $! || return 0
+    ticks=$((used * 9 / 10))
   done 2>/dev/null
 }
 
@@ -43,6 +45,7 @@ row() {
 # measure WHAT SHAPE EXTENSION ARGUMENT...
 measure() {
   local job=("${@:4}")
+  [[ ${wanted:-$1} == *$1* ]] || return 0
   rm -rf in ./*.times
   mkdir in
   ./gen -mb $((20 * mb)) "$2" >all
