@@ -65,7 +65,8 @@ const (
 	manyEntries = 1 << 14
 	fetchAhead  = 32
 	// sampled is the number of keys from which the bits that vary among more are guessed.
-	sampled = 128
+	sampled       = 128
+	windowsAtOnce = 64
 )
 
 // Sorter sorts one set of entries after another. The zero value is ready.
@@ -73,6 +74,7 @@ type Sorter struct {
 	entries   []Entry
 	indexMask Word
 	words     WordSorter
+	windows   [4 * sampled]window
 }
 
 // Sort gives order a Word for each of the entries, in the order of their keys. It overwrites spare.
@@ -145,18 +147,26 @@ func (s *Sorter) sortFrom(depth int, words, spare []Word) {
 // digest gives the words their digests, or reports that the windows at d's depth are all alike.
 func (s *Sorter) digest(d *digester, words, spare []Word) bool {
 	d.start(s.rest(words[0], d.depth))
-	if len(words) > 4*sampled {
-		step := len(words) / sampled
-		for i := range spare[:sampled] {
-			spare[i] = words[i*step]
-		}
-		d.digest(spare[:sampled], s.entries)
+	if len(words) <= len(s.windows) {
+		windows := s.windows[:len(words)]
+		d.load(windows, words, s.entries)
 		d.choose()
+		d.digest(words, windows)
+		return d.varying != window{}
 	}
+	step := len(words) / sampled
+	for i := range spare[:sampled] {
+		spare[i] = words[i*step]
+	}
+	d.load(s.windows[:sampled], spare[:sampled], s.entries)
+	d.choose()
 	// Each pass also finds which bits do vary, so a second one is always right.
-	d.digest(words, s.entries)
-	if d.choose() {
-		d.digest(words, s.entries)
+	for again := true; again; again = d.choose() {
+		for at := 0; at < len(words); at += windowsAtOnce {
+			windows := s.windows[:min(len(words)-at, windowsAtOnce)]
+			d.load(windows, words[at:], s.entries)
+			d.digest(words[at:], windows)
+		}
 	}
 	return d.varying != window{}
 }

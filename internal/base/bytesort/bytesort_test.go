@@ -82,9 +82,10 @@ func TestTwinsDigestAlike(t *testing.T) {
 				some[i] = Word(2 * i)
 			}
 			d.start(entries[0].Key())
-			d.digest(some, entries)
+			windows := make([]window, len(some))
+			d.load(windows, some, entries)
 			d.choose()
-			d.digest(some, entries)
+			d.digest(some, windows)
 			words, states = append(words, some), append(states, d)
 		})
 		if !slices.Equal(words[0], words[1]) || states[0] != states[1] {

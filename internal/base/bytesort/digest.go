@@ -2,7 +2,6 @@ package bytesort
 
 import (
 	"math/bits"
-	"slices"
 	"unsafe"
 
 	"mrx/internal/base/processor"
@@ -104,26 +103,33 @@ func (d *digester) covered() int {
 	return windowBytes
 }
 
-// digest puts the chosen bits into the words, and adds to the varying ones.
-func (d *digester) digest(words []Word, entries []Entry) {
-	if processor.HasVectors && !processor.SlowExtract {
-		digestVector(d, words, entries)
+// load fills the windows, one or more, for the leading words, and adds to the varying bits.
+func (d *digester) load(windows []window, words []Word, entries []Entry) {
+	if processor.HasVectors {
+		loadVector(d, windows, words, entries)
 		return
 	}
+	for i, w := range words[:len(windows)] {
+		e := &entries[w&d.indexMask>>1]
+		windows[i].load(e.text(d.depth, int(e.KeyLen)))
+	}
+	d.noteVarying(windows)
+}
+
+// digest puts the chosen bits of the windows into their words.
+func (d *digester) digest(words []Word, windows []window) {
+	words = words[:len(windows)]
+	if processor.HasVectors && !processor.SlowExtract {
+		digestVector(d, words, windows)
+		return
+	}
+	for i := range words {
+		words[i] &= d.indexMask
+	}
 	var room [64]field
-	var windows [32]window
 	fields := d.appendFields(room[:0])
-	for some := range slices.Chunk(words, len(windows)) {
-		loaded := windows[:len(some)]
-		for i := range some {
-			some[i] &= d.indexMask
-			e, w := &entries[some[i]>>1], &loaded[i]
-			w.load(e.text(d.depth, int(e.KeyLen)))
-		}
-		d.noteVarying(loaded)
-		for i := 0; i < len(fields); i += 2 {
-			addFields(some, loaded, fields[i], fields[min(i+1, len(fields)-1)])
-		}
+	for i := 0; i < len(fields); i += 2 {
+		addFields(words, windows, fields[i], fields[min(i+1, len(fields)-1)])
 	}
 }
 

@@ -17,10 +17,11 @@ var lowsFirst = func() (table [256][8]byte) {
 	return table
 }()
 
-// digestVector is digester.digest for one word or more.
-//
 //go:noescape
-func digestVector(d *digester, words []Word, entries []Entry)
+func loadVector(d *digester, windows []window, words []Word, entries []Entry)
+
+//go:noescape
+func digestVector(d *digester, words []Word, windows []window)
 
 // partitionVector moves the words of from, which are over 16, into to: first those
 // below the pivot, whose number it returns.

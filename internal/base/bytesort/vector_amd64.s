@@ -6,6 +6,87 @@ DATA  reversed<>+0(SB)/8, $0x0001020304050607
 DATA  reversed<>+8(SB)/8, $0x08090a0b0c0d0e0f
 GLOBL reversed<>(SB), RODATA|NOPTR, $16
 
+// func loadVector(d *digester, windows []window, words []Word, entries []Entry)
+TEXT ·loadVector(SB), NOSPLIT, $0-80
+	MOVQ           d+0(FP), R15
+	MOVQ           windows_base+8(FP), DI
+	MOVQ           windows_len+16(FP), CX
+	MOVQ           words_base+32(FP), SI
+	MOVQ           words_len+40(FP), R13
+	LEAQ           (SI)(CX*8), CX
+	LEAQ           (-8*48)(SI)(R13*8), R13 // from here on, nothing is left to ask for
+	MOVQ           entries_base+56(FP), R8
+	MOVQ           digester_depth(R15), R9
+	MOVQ           digester_indexMask(R15), R14
+	MOVL           $const_goesOn, R10
+	LEAQ           ·windowOf(SB), R11
+	VMOVDQU        digester_first(R15), Y1
+	VMOVDQU        digester_varying(R15), Y2
+	VBROADCASTI128 reversed<>(SB), Y3
+
+next:
+	CMPQ       SI, R13
+	JCC        fetched
+	MOVQ       (8*48)(SI), AX
+	ANDQ       R14, AX
+	PREFETCHT0 (R8)(AX*8)
+	MOVQ       (8*24)(SI), AX
+	ANDQ       R14, AX
+	MOVQ       Entry_address(R8)(AX*8), AX
+	PREFETCHT0 (AX)(R9*1)
+	PREFETCHT0 31(AX)(R9*1)
+
+fetched:
+	MOVQ    (SI), AX
+	ANDQ    R14, AX
+	MOVQ    Entry_address(R8)(AX*8), BX
+	MOVL    Entry_KeyLen(R8)(AX*8), DX
+	SUBL    R9, DX
+	CMPL    DX, R10
+	CMOVLHI R10, DX
+	ADDQ    R9, BX
+	LEAL    -1(BX), AX
+	ANDL    $4095, AX
+	CMPL    AX, $(4096-const_goesOn)
+	JCC     pageEnd
+
+whole:
+	VMOVDQU (BX), Y4
+
+loaded:
+	SHLL    $6, DX
+	VPAND   (R11)(DX*1), Y4, Y4
+	VPOR    32(R11)(DX*1), Y4, Y4
+	VPSHUFB Y3, Y4, Y4
+	VMOVDQU Y4, (DI)
+	VPXOR   Y1, Y4, Y4
+	VPOR    Y4, Y2, Y2
+	ADDQ    $32, DI
+	ADDQ    $8, SI
+	CMPQ    SI, CX
+	JCS     next
+
+	VMOVDQU Y2, digester_varying(R15)
+	VZEROUPPER
+	RET
+
+	// The next page may not be there, so a short key is copied by bytes.
+pageEnd:
+	CMPL DX, R10
+	JEQ  whole
+	MOVQ DX, R12
+
+byte:
+	DECQ R12
+	JLT  copied
+	MOVB (BX)(R12*1), AX
+	MOVB AX, (DI)(R12*1)
+	JMP  byte
+
+copied:
+	VMOVDQU (DI), Y4
+	JMP     loaded
+
 // FIELD adds the chosen bits of a word of the window at DX to AX.
 #define FIELD(at, shift) \
 	MOVQ  at(DX), BX                       \
@@ -13,83 +94,22 @@ GLOBL reversed<>(SB), RODATA|NOPTR, $16
 	SHLXQ shift, BX, BX                    \
 	ORQ   BX, AX
 
-// The windows of 16 words at a time go to the stack, and another loop takes their bits.
-// In one loop, the chain from a word to its digest is too long for many to overlap.
-
-// func digestVector(d *digester, words []Word, entries []Entry)
-TEXT ·digestVector(SB), NOSPLIT, $544-56
-	MOVQ           d+0(FP), DI
-	MOVQ           words_base+8(FP), SI
-	MOVQ           words_len+16(FP), AX
-	LEAQ           (SI)(AX*8), AX
-	MOVQ           AX, end-8(SP)
-	MOVQ           entries_base+32(FP), R8
-	MOVQ           digester_depth(DI), R9
-	MOVQ           digester_indexMask(DI), R14
-	VMOVDQU        digester_first(DI), Y1
-	VMOVDQU        digester_varying(DI), Y2
-	VBROADCASTI128 reversed<>(SB), Y3
-
-some:
-	LEAQ    (8*16)(SI), CX
-	CMPQ    CX, end-8(SP)
-	CMOVQHI end-8(SP), CX
-	MOVQ    end-8(SP), R13
-	SUBQ    $(8*48), R13
-	MOVL    $const_goesOn, R10
-	LEAQ    ·windowOf(SB), R11
-	MOVQ    SI, R15
-	MOVQ    SP, R12
-
-load:
-	CMPQ       R15, R13
-	JCC        fetched
-	MOVQ       (8*48)(R15), AX
-	ANDQ       R14, AX
-	PREFETCHT0 (R8)(AX*8)
-	MOVQ       (8*24)(R15), AX
-	ANDQ       R14, AX
-	MOVQ       Entry_address(R8)(AX*8), AX
-	PREFETCHT0 (AX)(R9*1)
-	PREFETCHT0 31(AX)(R9*1)
-
-fetched:
-	MOVQ           (R15), AX
-	ANDQ           R14, AX
-	MOVQ           Entry_address(R8)(AX*8), BX
-	MOVL           Entry_KeyLen(R8)(AX*8), DX
-	SUBL           R9, DX
-	CMPL           DX, R10
-	CMOVLHI        R10, DX
-	ADDQ           R9, BX
-	LEAL           -1(BX), AX
-	ANDL           $4095, AX
-	CMPL           AX, $(4096-const_goesOn)
-	JCC            pageEnd
-	VMOVDQU        (BX), Y4
-
-loaded:
-	SHLL           $6, DX
-	VPAND          (R11)(DX*1), Y4, Y4
-	VPOR           32(R11)(DX*1), Y4, Y4
-	VPSHUFB        Y3, Y4, Y4
-	VMOVDQU        Y4, (R12)
-	VPXOR          Y1, Y4, Y4
-	VPOR           Y4, Y2, Y2
-	ADDQ           $32, R12
-	ADDQ           $8, R15
-	CMPQ           R15, CX
-	JCS            load
-
+// func digestVector(d *digester, words []Word, windows []window)
+TEXT ·digestVector(SB), NOSPLIT, $0-56
+	MOVQ d+0(FP), DI
+	MOVQ words_base+8(FP), SI
+	MOVQ words_len+16(FP), CX
+	LEAQ (SI)(CX*8), CX
+	MOVQ windows_base+32(FP), DX
+	MOVQ digester_indexMask(DI), R9
 	MOVQ (digester_shifts+0)(DI), R10
 	MOVQ (digester_shifts+8)(DI), R11
 	MOVQ (digester_shifts+16)(DI), R12
 	MOVQ (digester_shifts+24)(DI), R13
-	MOVQ SP, DX
 
-take:
+next:
 	MOVQ (SI), AX
-	ANDQ R14, AX
+	ANDQ R9, AX
 	FIELD(0, R10)
 	FIELD(8, R11)
 	FIELD(16, R12)
@@ -98,35 +118,8 @@ take:
 	ADDQ $32, DX
 	ADDQ $8, SI
 	CMPQ SI, CX
-	JCS  take
-	CMPQ SI, end-8(SP)
-	JCS  some
-
-	VMOVDQU Y2, digester_varying(DI)
-	VZEROUPPER
+	JCS  next
 	RET
-
-	// The next page may not be there, so a short key is copied by bytes.
-pageEnd:
-	CMPL    DX, R10
-	JNE     short
-	VMOVDQU (BX), Y4
-	JMP     loaded
-
-short:
-	VMOVQ DX, X4
-
-byte:
-	DECQ DX
-	JLT  copied
-	MOVB (BX)(DX*1), AX
-	MOVB AX, (R12)(DX*1)
-	JMP  byte
-
-copied:
-	VMOVQ   X4, DX
-	VMOVDQU (R12), Y4
-	JMP     loaded
 
 // func partitionVector(to, from []Word, pivot Word) int
 TEXT ·partitionVector(SB), NOSPLIT, $0-64
