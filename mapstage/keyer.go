@@ -34,10 +34,10 @@ type keyer struct {
 	keyLens []uint32
 	values  []*column.Vector
 	// Columns made here:
-	partNumbers, sides, lines, lineKeys, tails, slashes []string
-	folders                                             [][]string
-	texts                                               []string // see omitPlain
-	tailBytes                                           []byte
+	partNumbers, sides, lines, lineKeys, lineEnds, tails, slashes []string
+	folders                                                       [][]string
+	texts                                                         []string // see omitPlain
+	tailBytes                                                     []byte
 }
 
 func newKeyer(m *mapper) (_ *keyer, err error) {

@@ -49,6 +49,13 @@ func (k *keyer) addRecords(records []string) error {
 			k.findFronts(records)
 		}
 		k.pieces = append(k.pieces[:last], records, k.tails)
+	case k.Stage.Raw == plan.RawInverted:
+		k.findFronts(records)
+		k.lineEnds = column.Resize(k.lineEnds, len(records))
+		for row, record := range records {
+			k.lineEnds[row] = record[max(len(record), 1)-1:]
+		}
+		k.pieces = append(k.pieces, k.tails, k.lineEnds)
 	case k.loan != nil:
 		k.pieces = append(k.pieces, k.tails)
 	default:
@@ -88,13 +95,13 @@ func (k *keyer) omitPlain(records []string) []string {
 
 // frontLen is the length of a key without the record's own text.
 func (k *keyer) frontLen(row int) int {
-	if k.Stage.Raw == plan.RawTail {
+	if k.Stage.Raw == plan.RawTail || k.Stage.Raw == plan.RawInverted {
 		return int(k.keyLens[row]) - len(k.pieces[len(k.pieces)-1][row])
 	}
 	return int(k.keyLens[row])
 }
 
-// findFronts makes the tails of plan.RawTail.
+// findFronts makes the tails of plan.RawTail and plan.RawInverted.
 func (k *keyer) findFronts(records []string) {
 	const size = spill.TailSize
 	k.tails, k.tailBytes = column.Resize(k.tails, len(records)), column.Resize(k.tailBytes, size*len(records))

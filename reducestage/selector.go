@@ -11,6 +11,7 @@ import (
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/gnusort"
 	"mrx/internal/value/rowcode"
+	"mrx/internal/value/sortkey"
 	"mrx/merge"
 	"mrx/reducestage/emit"
 	"mrx/spill"
@@ -22,6 +23,7 @@ type selector struct {
 	emitter *emit.Emitter
 	columns []*column.Vector
 	values  []string
+	arena   column.Arena // for inverted lines
 	// order prints the lines that are held as mere keys, into printed.
 	order    *gnusort.Order
 	printed  []gnusort.LineRoom
@@ -46,6 +48,9 @@ func newSelector(stage *plan.Stage, emitter *emit.Emitter) *selector {
 func (s *selector) add(records []merge.Record) error {
 	if s.stage.Grouped() || s.stage.Unique {
 		records = s.keep(records)
+	}
+	if s.stage.Raw == plan.RawInverted {
+		return s.writeInverted(records)
 	}
 	s.values = column.Resize(s.values, len(records))
 	values := s.values[:len(records)]
@@ -92,13 +97,37 @@ func (s *selector) findTexts(texts []string, records []merge.Record) {
 		if i == len(records) {
 			break
 		}
-		if data := records[i].Data; s.stage.Raw == plan.RawTail {
-			end := len(data) - spill.TailSize
-			texts[i] = data[binary.LittleEndian.Uint32(word.Bytes(data[end:])):end]
-		} else {
-			texts[i] = records[i].Value()
+		switch r := &records[i]; s.stage.Raw {
+		case plan.RawTail:
+			end := len(r.Data) - spill.TailSize
+			texts[i] = r.Data[binary.LittleEndian.Uint32(word.Bytes(r.Data[end:])):end]
+		case plan.RawInverted:
+			key := r.Key()[binary.LittleEndian.Uint32(word.Bytes(r.Value())):]
+			texts[i] = s.arena.Keep(append(sortkey.AppendFromInverted(s.arena.Tail(len(key)), key), r.Data[len(r.Data)-1]))
+		default:
+			texts[i] = r.Value()
 		}
 	}
+}
+
+// writeInverted writes the lines that plan.RawInverted holds in their keys, a modest amount at a time.
+func (s *selector) writeInverted(records []merge.Record) error {
+	const textAtOnce = 128 << 10
+	for len(records) > 0 {
+		n := 0
+		for size := 0; n < len(records) && size < textAtOnce; n++ {
+			size += len(records[n].Data)
+		}
+		s.values = column.Resize(s.values, n)
+		s.findTexts(s.values, records[:n])
+		err := s.emitter.Records(s.values)
+		s.arena.Reset()
+		if err != nil {
+			return err
+		}
+		records = records[n:]
+	}
+	return nil
 }
 
 // keep drops, in place, the records past each group's first few.

@@ -71,6 +71,9 @@ const (
 	RawWhole
 	// RawTail is RawWhole behind a prefix, whose length ends the value as a u32.
 	RawTail
+	// RawInverted has a key that ends with the line in descending order. The value is the
+	// length of the key before that, as a u32, and the line's end.
+	RawInverted
 )
 
 // Stage is one pass of map, and unless its shape is Map, shuffle and reduce.

@@ -39,6 +39,8 @@ func (s *Stage) rawForm() Raw {
 	}
 	order, _ := gnusort.Compile(s.Lines.Options) // checked when the job was parsed
 	switch use, reversed := order.LastResort(); {
+	case use && reversed && s.Lines.Format == job.Lines:
+		return RawInverted
 	case !use || reversed:
 		return RawValue
 	case !order.HasKeys():

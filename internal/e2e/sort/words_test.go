@@ -54,3 +54,17 @@ func TestUniqueSortOfLinesThatRepeat(t *testing.T) {
 	}
 	checkAgainstGNU(t, text.String(), []string{"-u", "-ru", "-u -k2", "-nu"}, []string{"--threads 1", "--memory 32M"})
 }
+
+// A reversed line is held only in its key, where some bytes are escaped.
+func TestReversedSortGivesEveryByteBack(t *testing.T) {
+	r := rand.New(rand.NewPCG(14, 0))
+	var text strings.Builder
+	for range 5000 {
+		for range r.IntN(3) * r.IntN(30) {
+			text.WriteString(drawn.Pick(r, "\x00", "\x01", "\x02", "\xfe", "\xff", "\r", "1", "2", " ", "long enough for a stride"))
+		}
+		text.WriteString(drawn.Pick(r, "\n", "\n", "\n12\n"))
+	}
+	text.WriteString(strings.Repeat("\x01long", 60000))
+	checkAgainstGNU(t, text.String(), []string{"-r", "-rn", "-rz", "-r -k2,2", "-ru"}, []string{"", "--split-size 10K"})
+}

@@ -15,6 +15,7 @@
 package sortkey
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -83,6 +84,17 @@ func appendUnescaped(dst []byte, s string) []byte {
 	return dst
 }
 
+// AppendFromInverted appends the text for which AppendBytes and then Invert have given key.
+func AppendFromInverted(dst []byte, key string) []byte {
+	start := len(dst)
+	dst = append(dst, key[:len(key)-1]...)
+	Invert(dst[start:])
+	if bytes.IndexByte(dst[start:], escape) < 0 {
+		return dst
+	}
+	return appendUnescaped(dst[:start], word.String(dst[start:])) // which never overtakes what it reads
+}
+
 // plainLen is the number of bytes before the first escape or terminator in s,
 // which holds one.
 func plainLen(s string) int {
@@ -107,6 +119,12 @@ func skipBytes(key string, from int) int {
 
 // Invert reverses the order of a key among those of its kind.
 func Invert(b []byte) {
+	for ; len(b) >= 32; b = b[32:] {
+		binary.LittleEndian.PutUint64(b, ^binary.LittleEndian.Uint64(b))
+		binary.LittleEndian.PutUint64(b[8:], ^binary.LittleEndian.Uint64(b[8:]))
+		binary.LittleEndian.PutUint64(b[16:], ^binary.LittleEndian.Uint64(b[16:]))
+		binary.LittleEndian.PutUint64(b[24:], ^binary.LittleEndian.Uint64(b[24:]))
+	}
 	for ; len(b) >= 8; b = b[8:] {
 		binary.LittleEndian.PutUint64(b, ^binary.LittleEndian.Uint64(b))
 	}
