@@ -134,7 +134,7 @@ type Layout struct {
 	HeaderAssumed bool
 	// Units is the row of units under the header, with its line end. It is no record.
 	Units string
-	// Sums is the last row, without its line end, if it has no label and adds up the others.
+	// Sums is the last row, without its line end, if it was found to add up the others.
 	Sums string
 	// Fields, for Reading.EveryLine, is how the lines would be cut, or nil if that is not clear.
 	Fields *Layout

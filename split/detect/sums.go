@@ -1,21 +1,34 @@
 package detect
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"mrx/internal/value/decimal"
 )
 
 // finalSums returns the last row, without its line end, if it is what a
-// spreadsheet's AutoSum leaves: no label where the other rows all have one, and
-// the sums of its columns. Only the sums tell it from a row that lacks its label,
-// so it is known only in a table that lies whole in the head.
+// spreadsheet's AutoSum leaves: the sums of its columns, with no label where the
+// other rows all have one, or with one such as "Sum" or "Total 2024". Only the sums
+// tell it from data, so it is known only in a table that lies whole in the head.
 func (t *table) finalSums(header row, units string) string {
 	if !t.in.whole {
 		return ""
 	}
 	last := t.lastRow(header.end())
-	if last.width != header.width || last.filled == last.width || !t.hasOnlyNumbers(last) {
+	numbers, labels := 0, 0
+	for _, c := range t.cells(last) {
+		switch k := kindOf(c.text); {
+		case k == number:
+			numbers++
+		case k == words && speaksOfSums(c.text):
+			labels++
+		case k != missing:
+			return ""
+		}
+	}
+	if last.width != header.width || numbers == 0 || labels == 0 && last.filled == last.width {
 		return ""
 	}
 	// Among fewer rows, a sum is too likely to be chance.
@@ -40,7 +53,7 @@ func (t *table) finalSums(header row, units string) string {
 		}
 	}
 	// The other cells may be means.
-	if rows < leastRows || !lacksLabel || 2*matches < last.filled {
+	if rows < leastRows || labels == 0 && !lacksLabel || 2*matches < numbers {
 		return ""
 	}
 	return strings.Clone(strings.TrimRight(last.text, "\r\n"))
@@ -58,14 +71,12 @@ func (t *table) lastRow(from int) row {
 	return row{}
 }
 
-func (t *table) hasOnlyNumbers(r row) bool {
-	for _, c := range t.cells(r) {
-		if k := kindOf(c.text); k != missing && k != number {
-			return false
-		}
-	}
-	return true
+func speaksOfSums(label string) bool {
+	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(sumWords, word) })
 }
+
+var sumWords = []string{"sum", "sums", "total", "totals", "subtotal", "all", "overall"}
 
 type columnSum struct {
 	sum     decimal.Num

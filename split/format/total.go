@@ -8,7 +8,7 @@ import (
 
 // isTotal reports whether a row is one line with a label such as "Total",
 // further cells, and no other text than units, as in 100% or 12 items; or is the
-// row without a label that was found to add up the others.
+// row that was found to add up the others.
 func (d *dialect) isTotal(record string, r *row) bool {
 	if d.sums != "" && d.end.trim(record) == d.sums {
 		return true
