@@ -209,7 +209,7 @@ func (c *cursor) readCoded(v *column.Vector, n, present int) error {
 	if d.decoded && present == n {
 		return d.gather(v, false)
 	}
-	if present > 0 && slices.Max(v.Codes) >= d.null() {
+	if !allBelow(v.Codes, d.null()) {
 		return errStrayCode
 	}
 	if !d.decoded {
@@ -227,6 +227,18 @@ func (c *cursor) readCoded(v *column.Vector, n, present int) error {
 		c.spreadValues(v)
 	}
 	return nil
+}
+
+// allBelow has no branch for each code, and no code waits for the one before.
+func allBelow(codes []uint32, limit uint32) bool {
+	below, end := int64(-1), int64(limit)
+	for ; len(codes) >= 4; codes = codes[4:] {
+		below &= (int64(codes[0]) - end) & (int64(codes[1]) - end) & (int64(codes[2]) - end) & (int64(codes[3]) - end)
+	}
+	for _, code := range codes {
+		below &= int64(code) - end
+	}
+	return below < 0
 }
 
 // readLevels returns how many of the next n entries are values.

@@ -124,7 +124,7 @@ func (c *compiler) withoutInfinities(x *term, faults bool) *term {
 
 func anyInfinite(nums []decimal.Num) bool {
 	for i := range nums {
-		if nums[i].Infinite() {
+		if _, _, small := nums[i].Small(); !small && nums[i].Infinite() {
 			return true
 		}
 	}
