@@ -3,6 +3,7 @@ package mapstage
 import (
 	"cmp"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/twmb/murmur3"
@@ -30,9 +31,10 @@ type keyer struct {
 	integers *integerRuns
 	seen     *seenRecords
 
-	pieces  [][]string // of each record, one after another
-	keyLens []uint32
-	values  []*column.Vector
+	pieces       [][]string // of each record, one after another
+	keyLens      []uint32
+	values       []*column.Vector
+	valueOutputs []int // in the order that a record holds them
 	// Columns made here:
 	partNumbers, sides, lines, lineKeys, lineEnds, tails, slashes []string
 	folders                                                       [][]string
@@ -45,6 +47,12 @@ func newKeyer(m *mapper) (_ *keyer, err error) {
 	if m.Stage.Lines != nil {
 		if k.order, err = gnusort.Compile(m.Stage.Lines.Options); err != nil {
 			return nil, err
+		}
+	}
+	k.valueOutputs = slices.Clone(m.side.Values)
+	if m.Stage.Shape == plan.Sort {
+		for i, at := range m.Stage.ValueOrder() {
+			k.valueOutputs[i] = m.side.Values[at]
 		}
 	}
 	coder, holdsIntegers := k.integerCoder()
@@ -127,7 +135,8 @@ func (k *keyer) addKeyed(rows *expr.Rows) error {
 		k.addLineKeys(rows.Columns[k.Stage.Lines.Record].Text)
 	}
 	k.keyLens = sumLengths(k.keyLens, rows.Len, k.pieces)
-	k.pieces = k.valuePieces(k.pieces, rows)
+	k.values = pick(k.values[:0], rows, k.valueOutputs)
+	k.pieces = k.codes.Pieces(k.pieces, k.values, rows.Len)
 	return k.buffer.add(k.keyLens, k.pieces)
 }
 

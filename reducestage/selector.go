@@ -19,11 +19,12 @@ import (
 
 // selector writes the records of a Sort stage, or those of them that it keeps.
 type selector struct {
-	stage   *plan.Stage
-	emitter *emit.Emitter
-	columns []*column.Vector
-	values  []string
-	arena   column.Arena // for inverted lines
+	stage      *plan.Stage
+	emitter    *emit.Emitter
+	columns    []*column.Vector
+	valueOrder []int // see plan.Stage.ValueOrder
+	values     []string
+	arena      column.Arena // for inverted lines
 	// order prints the lines that are held as mere keys, into printed.
 	order    *gnusort.Order
 	printed  []gnusort.LineRoom
@@ -36,7 +37,7 @@ type selector struct {
 }
 
 func newSelector(stage *plan.Stage, emitter *emit.Emitter) *selector {
-	s := &selector{stage: stage, emitter: emitter, columns: stage.Sides[0].ValueVectors()}
+	s := &selector{stage: stage, emitter: emitter, columns: stage.Sides[0].ValueVectors(), valueOrder: stage.ValueOrder()}
 	if stage.Lines != nil {
 		s.order, _ = gnusort.Compile(stage.Lines.Options) // checked when the job was parsed
 		s.printed = make([]gnusort.LineRoom, merge.BatchRecords)
@@ -69,8 +70,8 @@ func (s *selector) add(records []merge.Record) error {
 	if s.stage.Raw != plan.NotRaw {
 		return s.emitter.Records(values)
 	}
-	for _, v := range s.columns {
-		rowcode.Decode(values, v)
+	for _, at := range s.valueOrder {
+		rowcode.Decode(values, s.columns[at])
 	}
 	if s.stage.FromFirst != plan.None {
 		values := s.columns[s.stage.FromFirst].Num

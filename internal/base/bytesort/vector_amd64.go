@@ -1,6 +1,8 @@
 package bytesort
 
 // lowsFirst has, for each set of lanes, the permutation that moves those to the front.
+//
+//nolint:unused // the assembly reads it
 var lowsFirst = func() (table [256][8]byte) {
 	for set := range table {
 		front, back := 0, 7

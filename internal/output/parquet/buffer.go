@@ -192,7 +192,10 @@ func (b *buffer) addShared(codes []int32, values []string, emptyIsNull bool) {
 			} else {
 				k = key{maphash.String(seed, s), 0xff << 56}
 			}
-			keys[i], codes[i] = k, slots[k.hash()&uint64(len(slots)-1)]-1
+			keys[i], codes[i] = k, int32(k.hash()&uint64(len(slots)-1))
+		}
+		for i, home := range codes[:len(some)] {
+			codes[i] = slots[home] - 1
 		}
 		for i, s := range some {
 			switch code := codes[i]; {
