@@ -90,7 +90,7 @@ func New(sources []Source) (*Merger, error) {
 }
 
 // Next returns the next records, which are valid until the next call, or none
-// at the end.
+// at the end. They are about a block at most, since reducers take memory in proportion.
 func (m *Merger) Next() ([]Record, error) {
 	repeats := false
 	if len(m.sorted) == 0 {
@@ -101,9 +101,14 @@ func (m *Merger) Next() ([]Record, error) {
 		m.started, m.lastKey = true, append(m.lastKey[:0], m.sorter.Entry(m.sorted[len(m.sorted)-1]).Key()...)
 	}
 	batch := m.batch[:min(len(m.sorted), BatchRecords)]
+	size := 0
 	for i, w := range m.sorted[:len(batch)] {
 		e := m.sorter.Entry(w)
-		batch[i] = Record{e.Record(), e.KeyLen, bytesort.Repeats(w)}
+		batch[i], size = Record{e.Record(), e.KeyLen, bytesort.Repeats(w)}, size+int(e.Size)
+		if size >= spill.RecordBlock {
+			batch = batch[:i+1]
+			break
+		}
 	}
 	batch[0].Repeats = batch[0].Repeats || repeats
 	m.sorted = m.sorted[len(batch):]
