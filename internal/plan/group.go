@@ -205,6 +205,9 @@ func (g *grouping) keyColumn(n *expr.Node) (*expr.Node, error) {
 // splitArguments takes the constant, if the reducer has one, off its arguments.
 func splitArguments(n *expr.Node, def *agg.Def) (args []expr.Item, param decimal.Num, err error) {
 	given := n.Args
+	if def.Name == "count" && len(given) == 1 && given[0].Op == expr.OpCall && given[0].Func == "distinct" {
+		return nil, param, n.Errorf("to count different values, write %s alone", given[0].Text)
+	}
 	if def.Param {
 		if len(given) == 0 || given[len(given)-1].Op != expr.OpNumber {
 			return nil, param, n.Errorf("%s ends with a constant: write %s", def.Name, def.Usage)

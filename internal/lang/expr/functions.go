@@ -58,6 +58,9 @@ func noFunction(n *Node, reducers []string) error {
 	if before, _, _ := strings.Cut(n.Text, "("); strings.HasSuffix(before, " ") {
 		return n.Errorf("there is no function %s; a column with brackets in its name is written field(%s)", clip(n.Func), hint.Value(n.Text))
 	}
+	if format, ok := timeParts[n.Func]; ok {
+		return n.Errorf(`there is no function %s; strftime(t, %q) gives that part of a time, and bucket(t, "1mo") rounds one down`, n.Func, format)
+	}
 	return n.Errorf("there is no function %s%s", clip(n.Func), hint.DidYouMean(n.Func, names))
 }
 

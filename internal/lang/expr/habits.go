@@ -12,6 +12,13 @@ var elsewhere = [...][2]string{
 	{"date_trunc", "bucket"}, {"shift", "lag"}, {"cumsum", "running(sum(x))"}, {"rolling", "moving"},
 }
 
+// timeParts has the strftime formats for the functions with which other tools
+// take a part of a time.
+var timeParts = map[string]string{
+	"year": "%Y", "month": "%m", "day": "%d", "hour": "%H", "minute": "%M", "second": "%S",
+	"date": "%F", "week": "%V",
+}
+
 // sqlHabit says how to write what a keyword of SQL means, if word is one.
 func sqlHabit(word string) string {
 	switch strings.ToLower(word) {
@@ -25,6 +32,8 @@ func sqlHabit(word string) string {
 		return "write x >= 1 and x <= 9"
 	case "over":
 		return "write total(sum(x)) or running(sum(x)); --key is the partition, and --sort-values its order"
+	case "nulls":
+		return `empty values always come last; to have them first, order by x != "", x`
 	case "is":
 		return `x == "" holds where x is null, absent or empty`
 	}

@@ -110,6 +110,8 @@ func (p *parser) expected(what string) *Error {
 		return syntaxError(p.src, t.start, "a path starts at a name or at json(s); write json(each(a)).p, or name the value and add a stage")
 	case p.sees("="):
 		return syntaxError(p.src, t.start, "a single = only names a column; to compare, write ==")
+	case t.kind == tokenWord && strings.HasSuffix(strings.ToLower(p.src[:p.end]), "count(distinct"):
+		return syntaxError(p.src, t.start, "to count different values, write distinct(x)")
 	case t.kind == tokenWord && sqlHabit(t.value) != "":
 		return syntaxError(p.src, t.start, "expected %s, not %s; %s", what, t.value, sqlHabit(t.value))
 	case t.kind == tokenWord:
