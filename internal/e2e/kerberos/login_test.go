@@ -31,7 +31,7 @@ func TestKerberosLogsInEachWay(t *testing.T) {
 		mrxtest.SameText(t, name, c.succeed(as, "sort "+root+"/"+name).Stdout, text)
 	}
 	mrxtest.SameText(t, "owners", c.HDFS("-stat", "%n %u", root+"/*"), "cache alice\nkeytab alice\nrealm bob\nselected alice\n")
-	c.fail(keytab("alice"), "sort in -o hdfs:///forbidden", "permission denied")
+	c.fail(keytab("alice"), "sort in -o hdfs:///forbidden", "permission denied for alice@MRX.TEST")
 }
 
 func TestKerberosFailuresAreNamed(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strings"
 )
 
@@ -55,7 +56,14 @@ func (c Conf) errNoDefault() error {
 	if err := checkExpanded(c["fs.defaultFS"]); err != nil {
 		return err
 	}
-	return errors.New("no default HDFS is configured; set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/PATH")
+	dir := os.Getenv("HADOOP_CONF_DIR")
+	switch {
+	case dir == "":
+		return errors.New("no default HDFS is configured; set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/PATH")
+	case len(c) == 0:
+		return fmt.Errorf("no default HDFS is configured: HADOOP_CONF_DIR is %s, where no core-site.xml with settings is found", dir)
+	}
+	return fmt.Errorf("no default HDFS is configured in %s (HADOOP_CONF_DIR); set fs.defaultFS there, or write hdfs://HOST:PORT/PATH", dir)
 }
 
 // checkExpanded refuses a value that is about to be used with a reference left in it.

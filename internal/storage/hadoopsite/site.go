@@ -33,10 +33,11 @@ var renamed = map[string]string{
 // deepestInclude stops files that include each other.
 const deepestInclude = 16
 
-// Directories lists where the environment says to look for the files, in order.
+// Directories lists where the environment says to look for the files, in order. Nothing stands in
+// for HADOOP_CONF_DIR: if that is mistyped, the usual places would lead to another cluster.
 func Directories() (dirs []string) {
 	if dir := os.Getenv("HADOOP_CONF_DIR"); dir != "" {
-		dirs = append(dirs, dir)
+		return []string{dir}
 	}
 	if home := os.Getenv("HADOOP_HOME"); home != "" {
 		dirs = append(dirs, filepath.Join(home, "etc/hadoop"), filepath.Join(home, "conf"))

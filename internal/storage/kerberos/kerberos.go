@@ -137,7 +137,7 @@ func explain(err error, realm string) error {
 	}
 	cause := failure.EText[len(failure.EText)-1]
 	if failure.RootCause == krberror.NetworkingError {
-		return fmt.Errorf("%w for %s; see krb5.conf, or set KRB5_CONFIG (%s)", ErrUnreachable, realm, lastClause(cause))
+		return fmt.Errorf("%w for %s (%s); %s", ErrUnreachable, realm, lastClause(cause), profileAdvice())
 	}
 	if _, fromKDC, found := strings.Cut(cause, "KRB Error: "); found {
 		cause = fromKDC
@@ -145,6 +145,7 @@ func explain(err error, realm string) error {
 	return errors.New(cause)
 }
 
+// lastClause leaves out the bracket that gokrb5 puts round the last of several causes.
 func lastClause(text string) string {
-	return strings.TrimSpace(text[strings.LastIndex(text, ": ")+1:])
+	return strings.Trim(text[strings.LastIndex(text, ": ")+1:], " )")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
 	"github.com/jcmturner/gokrb5/v8/keytab"
+	"github.com/jcmturner/gokrb5/v8/krberror"
 )
 
 // isolate gives the test a directory with those files, and hides the machine's own Kerberos.
@@ -111,5 +112,20 @@ func TestWhatIsWrongIsNamed(t *testing.T) {
 				t.Errorf("got %s", got)
 			}
 		})
+	}
+}
+
+func TestUnreachableKDCNamesTheConfiguration(t *testing.T) {
+	isolate(t, map[string]string{"krb5.conf": ""})
+	failure := krberror.New(krberror.NetworkingError, "failed via UDP (lookup: no such host) and then TCP (lookup: no such host)")
+	for path, advice := range map[string]string{
+		"krb5.conf":      "see krb5.conf, or point KRB5_CONFIG at another krb5.conf",
+		"none:krb5.conf": "see none:krb5.conf, or point KRB5_CONFIG at another krb5.conf",
+		"none":           "none does not exist, so point KRB5_CONFIG at your krb5.conf",
+	} {
+		t.Setenv("KRB5_CONFIG", path)
+		if got, want := explain(failure, "A.TEST").Error(), "no KDC answers for A.TEST (no such host); "+advice; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }

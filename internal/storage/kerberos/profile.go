@@ -25,13 +25,27 @@ type profile map[string][]string
 // deepestInclude ends a file that includes itself.
 const deepestInclude = 8
 
+func profilePath() string { return cmp.Or(os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf") }
+
+// profileFiles returns those that exist. With none at all, DNS may still name the KDC.
+func profileFiles() []string {
+	return slices.DeleteFunc(filepath.SplitList(profilePath()), func(name string) bool {
+		_, err := os.Stat(name)
+		return errors.Is(err, fs.ErrNotExist)
+	})
+}
+
+// profileAdvice says where to look when no KDC is found.
+func profileAdvice() string {
+	if len(profileFiles()) == 0 {
+		return profilePath() + " does not exist, so point KRB5_CONFIG at your krb5.conf"
+	}
+	return "see " + profilePath() + ", or point KRB5_CONFIG at another krb5.conf"
+}
+
 func readProfile() (profile, error) {
 	p := profile{}
-	for _, name := range filepath.SplitList(cmp.Or(os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf")) {
-		// With no file at all, DNS may still name the KDC.
-		if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
+	for _, name := range profileFiles() {
 		if err := p.read(name, 0); err != nil {
 			return nil, fmt.Errorf("in Kerberos's configuration, %w", err)
 		}

@@ -119,7 +119,7 @@ func (c *cluster) read(ctx context.Context, at location, file Entry, offset, end
 	}
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, c.nameUser(err)
 	case key != nil:
 		return key.decrypt(stored, offset), nil
 	}

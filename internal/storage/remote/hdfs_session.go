@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net"
 	"slices"
@@ -153,7 +154,7 @@ func (c *cluster) open(ctx context.Context, address string) (*session, error) {
 	if s.Client, err = hdfs.NewClient(options); err != nil {
 		s.unbind()
 		sever()
-		return nil, explainHDFS(cmp.Or(dialErr, err))
+		return nil, explainHDFS(cmp.Or(c.explainDial(dialErr), err))
 	}
 	return s, nil
 }
@@ -195,8 +196,26 @@ func (c *cluster) do(ctx context.Context, calls func(*hdfs.Client) error) error 
 		}
 		err = explainHDFS(calls(s.Client))
 		s.giveBack(!isPassing(err))
-		return err
+		return c.nameUser(err)
 	})
+}
+
+// nameUser says who was refused. A keytab, a ticket or a token may make that someone unexpected.
+func (c *cluster) nameUser(err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%w for %s", err, printable(c.options.User))
+	}
+	return err
+}
+
+// explainDial points out a missing slash, which makes a host of a path's first directory.
+func (c *cluster) explainDial(err error) error {
+	lookup, ok := errors.AsType[*net.DNSError](err)
+	_, usual := c.site.Conf.DefaultFS()
+	if ok && lookup.IsNotFound && lookup.Name == c.host && c.host != usual {
+		return fmt.Errorf("no host or configured name service is called %s; if that is a directory, write hdfs:///%[1]s", c.host)
+	}
+	return err
 }
 
 // lastingError is a failure of ours that explainHDFS must not take for a broken connection.
