@@ -7,7 +7,9 @@
 package split
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"mrx/internal/job"
@@ -128,6 +130,9 @@ func (e *Error) Error() string {
 	}
 	if e.Row {
 		return fmt.Sprintf("row %d of %s: %v", e.Line, name, e.Err)
+	}
+	if named, ok := errors.AsType[*fs.PathError](e.Err); ok && e.Line == 0 && named.Path == name {
+		return e.Err.Error()
 	}
 	if e.Line == 0 {
 		return fmt.Sprintf("%s: %v", name, e.Err)
