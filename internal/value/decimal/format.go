@@ -117,7 +117,7 @@ func SpellRun(cells []string, numbers []Num, text []byte) (done int, _ []byte) {
 	text = slices.Grow(text, slotSize*len(cells)+8)
 	text, numbers = text[:cap(text)], numbers[:len(cells)]
 	first := spellWholes(cells, numbers, text[at:])
-	at += 8 * first
+	at += 16 * first
 	for row := first; row < len(numbers); row++ {
 		n, slot := &numbers[row], (*[slotSize + 8]byte)(text[at:])
 		m, scale := magnitude(n.coef), int(n.scale)

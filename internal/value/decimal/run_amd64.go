@@ -36,8 +36,8 @@ func parseFours(dst []Num, src []string, mark byte) int
 //go:noescape
 func addRun(sums []Sum, groups []uint32, values []Num) int
 
-// spellWholes is SpellRun for the leading whole numbers of up to eight digits, four at a
-// time. Each takes eight bytes of text, which the caller must keep alive: the cells
+// spellWholes is SpellRun for the leading whole numbers of up to 14 digits, four at a
+// time. Each takes sixteen bytes of text, which the caller must keep alive: the cells
 // are stored without a write barrier.
 func spellWholes(cells []string, numbers []Num, text []byte) int {
 	if !processor.HasVectors {

@@ -1,32 +1,70 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-#define ALL(value, low, vector) MOVQ $value, AX; VMOVQ AX, low; VPBROADCASTQ low, vector
+#define LANES(name, a, b, c, d) \
+	DATA  name<>+0(SB)/8, $a  \
+	DATA  name<>+8(SB)/8, $b  \
+	DATA  name<>+16(SB)/8, $c \
+	DATA  name<>+24(SB)/8, $d \
+	GLOBL name<>(SB), RODATA|NOPTR, $32
+#define ALL(name, value) LANES(name, value, value, value, value)
 
-// Where each lane has its digits. The lanes hold the rows 0, 2, 1 and 3, which unpacking puts back in order.
-DATA slots<>+0(SB)/8, $0
-DATA slots<>+8(SB)/8, $8
-DATA slots<>+16(SB)/8, $16
-DATA slots<>+24(SB)/8, $24
-GLOBL slots<>(SB), RODATA|NOPTR, $32
+ALL(small, (const_formSmall<<32))
+ALL(below1e8, 99999999)
+ALL(below1e14, 99999999999999)
+ALL(twoTo52, 0x4330000000000000)           // as a float, whose low bits then are a whole number
+ALL(halfBelow, 0x432fffffffffffff)         // 2^52 - 0.5
+ALL(perHundredMillion, 0x3e45798ee2308c3a) // 1e-8
+ALL(hundredMillion, 100000000)
+ALL(perTenThousand, 0xd1b71759)            // 2^45 / 10^4
+ALL(tenThousand, 10000)
+ALL(perHundred, 0x147b147b147b147b)        // 2^19 / 100
+ALL(hundreds, 0x0064006400640064)
+ALL(perTen, 0x199a199a199a199a)            // 2^16 / 10
+ALL(tens, 0x000a000a000a000a)
+ALL(zeros, 0x3030303030303030)
+ALL(eachDigit, 0x0101010101010101)
+ALL(allButLast, 0x0001010101010101)
+ALL(sixteen, 16)
+
+// The lanes hold the rows 0, 2, 1 and 3, which unpacking puts back in order.
+LANES(slots, 0, 32, 16, 48)
+
+// SPREAD is spread. It overwrites Y1 and Y2.
+#define SPREAD(n) \
+	VPMULUDQ perTenThousand<>(SB), n, Y1 \
+	VPSRLQ   $45, Y1, Y1                 \
+	VPMULUDQ tenThousand<>(SB), Y1, Y2   \
+	VPSUBQ   Y2, n, n                    \
+	VPSLLQ   $32, n, n                   \
+	VPOR     Y1, n, n                    \
+	VPMULHUW perHundred<>(SB), n, Y1     \
+	VPSRLW   $3, Y1, Y1                  \
+	VPMULLW  hundreds<>(SB), Y1, Y2      \
+	VPSUBW   Y2, n, n                    \
+	VPSLLD   $16, n, n                   \
+	VPOR     Y1, n, n                    \
+	VPMULHUW perTen<>(SB), n, Y1         \
+	VPMULLW  tens<>(SB), Y1, Y2          \
+	VPSUBW   Y2, n, n                    \
+	VPSLLW   $8, n, n                    \
+	VPOR     Y1, n, n
+
+// LEADING counts the leading zeros of digits, of those that which marks. It overwrites Y2.
+#define LEADING(digits, which, count) \
+	VPCMPGTB Y14, digits, Y2     \
+	VPSUBQ   Y2, Y14, count      \
+	VPOR     Y2, count, count    \
+	VPANDN   which, count, count \
+	VPSADBW  Y14, count, count
 
 // func spellFours(cells []string, numbers []Num, text []byte) int
 TEXT ·spellFours(SB), NOSPLIT, $0-80
-	MOVQ cells_base+0(FP), R8
-	MOVQ cells_len+8(FP), R9
-	MOVQ numbers_base+24(FP), SI
-	MOVQ text_base+48(FP), DI
-	XORL CX, CX
-	ALL((const_formSmall<<32), X4, Y4)
-	ALL(99999999, X5, Y5)
-	ALL(0xd1b71759, X6, Y6)            // 2^45 / 10^4
-	ALL(10000, X7, Y7)
-	ALL(0x147b147b147b147b, X8, Y8)    // 2^19 / 100
-	ALL(0x0064006400640064, X9, Y9)    // 100
-	ALL(0x199a199a199a199a, X10, Y10)  // 2^16 / 10
-	ALL(0x000a000a000a000a, X11, Y11)  // 10
-	ALL(0x3030303030303030, X12, Y12)  // '0'
-	ALL(0x0001010101010101, X13, Y13)  // the digits that may be left out
+	MOVQ  cells_base+0(FP), R8
+	MOVQ  cells_len+8(FP), R9
+	MOVQ  numbers_base+24(FP), SI
+	MOVQ  text_base+48(FP), DI
+	XORL  CX, CX
 	VPXOR Y14, Y14, Y14
 
 four:
@@ -39,44 +77,44 @@ four:
 	VINSERTI128 $1, (3*Num__size)(SI), Y2, Y2
 	VPUNPCKHQDQ Y2, Y0, Y1
 	VPUNPCKLQDQ Y2, Y0, Y0
-	VPXOR       Y4, Y1, Y1
-	VPCMPGTQ    Y5, Y0, Y2
+	VPXOR       small<>(SB), Y1, Y1
+	VPCMPGTQ    below1e14<>(SB), Y0, Y2
 	VPCMPGTQ    Y0, Y14, Y3
 	VPOR        Y2, Y1, Y1
 	VPOR        Y3, Y1, Y1
 	VPTEST      Y1, Y1
 	JNE         done
 
-	// This is spread.
-	VPMULUDQ Y6, Y0, Y1
-	VPSRLQ   $45, Y1, Y1
-	VPMULUDQ Y7, Y1, Y2
-	VPSUBQ   Y2, Y0, Y0
-	VPSLLQ   $32, Y0, Y0
-	VPOR     Y1, Y0, Y0
-	VPMULHUW Y8, Y0, Y1
-	VPSRLW   $3, Y1, Y1
-	VPMULLW  Y9, Y1, Y2
-	VPSUBW   Y2, Y0, Y0
-	VPSLLD   $16, Y0, Y0
-	VPOR     Y1, Y0, Y0
-	VPMULHUW Y10, Y0, Y1
-	VPMULLW  Y11, Y1, Y2
-	VPSUBW   Y2, Y0, Y0
-	VPSLLW   $8, Y0, Y0
-	VPOR     Y1, Y0, Y0
-	VPOR     Y12, Y0, Y1
-	VMOVDQU  Y1, (DI)
-
-	// Y1 counts the leading zeros, and Y0 the other digits.
-	VPCMPGTB Y14, Y0, Y0
-	VPSUBQ   Y0, Y14, Y1
-	VPOR     Y0, Y1, Y1
-	VPANDN   Y13, Y1, Y1
-	VPSADBW  Y14, Y1, Y1
-	VPBROADCASTQ slots<>+8(SB), Y0
+	// Y3 takes the digits before the last eight, in the lanes that Y4 marks.
+	VPXOR    Y3, Y3, Y3
+	VPCMPGTQ below1e8<>(SB), Y0, Y4
+	VPTEST   Y4, Y4
+	JEQ      last
+	VPOR     twoTo52<>(SB), Y0, Y3
+	VSUBPD   halfBelow<>(SB), Y3, Y3
+	VMULPD   perHundredMillion<>(SB), Y3, Y3
+	VROUNDPD $9, Y3, Y3
+	VADDPD   twoTo52<>(SB), Y3, Y3
+	VPXOR    twoTo52<>(SB), Y3, Y3
+	VPMULUDQ hundredMillion<>(SB), Y3, Y1
 	VPSUBQ   Y1, Y0, Y0
+	SPREAD(Y3)
 
+last:
+	SPREAD(Y0)
+	LEADING(Y3, eachDigit<>(SB), Y5)
+	LEADING(Y0, allButLast<>(SB), Y1)
+	VPANDN      Y1, Y4, Y1
+	VPADDQ      Y5, Y1, Y1
+	VPOR        zeros<>(SB), Y3, Y3
+	VPOR        zeros<>(SB), Y0, Y0
+	VPUNPCKLQDQ Y0, Y3, Y2
+	VPUNPCKHQDQ Y0, Y3, Y3
+	VMOVDQU     Y2, (DI)
+	VMOVDQU     Y3, 32(DI)
+
+	VMOVDQU      sixteen<>(SB), Y0
+	VPSUBQ       Y1, Y0, Y0
 	VMOVQ        DI, X2
 	VPBROADCASTQ X2, Y2
 	VPADDQ       slots<>(SB), Y1, Y1
@@ -87,7 +125,7 @@ four:
 	VMOVDQU      Y3, 32(R8)
 	ADDQ         $(4*Num__size), SI
 	ADDQ         $64, R8
-	ADDQ         $32, DI
+	ADDQ         $64, DI
 	MOVQ         DX, CX
 	JMP          four
 
