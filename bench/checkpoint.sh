@@ -3,7 +3,7 @@
 #
 #   bench/checkpoint.sh MRX [MB [JOB...]]
 #
-# The input is twenty files of MB megabytes, by default 100, and a quarter of that for
+# The input is twenty files of MB megabytes, by default 100, and half of that for
 # the sort. Each time is the median of three, and each answer is compared with a fresh
 # run's. A job is killed once it has used nine tenths of the processor time of a first run.
 # JOB is report, median or sort; by default all three.
@@ -77,5 +77,5 @@ echo '| job | processor, s | ratio | wall, s | ratio |'
 echo '|---|---|---|---|---|'
 measure report trades csv run --key symbol --reduce 'count, sum(volume), mean(price)'
 measure median trades csv run --key symbol --reduce 'median(price)'
-mb=$((mb / 4))
+mb=$((mb / 2))
 measure sort tera txt sort

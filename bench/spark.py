@@ -30,7 +30,8 @@ def main() -> None:
     times: list[float] = []
     for _ in range(WARM_UPS + runs):
         began = time.perf_counter()
-        spark.read.text(lines).sort("value").write.mode("overwrite").text(out)
+        rows = spark.read.text(lines, lineSep="\n")  # or it would drop a carriage return
+        rows.sort("value").write.mode("overwrite").text(out)
         times.append(time.perf_counter() - began)
     print(spark.version, min(times[WARM_UPS:]))
     spark.stop()

@@ -14,7 +14,7 @@ const (
 	leastStretch     = int64(4 * memory.MiB)
 	largestStretch   = int64(256 * memory.MiB)
 	// leastGroupStretch is larger, since each task writes its groups once.
-	leastGroupStretch = int64(16 * memory.MiB)
+	leastGroupStretch = int64(32 * memory.MiB)
 
 	// Small files are batched to keep them to about usualPieces, since each piece is synced.
 	usualPieces  = 256
