@@ -128,6 +128,9 @@ func (s *scheduler) sizeRanges(stage *plan.Stage, runs []worker.Input, total int
 			window = min(window/int64(2*s.budget.Threads+1), int64(s.Room)/int64(ahead+1))
 		}
 		size = min(total/(8*threads), largestRange, window)
+		if s.local() {
+			size = min(size, largestRange/2) // each byte that waits takes a fresh page
+		}
 		if s.Plan.Parquet != nil {
 			// A row group ends with its range, and small ones compress badly.
 			size = min(largestRange, window)
