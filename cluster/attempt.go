@@ -42,7 +42,7 @@ func (s *scheduler) request(t *taskState, avoid int) *slotRequest {
 	if prefer == avoid {
 		prefer = anyWorker
 	}
-	return s.slots.request(preference{number: t.number, pinned: t.pinned, prefer: prefer, avoid: avoid, localityWait: t.localityWait, insists: t.write != nil})
+	return s.slotsFor(t).request(preference{number: t.number, pinned: t.pinned, prefer: prefer, avoid: avoid, localityWait: t.localityWait, insists: t.write != nil})
 }
 
 // produce makes attempts at a task until one comes to its end. again says that
@@ -62,7 +62,7 @@ func (s *scheduler) produce(ctx context.Context, t *taskState, slot *slotRequest
 		}
 		places, complete := s.locate(t)
 		if !complete {
-			s.slots.release(w)
+			s.slotsFor(t).release(w)
 			if err := s.recoverInputs(ctx, t); err != nil {
 				return nil, err
 			}

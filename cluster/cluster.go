@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -52,6 +53,8 @@ type Job struct {
 type scheduler struct {
 	Job
 	slots *slots
+	// writers are for the parts that are written beside the tasks.
+	writers *slots
 	// members end when the workers' own do, or when dismiss gives one up.
 	members     []membership
 	dismissing  sync.Mutex
@@ -76,7 +79,7 @@ type scheduler struct {
 // Run runs the job to its end. When it returns, no attempt is at work.
 func Run(ctx context.Context, j Job) (task.Stats, error) {
 	s := &scheduler{Job: j, members: newMembers(j.Workers), budget: j.Workers[0].Budget()}
-	s.slots = newSlots(j.Workers, s.members)
+	s.slots, s.writers = newSlots(j.Workers, s.members, math.MaxInt), newSlots(j.Workers, s.members, mostWriters)
 	s.writes = writes{most: j.Budget.Threads, ended: make(chan error)}
 	if s.local() {
 		s.stats = task.NewStats(j.Plan, s.name(0))
@@ -95,6 +98,7 @@ func Run(ctx context.Context, j Job) (task.Stats, error) {
 		defer context.AfterFunc(s.members[i], func() {
 			s.Tracker.PeerLost(i, context.Cause(s.members[i]).Error())
 			s.slots.retire(i)
+			s.writers.retire(i)
 			s.lostWorkers.Add(1)
 		})()
 	}

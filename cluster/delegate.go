@@ -80,9 +80,9 @@ func (s *scheduler) holdOf(t *taskState) worker.Hold {
 	switch {
 	case t.write != nil:
 		return worker.Deliver
-	case s.Held != nil || s.delegatesParts():
+	case s.Held != nil || s.delegatesParts() && (t.Kind != task.Reduce || !s.writesEarly()):
 		return worker.HoldOnDisk
-	case s.delegated.Kind == Extents:
+	case s.delegated.Kind != Nothing:
 		return worker.HoldBriefly
 	}
 	return worker.Deliver

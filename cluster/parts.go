@@ -46,6 +46,17 @@ func (s *scheduler) writesEarly() bool {
 	return s.Plan.Parquet == nil && !s.Plan.Job.Writing.Folders()
 }
 
+// mostWriters is how many parts a worker writes beside its tasks.
+const mostWriters = 4
+
+// slotsFor spares a worker's threads the writes of parts, which mostly wait for a disk or a store.
+func (s *scheduler) slotsFor(t *taskState) *slots {
+	if t.write != nil && s.delegatesParts() && s.writesEarly() {
+		return s.writers
+	}
+	return s.slots
+}
+
 // partsBefore returns the writes of the parts before the given one, all of whose tasks have been accepted.
 // It leaves empty parts to the coordinator, if they are within its reach.
 func (s *scheduler) partsBefore(end int) (writes []*taskState) {

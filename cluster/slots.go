@@ -27,8 +27,15 @@ type workerSlots struct {
 	waiting    []*slotRequest
 }
 
-func newSlots(workers []worker.Worker, members []membership) *slots {
-	s := &slots{workers: make([]workerSlots, len(workers)), alive: len(workers), free: threadsInTurn(workers)}
+// newSlots gives each worker one for each thread, up to most.
+func newSlots(workers []worker.Worker, members []membership, most int) *slots {
+	s := &slots{workers: make([]workerSlots, len(workers)), alive: len(workers)}
+	given := make([]int, len(workers))
+	for _, w := range threadsInTurn(workers) {
+		if given[w]++; given[w] <= most {
+			s.free = append(s.free, w)
+		}
+	}
 	for i := range workers {
 		s.workers[i].membership = members[i]
 	}

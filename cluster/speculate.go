@@ -177,7 +177,7 @@ func (c *speculation) start(ctx context.Context, w int, kind progress.AttemptKin
 			}
 			end.outcome = o
 		}
-		c.slots.release(w)
+		c.slotsFor(c.task).release(w)
 		c.ends <- exit{end, e}
 	})
 }
