@@ -19,6 +19,7 @@ cd "$work"
 # timed NAME ARGUMENT...: runs the job, and adds its processor and wall seconds to NAME.
 timed() {
   rm -f got
+  sync # or its own syncs would wait behind what came before
   local TIMEFORMAT='%U %S %R'
   { time "$mrx" "${job[@]}" "${@:2}" in 2>&3; } 3>&2 2>&1 | awk '{ print $1 + $2, $3 }' >>"$1.times"
 }

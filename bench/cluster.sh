@@ -87,6 +87,7 @@ best_parts() {
   local began
   for _ in $(seq "$runs"); do
     rm -rf "$work/parts"
+    sync # or the parts would wait for the disk behind what came before
     began=$EPOCHREALTIME
     "$mrx" sort --memory 256M --parts 16 -o "$work/parts" --stats "$work/stats" "$@" "$lines" 2>"$work/said" || { cat "$work/said" >&2; exit 1; }
     echo "$began $EPOCHREALTIME"
