@@ -44,9 +44,9 @@ type crowd struct {
 	lastRun                     atomic.Uint64
 }
 
-func (c *crowd) Budget() memory.Budget { return c.budget }
-func (*crowd) Context() context.Context   { return context.Background() }
-func (*crowd) Release([]spill.Run)     {}
+func (c *crowd) Budget() memory.Budget  { return c.budget }
+func (*crowd) Context() context.Context { return context.Background() }
+func (*crowd) Release([]spill.Run)      {}
 
 func (*crowd) Prefetch(context.Context, []worker.Input) error { return nil }
 

@@ -100,7 +100,7 @@ func (r *remote) claim(ctx context.Context, busy func()) error {
 	}
 }
 
-func (r *remote) Budget() memory.Budget { return r.budget }
+func (r *remote) Budget() memory.Budget    { return r.budget }
 func (r *remote) Context() context.Context { return r.life }
 
 // Machine returns the names of the peer's host.
