@@ -42,7 +42,12 @@ func (a *Account) Charge(size Size) error {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	before := a.reserved.Held
 	a.reserved.Held += size
+	if a.reserved.Held/MiB > before/MiB {
+		// The least heap has room for some of it.
+		KeepOnHeap(a.reserved.Held / 2)
+	}
 	// The garbage collector needs some room beyond what is live.
 	if a.reserved.usable(a.limit) < a.reserved.Held/8 {
 		return &ListingError{a.limit}
