@@ -136,6 +136,11 @@ func (r *lineRun) Next([]byte) ([]byte, error) {
 // fill turns the lines into blocks, until they end or ctx does.
 func (r *lineRun) fill(ctx context.Context, batches iter.Seq2[lineBatch, error]) error {
 	for lines, err := range batches {
+		if short, ok := errors.AsType[*memory.ShortError](err); ok && !short.Window && short.Need <= memory.LongestRecord {
+			// With room to read the line, the next refusal would be for it and its key in each input.
+			*short = *r.tooLong(2 * short.Need)
+			short.Need = min(short.Need, memory.LongestRecord)
+		}
 		if err != nil {
 			return err
 		}
@@ -185,9 +190,14 @@ func (r *lineRun) charge(size memory.Size) error {
 	more := (size - r.charged) * 5 / 2
 	r.charged = size
 	if r.free.Add(-int64(more)) < 0 {
-		return &memory.ShortError{What: "a merge of long lines", Need: size * memory.Size(r.inputs)}
+		return r.tooLong(size)
 	}
 	return nil
+}
+
+// tooLong asks for room for a line and key of this size in every input.
+func (r *lineRun) tooLong(size memory.Size) *memory.ShortError {
+	return &memory.ShortError{What: "a merge of long lines", Need: size * memory.Size(r.inputs)}
 }
 
 // countSorted counts the lines from the given one on that are short, and are followed by a short one that is no less.
