@@ -1,6 +1,7 @@
 package bytesort
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -92,6 +93,28 @@ func TestTwinsDigestAlike(t *testing.T) {
 			t.Errorf("the digests of %s keys differ", name)
 		}
 		runtime.KeepAlive(data)
+	}
+}
+
+func TestExtractorAgainstOneBitAtATime(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	masks := []uint64{1, 1 << 63, 1<<63 | 1, 1<<64 - 1, 0x7f7f7f7f7f7f7f7f, 0x0f0f0f0f0f0f0f0f}
+	for range 2000 {
+		masks = append(masks, r.Uint64()>>r.IntN(64)|1, r.Uint64()&r.Uint64()&r.Uint64()<<r.IntN(64)|1<<63)
+	}
+	for _, mask := range masks {
+		v, shift := r.Uint64(), r.IntN(65-bits.OnesCount64(mask))
+		var want Word
+		for left, to := mask, shift; left != 0; left, to = left&(left-1), to+1 {
+			want |= v >> bits.TrailingZeros64(left) & 1 << to
+		}
+		var x extractor
+		x.plan(mask)
+		got := []Word{0}
+		x.add(got, []window{{2: v}}, 2, uint64(shift))
+		if got[0] != want {
+			t.Fatalf("the bits %x of %x, from %d up, are %x, not %x", mask, v, shift, got[0], want)
+		}
 	}
 }
 

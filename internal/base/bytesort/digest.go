@@ -33,16 +33,33 @@ var windowOf = func() (table [goesOn + 1]struct{ mask, length [4]uint64 }) {
 //
 //go:nocheckptr
 func (w *window) load(rest string) {
-	const smallestPage = 4096
 	var padded [4]uint64
 	from, n := (*[4]uint64)(unsafe.Pointer(unsafe.StringData(rest))), min(len(rest), goesOn)
-	if (uintptr(unsafe.Pointer(from))-1)%smallestPage >= smallestPage-goesOn {
+	if nearPageEnd(from) {
 		copy(word.BytesOf(padded[:]), rest)
 		from = &padded
 	}
+	w.fill(from, n)
+}
+
+//go:nocheckptr
+func (e *Entry) windowAt(depth int) *[4]uint64 {
+	return (*[4]uint64)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Pointer(&e.address)), depth))
+}
+
+// nearPageEnd reports whether a window's bytes may reach into a page that is not there.
+func nearPageEnd(from *[4]uint64) bool {
+	const smallestPage = 4096
+	return (uintptr(unsafe.Pointer(from))-1)%smallestPage >= smallestPage-goesOn
+}
+
+// fill makes the window of a key that has n bytes, up to goesOn. It is small enough to be inlined.
+func (w *window) fill(from *[4]uint64, n int) {
 	mask := &windowOf[n].mask
-	w[0], w[1] = bits.ReverseBytes64(from[0]&mask[0]), bits.ReverseBytes64(from[1]&mask[1])
-	w[2], w[3] = bits.ReverseBytes64(from[2]&mask[2]), bits.ReverseBytes64(from[3]&mask[3])|uint64(n)
+	w[0] = bits.ReverseBytes64(from[0] & mask[0])
+	w[1] = bits.ReverseBytes64(from[1] & mask[1])
+	w[2] = bits.ReverseBytes64(from[2] & mask[2])
+	w[3] = bits.ReverseBytes64(from[3]&mask[3]) | uint64(n)
 }
 
 // digester makes the digests of keys from their windows at one depth.
@@ -109,11 +126,22 @@ func (d *digester) load(windows []window, words []Word, entries []Entry) {
 		loadVector(d, windows, words, entries)
 		return
 	}
-	for i, w := range words[:len(windows)] {
-		e := &entries[w&d.indexMask>>1]
-		windows[i].load(e.text(d.depth, int(e.KeyLen)))
-	}
+	loadWindows(windows, words, entries, d.depth, d.indexMask)
 	d.noteVarying(windows)
+}
+
+//go:noinline
+func loadWindows(windows []window, words []Word, entries []Entry, depth int, indexMask Word) {
+	for i, w := range words[:len(windows)] {
+		e := &entries[w&indexMask>>1]
+		if from := e.windowAt(depth); nearPageEnd(from) {
+			windows[i].load(e.text(depth, int(e.KeyLen)))
+		} else {
+			// This is min(length, goesOn), for which the compiler would branch, since a load depends on it.
+			over := int(e.KeyLen) - depth - goesOn
+			windows[i].fill(from, goesOn+over&(over>>(bits.UintSize-1)))
+		}
+	}
 }
 
 // digest puts the chosen bits of the windows into their words.
@@ -126,10 +154,12 @@ func (d *digester) digest(words []Word, windows []window) {
 	for i := range words {
 		words[i] &= d.indexMask
 	}
-	var room [64]field
-	fields := d.appendFields(room[:0])
-	for i := 0; i < len(fields); i += 2 {
-		addFields(words, windows, fields[i], fields[min(i+1, len(fields)-1)])
+	for i, mask := range &d.chosen {
+		if mask != 0 {
+			var x extractor
+			x.plan(mask)
+			x.add(words, windows, uint(i), d.shifts[i])
+		}
 	}
 }
 
@@ -140,30 +170,4 @@ func (d *digester) noteVarying(windows []window) {
 		a, b, c, e = a|(w[0]^d.first[0]), b|(w[1]^d.first[1]), c|(w[2]^d.first[2]), e|(w[3]^d.first[3])
 	}
 	d.varying = window{a, b, c, e}
-}
-
-func addFields(words []Word, windows []window, f, g field) {
-	for i := range windows[:len(words)] {
-		w := &windows[i]
-		words[i] |= bits.RotateLeft64(w[f.word%4]&f.mask, int(f.turn)) | bits.RotateLeft64(w[g.word%4]&g.mask, int(g.turn))
-	}
-}
-
-// A field is neighbouring chosen bits, which one rotation takes to their place.
-type field struct {
-	mask uint64
-	word uint32
-	turn int32
-}
-
-func (d *digester) appendFields(fields []field) []field {
-	for i, mask := range &d.chosen {
-		for to := int(d.shifts[i]); mask != 0; {
-			from := bits.TrailingZeros64(mask)
-			stretch := mask &^ (mask + 1<<from)
-			fields = append(fields, field{stretch, uint32(i), int32(to - from)})
-			mask, to = mask&^stretch, to+bits.OnesCount64(stretch)
-		}
-	}
-	return fields
 }

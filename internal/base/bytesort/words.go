@@ -14,9 +14,8 @@ const (
 	// Among more than manyWords, a better pivot pays.
 	manyWords = 512
 	// fewWords is the size up to which insertion beats a radix pass.
-	fewWords    = 24
+	fewWords    = 16
 	widestDigit = 13
-	narrowDigit = 6
 )
 
 // WordSorter sorts words: by quicksort where there is AVX-512, and elsewhere
@@ -83,56 +82,96 @@ func (s *WordSorter) radix(from, other, home []Word) {
 		copy(home, from)
 		return
 	}
-	var varying Word
-	for _, w := range from {
-		varying |= w ^ from[0]
-	}
-	top := bits.Len64(varying)
-	width := min(top, widestDigit, max(narrowDigit, bits.Len(uint(len(from)))))
+	// Digits count from the least word: the words of a merge's round are close
+	// together, but may lie on both sides of a high power of two.
+	least, greatest := extremes(from)
+	width := min(bits.Len(uint(len(from)))+1, widestDigit)
+	shift := uint(max(bits.Len64(greatest-least)-width, 0))
 	base := len(s.counts)
-	s.counts = append(s.counts, make([]uint32, 1<<width)...)
+	s.counts = append(s.counts, make([]uint32, (greatest-least)>>shift+1)...)
 	ends := s.counts[base:]
-	scatter(other, from, ends, uint(top-width))
+	scatter(other, from, ends, least, shift)
 
 	// Neighbouring small buckets are finished by one insertion sort.
-	var small, start uint32
-	for _, end := range ends {
-		if end-start > fewWords {
-			insertWords(home[small:start], other[small:start])
-			s.radix(other[start:end], from[start:end], home[start:end])
-			small = end
-		}
-		start = end
+	var done uint32
+	for rest := ends; len(rest) > 0; {
+		var start, end uint32
+		start, end, rest = nextLarge(rest, done)
+		insertWords(home[done:start], other[done:start])
+		s.radix(other[start:end], from[start:end], home[start:end])
+		done = end
 	}
-	insertWords(home[small:], other[small:])
 	s.counts = s.counts[:base]
 }
 
-// scatter moves from into to in the order of the digit at shift. ends, which is zero,
-// receives where each bucket ends.
-func scatter(to, from []Word, ends []uint32, shift uint) {
-	mask := Word(len(ends) - 1)
+// The loops of a pass are not inlined, because radix leaves them too few registers.
+
+//go:noinline
+func extremes(words []Word) (least, greatest Word) {
+	least, greatest = words[0], words[0]
+	for i := len(words) - 1; i > 0; i -= 2 {
+		a, b := words[i], words[i-1]
+		least, greatest = min(least, min(a, b)), max(greatest, max(a, b))
+	}
+	return least, greatest
+}
+
+// scatter moves from into to in the order of the bits from shift up of each word's distance
+// from least. ends, which is zero, receives where each bucket ends.
+//
+//go:noinline
+func scatter(to, from []Word, ends []uint32, least Word, shift uint) {
 	for _, w := range from {
-		ends[w>>(shift&63)&mask]++
+		ends[(w-least)>>(shift&63)]++
 	}
 	var sum uint32
 	for i, count := range ends {
 		ends[i], sum = sum, sum+count
 	}
 	for _, w := range from {
-		end := &ends[w>>(shift&63)&mask]
-		to[*end] = w
-		*end++
+		end := &ends[(w-least)>>(shift&63)]
+		at := *end
+		to[at], *end = w, at+1
 	}
 }
 
-// insertWords sorts from into to, which may be the same.
-func insertWords(to, from []Word) {
-	to = to[:len(from)]
-	for i, w := range from {
-		for ; i > 0 && to[i-1] > w; i-- {
-			to[i] = to[i-1]
+// nextLarge finds the first bucket of more than fewWords among those that begin at from,
+// and returns the ends of the later ones too. If there is none, it gives an empty one behind them all.
+//
+//go:noinline
+func nextLarge(ends []uint32, from uint32) (start, end uint32, rest []uint32) {
+	start = from
+	for i, end := range ends {
+		if end-start > fewWords {
+			return start, end, ends[i+1:]
 		}
-		to[i] = w
+		start = end
+	}
+	return start, start, nil
+}
+
+// insertWords sorts from into to, which may be the same. The greatest four words so far stay in
+// registers, so a word that is at most that far from its place costs no branch that is hard to predict.
+func insertWords(to, from []Word) {
+	const held = 4
+	to = to[:len(from)]
+	var a, b, c, d Word // in ascending order; the zeros are the first to leave, and are dropped
+	for i, w := range from {
+		d, w = max(d, w), min(d, w)
+		c, w = max(c, w), min(c, w)
+		b, w = max(b, w), min(b, w)
+		a, w = max(a, w), min(a, w)
+		if i < held {
+			continue
+		}
+		at := i - held
+		for ; at > 0 && to[at-1] > w; at-- {
+			to[at] = to[at-1]
+		}
+		to[at] = w
+	}
+	last := [held]Word{d, c, b, a}
+	for i := range min(held, len(to)) {
+		to[len(to)-1-i] = last[i]
 	}
 }
