@@ -143,7 +143,7 @@ func (s *scheduler) runStages(ctx context.Context) error {
 		mapped, err := s.mapStage(ctx, i, results, early)
 		early.stop()
 		if err != nil || !slices.ContainsFunc(s.Plan.Stages[i+1:], (*plan.Stage).ReadsInput) {
-			s.Source.Drained()
+			s.Source.FreeReadAhead()
 		}
 		if err != nil {
 			return err

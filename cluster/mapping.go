@@ -145,15 +145,15 @@ func (m *mapping) prepare(t *taskState) {
 
 func (m *mapping) accept(ctx context.Context, t *taskState, o *outcome) (err error) {
 	switch m.ledger.Judge(&t.Spec, &o.Result.Result) {
-	case task.Covered:
+	case task.Discard:
 		m.discard(t, o)
 		return nil
-	case task.Unsound:
+	case task.Redo:
 		t.Limit, t.Allowed = m.ledger.Limits()
 		if o, err = m.redo(ctx, t, o); err != nil {
 			return err
 		}
-	case task.Sound:
+	case task.Accept:
 	}
 	counts, err := m.ledger.Enter(&t.Spec, &o.Result.Result)
 	switch {

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	leastLent = int64(1 * memory.MiB)
+	leastMappedWhole = int64(1 * memory.MiB)
 	// leastBorrowed is the usual length of a line from which it is cheaper to
 	// find it again than to copy it.
 	leastBorrowed = 32
@@ -25,7 +25,7 @@ const (
 // mayBorrow reports whether a task sorts all records of one file, and writes them as they are.
 func (t *Task) mayBorrow(s split.Split) bool {
 	stage, piece := t.Stage, s.Pieces[0]
-	if t.Mapped == nil || len(s.Pieces) > 1 || piece.File.Size < leastLent || piece.End-piece.Start >= math.MaxUint32 {
+	if t.Mapped == nil || len(s.Pieces) > 1 || piece.File.Size < leastMappedWhole || piece.End-piece.Start >= math.MaxUint32 {
 		return false
 	}
 	switch stage.Raw {
@@ -47,8 +47,8 @@ func invertsLines(stage *plan.Stage) bool {
 	return use && reversed
 }
 
-// lender is the split.Reader.Lend of a task whose records start at from or later.
-func (m *mapper) lender(from int64) func(split.File, *os.File) []byte {
+// wholeMapper is the split.Reader.MapWhole of a task whose records start at from or later.
+func (m *mapper) wholeMapper(from int64) func(split.File, *os.File) []byte {
 	return func(file split.File, opened *os.File) []byte {
 		var sample [8 << 10]byte
 		n, _ := opened.ReadAt(sample[:], file.Size/2) // the reader meets any fault for itself
@@ -60,38 +60,38 @@ func (m *mapper) lender(from int64) func(split.File, *os.File) []byte {
 			return nil
 		}
 		m.borrowed = whole
-		m.loan = &spill.Loan{
+		m.mappedInput = &spill.MappedInput{
 			Data: whole.Data[from:min(file.Size, from+math.MaxUint32)], KeyLen: -1, Tail: m.Stage.Raw == plan.RawTail,
 			Unreadable: fmt.Errorf("%s was cut short or became unreadable while the job ran", file.Name),
 		}
 		if m.Stage.Raw == plan.RawValue {
-			m.loan.KeyLen = 0
+			m.mappedInput.KeyLen = 0
 		} else if m.Stage.Lines.Format == job.Tera {
-			m.loan.KeyLen = job.TeraKey
+			m.mappedInput.KeyLen = job.TeraKey
 		}
 		return whole.Data
 	}
 }
 
-// useLoan says that the records to come lie in the loan, between two offsets.
-func (b *buffer) useLoan(loan *spill.Loan, start, end uint32) {
-	b.loan = loan
-	b.sum.Extend(loan.Data, int(start), int(end))
+// useMappedInput says that the records to come lie in the mapped input, between two offsets.
+func (b *buffer) useMappedInput(mappedInput *spill.MappedInput, start, end uint32) {
+	b.mappedInput = mappedInput
+	b.sum.Extend(mappedInput.Data, int(start), int(end))
 }
 
-// endLoan writes the records so far. Those to come are copied.
-func (b *buffer) endLoan() error {
+// endMappedInput writes the records so far. Those to come are copied.
+func (b *buffer) endMappedInput() error {
 	err := b.flush()
-	if b.loan != nil {
+	if b.mappedInput != nil {
 		b.task.borrowed.Sorted(b.sum)
 	}
-	b.loan = nil
+	b.mappedInput = nil
 	return err
 }
 
-// borrow takes the leading records that lie in the loan and are short, as mere
+// borrow takes the leading records that lie in the mapped input and are short, as mere
 // entries, and returns how many. They are their own keys.
-func (b *buffer) borrow(loan *spill.Loan, records []string) (n int, _ error) {
+func (b *buffer) borrow(mappedInput *spill.MappedInput, records []string) (n int, _ error) {
 	entries := b.borrowedEntries()
 	if b.borrowed >= len(b.data) || b.count+len(records) > len(entries) {
 		if err := b.flush(); err != nil {
@@ -100,16 +100,16 @@ func (b *buffer) borrow(loan *spill.Loan, records []string) (n int, _ error) {
 	}
 	entries = entries[b.count:]
 	for _, record := range records[:min(len(records), len(entries))] {
-		if _, ok := loan.Find(record, 0); !ok {
+		if _, ok := mappedInput.Find(record, 0); !ok {
 			break
 		}
-		entries[n] = bytesort.NewEntry(record, loan.KeyLenOf(len(record)))
+		entries[n] = bytesort.NewEntry(record, mappedInput.KeyLenOf(len(record)))
 		b.borrowed += len(record)
 		n++
 	}
 	b.count += n
 	if n > 0 {
-		b.useLoan(loan, uint32(entries[0].Offset(loan.Data)), uint32(entries[n-1].Offset(loan.Data))+entries[n-1].Size)
+		b.useMappedInput(mappedInput, uint32(entries[0].Offset(mappedInput.Data)), uint32(entries[n-1].Offset(mappedInput.Data))+entries[n-1].Size)
 	}
 	return n, nil
 }
@@ -126,15 +126,15 @@ func (b *buffer) writeEntries() (spill.Run, error) {
 	words := b.sort(b.borrowedEntries()[:b.count], b.data[:b.count*bytesort.Room])
 	for i, w := range words {
 		e := b.sorter.Entry(w)
-		words[i] = uint64(spill.NewPlace(uint32(e.Offset(b.loan.Data)), int(e.Size), 0))
+		words[i] = uint64(spill.NewPlace(uint32(e.Offset(b.mappedInput.Data)), int(e.Size), 0))
 	}
-	return b.task.Store.WriteWords(words, b.loan, b.task.Keep)
+	return b.task.Store.WriteWords(words, b.mappedInput, b.task.Keep)
 }
 
 // writePlaces writes as a run sorted records that start with the fronts of their
 // keys and end with their places.
 func (b *buffer) writePlaces(sorted []bytesort.Word) (spill.Run, error) {
-	borrower := b.task.Store.NewBorrower(*b.loan, b.task.Keep)
+	borrower := b.task.Store.NewRefWriter(*b.mappedInput, b.task.Keep)
 	b.gather(sorted, borrower.AppendAll)
 	return borrower.Close()
 }

@@ -45,9 +45,9 @@ type buffer struct {
 	threshold    []byte
 	hasThreshold bool
 
-	// loan is set while the runs point into the input, of which sum covers their part.
-	loan *spill.Loan
-	sum  mapped.Sum
+	// mappedInput is set while the runs point into the input, of which sum covers their part.
+	mappedInput *spill.MappedInput
+	sum         mapped.Sum
 	// borrowed is the size of the records for which data holds only entries.
 	borrowed int
 
@@ -63,7 +63,7 @@ func newBuffer(t *Task, size memory.Size) (*buffer, error) {
 // newBufferAndRoom returns some further bytes too, which live as long as the buffer.
 func newBufferAndRoom(t *Task, size, further memory.Size) (_ *buffer, room []byte, _ error) {
 	size = min(size, max(t.RunSize, t.Share.Longest)) + bytesort.Room + spill.MaxHeader + bufferSlack
-	data, giveBack, err := t.Shelf.Borrow(int(further + size))
+	data, giveBack, err := t.Buffers.Borrow(int(further + size))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -184,7 +184,7 @@ func (b *buffer) write() (spill.Run, error) {
 		b.threshold, b.hasThreshold = append(b.threshold[:0], b.sorter.Entry(sorted[b.top]).Key()...), true
 		sorted = sorted[:b.top]
 	}
-	if b.loan != nil {
+	if b.mappedInput != nil {
 		return b.writePlaces(sorted)
 	}
 	blockSize := min(spill.RecordBlock, max(b.used/leastBlocks, 1))
@@ -232,7 +232,7 @@ func (b *buffer) finish(failed bool) (runs []spill.Run, err error) {
 		}
 	}()
 	if !failed {
-		err = b.endLoan()
+		err = b.endMappedInput()
 	}
 	return b.runs, err
 }

@@ -18,12 +18,12 @@ import (
 // mapper is a running Task.
 type mapper struct {
 	*Task
-	side    *plan.Side
-	program program
-	sink    sink
-	rejects *spill.Writer
-	loan    *spill.Loan // of the file being read, if its records need no copy
-	result  Result
+	side        *plan.Side
+	program     program
+	sink        sink
+	rejects     *spill.Writer
+	mappedInput *spill.MappedInput // of the file being read, if its records need no copy
+	result      Result
 	// textBatch is the batch being mapped, if it was read from the job's input.
 	textBatch *split.Batch
 	// input and env tell a command's error, and the command, what it reads.

@@ -16,8 +16,8 @@ func (k *keyer) addRecords(records []string) error {
 	if len(records) == 0 {
 		return nil
 	}
-	if k.loan != nil && k.Stage.Raw == plan.RawWhole {
-		n, err := k.buffer.borrow(k.loan, records)
+	if k.mappedInput != nil && k.Stage.Raw == plan.RawWhole {
+		n, err := k.buffer.borrow(k.mappedInput, records)
 		if records = records[n:]; err != nil || len(records) == 0 {
 			return err
 		}
@@ -34,9 +34,9 @@ func (k *keyer) addRecords(records []string) error {
 	k.keyLens = sumLengths(k.keyLens, len(records), k.pieces)
 
 	// One record that cannot be borrowed may be the first of many, which would each end a run.
-	if k.loan != nil && (plain > 0 || k.Stage.Raw == plan.RawWhole || !k.findPlaces(records)) {
-		k.loan = nil
-		if err := k.buffer.endLoan(); err != nil {
+	if k.mappedInput != nil && (plain > 0 || k.Stage.Raw == plan.RawWhole || !k.findPlaces(records)) {
+		k.mappedInput = nil
+		if err := k.buffer.endMappedInput(); err != nil {
 			return err
 		}
 	}
@@ -45,7 +45,7 @@ func (k *keyer) addRecords(records []string) error {
 	case k.Stage.Raw == plan.RawWhole:
 		k.pieces[last] = records
 	case k.Stage.Raw == plan.RawTail:
-		if k.loan == nil {
+		if k.mappedInput == nil {
 			k.findFronts(records)
 		}
 		k.pieces = append(k.pieces[:last], records, k.tails)
@@ -56,7 +56,7 @@ func (k *keyer) addRecords(records []string) error {
 			k.lineEnds[row] = record[max(len(record), 1)-1:]
 		}
 		k.pieces = append(k.pieces, k.tails, k.lineEnds)
-	case k.loan != nil:
+	case k.mappedInput != nil:
 		k.pieces = append(k.pieces, k.tails)
 	default:
 		k.pieces = append(k.pieces, records)
@@ -112,13 +112,13 @@ func (k *keyer) findFronts(records []string) {
 	}
 }
 
-// findPlaces makes tails that say where the records lie in the loan, or reports that some do not.
+// findPlaces makes tails that say where the records lie in the mapped input, or reports that some do not.
 func (k *keyer) findPlaces(records []string) bool {
 	const size = spill.PlaceSize
 	k.tails, k.tailBytes = column.Resize(k.tails, len(records)), column.Resize(k.tailBytes, size*len(records))
 	var first, last spill.Place
 	for row, record := range records {
-		place, ok := k.loan.Find(record, k.frontLen(row))
+		place, ok := k.mappedInput.Find(record, k.frontLen(row))
 		if !ok {
 			return false
 		}
@@ -129,6 +129,6 @@ func (k *keyer) findPlaces(records []string) bool {
 			first = place
 		}
 	}
-	k.buffer.useLoan(k.loan, first.Offset(), last.Offset()+last.Length())
+	k.buffer.useMappedInput(k.mappedInput, first.Offset(), last.Offset()+last.Length())
 	return true
 }

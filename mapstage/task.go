@@ -40,7 +40,7 @@ type Task struct {
 	RunSize   memory.Size // the most that is worth sorting at a time
 	Keep      memory.Size // see spill.Options
 	Store     *spill.Store
-	Shelf     *memory.BufferPool
+	Buffers   *memory.BufferPool
 	Workspace *command.Workspace
 	// Compressor is for a last stage's result, or nil.
 	Compressor *encode.Compressor
@@ -112,7 +112,7 @@ func (t *Task) MapSplit(ctx context.Context, s split.Split, open split.Opener) (
 		Filter: expr.Filter(source.Spec, in), Zone: source.Spec.Calendar.Zone, Missing: t.Plan.Job.Missing, KeepsRecords: t.Plan.Job.KeepRejects,
 	}
 	if t.mayBorrow(s) {
-		reader.Lend = m.lender(s.Pieces[0].Start)
+		reader.MapWhole = m.wholeMapper(s.Pieces[0].Start)
 	}
 	if t.Limit == job.NoLimit { // else the count of records would not be exact
 		reader.Wanted = expr.LinePattern(source.Spec, in)

@@ -21,11 +21,11 @@ type cursor struct {
 	// carried has room for the last records of a block, so that a round need not stop at its end.
 	carried  []byte
 	mayCarry int
-	// If loan is set, the run is places in that, and its records need no block.
-	loan   *spill.Loan
-	places spill.Words
-	began  bool // it has reached the range
-	ended  bool // there is no more than pending
+	// If mappedInput is set, the run is places in that, and its records need no block.
+	mappedInput *spill.MappedInput
+	places      spill.Words
+	began       bool // it has reached the range
+	ended       bool // there is no more than pending
 }
 
 // position is a place in the merged order.
@@ -57,7 +57,7 @@ func (c *cursor) countBelow(key string) int {
 func (c *cursor) advance() error {
 	c.drop(c.taken)
 	c.taken = 0
-	if c.loan != nil {
+	if c.mappedInput != nil {
 		c.point()
 		return nil
 	}
@@ -80,15 +80,15 @@ func (c *cursor) advance() error {
 
 func (c *cursor) findLoan() {
 	if places, ok := spill.WordsOf(c.source.Reader); ok {
-		c.loan, _ = places.Coder.(*spill.Loan)
+		c.mappedInput, _ = places.Coder.(*spill.MappedInput)
 		c.places = places
 	}
 }
 
-// point fills pending with records where they lie in the loan.
+// point fills pending with records where they lie in the mapped input.
 func (c *cursor) point() {
 	for c.places.Len() > 0 && len(c.pending) < cap(c.pending) {
-		c.pending = c.loan.AppendEntries(c.pending, c.places.Take(cap(c.pending)-len(c.pending)))
+		c.pending = c.mappedInput.AppendEntries(c.pending, c.places.Take(cap(c.pending)-len(c.pending)))
 	}
 	c.ended = c.places.Len() == 0
 }

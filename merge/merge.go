@@ -67,7 +67,7 @@ type Merger struct {
 	batch   [BatchRecords]Record
 }
 
-// New starts a merge. Its records may lie in a spill.Loan, so its user must expect faults.
+// New starts a merge. Its records may lie in a spill.MappedInput, so its user must expect faults.
 func New(sources []Source) (*Merger, error) {
 	m, n := new(Merger), max(len(sources), 1)
 	lookahead := min(max(roundRecords/n, leastLookahead), mostLookahead)

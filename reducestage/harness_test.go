@@ -64,7 +64,7 @@ func (b *bench) mapAll() (runs []spill.Run) {
 	for i, side := range b.sides {
 		task := mapstage.Task{
 			Plan: b.plan, Stage: b.plan.Stages[0], Side: i, Index: i, Limit: job.NoLimit,
-			Share: b.share, RunSize: b.share.Total, Store: b.store, Shelf: &b.shelf, Done: new(atomic.Int64),
+			Share: b.share, RunSize: b.share.Total, Store: b.store, Buffers: &b.shelf, Done: new(atomic.Int64),
 		}
 		whole := split.Split{}
 		for _, file := range side.List.All() {

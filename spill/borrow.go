@@ -16,24 +16,24 @@ import (
 	"mrx/internal/base/word"
 )
 
-// A run that borrows lies in memory, and holds only where each record's text is in
-// its Loan, and the front of its key that is not from that text. A Reader puts its
+// A run that borrows its records (Run.ByReference) lies in memory, and holds only where each record's text is in
+// its MappedInput, and the front of its key that is not from that text. A Reader puts its
 // blocks together from there.
 //
 //	| offset u32 | length u16 | front length u16 | shared u8 | the rest of the front |
 //
 // The front starts with so many shared bytes of the one before in the block. If records
-// have no fronts, their places can be a run of words instead, whose Coder is the Loan.
+// have no fronts, their places can be a run of words instead, whose Coder is the MappedInput.
 const (
 	// PlaceSize is the bytes of a Place.
 	PlaceSize = 8
-	// TailSize is the bytes of a Loan's Tail.
+	// TailSize is the bytes of a MappedInput's Tail.
 	TailSize   = 4
 	mostShared = 255
 
-	// borrowedBlock bounds the blocks that are put together: what a seek wastes of
+	// gatheredBlock bounds the blocks that are put together: what a seek wastes of
 	// one is gathered for nothing.
-	borrowedBlock = 16 << 10
+	gatheredBlock = 16 << 10
 	// borrowedRecords bounds their records.
 	borrowedRecords = 256
 	// gatherAhead is the number of texts that are asked for at once.
@@ -44,7 +44,7 @@ const (
 	vectorFront = 64
 )
 
-// Place says where a text lies in a Loan, and how long its record's front is.
+// Place says where a text lies in a MappedInput, and how long its record's front is.
 type Place uint64
 
 // NewPlace returns the place of a text that Find has found.
@@ -61,8 +61,9 @@ func (p Place) Length() uint32 { return uint32(uint16(p >> 32)) }
 // FrontLen is the length of the front.
 func (p Place) FrontLen() int { return int(p >> 48) }
 
-// Loan is memory that is not the store's. A record is a front, a text of the loan, and perhaps a tail.
-type Loan struct {
+// MappedInput is the input file that a run points into.
+// A record is a front, a text of the mapped input, and perhaps a tail.
+type MappedInput struct {
 	Data []byte
 	// Unreadable is the error for a fault in reading Data, which may be a mapping.
 	Unreadable error
@@ -73,14 +74,14 @@ type Loan struct {
 }
 
 // Find returns the place of text, unless it lies elsewhere or its record is too long to borrow.
-func (l *Loan) Find(text string, frontLen int) (Place, bool) {
+func (l *MappedInput) Find(text string, frontLen int) (Place, bool) {
 	at := uintptr(unsafe.Pointer(unsafe.StringData(text))) - uintptr(unsafe.Pointer(unsafe.SliceData(l.Data)))
-	ok := at < uintptr(len(l.Data)) && len(text) <= min(borrowedBlock-ShortHeader-TailSize-frontLen, len(l.Data)-int(at))
+	ok := at < uintptr(len(l.Data)) && len(text) <= min(gatheredBlock-ShortHeader-TailSize-frontLen, len(l.Data)-int(at))
 	return NewPlace(uint32(at), len(text), frontLen), ok
 }
 
 // overhead is the bytes of a record besides its front and text.
-func (l *Loan) overhead() int {
+func (l *MappedInput) overhead() int {
 	if l.Tail {
 		return ShortHeader + TailSize
 	}
@@ -88,7 +89,7 @@ func (l *Loan) overhead() int {
 }
 
 // KeyLenOf is how much of a text of the given length belongs to the key.
-func (l *Loan) KeyLenOf(length int) int {
+func (l *MappedInput) KeyLenOf(length int) int {
 	if l.KeyLen < 0 {
 		return length + l.KeyLen
 	}
@@ -96,25 +97,25 @@ func (l *Loan) KeyLenOf(length int) int {
 }
 
 // Key returns the part of a text that belongs to the key.
-func (l *Loan) Key(offset, length uint32) string {
+func (l *MappedInput) Key(offset, length uint32) string {
 	return word.String(l.Data[offset:][:l.KeyLenOf(int(length))])
 }
 
 // Measure is a Coder's, for the Place of a record that is just its text.
-func (l *Loan) Measure(place uint64) (keyLen, valueLen int) {
+func (l *MappedInput) Measure(place uint64) (keyLen, valueLen int) {
 	length := int(Place(place).Length())
 	return l.KeyLenOf(length), length - l.KeyLenOf(length)
 }
 
 // AppendRecord is a Coder's too.
-func (l *Loan) AppendRecord(dst []byte, place uint64) []byte {
+func (l *MappedInput) AppendRecord(dst []byte, place uint64) []byte {
 	return append(dst, l.text(Place(place))...)
 }
 
-func (l *Loan) text(p Place) string { return word.String(l.Data)[p.Offset():][:p.Length()] }
+func (l *MappedInput) text(p Place) string { return word.String(l.Data)[p.Offset():][:p.Length()] }
 
 // AppendEntries appends the entries of such records, and asks for them to be brought into the cache.
-func (l *Loan) AppendEntries(entries []bytesort.Entry, places []uint64) []bytesort.Entry {
+func (l *MappedInput) AppendEntries(entries []bytesort.Entry, places []uint64) []bytesort.Entry {
 	var texts [gatherAhead]string
 	for some := range slices.Chunk(places, len(texts)) {
 		for i, place := range some {
@@ -126,8 +127,8 @@ func (l *Loan) AppendEntries(entries []bytesort.Entry, places []uint64) []byteso
 	return entries
 }
 
-// Borrower writes one sorted run, which borrows if there is memory for that.
-type Borrower struct {
+// RefWriter writes one sorted run, which borrows if there is memory for that.
+type RefWriter struct {
 	store *Store
 	keep  memory.Size
 	run   storedRun
@@ -148,21 +149,21 @@ type Borrower struct {
 // Reserve counts memory that runs will borrow as theirs, unless they would then take more than limit.
 func (s *Store) Reserve(size, limit memory.Size) bool { return s.pool.reserve(size, limit) }
 
-// NewBorrower starts a run of records that lie in the loan.
-func (s *Store) NewBorrower(loan Loan, keep memory.Size) *Borrower {
-	b := &Borrower{store: s, keep: keep}
-	b.run.ID, b.run.index, b.run.Borrows, b.run.loan = RunID(s.lastID.Add(1)), new(index), true, loan
+// NewRefWriter starts a run of records that lie in the mapped input.
+func (s *Store) NewRefWriter(mappedInput MappedInput, keep memory.Size) *RefWriter {
+	b := &RefWriter{store: s, keep: keep}
+	b.run.ID, b.run.index, b.run.ByReference, b.run.mappedInput = RunID(s.lastID.Add(1)), new(index), true, mappedInput
 	return b
 }
 
 // Append adds a record. Its front must stay as it is until Close.
-func (b *Borrower) Append(front string, place Place) {
-	size := b.run.loan.overhead() + len(front) + int(place.Length())
+func (b *RefWriter) Append(front string, place Place) {
+	size := b.run.mappedInput.overhead() + len(front) + int(place.Length())
 	shared := min(word.CommonPrefix(b.front, front), mostShared)
 	// The pool's blocks are powers of two, so one that is nearly large enough ends when it is full.
 	filled := len(b.places)
 	outgrows := (filled-1)^(filled+PlaceSize+len(front)-shared) > filled-1
-	if b.raw+size > borrowedBlock || b.count == borrowedRecords || outgrows && (2*b.raw > borrowedBlock || 2*b.count > borrowedRecords) {
+	if b.raw+size > gatheredBlock || b.count == borrowedRecords || outgrows && (2*b.raw > gatheredBlock || 2*b.count > borrowedRecords) {
 		b.endBlock()
 		b.mark(front, place)
 		shared = 0
@@ -176,7 +177,7 @@ func (b *Borrower) Append(front string, place Place) {
 
 // AppendAll adds encoded records that start with their fronts and end with their places.
 // They must stay as they are until Close.
-func (b *Borrower) AppendAll(records []string) {
+func (b *RefWriter) AppendAll(records []string) {
 	for len(records) > 0 {
 		b.Append(frontOf(records[0]))
 		records = records[1:]
@@ -188,7 +189,7 @@ func (b *Borrower) AppendAll(records []string) {
 		room := 1<<bits.Len(uint(filled-1)) - filled
 		b.places = slices.Grow(b.places, room+vectorFront)
 		some := records[:min(len(records), borrowedRecords-b.count)]
-		n, size, raw := placesVector(b.places[filled:filled+room], some, b.front, b.run.loan.overhead(), borrowedBlock-b.raw)
+		n, size, raw := placesVector(b.places[filled:filled+room], some, b.front, b.run.mappedInput.overhead(), gatheredBlock-b.raw)
 		if n > 0 {
 			b.front, b.place = frontOf(records[n-1])
 			b.places, b.raw, b.count, records = b.places[:filled+size], b.raw+raw, b.count+n, records[n:]
@@ -203,15 +204,15 @@ func frontOf(record string) (string, Place) {
 }
 
 // mark offers the index the block that starts with a record.
-func (b *Borrower) mark(front string, place Place) {
-	loan := &b.run.loan
-	b.keys = append(append(b.keys[:0], b.front...), loan.Key(b.place.Offset(), b.place.Length())...)
+func (b *RefWriter) mark(front string, place Place) {
+	mappedInput := &b.run.mappedInput
+	b.keys = append(append(b.keys[:0], b.front...), mappedInput.Key(b.place.Offset(), b.place.Length())...)
 	before := len(b.keys)
-	b.keys = append(append(b.keys, front...), loan.Key(place.Offset(), place.Length())...)
+	b.keys = append(append(b.keys, front...), mappedInput.Key(place.Offset(), place.Length())...)
 	b.run.index.offer(word.String(b.keys[:before]), word.String(b.keys[before:]), position{block: len(b.run.blocks)}, b.run.Bytes)
 }
 
-func (b *Borrower) endBlock() {
+func (b *RefWriter) endBlock() {
 	places := b.places
 	b.run.Bytes += int64(b.raw)
 	b.run.LongestBlock = max(b.run.LongestBlock, b.raw)
@@ -222,7 +223,7 @@ func (b *Borrower) endBlock() {
 			return
 		}
 		b.copies = b.store.NewWriter(Options{BlockSize: RecordBlock, Sorted: true, Keep: b.keep})
-		b.buffer = make([]byte, borrowedBlock)
+		b.buffer = make([]byte, gatheredBlock)
 		for _, block := range b.run.blocks {
 			b.copyOut(block)
 		}
@@ -231,8 +232,8 @@ func (b *Borrower) endBlock() {
 	b.copyOut(places)
 }
 
-func (b *Borrower) copyOut(places []byte) {
-	block, err := b.run.loan.gather(b.buffer, places, Range{})
+func (b *RefWriter) copyOut(places []byte) {
+	block, err := b.run.mappedInput.gather(b.buffer, places, Range{})
 	b.copies.err = cmp.Or(b.copies.err, err)
 	for len(block) > 0 {
 		_, _, end := Bounds(block, 0)
@@ -242,7 +243,7 @@ func (b *Borrower) copyOut(places []byte) {
 }
 
 // Close finishes the run, as Writer's does.
-func (b *Borrower) Close() (Run, error) {
+func (b *RefWriter) Close() (Run, error) {
 	if b.raw > 0 {
 		b.endBlock()
 	}
@@ -253,7 +254,7 @@ func (b *Borrower) Close() (Run, error) {
 }
 
 // gather puts a block of places together in buffer. It leaves out records whose fronts show them to be beyond keys.
-func (l *Loan) gather(buffer, places []byte, keys Range) (_ []byte, err error) {
+func (l *MappedInput) gather(buffer, places []byte, keys Range) (_ []byte, err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if memory.Faulted(recover()) {
@@ -291,7 +292,7 @@ func (l *Loan) gather(buffer, places []byte, keys Range) (_ []byte, err error) {
 }
 
 // layOut writes all of a block's records but their texts, which it returns in room. It notes where each starts, and the last ends.
-func (l *Loan) layOut(buffer, places []byte, room *[borrowedRecords]string, starts *[borrowedRecords + 1]uint16) (texts []string) {
+func (l *MappedInput) layOut(buffer, places []byte, room *[borrowedRecords]string, starts *[borrowedRecords + 1]uint16) (texts []string) {
 	tail, at, before, n := l.overhead()-ShortHeader, 0, 0, 0
 	for read := 0; read < len(places); n++ {
 		place, shared := Place(binary.LittleEndian.Uint64(places[read:])), int(places[read+PlaceSize])

@@ -18,12 +18,12 @@ import (
 func TestABorrowerGivesItsRecordsWithAnyMemory(t *testing.T) {
 	for _, keep := range []memory.Size{0, 40 * memory.KiB, memory.GiB} {
 		s, _ := newStore(t, job.SpillS2, memory.MiB)
-		loan := Loan{Data: bytes.Repeat([]byte("some text\n"), 100), KeyLen: -1, Tail: true}
-		b := s.NewBorrower(loan, keep)
+		mappedInput := MappedInput{Data: bytes.Repeat([]byte("some text\n"), 100), KeyLen: -1, Tail: true}
+		b := s.NewRefWriter(mappedInput, keep)
 		var want []byte
 		for i := range 5000 {
-			front, text := fmt.Sprintf("%04d", i/3)+strings.Repeat("f", i/3%50), word.String(loan.Data[i%7:][:1+i%300])
-			place, ok := loan.Find(text, len(front))
+			front, text := fmt.Sprintf("%04d", i/3)+strings.Repeat("f", i/3%50), word.String(mappedInput.Data[i%7:][:1+i%300])
+			place, ok := mappedInput.Find(text, len(front))
 			if !ok {
 				t.Fatalf("%q is not found", text)
 			}
@@ -32,8 +32,8 @@ func TestABorrowerGivesItsRecordsWithAnyMemory(t *testing.T) {
 			want = binary.LittleEndian.AppendUint32(append(want, front+text...), uint32(len(front)))
 		}
 		run, err := b.Close()
-		if err != nil || run.Records != 5000 || run.Borrows != (keep == memory.GiB) {
-			t.Fatalf("with %s: %d records, borrowed: %v, %v", keep, run.Records, run.Borrows, err)
+		if err != nil || run.Records != 5000 || run.ByReference != (keep == memory.GiB) {
+			t.Fatalf("with %s: %d records, borrowed: %v, %v", keep, run.Records, run.ByReference, err)
 		}
 		var got bytes.Buffer
 		if err := s.Copy(&got, run); err != nil || !bytes.Equal(got.Bytes(), want) {
@@ -43,17 +43,17 @@ func TestABorrowerGivesItsRecordsWithAnyMemory(t *testing.T) {
 }
 
 // lend lays the keys of sorted pairs out as lines, and returns their places.
-func lend(pairs []pair, fronts bool) (*Loan, []Place) {
-	loan, places := &Loan{KeyLen: -1}, make([]Place, len(pairs))
+func lend(pairs []pair, fronts bool) (*MappedInput, []Place) {
+	mappedInput, places := &MappedInput{KeyLen: -1}, make([]Place, len(pairs))
 	for i, p := range pairs {
 		frontLen := 0
 		if fronts {
 			frontLen = strings.IndexByte(p.key, '|') + 1
 		}
-		places[i] = NewPlace(uint32(len(loan.Data)), len(p.key)-frontLen+1, frontLen)
-		loan.Data = append(loan.Data, p.key[frontLen:]+p.value...)
+		places[i] = NewPlace(uint32(len(mappedInput.Data)), len(p.key)-frontLen+1, frontLen)
+		mappedInput.Data = append(mappedInput.Data, p.key[frontLen:]+p.value...)
 	}
-	return loan, places
+	return mappedInput, places
 }
 
 func TestRangesOfRunsThatBorrow(t *testing.T) {
@@ -69,18 +69,18 @@ func TestRangesOfRunsThatBorrow(t *testing.T) {
 		slices.SortFunc(pairs, func(a, b pair) int { return strings.Compare(a.key, b.key) })
 		for _, keep := range []memory.Size{0, 40 * memory.KiB, memory.GiB} {
 			s, _ := newStore(t, job.SpillAuto, memory.MiB)
-			loan, places := lend(pairs, true)
-			b := s.NewBorrower(*loan, keep)
+			mappedInput, places := lend(pairs, true)
+			b := s.NewRefWriter(*mappedInput, keep)
 			for i, place := range places {
 				b.Append(pairs[i].key[:place.FrontLen()], place)
 			}
 			fronted, _ := b.Close()
-			loan, places = lend(pairs, false)
+			mappedInput, places = lend(pairs, false)
 			words := make([]uint64, n)
 			for i, place := range places {
 				words[i] = uint64(place)
 			}
-			whole, _ := s.WriteWords(words, loan, keep)
+			whole, _ := s.WriteWords(words, mappedInput, keep)
 
 			cuts := []string{""}
 			for range 8 {
@@ -105,7 +105,7 @@ func TestRangesOfRunsThatBorrow(t *testing.T) {
 func TestTwinsBorrowAlike(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 5))
 	data := []byte(keytest.Bytes(r, 1<<16, 256))
-	for _, loan := range []Loan{{Data: data}, {Data: data, KeyLen: -1, Tail: true}} {
+	for _, mappedInput := range []MappedInput{{Data: data}, {Data: data, KeyLen: -1, Tail: true}} {
 		for _, longest := range []int{10, 66, 300} {
 			fronts := keytest.Draw(longest, 3000, func(r *rand.Rand) string { return keytest.Bytes(r, r.IntN(longest), 2) })
 			slices.Sort(fronts)
@@ -117,7 +117,7 @@ func TestTwinsBorrowAlike(t *testing.T) {
 			var stored, gathered [][]byte
 			keytest.BothWays(func() {
 				s, _ := newStore(t, job.SpillAuto, memory.MiB)
-				b := s.NewBorrower(loan, memory.GiB)
+				b := s.NewRefWriter(mappedInput, memory.GiB)
 				for some := range slices.Chunk(encode(pairs), 50) {
 					b.AppendAll(some)
 				}
@@ -129,7 +129,7 @@ func TestTwinsBorrowAlike(t *testing.T) {
 				stored, gathered = append(stored, bytes.Join(b.run.blocks, []byte("|"))), append(gathered, got.Bytes())
 			})
 			if !bytes.Equal(stored[0], stored[1]) || !bytes.Equal(gathered[0], gathered[1]) {
-				t.Errorf("the twins differ on fronts below %d bytes, with tails: %v", longest, loan.Tail)
+				t.Errorf("the twins differ on fronts below %d bytes, with tails: %v", longest, mappedInput.Tail)
 			}
 		}
 	}

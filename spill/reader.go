@@ -85,8 +85,8 @@ func (r *storedReader) Next(buffer []byte) ([]byte, error) {
 		block := r.run.blocks[r.at.block]
 		r.at.block++
 		switch {
-		case r.run.Borrows:
-			return r.run.loan.gather(buffer, block, r.edge())
+		case r.run.ByReference:
+			return r.run.mappedInput.gather(buffer, block, r.edge())
 		case r.at.block <= r.run.packed:
 			return unpackDelta(buffer, block), nil
 		}

@@ -22,14 +22,14 @@ type Run struct {
 	// LongestBlock is the size of the buffer that a Reader needs.
 	LongestBlock int
 	Samples      []Sample
-	// Borrows says that its records are put together when they are read, from a Loan or from words.
-	Borrows bool
+	// ByReference says that its records are put together when they are read, from a MappedInput or from words.
+	ByReference bool
 	// Packed says that some of its blocks in memory are compressed.
 	Packed bool
 }
 
 // NeedsBuffer reports whether a Reader of the run uses its buffer.
-func (r Run) NeedsBuffer() bool { return r.Spilled > 0 || r.Borrows || r.Packed }
+func (r Run) NeedsBuffer() bool { return r.Spilled > 0 || r.ByReference || r.Packed }
 
 // File is a scratch file that vanishes when it is closed.
 type File interface {
@@ -58,14 +58,14 @@ type Store struct {
 
 type storedRun struct {
 	Run
-	blocks [][]byte // its front, in memory
-	packed int      // how many of those are packed pages
-	file   *sharedFile
-	start  int64 // of its rest, in file
-	index  *index
-	holds  int
-	loan   Loan  // of a Borrower's run
-	coder  Coder // of a run of words
+	blocks      [][]byte // its front, in memory
+	packed      int      // how many of those are packed pages
+	file        *sharedFile
+	start       int64 // of its rest, in file
+	index       *index
+	holds       int
+	mappedInput MappedInput // of a RefWriter's run
+	coder       Coder       // of a run of words
 	// Nothing before forgotten can be read, and its file has a hole up to punched.
 	forgotten position
 	punched   int64

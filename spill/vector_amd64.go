@@ -18,13 +18,13 @@ func packVector(d *delta, dst []byte, records []string) (n, raw, stored int)
 //go:noescape
 func unpackVector(d *delta, dst, stored []byte) (read, written int)
 
-// placesVector is Borrower.Append for the leading records whose fronts are short, as long as they
+// placesVector is RefWriter.Append for the leading records whose fronts are short, as long as they
 // fit dst and take at most room when they are put together. It may write vectorFront beyond dst.
 //
 //go:noescape
 func placesVector(dst []byte, records []string, before string, overhead, room int) (n, size, raw int)
 
-// gatherVector is Loan.gather for a whole block. It returns the size of that, or 0 if a front is long.
+// gatherVector is MappedInput.gather for a whole block. It returns the size of that, or 0 if a front is long.
 //
 //go:noescape
-func gatherVector(l *Loan, buffer, places []byte) int
+func gatherVector(l *MappedInput, buffer, places []byte) int

@@ -261,12 +261,12 @@ fetched:                                \
 	SUBQ       BX, AX                   \
 	LEAQ       (const_PlaceSize+1)(R10)(AX*1), R10
 
-// func gatherVector(l *Loan, buffer, places []byte) int
+// func gatherVector(l *MappedInput, buffer, places []byte) int
 TEXT ·gatherVector(SB), NOSPLIT, $0-64
 	MOVQ    l+0(FP), AX
-	MOVQ    Loan_Data(AX), R8
-	MOVQ    Loan_KeyLen(AX), R11
-	MOVBLZX Loan_Tail(AX), R12
+	MOVQ    MappedInput_Data(AX), R8
+	MOVQ    MappedInput_KeyLen(AX), R11
+	MOVBLZX MappedInput_Tail(AX), R12
 	SHLL    $2, R12                        // the tail's size
 	MOVQ    buffer_base+8(FP), DI
 	MOVQ    places_base+32(FP), SI

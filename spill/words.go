@@ -18,7 +18,7 @@ const (
 	wordsPerMark = pageWords
 )
 
-// Coder makes records of words. None is longer than borrowedBlock, with its header.
+// Coder makes records of words. None is longer than gatheredBlock, with its header.
 type Coder interface {
 	// Measure returns the lengths of a record's key and value.
 	Measure(w uint64) (keyLen, valueLen int)
@@ -29,7 +29,7 @@ type Coder interface {
 // WriteWords writes a run of the records that words, in their order, stand for. Without
 // memory for the words, it is a run like any other. Otherwise its Bytes are an estimate.
 func (s *Store) WriteWords(words []uint64, coder Coder, keep memory.Size) (Run, error) {
-	run := storedRun{Run: Run{Records: int64(len(words)), LongestBlock: borrowedBlock, Borrows: true}, index: new(index), coder: coder}
+	run := storedRun{Run: Run{Records: int64(len(words)), LongestBlock: gatheredBlock, ByReference: true}, index: new(index), coder: coder}
 	for rest := words; len(rest) > 0; rest = rest[min(len(rest), pageWords):] {
 		some := word.BytesOf(rest[:min(len(rest), pageWords)])
 		page := s.pool.get(len(some), keep)
@@ -70,7 +70,7 @@ func appendKey(dst []byte, coder Coder, w uint64) []byte {
 
 func (s *Store) writeRecordsOf(words []uint64, coder Coder, keep memory.Size) (Run, error) {
 	w := s.NewWriter(Options{BlockSize: RecordBlock, Sorted: true, Keep: keep})
-	buffer := make([]byte, borrowedBlock)
+	buffer := make([]byte, gatheredBlock)
 	var records []string
 	for len(words) > 0 {
 		block, n := expandWords(buffer, words, coder)
@@ -86,11 +86,11 @@ func (s *Store) writeRecordsOf(words []uint64, coder Coder, keep memory.Size) (R
 
 // expandWords makes a block, in buffer, of the records of the first n words.
 func expandWords(buffer []byte, words []uint64, coder Coder) (block []byte, n int) {
-	block = buffer[:0:borrowedBlock]
+	block = buffer[:0:gatheredBlock]
 	for ; n < len(words); n++ {
 		keyLen, valueLen := coder.Measure(words[n])
 		at := len(block)
-		if at+ShortHeader+keyLen+valueLen > borrowedBlock {
+		if at+ShortHeader+keyLen+valueLen > gatheredBlock {
 			break
 		}
 		block = coder.AppendRecord(block[:at+PutHeader(buffer[at:], keyLen, valueLen)], words[n])
@@ -98,7 +98,7 @@ func expandWords(buffer []byte, words []uint64, coder Coder) (block []byte, n in
 	return block, n
 }
 
-// Words is a stretch of a run of words. If its Coder is a *Loan, its user must expect faults.
+// Words is a stretch of a run of words. If its Coder is a *MappedInput, its user must expect faults.
 type Words struct {
 	Coder    Coder
 	pages    [][]byte
@@ -161,7 +161,7 @@ func (r *storedReader) nextOfWords(buffer []byte) (block []byte, err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if memory.Faulted(recover()) {
-			err = r.run.coder.(*Loan).Unreadable
+			err = r.run.coder.(*MappedInput).Unreadable
 		}
 	}()
 	all, _ := WordsOf(r)

@@ -40,7 +40,7 @@ func (c *cutting) alone(piece Piece, weight int64) bool {
 // add cuts a file. begun is its stream, if Firsts has opened one.
 func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 	rules := c.side.Rules
-	if n := len(c.next.Pieces); n > 0 && (c.Apart || c.next.Pieces[n-1].File.Peer != file.Peer) {
+	if n := len(c.next.Pieces); n > 0 && (c.OneFilePerSplit || c.next.Pieces[n-1].File.Peer != file.Peer) {
 		c.flush()
 	}
 	switch size := c.size(); {

@@ -39,8 +39,8 @@ type Reader struct {
 	Unwanted int64
 	Share    memory.Share
 	Open     Opener
-	// Lend, if set, may give a mapping of a whole plain file that outlasts the reader.
-	Lend func(File, *os.File) []byte
+	// MapWhole, if set, may give a mapping of a whole plain file that outlasts the reader.
+	MapWhole func(File, *os.File) []byte
 	// Done grows by the bytes of the split's files as they are read.
 	Done *atomic.Int64
 
@@ -162,8 +162,8 @@ func (r *Reader) readFile(piece Piece, opened Bytes, visit func(*Batch) error) (
 	local, plain := opened.(*os.File)
 	plain = plain && !r.decoding
 	var whole []byte
-	if plain && r.Lend != nil {
-		whole = r.Lend(piece.File, local)
+	if plain && r.MapWhole != nil {
+		whole = r.MapWhole(piece.File, local)
 	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {

@@ -41,16 +41,16 @@ type place struct{ side, file int }
 
 // Source is a job's input.
 type Source struct {
-	// Apart keeps each file out of the splits of others.
-	Apart bool
+	// OneFilePerSplit keeps each file out of the splits of others.
+	OneFilePerSplit bool
 	// Offsets says that the job asks where records start.
 	Offsets bool
 	// Steady, if set, says how files are cut. It is set before ShareArchive, for an input without streams.
 	Steady Steady
 	// Placer, if set, has files in HDFS cut where their blocks end. It is set before Splits.
 	Placer *Placer
-	// Prompt hands on the records of a slow pipe as they come. It is set before Firsts.
-	Prompt bool
+	// LowLatency hands on the records of a slow pipe as they come. It is set before Firsts.
+	LowLatency bool
 	// Scratch makes the file for a copy of Parquet that comes through a pipe or an
 	// archive. It is set before Firsts, or the default scratch space is used.
 	Scratch func() (*scratch.File, error)
@@ -150,8 +150,8 @@ func (s *Source) Unread(side int) int64 {
 	return s.sides[side].weight - fileWeight*int64(s.sides[side].List.Len())
 }
 
-// Typed reports whether some of the input comes from a terminal.
-func (s *Source) Typed() bool {
+// FromTerminal reports whether some of the input comes from a terminal.
+func (s *Source) FromTerminal() bool {
 	for _, head := range s.open {
 		if file, ok := head.opened.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 			return true
@@ -210,8 +210,8 @@ func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 	return firsts, nil
 }
 
-// Fix gives a source without files its splits, ready cut.
-func (s *Source) Fix(splits []Split) {
+// SetSplits gives a source without files its splits, ready cut.
+func (s *Source) SetSplits(splits []Split) {
 	s.fixed = splits
 	for _, split := range splits {
 		s.sides[0].weight, s.pinned = s.sides[0].weight+split.Size(), s.pinned || split.Pieces[0].File.Peer > 0
@@ -247,8 +247,8 @@ func (s *Source) Splits(ctx context.Context, side int, sizeAt func(left int64) i
 	}
 }
 
-// Drained frees the memory that was read ahead into.
-func (s *Source) Drained() {
+// FreeReadAhead frees the memory that was read ahead into.
+func (s *Source) FreeReadAhead() {
 	if s.buffers != nil {
 		s.buffers.close()
 	}
@@ -256,7 +256,7 @@ func (s *Source) Drained() {
 
 // Close frees all that the source holds.
 func (s *Source) Close() {
-	s.Drained()
+	s.FreeReadAhead()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, spool := range s.spools {

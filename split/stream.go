@@ -52,7 +52,7 @@ func (s *Source) readHead(head *stream, rules Rules, room memory.Size) error {
 	if stored, _ := rules.sniff(file, head.opened); stored == asParquet { // a fault shows again below
 		return head.readFooter(byRanges(head.opened), file.Size, room)
 	}
-	if file.Stream && !s.Prompt { // else decoding ahead could hold back what has come
+	if file.Stream && !s.LowLatency { // else decoding ahead could hold back what has come
 		rules.decoders = s.budget.Threads
 	}
 	text, err := rules.decode(file, content(file, head.opened), room)
@@ -60,7 +60,7 @@ func (s *Source) readHead(head *stream, rules Rules, room memory.Size) error {
 		return err
 	}
 	head.source, head.text = text, text
-	if s.Prompt && file.Stream && rules.Reading.Format != job.Parquet {
+	if s.LowLatency && file.Stream && rules.Reading.Format != job.Parquet {
 		head.pump = newPump(text, pumpBlocks)
 		head.source, head.text = head.pump, head.pump
 	}
@@ -87,7 +87,8 @@ func (s *stream) close() {
 // fill reads until buffer is full, starting with what the head left.
 func (s *stream) fill(buffer []byte) (n int) {
 	n = copy(buffer, s.buffer)
-	if s.buffer = s.buffer[n:]; s.pump != nil {
+	s.buffer = s.buffer[n:]
+	if s.pump != nil {
 		return s.fillPromptly(buffer, n)
 	}
 	for n < len(buffer) && s.err == nil {

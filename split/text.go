@@ -42,7 +42,8 @@ type scanStep struct {
 // readText hands on the records of a piece of text.
 func (r *Reader) readText(piece Piece, w window, layout job.Layout, visit func(*Batch) error) (err error) {
 	t := &textRecords{Reader: r, piece: piece, window: w, layout: layout, want: viewSize}
-	if r.batch.LogStart = layout.LogStart; !piece.Continues {
+	r.batch.LogStart = layout.LogStart
+	if !piece.Continues {
 		t.lines = layout.StartLines
 		r.extent.TitleRows += int64(layout.TitleRows)
 	}
@@ -124,7 +125,8 @@ func (t *textRecords) Next(b *column.Batch) error {
 func (t *textRecords) scan(b *column.Batch) (err error) {
 	s := &t.step
 	t.data, s.edge, s.readErr = t.window.view(t.offset, t.want)
-	if s.last = s.edge == format.End; s.last {
+	s.last = s.edge == format.End
+	if s.last {
 		if s.edge, err = t.lastView(t.piece, t.layout, t.data); err != nil {
 			return err
 		}
@@ -148,11 +150,13 @@ func (t *textRecords) advance() error {
 		if lines == 0 {
 			lines = t.countLines(s.n)
 		}
-		if t.lines += lines; t.batch.Sieved {
+		t.lines += lines
+		if t.batch.Sieved {
 			t.Unwanted += lines - int64(t.batch.Len)
 		}
 		t.offset += int64(s.n)
-		if t.extent.Bytes += int64(s.n); !t.decoding {
+		t.extent.Bytes += int64(s.n)
+		if !t.decoding {
 			t.Done.Add(int64(s.n))
 			t.extent.Fetched += int64(s.n)
 		}

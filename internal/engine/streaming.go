@@ -63,7 +63,7 @@ func (e *Engine) Stream(ctx context.Context, j streaming.Job) error {
 		return err
 	}
 	defer tasks.close()
-	tasks.Source.Fix(splits)
+	tasks.Source.SetSplits(splits)
 	parts := &streaming.Parts{Output: j.Output, Count: e.Job.Writing.Parts}
 	target := j.Output.Target(parts.Count)
 	target.Scratch = tasks.scratch

@@ -51,7 +51,7 @@ func (e *Engine) prepare(ctx context.Context, inputs []split.List, mapMemory mem
 	}
 	w := &workers{engine: e, inputs: inputs, scratch: scratch.New(e.Tmp)}
 	w.Source = split.NewSource(task.Sides(e.query, inputs), e.openingLogs(system.Open))
-	w.Source.Prompt = e.answersPromptly()
+	w.Source.LowLatency = e.answersPromptly()
 	w.Source.Scratch = w.scratch.Create
 	if e.checkpoint != nil {
 		w.Checkpoint, w.Source.Steady = e.checkpoint, e.checkpoint
@@ -67,7 +67,7 @@ func (e *Engine) prepare(ctx context.Context, inputs []split.List, mapMemory mem
 	if w.Plan, w.Budget, err = task.Plan(ctx, e.query, w.Source, e.account, e.own.Threads, mapMemory); err != nil {
 		return nil, planError(err)
 	}
-	w.Source.Apart = slices.ContainsFunc(w.Plan.Stages, func(s *plan.Stage) bool { return s.ReadsInput() && s.MapsByCommand() })
+	w.Source.OneFilePerSplit = slices.ContainsFunc(w.Plan.Stages, func(s *plan.Stage) bool { return s.ReadsInput() && s.MapsByCommand() })
 	w.SplitSize = int64(e.SplitSize)
 	w.setup = worker.Setup{Job: w.Plan.Job, Inputs: w.Plan.Inputs}
 	w.Store = spill.NewStore(e.Job.SpillCodec, w.Budget.Index, func() (spill.File, error) { return system.CreateRun(w.scratch) })
@@ -93,7 +93,7 @@ func (w *workers) start(ctx context.Context) (display, error) {
 		}
 		w.Workers, w.Peers = e.team.Workers(), e.team.Names()
 	}
-	return display{memory: w.Workers[0].Budget().Total, hidden: w.Source.Typed()}, nil
+	return display{memory: w.Workers[0].Budget().Total, hidden: w.Source.FromTerminal()}, nil
 }
 
 func (w *workers) run(ctx context.Context, out results, tracker *progress.Tracker) (task.Stats, split.Growth, error) {

@@ -42,12 +42,12 @@ func (m *mapping) acceptAll(ctx context.Context, running *submission, tasks []ma
 
 func (m *mapping) accept(ctx context.Context, t mapTask, r *report) (err error) {
 	verdict := m.ledger.Judge(&t.Spec, &r.Result)
-	if verdict == task.Covered {
+	if verdict == task.Discard {
 		m.stale = m.stale || r.Shuffled.Records > 0
 		return nil
 	}
 	m.proved = append(m.proved, t)
-	if verdict == task.Unsound {
+	if verdict == task.Redo {
 		m.stale = m.stage.Shape != plan.Map
 		t.Limit, t.Allowed = m.ledger.Limits()
 		if r, err = m.redo(ctx, t); err != nil {

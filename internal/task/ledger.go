@@ -54,12 +54,12 @@ func (l *Ledger) Limits() (rows, bad int64) {
 type Verdict uint8
 
 const (
-	// Sound is an attempt that started where the task before it ended, and stopped where the limits say.
-	Sound Verdict = iota
-	// Unsound is one that must be made again, with the Limits as they are now.
-	Unsound
-	// Covered is one whose whole split lies in the last record of the task before.
-	Covered
+	// Accept is for an attempt that started where the task before it ended, and stopped where the limits say.
+	Accept Verdict = iota
+	// Redo is for one that must be made again, with the Limits as they are now.
+	Redo
+	// Discard is for one whose whole split lies in the last record of the task before.
+	Discard
 )
 
 // Judge looks at an attempt at a task. It replaces a
@@ -69,22 +69,22 @@ func (l *Ledger) Judge(t *Spec, r *Result) Verdict {
 	if len(s.Pieces) > 0 && s.Pieces[0].Guessed {
 		piece := s.Pieces[0]
 		if l.end >= piece.End {
-			return Covered
+			return Discard
 		}
 		piece.Start, piece.Guessed = l.end, false
 		s.Pieces = []split.Piece{piece}
 		if r.Extent.Start != l.end {
-			return Unsound
+			return Redo
 		}
 	}
 	rowsLeft, badLeft := l.Limits()
 	if rows != rowsLeft && (l.probing || r.Rows >= rowsLeft) || bad != badLeft && (l.probing || r.Skipped > badLeft) {
-		return Unsound
+		return Redo
 	}
-	return Sound
+	return Accept
 }
 
-// Enter takes a sound attempt, and reports whether its rows and counts are the
+// Enter takes an accepted attempt, and reports whether its rows and counts are the
 // job's. If they are and the ledger is now Probing, the task has stopped at the
 // limit, and its split is due once more.
 func (l *Ledger) Enter(t *Spec, r *Result) (counts bool, _ error) {

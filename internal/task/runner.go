@@ -181,7 +181,7 @@ func (r *Runner) runMap(ctx context.Context, a Attempt, compressor *encode.Compr
 	<-r.tablesLock
 	t := mapstage.Task{
 		Plan: r.Plan, Stage: r.Plan.Stages[a.Stage], Side: a.Side, Tables: tables, Index: a.Index, Allowed: a.Allowed, Limit: a.Limit,
-		Share: a.Share, RunSize: a.RunSize, Keep: a.Keep, Store: r.Store, Shelf: &r.Buffers, Workspace: &r.Workspace,
+		Share: a.Share, RunSize: a.RunSize, Keep: a.Keep, Store: r.Store, Buffers: &r.Buffers, Workspace: &r.Workspace,
 		Compressor: compressor, Done: a.Done,
 	}
 	if a.MayBorrow {

@@ -92,7 +92,7 @@ func (e *accessEntry) parse(line string) bool {
 		e.set(field, at, end)
 		at = end + 1
 	}
-	return at == len(line) || isBlank(line[at])
+	return at == len(line) || word.IsSpace(line[at])
 }
 
 func hasAt(line string, at int, part string) bool {

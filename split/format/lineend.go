@@ -3,6 +3,7 @@ package format
 import (
 	"strings"
 
+	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/value/column"
 )
@@ -90,11 +91,9 @@ func (e lineEnd) endLast(records []string, arena *column.Arena) {
 	records[len(records)-1] = arena.Keep(append(append(arena.Tail(len(last)+len(gained)), last...), gained...))
 }
 
-func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
-
 func isBlankLine(line string) bool {
 	for i := range len(line) {
-		if !isBlank(line[i]) {
+		if !word.IsSpace(line[i]) {
 			return false
 		}
 	}

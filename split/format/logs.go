@@ -38,5 +38,3 @@ func cutByte(s string, c byte) (before, after string) {
 	}
 	return s, ""
 }
-
-func isDigit(c byte) bool { return c-'0' <= 9 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
 )
 
@@ -185,7 +186,7 @@ func (d *dialect) passesOver(text string) bool {
 			i++
 		case c == d.sep[0] && hasAt(text, i, d.sep):
 			i += len(d.sep) - 1
-		case !isBlank(c):
+		case !word.IsSpace(c):
 			return false
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/logline"
 )
@@ -31,7 +32,7 @@ func LooksLikeSyslog(line string) bool {
 	}
 	levels := []string{"TRACE", "DEBUG", "INFO", "NOTICE", "WARN", "WARNING", "ERROR", "FATAL", "CRITICAL"}
 	host := e[syslogHost]
-	return !isDigit(line[0]) || e[syslogApp] != "" && isHostName(host) && !slices.Contains(levels, strings.ToUpper(host))
+	return !word.IsDigit(line[0]) || e[syslogApp] != "" && isHostName(host) && !slices.Contains(levels, strings.ToUpper(host))
 }
 
 // syslogEntry holds the values of a line of RFC 3164, where the priority may be
@@ -82,7 +83,7 @@ func syslogTimeEnd(line string) int {
 	if line[5] == ' ' {
 		clock--
 	}
-	if !isDigit(line[clock-2]) || line[clock-1] != ' ' {
+	if !word.IsDigit(line[clock-2]) || line[clock-1] != ' ' {
 		return -1
 	}
 	return logline.ClockEnd(line, clock)

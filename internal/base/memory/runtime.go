@@ -51,7 +51,7 @@ func LimitRuntime(limit Size, network bool) {
 		allowGarbage()
 	}
 	if first && limit < tight {
-		shedProgram()
+		dropProgramPages()
 		if most := int(limit / perProcessor); runtime.GOMAXPROCS(0) > most {
 			runtime.GOMAXPROCS(most)
 		}
@@ -72,14 +72,14 @@ func allowGarbage() {
 	}, usual)
 }
 
-// ShedCode follows a large library's one-time work. Under a tight limit, it gives
+// DropProgramPages follows a large library's one-time work. Under a tight limit, it gives
 // back the pages of the program that this has brought in.
-func ShedCode() {
+func DropProgramPages() {
 	process.Lock()
 	limit := process.limit
 	process.Unlock()
 	if limit != 0 && limit < tight {
-		shedProgram()
+		dropProgramPages()
 	}
 }
 

@@ -14,9 +14,9 @@ import (
 // leastStripe is the most of the program that one page fault may bring back, if pages are no larger.
 const leastStripe = 32 << 10
 
-// shedProgram gives back the program's resident pages, most of which only some
+// dropProgramPages gives back the program's resident pages, most of which only some
 // library's init has touched. Those that are needed return from the page cache.
-func shedProgram() {
+func dropProgramPages() {
 	stripe := uintptr(max(leastStripe, os.Getpagesize()))
 	for _, m := range cleanMappings() {
 		// A fault maps up to 2 MB of the page cache, but never beyond its own

@@ -2,4 +2,4 @@
 
 package memory
 
-func shedProgram() {}
+func dropProgramPages() {}

@@ -44,7 +44,8 @@ func (r *replacement) keep(front *Front, _ int) (func() error, error) {
 	filled := r.file.reserved()
 	return func() error {
 		stretches := filled()
-		if front.Files = nil; stretches == nil {
+		front.Files = nil
+		if stretches == nil {
 			return nil
 		}
 		if err := r.file.syncWritten(); err != nil {

@@ -42,7 +42,8 @@ func (d *Destination) ShareFile(afar bool, share func(SharedFile)) error {
 		return nil
 	}
 	shared, err := identify(r.aside.file)
-	if shared.Path = path; err != nil {
+	shared.Path = path
+	if err != nil {
 		return d.blame(err)
 	}
 	if !afar || !sharesBlocks(r.aside.file) {

@@ -95,7 +95,8 @@ func (s *Shelf) add(disk Disk, path string, file int) (bool, error) {
 		if os.Mkdir(dir, 0o700) != nil {
 			continue
 		}
-		if s.Dir = dir; disk.Link(path, s.pathOf(file)) == nil {
+		s.Dir = dir
+		if disk.Link(path, s.pathOf(file)) == nil {
 			return true, nil
 		}
 		s.Dir, _ = "", os.Remove(dir)

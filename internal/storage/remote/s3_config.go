@@ -42,7 +42,7 @@ func newBucket(name string) (store, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory.ShedCode() // the AWS library is not needed again until keys expire
+	memory.DropProgramPages() // the AWS library is not needed again until keys expire
 	secure := endpoint.Scheme == "https"
 	transport, err := minio.DefaultTransport(secure)
 	if err != nil {

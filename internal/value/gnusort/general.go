@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mrx/internal/base/word"
 	"mrx/internal/value/sortkey"
 )
 
@@ -98,7 +99,7 @@ func cutMantissa(s string, base int) (whole, fraction, rest string) {
 
 func cutDigitsOf(s string, base int) (digits, rest string) {
 	i := 0
-	for i < len(s) && (isDigit(s[i]) || base == 16 && upper(s[i])-'A' < 6) {
+	for i < len(s) && (word.IsDigit(s[i]) || base == 16 && upper(s[i])-'A' < 6) {
 		i++
 	}
 	return s[:i], s[i:]
@@ -112,7 +113,7 @@ func readExponent(s, letter string) int {
 	}
 	s, negative := cutSign(s[1:])
 	exponent := 0
-	for ; s != "" && isDigit(s[0]); s = s[1:] {
+	for ; s != "" && word.IsDigit(s[0]); s = s[1:] {
 		exponent = min(exponent*10+int(s[0]-'0'), beyondAnyLine)
 	}
 	if negative {

@@ -39,7 +39,7 @@ func (n *number) read(s string) {
 
 func joinGroups(first, s string) (whole, rest string) {
 	digits := []byte(first)
-	for ; s != "" && (isDigit(s[0]) || s[0] == groupMark); s = s[1:] {
+	for ; s != "" && (word.IsDigit(s[0]) || s[0] == groupMark); s = s[1:] {
 		if s[0] != groupMark {
 			digits = append(digits, s[0])
 		}

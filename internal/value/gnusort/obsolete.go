@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 )
 
 // ObsoleteKey reads a key written +POS [-POS] at the front of words. It returns
@@ -18,7 +19,7 @@ func ObsoleteKey(words []string) (spec string, used int, _ error) {
 	}
 	// These positions count what is passed over, and those of -k count from 1.
 	spec = fmt.Sprintf("%d.%d%s", field+1, char+1, letters)
-	if len(words) < 2 || len(words[1]) < 2 || words[1][0] != '-' || !isDigit(words[1][1]) {
+	if len(words) < 2 || len(words[1]) < 2 || words[1][0] != '-' || !word.IsDigit(words[1][1]) {
 		return spec, 1, nil
 	}
 	field, char, letters, err = cutObsoletePosition(words[1][1:])

@@ -3,6 +3,8 @@ package gnusort
 import (
 	"slices"
 	"strings"
+
+	"mrx/internal/base/word"
 )
 
 // whiteSpace is what C's number parsers pass over.
@@ -10,10 +12,6 @@ const whiteSpace = " \t\n\v\f\r"
 
 // isBlank includes the newline, which a line can hold under -z.
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-
-func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 
 func upper(c byte) byte {
 	if c-'a' < 26 {
@@ -41,7 +39,7 @@ func skipBlanks(s string, i int) int {
 
 func cutDigits(s string) (digits, rest string) {
 	i := 0
-	for i < len(s) && isDigit(s[i]) {
+	for i < len(s) && word.IsDigit(s[i]) {
 		i++
 	}
 	return s[:i], s[i:]
@@ -78,7 +76,7 @@ func newFilter(m modifiers) *filter {
 // keeps applies -d or else -i.
 func (m modifiers) keeps(c byte) bool {
 	if m.dictionary {
-		return isLetter(c) || isDigit(c) || isBlank(c)
+		return word.IsLetter(c) || word.IsDigit(c) || isBlank(c)
 	}
 	return !m.printable || ' ' <= c && c <= '~'
 }

@@ -1,6 +1,10 @@
 package gnusort
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"mrx/internal/base/word"
+)
 
 // The first byte of a version's key.
 const (
@@ -49,9 +53,9 @@ func appendVersion(dst []byte, s string) []byte {
 func trimExtensions(s string) string {
 	for i := len(s) - 1; i >= 0; i-- {
 		switch c := s[i]; {
-		case c == '.' && i+1 < len(s) && !isDigit(s[i+1]):
+		case c == '.' && i+1 < len(s) && !word.IsDigit(s[i+1]):
 			s = s[:i]
-		case !isLetter(c) && !isDigit(c) && c != '~':
+		case !word.IsLetter(c) && !word.IsDigit(c) && c != '~':
 			return s
 		}
 	}
@@ -62,7 +66,7 @@ func trimExtensions(s string) string {
 // by the number zero, so a and a0 are equal.
 func appendRuns(dst []byte, s string) []byte {
 	for {
-		for ; s != "" && !isDigit(s[0]); s = s[1:] {
+		for ; s != "" && !word.IsDigit(s[0]); s = s[1:] {
 			dst = append(dst, versionRank(s[0]))
 		}
 		var digits string
