@@ -78,7 +78,7 @@ func (c *cursor) advance() error {
 	return nil
 }
 
-func (c *cursor) findLoan() {
+func (c *cursor) findMappedInput() {
 	if places, ok := spill.WordsOf(c.source.Reader); ok {
 		c.mappedInput, _ = places.Coder.(*spill.MappedInput)
 		c.places = places

@@ -76,7 +76,7 @@ func New(sources []Source) (*Merger, error) {
 		c := &cursors[i]
 		c.source, c.run, c.mayCarry = source, i, min(max(roundCarried/n, leastCarried), mostCarried)
 		c.pending = pending[i*lookahead:][:0:lookahead]
-		c.findLoan()
+		c.findMappedInput()
 		if err := c.advance(); err != nil {
 			return nil, err
 		}

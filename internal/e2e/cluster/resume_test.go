@@ -155,4 +155,3 @@ func TestAnotherJobDropsKeptUploads(t *testing.T) {
 		t.Errorf("the first part's upload was there before another job: %t, and after it: %t", before, after)
 	}
 }
-

@@ -144,9 +144,10 @@ func TestCutBlockAgreesWithPortable(t *testing.T) {
 		s := text[at:min(at+r.IntN(2*block), len(text))]
 		var got, want blockWords
 		var gotRecords, wantRecords blockRecords
-		compressing = processor.HasCompress && r.IntN(2) == 0
+		compresses := processor.HasCompress
+		processor.HasCompress = compresses && r.IntN(2) == 0
 		n, used := cutBlock(s, &got, &gotRecords, 7)
-		compressing = processor.HasCompress
+		processor.HasCompress = compresses
 		wantN, wantUsed := cutBlockPortable(s, &want, &wantRecords, 7)
 		if n != wantN || used != wantUsed || !slices.Equal(got[:n], want[:n]) || !slices.Equal(gotRecords[:n], wantRecords[:n]) {
 			t.Fatalf("%q: got %q up to %d, want %q up to %d", s, got[:n], used, want[:wantN], wantUsed)

@@ -1,9 +1,5 @@
 package expr
 
-import "mrx/internal/base/processor"
-
-var compressing = processor.HasCompress
-
 // cutBlock is cutBlockPortable in SSE2 or AVX-512. It may read past a short string, but
 // never into another page. It stores words without a write barrier, which is
 // safe because a column holds s for as long as they are used.

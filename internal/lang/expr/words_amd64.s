@@ -49,7 +49,7 @@ TEXT ·cutBlock(SB), NOSPLIT, $0-56
 	MOVQ  s_len+8(FP), CX
 	TESTQ CX, CX
 	JEQ   portable
-	CMPB  ·compressing(SB), $0
+	CMPB  mrx∕internal∕base∕processor·HasCompress(SB), $0
 	JNE   compress
 	MOVL  SI, DX
 	ANDL  $4095, DX

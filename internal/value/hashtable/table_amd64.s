@@ -153,7 +153,7 @@ TEXT ·matchVector(SB), NOSPLIT, $0-160
 	CMPQ  R15, $const_cachedSlots
 	JLT   home
 
-	TZCNTL slots_len+16(FP), AX
+	TZCNTQ slots_len+16(FP), AX
 	VMOVQ  AX, X2
 	VMOVD  R15, X3
 	VPBROADCASTD X3, Y3
