@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/value/jsonscan"
@@ -88,7 +89,7 @@ func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
 	if in.reading.EveryLine && len(in.needs.Optional) == 0 {
 		return nil, nil, nil // an index only looks keys up
 	}
-	top, nested := orderedSet{has: map[string]bool{}}, orderedSet{has: map[string]bool{}}
+	found := keySet{isKey: map[string]bool{}, withPaths: f != job.Logfmt}
 	// Each key is followed by a colon or an equals sign, unless it is a flag of logfmt.
 	most := strings.Count(in.text, ":") + strings.Count(in.text, "=")
 	seen := false
@@ -96,19 +97,16 @@ func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
 		seen = true
 		if f == job.Logfmt {
 			for key := range format.LogfmtKeys(line) {
-				top.add(key)
-				if !in.holds(len(top.list), max(most, len(top.list)), keyMemory) {
+				found.add(key, true)
+				if !in.holds(len(found.keys), max(most, len(found.keys)), keyMemory) {
 					return nil, nil, in.refusal
 				}
 			}
 			continue
 		}
 		for path, isKey := range jsonscan.Paths(line) {
-			nested.add(path)
-			if isKey {
-				top.add(path)
-			}
-			if !in.holds(len(top.list), most, jsonKeyMemory) {
+			found.add(path, isKey)
+			if !in.holds(len(found.keys), most, jsonKeyMemory) {
 				return nil, nil, in.refusal
 			}
 		}
@@ -116,19 +114,28 @@ func (in *input) findKeys(f job.Format) (names, paths []string, err error) {
 	if !seen && !in.whole {
 		return nil, nil, ErrShortHead
 	}
-	return top.list, nested.list, nil
+	return found.keys, found.paths, nil
 }
 
-// orderedSet keeps copies of strings, each once, in order of appearance.
-type orderedSet struct {
-	list []string
-	has  map[string]bool
+// keySet keeps copies of the records' keys, and of all their paths, each once and in
+// order of appearance. The two share a map and their text, since there may be very many.
+type keySet struct {
+	keys, paths []string
+	isKey       map[string]bool
+	withPaths   bool
 }
 
-func (s *orderedSet) add(item string) {
-	if !s.has[item] {
-		item = strings.Clone(item)
-		s.has[item] = true
-		s.list = append(s.list, item)
+func (s *keySet) add(path string, isKey bool) {
+	wasKey, known := s.isKey[path]
+	if known && (wasKey || !isKey) {
+		return
+	}
+	path = strings.Clone(path)
+	s.isKey[path] = isKey
+	if isKey {
+		s.keys = memory.Append(s.keys, path)
+	}
+	if s.withPaths && !known {
+		s.paths = memory.Append(s.paths, path)
 	}
 }

@@ -102,9 +102,9 @@ func (in *input) w3cLayout(known job.Format, mayBeTable bool) (l job.Layout, fou
 
 // allDeclared adds to names those of the head's other #Fields lines.
 func (in *input) allDeclared(names []string) []string {
-	all := orderedSet{has: map[string]bool{}}
+	all := keySet{isKey: map[string]bool{}}
 	for _, name := range names {
-		all.add(name)
+		all.add(name, true)
 	}
 	for at := in.start; at < len(in.text); {
 		line, complete := in.lineAt(at)
@@ -113,10 +113,10 @@ func (in *input) allDeclared(names []string) []string {
 		}
 		at += len(line)
 		for _, name := range logline.W3CNames(line) {
-			all.add(name)
+			all.add(name, true)
 		}
 	}
-	return all.list
+	return all.keys
 }
 
 // hasWebField reports whether any of names has a prefix that says who sent the value to whom.
