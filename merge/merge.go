@@ -20,7 +20,9 @@ const (
 	// MostRuns is the most runs that one merge should take.
 	MostRuns = 2048
 	// SourceOverhead is the memory that a Source takes besides its buffer.
-	SourceOverhead = 2 << 10
+	SourceOverhead = 4 << 10
+	// Overhead is what a merge takes for its rounds, with the garbage that the one before has left.
+	Overhead = 3 << 20
 
 	// The cursors share these numbers of records and of carried bytes, within bounds for each.
 	roundRecords, leastLookahead, mostLookahead = 4096, 16, 1024

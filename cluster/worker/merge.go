@@ -18,7 +18,7 @@ const widestMerge = merge.MostRuns / 2
 func FanIn(budget memory.Budget) int {
 	const fewest = 32
 	share := budget.Share()
-	room := share.Total - memory.ShareFor(0, share.Longest).Total + share.Longest
+	room := share.Total - memory.ShareFor(0, share.Longest).Total + share.Longest - merge.Overhead
 	return min(max(int(room/(spill.RecordBlock+merge.SourceOverhead)), fewest), widestMerge)
 }
 
@@ -47,7 +47,7 @@ func cursorSize(in Input) memory.Size {
 }
 
 func mergeShare(budget memory.Budget, inputs []Input) memory.Share {
-	var cursors memory.Size
+	cursors := memory.Size(merge.Overhead)
 	for _, in := range inputs {
 		cursors += cursorSize(in)
 	}
