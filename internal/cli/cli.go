@@ -158,6 +158,7 @@ func dispatch(ctx context.Context, c *console, args []string) error {
 	c.Title = "mrx " + shellquote.Join(args...)
 	const copies, perWord = 3, 96
 	c.ArgumentMemory = memory.Size(copies*len(c.Title) + perWord*len(args))
+	memory.MakeRoomForArguments(c.ArgumentMemory)
 	flags := newFlagSet(cmd.name)
 	act := cmd.define(flags)
 	words, err := flags.parse(args[1:])

@@ -83,6 +83,15 @@ func DropProgramPages() {
 	}
 }
 
+// MakeRoomForArguments precedes the parsing of a command line that takes so much memory.
+// The limit is not known yet, so a vast one gets the room that the program's start has used.
+func MakeRoomForArguments(size Size) {
+	if size > MiB {
+		dropProgramPages()
+		debug.FreeOSMemory()
+	}
+}
+
 // KeepOnHeap tells the runtime that so much of what an Account has reserved will stay on the
 // heap. Under a tight limit, the collector would otherwise run without a pause.
 func KeepOnHeap(size Size) {
