@@ -46,7 +46,7 @@ func (a *Account) Charge(size Size) error {
 	a.reserved.Held += size
 	if a.reserved.Held/MiB > before/MiB {
 		// The least heap has room for some of it.
-		KeepOnHeap(a.reserved.Held / 2)
+		KeepOnHeap(a.reserved.Held * 2 / 5)
 	}
 	// The garbage collector needs some room beyond what is live.
 	if a.reserved.usable(a.limit) < a.reserved.Held/8 {
