@@ -62,18 +62,6 @@ func (s *Store) save(to io.WriterAt, start int64, run Run, sorted bool, fill fun
 	return saved, nil
 }
 
-// end writes out what a writer holds.
-func (w *Writer) end() {
-	w.endBlock()
-	if w.err == nil && len(w.pending) > 0 {
-		w.fail(w.flush())
-	}
-	if w.pending != nil {
-		pendings.Put((*pendingRoom)(w.pending[:cap(w.pending)]))
-		w.pending = nil
-	}
-}
-
 // saveTo keeps each block as it is, so a small run can still be divided among the ranges.
 func (r *storedReader) saveTo(w *Writer) error {
 	for r.at.block < r.end.block && w.err == nil {

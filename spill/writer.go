@@ -299,9 +299,8 @@ func (w *Writer) writeEnding(b []byte) error {
 	return err
 }
 
-// Close finishes the run, which is the caller's to release. After an error
-// there is no run.
-func (w *Writer) Close() (Run, error) {
+// end writes out what a writer holds.
+func (w *Writer) end() {
 	w.endBlock()
 	if w.err == nil && len(w.pending) > 0 {
 		w.fail(w.flush())
@@ -310,6 +309,12 @@ func (w *Writer) Close() (Run, error) {
 		pendings.Put((*pendingRoom)(w.pending[:cap(w.pending)]))
 		w.pending = nil
 	}
+}
+
+// Close finishes the run, which is the caller's to release. After an error
+// there is no run.
+func (w *Writer) Close() (Run, error) {
+	w.end()
 	run := w.store.finish(w.run)
 	if w.err != nil {
 		w.store.Release(run.ID)
