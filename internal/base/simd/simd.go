@@ -7,6 +7,8 @@ package simd
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"mrx/internal/base/word"
 )
 
 const blockSize = 64
@@ -34,16 +36,9 @@ func (b *block) load(data []byte) (present uint64) {
 
 // equal returns a bit for each byte that is c.
 func (b *block) equal(c byte) (mask uint64) {
-	const (
-		ones   = 0x0101010101010101
-		low7   = 0x7f * ones
-		gather = 0x0002040810204081 // moves the top bit of each byte into the top byte
-	)
-	pattern := uint64(c) * ones
+	const gather = 0x0002040810204081 // moves the top bit of each byte into the top byte
 	for _, w := range b {
-		w ^= pattern
-		zeros := ^((w&low7 + low7) | w | low7)
-		mask = mask>>8 | zeros*gather&(0xff<<56)
+		mask = mask>>8 | word.EqualBytes(w, c)*gather&(0xff<<56)
 	}
 	return mask
 }

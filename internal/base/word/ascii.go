@@ -16,11 +16,20 @@ func SurelyASCII(texts []string) bool {
 			return false
 		}
 	}
-	return all&0x8080808080808080 == 0
+	return all&Highs == 0
 }
 
 // IsDigit reports whether c is an ASCII digit.
 func IsDigit(c byte) bool { return c-'0' < 10 }
+
+// CountDigits is the number of digits that s starts with.
+func CountDigits(s string) int {
+	n := 0
+	for n < len(s) && IsDigit(s[n]) {
+		n++
+	}
+	return n
+}
 
 // IsLetter reports whether c is an ASCII letter.
 func IsLetter(c byte) bool { return (c|0x20)-'a' < 26 }

@@ -16,6 +16,12 @@ func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) 
 
 const smallestPage = 4096
 
+// CanOverread reports whether s is not empty, and the n bytes after it lie in the page of its last.
+func CanOverread(s string, n uintptr) bool {
+	last := uintptr(unsafe.Pointer(unsafe.StringData(s))) + uintptr(len(s)) - 1
+	return s != "" && last%smallestPage < smallestPage-n
+}
+
 // Load returns the first eight bytes of s as a little-endian word, padded with
 // zeros. It may read past a short string, but never into another page.
 //
@@ -84,7 +90,7 @@ func IsASCII(s string) bool {
 	for ; len(s) > 8; s = s[8:] {
 		all |= binary.LittleEndian.Uint64(Bytes(s))
 	}
-	return (all|Load(s))&0x8080808080808080 == 0
+	return (all|Load(s))&Highs == 0
 }
 
 // BytesOf views values of a type that holds no pointers as their bytes.

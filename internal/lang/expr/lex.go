@@ -43,7 +43,7 @@ func lex(src string, at int) token {
 		return take(tokenEnd, 0)
 	case rest[0] == '"' || rest[0] == '\'':
 		return lexString(src, at)
-	case word.IsDigit(rest[0]) || rest[0] == '.' && digitRun(rest[1:]) > 0:
+	case word.IsDigit(rest[0]) || rest[0] == '.' && word.CountDigits(rest[1:]) > 0:
 		n := numberLen(rest)
 		if startsISODate(rest) {
 			fail(src, at, "a date goes in quotes, as in %q; unquoted it would be a subtraction", rest[:len(isoDate)])
@@ -81,28 +81,20 @@ func lex(src string, at int) token {
 const isoDate = "0000-00-00"
 
 func startsISODate(s string) bool {
-	return len(s) >= len(isoDate) && digitRun(s) == 4 && s[4] == '-' && digitRun(s[5:]) == 2 && s[7] == '-' && digitRun(s[8:]) == 2
-}
-
-func digitRun(s string) int {
-	n := 0
-	for n < len(s) && word.IsDigit(s[n]) {
-		n++
-	}
-	return n
+	return len(s) >= len(isoDate) && word.CountDigits(s) == 4 && s[4] == '-' && word.CountDigits(s[5:]) == 2 && s[7] == '-' && word.CountDigits(s[8:]) == 2
 }
 
 func numberLen(s string) int {
-	n := digitRun(s)
+	n := word.CountDigits(s)
 	if n < len(s) && s[n] == '.' {
-		n += 1 + digitRun(s[n+1:])
+		n += 1 + word.CountDigits(s[n+1:])
 	}
 	if n+1 < len(s) && s[n]|0x20 == 'e' {
 		exponent := n + 1
 		if s[exponent] == '+' || s[exponent] == '-' {
 			exponent++
 		}
-		if digits := digitRun(s[exponent:]); digits > 0 {
+		if digits := word.CountDigits(s[exponent:]); digits > 0 {
 			return exponent + digits
 		}
 	}
@@ -116,7 +108,7 @@ func wordLen(s string) int {
 		r, size := utf8.DecodeRuneInString(s[n:])
 		switch {
 		case r == '[':
-			size = 2 + digitRun(s[n+1:])
+			size = 2 + word.CountDigits(s[n+1:])
 			if size == 2 || n+size > len(s) || s[n+size-1] != ']' {
 				return n
 			}

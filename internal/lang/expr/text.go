@@ -68,7 +68,7 @@ func (r *recaser) run(f *frame, out, in []string, rows []int32) {
 			low, high = word.LoadPair(text)
 			endian.LittleEndian.PutUint64(slot[8:], flipCase(high, first))
 		}
-		if len(text) > len(slot) || (low|high)&highBits != 0 {
+		if len(text) > len(slot) || (low|high)&word.Highs != 0 {
 			out[row] = recase(f, text, first, r.to)
 			continue
 		}
@@ -79,9 +79,8 @@ func (r *recaser) run(f *frame, out, in []string, rows []int32) {
 
 // flipCase changes the case of the 26 letters from first, among eight bytes of ASCII.
 func flipCase(w uint64, first byte) uint64 {
-	const ones = 0x0101010101010101
-	fromFirst := w + uint64(0x80-first)*ones
-	return w ^ fromFirst&^(w+uint64(0x80-26-first)*ones)&highBits>>2
+	fromFirst := w + uint64(0x80-first)*word.Ones
+	return w ^ fromFirst&^(w+uint64(0x80-26-first)*word.Ones)&word.Highs>>2
 }
 
 // recase changes the case of letters, among them the 26 from first. Bytes that
@@ -119,7 +118,7 @@ func recase(f *frame, s string, first byte, to int) string {
 // end, and how many there were. A byte that is not UTF-8 is one character.
 func skipCharacters(s string, n int64) (offset int, count int64) {
 	for count < n && offset < len(s) {
-		if word.Load(s[offset:])&highBits == 0 {
+		if word.Load(s[offset:])&word.Highs == 0 {
 			step := min(8, n-count, int64(len(s)-offset))
 			offset, count = offset+int(step), count+step
 		} else {
@@ -163,7 +162,7 @@ func buildSubstr(c *compiler, k call) *term {
 			switch {
 			case !hasFirst || !hasCount:
 				out[row] = ""
-			case first > 0 && n >= 0 && (first+n <= 17 || len(text) <= 16) && (low|high)&highBits == 0:
+			case first > 0 && n >= 0 && (first+n <= 17 || len(text) <= 16) && (low|high)&word.Highs == 0:
 				out[row] = text[min(int(first-1), len(text)):min(int(first-1+n), len(text))]
 			default:
 				start, _ := skipCharacters(in[row], first-1)

@@ -7,12 +7,7 @@ import (
 	"mrx/internal/value/column"
 )
 
-const (
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
-
-	block = 64 // the bytes that one mask covers
-)
+const block = 64 // the bytes that one mask covers
 
 func buildWords(c *compiler, k call) *term {
 	x := c.text(k.args[0])
@@ -66,10 +61,10 @@ func wordMask(s string) uint64 {
 	n := min(len(s), block)
 	for at := 0; at < n; at += 8 {
 		w := word.Load(s[at:])
-		low := w &^ highBits
-		notSpace := (low ^ ' '*lowBits) + 0x7f*lowBits
-		fromTab, pastReturn := low+(0x80-'\t')*lowBits, low+(0x7f-'\r')*lowBits
-		inWord := (w | notSpace&(^fromTab|pastReturn)) & highBits
+		low := w &^ word.Highs
+		notSpace := (low ^ ' '*word.Ones) + 0x7f*word.Ones
+		fromTab, pastReturn := low+(0x80-'\t')*word.Ones, low+(0x7f-'\r')*word.Ones
+		inWord := (w | notSpace&(^fromTab|pastReturn)) & word.Highs
 		mask |= inWord * 0x0002040810204081 >> 56 << (at & 63)
 	}
 	return mask & (1<<n - 1)

@@ -5,6 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"mrx/internal/base/word"
+
 	"golang.org/x/text/currency"
 )
 
@@ -36,7 +38,7 @@ func leadingCurrency(s string) string {
 		return ""
 	}
 	// TOP10 and PEN12 are names, though they start with the codes of currencies.
-	if last, _ := utf8.DecodeLastRuneInString(unit); unicode.IsLetter(last) && countDigits(amount) == len(amount) {
+	if last, _ := utf8.DecodeLastRuneInString(unit); unicode.IsLetter(last) && word.CountDigits(amount) == len(amount) {
 		return ""
 	}
 	if _, status := Parse(sign+amount, Unknown); status != OK && status != Doubtful {

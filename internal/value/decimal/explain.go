@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 )
 
 // Explain says why s, which Parse gave the status, is no number, and what to do.
@@ -40,6 +41,6 @@ func Explain(s string, status Status) error {
 // IsLongID reports whether s, which Parse finds TooLarge, is rather an id in
 // hexadecimal, such as 7395e952759782.
 func IsLongID(s string) bool {
-	n := countDigits(s)
-	return 0 < n && n <= MaxDigits && n < len(s) && s[n]|0x20 == 'e' && countDigits(s[n+1:]) == len(s)-n-1
+	n := word.CountDigits(s)
+	return 0 < n && n <= MaxDigits && n < len(s) && s[n]|0x20 == 'e' && word.CountDigits(s[n+1:]) == len(s)-n-1
 }

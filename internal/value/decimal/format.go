@@ -4,9 +4,10 @@ import (
 	"encoding/binary"
 	"math/big"
 	"math/bits"
-	"mrx/internal/base/word"
 	"slices"
 	"strconv"
+
+	"mrx/internal/base/word"
 )
 
 // String returns what Append appends.
@@ -86,7 +87,7 @@ func (n Num) appendScaled(dst []byte) []byte {
 func appendShort(dst []byte, m uint64, scale int) []byte {
 	digits := spread(m)
 	skipped := min(bits.TrailingZeros64(digits)/8, 7-scale)
-	digits |= '0' * eachByte
+	digits |= word.Zeros
 	room := dst[len(dst) : len(dst)+16]
 	binary.LittleEndian.PutUint64(room, digits>>(8*skipped&63))
 	whole := 8 - skipped - scale
@@ -112,7 +113,7 @@ func spread(m uint64) uint64 {
 // text, which it extends.
 func SpellRun(cells []string, numbers []Num, text []byte) (done int, _ []byte) {
 	// A slot has a place for the sign, the digits and the point. Writes may go eight bytes further.
-	const slotSize, zeros = 1 + 16 + 1, '0' * eachByte
+	const slotSize = 1 + 16 + 1
 	at := len(text)
 	text = slices.Grow(text, slotSize*len(cells)+8)
 	text, numbers = text[:cap(text)], numbers[:len(cells)]
@@ -126,16 +127,16 @@ func SpellRun(cells []string, numbers []Num, text []byte) (done int, _ []byte) {
 		}
 		if uint64(n.coef) < 1e8 && scale == 0 {
 			digits := spread(m)
-			binary.LittleEndian.PutUint64(slot[:], digits|zeros)
+			binary.LittleEndian.PutUint64(slot[:], digits|word.Zeros)
 			cells[row], at = word.String(slot[bits.TrailingZeros64(digits|1<<56)/8:8]), at+8
 			continue
 		}
 		high, low := spread(m/1e8), spread(m%1e8)
-		binary.LittleEndian.PutUint64(slot[1:], high|zeros)
-		binary.LittleEndian.PutUint64(slot[9:], low|zeros)
+		binary.LittleEndian.PutUint64(slot[1:], high|word.Zeros)
+		binary.LittleEndian.PutUint64(slot[9:], low|word.Zeros)
 		point := 17 - scale
 		slot[point] = '.'
-		binary.LittleEndian.PutUint64(slot[point+1:], (low|zeros)>>((64-8*scale)&63))
+		binary.LittleEndian.PutUint64(slot[point+1:], (low|word.Zeros)>>((64-8*scale)&63))
 
 		leading := bits.TrailingZeros64(high) / 8
 		leading += leading / 8 * (bits.TrailingZeros64(low) / 8)

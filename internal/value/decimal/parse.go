@@ -42,8 +42,6 @@ const (
 	TooLarge
 )
 
-const eachByte = 0x0101_0101_0101_0101
-
 // Parse reads s as a number, which is missing unless the status is OK.
 func Parse(s string, mark Mark) (Num, Status) {
 	if n, ok := parsePlain(s, mark); ok {
@@ -116,39 +114,29 @@ func ParseRun(dst []Num, src []string, mark Mark) int {
 // parseRunPortable takes numbers of up to eight bytes.
 func parseRunPortable(dst []Num, src []string, mark byte) int {
 	dst = dst[:len(src)]
-	marks := uint64(mark^'0') * eachByte
+	marks := uint64(mark^'0') * word.Ones
 	for i, s := range src {
 		if uint(len(s)-1) >= 8 {
 			return i
 		}
 		// The text moves to the top of the word, so zeros lead it. A minus becomes one.
-		w := word.Load(s) ^ '0'*eachByte
+		w := word.Load(s) ^ word.Zeros
 		negative := (w&0xff ^ ('-' ^ '0') - 1) >> 63
 		w = (w ^ -negative&('-'^'0')) << (uint(-8*len(s)) & 63)
 
 		// The digits before the mark move up into its place.
 		x := w ^ marks
-		found := (x - eachByte) &^ x & (0x80 * eachByte)
+		found := (x - word.Ones) &^ x & word.Highs
 		marked := (found | -found) >> 63
 		through := (found ^ (found - 1)) & -marked
 		w = w&^through | w<<8&through
-		if notDigits(w) != 0 || uint64(len(s)) == negative+marked {
+		if word.AboveNine(w) != 0 || uint64(len(s)) == negative+marked {
 			return i
 		}
 		scale := int32(63-bits.TrailingZeros64(found|1<<63)) >> 3
-		dst[i] = small(int64(eightDigits(w)^-negative+negative), scale)
+		dst[i] = small(int64(word.EightDigits(w)^-negative+negative), scale)
 	}
 	return len(src)
-}
-
-// notDigits marks the bytes of w that are ten or more, and maybe some after the first.
-func notDigits(w uint64) uint64 { return (w + 0x76*eachByte | w) & (0x80 * eachByte) }
-
-// eightDigits is the value of w's bytes as digits, the lowest byte leading.
-func eightDigits(w uint64) uint64 {
-	w = w * (10<<8 + 1) >> 8 & 0x00ff_00ff_00ff_00ff
-	w = w * (100<<16 + 1) >> 16 & 0x0000_ffff_0000_ffff
-	return w * (10000<<32 + 1) >> 32
 }
 
 // parsePlain reads a plain number of up to 18 significant digits.
@@ -161,9 +149,9 @@ func parsePlain(s string, mark Mark) (n Num, ok bool) {
 	digits, scale := len(s), 0
 	for rest := s; rest != ""; {
 		size := min(len(rest), 8)
-		w := (word.Load(rest) ^ '0'*eachByte) << (uint(-8*size) & 63)
+		w := (word.Load(rest) ^ word.Zeros) << (uint(-8*size) & 63)
 		count := size
-		if stray := notDigits(w); stray != 0 {
+		if stray := word.AboveNine(w); stray != 0 {
 			// Only the mark may be among the digits, once. Those before it move up into its place.
 			after := 7 - bits.TrailingZeros64(stray)/8
 			through := stray ^ (stray - 1)
@@ -173,7 +161,7 @@ func parsePlain(s string, mark Mark) (n Num, ok bool) {
 			w, count = w&^through|w<<8&through, size-1
 			digits, scale = len(s)-1, len(rest)-size+after
 		}
-		coef, rest = coef*pow10[count&15]+eightDigits(w), rest[size:]
+		coef, rest = coef*pow10[count&15]+word.EightDigits(w), rest[size:]
 	}
 	if digits == 0 || digits > 18 && (digits > MaxDigits || significant(s, digits < len(s)) > 18) {
 		return Num{}, false

@@ -2,8 +2,6 @@
 
 package decimal
 
-func leadingInt32s([]Num, []byte, int) int { return 0 }
-
-func leadingInt64s([]Num, []byte, int) int { return 0 }
-
-func leadingDoubles([]Num, []byte, int, float64) int { return 0 }
+func widenInt32s([]Num, []byte, uint64) int           { return 0 }
+func widenInt64s([]Num, []byte, uint64) int           { return 0 }
+func widenDoubles([]Num, []byte, uint64, float64) int { return 0 }

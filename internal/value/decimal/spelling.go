@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"mrx/internal/base/word"
 )
 
 // CanStart reports whether a number, doubtful or not, can start with the byte b.
@@ -23,14 +25,14 @@ func parseSpelled(s string, mark Mark) (Num, Status) {
 
 // isDated reports whether s starts as a date or a time of day does.
 func isDated(s string) bool {
-	n := countDigits(s)
+	n := word.CountDigits(s)
 	return 0 < n && n < len(s) && (s[n] == '-' && n+1 < len(s) && s[n+1]-'0' < 10 || s[n] == '/' || s[n] == ':')
 }
 
 // isDotted reports whether s starts as an address or a version does, and has no comma.
 func isDotted(s string) bool {
 	for range 2 {
-		n := countDigits(s)
+		n := word.CountDigits(s)
 		if n == len(s) || s[n] != '.' {
 			return false
 		}
@@ -115,7 +117,7 @@ func parseBody(s string, mark byte) (Num, Status) {
 	}
 	fraction, rest := "", s[len(whole):]
 	if rest != "" && rest[0] == mark {
-		fraction = rest[1 : 1+countDigits(rest[1:])]
+		fraction = rest[1 : 1+word.CountDigits(rest[1:])]
 		rest = rest[1+len(fraction):]
 	}
 	exponent := 0
@@ -142,7 +144,7 @@ func parseBody(s string, mark byte) (Num, Status) {
 // wholePart returns the digits at the front of s. If they are grouped, it is by
 // one separator, in threes or in the Indian way (12,34,567).
 func wholePart(s string, mark byte) (whole string, ok bool) {
-	first := countDigits(s)
+	first := word.CountDigits(s)
 	r, size := utf8.DecodeRuneInString(s[first:])
 	if r == rune(mark) || !isSeparator(r) {
 		return s[:first], true
@@ -156,7 +158,7 @@ func wholePart(s string, mark byte) (whole string, ok bool) {
 		if inner != 0 && last != inner {
 			return "", false
 		}
-		inner, last = last, countDigits(s[end+size:])
+		inner, last = last, word.CountDigits(s[end+size:])
 		if last < 2 {
 			return "", false
 		}
@@ -170,14 +172,6 @@ func isSeparator(r rune) bool {
 	return r == ',' || r == '.' || r == '\'' || r == '\u2019' || r >= ' ' && isBlank(r)
 }
 
-func countDigits(s string) int {
-	n := 0
-	for n < len(s) && s[n]-'0' < 10 {
-		n++
-	}
-	return n
-}
-
 // parseExponent reads a signed integer, cut down to a size that is past every limit.
 func parseExponent(s string) (exponent int, ok bool) {
 	sign := 1
@@ -187,7 +181,7 @@ func parseExponent(s string) (exponent int, ok bool) {
 		}
 		s = s[1:]
 	}
-	if s == "" || countDigits(s) < len(s) {
+	if s == "" || word.CountDigits(s) < len(s) {
 		return 0, false
 	}
 	for i := range len(s) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 )
 
@@ -22,7 +23,7 @@ func (sep separator) cut(line string, k *key) string {
 		last--
 	}
 	var start, end int
-	if canScanWide(line) {
+	if processor.HasVectors && word.CanOverread(line, 63) {
 		start, end = fieldEndsWide(line, min(first, last), max(first, last), sep)
 	} else {
 		start, end = sep.fieldEnd(line, min(first, last)), sep.fieldEnd(line, max(first, last))
@@ -55,11 +56,6 @@ func (p *position) within(line string, i, chars int) int {
 	return min(i+chars, len(line))
 }
 
-const (
-	ones  = 0x0101010101010101
-	highs = 0x8080808080808080
-)
-
 // fieldEnd finds the end of the nth field. The 0th ends at the line's start.
 func (sep separator) fieldEnd(line string, n int) int {
 	var afterText uint64 // the mark of a word's first byte, if no blank precedes it
@@ -71,25 +67,19 @@ func (sep separator) fieldEnd(line string, n int) int {
 			w = word.Load(line[i:])
 		}
 		if sep.blanks {
-			blank := equalBytes(w, ' ') | equalBytes(w, '\t') | equalBytes(w, '\n')
+			blank := word.EqualBytes(w, ' ') | word.EqualBytes(w, '\t') | word.EqualBytes(w, '\n')
 			ends, afterText = blank&(^blank<<8|afterText), ^blank>>56
 		} else {
-			ends = equalBytes(w, sep.tab)
+			ends = word.EqualBytes(w, sep.tab)
 		}
 		// Each byte of counts says how many fields end there or before.
-		counts := ends >> 7 * ones
+		counts := ends >> 7 * word.Ones
 		if found := int(counts >> 56); found < n {
 			n -= found
 			continue
 		}
-		reached := (counts + uint64(0x80-n)*ones) & highs
+		reached := (counts + uint64(0x80-n)*word.Ones) & word.Highs
 		return min(i+bits.TrailingZeros64(reached)>>3, len(line))
 	}
 	return len(line)
-}
-
-// equalBytes marks each byte of w that is c with its high bit.
-func equalBytes(w uint64, c byte) uint64 {
-	w ^= ones * uint64(c)
-	return ^(w&^highs + ones*0x7f | w) & highs
 }

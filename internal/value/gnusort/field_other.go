@@ -2,8 +2,6 @@
 
 package gnusort
 
-func canScanWide(string) bool { return false }
-
 func fieldEndsWide(s string, m, n int, sep separator) (mth, nth int) {
 	return sep.fieldEnd(s, m), sep.fieldEnd(s, n)
 }

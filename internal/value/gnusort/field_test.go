@@ -4,6 +4,9 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
+
+	"mrx/internal/base/processor"
+	"mrx/internal/base/word"
 )
 
 func TestWideFieldEndsAgreeWithPortable(t *testing.T) {
@@ -17,7 +20,7 @@ func TestWideFieldEndsAgreeWithPortable(t *testing.T) {
 	for _, sep := range []separator{{blanks: true}, {tab: ':'}, {tab: 0}, {tab: 0xa0}} {
 		for start := range len(all) - 300 {
 			line := all[start : start+r.IntN(300)]
-			if !canScanWide(line) {
+			if !processor.HasVectors && word.CanOverread(line, 63) {
 				continue
 			}
 			m := r.IntN(12)

@@ -34,8 +34,5 @@ func (o *Order) AppendWholeKey(dst []byte, line Line) []byte {
 	case !o.reverse:
 		return append(dst, line.Text...)
 	}
-	start := len(dst)
-	dst = sortkey.AppendBytes(dst, line.Text)
-	sortkey.Invert(dst[start:])
-	return dst
+	return sortkey.AppendInverted(dst, line.Text)
 }

@@ -126,10 +126,9 @@ var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 // leadingDigits reads the digits at the front of eight bytes of text.
 func leadingDigits(w uint64) (value uint64, count int) {
-	w ^= ones * '0'
-	count = bits.TrailingZeros64((w+ones*(0x80-10)|w)&highs) >> 3
-	w = w << uint(64-8*count) * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return w * (10000<<32 + 1) >> 32, count
+	w ^= word.Zeros
+	count = bits.TrailingZeros64(word.AboveNine(w)) >> 3
+	return word.EightDigits(w << uint(64-8*count)), count
 }
 
 func (n *number) isZero() bool { return n.whole == "" && n.fraction == "" }

@@ -13,33 +13,21 @@ import (
 // if the first is no +POS, which then names a file.
 func ObsoleteKey(words []string) (spec string, used int, _ error) {
 	text, signed := strings.CutPrefix(words[0], "+")
-	field, char, letters, err := cutObsoletePosition(text)
+	var k key
+	letters, err := k.parsePosition(&k.start, text, 0, 0)
 	if !signed || err != nil {
 		return "", 0, nil
 	}
 	// These positions count what is passed over, and those of -k count from 1.
-	spec = fmt.Sprintf("%d.%d%s", field+1, char+1, letters)
+	spec = fmt.Sprintf("%d.%d%s", k.start.field+1, k.start.char+1, letters)
 	if len(words) < 2 || len(words[1]) < 2 || words[1][0] != '-' || !word.IsDigit(words[1][1]) {
 		return spec, 1, nil
 	}
-	field, char, letters, err = cutObsoletePosition(words[1][1:])
-	if err != nil {
+	if letters, err = k.parsePosition(&k.end, words[1][1:], 0, 0); err != nil {
 		return "", 0, fmt.Errorf("invalid key %s: %w; write it as in +1n -2", hint.Value(words[0]+" "+words[1]), err)
 	}
-	if char > 0 || field == 0 {
-		field++
+	if k.end.char > 0 || k.end.field == 0 {
+		k.end.field++
 	}
-	return fmt.Sprintf("%s,%d.%d%s", spec, field, char, letters), 2, nil
-}
-
-func cutObsoletePosition(text string) (field, char int, letters string, err error) {
-	if field, text, err = cutCount(text, "field", 0); err != nil {
-		return 0, 0, "", err
-	}
-	if rest, dotted := strings.CutPrefix(text, "."); dotted {
-		if char, text, err = cutCount(rest, "character", 0); err != nil {
-			return 0, 0, "", err
-		}
-	}
-	return field, char, text, new(key).setLetters(new(position), text)
+	return fmt.Sprintf("%s,%d.%d%s", spec, k.end.field, k.end.char, letters), 2, nil
 }

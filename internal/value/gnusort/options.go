@@ -47,9 +47,9 @@ type key struct {
 func parseKey(spec string) (key, error) {
 	var k key
 	start, end, bounded := strings.Cut(spec, ",")
-	err := k.parsePosition(&k.start, start, 1)
+	_, err := k.parsePosition(&k.start, start, 1, 1)
 	if err == nil && bounded {
-		err = k.parsePosition(&k.end, end, 0)
+		_, err = k.parsePosition(&k.end, end, 1, 0)
 	}
 	if err != nil {
 		return key{}, fmt.Errorf("invalid key %s: %w; write it as in -k2,2n or -k1.3,1.5", hint.Value(spec), err)
@@ -57,17 +57,18 @@ func parseKey(spec string) (key, error) {
 	return k, nil
 }
 
-func (k *key) parsePosition(p *position, text string, leastChar int) (err error) {
-	if p.field, text, err = cutCount(text, "field", 1); err != nil {
-		return err
+// parsePosition reads F[.C][LETTERS] into p and k, and returns the letters.
+func (k *key) parsePosition(p *position, text string, leastField, leastChar int) (letters string, err error) {
+	if p.field, text, err = cutCount(text, "field", leastField); err != nil {
+		return "", err
 	}
 	p.char = leastChar
 	if rest, dotted := strings.CutPrefix(text, "."); dotted {
 		if p.char, text, err = cutCount(rest, "character", leastChar); err != nil {
-			return err
+			return "", err
 		}
 	}
-	return k.setLetters(p, text)
+	return text, k.setLetters(p, text)
 }
 
 // cutCount takes a number from the front of text, spelled as C's strtoul allows.

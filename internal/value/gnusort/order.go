@@ -11,6 +11,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
 	"mrx/internal/value/sortkey"
+	"mrx/internal/value/timestamp"
 )
 
 const (
@@ -152,7 +153,8 @@ func (o *Order) appendKey(dst []byte, line string, keys []key, stop int) (_ []by
 		case k.general:
 			dst = appendGeneral(dst, text)
 		case k.month:
-			dst = append(dst, monthOf(text))
+			month, _ := timestamp.NameStarting(text[skipBlanks(text, 0):])
+			dst = append(dst, byte(month))
 		case k.random:
 			dst = o.appendRandom(dst, text)
 		case k.version:

@@ -2,7 +2,6 @@ package gnusort
 
 import (
 	"slices"
-	"strings"
 
 	"mrx/internal/base/word"
 )
@@ -38,11 +37,8 @@ func skipBlanks(s string, i int) int {
 }
 
 func cutDigits(s string) (digits, rest string) {
-	i := 0
-	for i < len(s) && word.IsDigit(s[i]) {
-		i++
-	}
-	return s[:i], s[i:]
+	n := word.CountDigits(s)
+	return s[:n], s[n:]
 }
 
 func trimLeadingZeros(s string) string {
@@ -91,17 +87,4 @@ func (f *filter) apply(buffer []byte, s string) []byte {
 		n += int(entry.kept)
 	}
 	return buffer[:n]
-}
-
-// monthOf is 1 to 12 for text that starts like the name of a month, or else 0.
-func monthOf(s string) byte {
-	const names = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"
-	if s = s[skipBlanks(s, 0):]; len(s) < 3 {
-		return 0
-	}
-	name := [3]byte{upper(s[0]), upper(s[1]), upper(s[2])}
-	if i := strings.Index(names, string(name[:])); i%3 == 0 {
-		return byte(i/3 + 1)
-	}
-	return 0
 }

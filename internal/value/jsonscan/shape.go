@@ -3,7 +3,6 @@ package jsonscan
 import (
 	"slices"
 	"strings"
-	"unsafe"
 
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
@@ -15,12 +14,7 @@ const longestLearned = 4 << 10
 // overread is how many bytes matchWide and a walker may read past the end of a line.
 const overread = 32
 
-// canOverread reports whether those bytes lie in the same page.
-func canOverread(s string) bool {
-	const page = 4096
-	last := uintptr(unsafe.Pointer(unsafe.StringData(s))) + uintptr(len(s)) - 1
-	return s != "" && last%page < page-overread
-}
+func canOverread(s string) bool { return word.CanOverread(s, overread) }
 
 // A shape is a valid line less its scalars (strings, numbers, true, false and
 // null). Any line that is the same text around valid scalars is valid too, and

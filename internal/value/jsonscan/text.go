@@ -18,8 +18,8 @@ const (
 // IsPlainASCII reports whether s is ASCII that needs no escape.
 func IsPlainASCII(s string) bool {
 	if len(s) < 8 {
-		w := word.Load(s) | ones*'a'<<(8*len(s)) // filled up with a plain byte
-		return specials(w)|w&highs == 0
+		w := word.Load(s) | word.Ones*'a'<<(8*len(s)) // filled up with a plain byte
+		return specials(w)|w&word.Highs == 0
 	}
 	w := load(s, len(s)-8)
 	marks := specials(w) | w
@@ -27,7 +27,7 @@ func IsPlainASCII(s string) bool {
 		w = load(s, i)
 		marks |= specials(w) | w
 	}
-	return marks&highs == 0
+	return marks&word.Highs == 0
 }
 
 // AppendString appends s as a JSON string. Only quotes, backslashes and control
@@ -73,10 +73,8 @@ func hasBackslash(s string) bool {
 	if len(s) > 16 {
 		return strings.IndexByte(s, '\\') >= 0
 	}
-	const each = 0x0101010101010101
 	low, high := word.LoadPair(s)
-	low, high = low^'\\'*each, high^'\\'*each
-	return ((low-each)&^low|(high-each)&^high)&(0x80*each) != 0
+	return word.EqualBytes(low, '\\')|word.EqualBytes(high, '\\') != 0
 }
 
 // appendUnescaped appends the text of a valid string, given without its quotes.

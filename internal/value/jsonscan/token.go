@@ -12,11 +12,6 @@ import (
 // The scanning functions take a position in s and return the position after
 // what they read. A negative result is ^position of the byte that is wrong.
 
-const (
-	ones  = 0x0101010101010101
-	highs = 0x8080808080808080
-)
-
 // at is s[i], or past the end a zero, which is valid nowhere in JSON.
 func at(s string, i int) byte {
 	if uint(i) < uint(len(s)) {
@@ -34,14 +29,11 @@ func load(s string, i int) uint64 {
 // high bit. Marks above the first mean nothing.
 func specials(w uint64) uint64 {
 	// Flipping one bit puts the quote right after the control characters.
-	return ((w ^ ones*0x02 - ones*0x21) | (w ^ ones*'\\' - ones)) &^ w & highs
+	return ((w ^ word.Ones*0x02 - word.Ones*0x21) | (w ^ word.Ones*'\\' - word.Ones)) &^ w & word.Highs
 }
 
 // nonDigits marks the first byte of w that is not a digit with its high bit.
-func nonDigits(w uint64) uint64 {
-	w ^= ones * '0'
-	return (w + ones*(0x80-10) | w) & highs
-}
+func nonDigits(w uint64) uint64 { return word.AboveNine(w ^ word.Zeros) }
 
 func firstMark(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
 

@@ -4,22 +4,17 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/valyala/fastjson"
-
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
 
 const (
-	// longestTree bounds the values that fastjson parses, since its tree can take
-	// a hundred times their size.
-	longestTree = 8 << 10
+	// longestHinted bounds the values that Paths looks into, since each level reads all that is inside it.
+	longestHinted = 8 << 10
 	// nestedPathRoom bounds the bytes of the nested paths that Paths yields, which
 	// repeat their prefixes and so could far outgrow the line.
 	nestedPathRoom = 64 << 10
 )
-
-var parsers fastjson.ParserPool
 
 // Valid reports whether s is one JSON value. fastjson.Validate cannot stand in:
 // it has no limit of depth, and lets a control character pass before an escape.
@@ -96,55 +91,41 @@ func Paths(line string) iter.Seq2[string, bool] {
 		if !Valid(s) {
 			return
 		}
-		w := pathWalker{yield: yield, room: nestedPathRoom}
+		room := nestedPathRoom
+		// inside reports whether yield wants more.
+		var inside func(path, value string) bool
+		inside = func(path, value string) bool {
+			if !isNested(value) || len(value) > longestHinted {
+				return true
+			}
+			for key, child := range children(value) {
+				inner := path + "[0]"
+				if key != "" {
+					inner = path + "." + unquote(key)
+				}
+				room -= len(inner)
+				if room >= 0 && (!yield(inner, false) || !inside(inner, child)) {
+					return false
+				}
+				if room < 0 || key == "" {
+					break
+				}
+			}
+			return true
+		}
 		if s[0] != '{' {
-			w.inside("", s)
+			inside("", s)
 			return
 		}
 		for quoted, value := range children(s) {
-			key := string(appendUnescaped(nil, quoted[1:len(quoted)-1]))
-			if !yield(key, true) {
-				return
-			}
-			if w.inside(key, value); w.stopped {
+			if key := unquote(quoted); !yield(key, true) || !inside(key, value) {
 				return
 			}
 		}
 	}
 }
 
-// A pathWalker yields nested paths.
-type pathWalker struct {
-	yield   func(path string, isKey bool) bool
-	room    int
-	stopped bool // by yield
-}
-
-func (w *pathWalker) inside(path, value string) {
-	if !isNested(value) || w.room <= 0 || len(value) > longestTree {
-		return
-	}
-	parser := parsers.Get()
-	defer parsers.Put(parser)
-	if tree, err := parser.Parse(value); err == nil { // it stops one level short of MaxDepth
-		w.descend(path, tree)
-	}
-}
-
-func (w *pathWalker) descend(path string, v *fastjson.Value) {
-	if elements := v.GetArray(); len(elements) > 0 {
-		w.visit(path+"[0]", elements[0])
-	}
-	v.GetObject().Visit(func(key []byte, member *fastjson.Value) { w.visit(path+"."+string(key), member) })
-}
-
-func (w *pathWalker) visit(path string, v *fastjson.Value) {
-	if w.room -= len(path); w.room < 0 || w.stopped {
-		return
-	}
-	w.stopped = !w.yield(path, false)
-	w.descend(path, v)
-}
+func unquote(s string) string { return string(appendUnescaped(nil, s[1:len(s)-1])) }
 
 // children yields the source of the values in a valid array or object, the
 // latter with that of their keys.

@@ -75,7 +75,7 @@ func AppendNumber(dst []byte, n decimal.Num) []byte {
 	}
 	*class = byte(classUsual+exponent) ^ byte(sign)
 	unused := bits.TrailingZeros64(digits) / 8
-	binary.BigEndian.PutUint64(dst[end:], (2*digits+uint64(eachByte-1)<<(8*unused&63))^sign)
+	binary.BigEndian.PutUint64(dst[end:], (2*digits+uint64(word.Ones-1)<<(8*unused&63))^sign)
 	return dst[:end+8-unused]
 }
 
@@ -91,40 +91,15 @@ func appendNumbers(dst []byte, keys []string, numbers []decimal.Num, negated boo
 		var usual int
 		dst, usual = appendUsualNumbers(dst, keys, numbers, flip)
 		end := min(len(keys), usual+untried)
-		dst = appendEachNumber(dst, keys[usual:end], numbers[usual:end], flip)
-		keys, numbers = keys[end:], numbers[end:]
-	}
-	return dst
-}
-
-// appendEachNumber is appendNumbers for any numbers. To negate them, flip is all ones.
-func appendEachNumber(dst []byte, keys []string, numbers []decimal.Num, flip uint64) []byte {
-	for i, n := range numbers[:len(keys)] {
-		start := len(dst)
-		coef, scale, ok := n.Small()
-		sign := uint64(coef >> 63)
-		m := uint64(coef) ^ sign - sign
-		if !ok || scale > 100 || m-1 >= 1e13-1 || cap(dst)-start < 8 {
-			if flip != 0 {
+		for i, n := range numbers[usual:end] {
+			start := len(dst)
+			if negated {
 				n = n.Neg()
 			}
 			dst = AppendNumber(dst, n)
-		} else {
-			// Up to seven base-100 digits and their class fit in one word.
-			m *= uint64(1 + 9*(scale&1))
-			var digits uint64
-			if m >= 1e8 {
-				digits, m = base100(m/1e8)<<32, m%1e8
-			}
-			digits |= base100(m)
-			zeros := bits.LeadingZeros64(digits) / 8
-			digits <<= (8*zeros - 8) & 63
-			unused := bits.TrailingZeros64(digits) / 8
-			key := uint64(classUsual+8-(scale+1)/2-zeros)<<56 | (2*digits+uint64(eachByte-1)<<(8*unused&63))&(1<<56-1)
-			binary.BigEndian.PutUint64(dst[start:start+8], key^sign^flip)
-			dst = dst[:start+8-unused]
+			keys[usual+i] = word.String(dst[start:])
 		}
-		keys[i] = word.String(dst[start:])
+		keys, numbers = keys[end:], numbers[end:]
 	}
 	return dst
 }

@@ -12,10 +12,7 @@ import (
 // Most keys are short names, dates and whole numbers. These loops take them a word
 // at a time, and give the same bytes as the general code.
 
-const (
-	shortText = 16
-	highBits  = 0x80 * eachByte
-)
+const shortText = 16
 
 // appendShortKeys appends the Group keys of rows from one on, until a row needs
 // the general code, and returns that row.
@@ -44,8 +41,8 @@ func (e *Encoder) appendShortKeys(buffer []byte, v *column.Vector, row int) ([]b
 		} else if s == "0" {
 			key[0], key[1], size = classZero, plain, 2
 		} else {
-			digits := (low ^ '0'*eachByte) << ((64 - 8*len(s)) & 63)
-			if len(s) > 8 || byte(low) == '0' || (digits+0x76*eachByte|digits)&highBits != 0 {
+			digits := (low ^ word.Zeros) << ((64 - 8*len(s)) & 63)
+			if len(s) > 8 || byte(low) == '0' || word.AboveNine(digits) != 0 {
 				break
 			}
 			pairs := (digits*10 + digits>>8) & 0x00ff_00ff_00ff_00ff
@@ -53,7 +50,7 @@ func (e *Encoder) appendShortKeys(buffer []byte, v *column.Vector, row int) ([]b
 			exponent := (len(s) + 1) / 2
 			pairs = uint64(uint32(pairs|pairs>>16)) >> ((32 - 8*exponent) & 63)
 			last := (bits.Len64(pairs) - 1) & 56 // the place of the last pair that is not zero
-			binary.LittleEndian.PutUint64(key[:], uint64(classUsual+exponent)|(2*pairs+eachByte&(1<<last-1))<<8|plain<<16<<last)
+			binary.LittleEndian.PutUint64(key[:], uint64(classUsual+exponent)|(2*pairs+word.Ones&(1<<last-1))<<8|plain<<16<<last)
 			size = last/8 + 3
 		}
 		if tagged {
@@ -74,7 +71,7 @@ func isDate(s string) bool {
 // plain whole number of up to eight digits. It returns the lengths of both, or zeros.
 func wholeNumber(text *[8]byte, w uint64) (textLen, keyLen int) {
 	exponent, digits := uint(byte(w))-classUsual, w>>8
-	end := uint(bits.TrailingZeros64(^digits&eachByte)) + 8 // the last pair is even
+	end := uint(bits.TrailingZeros64(^digits&word.Ones)) + 8 // the last pair is even
 	if exponent-1 >= 4 || end > 8*exponent || byte(digits>>(end&63)) != plain {
 		return 0, 0
 	}
@@ -84,6 +81,6 @@ func wholeNumber(text *[8]byte, w uint64) (textLen, keyLen int) {
 	tens := pairs * 103 >> 10 & 0x000f_000f_000f_000f
 	printed := tens | (pairs-10*tens)<<8
 	zeros := uint(bits.TrailingZeros64(printed)) / 8
-	binary.LittleEndian.PutUint64(text[:], (printed|'0'*eachByte)>>(8*zeros&63))
+	binary.LittleEndian.PutUint64(text[:], (printed|word.Zeros)>>(8*zeros&63))
 	return int(2*exponent - zeros), int(end/8 + 2)
 }

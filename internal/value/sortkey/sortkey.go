@@ -34,7 +34,6 @@ const (
 	terminator = 0
 	escape     = 1 // precedes 1 for a byte 0, and 2 for a byte 1
 	written    = 3 // follows an escape in a time's Group key, before the text as it was written
-	eachByte   = 0x0101_0101_0101_0101
 )
 
 // AppendBytes appends s, escaped and terminated, without a class byte.
@@ -58,7 +57,7 @@ func AppendBytes(dst []byte, s string) []byte {
 }
 
 // specialBytes marks the first byte of w that needs an escape, and maybe later ones.
-func specialBytes(w uint64) uint64 { return (w - 2*eachByte) &^ w & (0x80 * eachByte) }
+func specialBytes(w uint64) uint64 { return (w - 2*word.Ones) &^ w & word.Highs }
 
 func appendEscaped(dst []byte, s string) []byte {
 	for i := range len(s) {
@@ -84,7 +83,14 @@ func appendUnescaped(dst []byte, s string) []byte {
 	return dst
 }
 
-// AppendFromInverted appends the text for which AppendBytes and then Invert have given key.
+// AppendInverted is AppendBytes for descending order.
+func AppendInverted(dst []byte, s string) []byte {
+	key := AppendBytes(dst, s)
+	Invert(key[len(dst):])
+	return key
+}
+
+// AppendFromInverted appends the text for which AppendInverted has given key.
 func AppendFromInverted(dst []byte, key string) []byte {
 	start := len(dst)
 	dst = append(dst, key[:len(key)-1]...)

@@ -15,7 +15,7 @@ const (
 type shape struct{ least, headroom uint64 }
 
 func newShape(least, greatest string) shape {
-	return shape{word.Load(least), 0x7f*eachByte - (word.Load(least) ^ word.Load(greatest))}
+	return shape{word.Load(least), 0x7f*word.Ones - (word.Load(least) ^ word.Load(greatest))}
 }
 
 var (
@@ -27,7 +27,7 @@ var (
 // misfits is zero if the bytes at the front of s have the shape.
 func (p shape) misfits(s string) uint64 {
 	above := binary.LittleEndian.Uint64(word.Bytes(s)) ^ p.least
-	return (above + p.headroom | above) & highBits
+	return (above + p.headroom | above) & word.Highs
 }
 
 // surelyExists reports whether a time in the usual shape is one that AppendSortable

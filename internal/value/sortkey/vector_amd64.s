@@ -1,44 +1,14 @@
 #include "go_asm.h"
 #include "textflag.h"
+#include "../decimal/digits_amd64.h"
 
-// LANES defines four 64-bit lanes, and ALL four of one value.
-#define LANES(name, a, b, c, d) \
-	DATA  name<>+0(SB)/8, $a  \
-	DATA  name<>+8(SB)/8, $b  \
-	DATA  name<>+16(SB)/8, $c \
-	DATA  name<>+24(SB)/8, $d \
-	GLOBL name<>(SB), RODATA|NOPTR, $32
-#define ALL(name, value) LANES(name, value, value, value, value)
-
-// A decimal.Num is its coefficient, a word that is small plus the scale if that
-// is all there is to it, and a pointer.
-#define NUM_SIZE 24
-ALL(small, 0x100000000)
 ALL(beyondScale, 0xffffffffffffffc0)
 
 ALL(one, 1)
 ALL(two, 2)
 ALL(below1e13, 9999999999999)
-ALL(twoTo52, 0x4330000000000000)           // as a float, whose low bits then are a whole number
-ALL(halfBelow, 0x432fffffffffffff)         // 2^52 - 0.5
-ALL(perHundredMillion, 0x3e45798ee2308c3a) // 1e-8
-ALL(hundredMillion, 100000000)
-ALL(tenThousand, 10000)
-ALL(perTenThousand, 0xd1b71759)            // 2^45 / 10^4
-ALL(hundreds, 0x0064006400640064)
-ALL(perHundred, 0x147b147b147b147b)        // 2^19 / 100
-ALL(lowBits, 0x0101010101010101)
 ALL(fullClass, 0xc8)                       // classUsual + 8
 LANES(slots, 0, 8, 16, 24)
-
-// FOURS turns a number of eight digits into two words of four, the first lowest. It overwrites Y4 and Y5.
-#define FOURS(n) \
-	VPMULUDQ perTenThousand<>(SB), n, Y4 \
-	VPSRLQ   $45, Y4, Y4                 \
-	VPMULUDQ tenThousand<>(SB), Y4, Y5   \
-	VPSUBQ   Y5, n, n                    \
-	VPSLLQ   $16, n, n                   \
-	VPOR     Y4, n, n
 
 // func numberKeysVector(dst []byte, keys []string, numbers []decimal.Num, flip uint64) int
 TEXT ·numberKeysVector(SB), NOSPLIT, $0-88
@@ -53,14 +23,7 @@ TEXT ·numberKeysVector(SB), NOSPLIT, $0-88
 	XORL         CX, CX
 
 four:
-	// The lanes hold the rows 0, 2, 1 and 3, which unpacking puts back in order.
-	VMOVDQU     (SI), X0
-	VINSERTI128 $1, NUM_SIZE(SI), Y0, Y0
-	VMOVDQU     (2*NUM_SIZE)(SI), X2
-	VINSERTI128 $1, (3*NUM_SIZE)(SI), Y2, Y2
-	VPUNPCKHQDQ Y2, Y0, Y1
-	VPUNPCKLQDQ Y2, Y0, Y0
-	VPXOR       small<>(SB), Y1, Y1       // the scale
+	LOAD_NUMS
 	VPCMPGTQ    Y0, Y13, Y2               // the sign
 	VPXOR       Y2, Y0, Y0
 	VPSUBQ      Y2, Y0, Y0                // the magnitude
@@ -82,34 +45,16 @@ four:
 	VPSLLQ   $3, Y3, Y3
 	VPADDQ   Y3, Y0, Y0
 
-	// Y3 takes the digits before the last eight. Adding a half makes the floor exact.
-	VPOR     twoTo52<>(SB), Y0, Y3
-	VSUBPD   halfBelow<>(SB), Y3, Y3
-	VMULPD   perHundredMillion<>(SB), Y3, Y3
-	VROUNDPD $9, Y3, Y3
-	VADDPD   twoTo52<>(SB), Y3, Y3
-	VPXOR    twoTo52<>(SB), Y3, Y3
-	VPMULUDQ hundredMillion<>(SB), Y3, Y4
-	VPSUBQ   Y4, Y0, Y0
-
 	// Give each base-100 digit a byte, the first lowest.
-	FOURS(Y3)
-	FOURS(Y0)
-	VPSLLQ   $32, Y0, Y0
-	VPOR     Y3, Y0, Y0
-	VPMULHUW perHundred<>(SB), Y0, Y4
-	VPSRLW   $3, Y4, Y4
-	VPMULLW  hundreds<>(SB), Y4, Y5
-	VPSUBW   Y5, Y0, Y0
-	VPSLLW   $8, Y0, Y0
-	VPOR     Y4, Y0, Y0
+	EIGHTS
+	FOURS(Y3, 16)
+	FOURS(Y0, 16)
+	VPSLLQ $32, Y0, Y0
+	VPOR   Y3, Y0, Y0
+	PAIRS(Y0, 8)
 
 	// Y3 counts the leading zeros, which go.
-	VPCMPGTB Y13, Y0, Y6
-	VPSUBQ   Y6, Y13, Y3
-	VPOR     Y6, Y3, Y3
-	VPANDN   lowBits<>(SB), Y3, Y3
-	VPSADBW  Y13, Y3, Y3
+	LEADING(Y0, lowBits<>(SB), Y3)
 	VPSLLQ   $3, Y3, Y4
 	VPSRLVQ  Y4, Y0, Y0
 	VPSRLVQ  Y4, Y6, Y6

@@ -69,13 +69,7 @@ func (in *scanner) letters() string {
 }
 
 // digitsAhead is the length of the run of digits ahead.
-func (in *scanner) digitsAhead() int {
-	n := 0
-	for n < len(in.rest) && word.IsDigit(in.rest[n]) {
-		n++
-	}
-	return n
-}
+func (in *scanner) digitsAhead() int { return word.CountDigits(in.rest) }
 
 func (in *scanner) number(fewest, most int) int {
 	value, n := 0, 0

@@ -46,7 +46,7 @@ func (c *civil) readWebLog(s string) bool {
 		s[11] != ':' || s[14] != ':' || s[17] != ':' || s[20] != ' ' || s[21] != '+' && s[21] != '-' {
 		return false
 	}
-	month, _ := nameStarting(s[3:])
+	month, _ := NameStarting(s[3:])
 	hours, minutes := pair(s, 22), pair(s, 24)
 	*c = civil{
 		year: pair(s, 7)*100 + pair(s, 9), month: month, day: pair(s, 0),

@@ -73,7 +73,7 @@ func mayStartDate(s string) bool {
 	if word.IsDigit(s[0]) {
 		return !word.IsDigit(s[1]) || !word.IsDigit(s[2]) || word.IsDigit(s[3]) && !word.IsDigit(s[4])
 	}
-	month, weekday := nameStarting(s)
+	month, weekday := NameStarting(s)
 	return month > 0 || weekday > 0
 }
 
