@@ -32,13 +32,13 @@ const (
 // buffer gathers records in their final form, and writes them as a sorted run
 // whenever it is full. Equal keys keep their order.
 type buffer struct {
-	task     *Task
-	giveBack func()
-	data     []byte
-	room     int // of data that is in use for this run
-	used     int
-	count    int
-	ends     []uint32
+	task          *Task
+	giveBack      func()
+	data          []byte
+	room          int // of data that is in use for this run
+	used          int
+	count         int
+	ends, keyLens []uint32
 
 	top int64 // see plan.Stage.Best
 	// threshold is the least key that can no longer be among the top records.
@@ -75,8 +75,14 @@ func newBufferAndRoom(t *Task, size, further memory.Size) (_ *buffer, room []byt
 	return b, room, nil
 }
 
-// add takes a record for each row of pieces. Its key is its first keyLens bytes.
-func (b *buffer) add(keyLens []uint32, pieces [][]string) error {
+// add takes a record for each of n rows of pieces, the first inKey of which make up its key.
+func (b *buffer) add(n int, pieces [][]string, inKey int) error {
+	b.keyLens = sumLengths(b.keyLens, n, pieces[:inKey])
+	return b.addSized(b.keyLens, pieces)
+}
+
+// addSized is add where the key of each record is its first keyLens bytes.
+func (b *buffer) addSized(keyLens []uint32, pieces [][]string) error {
 	b.ends = column.Resize(b.ends, len(keyLens))
 	for row := 0; row < len(keyLens); row++ {
 		if b.hasThreshold {
@@ -222,7 +228,8 @@ func (b *buffer) gather(sorted []bytesort.Word, write func(records []string)) {
 	}
 }
 
-func (b *buffer) finish(failed bool) (runs []spill.Run, err error) {
+// finish is sink.finish for the buffer's owner. flush, unless it is nil, adds what that still holds.
+func (b *buffer) finish(failed bool, flush func() error) (runs []spill.Run, err error) {
 	defer b.giveBack()
 	// What is borrowed is read here too, after the split's reader has ended.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -231,7 +238,10 @@ func (b *buffer) finish(failed bool) (runs []spill.Run, err error) {
 			runs, err = b.runs, cmp.Or(b.task.Mapped.Check(), errors.New("an input became unreadable while the job ran"))
 		}
 	}()
-	if !failed {
+	if !failed && flush != nil {
+		err = flush()
+	}
+	if !failed && err == nil {
 		err = b.endMappedInput()
 	}
 	return b.runs, err

@@ -19,10 +19,9 @@ type codedKeys struct {
 	codes  []uint32 // by row
 	groups []uint32 // likewise
 
-	sums    []uint32
-	firsts  []int32 // the rows that have to be looked up
-	fresh   expr.Rows
-	vectors []column.Vector
+	sums   []uint32
+	firsts []int32 // the rows that have to be looked up
+	fresh  expr.Rows
 }
 
 // pending marks an entry whose first row is among the firsts.
@@ -64,13 +63,7 @@ func (k *codedKeys) unknown(rows *expr.Rows, key []int) *expr.Rows {
 	for row := k.recall(0); row < len(k.codes); row = k.recall(row + 1) {
 		k.known[k.codes[row]], k.firsts = pending, append(k.firsts, int32(row))
 	}
-	k.fresh.Len, k.fresh.Columns = len(k.firsts), column.Resize(k.fresh.Columns, len(rows.Columns))
-	k.vectors = column.Resize(k.vectors, len(key))
-	for i, at := range key {
-		k.vectors[i].Gather(rows.Columns[at], k.firsts)
-		k.fresh.Columns[at] = &k.vectors[i]
-	}
-	return &k.fresh
+	return gatherRows(&k.fresh, rows, k.firsts, key)
 }
 
 // recall gives the rows from the given one on their groups, and returns the first whose entry is not yet met.

@@ -16,34 +16,31 @@ import (
 type combiner struct {
 	*mapper
 	buffer   *buffer
-	region   *memory.Region
 	table    *groupTable
 	heapRoom int
-	reducers []reducer
+	reducers []reducer          // those that keep states
+	args     [][]*column.Vector // of each of the stage's reducers
 	// The streams of reducers that see the input's order, and those that collect their values:
 	ordered, collected []*stream
 	sectioned          bool // see plan.Stage.Streams
-	// stateless says that the only state of a group is that it exists, which any of its values shows.
-	stateless bool
 	// statesDue says that the table's groups need a record each, besides those of their values.
 	statesDue bool
 
 	keys  *groupKeys
-	order concatenator
+	order column.Concatenator
 
 	pieces   [][]string
-	keyLens  []uint32
 	section  []string
 	orderKey column.Vector
 }
 
 type reducer struct {
-	states agg.Combiner
-	args   []*column.Vector
+	agg.Combiner
+	args *[]*column.Vector
 }
 
-func newCombiner(m *mapper) (_ *combiner, err error) {
-	c := &combiner{mapper: m, keys: newGroupKeys(m.side, m.side.Key), sectioned: m.Stage.Streams(), stateless: true}
+func newCombiner(m *mapper) (*combiner, error) {
+	c := &combiner{mapper: m, keys: newGroupKeys(m.side, m.side.Key), sectioned: m.Stage.Streams(), args: make([][]*column.Vector, len(m.Stage.Reducers))}
 	perGroup, collectors := hashtable.KeyCost, 0
 	for i, r := range m.Stage.Reducers {
 		perGroup += r.StateSize()
@@ -63,36 +60,36 @@ func newCombiner(m *mapper) (_ *combiner, err error) {
 	c.heapRoom = left / 8
 	const alignment = 512
 	overhead := hashtable.Overhead + collectors*(agg.CollectorOverhead+agg.PackerOverhead) + alignment*(len(m.Stage.Reducers)+2)
-	if c.region, err = memory.NewRegion(capacity*perGroup + longRoom + collecting + overhead); err != nil {
+	region, err := m.newRegion(capacity*perGroup + longRoom + collecting + overhead)
+	if err != nil {
 		return nil, err
 	}
-	c.table = newGroupTable(m, c.region, capacity, longRoom, c.flush)
-	c.reducers = make([]reducer, len(m.Stage.Reducers))
+	c.table = newGroupTable(m, newTableKeys(m.side, m.side.Key, m.Stage.KeyTypes), region, capacity, longRoom, c.flush)
 	for i, r := range m.Stage.Reducers {
-		c.reducers[i].states = r.NewCombiner(c.region, capacity)
-		c.stateless = c.stateless && c.reducers[i].states == nil
+		if states := r.NewCombiner(region, capacity); states != nil {
+			c.reducers = append(c.reducers, reducer{states, &c.args[i]})
+		}
 		if !r.Sends(i) {
 			continue
 		}
-		s := &stream{combiner: c, args: &c.reducers[i].args, streamer: r.NewStreamer(), section: oneByte(r.Section)}
+		s := &stream{combiner: c, args: &c.args[i], streamer: r.NewStreamer(), section: oneByte(r.Section)}
 		if r.Collects() {
-			s.collector, s.packer = agg.NewCollector(c.region, capacity, collection), r.NewPacker(c.region, tally)
+			s.collector, s.packer = agg.NewCollector(region, capacity, collection), r.NewPacker(region, tally)
 			c.collected = append(c.collected, s)
 		} else {
 			c.ordered = append(c.ordered, s)
 		}
 	}
-	if c.buffer, err = newBuffer(m.Task, m.Share.Buffer()-room); err != nil {
-		c.region.Free()
-		return nil, err
-	}
-	return c, nil
+	c.buffer, err = newBuffer(m.Task, m.Share.Buffer()-room)
+	return c, err
 }
 
 func (c *combiner) add(rows *expr.Rows) error {
 	c.bindArguments(rows)
+	// Without states, all that a group has is that it exists, which any of its values shows.
+	stateless := len(c.reducers) == 0
 	listed, err := addToStreams(c.ordered, rows, nil)
-	if err != nil || listed && c.stateless && c.collected == nil {
+	if err != nil || listed && stateless && c.collected == nil {
 		return err
 	}
 	groups, err := c.table.find(rows, c.heap() > c.heapRoom)
@@ -100,17 +97,15 @@ func (c *combiner) add(rows *expr.Rows) error {
 		return err
 	}
 	collected, err := addToStreams(c.collected, rows, groups)
-	if err != nil || c.stateless && (listed || collected) {
+	if err != nil || stateless && (listed || collected) {
 		return err
 	}
 	if groups == nil {
-		return c.addStates(rows.Len, c.keys.encode(rows), func(r *reducer) []string { return r.states.Singles(r.args, rows.Len) })
+		return c.addStates(rows.Len, c.keys.encode(rows), func(r reducer) []string { return r.Singles(*r.args, rows.Len) })
 	}
 	c.statesDue = true
-	for i := range c.reducers {
-		if r := &c.reducers[i]; r.states != nil {
-			r.states.Add(groups, r.args)
-		}
+	for _, r := range c.reducers {
+		r.Add(groups, *r.args)
 	}
 	return nil
 }
@@ -129,42 +124,35 @@ func addToStreams(streams []*stream, rows *expr.Rows, groups []uint32) (covered 
 
 func (c *combiner) bindArguments(rows *expr.Rows) {
 	if len(c.side.Order) > 0 {
-		c.pieces = c.pieces[:0]
-		for _, at := range c.side.Order {
-			c.pieces = append(c.pieces, rows.Columns[at].Text)
-		}
-		c.orderKey = column.Vector{Type: column.Bytes, Text: c.order.join(c.pieces, rows.Len)}
+		c.pieces = appendOrder(c.pieces[:0], rows, c.side)
+		c.orderKey = column.Vector{Type: column.Bytes, Text: c.order.Join(c.pieces, rows.Len)}
 	}
 	for i, planned := range c.Stage.Reducers {
-		r := &c.reducers[i]
-		if r.args = pick(r.args[:0], rows, planned.Args); planned.Sorted {
-			r.args = append(r.args, &c.orderKey)
+		c.args[i] = pick(c.args[i][:0], rows, planned.Args)
+		if planned.Sorted {
+			c.args[i] = append(c.args[i], &c.orderKey)
 		}
 	}
 }
 
 func (c *combiner) heap() (size int) {
 	for _, r := range c.reducers {
-		if r.states != nil {
-			size += r.states.Heap()
-		}
+		size += r.Heap()
 	}
 	return size
 }
 
-func (c *combiner) addStates(n int, key [][]string, states func(*reducer) []string) error {
+func (c *combiner) addStates(n int, key [][]string, states func(reducer) []string) error {
 	c.pieces = append(c.pieces[:0], key...)
 	if c.sectioned {
 		c.section = repeat(c.section, "\x00", n)
 		c.pieces = append(c.pieces, c.section)
 	}
-	c.keyLens = sumLengths(c.keyLens, n, c.pieces)
-	for i := range c.reducers {
-		if r := &c.reducers[i]; r.states != nil {
-			c.pieces = append(c.pieces, states(r))
-		}
+	inKey := len(c.pieces)
+	for _, r := range c.reducers {
+		c.pieces = append(c.pieces, states(r))
 	}
-	return c.buffer.add(c.keyLens, c.pieces)
+	return c.buffer.add(n, c.pieces, inKey)
 }
 
 // flush moves what the table's groups hold to the buffer.
@@ -178,18 +166,15 @@ func (c *combiner) flush() error {
 		return nil
 	}
 	err := c.table.visitAll(func(groups []uint32, key [][]string) error {
-		return c.addStates(len(groups), key, func(r *reducer) []string { return r.states.States(groups) })
+		return c.addStates(len(groups), key, func(r reducer) []string { return r.States(groups) })
 	})
 	for _, r := range c.reducers {
-		if r.states != nil {
-			r.states.Reset(c.table.end())
-		}
+		r.Reset(c.table.end())
 	}
 	c.statesDue = false
 	return err
 }
 
 func (c *combiner) finish(failed bool) ([]spill.Run, error) {
-	defer c.region.Free()
-	return c.table.finish(c.buffer, failed)
+	return c.buffer.finish(failed, c.table.empty)
 }

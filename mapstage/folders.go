@@ -7,7 +7,6 @@ import (
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
 	"mrx/internal/value/hive"
-	"mrx/internal/value/timestamp"
 )
 
 // addFolders adds to the key each row's values as its folders spell them, with slashes
@@ -40,12 +39,11 @@ func (k *keyer) addFolders(rows *expr.Rows) error {
 func (k *keyer) printed(v *column.Vector, row int) string {
 	const usualNumber = 48
 	switch {
-	case v.Type == column.Time:
-		return k.arena.Keep(timestamp.Append(k.arena.Tail(usualNumber), v.Num[row], k.Plan.Style.Zone))
-	case v.Type == column.Number:
-		return k.arena.Keep(v.Num[row].Append(k.arena.Tail(usualNumber)))
-	case v.Text[row] == "null" && v.Tag(row) == column.Literal:
+	case v.IsEmpty(row):
 		return ""
+	case !v.Type.Numeric():
+		return v.Text[row]
 	}
-	return v.Text[row]
+	text, _ := v.AppendPrinted(k.arena.Tail(usualNumber), row, k.Plan.Style.Zone)
+	return k.arena.Keep(text)
 }

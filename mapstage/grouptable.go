@@ -1,8 +1,6 @@
 package mapstage
 
 import (
-	"cmp"
-
 	"mrx/internal/base/memory"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/hashtable"
@@ -19,7 +17,6 @@ func tableRoom(s memory.Share) memory.Size {
 // groupTable numbers the groups of a task's rows, for as long as their keys repeat.
 type groupTable struct {
 	table   *hashtable.Table
-	key     []int
 	keys    *tableKeys
 	coded   codedKeys
 	hitRate hitRate
@@ -32,11 +29,8 @@ type groupTable struct {
 }
 
 // newGroupTable takes what hashtable.New does.
-func newGroupTable(m *mapper, r *memory.Region, capacity, longRoom int, flush func() error) *groupTable {
-	return &groupTable{
-		table: hashtable.New(r, capacity, longRoom), key: m.side.Key, keys: newTableKeys(newGroupKeys(m.side, m.side.Key), m.Stage.KeyTypes),
-		atOnce: m.Stage.BatchRows(), flush: flush,
-	}
+func newGroupTable(m *mapper, keys *tableKeys, r *memory.Region, capacity, longRoom int, flush func() error) *groupTable {
+	return &groupTable{table: hashtable.New(r, capacity, longRoom), keys: keys, atOnce: m.Stage.BatchRows(), flush: flush}
 }
 
 // find returns the group of each row, or nil if the rows have to go past the table,
@@ -45,7 +39,7 @@ func (t *groupTable) find(rows *expr.Rows, full bool) ([]uint32, error) {
 	if t.hitRate.backsOff(rows.Len) {
 		return nil, t.empty()
 	}
-	coded := t.coded.use(rows, t.key)
+	coded := t.coded.use(rows, t.keys.columns)
 	keys := t.tableKeys(rows, coded)
 	if full || !t.table.HasRoom(keys) {
 		backingOff := t.hitRate.checkFull()
@@ -67,7 +61,7 @@ func (t *groupTable) find(rows *expr.Rows, full bool) ([]uint32, error) {
 	switch {
 	case coded:
 		return t.coded.learn(groups), nil
-	case len(t.key) == 0:
+	case len(t.keys.columns) == 0:
 		t.ids = repeat(t.ids, groups[0], rows.Len)
 		return t.ids, nil
 	}
@@ -76,12 +70,12 @@ func (t *groupTable) find(rows *expr.Rows, full bool) ([]uint32, error) {
 
 // tableKeys returns the keys to look up: those of all rows, unless they are coded.
 func (t *groupTable) tableKeys(rows *expr.Rows, coded bool) []string {
-	if len(t.key) == 0 {
+	if len(t.keys.columns) == 0 {
 		t.held = repeat(t.held, "", 1)
 		return t.held
 	}
 	if coded {
-		if rows = t.coded.unknown(rows, t.key); rows.Len == 0 {
+		if rows = t.coded.unknown(rows, t.keys.columns); rows.Len == 0 {
 			return nil
 		}
 	}
@@ -101,16 +95,6 @@ func (t *groupTable) empty() error {
 
 // end is one more than the greatest group.
 func (t *groupTable) end() int { return t.table.End() }
-
-// finish is sink.finish for the table's owner.
-func (t *groupTable) finish(b *buffer, failed bool) ([]spill.Run, error) {
-	var err error
-	if !failed {
-		err = t.empty()
-	}
-	runs, lastErr := b.finish(failed || err != nil)
-	return runs, cmp.Or(err, lastErr)
-}
 
 // groupVisitor takes some groups, and their sort keys as a piece for each column.
 type groupVisitor func(groups []uint32, key [][]string) error
@@ -137,7 +121,7 @@ func (t *groupTable) visit(groups []uint32, visit groupVisitor) error {
 			t.held, size = append(t.held, key), size+len(key)
 		}
 		key := [][]string{t.held}
-		if len(t.key) > 0 {
+		if len(t.keys.columns) > 0 {
 			key = t.keys.sortKeys(t.held)
 		}
 		if err := visit(groups[:len(t.held)], key); err != nil {

@@ -57,8 +57,8 @@ func LoadJoinTable(l *plan.Lookup, store *spill.Store, runs []spill.Run) (*JoinT
 		return nil, &memory.ShortError{What: "the right side of a join, with its computed keys,", Need: memory.Size(bytes)}
 	}
 	const alignment = 4096
-	packer := newKeyPacker(l, l.Right)
-	values := l.Right.ValueVectors()[len(packer.equal):]
+	packer := newJoinKeys(l, l.Right)
+	values := l.Right.ValueVectors()[len(packer.columns):]
 	var absent []byte
 	for _, v := range values {
 		absent = rowcode.AppendMissing(absent, v.Type)
@@ -108,14 +108,8 @@ const numberKeyRoom = 8
 // Free ends the table's life.
 func (t *JoinTable) Free() { t.region.Free() }
 
-// keyPacker makes the hash table's keys of a side's rows: of all its Key but a rank.
-type keyPacker struct {
-	*tableKeys
-	equal []int
-	none  []string
-}
-
-func newKeyPacker(l *plan.Lookup, side *plan.Side) *keyPacker {
+// newJoinKeys makes the hash table's keys of a side's rows: of all its Key but a rank.
+func newJoinKeys(l *plan.Lookup, side *plan.Side) *tableKeys {
 	equal := side.Key
 	if l.AsOf {
 		equal = equal[:len(equal)-1]
@@ -124,20 +118,12 @@ func newKeyPacker(l *plan.Lookup, side *plan.Side) *keyPacker {
 	for i, at := range equal {
 		types[i] = side.Types[at]
 	}
-	return &keyPacker{tableKeys: newTableKeys(newGroupKeys(side, equal), types), equal: equal}
-}
-
-func (k *keyPacker) keysOf(rows *expr.Rows) []string {
-	if len(k.equal) == 0 {
-		k.none = repeat(k.none, "", rows.Len)
-		return k.none
-	}
-	return k.pack(rows)
+	return newTableKeys(side, equal, types)
 }
 
 type tableLoader struct {
 	*JoinTable
-	packer  *keyPacker
+	packer  *tableKeys
 	keyRows expr.Rows
 	groups  []uint32 // of each row, once some key has two
 	ranks   bool     // a rank follows the keys
@@ -147,12 +133,12 @@ type tableLoader struct {
 func (l *tableLoader) add(encoded []string) {
 	l.keyRows.Len = len(encoded)
 	plain := !l.ranks
-	for _, at := range l.packer.equal {
+	for _, at := range l.packer.columns {
 		v := l.keyRows.Columns[at]
 		rowcode.Decode(encoded, v)
 		plain = plain && !v.Type.Numeric() && len(v.Tags) == 0 && !slices.Contains(v.Text, "") && word.SurelyASCII(v.Text)
 	}
-	keys, n := l.packer.keysOf(&l.keyRows), 0
+	keys, n := l.packer.pack(&l.keyRows), 0
 	for row, rest := range encoded {
 		if !plain && l.isLone(row, rest) {
 			continue
@@ -172,10 +158,10 @@ func (l *tableLoader) add(encoded []string) {
 
 // isLone reports whether a row can match nothing, and notes the encoding of its keys.
 func (l *tableLoader) isLone(row int, rest string) bool {
-	for _, at := range l.packer.equal {
+	for _, at := range l.packer.columns {
 		v := l.keyRows.Columns[at]
 		switch {
-		case matchesNothing(v, row):
+		case v.IsEmpty(row):
 			return true
 		case v.Type.Numeric() || word.IsASCII(v.Text[row]):
 		case utf8.ValidString(v.Text[row]):

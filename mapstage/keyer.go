@@ -1,12 +1,8 @@
 package mapstage
 
 import (
-	"cmp"
-	"encoding/binary"
 	"slices"
 	"strings"
-
-	"github.com/twmb/murmur3"
 
 	"mrx/internal/job"
 	"mrx/internal/lang/expr"
@@ -65,11 +61,8 @@ func newKeyer(m *mapper) (_ *keyer, err error) {
 		}
 	case m.Stage.Unique && k.sortsOnlyLines():
 		size := min(tableRoom(m.Share)/2, largestSeen)
-		if k.seen, err = newSeenRecords(size); err != nil {
-			return nil, err
-		}
-		if k.buffer, err = newBuffer(m.Task, m.Share.Buffer()-size); err != nil {
-			k.seen.region.Free()
+		if k.seen, err = newSeenRecords(m, size); err == nil {
+			k.buffer, err = newBuffer(m.Task, m.Share.Buffer()-size)
 		}
 	default:
 		k.buffer, err = newBuffer(m.Task, m.Share.Buffer())
@@ -91,7 +84,7 @@ func (k *keyer) add(rows *expr.Rows) error {
 		}
 		rows = rows.Slice(n, rows.Len)
 	case k.seen != nil:
-		rows = k.seen.filter(rows, k.Stage.Lines.Record)
+		rows = k.seen.filter(rows)
 	}
 	return k.addRows(rows)
 }
@@ -116,15 +109,13 @@ func (k *keyer) addKeyed(rows *expr.Rows) error {
 	k.arena.Reset()
 	k.pieces = k.pieces[:0]
 	if k.Stage.Hashed() {
-		k.pieces = append(k.pieces, k.hashParts(rows))
+		k.partNumbers = k.parts.appendParts(k.partNumbers[:0], rows, k.Plan.Job.Writing.Parts, &k.arena)
+		k.pieces = append(k.pieces, k.partNumbers)
 	}
 	if err := k.addFolders(rows); err != nil {
 		return err
 	}
-	k.pieces = append(k.pieces, k.keys.encode(rows)...)
-	for _, at := range k.side.Order {
-		k.pieces = append(k.pieces, rows.Columns[at].Text)
-	}
+	k.pieces = appendOrder(append(k.pieces, k.keys.encode(rows)...), rows, k.side)
 	if k.Stage.Shape == plan.Join {
 		k.pieces = append(k.pieces, k.markSides(rows))
 	}
@@ -134,31 +125,17 @@ func (k *keyer) addKeyed(rows *expr.Rows) error {
 	if k.order != nil {
 		k.addLineKeys(rows.Columns[k.Stage.Lines.Record].Text)
 	}
-	k.keyLens = sumLengths(k.keyLens, rows.Len, k.pieces)
+	inKey := len(k.pieces)
 	k.values = pick(k.values[:0], rows, k.valueOutputs)
 	k.pieces = k.codes.Pieces(k.pieces, k.values, rows.Len)
-	return k.buffer.add(k.keyLens, k.pieces)
+	return k.buffer.add(rows.Len, k.pieces, inKey)
 }
 
 func (k *keyer) finish(failed bool) ([]spill.Run, error) {
-	var err error
-	if k.seen != nil {
-		k.seen.region.Free()
+	if k.integers != nil {
+		return k.buffer.finish(failed, k.integers.flush)
 	}
-	if k.integers != nil && !failed {
-		err = k.integers.flush()
-	}
-	runs, lastErr := k.buffer.finish(failed || err != nil)
-	return runs, cmp.Or(err, lastErr)
-}
-
-func (k *keyer) hashParts(rows *expr.Rows) []string {
-	k.partNumbers = column.Resize(k.partNumbers, rows.Len)
-	for row, key := range k.parts.joined(rows) {
-		part := murmur3.StringSum64(key) % uint64(k.Plan.Job.Writing.Parts)
-		k.partNumbers[row] = k.arena.Keep(binary.BigEndian.AppendUint32(k.arena.Tail(plan.PartBytes), uint32(part)))
-	}
-	return k.partNumbers
+	return k.buffer.finish(failed, nil)
 }
 
 // markSides tells a join's left rows from its right ones.
@@ -170,20 +147,12 @@ func (k *keyer) markSides(rows *expr.Rows) []string {
 	k.sides = repeat(k.sides, usual, rows.Len)
 	for _, at := range k.side.Key {
 		for row := range k.sides {
-			if matchesNothing(rows.Columns[at], row) {
+			if rows.Columns[at].IsEmpty(row) {
 				k.sides[row] = lone
 			}
 		}
 	}
 	return k.sides
-}
-
-// matchesNothing reports whether a join's key is empty, or null.
-func matchesNothing(v *column.Vector, row int) bool {
-	if v.Type.Numeric() {
-		return v.Num[row].Missing()
-	}
-	return v.Text[row] == "" || v.Text[row] == "null" && v.Tag(row) == column.Literal
 }
 
 // sortedText cuts from whole records the text by which they are sorted.
@@ -218,9 +187,7 @@ func (k *keyer) addLineKeys(records []string) {
 	use, reversed := k.order.LastResort()
 	if reversed && use {
 		for row, line := range lines {
-			key := sortkey.AppendBytes(k.arena.Tail(len(line)+1), line)
-			sortkey.Invert(key)
-			lines[row] = k.arena.Keep(key)
+			lines[row] = k.arena.Keep(sortkey.AppendInverted(k.arena.Tail(len(line)+1), line))
 		}
 	}
 	if use {

@@ -34,9 +34,9 @@ func (m *mapper) compile(side *plan.Side) (program, error) {
 	if l.left, err = m.compile(l.Left); err != nil {
 		return nil, err
 	}
-	l.keys, l.packer = l.table.keys.Reader(), newKeyPacker(l.Lookup, l.Left)
+	l.keys, l.packer = l.table.keys.Reader(), newJoinKeys(l.Lookup, l.Left)
 	l.batch.Columns, l.copies = make([]column.Vector, len(l.Columns)), make([]column.Vector, len(l.Columns))
-	l.values = l.Right.ValueVectors()[len(l.packer.equal):]
+	l.values = l.Right.ValueVectors()[len(l.packer.columns):]
 	l.tally = new(Lookups)
 	if m.Plan.Job.CountsLoneRight {
 		l.tally.Matched = make([]uint64, (l.table.rows+63)/64)
@@ -59,7 +59,7 @@ type lookup struct {
 	own    *expr.Program
 	table  *JoinTable
 	keys   *hashtable.Table
-	packer *keyPacker
+	packer *tableKeys
 	tally  *Lookups
 	atOnce int
 
@@ -92,7 +92,7 @@ func (l *lookup) Run(b *column.Batch, room int, emit func(*expr.Rows) error) (ex
 }
 
 func (l *lookup) join(rows *expr.Rows, room int, emit func(*expr.Rows) error) error {
-	groups, t := l.keys.Find(l.packer.keysOf(rows)), l.table
+	groups, t := l.keys.Find(l.packer.pack(rows)), l.table
 	absent := t.absentRow()
 	if t.starts == nil && !l.AsOf && l.How != job.Anti && len(groups) <= l.atOnce {
 		if err := l.pairSingly(rows, groups); err != nil {
@@ -186,7 +186,7 @@ func (l *lookup) markMatched(from, to uint32) {
 }
 
 func (l *lookup) checkEncoding(rows *expr.Rows, row int) error {
-	for _, at := range l.packer.equal {
+	for _, at := range l.packer.columns {
 		if v := rows.Columns[at]; !v.Type.Numeric() {
 			if err := l.table.checkEncoding(v.Text[row]); err != nil {
 				return err
@@ -272,7 +272,7 @@ func (l *lookup) fill(rows *expr.Rows) (same bool) {
 	for i, place := range l.Columns {
 		switch {
 		case place.Side == 1:
-			l.batch.Columns[i] = *l.values[place.Value-len(l.packer.equal)]
+			l.batch.Columns[i] = *l.values[place.Value-len(l.packer.columns)]
 		case same:
 			l.batch.Columns[i] = *rows.Columns[l.Left.Values[place.Value]]
 		default:

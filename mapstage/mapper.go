@@ -21,6 +21,7 @@ type mapper struct {
 	side        *plan.Side
 	program     program
 	sink        sink
+	regions     []*memory.Region // of the sink
 	rejects     *spill.Writer
 	mappedInput *spill.MappedInput // of the file being read, if its records need no copy
 	result      Result
@@ -43,6 +44,11 @@ func (m *mapper) run(ctx context.Context, read func(visitor) (split.Extent, erro
 	if m.program, err = m.compile(m.side); err != nil {
 		return Result{}, err
 	}
+	defer func() {
+		for _, region := range m.regions {
+			region.Free()
+		}
+	}()
 	if m.sink, err = m.newSink(ctx); err != nil {
 		return Result{}, err
 	}
@@ -90,6 +96,15 @@ func (m *mapper) newSink(ctx context.Context) (sink, error) {
 	default:
 		return newKeyer(m)
 	}
+}
+
+// newRegion returns one that is freed when the task ends.
+func (m *mapper) newRegion(size int) (*memory.Region, error) {
+	region, err := memory.NewRegion(size)
+	if err == nil {
+		m.regions = append(m.regions, region)
+	}
+	return region, err
 }
 
 func (m *mapper) visit(columns *column.Batch, b batch, add func(*expr.Rows) error) error {

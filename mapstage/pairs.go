@@ -2,11 +2,9 @@ package mapstage
 
 import (
 	"bufio"
-	"encoding/binary"
+	"cmp"
 	"io"
 	"strings"
-
-	"github.com/twmb/murmur3"
 
 	"mrx/internal/base/word"
 	"mrx/internal/command/pairs"
@@ -21,7 +19,6 @@ type pairSorter struct {
 	*mapper
 	buffer  *buffer
 	encoder *pairs.Encoder
-	keyLens []uint32
 
 	// For --partition-by:
 	program *expr.Program
@@ -62,8 +59,7 @@ func (s *pairSorter) add(batch *pairs.Batch, lines []string, within [][]string) 
 
 func (s *pairSorter) store(batch *pairs.Batch, within [][]string) error {
 	pieces, inKey := s.encoder.Encode(batch, s.parts, within)
-	s.keyLens = sumLengths(s.keyLens, len(batch.Keys), pieces[:inKey])
-	return s.buffer.add(s.keyLens, pieces)
+	return s.buffer.add(len(batch.Keys), pieces, inKey)
 }
 
 func (s *pairSorter) hashParts(lines []string) error {
@@ -71,10 +67,7 @@ func (s *pairSorter) hashParts(lines []string) error {
 	s.arena.Reset()
 	s.parts = s.parts[:0]
 	found, err := s.program.Run(&s.fields, int(2*s.Share.Longest), func(rows *expr.Rows) error {
-		for _, key := range s.hashed.joined(rows) {
-			part := murmur3.StringSum64(key) % uint64(s.Plan.Job.Writing.Parts)
-			s.parts = append(s.parts, s.arena.Keep(binary.BigEndian.AppendUint32(s.arena.Tail(plan.PartBytes), uint32(part))))
-		}
+		s.parts = s.hashed.appendParts(s.parts, rows, s.Plan.Job.Writing.Parts, &s.arena)
 		return nil
 	})
 	if err == nil && len(found.Faults) > 0 {
@@ -127,11 +120,8 @@ func (p *piper) combine(runs []spill.Run) (_ []spill.Run, err error) {
 		}
 		p.Store.Release(run.ID)
 	}
-	combined, finishErr := s.buffer.finish(err != nil)
-	if err == nil {
-		err = finishErr
-	}
-	return combined, err
+	combined, finishErr := s.buffer.finish(err != nil, nil)
+	return combined, cmp.Or(err, finishErr)
 }
 
 func (p *piper) combineRun(run spill.Run) error {

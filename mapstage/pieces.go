@@ -1,10 +1,11 @@
 package mapstage
 
 import (
+	"encoding/binary"
 	"slices"
 
-	"mrx/internal/base/simd"
-	"mrx/internal/base/word"
+	"github.com/twmb/murmur3"
+
 	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
@@ -36,39 +37,26 @@ func sumLengths(into []uint32, n int, pieces [][]string) []uint32 {
 	return into
 }
 
-// concatenator concatenates columns of text row by row.
-type concatenator struct {
-	buffer []byte
-	ends   []uint32
-	rows   []string
+// appendOrder appends the columns by which a side orders the rows of a key.
+func appendOrder(pieces [][]string, rows *expr.Rows, side *plan.Side) [][]string {
+	for _, at := range side.Order {
+		pieces = append(pieces, rows.Columns[at].Text)
+	}
+	return pieces
 }
 
-func (j *concatenator) join(pieces [][]string, n int) []string {
-	j.rows, j.ends = column.Resize(j.rows, n), column.Resize(j.ends, n)
-	switch len(pieces) {
-	case 0:
-		clear(j.rows)
-		return j.rows
-	case 1:
-		return pieces[0]
+// gatherRows makes into the chosen rows of from, in its own storage. It has only the given columns, or all if those are nil.
+func gatherRows(into, from *expr.Rows, chosen []int32, columns []int) *expr.Rows {
+	into.Len, into.Records = len(chosen), column.Gather(into.Records, from.Records, chosen)
+	for len(into.Columns) < len(from.Columns) {
+		into.Columns = append(into.Columns, new(column.Vector))
 	}
-	for row, at := 0, 0; row < n; {
-		for _, end := range j.ends[:simd.Concat(j.buffer, at, 0, pieces, row, j.ends[:n-row])] {
-			j.rows[row], at = word.String(j.buffer[at:end]), int(end)
-			row++
+	for at, v := range from.Columns {
+		if columns == nil || slices.Contains(columns, at) {
+			into.Columns[at].Gather(v, chosen)
 		}
-		if row == n {
-			break
-		}
-		// The rows so far stay valid in a buffer that is outgrown.
-		joined := j.buffer[:at]
-		for _, piece := range pieces {
-			joined = append(joined, piece[row]...)
-		}
-		j.buffer, j.rows[row], at = joined[:cap(joined)], word.String(joined[at:]), len(joined)
-		row++
 	}
-	return j.rows
+	return into
 }
 
 // groupKeys encodes some columns of the rows so that only equal values give equal keys.
@@ -76,7 +64,7 @@ type groupKeys struct {
 	columns  []int
 	encoders []sortkey.Encoder
 	pieces   [][]string
-	concatenator
+	joiner   column.Concatenator
 }
 
 func newGroupKeys(side *plan.Side, columns []int) *groupKeys {
@@ -92,4 +80,13 @@ func (g *groupKeys) encode(rows *expr.Rows) [][]string {
 	return g.pieces
 }
 
-func (g *groupKeys) joined(rows *expr.Rows) []string { return g.join(g.encode(rows), rows.Len) }
+func (g *groupKeys) joined(rows *expr.Rows) []string { return g.joiner.Join(g.encode(rows), rows.Len) }
+
+// appendParts appends the number of the part to which each row's key hashes.
+func (g *groupKeys) appendParts(numbers []string, rows *expr.Rows, parts int, arena *column.Arena) []string {
+	for _, key := range g.joined(rows) {
+		part := murmur3.StringSum64(key) % uint64(parts)
+		numbers = append(numbers, arena.Keep(binary.BigEndian.AppendUint32(arena.Tail(plan.PartBytes), uint32(part))))
+	}
+	return numbers
+}

@@ -114,10 +114,7 @@ func (p *piper) add(rows *expr.Rows) error {
 	if p.piping.Map != nil {
 		return p.feed(rows.Columns[p.side.Values[0]].Text)
 	}
-	p.within = p.within[:0]
-	for _, at := range p.side.Order {
-		p.within = append(p.within, rows.Columns[at].Text)
-	}
+	p.within = appendOrder(p.within[:0], rows, p.side)
 	lines := p.makeLines(rows)
 	p.batch.Cut(lines, p.piping.Cut)
 	return p.put(&p.batch, lines, p.within)
@@ -163,7 +160,7 @@ func (p *piper) makeLines(rows *expr.Rows) []string {
 func (p *piper) finish(failed bool) (runs []spill.Run, err error) {
 	if p.passer != nil {
 		runs, err = p.passer.finish(failed)
-	} else if runs, err = p.sorter.buffer.finish(failed); err == nil && !failed && p.piping.Combine != nil {
+	} else if runs, err = p.sorter.buffer.finish(failed, nil); err == nil && !failed && p.piping.Combine != nil {
 		runs, err = p.combine(runs)
 	}
 	p.result.Counters, p.result.Log = p.report.Counters, p.report.Log

@@ -21,7 +21,6 @@ import (
 // so that only those are sorted. When keys do not repeat, all rows are.
 type ranker struct {
 	*keyer
-	region  *memory.Region
 	table   *groupTable
 	perKey  int
 	heaps   []ranked // perKey for each group
@@ -30,12 +29,11 @@ type ranker struct {
 	data    []byte
 	arrived uint32 // rows that have been offered since the last flush
 
-	orders, rows, groupKeys concatenator
+	orders, rows, groupKeys column.Concatenator
 	prefixes                []uint64
 	offered                 []int32
 	groups                  []uint32 // of those
 	places                  []uint32 // of the rows that they may replace
-	vectors                 []column.Vector
 	some                    expr.Rows
 	keyColumn, rowColumn    []string
 }
@@ -49,25 +47,20 @@ type ranked struct {
 
 const rankedSize, prefixBytes = 24, 7
 
-func newRanker(m *mapper) (_ *ranker, err error) {
-	r := &ranker{keyer: &keyer{mapper: m, keys: newGroupKeys(m.side, m.side.Key)}, perKey: int(m.Stage.PerKey), vectors: make([]column.Vector, len(m.side.Types))}
-	for i := range r.vectors {
-		r.some.Columns = append(r.some.Columns, &r.vectors[i])
-	}
+func newRanker(m *mapper) (*ranker, error) {
+	r := &ranker{keyer: &keyer{mapper: m, keys: newGroupKeys(m.side, m.side.Key)}, perKey: int(m.Stage.PerKey)}
 	room := int(tableRoom(m.Share))
 	perGroup := hashtable.KeyCost + r.perKey*rankedSize + 2 + 8
 	capacity := max(2, room*3/8/perGroup)
-	if r.region, err = memory.NewRegion(capacity*perGroup + room/8 + room/2 + hashtable.Overhead + 1024); err != nil {
+	region, err := m.newRegion(capacity*perGroup + room/8 + room/2 + hashtable.Overhead + 1024)
+	if err != nil {
 		return nil, err
 	}
-	r.table = newGroupTable(m, r.region, capacity, room/8, r.flush)
-	r.heaps, r.sizes = memory.Slice[ranked](r.region, capacity*r.perKey), memory.Slice[uint16](r.region, capacity)
-	r.bounds, r.data = memory.Slice[uint64](r.region, capacity), memory.Slice[byte](r.region, room/2)[:0]
-	if r.buffer, err = newBuffer(m.Task, m.Share.Buffer()-memory.Size(room)); err != nil {
-		r.region.Free()
-		return nil, err
-	}
-	return r, nil
+	r.table = newGroupTable(m, newTableKeys(m.side, m.side.Key, m.Stage.KeyTypes), region, capacity, room/8, r.flush)
+	r.heaps, r.sizes = memory.Slice[ranked](region, capacity*r.perKey), memory.Slice[uint16](region, capacity)
+	r.bounds, r.data = memory.Slice[uint64](region, capacity), memory.Slice[byte](region, room/2)[:0]
+	r.buffer, err = newBuffer(m.Task, m.Share.Buffer()-memory.Size(room))
+	return r, err
 }
 
 func (r *ranker) add(rows *expr.Rows) error {
@@ -78,22 +71,16 @@ func (r *ranker) add(rows *expr.Rows) error {
 	if groups == nil {
 		return r.keyer.add(rows)
 	}
-	r.pieces = r.pieces[:0]
-	for _, at := range r.side.Order {
-		r.pieces = append(r.pieces, rows.Columns[at].Text)
-	}
-	orders := r.orders.join(r.pieces, rows.Len)
+	r.pieces = appendOrder(r.pieces[:0], rows, r.side)
+	orders := r.orders.Join(r.pieces, rows.Len)
 	r.screen(groups, orders)
 	if len(r.offered) == 0 {
 		return nil
 	}
-	r.some.Len = len(r.offered)
-	for _, at := range r.side.Values {
-		r.vectors[at].Gather(rows.Columns[at], r.offered)
-	}
+	gatherRows(&r.some, rows, r.offered, r.side.Values)
 	r.keyColumn = column.Gather(r.keyColumn, orders, r.offered)
 	r.pieces = r.valuePieces(append(r.pieces[:0], r.keyColumn), &r.some)
-	encoded := r.rows.join(r.pieces, r.some.Len)
+	encoded := r.rows.Join(r.pieces, r.some.Len)
 	if !r.fits(encoded) {
 		if err := r.table.empty(); err != nil {
 			return err
@@ -213,7 +200,7 @@ func (r *ranker) siftDown(heap []ranked, e ranked) {
 func (r *ranker) flush() error {
 	err := r.table.visitAll(func(groups []uint32, key [][]string) error {
 		r.keyColumn, r.rowColumn, r.keyLens = r.keyColumn[:0], r.rowColumn[:0], r.keyLens[:0]
-		for i, groupKey := range r.groupKeys.join(key, len(groups)) {
+		for i, groupKey := range r.groupKeys.Join(key, len(groups)) {
 			heap := r.heaps[int(groups[i])*r.perKey:][:r.sizes[groups[i]]]
 			slices.SortFunc(heap, func(a, b ranked) int { return cmp.Compare(a.arrival, b.arrival) })
 			for _, e := range heap {
@@ -221,7 +208,7 @@ func (r *ranker) flush() error {
 				r.keyLens = append(r.keyLens, uint32(len(groupKey))+uint32(e.orderLen))
 			}
 			if len(r.keyLens) >= column.BatchRows || i+1 == len(groups) {
-				if err := r.buffer.add(r.keyLens, [][]string{r.keyColumn, r.rowColumn}); err != nil {
+				if err := r.buffer.addSized(r.keyLens, [][]string{r.keyColumn, r.rowColumn}); err != nil {
 					return err
 				}
 				r.keyColumn, r.rowColumn, r.keyLens = r.keyColumn[:0], r.rowColumn[:0], r.keyLens[:0]
@@ -236,8 +223,7 @@ func (r *ranker) flush() error {
 }
 
 func (r *ranker) finish(failed bool) ([]spill.Run, error) {
-	defer r.region.Free()
-	return r.table.finish(r.buffer, failed)
+	return r.buffer.finish(failed, r.table.empty)
 }
 
 // valuePieces appends what the rows have as their records' values.

@@ -61,7 +61,7 @@ func (k *keyer) addRecords(records []string) error {
 	default:
 		k.pieces = append(k.pieces, records)
 	}
-	return k.buffer.add(k.keyLens, k.pieces)
+	return k.buffer.addSized(k.keyLens, k.pieces)
 }
 
 // countPlain is the number of records that can be printed from their keys.

@@ -7,7 +7,6 @@ import (
 
 	"mrx/internal/base/word"
 	"mrx/internal/lang/expr"
-	"mrx/internal/value/column"
 )
 
 // thresholdMemory is about what a key's threshold takes, besides the key.
@@ -46,11 +45,7 @@ func (t *threshold) admits(priority uint64, wanted int64) bool {
 
 func newSampler(m *mapper) (*sampler, error) {
 	k, err := newKeyer(m)
-	s := &sampler{keyer: k, groups: newGroupKeys(m.side, m.side.Key), thresholds: map[string]*threshold{}, room: int(m.Share.Longest)}
-	for range m.side.Types {
-		s.rows.Columns = append(s.rows.Columns, new(column.Vector))
-	}
-	return s, err
+	return &sampler{keyer: k, groups: newGroupKeys(m.side, m.side.Key), thresholds: map[string]*threshold{}, room: int(m.Share.Longest)}, err
 }
 
 func (s *sampler) add(rows *expr.Rows) error {
@@ -74,11 +69,7 @@ func (s *sampler) add(rows *expr.Rows) error {
 	if len(s.kept) == 0 {
 		return nil
 	}
-	s.rows.Len = len(s.kept)
-	for i, v := range s.rows.Columns {
-		v.Gather(rows.Columns[i], s.kept)
-	}
-	order := s.rows.Columns[s.side.Order[0]].Text
+	order := gatherRows(&s.rows, rows, s.kept, nil).Columns[s.side.Order[0]].Text
 	for row := range order {
 		order[row] = word.String(s.priorities[8*row:][:8])
 	}

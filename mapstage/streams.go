@@ -29,7 +29,7 @@ type stream struct {
 	// Records on their way to the buffer:
 	groupKeys, sections, keys, values []string
 	arena                             column.Arena
-	joiner                            concatenator
+	joiner                            column.Concatenator
 }
 
 // add takes the values of rows, whose groups are nil if they are not in the
@@ -84,13 +84,13 @@ func (s *stream) store(groupKeys, keys []string, value ...[]string) error {
 	if keys != nil {
 		s.pieces = append(s.pieces, keys)
 	}
-	s.keyLens = sumLengths(s.keyLens, len(groupKeys), s.pieces)
+	inKey := len(s.pieces)
 	for _, piece := range value {
 		if piece != nil {
 			s.pieces = append(s.pieces, piece)
 		}
 	}
-	return s.buffer.add(s.keyLens, s.pieces)
+	return s.buffer.add(len(groupKeys), s.pieces, inKey)
 }
 
 // flush moves the collected values to the buffer.
@@ -118,7 +118,7 @@ func (s *stream) flush() error {
 			}
 		}
 		begin()
-		for i, joined := range s.joiner.join(key, len(groups)) {
+		for i, joined := range s.joiner.Join(key, len(groups)) {
 			groupKey = joined
 			s.packer.Group(s.collector, groups[i], emit)
 		}

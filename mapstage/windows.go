@@ -1,7 +1,6 @@
 package mapstage
 
 import (
-	"mrx/internal/base/memory"
 	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
@@ -15,7 +14,6 @@ type windowKeyer struct {
 	*mapper
 	buffer *buffer
 	totals *combiner // which shares the buffer; nil if there are none
-	region *memory.Region
 	keys   *groupKeys
 	// For each window, one of these encodes its argument:
 	states []agg.Combiner
@@ -23,20 +21,20 @@ type windowKeyer struct {
 
 	values   rowcode.Encoder
 	pieces   [][]string
-	keyLens  []uint32
 	sections []string
 	vectors  []*column.Vector
 }
 
-func newWindowKeyer(m *mapper) (_ *windowKeyer, err error) {
+func newWindowKeyer(m *mapper) (*windowKeyer, error) {
 	windows := m.Stage.Windows
 	k := &windowKeyer{mapper: m, keys: newGroupKeys(m.side, m.side.Key), states: make([]agg.Combiner, len(windows)), codes: make([]rowcode.Encoder, len(windows))}
-	if k.region, err = memory.NewRegion(256 * len(windows)); err != nil {
+	region, err := m.newRegion(256 * len(windows))
+	if err != nil {
 		return nil, err
 	}
 	for i, w := range windows {
 		if w.Kind == plan.Running || w.Kind == plan.Moving {
-			k.states[i] = w.Reducer.NewCombiner(k.region, 0)
+			k.states[i] = w.Reducer.NewCombiner(region, 0)
 		}
 	}
 	if len(m.Stage.Reducers) == 0 {
@@ -44,11 +42,7 @@ func newWindowKeyer(m *mapper) (_ *windowKeyer, err error) {
 	} else if k.totals, err = newCombiner(m); err == nil {
 		k.buffer = k.totals.buffer
 	}
-	if err != nil {
-		k.region.Free()
-		return nil, err
-	}
-	return k, nil
+	return k, err
 }
 
 func (k *windowKeyer) add(rows *expr.Rows) error {
@@ -60,10 +54,8 @@ func (k *windowKeyer) add(rows *expr.Rows) error {
 		k.sections = repeat(k.sections, oneByte(plan.RowSection), rows.Len)
 		k.pieces = append(k.pieces, k.sections)
 	}
-	for _, at := range k.side.Order {
-		k.pieces = append(k.pieces, rows.Columns[at].Text)
-	}
-	k.keyLens = sumLengths(k.keyLens, rows.Len, k.pieces)
+	k.pieces = appendOrder(k.pieces, rows, k.side)
+	inKey := len(k.pieces)
 	for i := range k.Stage.Windows {
 		switch w := &k.Stage.Windows[i]; w.Kind {
 		case plan.Lag, plan.Lead:
@@ -81,13 +73,12 @@ func (k *windowKeyer) add(rows *expr.Rows) error {
 		k.sections = repeat(k.sections, "", rows.Len)
 		k.pieces = append(k.pieces, k.sections)
 	}
-	return k.buffer.add(k.keyLens, k.pieces)
+	return k.buffer.add(rows.Len, k.pieces, inKey)
 }
 
 func (k *windowKeyer) finish(failed bool) ([]spill.Run, error) {
-	defer k.region.Free()
 	if k.totals != nil {
 		return k.totals.finish(failed)
 	}
-	return k.buffer.finish(failed)
+	return k.buffer.finish(failed, nil)
 }

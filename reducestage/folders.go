@@ -22,7 +22,7 @@ type folderWriter struct {
 
 func (t *Task) writeFolders(ctx context.Context, sources []merge.Source, run emit.Run, result *Result) (err error) {
 	w := &folderWriter{Task: t, run: chunkedRun{Run: run}, rows: newSelector(t.Stage, nil)}
-	if result.Records, err = t.each(ctx, sources, w.add); err == nil {
+	if result.Records, err = t.mergeInto(ctx, sources, w); err == nil {
 		err = w.endFolder()
 	}
 	result.Rows = w.done

@@ -6,7 +6,6 @@ import (
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
 	"mrx/internal/value/rowcode"
-	"mrx/internal/value/timestamp"
 	"mrx/merge"
 	"mrx/reducestage/emit"
 	"mrx/spill"
@@ -211,11 +210,9 @@ func (j *joiner) copyKey(to, from *column.Vector, row int) {
 		return
 	case !from.Type.Numeric():
 		to.Text[row], to.Tags[row] = from.Text[row], from.Tag(row)
-	case from.Num[row].Missing():
-	case from.Type == column.Time:
-		to.Text[row], to.Tags[row] = string(timestamp.Append(nil, from.Num[row], j.Plan.Style.Zone)), column.String
 	default:
-		to.Text[row], to.Tags[row] = from.Num[row].String(), column.TagOfNumber(from.Num[row])
+		text, tag := from.AppendPrinted(nil, row, j.Plan.Style.Zone)
+		to.Text[row], to.Tags[row] = word.String(text), tag
 	}
 	if to.Type != column.Mixed && to.Tags[row] == column.Literal {
 		to.Tags[row] = column.String // a table's column holds only text

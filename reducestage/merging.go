@@ -15,8 +15,8 @@ import (
 // errUnreadable is a fault in reading records that lie in a mapped input.
 var errUnreadable = errors.New("an input was cut short or became unreadable while the job ran")
 
-// withMerger runs the whole of a merge, whose records may lie in a mapped input.
-func withMerger(sources []merge.Source, run func(*merge.Merger) (int64, error)) (count int64, err error) {
+// mergeInto hands the merged records to r, and counts them. They may lie in a mapped input.
+func (t *Task) mergeInto(ctx context.Context, sources []merge.Source, r recordSink) (count int64, err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if memory.Faulted(recover()) {
@@ -27,19 +27,24 @@ func withMerger(sources []merge.Source, run func(*merge.Merger) (int64, error)) 
 	if err != nil {
 		return 0, err
 	}
-	return run(merger)
-}
-
-// mergeInto hands the merged records to a reducer, and counts them.
-func (t *Task) mergeInto(ctx context.Context, sources []merge.Source, r reducer) (int64, error) {
-	return withMerger(sources, func(merger *merge.Merger) (int64, error) {
-		if s, selects := r.(*selector); selects {
-			if words, only := merger.Words(s.integers); only {
-				return t.printIntegers(ctx, words, s.integers, s.emitter)
-			}
+	if s, selects := r.(*selector); selects {
+		if words, only := merger.Words(s.integers); only {
+			return t.printIntegers(ctx, words, s.integers, s.emitter)
 		}
-		return t.drain(ctx, merger, r.add)
-	})
+	}
+	for ctx.Err() == nil {
+		records, err := merger.Next()
+		if len(records) == 0 {
+			return count, err
+		}
+		memory.ExpectRecord(len(records[len(records)-1].Data))
+		count += int64(len(records))
+		t.Done.Add(int64(len(records)))
+		if err := r.add(records); err != nil {
+			return count, err
+		}
+	}
+	return count, context.Cause(ctx)
 }
 
 // printIntegers writes the plain lines of a sort -n, and counts them.
@@ -57,27 +62,6 @@ func (t *Task) printIntegers(ctx context.Context, merger *merge.WordMerger, code
 			if err := emitter.Text(text, len(some)); err != nil {
 				return count, err
 			}
-		}
-	}
-	return count, context.Cause(ctx)
-}
-
-// each hands the merged records to visit, and counts them.
-func (t *Task) each(ctx context.Context, sources []merge.Source, visit func([]merge.Record) error) (int64, error) {
-	return withMerger(sources, func(merger *merge.Merger) (int64, error) { return t.drain(ctx, merger, visit) })
-}
-
-func (t *Task) drain(ctx context.Context, merger *merge.Merger, visit func([]merge.Record) error) (count int64, _ error) {
-	for ctx.Err() == nil {
-		records, err := merger.Next()
-		if len(records) == 0 {
-			return count, err
-		}
-		memory.ExpectRecord(len(records[len(records)-1].Data))
-		count += int64(len(records))
-		t.Done.Add(int64(len(records)))
-		if err := visit(records); err != nil {
-			return count, err
 		}
 	}
 	return count, context.Cause(ctx)

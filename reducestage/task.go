@@ -45,10 +45,14 @@ type Result struct {
 	command.Report
 }
 
+// recordSink takes merged records, which are valid only during the call.
+type recordSink interface {
+	add(records []merge.Record) error
+}
+
 // reducer makes rows of merged records.
 type reducer interface {
-	// add takes records that are valid only during the call.
-	add(records []merge.Record) error
+	recordSink
 	finish() error
 	release()
 }
@@ -119,16 +123,21 @@ func (t *Task) newReducer(emitter *emit.Emitter, result *Result) (reducer, error
 // Compact merges sources into one sorted run, for a stage that has too many.
 func (t *Task) Compact(ctx context.Context, sources []merge.Source) (result Result, err error) {
 	w := t.Store.NewWriter(spill.Options{BlockSize: spill.RecordBlock, Sorted: true, Keep: t.Keep})
-	result.Records, err = t.each(ctx, sources, func(records []merge.Record) error {
-		for _, r := range records {
-			w.AppendPair(r.Data, int(r.KeyLen))
-		}
-		return w.Err()
-	})
+	result.Records, err = t.mergeInto(ctx, sources, runSink{w})
 	if err != nil {
 		w.Discard()
 		return result, err
 	}
 	result.Run, err = w.Close()
 	return result, err
+}
+
+// runSink writes records as they are.
+type runSink struct{ *spill.Writer }
+
+func (w runSink) add(records []merge.Record) error {
+	for _, r := range records {
+		w.AppendPair(r.Data, int(r.KeyLen))
+	}
+	return w.Err()
 }

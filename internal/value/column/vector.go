@@ -5,8 +5,10 @@ package column
 
 import (
 	"slices"
+	"time"
 
 	"mrx/internal/value/decimal"
+	"mrx/internal/value/timestamp"
 )
 
 // Type says how a Vector is stored, compared and printed.
@@ -75,6 +77,28 @@ func (v *Vector) Tag(row int) Tag {
 		return String
 	}
 	return v.Tags[row]
+}
+
+// IsEmpty reports whether a row is a missing number, empty text or JSON's null. Markers such as NA are text like any other.
+func (v *Vector) IsEmpty(row int) bool {
+	if v.Type.Numeric() {
+		return v.Num[row].Missing()
+	}
+	s := v.Text[row]
+	return s == "" || s == "null" && v.Tag(row) == Literal
+}
+
+// AppendPrinted appends a value as it is printed, a time in zone, and returns its tag as text.
+func (v *Vector) AppendPrinted(dst []byte, row int, zone *time.Location) ([]byte, Tag) {
+	switch {
+	case !v.Type.Numeric():
+		return append(dst, v.Text[row]...), v.Tag(row)
+	case v.Num[row].Missing():
+		return dst, Absent
+	case v.Type == Time:
+		return timestamp.Append(dst, v.Num[row], zone), String
+	}
+	return v.Num[row].Append(dst), TagOfNumber(v.Num[row])
 }
 
 // HasValue reports whether any row of a vector that has some is not Absent.

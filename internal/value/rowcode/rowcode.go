@@ -48,55 +48,34 @@ func Skip(row string, t column.Type) (rest string) {
 // Encoder encodes whole batches.
 type Encoder struct {
 	buffer []byte
-	rows   []string
+	heads  []string
+	pieces [][]string
+	joiner column.Concatenator
 }
 
 // Rows returns the first n rows of cols, each as its values one after another.
 // They are valid until the next call.
 func (e *Encoder) Rows(cols []*column.Vector, n int) []string {
-	// Rows that outgrow this estimate leave the earlier ones valid in the old buffer.
-	size := 9 * (n*len(cols) + 1)
-	for _, v := range cols {
-		if !v.Type.Numeric() {
-			for _, s := range v.Text[:n] {
-				size += len(s)
-			}
-		}
-	}
-	buffer := e.buffer[:0]
-	if size > cap(buffer) {
-		buffer = make([]byte, 0, size+min(size/4, 64<<10))
-	}
-	e.rows = column.Resize(e.rows, n)
-	for row := range e.rows {
-		start := len(buffer)
-		for _, v := range cols {
-			buffer = Append(buffer, v, row)
-		}
-		e.rows[row] = word.String(buffer[start:])
-	}
-	e.buffer = buffer
-	return e.rows
+	e.pieces = e.Pieces(e.pieces[:0], cols, n)
+	return e.joiner.Join(e.pieces, n)
 }
 
 // Pieces appends columns of text that, joined row by row, are what Rows gives.
 // They are valid until the next call.
 func (e *Encoder) Pieces(pieces [][]string, cols []*column.Vector, n int) [][]string {
-	e.rows = column.Resize(e.rows, n*len(cols))
+	e.heads = column.Resize(e.heads, n*len(cols))
 	buffer := e.buffer[:0]
 	for i, v := range cols {
-		heads := e.rows[i*n:][:n]
+		heads := e.heads[i*n:][:n]
 		if v.Type.Numeric() {
 			for row, n := range v.Num[:n] {
 				start := len(buffer)
 				buffer = n.AppendEncoded(buffer)
 				heads[row] = word.String(buffer[start:])
 			}
+			pieces = append(pieces, heads)
 		} else {
-			buffer = appendHeads(buffer, heads, v)
-		}
-		if pieces = append(pieces, heads); !v.Type.Numeric() {
-			pieces = append(pieces, v.Text)
+			buffer, pieces = appendHeads(buffer, heads, v), append(pieces, heads, v.Text)
 		}
 	}
 	e.buffer = buffer

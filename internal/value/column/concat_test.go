@@ -1,4 +1,4 @@
-package mapstage
+package column
 
 import (
 	"math/rand/v2"
@@ -11,7 +11,7 @@ import (
 
 func TestJoinAgainstConcatenation(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
-	var j concatenator
+	var j Concatenator
 	for range 200 {
 		n, pieces := r.IntN(40), make([][]string, r.IntN(5))
 		want := make([]string, n)
@@ -26,7 +26,7 @@ func TestJoinAgainstConcatenation(t *testing.T) {
 				want[row] += piece
 			}
 		}
-		if got := j.join(pieces, n); !slices.Equal(got, want) {
+		if got := j.Join(pieces, n); !slices.Equal(got, want) {
 			t.Fatalf("got %.40q, want %.40q", got, want)
 		}
 	}
