@@ -16,7 +16,8 @@ func (q *Query) Plan(inputs []job.Input) (*Plan, error) {
 	return p, classify(err)
 }
 
-func (q *Query) build(inputs []job.Input) (*Plan, error) {
+func (q *Query) build(inputs []job.Input) (_ *Plan, err error) {
+	defer catch(&err)
 	j := q.Job
 	b := &builder{Plan: &Plan{Job: j, Inputs: inputs, query: q, calendar: j.Calendar()}}
 	b.calendar.Start, b.Style.Zone = b.first().LogStart.Loosely(), b.calendar.Zone
@@ -24,37 +25,30 @@ func (q *Query) build(inputs []job.Input) (*Plan, error) {
 		b.markers = decimal.NewMarkers(j.Missing)
 	}
 	b.side = b.readInput(0)
-	var err error
 	switch {
 	case j.Index != nil:
-		return b.Plan, b.index()
+		b.index()
+		return b.Plan, nil
 	case j.Describe:
-		err = b.describe()
+		b.describe()
 	case j.Join != nil:
-		err = b.shuffleJoin(q.join, false)
+		b.shuffleJoin(q.join, false)
 	case j.Streaming != nil:
 		b.streaming(*j.Streaming)
 	case j.Sort != nil:
-		err = b.sort(*j.Sort)
+		b.sort(*j.Sort)
 	}
-	for i := 0; i < len(q.steps) && err == nil; i++ {
-		err = b.step(i)
+	for i := range q.steps {
+		b.step(i)
 	}
-	if err == nil {
-		err = b.finish()
-	}
-	if err != nil {
-		return nil, err
-	}
+	b.finish()
 	b.requireUnicode()
-	for i := 0; j.KeepRejects && i < len(b.Stages); i++ {
-		if err := b.Stages[i].Sides[0].Source().Input.carryLine(); err != nil {
-			return nil, err
+	if j.KeepRejects {
+		for _, stage := range b.Stages {
+			stage.Sides[0].Source().Input.carryLine()
 		}
 	}
-	if err := b.measure(); err != nil {
-		return nil, err
-	}
+	b.measure()
 	return b.Plan, nil
 }
 
@@ -168,41 +162,32 @@ func (b *builder) openNamed(types []column.Type) {
 }
 
 // pass ends the open side with a Map or Sort stage that passes the result on.
-func (b *builder) pass(shape Shape) (*Stage, error) {
+func (b *builder) pass(shape Shape) *Stage {
 	side, stage := b.side, b.newStage(shape)
 	if b.columns == nil {
 		in := &Input{layout: side.Input.layout, from: side, edit: b.edit}
 		in.layout.Names, b.edit = b.edit.names(side.Input), nil
 		b.open(in)
-		return stage, nil
+		return stage
 	}
 	for _, c := range b.columns {
-		at, err := side.add(expr.Output{Expr: c.node})
-		if err != nil {
-			return nil, err
-		}
-		side.Values = append(side.Values, at)
+		side.addValue(c.node)
 	}
 	b.openNamed(side.typesOf(side.Values))
-	return stage, nil
+	return stage
 }
 
 // sortBy ends the open side with a stage that orders the result by a number.
-func (b *builder) sortBy(number *expr.Node) (err error) {
-	if b.side.Order, err = b.side.addAll([]expr.Item{{Expr: number}}, expr.AsOrder); err != nil {
-		return err
-	}
-	_, err = b.pass(Sort)
-	return err
+func (b *builder) sortBy(number *expr.Node) {
+	b.side.Order = b.side.addAll([]expr.Item{{Expr: number}}, expr.AsOrder)
+	b.pass(Sort)
 }
 
 // settle ends the open side with a Map stage, unless the side only passes the last stage's result on.
-func (b *builder) settle() error {
-	if b.idle {
-		return nil
+func (b *builder) settle() {
+	if !b.idle {
+		b.pass(Map)
 	}
-	_, err := b.pass(Map)
-	return err
 }
 
 // carry passes an output of the last stage's side on as an unnamed column.
@@ -213,23 +198,39 @@ func (b *builder) carry(at int) *expr.Node {
 }
 
 // ordinal gives a side its output of numbers in input order.
-func (s *Side) ordinal() (_ int, err error) {
-	s.Ordinal, err = s.add(expr.Output{Expr: &expr.Node{Op: expr.OpNumber, Number: decimal.Int(0)}})
-	return s.Ordinal, err
+func (s *Side) ordinal() int {
+	s.Ordinal = s.addExpr(&expr.Node{Op: expr.OpNumber, Number: decimal.Int(0)})
+	return s.Ordinal
 }
 
 // rewrite returns n with each outermost part for which replace gives a node replaced.
-func rewrite(n *expr.Node, replace func(*expr.Node) (*expr.Node, error)) (*expr.Node, error) {
-	if replaced, err := replace(n); replaced != nil || err != nil {
-		return replaced, err
+func rewrite(n *expr.Node, replace func(*expr.Node) *expr.Node) *expr.Node {
+	if replaced := replace(n); replaced != nil {
+		return replaced
 	}
 	changed := *n
 	changed.Args = make([]*expr.Node, len(n.Args))
 	for i, arg := range n.Args {
-		var err error
-		if changed.Args[i], err = rewrite(arg, replace); err != nil {
-			return nil, err
-		}
+		changed.Args[i] = rewrite(arg, replace)
 	}
-	return &changed, nil
+	return &changed
 }
+
+// rewriteAll returns a copy of items with each expression rewritten.
+func rewriteAll(items []expr.Item, replace func(*expr.Node) *expr.Node) []expr.Item {
+	items = slices.Clone(items)
+	for i := range items {
+		items[i].Expr = rewrite(items[i].Expr, replace)
+	}
+	return items
+}
+
+// callAt returns a call that has n's text, so that a message points at what the user wrote.
+func callAt(n *expr.Node, name string, args ...*expr.Node) *expr.Node {
+	call := *n
+	call.Op, call.Func, call.Args = expr.OpCall, name, args
+	return &call
+}
+
+// asText is n, whatever its type, as text.
+func asText(n *expr.Node) *expr.Node { return callAt(n, "concat", n, &expr.Node{Op: expr.OpString}) }

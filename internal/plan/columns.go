@@ -20,9 +20,9 @@ func isStar(item expr.Item) bool { return item.Expr.Op == expr.OpStar }
 
 // expand gives a step the columns of its --map: `*` written out, and the names
 // of earlier items replaced by what they stand for.
-func (b *builder) expand(s step) (_ step, err error) {
+func (b *builder) expand(s step) step {
 	if s.values == nil {
-		return s, nil
+		return s
 	}
 	in, star := b.side.Input, slices.IndexFunc(s.values, isStar)
 	for _, item := range s.values {
@@ -30,9 +30,7 @@ func (b *builder) expand(s step) (_ step, err error) {
 			continue
 		}
 		c := in.resultColumn(item)
-		if c.node, err = in.withEarlier(c.node, s.columns); err != nil {
-			return s, err
-		}
+		c.node = in.withEarlier(c.node, s.columns)
 		s.columns = append(s.columns, c)
 	}
 	switch {
@@ -40,21 +38,19 @@ func (b *builder) expand(s step) (_ step, err error) {
 	case b.holdsObjects() && s.reduce == nil && !s.RunsCommands():
 		s.star = &jsonStar{star}
 	default:
-		if s.columns, err = b.withAllColumns(s.columns, star); err != nil {
-			return s, err
-		}
+		s.columns = b.withAllColumns(s.columns, star)
 	}
 	s.values = make([]expr.Item, len(s.columns))
 	for i, c := range s.columns {
 		s.values[i] = expr.Item{Name: c.alias, Expr: c.node}
 	}
-	return s, nil
+	return s
 }
 
 // withEarlier replaces in n the names of earlier items, unless the input has such columns.
-func (in *Input) withEarlier(n *expr.Node, earlier []resultColumn) (*expr.Node, error) {
+func (in *Input) withEarlier(n *expr.Node, earlier []resultColumn) *expr.Node {
 	replaced := false
-	whole, _ := rewrite(n, func(part *expr.Node) (*expr.Node, error) {
+	whole := rewrite(n, func(part *expr.Node) *expr.Node {
 		name := part.Field.Name
 		for _, c := range slices.Backward(earlier) {
 			path, starts := cutPath(name, c.alias)
@@ -63,19 +59,19 @@ func (in *Input) withEarlier(n *expr.Node, earlier []resultColumn) (*expr.Node, 
 			}
 			replaced = true
 			if path == "" {
-				return c.node, nil
+				return c.node
 			}
-			return pathIn(part, c.node, path), nil
+			return pathIn(part, c.node, path)
 		}
-		return nil, nil
+		return nil
 	})
 	if !replaced {
-		return n, nil
+		return n
 	}
 	if countTerms(whole, mostTerms) > mostTerms {
-		return nil, n.Errorf("with the items that it uses, this one has more than %d terms; put `then` between some of them", mostTerms)
+		reject(n, "with the items that it uses, this one has more than %d terms; put `then` between some of them", mostTerms)
 	}
-	return whole, nil
+	return whole
 }
 
 // cutPath reports whether name is outer or a path into it, and returns that path.
@@ -86,9 +82,9 @@ func cutPath(name, outer string) (path string, starts bool) {
 
 // pathIn returns json(value, path), for messages in the place of n.
 func pathIn(n, value *expr.Node, path string) *expr.Node {
-	call := *n
-	call.Op, call.Func, call.Field, call.Args = expr.OpCall, "json", column.Field{}, []*expr.Node{value, {Op: expr.OpString, Value: path}}
-	return &call
+	call := callAt(n, "json", value, &expr.Node{Op: expr.OpString, Value: path})
+	call.Field = column.Field{}
+	return call
 }
 
 // countTerms counts a shared part each time that it is used. It stops soon after most.
@@ -101,32 +97,24 @@ func countTerms(n *expr.Node, most int) int {
 }
 
 // allColumns lists the columns of whole records, or of the stage before.
-func (b *builder) allColumns(byBlanks bool) ([]resultColumn, error) {
+func (b *builder) allColumns(byBlanks bool) (all []resultColumn) {
 	in := b.side.Input
-	if err := b.admitColumns(in.spreadWidth()); err != nil {
-		return nil, err
-	}
-	var all []resultColumn
+	b.admitColumns(in.spreadWidth())
 	for _, item := range in.spread(byBlanks) {
 		all = append(all, in.resultColumn(item))
 	}
-	return all, nil
+	return all
 }
 
 // withAllColumns puts every column of the input among the items, at star. An
 // item that is named as a column takes its place, and a column that is an item moves there.
-func (b *builder) withAllColumns(items []resultColumn, star int) ([]resultColumn, error) {
-	all, err := b.allColumns(false)
-	if err != nil {
-		return nil, err
-	}
-	var ends [2][]resultColumn // before and after
+func (b *builder) withAllColumns(items []resultColumn, star int) []resultColumn {
+	all := b.allColumns(false)
+	var before, after []resultColumn
 	for i, item := range items {
 		at := slices.IndexFunc(all, func(c resultColumn) bool { return c.name == item.name })
 		if at != None && !item.unnamed {
-			if err := b.discard(all[at]); err != nil {
-				return nil, err
-			}
+			b.discard(all[at].node)
 			if item.alias != "" {
 				all[at] = item
 				continue
@@ -134,88 +122,71 @@ func (b *builder) withAllColumns(items []resultColumn, star int) ([]resultColumn
 			all = slices.Delete(all, at, at+1)
 		}
 		if i < star {
-			ends[0] = append(ends[0], item)
+			before = append(before, item)
 		} else {
-			ends[1] = append(ends[1], item)
+			after = append(after, item)
 		}
 	}
-	return slices.Concat(ends[0], all, ends[1]), nil
+	return slices.Concat(before, all, after)
 }
 
 // discard computes a column that the result leaves out. It must still exist, may
 // turn a record into many, and counts as read where all of a record must be.
-func (b *builder) discard(c resultColumn) error {
-	_, err := b.side.add(expr.Output{Expr: c.node})
-	return err
-}
+func (b *builder) discard(n *expr.Node) { b.side.addExpr(n) }
 
 // reshape plans a step's --drop and --rename.
-func (b *builder) reshape(s step) (err error) {
+func (b *builder) reshape(s step) {
 	if s.drop == nil && s.rename == nil {
-		return nil
+		return
 	}
 	if b.holdsObjects() {
-		return b.reshapeObjects(s)
+		b.reshapeObjects(s)
+		return
 	}
 	if b.columns == nil {
 		byBlanks := slices.ContainsFunc(slices.Concat(s.drop, s.rename), func(item expr.Item) bool { return item.Expr.Field.Kind == column.Position })
-		if b.columns, err = b.allColumns(byBlanks); err != nil {
-			return err
-		}
-		b.idle = false
+		b.columns, b.idle = b.allColumns(byBlanks), false
 	}
-	dropped, err := placesOf("--drop", s.drop, b.columns)
-	if err != nil {
-		return err
-	}
-	renamed, err := placesOf("--rename", s.rename, b.columns)
-	if err != nil {
-		return err
-	}
+	dropped, renamed := placesOf("--drop", s.drop, b.columns), placesOf("--rename", s.rename, b.columns)
 	for i, at := range renamed {
 		if slices.Contains(dropped, at) || slices.Index(renamed, at) < i {
-			return fmt.Errorf("--rename: %s is already dropped or renamed", s.rename[i].Expr.Text)
+			failf("--rename: %s is already dropped or renamed", s.rename[i].Expr.Text)
 		}
 		b.columns[at].name, b.columns[at].unnamed = s.rename[i].Name, false
 		if in := b.side.Input; b.idle {
 			in.names[at], in.made[at] = s.rename[i].Name, false
 		}
 	}
-	if err := b.drop(dropped); err != nil {
-		return err
-	}
+	b.drop(dropped)
+	names := namesOf(b.columns)
 	for _, item := range s.rename {
-		isNew := func(c resultColumn) bool { return c.name == item.Name }
-		if slices.ContainsFunc(b.columns[slices.IndexFunc(b.columns, isNew)+1:], isNew) {
-			return errNameTaken(item.Name)
-		}
+		checkRenamed(names, item.Name)
 	}
-	return nil
 }
 
-func errNameTaken(name string) error {
-	return fmt.Errorf("--rename: the result already has a column %s; --drop that, or choose another name", hint.Value(name))
+// checkRenamed refuses a new name that stands twice among names.
+func checkRenamed(names []string, name string) {
+	if slices.Contains(names[slices.Index(names, name)+1:], name) {
+		failf("--rename: the result already has a column %s; --drop that, or choose another name", hint.Value(name))
+	}
 }
 
-func (b *builder) drop(places []int) error {
+func (b *builder) drop(places []int) {
 	slices.Sort(places)
 	for _, at := range slices.Backward(slices.Compact(places)) {
-		if err := b.discard(b.columns[at]); err != nil {
-			return err
-		}
+		b.discard(b.columns[at].node)
 		if at < b.Style.Keys {
 			b.Style.Keys--
 		}
 		b.columns, b.idle = slices.Delete(b.columns, at, at+1), false
 	}
 	if len(b.columns) == 0 && len(places) > 0 {
-		return errors.New("--drop leaves no column")
+		failf("--drop leaves no column")
 	}
-	return nil
 }
 
 // placesOf finds the columns that a flag names.
-func placesOf(flag string, items []expr.Item, columns []resultColumn) (places []int, _ error) {
+func placesOf(flag string, items []expr.Item, columns []resultColumn) (places []int) {
 	names := namesOf(columns)
 	for _, item := range items {
 		f := item.Expr.Field
@@ -223,14 +194,14 @@ func placesOf(flag string, items []expr.Item, columns []resultColumn) (places []
 		if f.Kind == column.Name {
 			var err error
 			if at, err = format.FindName(names, f.Name); err != nil {
-				return nil, fmt.Errorf("%s: %w", flag, err)
+				failf("%s: %w", flag, err)
 			}
 		} else if !exists {
-			return nil, fmt.Errorf("%s: there is no %s; the result has only these columns: %s", flag, item.Expr.Text, strings.Join(names, ", "))
+			failf("%s: there is no %s; the result has only these columns: %s", flag, item.Expr.Text, strings.Join(names, ", "))
 		}
 		places = append(places, at)
 	}
-	return places, nil
+	return places
 }
 
 // parseNames reads the list of --drop or --rename. Since it holds no
@@ -270,37 +241,36 @@ func (p *parser) parseReshaping(s *step) {
 			p.fail(fmt.Errorf("--rename: %s gives no new name; write --rename 'new = old'", hint.Value(item.Expr.Text)))
 		}
 	}
-	for i := 0; i < len(s.order) && s.rename != nil; i++ {
-		s.order[i].Expr, _ = rewrite(s.order[i].Expr, func(n *expr.Node) (*expr.Node, error) {
+	if s.rename != nil {
+		s.order = rewriteAll(s.order, func(n *expr.Node) *expr.Node {
 			if at := slices.IndexFunc(s.rename, func(r expr.Item) bool { return r.Name == n.Field.Name }); at != None && n.Field.Name != "" {
-				return s.rename[at].Expr, nil
+				return s.rename[at].Expr
 			}
-			return nil, nil
+			return nil
 		})
 	}
 }
 
 // passCells ends the job with a stage that passes a table's own columns on as one
 // text, if the result starts with all of them and is in the table's format.
-func (b *builder) passCells() error {
+func (b *builder) passCells() {
 	side, first := b.side, b.first()
 	if side.From.Input != 0 || !side.Input.Complete || !first.Format.Delimited() || first.Irregular() || first.SpaceAfterSep ||
 		len(first.Sep) > 1 || b.Job.Reading.Union || !b.keepsRecords() {
-		return nil
+		return
 	}
 	all := side.Input.columns(false)
 	isOwn := func(item expr.Item, c resultColumn) bool {
 		return c.node.Op == expr.OpField && c.node.Field == item.Expr.Field
 	}
 	if len(all) == 0 || len(all) != first.Width || len(b.columns) < len(all) || !slices.EqualFunc(all, b.columns[:len(all)], isOwn) {
-		return nil
+		return
 	}
 	items := []expr.Item{{Expr: expr.FieldNode(column.Field{Kind: column.Cells})}}
 	for _, c := range b.columns[len(all):] {
 		items = append(items, expr.Item{Expr: c.node})
 	}
-	values, err := side.addAll(items, expr.AsIs)
-	side.Values, side.Input.Complete, b.Style.Formatted, b.idle = values, false, true, true
+	side.Values = side.addAll(items, expr.AsIs)
+	side.Input.Complete, b.Style.Formatted, b.idle = false, true, true
 	b.newStage(Map)
-	return err
 }

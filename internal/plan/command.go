@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"mrx/internal/command"
@@ -117,14 +116,11 @@ func checkCommands(s step) error {
 
 // commands plans a step's commands, and returns what is left of it to do with their lines.
 // last says that no step follows.
-func (b *builder) commands(s step, last bool) (_ step, err error) {
+func (b *builder) commands(s step, last bool) step {
 	if b.columns == nil && b.side.Input.source().joined != nil {
 		// A joined row has no text of its own, until its columns are written out.
 		b.setColumns(b.side.Input, b.side.Input.spread(false))
-		b.idle = false
-		if err := b.settle(); err != nil {
-			return s, err
-		}
+		b.pass(Map)
 	}
 	cut := job.Cut{Separator: "\t", Fields: max(1, len(s.key)), Keep: true}
 	piping := &Piping{Cut: cut, Pipeline: job.Pipeline{
@@ -136,9 +132,7 @@ func (b *builder) commands(s step, last bool) (_ step, err error) {
 		if b.columns != nil {
 			record = lineNode()
 		}
-		if b.side.Values, err = b.side.addAll([]expr.Item{{Expr: record}}, expr.AsIs); err != nil {
-			return s, err
-		}
+		b.side.Values = []int{b.side.addExpr(record)}
 		// Expressions over the command's lines need a stage of their own.
 		if !sorts || s.key != nil || s.sortValues != nil {
 			b.pipe(Map, &Piping{Pipeline: job.Pipeline{Map: piping.Map}})
@@ -146,16 +140,16 @@ func (b *builder) commands(s step, last bool) (_ step, err error) {
 		}
 	}
 	if sorts {
-		if piping.Map == nil {
-			err = b.makeLines(piping, s)
+		if s.reduce != nil && len(s.key) > 1 {
+			failf("--combine-cmd with --reduce takes one --key; join several with concat")
 		}
-		if err == nil && last && piping.Reduce != nil && s.order == nil && b.keepsLines() {
-			err = b.partitionLines(piping, s)
+		if piping.Map == nil {
+			b.makeLines(piping, s)
+		}
+		if last && piping.Reduce != nil && s.order == nil && b.keepsLines() {
+			b.partitionLines(piping, s)
 		}
 		b.pipe(Sort, piping)
-		if s.reduce != nil && len(s.key) > 1 {
-			err = errors.New("--combine-cmd with --reduce takes one --key; join several with concat")
-		}
 		s.key, s.values, s.columns, s.sortValues = nil, nil, nil, nil
 	}
 	if s.key == nil && (s.reduce != nil || s.sortValues != nil || s.PerKey != job.NoLimit) {
@@ -164,29 +158,26 @@ func (b *builder) commands(s step, last bool) (_ step, err error) {
 	if s.reduce != nil {
 		s.values = []expr.Item{{Expr: nameNode(ValueName)}}
 	}
-	return s, err
+	return s
 }
 
 // makeLines has the open side compute the lines that a map command would write.
-func (b *builder) makeLines(piping *Piping, s step) (err error) {
+func (b *builder) makeLines(piping *Piping, s step) {
 	side, values := b.side, s.values
 	piping.Verbatim = values == nil
 	if piping.Verbatim {
 		values = []expr.Item{{Expr: lineNode()}}
 	}
-	var errs [3]error
-	side.Key, errs[0] = side.addAll(s.key, expr.AsIs)
-	side.Values, errs[1] = side.addAll(values, expr.AsIs)
-	side.Order, errs[2] = side.addAll(s.withAliases(side.Input, s.sortValues), expr.AsOrder)
+	side.Key = side.addAll(s.key, expr.AsIs)
+	side.Values = side.addAll(values, expr.AsIs)
+	side.Order = side.addAll(s.withAliases(side.Input, s.sortValues), expr.AsOrder)
 	piping.Layout.Wrapped = len(side.Order) > 0
-	return errors.Join(errs[:]...)
 }
 
 // partitionLines applies --partition-by before the reduce command, which then runs once for each part.
-func (b *builder) partitionLines(piping *Piping, s step) (err error) {
-	items := slices.Clone(b.query.partitionBy)
-	if items == nil || b.Job.Writing.Folders() {
-		return nil
+func (b *builder) partitionLines(piping *Piping, s step) {
+	if b.query.partitionBy == nil || b.Job.Writing.Folders() {
+		return
 	}
 	field := func(n int) *expr.Node { return expr.FieldNode(column.Field{Kind: column.Position, Position: n}) }
 	b.setColumns(b.side.Input, s.key)
@@ -194,43 +185,33 @@ func (b *builder) partitionLines(piping *Piping, s step) (err error) {
 	for i := range s.key {
 		keys[i].node = field(i + 1)
 	}
-	for i := range items {
-		items[i].Expr, err = rewrite(items[i].Expr, func(n *expr.Node) (*expr.Node, error) {
-			switch key, at := findColumn(keys, n), n.Field.Position; {
-			case key != nil || n.Op != expr.OpName && n.Op != expr.OpField:
-				return key, nil
-			case at > 0 && at <= piping.Cut.Fields:
-				return n, nil
-			}
-			return nil, n.Errorf("a key's lines must meet in one --reduce-cmd, so --partition-by can use only the key; write key or field(1)")
-		})
-		if err != nil {
-			return err
+	items := rewriteAll(b.query.partitionBy, func(n *expr.Node) *expr.Node {
+		if key := findColumn(keys, n); key != nil || !isField(n) {
+			return key
 		}
-	}
+		if at := n.Field.Position; at <= 0 || at > piping.Cut.Fields {
+			reject(n, "a key's lines must meet in one --reduce-cmd, so --partition-by can use only the key; write key or field(1)")
+		}
+		return n
+	})
 	piping.Partition, piping.Layout.PartBytes, b.partitioned = b.newLinesSide(), PartBytes, true
-	if piping.Partition.Part, err = piping.Partition.addAll(items, expr.AsIs); err != nil {
-		return err
+	piping.Partition.Part = piping.Partition.addAll(items, expr.AsIs)
+	if must(piping.Partition.Compile()).Explodes() {
+		failf("--partition-by must give each key one part")
 	}
-	program, err := piping.Partition.Compile()
-	if err == nil && program.Explodes() {
-		return errors.New("--partition-by must give each key one part")
-	}
-	return err
 }
 
 // checkLineFields refuses what a command's lines do not have.
-func checkLineFields(in *Input) error {
+func checkLineFields(in *Input) {
 	for _, f := range in.Fields {
 		missing := map[column.FieldKind]string{column.File: "file()", column.Offset: "offset()"}[f.Kind]
 		if _, err := format.FindName(in.layout.Names, f.Name); f.Kind == column.Name && err != nil {
 			missing = "column " + f.Name
 		}
 		if missing != "" {
-			return fmt.Errorf("a command's lines have no %s; they have key, value, field(N) and line()", missing)
+			failf("a command's lines have no %s; they have key, value, field(N) and line()", missing)
 		}
 	}
-	return nil
 }
 
 // Explain describes a stage with commands.

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -54,37 +53,32 @@ var cellFunctions = map[string]string{
 }
 
 // describe plans those steps for the input's columns.
-func (b *builder) describe() error {
-	cells, names, err := b.cells()
-	if err != nil {
-		return err
+func (b *builder) describe() {
+	cells, names := b.cells()
+	parse := func(sources []string) (items []expr.Item) {
+		for _, source := range sources {
+			items = append(items, must(expr.ParseList(source))...)
+		}
+		for i := range items {
+			items[i].Expr = withCells(items[i].Expr, cells, names)
+		}
+		return items
 	}
 	query := *b.query
 	b.query, query.steps = &query, nil
 	for _, s := range describeSteps(b.Job.MissingGiven) {
-		parse := func(sources []string) (items []expr.Item) {
-			for _, source := range sources {
-				some, failure := expr.ParseList(source)
-				items, err = append(items, some...), cmp.Or(err, failure)
-			}
-			for i := range items {
-				items[i].Expr = withCells(items[i].Expr, cells, names)
-			}
-			return items
-		}
 		parsed := step{Step: job.Step{PerKey: job.NoLimit, Limit: job.NoLimit}, key: parse(s.Key), values: parse(s.Map), reduce: parse(s.Reduce)}
 		for _, where := range parse(s.Where) {
 			parsed.where = where.Expr
 		}
 		query.steps = append(query.steps, parsed)
 	}
-	for i := 0; i < len(query.steps) && err == nil; i++ {
-		err = b.step(i)
+	for i := range query.steps {
+		b.step(i)
 	}
-	if err == nil && cells.Func == expr.Cells && len(b.first().Names) > 0 {
+	if cells.Func == expr.Cells && len(b.first().Names) > 0 {
 		b.Stages[0].Finish.Padding = emptyCellKeys(len(names))
 	}
-	return err
 }
 
 // emptyCellKeys give each column a row, also in a table with no records. Counted zero times, they change no figure.
@@ -98,10 +92,10 @@ func emptyCellKeys(columns int) []string {
 
 // withCells puts the functions on cells in the place of their short names.
 func withCells(n, cells *expr.Node, names []string) *expr.Node {
-	n, _ = rewrite(n, func(part *expr.Node) (*expr.Node, error) {
+	return rewrite(n, func(part *expr.Node) *expr.Node {
 		name, isShort := cellFunctions[part.Func]
 		if !isShort {
-			return nil, nil
+			return nil
 		}
 		call := callNode(name)
 		for _, arg := range part.Args {
@@ -109,20 +103,19 @@ func withCells(n, cells *expr.Node, names []string) *expr.Node {
 		}
 		switch name {
 		case expr.Cells:
-			return cells, nil
+			return cells
 		case expr.CellName:
 			call.Args = append(call.Args, expr.NameList(names))
 		case expr.CellRank:
 			call.Args = append(call.Args, callNode("typeof", call.Args[0]))
 		}
-		return call, nil
+		return call
 	})
-	return n
 }
 
 // cells returns the expression that cuts a record into cells, and the names that it knows.
-func (b *builder) cells() (_ *expr.Node, names []string, _ error) {
-	in, record := b.side.Input, expr.FieldNode(column.Field{Kind: column.Line})
+func (b *builder) cells() (_ *expr.Node, names []string) {
+	in, record := b.side.Input, lineNode()
 	switch layout := b.first(); layout.Format {
 	case job.JSONL:
 		// The values of an object stand together, at its place.
@@ -130,13 +123,11 @@ func (b *builder) cells() (_ *expr.Node, names []string, _ error) {
 			names = append(names, key)
 			names = append(names, slices.DeleteFunc(slices.Clone(layout.Paths), func(path string) bool { return !strings.HasPrefix(path, key+".") })...)
 		}
-		return callNode(expr.JSONCells, record, expr.NameList(names)), names, nil
+		return callNode(expr.JSONCells, record, expr.NameList(names)), names
 	case job.Logfmt:
-		return callNode(expr.LogfmtCells, record, expr.NameList(layout.Names)), layout.Names, nil
+		return callNode(expr.LogfmtCells, record, expr.NameList(layout.Names)), layout.Names
 	}
-	if err := b.admitColumns(in.spreadWidth()); err != nil {
-		return nil, nil, err
-	}
+	b.admitColumns(in.spreadWidth())
 	items := in.spread(false)
 	if len(items) == 0 {
 		items = []expr.Item{{Name: "line", Expr: record}} // of a table with no lines
@@ -144,7 +135,7 @@ func (b *builder) cells() (_ *expr.Node, names []string, _ error) {
 	for _, item := range items {
 		names = append(names, item.Name)
 	}
-	return callNode(expr.Cells, nodesOf(items)...), names, nil
+	return callNode(expr.Cells, nodesOf(items)...), names
 }
 
 func callNode(name string, args ...*expr.Node) *expr.Node {

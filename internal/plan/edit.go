@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -32,7 +30,7 @@ func (b *builder) holdsObjects() bool {
 }
 
 // editObjects makes the result the records with the given changes.
-func (b *builder) editObjects(changes []expr.Change) error {
+func (b *builder) editObjects(changes []expr.Change) {
 	for _, change := range changes {
 		// A key that goes must exist, and counts as read where all of a record must be.
 		outer := change.Name[:strings.IndexAny(change.Name+".", ".[")]
@@ -42,22 +40,15 @@ func (b *builder) editObjects(changes []expr.Change) error {
 		}
 		for _, name := range names {
 			n := nameNode(name)
-			key, err := b.edit.read(n, n.Field)
-			if err == nil {
-				err = b.discard(resultColumn{node: key})
-			}
-			if err != nil {
-				return err
-			}
+			b.discard(b.edit.read(n, n.Field))
 		}
 	}
-	line, err := b.edit.read(lineNode(), lineNode().Field)
+	line := b.edit.read(lineNode(), lineNode().Field)
 	b.edit, b.idle = &edit{before: b.edit, changes: changes, line: expr.Edited(line, changes)}, false
-	return err
 }
 
 // setKeys plans a --map with `*`.
-func (b *builder) setKeys(columns []resultColumn, star jsonStar) error {
+func (b *builder) setKeys(columns []resultColumn, star jsonStar) {
 	var changes []expr.Change
 	for i, c := range columns {
 		if slices.ContainsFunc(columns[i+1:], func(later resultColumn) bool { return later.name == c.name }) {
@@ -72,46 +63,41 @@ func (b *builder) setKeys(columns []resultColumn, star jsonStar) error {
 		}
 		changes = append(changes, expr.Change{Action: action, Name: c.name, Value: c.node})
 		// It is computed whether or not a later stage reads it.
-		if err := b.discard(c); err != nil {
-			return err
-		}
+		b.discard(c.node)
 	}
-	if changes == nil {
-		return nil
+	if changes != nil {
+		b.editObjects(changes)
 	}
-	return b.editObjects(changes)
 }
 
 // reshapeObjects plans --drop and --rename.
-func (b *builder) reshapeObjects(s step) error {
+func (b *builder) reshapeObjects(s step) {
 	names := b.edit.names(b.side.Input)
 	var changes []expr.Change
 	for i, item := range slices.Concat(s.drop, s.rename) {
 		name, renames := item.Expr.Field.Name, i >= len(s.drop)
 		switch isPath := !slices.Contains(names, name); {
 		case item.Expr.Field.Kind != column.Name:
-			return errors.New("JSON has no field(N); give --drop and --rename the names of keys")
+			failf("JSON has no field(N); give --drop and --rename the names of keys")
 		case isPath && strings.Contains(name, "["):
-			return fmt.Errorf("--drop and --rename take keys, and %s is inside an array", hint.Value(name))
+			failf("--drop and --rename take keys, and %s is inside an array", hint.Value(name))
 		case isPath && renames && strings.Contains(name, "."):
-			return fmt.Errorf("--rename takes a record's own keys; to move a value out of an object, write --map '*, %s = %s' --drop %[2]s", item.Name, name)
+			failf("--rename takes a record's own keys; to move a value out of an object, write --map '*, %s = %s' --drop %[2]s", item.Name, name)
 		case renames:
 			changes = append(changes, expr.Change{Action: expr.Rename, Name: name, Value: &expr.Node{Op: expr.OpString, Value: item.Name}})
 		default:
 			changes = append(changes, expr.Change{Action: expr.Drop, Name: name})
 		}
 	}
-	if err := b.editObjects(changes); err != nil {
-		return err
-	}
+	b.editObjects(changes)
 	names = b.edit.names(b.side.Input)
-	for i, item := range s.rename {
-		if slices.Contains(names[slices.Index(names, item.Name)+1:], item.Name) ||
-			slices.ContainsFunc(s.rename[:i], func(other expr.Item) bool { return other.Name == item.Name }) {
-			return errNameTaken(item.Name)
-		}
+	// Keys that the first records lack are not among names, and may clash with each other.
+	var given []string
+	for _, item := range s.rename {
+		given = append(given, item.Name)
+		checkRenamed(names, item.Name)
+		checkRenamed(given, item.Name)
 	}
-	return nil
 }
 
 // names returns the keys that the input's first records have after the edit.
@@ -149,19 +135,19 @@ func (e *edit) find(name string, actions ...expr.Action) *expr.Change {
 }
 
 // read returns an expression, over the unchanged records, for the field f of the changed ones. n asks for it.
-func (e *edit) read(n *expr.Node, f column.Field) (*expr.Node, error) {
+func (e *edit) read(n *expr.Node, f column.Field) *expr.Node {
 	switch {
 	case e == nil:
-		return n.Reading(f), nil
+		return n.Reading(f)
 	case f.Kind == column.Line:
-		return e.line, nil
+		return e.line
 	case f.Kind == column.Record:
-		return &expr.Node{Op: expr.OpCall, Func: "concat", Text: "*", Args: []*expr.Node{e.line, {Op: expr.OpString, Value: "\n"}}}, nil
+		return &expr.Node{Op: expr.OpCall, Func: "concat", Text: "*", Args: []*expr.Node{e.line, {Op: expr.OpString, Value: "\n"}}}
 	case f.Kind != column.Name:
 		return e.before.read(n, f)
 	}
 	if change := e.find(f.Name, expr.Prepend, expr.Append); change != nil {
-		return change.Value, nil
+		return change.Value
 	}
 	overlaps := func(name string) bool {
 		_, inside := cutPath(f.Name, name)
@@ -171,9 +157,9 @@ func (e *edit) read(n *expr.Node, f column.Field) (*expr.Node, error) {
 	switch {
 	case slices.ContainsFunc(e.changes, func(c expr.Change) bool { return c.Action == expr.Rename && overlaps(c.Value.Value) }):
 	case e.find(f.Name, expr.Drop, expr.Rename) != nil:
-		return nil, n.Errorf("%s has been dropped or renamed", hint.Value(f.Name))
+		reject(n, "%s has been dropped or renamed", hint.Value(f.Name))
 	case !slices.ContainsFunc(e.changes, func(c expr.Change) bool { return overlaps(c.Name) }):
 		return e.before.read(n, f)
 	}
-	return pathIn(n.Reading(f), e.line, f.Name), nil
+	return pathIn(n.Reading(f), e.line, f.Name)
 }

@@ -2,12 +2,10 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"mrx/internal/base/hint"
-	"mrx/internal/job"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
 	"mrx/internal/value/hive"
@@ -21,30 +19,23 @@ type Folder struct {
 }
 
 // sortIntoFolders brings the rows of each folder together. The sort is stable, so they keep their order.
-func (b *builder) sortIntoFolders(items []expr.Item) error {
-	outputs, err := b.overResult("--partition-by", items, expr.AsIs)
-	if err != nil {
-		return err
-	}
+func (b *builder) sortIntoFolders(items []expr.Item) {
+	outputs := b.overResult("--partition-by", items, expr.AsIs)
 	var folders []Folder
 	for i, item := range items {
 		name := cmp.Or(item.Name, b.resultName(item.Expr))
 		switch {
 		case slices.ContainsFunc(folders, func(f Folder) bool { return hive.SameName(f.Column, name) }):
-			return fmt.Errorf("--partition-by names %s twice", hint.Value(name))
+			failf("--partition-by names %s twice", hint.Value(name))
 		case strings.TrimSpace(name) == "":
-			return fmt.Errorf("--partition-by: a folder needs a name; write name = %s", item.Expr.Text)
+			failf("--partition-by: a folder needs a name; write name = %s", item.Expr.Text)
 		case !hive.SameName(name, b.resultName(item.Expr)) && b.resultHas(name):
 			// Some readers would take the folder's value for it, and some the file's.
-			return fmt.Errorf("--partition-by: the files have a column %s with other values; give the folders another name", hint.Value(name))
+			failf("--partition-by: the files have a column %s with other values; give the folders another name", hint.Value(name))
 		}
 		folders = append(folders, Folder{name, outputs[i]})
 	}
-	stage, err := b.pass(Sort)
-	if err == nil {
-		stage.Folders = folders
-	}
-	return err
+	b.pass(Sort).Folders = folders
 }
 
 // resultName is what the result calls the column that n is, or else n's own text.
@@ -95,9 +86,7 @@ func (s step) choosesColumn(name string) bool {
 }
 
 // omits reports whether an input is a right side whose columns the join leaves out.
-func (j *join) omits(input int) bool {
-	return j.input == input && (j.how == job.Semi || j.how == job.Anti)
-}
+func (j *join) omits(input int) bool { return j.input == input && j.how.Filters() }
 
 // givenByFolders reports whether a column is one that the input's files lack, and their folders give.
 func (in *Input) givenByFolders(name string) bool {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,70 +32,47 @@ func (b *builder) newGrouping(s step) *grouping {
 	return g
 }
 
-func (b *builder) group(s step) error {
+func (b *builder) group(s step) {
 	g := b.newGrouping(s)
-	if err := g.checkWhere(); err != nil {
-		return err
-	}
-	err := b.keyAndOrder(s)
-	if err != nil {
-		return err
-	}
+	g.checkWhere()
+	b.keyAndOrder(s)
 	b.setColumns(g.side.Input, s.key)
 	for i, at := range g.side.Key {
 		b.columns[i].node = g.finish.Input.store(g.side.Types[at])
 	}
 	g.keys, b.Style.Keys = slices.Clone(b.columns), len(s.key)
 	for _, item := range s.reduce {
-		columns, err := g.columnsOf(item)
-		if err != nil {
-			return err
-		}
+		columns := g.columnsOf(item)
 		b.columns = append(b.columns, columns...)
 		if item.Name != "" {
 			g.named = append(g.named, columns...)
 		}
 	}
 	// A value that no reducer reads must still exist, and may turn a record into many.
-	if _, err := g.side.addAll(slices.DeleteFunc(slices.Clone(s.values), g.computes), expr.AsIs); err != nil {
-		return err
-	}
+	g.side.addAll(slices.DeleteFunc(slices.Clone(s.values), g.computes), expr.AsIs)
 	if value := g.shardedBy(); value != nil && !s.byAppearance {
-		if err := b.shard(g, value); err != nil {
-			return err
-		}
+		b.shard(g, value)
 	}
 	results := make([]expr.Item, len(b.columns))
 	for i, c := range b.columns {
 		results[i].Expr = c.node
 	}
 	if s.byAppearance {
-		earliest, err := g.earliest()
-		if err != nil {
-			return err
-		}
-		results = append(results, expr.Item{Expr: earliest})
+		results = append(results, expr.Item{Expr: g.earliest()})
 	}
-	if g.finish.Values, err = g.finish.addAll(results, expr.AsIs); err != nil {
-		return err
-	}
+	g.finish.Values = g.finish.addAll(results, expr.AsIs)
 	stage := b.newStage(Group)
 	stage.Reducers, stage.Finish = g.reducers, g.finish
 	b.openNamed(g.finish.Types)
-	if !s.byAppearance {
-		return nil
+	if s.byAppearance {
+		b.sortBy(b.side.Input.store(column.Number))
 	}
-	return b.sortBy(b.side.Input.store(column.Number))
 }
 
 // earliest adds a reducer that gives the place in the input of a group's first row.
-func (g *grouping) earliest() (*expr.Node, error) {
-	ordinal, err := g.side.ordinal()
-	if err != nil {
-		return nil, err
-	}
+func (g *grouping) earliest() *expr.Node {
 	least, _ := agg.Lookup("min")
-	return g.add(agg.Call{Def: least}, []int{ordinal}), nil
+	return g.add(agg.Call{Def: least}, []int{g.side.ordinal()})
 }
 
 // computes reports whether a value of --map is part of some output.
@@ -105,18 +83,16 @@ func (g *grouping) computes(value expr.Item) bool {
 }
 
 // checkWhere refuses a --where that is meant for the groups, as SQL's HAVING is.
-func (g *grouping) checkWhere() error {
+func (g *grouping) checkWhere() {
 	in := g.side.Input
 	if g.side.Spec.Where == nil || in.names == nil && (!in.layout.Format.Tabular() || in.layout.Names == nil) {
-		return nil
+		return
 	}
-	n := findNode(func(n *expr.Node) bool {
-		return n.Op == expr.OpName && !in.Has(n.Text) && slices.ContainsFunc(g.reduce, func(r expr.Item) bool { return r.Name == n.Text })
-	}, g.side.Spec.Where)
-	if n == nil {
-		return nil
+	for n := range expr.Parts(g.side.Spec.Where) {
+		if n.Op == expr.OpName && !in.Has(n.Text) && slices.ContainsFunc(g.reduce, func(r expr.Item) bool { return r.Name == n.Text }) {
+			reject(n, "--where sees the records, before --reduce makes %s; to filter the groups, write `then --where ...`", n.Text)
+		}
 	}
-	return n.Errorf("--where sees the records, before --reduce makes %s; to filter the groups, write `then --where ...`", n.Text)
 }
 
 // findNode returns the first part of the roots that passes the test, or nil.
@@ -131,46 +107,34 @@ func findNode(test func(*expr.Node) bool, roots ...*expr.Node) *expr.Node {
 
 // columnsOf plans one item of --reduce. Bare reducers make a column for each
 // value of --map.
-func (g *grouping) columnsOf(item expr.Item) ([]resultColumn, error) {
+func (g *grouping) columnsOf(item expr.Item) (columns []resultColumn) {
 	values := g.values
 	if values == nil {
-		values = []expr.Item{{Expr: expr.FieldNode(column.Field{Kind: column.Line})}}
+		values = []expr.Item{{Expr: lineNode()}}
 	}
-	var columns []resultColumn
 	for _, value := range values {
 		bare := false
-		node, err := rewrite(item.Expr, func(n *expr.Node) (*expr.Node, error) {
+		node := rewrite(item.Expr, func(n *expr.Node) *expr.Node {
 			def, isReducer := agg.Lookup(reducerName(n))
 			if !isReducer {
 				return g.keyColumn(n)
 			}
 			args, param, err := splitArguments(n, def)
-			if err != nil {
-				return nil, err
-			}
+			failIf(err)
 			if len(args) == len(def.Args)-1 && !def.Optional {
 				args, bare = slices.Insert(args, 0, value), true
 			}
 			return g.call(n, agg.Call{Def: def, Param: param}, args)
 		})
-		if err != nil {
-			return nil, err
-		}
-		c := resultColumn{name: item.Name, text: item.Expr.String(), node: node, unnamed: item.Name == ""}
-		if c.name == "" {
-			c.name = item.Expr.Text
-		}
+		c := resultColumn{name: cmp.Or(item.Name, item.Expr.Text), text: item.Expr.String(), node: node, unnamed: item.Name == ""}
 		if !bare || len(values) == 1 {
-			return []resultColumn{c}, nil
+			return []resultColumn{c}
 		}
-		if value.Name == "" {
-			value.Name = g.side.Input.nameOf(value.Expr)
-		}
-		c.name += "(" + value.Name + ")"
+		c.name += "(" + cmp.Or(value.Name, g.side.Input.nameOf(value.Expr)) + ")"
 		c.text = c.name
 		columns = append(columns, c)
 	}
-	return columns, nil
+	return columns
 }
 
 func reducerName(n *expr.Node) string {
@@ -185,21 +149,21 @@ func reducerName(n *expr.Node) string {
 }
 
 // keyColumn resolves a part of a --reduce item that stands outside any reducer.
-func (g *grouping) keyColumn(n *expr.Node) (*expr.Node, error) {
+func (g *grouping) keyColumn(n *expr.Node) *expr.Node {
 	if key := findColumn(g.keys, n); key != nil {
-		return key, nil
+		return key
 	}
 	if earlier := findColumn(g.named, n); earlier != nil && n.Op == expr.OpName {
-		return earlier, nil
+		return earlier
 	}
 	switch {
 	case n.Op == expr.OpName && !g.side.Input.Has(n.Text):
-		return nil, n.Errorf("%s is no reducer or key, and a column goes inside a reducer, as in sum(%s)%s",
+		reject(n, "%s is no reducer or key, and a column goes inside a reducer, as in sum(%s)%s",
 			hint.Value(n.Text), n.Text, hint.DidYouMean(n.Text, agg.Names()))
-	case n.Op == expr.OpName || n.Op == expr.OpField:
-		return nil, n.Errorf("a group has many values of %s: put it in a reducer, as in first(%[1]s), or in --key", n.Text)
+	case isField(n):
+		reject(n, "a group has many values of %s: put it in a reducer, as in first(%[1]s), or in --key", n.Text)
 	}
-	return nil, nil
+	return nil
 }
 
 // splitArguments takes the constant, if the reducer has one, off its arguments.
@@ -224,35 +188,30 @@ func splitArguments(n *expr.Node, def *agg.Def) (args []expr.Item, param decimal
 }
 
 // call plans a reducer, once however often it is written.
-func (g *grouping) call(n *expr.Node, call agg.Call, args []expr.Item) (*expr.Node, error) {
+func (g *grouping) call(n *expr.Node, call agg.Call, args []expr.Item) *expr.Node {
 	if len(n.Args) >= len(args) {
-		if err := g.side.Input.checkKeys(args); err != nil {
-			return nil, err
-		}
+		g.side.Input.checkKeys(args)
 		args = g.withAliases(g.side.Input, args)
 	}
 	for i, known := range g.reducers {
 		if known.Def.Name == call.Def.Name && known.Param.String() == call.Param.String() &&
 			slices.EqualFunc(known.Args, args, func(at int, arg expr.Item) bool { return g.side.Spec.Outputs[at].Expr.Equal(arg.Expr) }) {
-			return g.results[i], nil
+			return g.results[i]
 		}
 	}
 	indexes := make([]int, len(args))
 	for i, arg := range args {
-		var err error
-		if indexes[i], err = g.side.add(expr.Output{Expr: arg.Expr, Use: call.Def.Args[i]}); err != nil {
-			return nil, err
-		}
+		indexes[i] = g.side.add(expr.Output{Expr: arg.Expr, Use: call.Def.Args[i]})
 	}
 	call.Sorted = call.Def.Ordered() && len(g.side.Order) > 0
 	result := g.add(call, indexes)
 	if len(g.reducers) > mostReducers {
-		return nil, n.Errorf("a stage can have at most %d reducers", mostReducers)
+		reject(n, "a stage can have at most %d reducers", mostReducers)
 	}
 	if err := g.reducers[len(g.reducers)-1].Check(); err != nil {
-		return nil, n.Errorf("%w", err)
+		reject(n, "%w", err)
 	}
-	return result, nil
+	return result
 }
 
 // add appends a reducer and returns a node that reads its result.

@@ -57,7 +57,8 @@ func (in *Input) knownNames() []string {
 
 // Bind finds or adds the column that holds f. Once the plan is made, every
 // column is there and Bind only reads.
-func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
+func (in *Input) Bind(n *expr.Node, f column.Field) (_ int, _ column.Type, err error) {
+	defer catch(&err)
 	if in.names != nil && f.Kind != column.Line {
 		i, err := in.findNamed(f)
 		if err != nil {
@@ -71,25 +72,13 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 	t := column.Text
 	switch {
 	case in.joined != nil:
-		var err error
-		if t, err = in.joined.bind(n, f); err != nil {
-			return 0, 0, err
-		}
+		t = in.joined.bind(n, f)
 	case in.from != nil:
-		read, err := in.edit.read(n, f)
-		if err != nil {
-			return 0, 0, err
-		}
-		at, err := in.from.add(expr.Output{Expr: read})
-		if err != nil {
-			return 0, 0, err
-		}
-		in.from.Values, t = append(in.from.Values, at), in.from.Types[at]
+		t = in.from.addValue(in.edit.read(n, f))
 	case f.Kind == column.Offset:
 		t = column.Number
 	case in.layout.Format == job.Parquet && f.Kind == column.Name && in.givenByFolders(f.Name):
 	case in.layout.Format == job.Parquet && (f.Kind == column.Name || f.Kind == column.Position):
-		var err error
 		if t, err = parquet.Bind(in.layout.Names, in.layout.Schema, f); err != nil {
 			return 0, 0, n.Errorf("%w", err)
 		}
@@ -105,11 +94,11 @@ func (in *Input) Bind(n *expr.Node, f column.Field) (int, column.Type, error) {
 }
 
 // carryLine has whole records travel with their text, so that a bad one can be kept.
-func (in *Input) carryLine() (err error) {
-	if line := (column.Field{Kind: column.Line}); in.from != nil || in.joined != nil {
-		_, _, err = in.Bind(expr.FieldNode(line), line)
+func (in *Input) carryLine() {
+	if line := lineNode(); in.from != nil || in.joined != nil {
+		_, _, err := in.Bind(line, line.Field)
+		failIf(err)
 	}
-	return err
 }
 
 func (in *Input) findNamed(f column.Field) (int, error) {
@@ -138,7 +127,7 @@ func (in *Input) source() *Input {
 
 // nameOf is what a column without `name =` is called: its input name, or its own text.
 func (in *Input) nameOf(n *expr.Node) string {
-	if n.Op != expr.OpField && n.Op != expr.OpName {
+	if !isField(n) {
 		return n.Text
 	}
 	names := in.knownNames()

@@ -50,21 +50,18 @@ const (
 
 // join pairs the open side's rows with those of a further input. With inOrder
 // they keep their order; otherwise they may come in any.
-func (b *builder) join(j *join, inOrder bool) error {
+func (b *builder) join(j *join, inOrder bool) {
 	if b.Inputs[j.input].Table == 0 {
-		return b.shuffleJoin(j, inOrder)
+		b.shuffleJoin(j, inOrder)
+		return
 	}
-	in, err := b.pair(j)
-	if err != nil {
-		return err
-	}
+	in := b.pair(j)
 	leftSide, rightSide := in.joined.sides[left], in.joined.sides[right]
 	// The table's rows hold their keys too, as no shuffle brings those.
 	rightSide.Values = append(rightSide.Values, rightSide.Key...)
 	b.addStage(Map, rightSide).IsTable = true
 	b.side, b.columns, b.idle = b.newSide(in), nil, false
 	b.side.Lookup = &Lookup{Pairing: in.joined.pairing, Left: leftSide, Table: len(b.Stages) - 1, Right: rightSide}
-	return nil
 }
 
 // MayBeTable reports whether a join can look its right side up, if that input fits in memory.
@@ -79,11 +76,8 @@ func (q *Query) MayBeTable(input int) bool {
 }
 
 // shuffleJoin sorts both sides by their keys, so it takes any size, and gives rows in key order.
-func (b *builder) shuffleJoin(j *join, inOrder bool) error {
-	in, err := b.pair(j)
-	if err != nil {
-		return err
-	}
+func (b *builder) shuffleJoin(j *join, inOrder bool) {
+	in := b.pair(j)
 	sides := in.joined.sides
 	for k := range j.on[left] {
 		if l, r := sides[left].Key[k], sides[right].Key[k]; !sides[left].Types[l].Numeric() {
@@ -95,7 +89,7 @@ func (b *builder) shuffleJoin(j *join, inOrder bool) error {
 	b.open(in)
 	b.columns, b.label = nil, "the joined rows"
 	if !inOrder {
-		return nil
+		return
 	}
 	// The sort is stable, so a row's partners keep their order. A lone right row has no left ordinal, and comes last.
 	ordered := sides[:1]
@@ -104,48 +98,29 @@ func (b *builder) shuffleJoin(j *join, inOrder bool) error {
 	}
 	var ordinals []expr.Item
 	for i, side := range ordered {
-		at, err := side.ordinal()
-		if err != nil {
-			return err
-		}
-		in.joined.show(i, at)
+		in.joined.show(i, side.ordinal())
 		ordinals = append(ordinals, expr.Item{Expr: in.store(column.Number)})
 	}
-	if b.side.Order, err = b.side.addAll(ordinals, expr.AsOrder); err != nil {
-		return err
-	}
-	_, err = b.pass(Sort)
+	b.side.Order = b.side.addAll(ordinals, expr.AsOrder)
+	b.pass(Sort)
 	b.label = "the joined rows"
-	return err
 }
 
 // pair gives the open side and the right input their keys, and returns the Input of their joined rows.
-func (b *builder) pair(j *join) (_ *Input, err error) {
+func (b *builder) pair(j *join) *Input {
 	sides := [2]*Side{b.side, b.readInput(j.input)}
-	if err := j.checkSlips(sides[left].Input, sides[right].Input, b.Job.Reading.Union); err != nil {
-		return nil, err
-	}
+	j.checkSlips(sides[left].Input, sides[right].Input, b.Job.Reading.Union)
 	for i, side := range sides {
-		if err := side.Input.checkKeys(j.on[i]); err != nil {
-			return nil, err
+		side.Input.checkKeys(j.on[i])
+		side.Key = side.addAll(j.on[i], expr.AsIs)
+	}
+	matchKeyTypes(sides, j.on)
+	for i, side := range sides {
+		if j.asOf[i] != nil {
+			side.Key = append(side.Key, side.add(expr.Output{Expr: j.asOf[i], Use: expr.AsRank}))
 		}
-		if side.Key, err = side.addAll(j.on[i], expr.AsIs); err != nil {
-			return nil, err
-		}
 	}
-	if err := matchKeyTypes(sides, j.on); err != nil {
-		return nil, err
-	}
-	for i := 0; i < len(sides) && j.asOf[i] != nil; i++ {
-		at, err := sides[i].add(expr.Output{Expr: j.asOf[i], Use: expr.AsRank})
-		if err != nil {
-			return nil, err
-		}
-		sides[i].Key = append(sides[i].Key, at)
-	}
-	if err := b.admitJoin(sides); err != nil {
-		return nil, err
-	}
+	b.admitJoin(sides)
 	method := "partitioned"
 	if b.Inputs[j.input].Table > 0 {
 		method = "hash"
@@ -153,24 +128,19 @@ func (b *builder) pair(j *join) (_ *Input, err error) {
 	b.joins = append(b.joins, JoinStats{How: j.how, Method: method})
 	joined := newJoined(sides, j)
 	layout := job.Layout{Format: sides[left].Input.layout.Format, Names: joined.names, Paths: sides[left].Input.layout.Paths}
-	return &Input{layout: layout, joined: joined}, nil
+	return &Input{layout: layout, joined: joined}
 }
 
 // matchKeyTypes compares keys of different types, such as a table's and JSON's, as text.
-func matchKeyTypes(sides [2]*Side, on [2][]expr.Item) (err error) {
+func matchKeyTypes(sides [2]*Side, on [2][]expr.Item) {
 	for k := range on[left] {
 		if sides[left].Types[sides[left].Key[k]] == sides[right].Types[sides[right].Key[k]] {
 			continue
 		}
 		for i, side := range sides {
-			asText := *on[i][k].Expr
-			asText.Op, asText.Func, asText.Args = expr.OpCall, "concat", []*expr.Node{on[i][k].Expr, {Op: expr.OpString}}
-			if side.Key[k], err = side.add(expr.Output{Expr: &asText}); err != nil {
-				return err
-			}
+			side.Key[k] = side.addExpr(asText(on[i][k].Expr))
 		}
 	}
-	return nil
 }
 
 // seesOrder reports whether the order in which rows reach a step can show in the output.

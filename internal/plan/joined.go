@@ -69,7 +69,7 @@ func newJoined(sides [2]*Side, j *join) *joined {
 
 // placeOf finds the column that a key is, or None if it is computed.
 func placeOf(key *expr.Node, columns []expr.Item) int {
-	if key.Op != expr.OpField && key.Op != expr.OpName {
+	if !isField(key) {
 		return None
 	}
 	names := make([]string, len(columns))
@@ -103,36 +103,26 @@ func (d *joined) items() []expr.Item {
 }
 
 // bind makes f, which n reads, the next column of the joined rows.
-func (d *joined) bind(n *expr.Node, f column.Field) (column.Type, error) {
+func (d *joined) bind(n *expr.Node, f column.Field) column.Type {
 	c, err := d.find(f)
 	if err != nil {
-		return 0, n.Errorf("%w", err)
+		reject(n, "%w", err)
 	}
 	side := d.sides[c.side]
-	at, err := side.add(expr.Output{Expr: n.Reading(c.field)})
-	if err != nil {
-		return 0, err
-	}
+	at := side.addExpr(n.Reading(c.field))
 	value := d.show(c.side, at)
 	if c.key == nil || d.pairing.How != job.Full {
-		return side.Types[at], nil
+		return side.Types[at]
 	}
 	other := d.sides[right]
-	key, err := other.add(expr.Output{Expr: n.Reading(*c.key)})
-	if err != nil {
-		return 0, err
-	}
-	d.pairing.Keys, other.Values = append(d.pairing.Keys, [2]int{value, len(other.Values)}), append(other.Values, key)
-	if own := side.Types[at]; own.Numeric() && own != other.Types[key] {
+	keyType := other.addValue(n.Reading(*c.key))
+	d.pairing.Keys = append(d.pairing.Keys, [2]int{value, len(other.Values) - 1})
+	if own := side.Types[at]; own.Numeric() && own != keyType {
 		// A column of numbers, as Parquet has them, could not show the right's text.
-		asText := *n.Reading(c.field)
-		asText.Op, asText.Func, asText.Args = expr.OpCall, "concat", []*expr.Node{n.Reading(c.field), {Op: expr.OpString}}
-		if at, err = side.add(expr.Output{Expr: &asText}); err != nil {
-			return 0, err
-		}
+		at = side.addExpr(asText(n.Reading(c.field)))
 		side.Values[value] = at
 	}
-	return side.Types[at], nil
+	return side.Types[at]
 }
 
 // show makes an output of a side the next column of the joined rows, and returns its place among the side's Values.

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"unicode/utf8"
 
@@ -15,16 +13,14 @@ import (
 	parquetinput "mrx/split/parquet"
 )
 
-var errLinesAsParquet = errors.New("a Parquet file holds columns, and this sort reads lines as they are; " +
-	"name the columns to order by with --by, or add --to parquet for one column of lines")
-
 // planParquet describes the result to its Parquet encoders, if it has such.
-func (b *builder) planParquet() error {
+func (b *builder) planParquet() {
 	if !b.Job.Writing.Parquet() {
-		return nil
+		return
 	}
 	if b.Style.Format != job.Parquet {
-		return errLinesAsParquet
+		failf("a Parquet file holds columns, and this sort reads lines as they are; " +
+			"name the columns to order by with --by, or add --to parquet for one column of lines")
 	}
 	last := b.lastStage()
 	options := parquet.Options{
@@ -37,7 +33,7 @@ func (b *builder) planParquet() error {
 	names := b.Style.Names
 	for i, name := range names {
 		if !utf8.ValidString(name) {
-			return fmt.Errorf("the column name %s is not UTF-8, as Parquet needs; name the input's encoding, as in --encoding windows-1252", hint.Value(name))
+			failf("the column name %s is not UTF-8, as Parquet needs; name the input's encoding, as in --encoding windows-1252", hint.Value(name))
 		}
 		if name == "" {
 			names[i] = positionName(i + 1)
@@ -58,7 +54,6 @@ func (b *builder) planParquet() error {
 		options.Order = options.Order[:carried]
 	}
 	b.Parquet, b.Preamble, b.Extension = parquet.NewTable(options), "", ".parquet"
-	return nil
 }
 
 // passUnspelled has a column of decimals that a stage only passes on stay numbers, and not become text.

@@ -61,7 +61,7 @@ func (q *Query) newCondition(where *expr.Node) *condition {
 	c := &condition{programs: map[column.Type]*expr.Program{}}
 	for n := range expr.Parts(where) {
 		switch {
-		case n.Op != expr.OpName && n.Op != expr.OpField || slices.Contains(c.names, n.Field.Name):
+		case !isField(n) || slices.Contains(c.names, n.Field.Name):
 		case n.Field.Kind != column.Name:
 			return nil
 		default:

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,41 +19,32 @@ var ErrLinesAsArray = errors.New("a .json file holds one JSON array, and this jo
 func isVerbatim(f job.Format) bool { return f == job.Lines || f == job.Tera }
 
 // finish plans the parts, and how the last stage writes the result.
-func (b *builder) finish() (err error) {
+func (b *builder) finish() {
 	switch partitionBy := b.query.partitionBy; {
 	case partitionBy == nil || b.partitioned:
 	case b.Job.Writing.Folders():
-		if err := b.sortIntoFolders(partitionBy); err != nil {
-			return err
-		}
+		b.sortIntoFolders(partitionBy)
 	default:
-		if b.side.Part, err = b.overResult("--partition-by", partitionBy, expr.AsIs); err != nil {
-			return err
-		}
-		if _, err := b.pass(Sort); err != nil {
-			return err
-		}
+		b.side.Part = b.overResult("--partition-by", partitionBy, expr.AsIs)
+		b.pass(Sort)
 	}
 	keepsLines := b.holdsLines() && b.keepsLines()
 	if w := b.Job.Writing; w.Format == "" && w.Named == job.JSON && (keepsLines || isVerbatim(b.first().Format)) {
-		return ErrLinesAsArray
+		failIf(ErrLinesAsArray)
 	}
 	if b.side.Piped && !keepsLines {
 		b.idle = false
 	}
 	if !keepsLines {
 		b.chooseStyle()
-		if err := b.passCells(); err != nil {
-			return err
-		}
+		b.passCells()
 	}
-	if err := b.settle(); err != nil {
-		return err
-	}
+	b.settle()
 	last, first := b.lastStage(), b.first()
 	last.Last = true
 	if keepsLines {
-		return b.finishLines()
+		b.finishLines()
+		return
 	}
 	if b.columns == nil {
 		// Binding a field is what makes the last stage pass it on.
@@ -62,29 +52,25 @@ func (b *builder) finish() (err error) {
 		if !b.holdsLines() && b.side.Input.source().joined == nil && b.keepsRecords() {
 			last.Raw = last.rawForm()
 		} else {
-			if err := b.admitColumns(b.side.Input.spreadWidth()); err != nil {
-				return err
-			}
+			b.admitColumns(b.side.Input.spreadWidth())
 			items = b.side.Input.spread(false)
 			b.setColumns(b.side.Input, items)
 		}
-		if _, err := b.side.addAll(items, expr.AsIs); err != nil {
-			return err
-		}
+		b.side.addAll(items, expr.AsIs)
 	}
 	for _, c := range b.columns {
 		if err := encode.CheckUTF8(c.name); err != nil && b.Style.IsJSON() {
-			return fmt.Errorf("the column name %w", err)
+			failf("the column name %w", err)
 		}
 		b.Style.Names = append(b.Style.Names, c.name)
 	}
 	b.Style.LoneText = len(b.columns) == 1 && first.Format.Family() == job.Text
 	b.Preamble = b.preamble(last.Raw != NotRaw)
-	return b.planParquet()
+	b.planParquet()
 }
 
 // finishLines has a command's lines leave as it wrote them.
-func (b *builder) finishLines() error {
+func (b *builder) finishLines() {
 	b.Style.Format, b.lastStage().Raw = job.TSV, RawValue
 	if b.Job.Writing.Header == job.Yes {
 		b.Preamble = KeyName + "\t" + ValueName + "\n"
@@ -92,8 +78,7 @@ func (b *builder) finishLines() error {
 	if b.Job.Writing.Format == job.TSV {
 		b.Extension = ".tsv"
 	}
-	_, err := b.side.add(expr.Output{Expr: recordNode()})
-	return err
+	b.side.addExpr(recordNode())
 }
 
 func (b *builder) chooseStyle() {
@@ -160,10 +145,7 @@ func (b *builder) preamble(raw bool) string {
 	if raw && b.Job.Sort != nil && choice == job.Unset && first.Header == "" && first.Preamble > 0 && b.Style.Format != job.JSON {
 		return first.Titles
 	}
-	hadHeader := false
-	for _, input := range b.Inputs {
-		hadHeader = hadHeader || input.First.Header != ""
-	}
+	hadHeader := slices.ContainsFunc(b.Inputs, func(in job.Input) bool { return in.First.Header != "" })
 	usual := hadHeader || b.Style.Format == job.Table || b.Style.Format == job.CSV && b.hasNames()
 	if choice == job.No || choice == job.Unset && !usual {
 		return ""

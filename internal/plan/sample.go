@@ -15,41 +15,27 @@ type Sampling struct {
 }
 
 // sample plans a step's --sample, and returns what is left of the step.
-func (b *builder) sample(s step) (step, error) {
+func (b *builder) sample(s step) step {
 	if n := findNode((*expr.Node).Explodes, nodesOf(s.key)...); n != nil {
-		return s, n.Errorf("--sample keeps records, and %s gives one many keys; name it in --map, and put `then` before --key", n.Func)
+		reject(n, "--sample keeps records, and %s gives one many keys; name it in --map, and put `then` before --key", n.Func)
 	}
 	place := expr.FieldNode(column.Field{Kind: column.Offset})
 	if b.side.From.Input == None {
-		numbering, err := b.pass(Sort)
-		if err != nil {
-			return s, err
-		}
+		numbering := b.pass(Sort)
 		place = b.side.Input.store(column.Number)
 		numbering.Windows = []Window{{Kind: RowNumber, Text: "row_number()", Column: place.Index, Type: column.Number}}
 	}
-	side, sampling := b.side, &Sampling{Seed: s.Seed}
-	var err error
-	if side.Key, err = side.addAll(s.key, expr.AsIs); err != nil {
-		return s, err
-	}
-	if sampling.Place, err = side.add(expr.Output{Expr: place}, expr.Output{Expr: &expr.Node{Op: expr.OpString, Text: "a random number"}}); err != nil {
-		return s, err
-	}
-	side.Order = []int{sampling.Place + 1}
-	ordinal, err := side.ordinal()
-	if err != nil {
-		return s, err
-	}
-	stage, err := b.pass(Sort)
-	if err != nil {
-		return s, err
-	}
+	side := b.side
+	side.Key = side.addAll(s.key, expr.AsIs)
+	sampling := &Sampling{Seed: s.Seed, Place: side.addExpr(place)}
+	side.Order = []int{side.addExpr(&expr.Node{Op: expr.OpString, Text: "a random number"})}
+	ordinal := side.ordinal()
+	stage := b.pass(Sort)
 	stage.Sampling, stage.PerKey = sampling, s.Sample
 	if !s.usesGroups() {
 		s.key = nil // it only said what to sample, so the rows stay in input order
 	}
-	err = b.sortBy(b.carry(ordinal))
+	b.sortBy(b.carry(ordinal))
 	b.label = "the sample"
-	return s, err
+	return s
 }

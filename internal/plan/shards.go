@@ -23,36 +23,23 @@ func (g *grouping) shardedBy() (value *expr.Node) {
 
 // shard ends the open side with a stage that runs g's reducers on each shard of
 // a value. It leaves g with reducers that add up their results.
-func (b *builder) shard(g *grouping, value *expr.Node) (err error) {
-	if g.side.Key, err = g.side.addAll([]expr.Item{{Expr: callNode(expr.Shard, value)}}, expr.AsIs); err != nil {
-		return err
-	}
+func (b *builder) shard(g *grouping, value *expr.Node) {
+	g.side.Key = []int{g.side.addExpr(callNode(expr.Shard, value))}
 	stage := b.newStage(Group)
 	stage.Reducers, stage.Finish = g.reducers, b.newSide(&Input{names: []string{}})
 	stage.Finish.Input.store(stage.KeyTypes[0])
-	counts := make([]expr.Item, len(g.reducers))
-	for i, r := range g.reducers {
-		counts[i].Expr = stage.Finish.Input.store(r.Type())
-	}
-	if stage.Finish.Values, err = stage.Finish.addAll(counts, expr.AsIs); err != nil {
-		return err
-	}
-
 	in := &Input{layout: g.side.Input.layout}
 	for _, r := range g.reducers {
+		stage.Finish.addValue(stage.Finish.Input.store(r.Type()))
 		in.names = append(in.names, "each shard's "+r.Def.Name)
 	}
 	b.open(in)
 	sum, _ := agg.Lookup("sum")
 	g.side, g.reducers = b.side, nil
 	for i, typ := range stage.Finish.Types {
-		at, err := g.side.add(expr.Output{Expr: in.store(typ), Use: sum.Args[0]})
-		if err != nil {
-			return err
-		}
+		at := g.side.add(expr.Output{Expr: in.store(typ), Use: sum.Args[0]})
 		g.reducers = append(g.reducers, Reducer{agg.Call{Def: sum, Types: g.side.typesOf([]int{at}), Section: byte(i + 1)}, []int{at}})
 		// Without records there are no shards, and their sum is missing.
 		*g.results[i] = *callNode("coalesce", new(*g.results[i]), &expr.Node{Op: expr.OpNumber, Number: decimal.Int(0)})
 	}
-	return nil
 }

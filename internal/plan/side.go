@@ -65,58 +65,52 @@ func (s *Side) ValueVectors() []*column.Vector {
 }
 
 // check binds the fields that outs read, and returns their types.
-func (s *Side) check(outs ...expr.Output) ([]column.Type, error) {
+func (s *Side) check(outs ...expr.Output) []column.Type {
 	for _, out := range outs {
-		if err := s.Input.checkSlips(out.Expr); err != nil {
-			return nil, err
-		}
+		s.Input.checkSlips(out.Expr)
 	}
 	spec := s.Spec
 	spec.Where, spec.Counters, spec.Outputs = nil, nil, outs
-	program, err := expr.Compile(spec, s.Input)
-	if err != nil {
-		return nil, err
-	}
-	return program.Types(), nil
+	return must(expr.Compile(spec, s.Input)).Types()
 }
 
 // add makes outputs of outs, and returns the index of the first.
-func (s *Side) add(outs ...expr.Output) (int, error) {
-	types, err := s.check(outs...)
-	if err != nil {
-		return 0, err
-	}
-	if err := s.plan.admitColumns(len(outs)); err != nil {
-		return 0, err
-	}
+func (s *Side) add(outs ...expr.Output) int {
+	types := s.check(outs...)
+	s.plan.admitColumns(len(outs))
 	s.plan.columns += len(outs)
 	s.Spec.Outputs = append(s.Spec.Outputs, outs...)
 	s.Types = append(s.Types, types...)
-	return len(s.Types) - len(outs), nil
+	return len(s.Types) - len(outs)
+}
+
+// addExpr makes n an output as it is, and returns its index.
+func (s *Side) addExpr(n *expr.Node) int { return s.add(expr.Output{Expr: n}) }
+
+// addValue makes n the next of the side's Values, and returns its type.
+func (s *Side) addValue(n *expr.Node) column.Type {
+	at := s.addExpr(n)
+	s.Values = append(s.Values, at)
+	return s.Types[at]
 }
 
 // addAll makes each item an output, and returns their indexes.
-func (s *Side) addAll(items []expr.Item, use expr.Use) ([]int, error) {
+func (s *Side) addAll(items []expr.Item, use expr.Use) []int {
 	// What items share is compiled once for so many. All at once could take too much memory.
 	const atOnce = 256
-	if err := s.plan.admitColumns(len(items)); err != nil {
-		return nil, err
-	}
+	s.plan.admitColumns(len(items))
 	indexes := make([]int, 0, len(items))
 	for some := range slices.Chunk(items, atOnce) {
 		outs := make([]expr.Output, len(some))
 		for i, item := range some {
 			outs[i] = expr.Output{Expr: item.Expr, Use: use, Desc: item.Desc}
 		}
-		first, err := s.add(outs...)
-		if err != nil {
-			return nil, err
-		}
+		first := s.add(outs...)
 		for i := range some {
 			indexes = append(indexes, first+i)
 		}
 	}
-	return indexes, nil
+	return indexes
 }
 
 func (s *Side) typesOf(indexes []int) []column.Type {

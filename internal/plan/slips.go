@@ -10,26 +10,29 @@ import (
 // it spells: sum(2020), or net-sales. It would give a wrong answer without a word.
 
 // checkKeys refuses a constant that is a column's name, among items without names of their own.
-func (in *Input) checkKeys(items []expr.Item) error {
+func (in *Input) checkKeys(items []expr.Item) {
 	for _, item := range items {
-		if item.Name != "" {
-			continue
-		}
-		if err := in.checkConstants(item.Expr); err != nil {
-			return err
+		if item.Name == "" {
+			in.checkConstants(item.Expr)
 		}
 	}
-	return nil
 }
 
 // checkConstants looks at an expression where only a column makes sense.
-func (in *Input) checkConstants(n *expr.Node) error {
+func (in *Input) checkConstants(n *expr.Node) {
 	for _, constant := range constantsOf(n) {
-		if err := in.checkConstant(constant); err != nil {
-			return err
+		name := constant.Text
+		if constant.Op == expr.OpString {
+			name = constant.Value
+		}
+		if name != "" && in.Has(name) {
+			rejectConstant(constant, name)
 		}
 	}
-	return nil
+}
+
+func rejectConstant(n *expr.Node, name string) {
+	reject(n, "%s is a constant; for the column, write field(%q)", n.Text, name)
 }
 
 // constantsOf lists what an expression that reads no column is made of, less
@@ -47,30 +50,20 @@ func constantsOf(n *expr.Node) (constants []*expr.Node) {
 	return constants
 }
 
-func (in *Input) checkConstant(n *expr.Node) error {
-	name := n.Text
-	if n.Op == expr.OpString {
-		name = n.Value
-	}
-	if name != "" && in.Has(name) {
-		return n.Errorf("%s is a constant; for the column, write field(%q)", n.Text, name)
-	}
-	return nil
-}
-
 // checkSlips looks at the parts of an expression.
-func (in *Input) checkSlips(root *expr.Node) error {
+func (in *Input) checkSlips(root *expr.Node) {
 	for n := range expr.Parts(root) {
 		for name := range n.Unspaced() {
 			if in.hasWritten(name) {
-				return n.Errorf("%s would be computed; for the column, write field(%[1]q), and to compute, put blanks around the %s", name, n.Func)
+				reject(n, "%s would be computed; for the column, write field(%[1]q), and to compute, put blanks around the %s", name, n.Func)
 			}
 		}
-		if err := in.checkOperands(n); err != nil {
-			return err
+		if wantsColumn(n) {
+			in.checkConstants(n)
+		} else if isArithmetic(n) {
+			in.checkOperands(n)
 		}
 	}
-	return nil
 }
 
 // hasWritten reports whether the input has a column or path of this name, other
@@ -82,28 +75,21 @@ func (in *Input) hasWritten(name string) bool {
 	return in.Has(name) || in.names == nil && slices.Contains(in.layout.Paths, name)
 }
 
-// checkOperands refuses the operands that make n a constant, where no one would write one.
-func (in *Input) checkOperands(n *expr.Node) error {
-	if wantsColumn(n) {
-		return in.checkConstants(n)
-	}
-	if !isArithmetic(n) {
-		return nil
-	}
-	// n * 2020 and 60 * 60 make sense, but "2020" * n and 2020 - 2019 do not.
+// checkOperands refuses constants in arithmetic where no one would write them:
+// n * 2020 and 60 * 60 make sense, but "2020" * n and 2020 - 2019 do not.
+func (in *Input) checkOperands(n *expr.Node) {
 	columns := 0
 	for _, arg := range n.Args {
-		if arg.Op == expr.OpString && n.Args[0].Func != "time" && in.Has(arg.Value) {
-			return in.checkConstant(arg)
+		if arg.Op == expr.OpString && n.Args[0].Func != "time" {
+			in.checkConstants(arg)
 		}
 		if arg.Op == expr.OpNumber && in.Has(arg.Text) {
 			columns++
 		}
 	}
 	if columns == 2 && !n.Args[0].Equal(n.Args[1]) {
-		return in.checkConstant(n.Args[0])
+		in.checkConstants(n.Args[0])
 	}
-	return nil
 }
 
 func isArithmetic(n *expr.Node) bool {

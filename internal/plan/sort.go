@@ -7,26 +7,16 @@ import (
 	"mrx/internal/value/gnusort"
 )
 
-func (b *builder) sort(s job.Sort) (err error) {
+func (b *builder) sort(s job.Sort) {
 	by := b.query.by
-	if err := b.side.Input.checkKeys(by); err != nil {
-		return err
-	}
-	if b.side.Order, err = b.side.addAll(by, expr.AsOrder); err != nil {
-		return err
-	}
+	b.side.Input.checkKeys(by)
+	b.side.Order = b.side.addAll(by, expr.AsOrder)
 	var lines *Lines
 	if by == nil {
-		lines = &Lines{Options: s.GNU, Format: b.first().Format}
-		if lines.Record, err = b.side.add(expr.Output{Expr: recordNode()}); err != nil {
-			return err
-		}
+		lines = &Lines{Options: s.GNU, Format: b.first().Format, Record: b.side.addExpr(recordNode())}
 	}
-	stage, err := b.pass(Sort)
-	if err == nil {
-		stage.Lines, stage.Unique = lines, s.GNU.Unique
-	}
-	return err
+	stage := b.pass(Sort)
+	stage.Lines, stage.Unique = lines, s.GNU.Unique
 }
 
 func recordNode() *expr.Node { return expr.FieldNode(column.Field{Kind: column.Record}) }

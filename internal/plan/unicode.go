@@ -67,7 +67,7 @@ func (s *Side) columnOf(n *expr.Node) (column int, passed bool) {
 	switch {
 	case n.Op == expr.OpInput:
 		return n.Index, true
-	case n.Op != expr.OpName && n.Op != expr.OpField:
+	case !isField(n):
 		return 0, false
 	case in.names != nil:
 		column, err := in.findNamed(n.Field)

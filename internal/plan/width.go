@@ -36,51 +36,39 @@ const (
 
 // measure notes how many vectors each stage computes. It compiles them too, since
 // a mistake such as two exploding functions shows only in the whole.
-func (p *Plan) measure() error {
+func (p *Plan) measure() {
 	var patterns []*pattern.Pattern
-	compile := func(stage *Stage, side *Side) (*expr.Program, error) {
-		program, err := side.Compile()
-		if err != nil {
-			return nil, err
-		}
+	compile := func(stage *Stage, side *Side) *expr.Program {
+		program := must(side.Compile())
 		patterns = append(patterns, program.Patterns()...)
 		vectors, listed := program.Width()
 		stage.width, stage.listed = stage.width+vectors, stage.listed+listed
-		return program, nil
+		return program
 	}
 	for _, stage := range p.Stages {
 		for _, outer := range stage.Sides {
 			for _, side := range outer.Chain() {
-				program, err := compile(stage, side)
-				if err == nil && side.Piped {
-					err = checkLineFields(side.Input)
-				}
-				if err != nil {
-					return err
+				program := compile(stage, side)
+				if side.Piped {
+					checkLineFields(side.Input)
 				}
 				stage.explodes, outer.Checks = stage.explodes || program.Explodes(), append(outer.Checks, program.Checks()...)
 			}
 		}
-		others := []*Side{stage.Finish}
-		if stage.Piping != nil {
-			others = append(others, stage.Piping.Partition)
+		if stage.Finish != nil {
+			compile(stage, stage.Finish)
 		}
-		for _, side := range others {
-			if side == nil {
-				continue
-			}
-			if _, err := compile(stage, side); err != nil {
-				return err
-			}
+		if stage.Piping != nil && stage.Piping.Partition != nil {
+			compile(stage, stage.Piping.Partition)
 		}
 		stage.width += len(stage.Reducers) + len(stage.Windows)
 	}
-	return p.admitPatterns(patterns)
+	p.admitPatterns(patterns)
 }
 
 // admitPatterns notes the memory of the job's regular expressions, given those of
 // its programs, and refuses them if there is too little.
-func (p *Plan) admitPatterns(patterns []*pattern.Pattern) error {
+func (p *Plan) admitPatterns(patterns []*pattern.Pattern) {
 	for _, read := range []struct {
 		flag, source string
 		groups       int
@@ -90,7 +78,7 @@ func (p *Plan) admitPatterns(patterns []*pattern.Pattern) error {
 		}
 		re, err := pattern.Compile(read.source, read.groups)
 		if err != nil {
-			return fmt.Errorf("%s: %w", read.flag, err)
+			failf("%s: %w", read.flag, err)
 		}
 		patterns = append(patterns, re)
 	}
@@ -103,34 +91,33 @@ func (p *Plan) admitPatterns(patterns []*pattern.Pattern) error {
 			once, eachTask, counted[re] = once+shared, eachTask+each, true
 		}
 	}
-	if once+eachTask <= usualPatterns {
-		return nil
+	if once+eachTask > usualPatterns {
+		p.patterns.once, p.patterns.eachTask = once, eachTask
+		failIf(p.query.fit(once, eachTask, fmt.Sprintf("the regular expressions take %s", once+eachTask)))
 	}
-	p.patterns.once, p.patterns.eachTask = once, eachTask
-	return p.query.fit(once, eachTask, fmt.Sprintf("the regular expressions take %s", once+eachTask))
 }
 
 // admitColumns refuses a job that has no room for a stage of so many more columns,
 // before the plan for those takes the memory.
-func (p *Plan) admitColumns(more int) error { return p.admitStage(more, 1) }
+func (p *Plan) admitColumns(more int) { p.admitStage(more, 1) }
 
-func (p *Plan) admitJoin(sides [2]*Side) error {
-	return p.admitStage(sides[left].Input.spreadWidth()+sides[right].Input.spreadWidth(), joinWeight)
+func (p *Plan) admitJoin(sides [2]*Side) {
+	p.admitStage(sides[left].Input.spreadWidth()+sides[right].Input.spreadWidth(), joinWeight)
 }
 
-func (p *Plan) admitStage(more, weight int) error {
+func (p *Plan) admitStage(more, weight int) {
 	p.widest = max(p.widest, more*weight)
 	q := p.query
 	if q.terms+p.columns+more <= usualTerms {
-		return nil
+		return
 	}
 	once, eachTask := p.inputMemory()
 	soFar := memory.Size(q.terms*planMemory + (p.columns+more*weight)*columnMemory)
 	if q.fit(once+soFar, eachTask+memory.Size(more*weight*vectorMemory), "") == nil {
-		return nil
+		return
 	}
 	wholeOnce, wholeEach := q.mostMemory(p.widest)
-	return q.fit(once+max(soFar, wholeOnce), eachTask+wholeEach, fmt.Sprintf("the stages compute or carry %d columns or more", p.columns+more))
+	failIf(q.fit(once+max(soFar, wholeOnce), eachTask+wholeEach, fmt.Sprintf("the stages compute or carry %d columns or more", p.columns+more)))
 }
 
 // admitTerms accounts for the terms that have been parsed.

@@ -49,11 +49,9 @@ type storedKey struct {
 }
 
 // windows plans a step whose --map has some.
-func (b *builder) windows(s step) error {
+func (b *builder) windows(s step) {
 	side := b.side
-	if err := b.keyAndOrder(s); err != nil {
-		return err
-	}
+	b.keyAndOrder(s)
 	w := &windowing{
 		side: side, next: &Input{layout: side.Input.layout, from: side}, stored: map[storedKey]*expr.Node{},
 		totals: b.newGrouping(step{}), frames: b.newGrouping(step{}),
@@ -63,19 +61,12 @@ func (b *builder) windows(s step) error {
 	// Mostly the stage's own columns are the result, and no further pass is needed.
 	finished := s.star == nil && s.order == nil && !s.byAppearance
 	for i := range s.columns {
-		node, err := w.item(s.columns[i].node)
-		if err != nil {
-			return err
-		}
+		node := w.item(s.columns[i].node)
 		s.columns[i].node, finished = node, finished && node.Op == expr.OpInput && node.Index == i
 	}
 	var appearance *expr.Node
 	if s.byAppearance {
-		earliest, err := w.totals.earliest()
-		if err != nil {
-			return err
-		}
-		appearance = w.add(w.total(Window{Kind: Total, Text: "--order input"}, earliest))
+		appearance = w.add(w.total(Window{Kind: Total, Text: "--order input"}, w.totals.earliest()))
 	}
 	// A row meets its leads first, while it waits for the rows that they come from.
 	slices.SortStableFunc(w.windows, func(a, b Window) int { return cmp.Compare(a.Kind, b.Kind) })
@@ -84,18 +75,18 @@ func (b *builder) windows(s step) error {
 	if finished {
 		b.columns, b.Style.Keys = s.columns, 0
 		b.openNamed(w.next.Types)
-		return nil
+		return
 	}
 	b.open(w.next)
 	b.idle = false
-	if err := b.project(s); err != nil || appearance == nil {
-		return err
+	b.project(s)
+	if appearance != nil {
+		b.sortBy(appearance)
 	}
-	return b.sortBy(appearance)
 }
 
 // item returns an item of --map as an expression over the stage's result.
-func (w *windowing) item(n *expr.Node) (*expr.Node, error) {
+func (w *windowing) item(n *expr.Node) *expr.Node {
 	if findWindow(n) == nil {
 		return w.store(n, w.carry)
 	}
@@ -104,16 +95,16 @@ func (w *windowing) item(n *expr.Node) (*expr.Node, error) {
 
 // divide is item for a part of an expression. always says that every row
 // computes that part, so that the map may, where a fault has its line number.
-func (w *windowing) divide(n *expr.Node, always bool) (_ *expr.Node, err error) {
+func (w *windowing) divide(n *expr.Node, always bool) *expr.Node {
 	if _, isWindow := lookupWindow(n); isWindow {
 		return w.store(n, w.window)
 	}
 	if findWindow(n) == nil {
 		switch {
-		case n.Explodes(), n.Op == expr.OpName, n.Op == expr.OpField:
+		case n.Explodes(), isField(n):
 			return w.store(n, w.carry)
 		case n.IsConstant() && findNode((*expr.Node).Explodes, n) == nil:
-			return n, nil
+			return n
 		case always && w.travels(n):
 			return w.store(n, w.carry)
 		}
@@ -121,43 +112,33 @@ func (w *windowing) divide(n *expr.Node, always bool) (_ *expr.Node, err error) 
 	divided, branches := *n, slices.Contains([]string{"if", "coalesce", "and", "or"}, n.Func)
 	divided.Args = make([]*expr.Node, len(n.Args))
 	for i, arg := range n.Args {
-		if divided.Args[i], err = w.divide(arg, always && (i == 0 || !branches)); err != nil {
-			return nil, err
-		}
+		divided.Args[i] = w.divide(arg, always && (i == 0 || !branches))
 	}
-	return &divided, nil
+	return &divided
 }
 
 // travels reports whether n means the same after the sort. A condition does
 // not: it becomes the text true or false.
 func (w *windowing) travels(n *expr.Node) bool {
-	types, err := w.side.check(expr.Output{Expr: n})
+	var types []column.Type
+	err := attempt(func() { types = w.side.check(expr.Output{Expr: n}) })
 	return err == nil && types[0] != column.Mixed
 }
 
 // store makes n a column of the stage's result, once however often it is written.
-func (w *windowing) store(n *expr.Node, plan func(*expr.Node) (*expr.Node, error)) (_ *expr.Node, err error) {
+func (w *windowing) store(n *expr.Node, plan func(*expr.Node) *expr.Node) *expr.Node {
 	key := storedKey{n.String(), n.Field.Kind}
 	if w.stored[key] == nil {
-		if w.stored[key], err = plan(n); err != nil {
-			return nil, err
-		}
+		w.stored[key] = plan(n)
 	}
 	// It keeps n's text and place, for messages.
 	stored := *n
 	stored.Op, stored.Func, stored.Args, stored.Field = expr.OpInput, "", nil, column.Field{}
 	stored.Index, stored.Type = w.stored[key].Index, w.stored[key].Type
-	return &stored, nil
+	return &stored
 }
 
-func (w *windowing) carry(n *expr.Node) (*expr.Node, error) {
-	at, err := w.side.add(expr.Output{Expr: n})
-	if err != nil {
-		return nil, err
-	}
-	w.side.Values = append(w.side.Values, at)
-	return w.next.store(w.side.Types[at]), nil
-}
+func (w *windowing) carry(n *expr.Node) *expr.Node { return w.next.store(w.side.addValue(n)) }
 
 func (w *windowing) add(window Window) *expr.Node {
 	window.Column = len(w.next.Types)
@@ -166,9 +147,9 @@ func (w *windowing) add(window Window) *expr.Node {
 }
 
 // window plans a call that checkWindow has passed.
-func (w *windowing) window(n *expr.Node) (_ *expr.Node, err error) {
+func (w *windowing) window(n *expr.Node) *expr.Node {
 	if inner := findWindow(n.Args...); inner != nil {
-		return nil, inner.Errorf("a window cannot read another; name this one, and use it in a further stage: " +
+		reject(inner, "a window cannot read another; name this one, and use it in a further stage: "+
 			"--map '*, d = x - lag(x)' then --key ... --map '*, running(sum(d))'")
 	}
 	def, _ := lookupWindow(n)
@@ -176,41 +157,31 @@ func (w *windowing) window(n *expr.Node) (_ *expr.Node, err error) {
 	if len(n.Args) == 2 {
 		window.Rows, _ = n.Args[1].Number.Int64()
 	}
-	var result *expr.Node
 	switch def.kind {
 	case RowNumber:
 	case Rank:
 		if len(w.side.Order) == 0 {
-			return nil, n.Errorf("rank() needs something to rank by, as in --sort-values 'x desc'; a row's place in the input is row_number()")
+			reject(n, "rank() needs something to rank by, as in --sort-values 'x desc'; a row's place in the input is row_number()")
 		}
 	case Lag, Lead:
 		if window.Rows == 0 {
 			return w.carry(n.Args[0])
 		}
-		if err := w.side.Input.checkKeys([]expr.Item{{Expr: n.Args[0]}}); err != nil {
-			return nil, err
-		}
-		if window.Arg, err = w.side.add(expr.Output{Expr: n.Args[0]}); err != nil {
-			return nil, err
-		}
+		w.side.Input.checkConstants(n.Args[0])
+		window.Arg = w.side.addExpr(n.Args[0])
 		window.Type = w.side.Types[window.Arg]
 	case Total:
-		if result, err = w.totals.windowReducer(n.Args[0]); err != nil {
-			return nil, err
-		}
-		window = w.total(window, result)
+		window = w.total(window, w.totals.windowReducer(n.Args[0]))
 	case Running, Moving:
-		if result, err = w.frames.windowReducer(n.Args[0]); err != nil {
-			return nil, err
-		}
+		result := w.frames.windowReducer(n.Args[0])
 		window.Reducer, window.Type = w.frames.reducers[result.Index], result.Type
 		window.Reducer.Sorted = false // its rows come in order
 		if window.Reducer.NewStreamer() != nil {
-			return nil, n.Args[0].Errorf("%s needs all of a group's values at once, so %s cannot take it; for the whole group, write total(%s)",
+			reject(n.Args[0], "%s needs all of a group's values at once, so %s cannot take it; for the whole group, write total(%s)",
 				window.Reducer.Def.Name, def.Name, n.Args[0].Text)
 		}
 	}
-	return w.add(window), nil
+	return w.add(window)
 }
 
 // total completes a window whose value is the result of one of the totals.
@@ -220,14 +191,12 @@ func (w *windowing) total(window Window, result *expr.Node) Window {
 }
 
 // windowReducer plans the R of a window. The Index of its result is its place among the reducers.
-func (g *grouping) windowReducer(n *expr.Node) (*expr.Node, error) {
+func (g *grouping) windowReducer(n *expr.Node) *expr.Node {
 	def, _ := agg.Lookup(n.Func)
 	args, param, err := splitArguments(n, def)
-	if err != nil {
-		return nil, err
-	}
+	failIf(err)
 	if len(args) < len(def.Args) && !def.Optional {
-		return nil, n.Errorf("in a window, %s needs its argument: write %s", def.Name, def.Usage)
+		reject(n, "in a window, %s needs its argument: write %s", def.Name, def.Usage)
 	}
 	return g.call(n, agg.Call{Def: def, Param: param}, args)
 }
