@@ -190,7 +190,7 @@ func (w *needsWalk) noteNumeric(def *agg.Def, n *expr.Node, values []expr.Item) 
 	}
 	for i, arg := range args {
 		needs, at := &w.inputs[0].Needs, arg.Expr.Field.Position
-		if numeric := uses[i] == expr.AsNumber || uses[i] == expr.AsExtreme; numeric && at > 0 && !w.closed && w.joined == nil {
+		if numeric := uses[i] == expr.AsNumber || uses[i] == expr.AsAveraged || uses[i] == expr.AsExtreme; numeric && at > 0 && !w.closed && w.joined == nil {
 			needs.Numeric = append(needs.Numeric, at)
 		}
 	}

@@ -204,7 +204,7 @@ func (s *Stage) copiesTwice() bool {
 	}
 	side, read := s.Sides[0], map[column.Field]bool{}
 	for i, out := range side.Spec.Outputs {
-		if out.Use == expr.AsNumber || side.Types[i] == column.Number {
+		if out.Use == expr.AsNumber || out.Use == expr.AsAveraged || side.Types[i] == column.Number {
 			continue
 		}
 		// Only different cells of a record are sure not to overlap.

@@ -100,7 +100,7 @@ func (c Call) Type() column.Type {
 			return column.Mixed
 		}
 		return c.Types[0]
-	case kindMode, kindFirst, kindLast, kindArgmin, kindArgmax:
+	case kindMean, kindMedian, kindQuantile, kindMode, kindFirst, kindLast, kindArgmin, kindArgmax:
 		return c.Types[0]
 	case kindList, kindSet:
 		return c.joinedType()
@@ -165,7 +165,7 @@ func (c Call) NewCombiner(r *memory.Region, capacity int) Combiner {
 	case counting:
 		return &counter{counts: memory.Slice[uint64](r, capacity), bare: len(c.Types) == 0}
 	case summing:
-		return &summer{totals: newTotals(r, capacity), mean: c.Def.kind == kindMean}
+		return &summer{totals: newTotals(r, capacity), mean: c.Def.kind == kindMean, resultType: c.Type()}
 	case spreading:
 		return new(newSpread(r, capacity, c.Def.kind == kindStddev))
 	case correlating:
@@ -182,9 +182,9 @@ func (c Call) NewCombiner(r *memory.Region, capacity int) Combiner {
 func (c Call) NewStreamer() Streamer {
 	switch c.Def.kind {
 	case kindMedian:
-		return &quantile{p: decimal.New(5, 1)}
+		return &quantile{p: decimal.New(5, 1), resultType: c.Type()}
 	case kindQuantile:
-		return &quantile{p: c.Param}
+		return &quantile{p: c.Param, resultType: c.Type()}
 	case kindDistinct:
 		return &distinct{keyer: newKeyer(c)}
 	case kindMode:

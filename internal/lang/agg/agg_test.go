@@ -172,9 +172,9 @@ func naive(call Call, records []record) string {
 		return cmp.Or(naiveCorrelation(records).String(), missing)
 	case slices.Contains(call.Def.Args, expr.AsExtreme):
 		return naiveExtreme(name, records)
-	case call.Def.Args[0] == expr.AsNumber && len(values) > 0:
+	case isNumeric(call.Def.Args[0]) && len(values) > 0:
 		return cmp.Or(naiveNumber(name, values).String(), missing)
-	case call.Def.Args[0] == expr.AsNumber || len(texts) == 0:
+	case isNumeric(call.Def.Args[0]) || len(texts) == 0:
 		return missing
 	}
 	return map[string]string{
@@ -182,6 +182,8 @@ func naive(call Call, records []record) string {
 		"mode": slices.MaxFunc(ordered, func(a, b string) int { return counts[a] - counts[b] }),
 	}[call.Def.Name]
 }
+
+func isNumeric(use expr.Use) bool { return use == expr.AsNumber || use == expr.AsAveraged }
 
 func randomValue(r *rand.Rand, use expr.Use, variety int) string {
 	switch r.IntN(variety) {

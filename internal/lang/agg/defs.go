@@ -41,6 +41,7 @@ const (
 var (
 	anyValue   = []expr.Use{expr.AsIs}
 	aNumber    = []expr.Use{expr.AsNumber}
+	anAveraged = []expr.Use{expr.AsAveraged}
 	anExtreme  = []expr.Use{expr.AsExtreme}
 	valueAndBy = []expr.Use{expr.AsIs, expr.AsExtreme}
 )
@@ -50,12 +51,12 @@ var defs = [...]Def{
 	{kind: kindSum, Name: "sum", Usage: "sum(x)", Args: aNumber, Help: "the exact total"},
 	{kind: kindMin, Name: "min", Usage: "min(x)", Args: anExtreme, Help: "the least number, time or ISO date; min(text(x)) goes by bytes"},
 	{kind: kindMax, Name: "max", Usage: "max(x)", Args: anExtreme, Help: "the greatest number, time or ISO date; max(text(x)) goes by bytes"},
-	{kind: kindMean, Name: "mean", Usage: "mean(x)", Args: aNumber, Help: "the average, exact until it is printed"},
+	{kind: kindMean, Name: "mean", Usage: "mean(x)", Args: anAveraged, Help: "the average number or time, exact until it is printed"},
 	{kind: kindVariance, Name: "variance", Usage: "variance(x)", Args: aNumber, Help: "the sample variance"},
 	{kind: kindStddev, Name: "stddev", Usage: "stddev(x)", Args: aNumber, Help: "the sample standard deviation"},
 	{kind: kindCorr, Name: "corr", Usage: "corr(x, y)", Args: []expr.Use{expr.AsNumber, expr.AsNumber}, Help: "Pearson's correlation, over the records that have both numbers"},
-	{kind: kindMedian, Name: "median", Usage: "median(x)", Args: aNumber, Help: "the middle number, or the mean of the middle two"},
-	{kind: kindQuantile, Name: "quantile", Usage: "quantile(x, p)", Args: aNumber, Param: true, Help: "the exact quantile for p from 0 to 1, interpolated linearly"},
+	{kind: kindMedian, Name: "median", Usage: "median(x)", Args: anAveraged, Help: "the middle number or time, or the mean of the middle two"},
+	{kind: kindQuantile, Name: "quantile", Usage: "quantile(x, p)", Args: anAveraged, Param: true, Help: "the exact quantile for p from 0 to 1, interpolated linearly"},
 	{kind: kindDistinct, Name: "distinct", Usage: "distinct(x)", Args: anyValue, Help: "the exact number of different values"},
 	{kind: kindMode, Name: "mode", Usage: "mode(x)", Args: anyValue, Help: "the most frequent value; the least of those that tie"},
 	{kind: kindFirst, Name: "first", Usage: "first(x)", Args: anyValue, Help: "the first value that is not empty"},

@@ -25,7 +25,7 @@ func newCall(name string) Call {
 	def, _ := Lookup(name)
 	call := Call{Def: def, Param: decimal.New(75, 2), Section: 1}
 	for _, use := range def.Args {
-		call.Types = append(call.Types, map[expr.Use]column.Type{expr.AsNumber: column.Number, expr.AsCounted: column.Number, expr.AsExtreme: column.Mixed}[use])
+		call.Types = append(call.Types, map[expr.Use]column.Type{expr.AsNumber: column.Number, expr.AsAveraged: column.Number, expr.AsCounted: column.Number, expr.AsExtreme: column.Mixed}[use])
 	}
 	return call
 }

@@ -8,6 +8,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/base/word"
+	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/sortkey"
 )
@@ -16,7 +17,14 @@ import (
 type quantile struct {
 	keyer
 	numbers
-	p decimal.Num
+	p          decimal.Num
+	resultType column.Type
+}
+
+func (q *quantile) results() *column.Vector {
+	v := q.numbers.results()
+	v.Type = q.resultType
+	return v
 }
 
 func (*quantile) take(w *workspace, pack string) { w.bag.add(pack) }

@@ -85,7 +85,8 @@ func appendOneCount(dst []byte, n decimal.Num) []byte {
 type summer struct {
 	scratch
 	totals
-	mean bool
+	mean       bool
+	resultType column.Type
 }
 
 func (s *summer) Add(groups []uint32, args []*column.Vector) { s.add(groups, args[0].Num) }
@@ -137,7 +138,7 @@ func (s *summer) Merge(groups []uint32, states []string) {
 }
 
 func (s *summer) Results(n int) (*column.Vector, []column.Fault) {
-	v := s.startResults(column.Number, n)
+	v := s.startResults(s.resultType, n)
 	for group := range v.Num {
 		result := s.total(uint32(group))
 		if s.mean {

@@ -90,7 +90,7 @@ func (c *compiler) output(o Output) output {
 	}
 	out := output{term: t, desc: o.Desc, surveyed: t}
 	switch {
-	case o.Use == AsNumber:
+	case o.Use == AsNumber || o.Use == AsAveraged && t.Type != column.Time:
 		out.term = c.number(t)
 	case o.Use == AsRank:
 		out.term = c.rank(t)

@@ -23,6 +23,8 @@ const (
 	AsIs Use = iota
 	// AsNumber gives a Number. Text that is neither a number nor missing is a fault.
 	AsNumber
+	// AsAveraged is AsNumber, but a Time stays one, as the average of times is a time.
+	AsAveraged
 	// AsExtreme is for min and max. It turns Text and Mixed into a Mixed vector
 	// that has Num too. Tags is empty unless some value is an ISO date; then
 	// String marks the dates and Literal the rest. Other types pass as they are.
