@@ -111,7 +111,7 @@ func (c *compiler) admitsString(r relation, limit *Node) func(column.Bounds) boo
 	text := limit.Value
 	moment, isTime := c.quotedTime(limit, r)
 	// A null compares as the empty string, which bounds do not count.
-	byBytes := !isTime && r&less == 0 && !decimal.IsQuantity(text)
+	byBytes := !isTime && r&less == 0 && !decimal.IsQuantity(text) && !isPeriod(text)
 	return func(b column.Bounds) bool {
 		switch {
 		case b.Kind == column.ByDate && isTime && !moment.clock:

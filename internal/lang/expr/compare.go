@@ -171,7 +171,10 @@ func (c *compiler) compareWithString(r relation, a, b *term) *term {
 	if limit, ok := c.quotedTime(b.node, r); ok {
 		return c.compareWithTime(r, a, limit)
 	}
-	if !r.orders() || !decimal.IsQuantity(b.node.Value) && !decimal.IsCurrency(decimal.Unit(b.node.Value)) {
+	if !r.orders() {
+		return c.compareBytes(r, c.outsidePeriods(a, b.node.Value), b)
+	}
+	if !decimal.IsQuantity(b.node.Value) && !decimal.IsCurrency(decimal.Unit(b.node.Value)) {
 		return c.compareBytes(r, a, b)
 	}
 	t := c.derive(truth, &a)
