@@ -99,7 +99,6 @@ type lineRun struct {
 
 	free    *atomic.Int64 // bytes, shared by the inputs of a merge
 	charged memory.Size
-	inputs  int
 }
 
 // A span ends a record, and tells where in it the text to write lies.
@@ -136,11 +135,6 @@ func (r *lineRun) Next([]byte) ([]byte, error) {
 // fill turns the lines into blocks, until they end or ctx does.
 func (r *lineRun) fill(ctx context.Context, batches iter.Seq2[lineBatch, error]) error {
 	for lines, err := range batches {
-		if short, ok := errors.AsType[*memory.ShortError](err); ok && !short.Window && short.Need <= memory.LongestRecord {
-			// With room to read the line, the next refusal would be for it and its key in each input.
-			*short = *r.tooLong(2 * short.Need)
-			short.Need = min(short.Need, memory.LongestRecord)
-		}
 		if err != nil {
 			return err
 		}
@@ -153,10 +147,8 @@ func (r *lineRun) fill(ctx context.Context, batches iter.Seq2[lineBatch, error])
 					return err
 				}
 			}
-			if size := memory.Size(len(line.Key) + len(line.Text)); size > r.charged {
-				if err := r.charge(size); err != nil {
-					return err
-				}
+			if size := memory.Size(len(line.Key) + len(line.Text)); size > r.charged && !r.charge(size) {
+				return &memory.ShortError{What: "beside those of the other inputs, a line", Need: memory.Size(max(len(line.Key), len(line.Text)))}
 			}
 			if !leads {
 				r.follow(line)
@@ -186,18 +178,11 @@ func (r *lineRun) send(ctx context.Context) error {
 }
 
 // charge accounts for the longest line so far with its key: as it is read, and in the block.
-func (r *lineRun) charge(size memory.Size) error {
+// It reports whether the merge has room for that.
+func (r *lineRun) charge(size memory.Size) bool {
 	more := (size - r.charged) * 5 / 2
 	r.charged = size
-	if r.free.Add(-int64(more)) < 0 {
-		return r.tooLong(size)
-	}
-	return nil
-}
-
-// tooLong asks for room for a line and key of this size in every input.
-func (r *lineRun) tooLong(size memory.Size) *memory.ShortError {
-	return &memory.ShortError{What: "a merge of long lines", Need: size * memory.Size(r.inputs)}
+	return r.free.Add(-int64(more)) >= 0
 }
 
 // countSorted counts the lines from the given one on that are short, and are followed by a short one that is no less.

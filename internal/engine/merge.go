@@ -42,8 +42,12 @@ func (e *Engine) Merge(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
+	order, err := gnusort.Compile(e.Job.Sort.GNU)
+	if err != nil {
+		return err
+	}
 	const perInput = 16
-	e.account.Reserve(memory.Reserved{Held: files.Memory() + perInput*memory.Size(files.Len())})
+	e.account.Reserve(memory.Reserved{Held: files.Memory() + perInput*memory.Size(files.Len()), CopiesTwice: order.HasKeys()})
 	if err := e.account.Check(); err != nil {
 		return err
 	}
@@ -151,7 +155,7 @@ func (m *lineMerge) merge(w io.Writer, inputs []textOpener) error {
 		if err != nil {
 			return err
 		}
-		run := &lineRun{order: order, unique: m.options.Unique, full: make(chan []byte), blockSize: blockSize, free: &free, inputs: len(inputs)}
+		run := &lineRun{order: order, unique: m.options.Unique, full: make(chan []byte), blockSize: blockSize, free: &free}
 		sources[i].Reader = run
 		// A merge that fails does not wait for this, since it may be reading a silent pipe.
 		go func() {

@@ -65,7 +65,7 @@ func (a *Account) Fork() *Account { return NewAccount(a.limit, a.Reserved()) }
 func (a *Account) Reserve(more Reserved) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.reserved = a.reserved.plus(more)
+	a.reserved = a.reserved.Plus(more)
 }
 
 // Reserved is what has been reserved and charged so far.
@@ -80,7 +80,7 @@ func (a *Account) Check() error { return a.Fits(0, 0) }
 
 // Fits is Check as if so much more were reserved, once and for each task.
 func (a *Account) Fits(once, eachTask Size) error {
-	return a.Reserved().plus(Reserved{Held: once, EachTask: eachTask}).Check(a.limit)
+	return a.Reserved().Plus(Reserved{Held: once, EachTask: eachTask}).Check(a.limit)
 }
 
 // Divide shares what is left among at most threads tasks at a time.

@@ -44,7 +44,8 @@ type Reserved struct {
 	CopiesTwice bool
 }
 
-func (r Reserved) plus(more Reserved) Reserved {
+// Plus returns both reservations together.
+func (r Reserved) Plus(more Reserved) Reserved {
 	return Reserved{
 		Streams: r.Streams || more.Streams, Network: r.Network || more.Network, CopiesTwice: r.CopiesTwice || more.CopiesTwice,
 		Held: r.Held + more.Held, EachTask: r.EachTask + more.EachTask,

@@ -23,15 +23,16 @@ func (b Budget) Explain(short *ShortError) error {
 	if !short.Window && short.Need > LongestRecord {
 		return fmt.Errorf("%s is longer than %s, the most that mrx handles", short.What, LongestRecord)
 	}
-	record := withMargin(short.Need)
+	all := short.Need * Size(max(1, short.AtOnce))
+	record := withMargin(all)
 	// A record that is refused though it seems to fit is the first of its file.
 	// A file's head is read in a buffer that doubles, so it may take twice its size.
-	if b.Reserved.CopiesTwice || short.Need <= b.Longest() {
-		record = 2*short.Need + KiB
+	if b.Reserved.CopiesTwice || all <= b.Longest() {
+		record = 2*all + KiB
 	}
 	need := b.Reserved.nextLimit(b.Total, func(b Budget) bool {
 		if short.Window {
-			return short.Need*Size(max(1, short.AtOnce)) <= b.Tasks/4
+			return all <= b.Tasks/4
 		}
 		return min(record, LongestRecord) <= b.Longest()
 	})

@@ -55,7 +55,7 @@ type ShortError struct {
 	Need Size   // its size, as far as it is known
 	// Window says that it is an archive's window, which is held only once.
 	Window bool
-	// AtOnce, if not 0, is the number of archives that are open together.
+	// AtOnce, if not 0, is the number of inputs that are open together, each of which may need as much.
 	AtOnce int
 }
 
