@@ -91,7 +91,7 @@ func parseEscape(text string) (byte, error) {
 func (e *jobFlags) resolveInputFlags() error {
 	r := &e.Job.Reading
 	r.KeepTotal = map[string]job.Choice{"keep": job.Yes, "skip": job.No}[e.totalRow]
-	e.Job.KeepRejects = e.Rejects != ""
+	e.Job.KeepRejects, e.Selection.Period = e.Rejects != "", e.times.period(e.Job.Zone)
 	if r.Format == job.TSV && r.Sep == "\t" {
 		r.Sep = ""
 	}

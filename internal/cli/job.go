@@ -15,6 +15,7 @@ type jobFlags struct {
 	engine.Options
 
 	totalRow   string
+	times      periodFlags
 	explain    bool
 	engineName string
 	hadoop     hadoop.Options

@@ -125,7 +125,5 @@ func logFlag(f *flagSet, globs *logindex.Globs, usage string) {
 func (e *jobFlags) selectionFlags(f *flagSet) {
 	f.texts(&e.Selection.Words, "search", "WORD", "only an index's lines that have WORD, as in mrx search; repeatable")
 	logFlag(f, &e.Selection.Logs, "only an index's logs of this name, directory or glob; repeatable")
-	var times periodFlags
-	times.define(f, "an index's lines")
-	e.Selection.Period = func() *logindex.Period { return times.period(e.Job.Zone) }
+	e.times.define(f, "an index's lines")
 }

@@ -63,12 +63,9 @@ func hintAtPeriod(c *console, index *logindex.Index, period *logindex.Period, zo
 
 // hintAtSelection follows a job on one index, whose --search, --since or --until may have been meant otherwise.
 func (e *jobFlags) hintAtSelection(ctx context.Context, c *console, inputs []string) {
-	if e.Selection.Period == nil || len(inputs) != 1 {
-		return
-	}
-	period, words := e.Selection.Period(), e.Selection.Words
+	period, words := e.Selection.Period, e.Selection.Words
 	at := slices.IndexFunc(words, func(word string) bool { return regexp.MustCompile(quotedOperator).MatchString(word) })
-	if period == nil && at < 0 || !engine.IsIndex(inputs[0]) {
+	if period == nil && at < 0 || len(inputs) != 1 || !engine.IsIndex(inputs[0]) {
 		return
 	}
 	index, err := logindex.Open(logindex.Disk(inputs[0]))

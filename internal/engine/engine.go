@@ -14,6 +14,7 @@ import (
 	"mrx/internal/command"
 	"mrx/internal/hadoop"
 	"mrx/internal/job"
+	"mrx/internal/logindex"
 	"mrx/internal/output/encode"
 	"mrx/internal/output/publish"
 	"mrx/internal/plan"
@@ -40,7 +41,7 @@ type Options struct {
 	Output, Rejects string
 	Chart           bool // draw the table as bars
 	// Selection chooses the lines of the indexes among the inputs.
-	Selection Selection
+	Selection logindex.Choice
 	// Checkpoint is the directory that keeps finished work, if any.
 	Checkpoint string
 	// Ship is the files that the job's commands need.

@@ -22,26 +22,14 @@ import (
 // An index is input as one file for each of its logs; split/indexed.go cuts those.
 // The index is held open, so the job sees one version of it whatever is written meanwhile.
 
-// Selection chooses the lines of the indexes among a job's inputs.
-type Selection struct {
-	Words []string // as mrx search takes them
-	Logs  logindex.Globs
-	// Period is asked once all flags are known. It may be nil, and may return nil.
-	Period func() *logindex.Period
+// selectsLines reports whether the job reads only some lines of its indexes.
+func (e *Engine) selectsLines() bool {
+	return len(e.Selection.Words)+len(e.Selection.Logs) > 0 || e.Selection.Period != nil
 }
-
-func (s Selection) period() *logindex.Period {
-	if s.Period == nil {
-		return nil
-	}
-	return s.Period()
-}
-
-func (s Selection) isGiven() bool { return len(s.Words)+len(s.Logs) > 0 || s.period() != nil }
 
 // refuseIndexes is for the ways of running that cannot read an index, and would pass over one.
 func (e *Engine) refuseIndexes(how string, names []string) error {
-	if !e.Selection.isGiven() && !slices.ContainsFunc(names, IsIndex) {
+	if !e.selectsLines() && !slices.ContainsFunc(names, IsIndex) {
 		return nil
 	}
 	return &UsageError{fmt.Errorf("%s reads no index, and takes no --log, --search, --since or --until; pipe mrx search into this command", how)}
@@ -61,22 +49,15 @@ func IsIndex(name string) bool {
 
 // listWithIndexes is listHere for the input of a job, where an index stands for its logs.
 func (e *Engine) listWithIndexes(ctx context.Context, input int, names []string, account *memory.Account) (files split.List, err error) {
-	var plain []string
-	for _, name := range names {
-		if !IsIndex(name) {
-			plain = append(plain, name)
-		}
-	}
-	selects := input == 0 && e.Selection.isGiven()
-	switch {
-	case selects && (len(plain) > 0 || len(names) == 0):
-		return files, &UsageError{errors.New("--log, --search, --since and --until choose the lines of an index, so name only indexes; --where does that for other input")}
-	case len(plain) == len(names):
-		return e.listHere(names, account, storage.File.Redirected)
-	}
 	var choice logindex.Choice
-	if selects {
-		choice = logindex.Choice{Words: e.Selection.Words, Period: e.Selection.period(), Logs: e.Selection.Logs}
+	if input == 0 && e.selectsLines() {
+		if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !IsIndex(name) }) {
+			return files, &UsageError{errors.New("--log, --search, --since and --until choose the lines of an index, so name only indexes; --where does that for other input")}
+		}
+		choice = e.Selection
+	}
+	if !slices.ContainsFunc(names, IsIndex) {
+		return e.listHere(names, account, storage.File.Redirected)
 	}
 	if _, err := query.Parse(choice.Words); err != nil {
 		return files, &UsageError{fmt.Errorf("--search: %w", err)}
