@@ -62,7 +62,7 @@ func (e *Engine) checkLines(ctx context.Context, file storage.File) (*Disorder, 
 	budget, rules := e.account.Divide(1), split.Rules{Reading: e.Job.Reading}
 	text, err := rules.OpenText(ctx, file, budget.Tasks/4)
 	if err != nil {
-		return nil, task.NewFailure(&split.Error{File: file.Name, Err: err}, budget.Explain).Err(0, 0)
+		return nil, task.Explain(&split.Error{File: file.Name, Err: err}, budget)
 	}
 	defer text.Close()
 	// A line may equal the one before it, except under -u.
@@ -75,7 +75,7 @@ func (e *Engine) checkLines(ctx context.Context, file storage.File) (*Disorder, 
 	var number int64
 	for lines, err := range keyedLines(rules, file.Name, text, order, budget.Longest()) {
 		if err != nil {
-			return nil, task.NewFailure(err, budget.Explain).Err(0, 0)
+			return nil, task.Explain(err, budget)
 		}
 		for i := range lines.texts {
 			line := lines.line(i)

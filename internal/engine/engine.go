@@ -25,9 +25,6 @@ import (
 	"mrx/split"
 )
 
-// zstdSpillMemory is a task's encoder and decoder of spilled blocks.
-const zstdSpillMemory = 1 * memory.MiB
-
 // Options are a job, and how to run it.
 type Options struct {
 	Job job.Job
@@ -82,7 +79,7 @@ func New(process *Process, options Options) *Engine {
 	e.Job.CountsLoneRight = e.Watch.Stats != ""
 	reserved := memory.Reserved{
 		Held:     process.ArgumentMemory + peer.CoordinatorMemory(e.Peers.Count()),
-		EachTask: codecMemory(e.Job),
+		EachTask: task.CodecMemory(e.Job),
 		Network:  e.Peers.Count() > 0 || e.Hadoop != nil || e.Watch.Status != "",
 	}
 	for _, path := range []string{e.Output, e.Rejects, e.Watch.Stats, e.Watch.Report} {
@@ -104,15 +101,6 @@ func (e *Engine) Account() *memory.Account { return e.account }
 func (e *Engine) reserve(more memory.Reserved) {
 	e.account.Reserve(more)
 	memory.LimitRuntime(e.own.Memory, e.account.Reserved().Network)
-}
-
-// codecMemory is what each task needs to compress its output and its runs.
-func codecMemory(j job.Job) memory.Size {
-	size := encode.Codec(j.Writing.Compress).Memory()
-	if j.SpillCodec == job.SpillZstd {
-		size += zstdSpillMemory
-	}
-	return size
 }
 
 // Run runs the job on the files that args name, one list for each input, and publishes the result.

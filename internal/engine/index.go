@@ -45,7 +45,7 @@ func (e *Engine) update(ctx context.Context, dir logindex.Directory, logs logFil
 		Unpack: unpack.Options{Encoding: e.Job.Reading.Encoding, AsIs: split.AsIs(e.Job.Reading)},
 	})
 	if err != nil {
-		return added, task.NewFailure(err, budget.Explain).Err(0, 0)
+		return added, task.Explain(err, budget)
 	}
 	e.process.atEnd(update.Close)
 	defer update.Close()

@@ -76,7 +76,7 @@ func (e *Engine) Merge(ctx context.Context, names []string) error {
 		if short, ok := errors.AsType[*memory.ShortError](err); ok {
 			short.AtOnce = m.atOnce
 		}
-		return task.NewFailure(err, budget.Explain).Err(0, 0)
+		return task.Explain(err, budget)
 	}
 	if err := result.Commit(); err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/plan"
 	"mrx/internal/storage/scratch"
+	"mrx/internal/task"
 )
 
 // A Server is a peer: it runs the tasks of other processes' jobs.
@@ -44,8 +45,7 @@ func (s Server) Serve(ctx context.Context, process *Process, announce io.Writer)
 	}
 	server.Benchmark = bench.OnPeer{Threads: server.Budget.Threads, Memory: int(server.Budget.Tasks)}
 	server.BudgetFor = func(p *plan.Plan, links memory.Size) (memory.Budget, error) {
-		once, eachTask := p.Memory()
-		reserved := memory.Reserved{Network: true, Held: once + links, EachTask: eachTask + codecMemory(p.Job), CopiesTwice: p.CopiesTwice()}
+		reserved := p.Reserved().Plus(memory.Reserved{Network: true, Held: links, EachTask: task.CodecMemory(p.Job)})
 		return memory.Divide(own.Memory, reserved, own.Threads), reserved.Check(own.Memory)
 	}
 	if s.Attached {

@@ -50,7 +50,7 @@ func (e *Engine) Validate(ctx context.Context, names []string) (bench.Summary, e
 	budget := e.account.Divide(1)
 	summary, err := bench.Validate(ctx, files.Stored, e.own.Threads, int(budget.Tasks/2))
 	if err != nil {
-		return summary, task.NewFailure(err, budget.Explain).Err(0, 0)
+		return summary, task.Explain(err, budget)
 	}
 	return summary, nil
 }

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/output/encode"
 	"mrx/internal/plan"
 	"mrx/internal/storage/remote"
 	"mrx/internal/storage/scratch"
+	"mrx/internal/task"
 )
 
 // TaskCommand is the word after mrx with which Hadoop starts a task.
@@ -78,9 +78,8 @@ func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) e
 	if err != nil {
 		return err
 	}
-	once, eachTask := p.Memory()
-	others := memory.Reserved{Network: true, Held: once + remote.OutputMemory, EachTask: eachTask + encode.Codec(s.Job.Writing.Compress).Memory()}
-	w := newWorker(s, p, memory.Divide(taskMemory(os.Getenv("mapreduce_"+role+"_memory_mb")), others, 1), scratch.New(nil), write)
+	reserved := p.Reserved().Plus(memory.Reserved{Network: true, Held: remote.OutputMemory, EachTask: task.CodecMemory(s.Job)})
+	w := newWorker(s, p, memory.Divide(taskMemory(os.Getenv("mapreduce_"+role+"_memory_mb")), reserved, 1), scratch.New(nil), write)
 	defer w.close()
 	w.explain = func(short *memory.ShortError) error {
 		return fmt.Errorf("%w: raise mapreduce.%s.memory.mb with --hadoop-property", short, role)

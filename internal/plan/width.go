@@ -174,6 +174,12 @@ func (p *Plan) Memory() (once, eachTask memory.Size) {
 	return once + names + p.patterns.once, eachTask + cells + p.patterns.eachTask
 }
 
+// Reserved is what every process that runs the plan sets aside for it.
+func (p *Plan) Reserved() memory.Reserved {
+	once, eachTask := p.Memory()
+	return memory.Reserved{Held: once, EachTask: eachTask, CopiesTwice: slices.ContainsFunc(p.Stages, (*Stage).copiesTwice)}
+}
+
 // inputMemory is the part of Memory that the inputs take, whatever the job does with them.
 func (p *Plan) inputMemory() (once, eachTask memory.Size) {
 	for _, input := range p.Inputs {
@@ -191,10 +197,8 @@ func (p *Plan) inputMemory() (once, eachTask memory.Size) {
 	return once, eachTask
 }
 
-// CopiesTwice reports whether the job may shuffle some text of a record twice, as a
+// copiesTwice reports whether the stage may shuffle some text of a record twice, as a
 // key and again as a value.
-func (p *Plan) CopiesTwice() bool { return slices.ContainsFunc(p.Stages, (*Stage).copiesTwice) }
-
 func (s *Stage) copiesTwice() bool {
 	if s.Shape == Map || s.Raw == RawWhole {
 		return false

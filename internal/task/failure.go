@@ -40,6 +40,9 @@ func NewFailure(err error, explain func(*memory.ShortError) error) *Failure {
 	return f
 }
 
+// Explain words an error that was met outside any task, as a task's would be.
+func Explain(err error, budget memory.Budget) error { return NewFailure(err, budget.Explain).Err(0, 0) }
+
 // Err returns the failure of a task that began after the given number of lines,
 // in a job that allows so many bad records.
 func (f *Failure) Err(linesBefore, allowed int64) error {

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/job"
+	"mrx/internal/output/encode"
 	"mrx/internal/output/parquet"
 	"mrx/internal/plan"
 	"mrx/internal/value/column"
@@ -17,6 +19,9 @@ import (
 
 // leastSharingMemory is where it starts to pay to unpack an archive on one thread and map it on the others.
 const leastSharingMemory = 128 * memory.MiB
+
+// zstdSpillMemory is a task's encoder and decoder of spilled blocks.
+const zstdSpillMemory = 1 * memory.MiB
 
 // Sides pairs each of a query's inputs with its files.
 func Sides(q *plan.Query, files []split.List) []split.Side {
@@ -41,7 +46,7 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *mem
 	firsts, err := source.Survey(ctx, q.FolderFilter())
 	if err != nil {
 		budget.Reserved.CopiesTwice = true // a file's head is read by doubling
-		return nil, budget, NewFailure(err, budget.Explain).Err(0, 0)
+		return nil, budget, Explain(err, budget)
 	}
 	// Hash tables for joins get a third of what is left beyond a job's minimum.
 	inputs, room := q.Inputs(), (limit-memory.Least*3/4)/3
@@ -64,11 +69,19 @@ func Plan(ctx context.Context, q *plan.Query, source *split.Source, account *mem
 		return nil, budget, err
 	}
 	source.Offsets = readsOffsets(p)
-	once, eachTask := p.Memory()
-	account.Reserve(memory.Reserved{Held: once, EachTask: eachTask, CopiesTwice: p.CopiesTwice()})
+	account.Reserve(p.Reserved())
 	budget = account.Divide(budget.Threads)
 	source.SetBudget(budget)
 	return p, budget, account.Check()
+}
+
+// CodecMemory is what each task needs to compress its output and its runs.
+func CodecMemory(j job.Job) memory.Size {
+	size := encode.Codec(j.Writing.Compress).Memory()
+	if j.SpillCodec == job.SpillZstd {
+		size += zstdSpillMemory
+	}
+	return size
 }
 
 func readsOffsets(p *plan.Plan) bool {
