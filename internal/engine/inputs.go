@@ -56,20 +56,6 @@ func (e *Engine) listOnPeers(ctx context.Context, account *memory.Account) (spli
 // readsAsIs reports whether a zip archive is one file to the job.
 func (e *Engine) readsAsIs() bool { return split.AsIs(e.Job.Reading) || e.Job.Streaming != nil }
 
-// reportGrowth tells of the files that have grown under the job.
-func (e *Engine) reportGrowth(g split.Growth) {
-	const outcome = "read to the last record that was whole at the start"
-	if g.First == storage.Stdin {
-		g.First = "standard input"
-	}
-	switch {
-	case g.Count == 1:
-		e.process.reportf("%s grew while the job ran; it was %s", g.First, outcome)
-	case g.Count > 1:
-		e.process.reportf("%s and %d more grew while the job ran; each was %s", g.First, g.Count-1, outcome)
-	}
-}
-
 // answersPromptly reports whether the job's first stage only maps, and either
 // has a limit to reach or writes rows that someone may be waiting for.
 func (e *Engine) answersPromptly() bool {

@@ -2,21 +2,16 @@ package engine
 
 import (
 	"io"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 
 	"golang.org/x/term"
 
 	"mrx/cluster"
-	"mrx/internal/base/hint"
 	"mrx/internal/job"
 	"mrx/internal/output/encode"
 	"mrx/internal/output/publish"
 	"mrx/internal/plan"
 	"mrx/internal/storage/scratch"
-	"mrx/internal/task"
 	"mrx/split"
 )
 
@@ -97,36 +92,4 @@ func terminalWidth() int {
 		return width
 	}
 	return 80
-}
-
-// reportCounts tells what a job has passed over, and its counters.
-func (e *Engine) reportCounts(stats task.Stats) {
-	for _, p := range stats.Peers {
-		if p.Lost != "" {
-			e.process.reportf("peer %s was lost, and the others did its work: %s", p.Name, p.Lost)
-		}
-	}
-	if stats.Log != "" {
-		e.process.Report("the commands wrote on standard error:\n" + strings.TrimSuffix(stats.Log, "\n"))
-	}
-	if stats.TitleRows > 0 {
-		e.process.reportf("passed over %s above the header", hint.Plural(stats.TitleRows, "title row"))
-	}
-	if stats.RepeatedHeaders > 0 {
-		e.process.reportf("passed over %s", hint.Plural(stats.RepeatedHeaders, "repeated header"))
-	}
-	if stats.RecordsSkipped > 0 {
-		e.process.reportf("skipped %s", hint.Plural(stats.RecordsSkipped, "bad record"))
-	}
-	if e.Job.Join != nil && stats.UnmatchedLeft+stats.UnmatchedRight > 0 {
-		e.process.reportf("unmatched: %s and %s", hint.Plural(stats.UnmatchedLeft, "left row"), hint.Plural(stats.UnmatchedRight, "right row"))
-	}
-	for _, join := range stats.Joins {
-		if e.Job.Join == nil && join.How == job.Inner && join.UnmatchedLeft > 0 {
-			e.process.reportf("the join dropped %s without a partner; --how left keeps such rows", hint.Plural(join.UnmatchedLeft, "left row"))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(stats.Counters)) {
-		e.process.reportf("counter %s = %d", name, stats.Counters[name])
-	}
 }

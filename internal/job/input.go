@@ -21,6 +21,8 @@ const (
 	CRI    Format = "cri"
 	// JSON is one array of all the rows. As --format it is values in any Framing, whose Layout says JSONL.
 	JSON Format = "json"
+	// Parquet is typed columns in row groups.
+	Parquet Format = "parquet"
 	// Table is aligned columns, for output only.
 	Table Format = "table"
 	// Lines is GNU sort's input: every byte but the line end is data.
@@ -31,6 +33,9 @@ const (
 
 // Delimited reports whether the format is a table of rows and columns.
 func (f Format) Delimited() bool { return f == CSV || f == TSV }
+
+// Tabular reports whether all of a file's records have the same columns.
+func (f Format) Tabular() bool { return f.Delimited() || f == Parquet }
 
 // Open reports whether any record may have a name that the first ones lack.
 func (f Format) Open() bool { return f == JSONL || f == Logfmt || f == W3C }
@@ -80,6 +85,18 @@ type Reading struct {
 	// EveryLine reads the input as Lines. The rest then only settles Layout.Fields.
 	EveryLine bool
 }
+
+// Framing is how the records of a JSON input stand in it.
+type Framing uint8
+
+const (
+	// OnePerLine is JSON Lines.
+	OnePerLine Framing = iota
+	// Values follow each other and may span lines, as jq prints them.
+	Values
+	// Elements are those of a top-level array.
+	Elements
+)
 
 // Layout is how the bytes of one input become records.
 type Layout struct {
@@ -177,4 +194,15 @@ type Needs struct {
 	PlainSort bool
 	// Sorts marks any mrx sort, and Describes mrx describe.
 	Sorts, Describes bool
+}
+
+// Input is one of a job's inputs, as its plan knows it. The first is the job's
+// own, and each join adds one.
+type Input struct {
+	Reading Reading
+	Needs   Needs
+	// First is the layout of its first file that holds anything.
+	First Layout
+	// Table is the memory that it takes as a join's hash table, or 0 if it is not to be one.
+	Table int64
 }

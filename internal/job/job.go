@@ -3,6 +3,8 @@
 package job
 
 import (
+	"cmp"
+
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/gnusort"
 	"mrx/internal/value/timestamp"
@@ -109,6 +111,15 @@ type Writing struct {
 	// EncoderMemory is what each task has for a row group of Parquet.
 	EncoderMemory int64
 }
+
+// Folders reports whether the result is a folder for each value of PartitionBy.
+func (w Writing) Folders() bool { return w.PartitionBy != nil && w.Parts == 0 }
+
+// Directory reports whether the result is a directory.
+func (w Writing) Directory() bool { return w.Parts > 0 || w.Folders() }
+
+// Parquet reports whether the output is that.
+func (w Writing) Parquet() bool { return cmp.Or(w.Format, w.Named) == Parquet }
 
 // SpillCodec is the compression of spilled blocks.
 type SpillCodec string

@@ -2,12 +2,6 @@ package job
 
 import "slices"
 
-// Parquet is typed columns in row groups.
-const Parquet Format = "parquet"
-
-// Tabular reports whether all of a file's records have the same columns.
-func (f Format) Tabular() bool { return f.Delimited() || f == Parquet }
-
 // Kind is what a column of a typed input holds.
 type Kind uint8
 
