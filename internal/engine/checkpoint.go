@@ -23,11 +23,10 @@ var ErrCheckpointOfCommand = errors.New("--checkpoint cannot know that a command
 
 // checkCheckpoint refuses a job whose work cannot be kept, or not in that directory.
 func (e *Engine) checkCheckpoint() error {
-	runsCommand := func(s job.Step) bool { return s.MapCmd != "" || s.CombineCmd != "" || s.ReduceCmd != "" }
 	switch {
 	case e.Checkpoint == "":
 		return nil
-	case slices.ContainsFunc(e.Job.Steps, runsCommand):
+	case slices.ContainsFunc(e.Job.Steps, job.Step.RunsCommands):
 		return &UsageError{ErrCheckpointOfCommand}
 	case e.Hadoop != nil:
 		return &UsageError{errors.New("--checkpoint does not go with --engine hadoop; use --ssh or --peers")}
@@ -63,14 +62,6 @@ func (e *Engine) openCheckpoint(inputs []split.List) (err error) {
 	}
 	e.reserve(memory.Reserved{Held: checkpoint.Memory})
 	e.checkpoint, err = checkpoint.Open(e.Checkpoint, e.process.System.Disk, e.process.System.Now)
-	return err
-}
-
-func (e *Engine) publishKept(commit func() error) error {
-	err := commit()
-	if err == nil {
-		e.checkpoint.Published()
-	}
 	return err
 }
 

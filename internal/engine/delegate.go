@@ -52,7 +52,8 @@ func (e *Engine) sharedRows(rows *publish.Framed) cluster.Delegation {
 			return err
 		},
 		Settle: func(columns parquet.Survey) {
-			if e.team.SettleColumns(columns); rows.Parquet != nil {
+			e.team.SettleColumns(columns)
+			if rows.Parquet != nil {
 				rows.Parquet.Settle(columns)
 			}
 		},

@@ -105,7 +105,7 @@ func (e *Engine) reserve(more memory.Reserved) {
 
 // Run runs the job on the files that args name, one list for each input, and publishes the result.
 func (e *Engine) Run(ctx context.Context, args ...[]string) error {
-	inputs, err := e.checkAndList(ctx, args)
+	inputs, err := e.list(ctx, args)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (e *Engine) Run(ctx context.Context, args ...[]string) error {
 
 // Plan returns the plan by which Run would run the job in this process.
 func (e *Engine) Plan(ctx context.Context, args ...[]string) (*plan.Plan, error) {
-	inputs, err := e.checkAndList(ctx, args)
+	inputs, err := e.list(ctx, args)
 	if err != nil {
 		return nil, err
 	}
@@ -143,18 +143,6 @@ func (e *Engine) Plan(ctx context.Context, args ...[]string) (*plan.Plan, error)
 	}
 	w.close()
 	return w.Plan, nil
-}
-
-func (e *Engine) checkAndList(ctx context.Context, args [][]string) ([]split.List, error) {
-	if err := e.check(ctx); err != nil {
-		return nil, err
-	}
-	if e.Peers.Inputs != nil {
-		if err := e.refuseIndexes("--peer-input", nil); err != nil {
-			return nil, err
-		}
-	}
-	return e.list(ctx, args)
 }
 
 // check refuses what can be refused before any input is read: missing files of
@@ -232,6 +220,9 @@ func (e *Engine) execute(ctx context.Context, tasks runner, out results) error {
 	}
 	if err == nil {
 		err = out.commit()
+	}
+	if err == nil && e.checkpoint != nil {
+		e.checkpoint.Published()
 	}
 	watcher.end(stats, err)
 	if err == nil {

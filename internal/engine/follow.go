@@ -66,7 +66,7 @@ type follower struct {
 }
 
 func (f *follower) round(ctx context.Context, dir logindex.Directory, dating logindex.Dating, done func(logindex.Added)) error {
-	defer f.process.cleanUpAfter(f.process.cleanUpCount())
+	defer f.process.endJob()
 	e := New(f.process, f.options)
 	if err := e.check(ctx); err != nil {
 		return err
@@ -148,21 +148,4 @@ func (l *logFiles) without(names []string) logFiles {
 		}
 	}
 	return rest
-}
-
-func (p *Process) cleanUpCount() int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return len(p.cleanUps)
-}
-
-// cleanUpAfter is CleanUp for one job of several. It leaves the first so many things to do.
-func (p *Process) cleanUpAfter(kept int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	kept = min(kept, len(p.cleanUps))
-	for _, f := range slices.Backward(p.cleanUps[kept:]) {
-		f()
-	}
-	p.cleanUps = slices.Delete(p.cleanUps, kept, len(p.cleanUps))
 }

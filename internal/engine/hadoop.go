@@ -5,7 +5,6 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/hadoop"
-	"mrx/internal/output/publish"
 	"mrx/internal/plan"
 	"mrx/internal/task"
 	"mrx/internal/watch/progress"
@@ -44,7 +43,7 @@ func (e *Engine) prepareOnHadoop(ctx context.Context, inputs []split.List) (*pla
 func (onHadoop) start(context.Context) (display, error) { return display{hidden: true}, nil }
 
 func (h onHadoop) run(ctx context.Context, out results, _ *progress.Tracker) (task.Stats, split.Growth, error) {
-	h.job.Output, h.job.Rejects = out.output.(*publish.Framed), out.rejects // as createResults makes it
+	h.job.Output, h.job.Rejects = out.framed, out.rejects
 	stats, err := h.job.Run(ctx)
 	return stats, split.GrowthOf(h.inputs...), err
 }

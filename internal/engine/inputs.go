@@ -11,8 +11,11 @@ import (
 	"mrx/split"
 )
 
-// list finds the files of each input.
+// list checks the job, and finds the files of each input.
 func (e *Engine) list(ctx context.Context, args [][]string) (_ []split.List, err error) {
+	if err := e.check(ctx); err != nil {
+		return nil, err
+	}
 	inputs, account := make([]split.List, len(args)), e.account.Fork()
 	for i, names := range args {
 		if i == 0 && e.Peers.Inputs != nil {
@@ -47,6 +50,9 @@ func (e *Engine) listWhole(names []string) (split.List, error) {
 }
 
 func (e *Engine) listOnPeers(ctx context.Context, account *memory.Account) (split.List, error) {
+	if err := e.refuseIndexes("--peer-input", nil); err != nil {
+		return split.List{}, err
+	}
 	if err := e.connect(ctx); err != nil {
 		return split.List{}, err
 	}

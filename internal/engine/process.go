@@ -93,14 +93,22 @@ func (p *Process) atEnd(f func()) {
 	p.cleanUps = append(p.cleanUps, f)
 }
 
-// CleanUp removes unfinished files and stops peers, the latest first.
+// CleanUp removes unfinished files and stops peers. Whatever a job opens after that is closed at once.
 func (p *Process) CleanUp() {
+	p.mu.Lock()
+	p.cleaned = true
+	p.mu.Unlock()
+	p.endJob()
+}
+
+// endJob runs what atEnd was given, the latest first. Another job may follow.
+func (p *Process) endJob() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, f := range slices.Backward(p.cleanUps) {
 		f()
 	}
-	p.cleanUps, p.cleaned = nil, true
+	p.cleanUps = nil
 }
 
 // Stdout is standard output. It remembers that its reader has gone, however the

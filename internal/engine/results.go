@@ -53,9 +53,6 @@ func (e *Engine) createResults(p *plan.Plan, inputs []split.List) (results, erro
 	stdout, _ := e.process.Stdout.Writer.(*os.File)
 	target := publish.Target{Path: e.Output, Stdout: stdout, Parts: w.Parts, Folders: w.Folders(), Extension: p.Extension + frame.Codec.Extension(), Scratch: space}
 	out, err := e.createRows(p, target, frame)
-	if commitRows := out.commit; e.checkpoint != nil {
-		out.commit = func() error { return e.publishKept(commitRows) }
-	}
 	if err != nil || e.Rejects == "" {
 		return out, err
 	}
