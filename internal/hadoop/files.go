@@ -18,47 +18,38 @@ import (
 
 const copyBuffer = 256 << 10
 
-// newFile is a file that shows once it is whole.
-type newFile struct {
-	*publish.Destination
-}
-
-func create(name string) (newFile, error) {
+// create starts a file that shows once it is whole.
+func create(name string) (*publish.Destination, error) {
 	if !remote.IsURL(name) {
 		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-			return newFile{}, err
+			return nil, err
 		}
 	}
-	destination, err := publish.Create(publish.Target{Path: name}, nil)
-	return newFile{destination}, err
+	return publish.Create(publish.Target{Path: name}, nil)
 }
 
-// fill publishes what write writes.
-func (f newFile) fill(write func(io.Writer) error) error {
-	defer f.Abort()
-	file, err := f.Part(0)
+// A creator is create, unless the job's directory has gone: a late file must not bring that back.
+type creator func(name string) (*publish.Destination, error)
+
+// write publishes a file of what content writes.
+func (c creator) write(name string, content func(io.Writer) error) error {
+	destination, err := c(name)
+	if err != nil {
+		return err
+	}
+	defer destination.Abort()
+	file, err := destination.Part(0)
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriterSize(file, copyBuffer)
-	if err := write(buffered); err != nil {
+	if err := content(buffered); err != nil {
 		return err
 	}
 	if err := buffered.Flush(); err != nil {
 		return err
 	}
-	return f.Commit()
-}
-
-// fileWriter makes a file of what write writes.
-type fileWriter func(name string, write func(io.Writer) error) error
-
-func writeFile(name string, write func(io.Writer) error) error {
-	file, err := create(name)
-	if err != nil {
-		return err
-	}
-	return file.fill(write)
+	return destination.Commit()
 }
 
 func stat(ctx context.Context, name string) (storage.File, error) {

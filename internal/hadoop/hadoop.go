@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/output/publish"
 	"mrx/internal/storage/remote"
 	"mrx/internal/task"
 	"mrx/split"
@@ -136,20 +137,18 @@ func (e *Engine) stagedName(kind string) string {
 	return fmt.Sprintf("%s/%d-%s", e.staging, e.names, kind)
 }
 
-// writeFile is a fileWriter that does not bring the staging directory back after Close.
-func (e *Engine) writeFile(name string, write func(io.Writer) error) error {
-	file, err := func() (newFile, error) {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		if e.closed {
-			return newFile{}, errClosed
-		}
-		return create(name)
-	}()
-	if err != nil {
-		return err
+// create is the driver's creator.
+func (e *Engine) create(name string) (*publish.Destination, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return nil, errClosed
 	}
-	return file.fill(write)
+	return create(name)
+}
+
+func (e *Engine) writeFile(name string, content func(io.Writer) error) error {
+	return creator(e.create).write(name, content)
 }
 
 // Close kills the job that Hadoop runs, and removes all that was staged. It may

@@ -49,26 +49,22 @@ func (e *Engine) Prepare(ctx context.Context, q *plan.Query, inputs []split.List
 func (j *Job) checkColumns(ctx context.Context) error {
 	for _, stage := range j.Plan.Stages {
 		for _, side := range stage.Sides {
-			if err := j.checkColumnsOf(ctx, side.Source()); err != nil {
-				return err
+			side = side.Source()
+			input := side.From.Input
+			if input == plan.None {
+				continue
 			}
-		}
-	}
-	return nil
-}
-
-func (j *Job) checkColumnsOf(ctx context.Context, side *plan.Side) error {
-	if input := side.From.Input; input != plan.None {
-		reader := split.Reader{
-			Rules: split.RulesOf(&j.Plan.Inputs[input]), Fields: side.Input.Fields, Complete: side.Input.Complete,
-			Share: j.budget.Share(), Open: j.engine.copies.open, Done: new(atomic.Int64),
-		}
-		for _, file := range j.sides[input].List.All() {
-			_, err := reader.Read(ctx, split.Split{Pieces: []split.Piece{{File: file}}}, func(*split.Batch) error { return io.EOF })
-			if fault, ok := errors.AsType[*split.Error](err); ok && fault.Line == 0 && !errors.As(err, new(*memory.ShortError)) {
-				return err
+			reader := split.Reader{
+				Rules: split.RulesOf(&j.Plan.Inputs[input]), Fields: side.Input.Fields, Complete: side.Input.Complete,
+				Share: j.budget.Share(), Open: j.engine.copies.open, Done: new(atomic.Int64),
 			}
-			break
+			for _, file := range j.sides[input].List.All() {
+				_, err := reader.Read(ctx, split.Split{Pieces: []split.Piece{{File: file}}}, func(*split.Batch) error { return io.EOF })
+				if fault, ok := errors.AsType[*split.Error](err); ok && fault.Line == 0 && !errors.As(err, new(*memory.ShortError)) {
+					return err
+				}
+				break
+			}
 		}
 	}
 	return nil
@@ -109,7 +105,7 @@ func (j *Job) runStage(ctx context.Context, index int, results [][]result) ([]re
 			}
 		}
 	}
-	w := newWorker(s, j.Plan, j.budget, scratch.New(e.Tmp), e.writeFile)
+	w := newWorker(s, j.Plan, j.budget, scratch.New(e.Tmp), e.create)
 	defer w.close()
 	mapped, reduced, err := (&stageRun{w, e}).run(ctx, tasks)
 	if err != nil {

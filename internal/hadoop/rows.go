@@ -25,7 +25,7 @@ func (w *worker) saveRows(r *report, rows spill.Run, prefix string) error {
 	if !r.HasRows {
 		return nil
 	}
-	return w.writeFile(prefix+rowsSuffix, func(file io.Writer) error {
+	return w.files.write(prefix+rowsSuffix, func(file io.Writer) error {
 		if w.stage.Last {
 			head, err := w.head()
 			if err != nil {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/output/publish"
 	"mrx/internal/plan"
 	"mrx/internal/storage/remote"
 	"mrx/internal/storage/scratch"
@@ -52,20 +53,20 @@ func RunTask(ctx context.Context, release string, args []string) error {
 	s.HDFS.Use()
 	remote.CallHere(os.Getenv("NM_HOST"))
 	// A task may outlive its job by a moment, and must not bring its directory back.
-	write := func(name string, content func(io.Writer) error) error {
+	files := creator(func(name string) (*publish.Destination, error) {
 		if _, err := stat(ctx, s.Dir); err != nil {
-			return err
+			return nil, err
 		}
-		return writeFile(name, content)
-	}
+		return create(name)
+	})
 	if s.Release != release {
 		err = fmt.Errorf("--hadoop-binary is mrx %s, and the job comes from mrx %s", release, s.Release)
 	} else {
-		err = runTask(ctx, s, args[0], dir, write)
+		err = runTask(ctx, s, args[0], dir, files)
 	}
 	if err != nil && ctx.Err() == nil {
 		// Hadoop's own log has the error too.
-		_ = write(s.Dir+"/"+complaintName, func(w io.Writer) error {
+		_ = files.write(s.Dir+"/"+complaintName, func(w io.Writer) error {
 			_, writeErr := io.WriteString(w, err.Error())
 			return writeErr
 		})
@@ -73,13 +74,13 @@ func RunTask(ctx context.Context, release string, args []string) error {
 	return err
 }
 
-func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) error {
+func runTask(ctx context.Context, s *spec, role, dir string, files creator) error {
 	p, err := plan.New(s.Job, s.Inputs, nil)
 	if err != nil {
 		return err
 	}
 	reserved := p.Reserved().Plus(memory.Reserved{Network: true, Held: remote.OutputMemory, EachTask: task.CodecMemory(s.Job)})
-	w := newWorker(s, p, memory.Divide(taskMemory(os.Getenv("mapreduce_"+role+"_memory_mb")), reserved, 1), scratch.New(nil), write)
+	w := newWorker(s, p, memory.Divide(taskMemory(os.Getenv("mapreduce_"+role+"_memory_mb")), reserved, 1), scratch.New(nil), files)
 	defer w.close()
 	w.explain = func(short *memory.ShortError) error {
 		return fmt.Errorf("%w: raise mapreduce.%s.memory.mb with --hadoop-property", short, role)
@@ -100,7 +101,7 @@ func runTask(ctx context.Context, s *spec, role, dir string, write fileWriter) e
 	for i := range r.Runs {
 		r.Runs[i].Samples = nil // the driver has no use for them
 	}
-	return write(prefix+reportSuffix, encoding(r))
+	return files.write(prefix+reportSuffix, encoding(r))
 }
 
 // taskMemory is a quarter of the container, which the task shares with Hadoop's JVM.

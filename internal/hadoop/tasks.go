@@ -34,14 +34,12 @@ func (j *Job) mapTasks(ctx context.Context, index int, results [][]result) (all 
 		var tasks []mapTask
 		if from := side.Source().From; from.Input == plan.None {
 			tasks = j.rowTasks(stage, results[from.Stage])
-			for i := range tasks {
-				tasks[i].Holders = j.holders(ctx, tasks[i].Split)
-			}
 		} else if tasks, err = j.inputTasks(ctx, stage, from.Input); err != nil {
 			return nil, err
 		}
 		for _, t := range tasks {
 			t.Stage, t.Index, t.Side, t.RunSize = index, len(all), i, runSize
+			t.Holders = j.holders(ctx, t.Split)
 			all = append(all, t)
 		}
 	}
@@ -56,7 +54,7 @@ func (j *Job) inputTasks(ctx context.Context, stage *plan.Stage, input int) (tas
 			return nil, err
 		}
 		spec := task.Spec{Kind: task.MapSplit, Part: task.PartAt(j.Plan, s.Progress), Split: s}
-		tasks = append(tasks, mapTask{Spec: spec, Copies: j.engine.copies.of(s), Holders: j.holders(ctx, s)})
+		tasks = append(tasks, mapTask{Spec: spec, Copies: j.engine.copies.of(s)})
 	}
 	return tasks, nil
 }

@@ -51,14 +51,14 @@ type worker struct {
 	stage  *plan.Stage
 	budget memory.Budget
 	// explain says what would cure a shortage of memory.
-	explain   func(*memory.ShortError) error
-	writeFile fileWriter
-	done      atomic.Int64
+	explain func(*memory.ShortError) error
+	files   creator
+	done    atomic.Int64
 }
 
-func newWorker(s *spec, p *plan.Plan, budget memory.Budget, space *scratch.Space, write fileWriter) *worker {
+func newWorker(s *spec, p *plan.Plan, budget memory.Budget, space *scratch.Space, files creator) *worker {
 	store := spill.NewStore(s.Job.SpillCodec, budget.Index, func() (spill.File, error) { return space.Create() })
-	return &worker{spec: s, Runner: task.NewRunner(p, store), stage: p.Stages[s.Stage], budget: budget, explain: budget.Explain, writeFile: write}
+	return &worker{spec: s, Runner: task.NewRunner(p, store), stage: p.Stages[s.Stage], budget: budget, explain: budget.Explain, files: files}
 }
 
 func (w *worker) close() {
@@ -76,7 +76,7 @@ func (w *worker) runMap(ctx context.Context, t mapTask, shuffle io.Writer, prefi
 		return r, w.fail(ctx, r, err)
 	}
 	if r.HasRejects {
-		if err := w.writeFile(prefix+rejectsSuffix, func(file io.Writer) error { return w.Store.Copy(file, result.Rejects[0]) }); err != nil {
+		if err := w.files.write(prefix+rejectsSuffix, func(file io.Writer) error { return w.Store.Copy(file, result.Rejects[0]) }); err != nil {
 			return nil, err
 		}
 	}
