@@ -6,6 +6,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/engine"
 	"mrx/internal/job"
+	"mrx/internal/watch/progress"
 )
 
 const mostThreads = 4096
@@ -38,7 +39,7 @@ func (e *jobFlags) resourceFlags(f *flagSet, more ...func(*flagSet)) {
 		}
 	})
 	f.group("progress", func(f *flagSet) {
-		f.Var(&e.Watch.Progress, "progress", "show progress on standard error; by default on a terminal")
+		choiceFlag(f, &e.Watch.Progress, "progress", "show progress on standard error; by default on a terminal", progress.Auto, progress.On, progress.Off)
 		f.text(&e.Watch.Status, "status", "ADDR", "serve a live page of the job; a bare port is on loopback")
 		f.path(&e.Watch.Report, "report", "FILE", "save the finished page as one HTML file")
 		f.path(&e.Watch.Stats, "stats", "FILE", "write the job's figures as JSON")

@@ -1,7 +1,6 @@
 package progress
 
 import (
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -23,33 +22,12 @@ const (
 // Mode is the value of --progress.
 type Mode string
 
-// The modes. The zero Mode is Auto.
+// The modes. The zero Mode acts as Auto.
 const (
-	Auto Mode = ""    // a bar on a terminal, and otherwise nothing
-	On   Mode = "on"  // a bar on a terminal, and otherwise plain lines
-	Off  Mode = "off" // nothing
+	Auto Mode = "auto" // a bar on a terminal, and otherwise nothing
+	On   Mode = "on"   // a bar on a terminal, and otherwise plain lines
+	Off  Mode = "off"  // nothing
 )
-
-func (m Mode) String() string {
-	if m == Auto {
-		return "auto"
-	}
-	return string(m)
-}
-
-// Set reads auto, on or off.
-func (m *Mode) Set(text string) error {
-	for _, mode := range []Mode{Auto, On, Off} {
-		if text == mode.String() {
-			*m = mode
-			return nil
-		}
-	}
-	return errors.New("use auto, on or off")
-}
-
-// Type names the value in a flag's help.
-func (*Mode) Type() string { return "auto|on|off" }
 
 // A Display shows a Tracker on standard error, once the job has run for a second.
 //
@@ -115,7 +93,7 @@ func (d *Display) Close() {
 	d.timer = nil
 	d.erase()
 	s := d.tracker.Snapshot()
-	if !s.Finished || d.mode == Auto && (s.Elapsed < firstFrame || s.Error != "") {
+	if !s.Finished || d.mode != On && (s.Elapsed < firstFrame || s.Error != "") {
 		return
 	}
 	if d.midLine {

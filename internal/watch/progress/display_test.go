@@ -150,15 +150,3 @@ func TestTheBarNeverWraps(t *testing.T) {
 		}
 	}
 }
-
-func TestModeIsAFlagValue(t *testing.T) {
-	var mode Mode
-	for _, text := range []string{"on", "off", "auto"} {
-		if err := mode.Set(text); err != nil || mode.String() != text {
-			t.Errorf("%s gives %s, %v", text, mode, err)
-		}
-	}
-	if mode.Set("") == nil {
-		t.Error("an empty mode is taken")
-	}
-}
