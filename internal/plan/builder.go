@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"mrx/internal/job"
-	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
@@ -19,11 +18,8 @@ func (q *Query) Plan(inputs []job.Input) (*Plan, error) {
 func (q *Query) build(inputs []job.Input) (_ *Plan, err error) {
 	defer catch(&err)
 	j := q.Job
-	b := &builder{Plan: &Plan{Job: j, Inputs: inputs, query: q, calendar: j.Calendar()}}
-	b.calendar.Start, b.Style.Zone = b.first().LogStart.Loosely(), b.calendar.Zone
-	if j.MissingGiven {
-		b.markers = decimal.NewMarkers(j.Missing)
-	}
+	b := &builder{Plan: &Plan{Job: j, Inputs: inputs, query: q, spec: q.emptySpec()}}
+	b.spec.Calendar.Start, b.Style.Zone = b.first().LogStart.Loosely(), b.spec.Calendar.Zone
 	b.side = b.readInput(0)
 	switch {
 	case j.Index != nil:
@@ -93,6 +89,15 @@ type resultColumn struct {
 	unnamed bool
 }
 
+// itemsOf returns the expressions of columns, under the names that the user gave them.
+func itemsOf(columns []resultColumn) []expr.Item {
+	items := make([]expr.Item, len(columns))
+	for i, c := range columns {
+		items[i] = expr.Item{Name: c.alias, Expr: c.node}
+	}
+	return items
+}
+
 func namesOf(columns []resultColumn) []string {
 	names := make([]string, len(columns))
 	for i, c := range columns {
@@ -102,8 +107,7 @@ func namesOf(columns []resultColumn) []string {
 }
 
 func (p *Plan) newSide(in *Input) *Side {
-	spec := expr.Spec{Mark: p.Job.Mark, Missing: p.markers, Calendar: p.calendar, Reducers: agg.Names()}
-	return &Side{Input: in, From: From{None, None}, Ordinal: None, Spec: spec, plan: p}
+	return &Side{Input: in, From: From{None, None}, Ordinal: None, Spec: p.spec, plan: p}
 }
 
 // readInput returns a side that reads one of the job's inputs.

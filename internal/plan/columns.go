@@ -40,10 +40,7 @@ func (b *builder) expand(s step) step {
 	default:
 		s.columns = b.withAllColumns(s.columns, star)
 	}
-	s.values = make([]expr.Item, len(s.columns))
-	for i, c := range s.columns {
-		s.values[i] = expr.Item{Name: c.alias, Expr: c.node}
-	}
+	s.values = itemsOf(s.columns)
 	return s
 }
 
@@ -266,11 +263,8 @@ func (b *builder) passCells() {
 	if len(all) == 0 || len(all) != first.Width || len(b.columns) < len(all) || !slices.EqualFunc(all, b.columns[:len(all)], isOwn) {
 		return
 	}
-	items := []expr.Item{{Expr: expr.FieldNode(column.Field{Kind: column.Cells})}}
-	for _, c := range b.columns[len(all):] {
-		items = append(items, expr.Item{Expr: c.node})
-	}
-	side.Values = side.addAll(items, expr.AsIs)
+	side.addValue(expr.FieldNode(column.Field{Kind: column.Cells}))
+	side.Values = append(side.Values, side.addAll(itemsOf(b.columns[len(all):]), expr.AsIs)...)
 	side.Input.Complete, b.Style.Formatted, b.idle = false, true, true
 	b.newStage(Map)
 }

@@ -98,7 +98,11 @@ func (s *Stage) explain() string {
 	case s.Shape == Map:
 		add("pass rows on in input order")
 	case s.Folders != nil:
-		add("%s", explainFolders(s.Folders))
+		var names []string
+		for _, f := range s.Folders {
+			names = append(names, f.Column)
+		}
+		add("sort into a folder for each %s", strings.Join(names, ", "))
 	case s.Lines != nil:
 		add("sort lines")
 	}

@@ -102,11 +102,3 @@ func (in *Input) withFolders(columns []expr.Item) []expr.Item {
 	}
 	return columns
 }
-
-func explainFolders(folders []Folder) string {
-	names := make([]string, len(folders))
-	for i, f := range folders {
-		names[i] = f.Column
-	}
-	return "sort into a folder for each " + strings.Join(names, ", ")
-}

@@ -53,10 +53,7 @@ func (b *builder) group(s step) {
 	if value := g.shardedBy(); value != nil && !s.byAppearance {
 		b.shard(g, value)
 	}
-	results := make([]expr.Item, len(b.columns))
-	for i, c := range b.columns {
-		results[i].Expr = c.node
-	}
+	results := itemsOf(b.columns)
 	if s.byAppearance {
 		results = append(results, expr.Item{Expr: g.earliest()})
 	}

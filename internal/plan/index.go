@@ -17,15 +17,15 @@ func (b *builder) index() {
 	stage := b.newStage(Map)
 	stage.Last = true
 	if b.query.time != nil {
-		stage.Finish = must(b.TimeSide(b.first(), b.calendar))
+		stage.Finish = must(b.TimeSide(b.first(), b.spec.Calendar))
 	}
 	b.measure()
 }
 
 // TimeSide returns the side that computes an index's --time from records of a layout.
 func (p *Plan) TimeSide(layout job.Layout, calendar timestamp.Calendar) (*Side, error) {
-	side := (&Plan{Job: p.Job, query: p.query, calendar: calendar, markers: p.markers}).newSide(&Input{layout: layout})
-	side.From.Input = 0
+	side := (&Plan{Job: p.Job, query: p.query, spec: p.spec}).newSide(&Input{layout: layout})
+	side.From.Input, side.Spec.Calendar = 0, calendar
 	if err := attempt(func() { side.addExpr(callAt(p.query.time, "time", p.query.time)) }); err != nil {
 		return nil, fmt.Errorf("--time: %w", err)
 	}

@@ -24,7 +24,7 @@ func (b *builder) planParquet() {
 	}
 	last := b.lastStage()
 	options := parquet.Options{
-		Mark: b.Job.Mark, Missing: b.markers, Calendar: b.calendar,
+		Mark: b.Job.Mark, Missing: b.spec.Missing, Calendar: b.spec.Calendar,
 		Memory: memory.Size(b.Job.Writing.EncoderMemory), Files: max(1, b.Job.Writing.Parts),
 	}
 	if b.Job.Writing.Folders() {
@@ -44,7 +44,7 @@ func (b *builder) planParquet() {
 		if !parquet.Kept(t) || t.Kind == job.KindString || t.Kind == job.KindEnum || t.Kind == job.KindJSON {
 			b.requireUnicodeOf(last.sourceOf(i))
 		}
-		if parquet.StoresAsWord(t) && b.markers == nil {
+		if parquet.StoresAsWord(t) && b.spec.Missing == nil {
 			last.passUnspelled(i)
 		}
 		options.Columns = append(options.Columns, parquet.Column{Name: name, Type: t})

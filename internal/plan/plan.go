@@ -8,14 +8,13 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
 	"mrx/internal/lang/agg"
+	"mrx/internal/lang/expr"
 	"mrx/internal/lang/pattern"
 	"mrx/internal/output/encode"
 	"mrx/internal/output/parquet"
 	"mrx/internal/value/column"
-	"mrx/internal/value/decimal"
 	"mrx/internal/value/gnusort"
 	"mrx/internal/value/sortkey"
-	"mrx/internal/value/timestamp"
 )
 
 // Plan is a job as a graph of stages. Each reads inputs of the job, or the
@@ -34,10 +33,9 @@ type Plan struct {
 
 	joins    []JoinStats
 	query    *Query
-	columns  int // the outputs of all sides
-	widest   int // the most columns that were added at once
-	calendar timestamp.Calendar
-	markers  *decimal.Markers
+	columns  int       // the outputs of all sides
+	widest   int       // the most columns that were added at once
+	spec     expr.Spec // that each side starts from
 	patterns struct {
 		once, eachTask memory.Size        // what the regular expressions take
 		compiled       []*pattern.Pattern // held, so that tasks need not compile them again

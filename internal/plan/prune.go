@@ -5,10 +5,8 @@ import (
 	"slices"
 
 	"mrx/internal/job"
-	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
-	"mrx/internal/value/decimal"
 	"mrx/internal/value/hive"
 )
 
@@ -71,10 +69,8 @@ func (q *Query) newCondition(where *expr.Node) *condition {
 	if c.names == nil {
 		return nil
 	}
-	c.spec = expr.Spec{Where: where, Mark: q.Job.Mark, Calendar: q.Job.Calendar(), Reducers: agg.Names()}
-	if q.Job.MissingGiven {
-		c.spec.Missing = decimal.NewMarkers(q.Job.Missing)
-	}
+	c.spec = q.emptySpec()
+	c.spec.Where = where
 	return c
 }
 

@@ -8,7 +8,9 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/lang/agg"
 	"mrx/internal/lang/expr"
+	"mrx/internal/value/decimal"
 	"mrx/internal/value/gnusort"
 )
 
@@ -75,6 +77,15 @@ func (q *Query) OnlyMaps() bool {
 	}
 	s := q.steps[0]
 	return !s.usesGroups() && s.key == nil && s.order == nil && s.Sample == 0
+}
+
+// emptySpec says how the job's expressions read numbers and times.
+func (q *Query) emptySpec() expr.Spec {
+	spec := expr.Spec{Mark: q.Job.Mark, Calendar: q.Job.Calendar(), Reducers: agg.Names()}
+	if q.Job.MissingGiven {
+		spec.Missing = decimal.NewMarkers(q.Job.Missing)
+	}
+	return spec
 }
 
 // join is a job.Join, parsed.
