@@ -92,13 +92,8 @@ func Getenv(name string) string {
 }
 
 // inherited is this process's environment, less the secret of its peers.
-func inherited(cmd *exec.Cmd) (env []string) {
-	for _, variable := range cmd.Environ() {
-		if !strings.HasPrefix(variable, secretVariable+"=") {
-			env = append(env, variable)
-		}
-	}
-	return env
+func inherited(cmd *exec.Cmd) []string {
+	return slices.DeleteFunc(cmd.Environ(), func(variable string) bool { return strings.HasPrefix(variable, secretVariable+"=") })
 }
 
 // find looks for a program among the shipped files, then in the first PATH of
