@@ -40,7 +40,7 @@ type indexing struct {
 	jobFlags
 	info, verify, follow bool
 	recordStart          string
-	dropBefore           moment
+	dropBefore           timeArg
 }
 
 func defineIndex(f *flagSet) action {
@@ -105,7 +105,8 @@ func (x *indexing) act(ctx context.Context, c *console, args []string) error {
 		if err != nil {
 			return err
 		}
-		if c.reportf("dropped %s", hint.Plural(dropped.Lines, "line")); dropped.Doubted > 0 {
+		c.reportf("dropped %s", hint.Plural(dropped.Lines, "line"))
+		if dropped.Doubted > 0 {
 			c.reportf("kept %s with an earlier time that may be wrong; a later TIME frees them", hint.Plural(dropped.Doubted, "line"))
 		}
 	}

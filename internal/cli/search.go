@@ -117,7 +117,12 @@ func (s *searching) run(ctx context.Context, c *console, args []string) (found i
 		return 0, errors.New("--count and --histogram each say what to print; give one")
 	}
 	if max(s.before, s.after, s.around) >= 0 {
-		orAround := func(n int64) int64 { return cmp.Or(n+1, s.around+1, 1) - 1 }
+		orAround := func(n int64) int64 {
+			if n < 0 {
+				return max(0, s.around)
+			}
+			return n
+		}
 		s.Neighbours = &logindex.Neighbours{Before: orAround(s.before), After: orAround(s.after)}
 	}
 	if err := s.readQuery(ctx, c.ArgumentMemory, args[1:]); err != nil {

@@ -62,7 +62,8 @@ func unzip(space *scratch.Space, dir *os.Root, content *io.SectionReader) error 
 			return err
 		}
 		err = write(space, dir, entry.Name, opened)
-		if opened.Close(); err != nil {
+		opened.Close()
+		if err != nil {
 			return err
 		}
 	}

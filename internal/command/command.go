@@ -55,10 +55,10 @@ func (w *Workspace) Run(ctx context.Context, c Call, feed func(*bufio.Writer) er
 	defer stop(nil)
 	defer context.AfterFunc(ctx, p.abort)()
 
-	var said Report
+	var reported Report
 	var draining, listening sync.WaitGroup
 	listening.Go(func() {
-		if err := said.listen(p.stderr, c.reporter()); err != nil {
+		if err := reported.listen(p.stderr, c.reporter()); err != nil {
 			stop(fmt.Errorf("%s %w", c.name(), err))
 		}
 	})
@@ -72,7 +72,7 @@ func (w *Workspace) Run(ctx context.Context, c Call, feed func(*bufio.Writer) er
 	if err = feed(buffered); err == nil {
 		err = buffered.Flush()
 	}
-	if err != nil && !errors.Is(err, errGaveUp) {
+	if err != nil && !errors.Is(err, errStoppedReading) {
 		stop(err)
 	}
 	p.stdin.Close()
@@ -85,11 +85,11 @@ func (w *Workspace) Run(ctx context.Context, c Call, feed func(*bufio.Writer) er
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case c.failed(p):
-		return c.failure(describe(p.state), said.Log)
+		return c.failure(describe(p.state), reported.Log)
 	case err != nil:
-		return c.failure("stopped reading before the end of its input", said.Log)
+		return c.failure("stopped reading before the end of its input", reported.Log)
 	}
-	return c.Report.Add(said)
+	return c.Report.Add(reported)
 }
 
 func (c Call) name() string {
@@ -119,7 +119,7 @@ func (c Call) failure(what, log string) error {
 	return fmt.Errorf("%s %s, on %s%s", c.name(), what, c.Input, log)
 }
 
-var errGaveUp = errors.New("the command no longer reads")
+var errStoppedReading = errors.New("the command no longer reads")
 
 // input is a program's standard input. One that ends well may leave some unread,
 // as head does; the rest is then dropped.
@@ -127,18 +127,21 @@ type input struct {
 	*process
 	call    Call
 	offered int64
-	left    bool
+	closed  bool // by the program
 }
 
 func (in *input) Write(b []byte) (int, error) {
-	if in.offered += int64(len(b)); !in.left {
+	in.offered += int64(len(b))
+	if !in.closed {
 		_, err := in.stdin.Write(b)
-		if in.left = errors.Is(err, syscall.EPIPE) || timedOut(err); !in.left {
+		in.closed = errors.Is(err, syscall.EPIPE) || timedOut(err)
+		if !in.closed {
 			return len(b), err
 		}
 	}
-	if <-in.exited; in.call.failed(in.process) || in.call.Hadoop != nil && in.offered > hadoopBuffer {
-		return 0, errGaveUp
+	<-in.exited
+	if in.call.failed(in.process) || in.call.Hadoop != nil && in.offered > hadoopBuffer {
+		return 0, errStoppedReading
 	}
 	return len(b), nil
 }

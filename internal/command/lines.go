@@ -45,7 +45,8 @@ func (l *Lines) Next() ([]byte, error) {
 			return l.buffer[:l.start], nil
 		}
 	}
-	if l.start = l.end; l.err != io.EOF || l.end == 0 {
+	l.start = l.end
+	if l.err != io.EOF || l.end == 0 {
 		return nil, l.err
 	}
 	return l.buffer[:l.end], nil
@@ -71,7 +72,8 @@ func (l *Lines) tooLong() error {
 		if end := bytes.IndexByte(l.buffer[:n], '\n'); end >= 0 {
 			n, err = end+1, io.EOF
 		}
-		if short.Need += memory.Size(n); err != nil {
+		short.Need += memory.Size(n)
+		if err != nil {
 			break
 		}
 	}

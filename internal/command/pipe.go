@@ -9,9 +9,9 @@ import (
 	"time"
 )
 
-// lingering is how long the pipes of a program that has ended may stay silent
+// pipeTimeout is how long the pipes of a program that has ended may stay silent
 // but open, held by what it has left in the background.
-const lingering = time.Second
+const pipeTimeout = time.Second
 
 // output is a pipe from a program.
 type output struct {
@@ -22,7 +22,7 @@ type output struct {
 func (o *output) Read(b []byte) (int, error) {
 	select {
 	case <-o.exited:
-		_ = o.file.SetReadDeadline(time.Now().Add(lingering)) // a closed pipe fails below
+		_ = o.file.SetReadDeadline(time.Now().Add(pipeTimeout)) // a closed pipe fails below
 	default:
 	}
 	n, err := o.file.Read(b)

@@ -6,9 +6,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// widen lets a pipe's writer run further ahead, which saves most of the switches
+// growPipe lets a pipe's writer run further ahead, which saves most of the switches
 // between it and the reader. If the system refuses, the pipe is only slower.
-func widen(pipe *os.File) {
+func growPipe(pipe *os.File) {
 	if conn, err := pipe.SyscallConn(); err == nil {
 		_ = conn.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, 2*transferSize) })
 	}

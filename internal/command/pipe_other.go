@@ -4,4 +4,4 @@ package command
 
 import "os"
 
-func widen(*os.File) {}
+func growPipe(*os.File) {}

@@ -40,7 +40,8 @@ func start(c Call, dir string) (_ *process, err error) {
 	ours := func() []*os.File { return []*os.File{writers[0], readers[1], readers[2]} }
 	theirs := func() []*os.File { return []*os.File{readers[0], writers[1], writers[2]} }
 	defer func() {
-		if closeAll(theirs()); err != nil {
+		closeAll(theirs())
+		if err != nil {
 			closeAll(ours())
 		}
 	}()
@@ -49,8 +50,8 @@ func start(c Call, dir string) (_ *process, err error) {
 			return nil, err
 		}
 	}
-	widen(writers[0])
-	widen(readers[1])
+	growPipe(writers[0])
+	growPipe(readers[1])
 	path, err := find(c.Args[0], dir, c.Env)
 	if err != nil {
 		return nil, err
@@ -138,9 +139,9 @@ func (p *process) wait(cmd *exec.Cmd) {
 	p.state = cmd.ProcessState
 	now := time.Now()
 	// These fail only for a pipe that is closed already.
-	_ = p.stdin.SetWriteDeadline(now.Add(lingering))
-	_ = p.stdout.file.SetReadDeadline(now.Add(lingering))
-	_ = p.stderr.file.SetReadDeadline(now.Add(lingering))
+	_ = p.stdin.SetWriteDeadline(now.Add(pipeTimeout))
+	_ = p.stdout.file.SetReadDeadline(now.Add(pipeTimeout))
+	_ = p.stderr.file.SetReadDeadline(now.Add(pipeTimeout))
 	close(p.exited)
 }
 

@@ -49,7 +49,8 @@ func (r *Report) count(name string, n int64) error {
 	if r.Counters == nil {
 		r.Counters = map[string]int64{}
 	}
-	if r.Counters[name] += n; len(r.Counters) > mostCounters {
+	r.Counters[name] += n
+	if len(r.Counters) > mostCounters {
 		return fmt.Errorf("reports more than %d different counters", mostCounters)
 	}
 	return nil
@@ -80,11 +81,13 @@ func (r *Report) listen(stderr io.Reader, prefix string) error {
 			*sums[string(name)] += amount
 		case isReport && strings.HasPrefix(text, "status:"):
 		default:
-			if log = append(log, piece...); len(log) > 4*longestLog {
+			log = append(log, piece...)
+			if len(log) > 4*longestLog {
 				log = append(log[:0], log[len(log)-2*longestLog:]...)
 			}
 		}
-		if starts = err == nil; err != nil && !goesOn {
+		starts = err == nil
+		if err != nil && !goesOn {
 			break
 		}
 	}

@@ -95,7 +95,8 @@ func gather(files []job.File, file job.File) ([]job.File, error) {
 func Load(files []job.File, peers int, limit memory.Size) error {
 	var total memory.Size
 	for _, file := range files {
-		if total += memory.Size(len(file.Data)); file.Path == "" {
+		total += memory.Size(len(file.Data))
+		if file.Path == "" {
 			continue
 		}
 		info, err := os.Stat(file.Path)

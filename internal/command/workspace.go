@@ -22,10 +22,10 @@ type Workspace struct {
 	// Scratch is --tmp. The directories go in the first, or in the default space.
 	Scratch []string
 
-	laying  sync.Once
-	err     error
-	root    string
-	janitor *guard
+	layOutOnce sync.Once
+	err        error
+	root       string
+	cleaner    *guard
 }
 
 // enter returns a directory for one command, or "" for the current one.
@@ -33,7 +33,8 @@ func (w *Workspace) enter() (dir string, leave func(), err error) {
 	if len(w.Files) == 0 {
 		return "", func() {}, nil
 	}
-	if w.laying.Do(func() { w.err = w.layOut() }); w.err != nil {
+	w.layOutOnce.Do(func() { w.err = w.layOut() })
+	if w.err != nil {
 		return "", nil, fmt.Errorf("putting the shipped files in %w: %w", scratch.ErrSpace, w.err)
 	}
 	if dir, err = os.MkdirTemp(w.root, "task-"); err != nil {
@@ -43,7 +44,7 @@ func (w *Workspace) enter() (dir string, leave func(), err error) {
 	for i := 0; i < len(entries) && err == nil; i++ {
 		err = os.Symlink(filepath.Join(w.shipped(), entries[i].Name()), filepath.Join(dir, entries[i].Name()))
 	}
-	// What resists is left to the janitor.
+	// What resists is left to the cleaner.
 	return dir, func() { _ = os.RemoveAll(dir) }, err
 }
 
@@ -57,7 +58,7 @@ func (w *Workspace) layOut() (err error) {
 	if w.root, err = storage.Abs(w.root); err != nil {
 		return err
 	}
-	if w.janitor, err = newGuard(`rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }`, w.root); err != nil {
+	if w.cleaner, err = newGuard(`rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }`, w.root); err != nil {
 		_ = os.Remove(w.root) // the first error is the one to report
 		return err
 	}
@@ -118,7 +119,7 @@ func write(space *scratch.Space, root *os.Root, name string, content io.Reader) 
 
 // Close removes the shipped files. No command may be at work.
 func (w *Workspace) Close() {
-	if w.janitor != nil {
-		w.janitor.release()
+	if w.cleaner != nil {
+		w.cleaner.release()
 	}
 }

@@ -19,8 +19,8 @@ import (
 
 const (
 	frameworkProperty = "mapreduce.framework.name"
-	// leaveTime is how long Hadoop's command gets to end by itself when it is told to.
-	leaveTime = 5 * time.Second
+	// exitTimeout is how long Hadoop's command gets to end by itself when it is told to.
+	exitTimeout = 5 * time.Second
 )
 
 // client is the user's mapred or hadoop command.
@@ -74,7 +74,7 @@ func (c client) command(ctx context.Context, dir string, args ...string) *exec.C
 		}
 	}
 	command.Env = append(command.Env, loginEnvironment()...)
-	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, leaveTime
+	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, exitTimeout
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGTERM) }
 	return command
 }
@@ -96,9 +96,9 @@ var ownProperties = []Property{
 }
 
 var (
-	propertyName = lazily(`^\w[\w.-]*$`)
+	propertyName = lazyRegexp(`^\w[\w.-]*$`)
 	// reservedName has, besides ownProperties, what would change the job's answer.
-	reservedName = lazily(`^(stream\.|fs\.default)|comparator|(partitioner|combine|combiner|format|mapper|reducer)\.class$|failures\.(max)?percent$`)
+	reservedName = lazyRegexp(`^(stream\.|fs\.default)|comparator|(partitioner|combine|combiner|format|mapper|reducer)\.class$|failures\.(max)?percent$`)
 )
 
 // ParseProperty reads NAME=VALUE.

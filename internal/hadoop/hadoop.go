@@ -109,7 +109,7 @@ func (e *Engine) property(name string) string {
 }
 
 // plainPath is a name that means itself in Hadoop's lists, globs, URIs and properties.
-var plainPath = lazily(`^(hdfs://[\w.:-]+)?/[\w./@+=-]+$`)
+var plainPath = lazyRegexp(`^(hdfs://[\w.:-]+)?/[\w./@+=-]+$`)
 
 // makeStaging stages in the home directory, or without one on this machine.
 func (e *Engine) makeStaging(home string) (err error) {

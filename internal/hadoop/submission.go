@@ -17,7 +17,7 @@ import (
 const (
 	manifestName  = "manifest"
 	outputName    = "output"
-	complaintName = "complaint" // why a task has exited with an error
+	taskErrorName = "complaint" // why a task has exited with an error
 )
 
 const (
@@ -83,7 +83,8 @@ func (e *Engine) start(dir string, args []string) (*submission, error) {
 	s.stop = sync.OnceFunc(func() {
 		// The command goes first, or it could still be about to submit.
 		leave()
-		if <-s.ended; s.id != "" && s.exit != nil && !s.over && !e.runsHere() {
+		<-s.ended
+		if s.id != "" && s.exit != nil && !s.over && !e.runsHere() {
 			e.kill(s.id)
 		}
 	})
@@ -132,9 +133,9 @@ func (s *submission) wait(ctx context.Context) error {
 	if s.exit == nil {
 		return nil
 	}
-	var complaint strings.Builder
-	if file, err := stat(ctx, s.dir+"/"+complaintName); err == nil && file.Size <= longestLine && copyOut(ctx, &complaint, file, 0) == nil {
-		return fmt.Errorf("%s (in a task of %s, which has failed)", complaint.String(), s.id)
+	var taskError strings.Builder
+	if file, err := stat(ctx, s.dir+"/"+taskErrorName); err == nil && file.Size <= longestLine && copyOut(ctx, &taskError, file, 0) == nil {
+		return fmt.Errorf("%s (in a task of %s, which has failed)", taskError.String(), s.id)
 	}
 	return s.explain(s.exit)
 }

@@ -66,7 +66,7 @@ func RunTask(ctx context.Context, release string, args []string) error {
 	}
 	if err != nil && ctx.Err() == nil {
 		// Hadoop's own log has the error too.
-		_ = files.write(s.Dir+"/"+complaintName, func(w io.Writer) error {
+		_ = files.write(s.Dir+"/"+taskErrorName, func(w io.Writer) error {
 			_, writeErr := io.WriteString(w, err.Error())
 			return writeErr
 		})

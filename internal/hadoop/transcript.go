@@ -11,23 +11,23 @@ import (
 )
 
 const (
-	longestLine  = 4 << 10
-	mostTroubles = 8
+	longestLine    = 4 << 10
+	mostErrorLines = 8
 )
 
 // The patterns are compiled on first use, since every start of mrx would pay for them.
-func lazily(pattern string) func() *regexp.Regexp {
+func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 var (
 	// Hadoop names a job, in a line about its tokens, before it submits it.
-	jobID       = lazily(`\bjob_(local)?\d+_\d+\b`)
-	jobMessage  = lazily(`\bmapreduce\.Job: +(.*)`)
-	jobOver     = lazily(`^Job \S+ (completed successfully|failed with state)`)
-	chatter     = lazily(`\b(INFO|DEBUG) |^\s+(at |\.\.\. )|^packageJobJar|^SLF4J|^\s*$|^Streaming Command Failed`)
-	notStarted  = lazily(`subprocess failed with code (2|126|127)\b|Cannot run program`)
-	alreadyOver = lazily(`as it has already|Could not find job`)
+	jobID       = lazyRegexp(`\bjob_(local)?\d+_\d+\b`)
+	jobMessage  = lazyRegexp(`\bmapreduce\.Job: +(.*)`)
+	jobOver     = lazyRegexp(`^Job \S+ (completed successfully|failed with state)`)
+	routineLine = lazyRegexp(`\b(INFO|DEBUG) |^\s+(at |\.\.\. )|^packageJobJar|^SLF4J|^\s*$|^Streaming Command Failed`)
+	notStarted  = lazyRegexp(`subprocess failed with code (2|126|127)\b|Cannot run program`)
+	alreadyOver = lazyRegexp(`as it has already|Could not find job`)
 )
 
 // transcript reads what Hadoop's command prints. It passes on the job's progress
@@ -38,7 +38,7 @@ type transcript struct {
 	id             string
 	over           bool // Hadoop has said how the job ended
 	failedAttempts int64
-	troubles       []string // the latest, each once
+	errorLines     []string // the latest, each once
 
 	line     []byte
 	counters []string // while they are being listed
@@ -74,8 +74,8 @@ func (t *transcript) read(line string) {
 	match := jobMessage().FindStringSubmatch(line)
 	switch {
 	case match == nil:
-		if !chatter().MatchString(line) {
-			t.noteTrouble(line)
+		if !routineLine().MatchString(line) {
+			t.noteError(line)
 		}
 	case strings.HasPrefix(match[1], "Counters:"):
 		t.counters = []string{"counters:"}
@@ -90,19 +90,19 @@ func (t *transcript) readMessage(message string) {
 	if strings.HasSuffix(message, "Status : FAILED") {
 		t.failedAttempts++
 	} else if strings.Contains(message, "failed with state") {
-		t.noteTrouble(message)
+		t.noteError(message)
 	}
 }
 
-func (t *transcript) noteTrouble(line string) {
-	if !slices.Contains(t.troubles, line) {
-		t.troubles = append(t.troubles[max(0, len(t.troubles)+1-mostTroubles):], line)
+func (t *transcript) noteError(line string) {
+	if !slices.Contains(t.errorLines, line) {
+		t.errorLines = append(t.errorLines[max(0, len(t.errorLines)+1-mostErrorLines):], line)
 	}
 }
 
 // explain words the failure of a job in which no task has told of its own.
 func (t *transcript) explain(exit error) error {
-	said := strings.Join(append([]string{""}, t.troubles...), "\n  ")
+	said := strings.Join(append([]string{""}, t.errorLines...), "\n  ")
 	if notStarted().MatchString(said) {
 		said += "\nif the nodes have another processor, give --hadoop-binary an mrx built for it"
 	}

@@ -70,8 +70,8 @@ type builder struct {
 	columns []resultColumn
 	// edit changes whole records of JSON, on their way out of the open side.
 	edit *edit
-	// idle says that the open side only passes on the last stage's result.
-	idle bool
+	// passThrough says that the open side only passes on the last stage's result.
+	passThrough bool
 	// label names the open side's input in messages.
 	label string
 	// lines reads the latest command's lines.
@@ -119,7 +119,7 @@ func (b *builder) readInput(input int) *Side {
 
 // open starts a side that reads the result of the last stage.
 func (b *builder) open(in *Input) {
-	b.side, b.idle = b.newSide(in), true
+	b.side, b.passThrough = b.newSide(in), true
 	b.side.From.Stage = len(b.Stages) - 1
 }
 
@@ -159,7 +159,7 @@ func (b *builder) openNamed(types []column.Type) {
 	in := &Input{layout: b.side.Input.layout, Shown: len(b.columns), names: []string{}}
 	b.columns = slices.Clone(b.columns)
 	for i := range b.columns {
-		in.names, in.made = append(in.names, b.columns[i].name), append(in.made, b.columns[i].unnamed)
+		in.names, in.computed = append(in.names, b.columns[i].name), append(in.computed, b.columns[i].unnamed)
 		b.columns[i].node = in.store(types[i])
 	}
 	b.open(in)
@@ -187,9 +187,9 @@ func (b *builder) sortBy(number *expr.Node) {
 	b.pass(Sort)
 }
 
-// settle ends the open side with a Map stage, unless the side only passes the last stage's result on.
-func (b *builder) settle() {
-	if !b.idle {
+// flush ends the open side with a Map stage, unless the side only passes the last stage's result on.
+func (b *builder) flush() {
+	if !b.passThrough {
 		b.pass(Map)
 	}
 }

@@ -142,7 +142,7 @@ func (b *builder) reshape(s step) {
 	}
 	if b.columns == nil {
 		byBlanks := slices.ContainsFunc(slices.Concat(s.drop, s.rename), func(item expr.Item) bool { return item.Expr.Field.Kind == column.Position })
-		b.columns, b.idle = b.allColumns(byBlanks), false
+		b.columns, b.passThrough = b.allColumns(byBlanks), false
 	}
 	dropped, renamed := placesOf("--drop", s.drop, b.columns), placesOf("--rename", s.rename, b.columns)
 	for i, at := range renamed {
@@ -150,8 +150,8 @@ func (b *builder) reshape(s step) {
 			failf("--rename: %s is already dropped or renamed", s.rename[i].Expr.Text)
 		}
 		b.columns[at].name, b.columns[at].unnamed = s.rename[i].Name, false
-		if in := b.side.Input; b.idle {
-			in.names[at], in.made[at] = s.rename[i].Name, false
+		if in := b.side.Input; b.passThrough {
+			in.names[at], in.computed[at] = s.rename[i].Name, false
 		}
 	}
 	b.drop(dropped)
@@ -175,7 +175,7 @@ func (b *builder) drop(places []int) {
 		if at < b.Style.Keys {
 			b.Style.Keys--
 		}
-		b.columns, b.idle = slices.Delete(b.columns, at, at+1), false
+		b.columns, b.passThrough = slices.Delete(b.columns, at, at+1), false
 	}
 	if len(b.columns) == 0 && len(places) > 0 {
 		failf("--drop leaves no column")
@@ -265,6 +265,6 @@ func (b *builder) passCells() {
 	}
 	side.addValue(expr.FieldNode(column.Field{Kind: column.Cells}))
 	side.Values = append(side.Values, side.addAll(itemsOf(b.columns[len(all):]), expr.AsIs)...)
-	side.Input.Complete, b.Style.Formatted, b.idle = false, true, true
+	side.Input.Complete, b.Style.Formatted, b.passThrough = false, true, true
 	b.newStage(Map)
 }

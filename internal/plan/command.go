@@ -70,7 +70,7 @@ func (b *builder) keepsLines() bool {
 // pipe ends the open side with a stage that runs commands, and opens one that reads their lines.
 func (b *builder) pipe(shape Shape, piping *Piping) {
 	b.newStage(shape).Piping = piping
-	b.side, b.columns, b.idle = b.newLinesSide(), nil, true
+	b.side, b.columns, b.passThrough = b.newLinesSide(), nil, true
 	b.side.From.Stage = len(b.Stages) - 1
 	b.lines, b.label = b.side.Input, "the command's output"
 }

@@ -44,7 +44,7 @@ func (b *builder) editObjects(changes []expr.Change) {
 		}
 	}
 	line := b.edit.read(lineNode(), lineNode().Field)
-	b.edit, b.idle = &edit{before: b.edit, changes: changes, line: expr.Edited(line, changes)}, false
+	b.edit, b.passThrough = &edit{before: b.edit, changes: changes, line: expr.Edited(line, changes)}, false
 }
 
 // setKeys plans a --map with `*`.

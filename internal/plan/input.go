@@ -25,13 +25,13 @@ type Input struct {
 	// is not stored but made from them.
 	Shown int
 
-	places map[column.Field]int // in Fields
-	layout job.Layout           // of the first file
-	from   *Side                // that passes on whole records
-	edit   *edit                // of those records
-	names  []string             // of the named columns
-	made   []bool               // which of them are called by the expression that computes them
-	joined *joined              // if its rows are a join's
+	places   map[column.Field]int // in Fields
+	layout   job.Layout           // of the first file
+	from     *Side                // that passes on whole records
+	edit     *edit                // of those records
+	names    []string             // of the named columns
+	computed []bool               // which of them are called by the expression that computes them
+	joined   *joined              // if its rows are a join's
 }
 
 // Has reports whether there is a column of this name.

@@ -60,7 +60,7 @@ func (b *builder) join(j *join, inOrder bool) {
 	// The table's rows hold their keys too, as no shuffle brings those.
 	rightSide.Values = append(rightSide.Values, rightSide.Key...)
 	b.addStage(Map, rightSide).IsTable = true
-	b.side, b.columns, b.idle = b.newSide(in), nil, false
+	b.side, b.columns, b.passThrough = b.newSide(in), nil, false
 	b.side.Lookup = &Lookup{Pairing: in.joined.pairing, Left: leftSide, Table: len(b.Stages) - 1, Right: rightSide}
 }
 

@@ -33,13 +33,13 @@ func (b *builder) finish() {
 		failIf(ErrLinesAsArray)
 	}
 	if b.side.Piped && !keepsLines {
-		b.idle = false
+		b.passThrough = false
 	}
 	if !keepsLines {
 		b.chooseStyle()
 		b.passCells()
 	}
-	b.settle()
+	b.flush()
 	last, first := b.lastStage(), b.first()
 	last.Last = true
 	if keepsLines {

@@ -69,7 +69,7 @@ func (in *Input) checkSlips(root *expr.Node) {
 // hasWritten reports whether the input has a column or path of this name, other
 // than one that a stage before has computed by just this expression.
 func (in *Input) hasWritten(name string) bool {
-	if at := slices.Index(in.names, name); at >= 0 && in.made[at] {
+	if at := slices.Index(in.names, name); at >= 0 && in.computed[at] {
 		return false
 	}
 	return in.Has(name) || in.names == nil && slices.Contains(in.layout.Paths, name)

@@ -16,9 +16,9 @@ func (b *builder) step(index int) {
 	s, last := b.query.steps[index], index == len(b.query.steps)-1
 	// Whole records that were only filtered or joined go on to a further join in the same pass.
 	if index > 0 && (s.join == nil || b.columns != nil || b.edit != nil || b.side.CounterNames != nil) {
-		b.settle()
+		b.flush()
 	}
-	if b.idle || index == 0 {
+	if b.passThrough || index == 0 {
 		b.label = fmt.Sprintf("the input of stage %d", index+1)
 	}
 	if s.join != nil {
@@ -55,7 +55,7 @@ func (b *builder) step(index int) {
 		b.pass(Sort)
 	}
 	// Bad rows must not count towards --limit, so the limit goes on a stage after the last computation.
-	maps := len(b.Stages) == stages || s.hasWindows() && !b.idle
+	maps := len(b.Stages) == stages || s.hasWindows() && !b.passThrough
 	b.reshape(s)
 	if s.Limit == job.NoLimit {
 		return
@@ -80,7 +80,7 @@ func (b *builder) filter(s step) {
 	}
 	for _, n := range append([]*expr.Node{s.where}, spec.Counters...) {
 		if n != nil {
-			b.idle = false
+			b.passThrough = false
 			b.side.Input.checkSlips(n)
 		}
 	}
@@ -93,7 +93,7 @@ func (b *builder) project(s step) {
 	if s.star != nil {
 		b.setKeys(s.columns, *s.star)
 	} else if len(s.columns) > 0 {
-		b.columns, b.Style.Keys, b.idle = s.columns, 0, false
+		b.columns, b.Style.Keys, b.passThrough = s.columns, 0, false
 	}
 }
 

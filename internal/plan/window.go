@@ -78,7 +78,7 @@ func (b *builder) windows(s step) {
 		return
 	}
 	b.open(w.next)
-	b.idle = false
+	b.passThrough = false
 	b.project(s)
 	if appearance != nil {
 		b.sortBy(appearance)
@@ -105,7 +105,7 @@ func (w *windowing) divide(n *expr.Node, always bool) *expr.Node {
 			return w.store(n, w.carry)
 		case n.IsConstant() && findNode((*expr.Node).Explodes, n) == nil:
 			return n
-		case always && w.travels(n):
+		case always && w.survivesSort(n):
 			return w.store(n, w.carry)
 		}
 	}
@@ -117,9 +117,9 @@ func (w *windowing) divide(n *expr.Node, always bool) *expr.Node {
 	return &divided
 }
 
-// travels reports whether n means the same after the sort. A condition does
+// survivesSort reports whether n means the same after the sort. A condition does
 // not: it becomes the text true or false.
-func (w *windowing) travels(n *expr.Node) bool {
+func (w *windowing) survivesSort(n *expr.Node) bool {
 	var types []column.Type
 	err := attempt(func() { types = w.side.check(expr.Output{Expr: n}) })
 	return err == nil && types[0] != column.Mixed

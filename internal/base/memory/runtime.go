@@ -29,11 +29,11 @@ const (
 // heap have what the memory outside it leaves of the limit.
 var process struct {
 	sync.Mutex
-	limit   Size // 0 until LimitRuntime
-	network bool
-	outside Size
-	lasting Size // see KeepOnHeap
-	heap    Size // the runtime's own limit
+	limit     Size // 0 until LimitRuntime
+	network   bool
+	offHeap   Size
+	longLived Size // see KeepOnHeap
+	heap      Size // the runtime's own limit
 	// ballast counts as live heap, but is never touched. A job's real heap is so small
 	// that the collector would run, and slow every write of a string, much of the time.
 	ballast []byte
@@ -83,8 +83,8 @@ func DropProgramPages() {
 	}
 }
 
-// MakeRoomForArguments precedes the parsing of a command line that takes so much memory.
-// The limit is not known yet, so a vast one gets the room that the program's start has used.
+// MakeRoomForArguments does for a command line of megabytes what LimitRuntime would. That cannot
+// come first, as --memory is among the words, and the program starts with over 20 MB resident.
 func MakeRoomForArguments(size Size) {
 	if size > MiB {
 		dropProgramPages()
@@ -96,7 +96,7 @@ func MakeRoomForArguments(size Size) {
 // heap. Under a tight limit, the collector would otherwise run without a pause.
 func KeepOnHeap(size Size) {
 	process.Lock()
-	process.lasting = max(process.lasting, size)
+	process.longLived = max(process.longLived, size)
 	process.heap = 0
 	process.Unlock()
 	TrackOffHeap(0)
@@ -108,7 +108,7 @@ func TrackOffHeap(size Size) {
 	p := &process
 	p.Lock()
 	defer p.Unlock()
-	p.outside += size
+	p.offHeap += size
 	if p.limit == 0 {
 		return
 	}
@@ -117,7 +117,7 @@ func TrackOffHeap(size Size) {
 	if p.network {
 		program += networkCode
 	}
-	room := max((p.limit-program-p.outside)/step*step-max(2*step, leastOvershoot), leastHeap+p.lasting)
+	room := max((p.limit-program-p.offHeap)/step*step-max(2*step, leastOvershoot), leastHeap+p.longLived)
 	if p.heap != 0 && room >= p.heap && room < p.heap+p.heap/4 {
 		return
 	}

@@ -35,7 +35,7 @@ type controller struct {
 func findSystem(root fs.FS) system {
 	s := system{root: root}
 	var known bool
-	if s.total, known = figure(s.read("proc/meminfo"), "MemTotal:"); !known {
+	if s.total, known = lookUpSize(s.read("proc/meminfo"), "MemTotal:"); !known {
 		s.total = Size(physical.TotalMemory())
 	}
 	ram := s.total
@@ -93,7 +93,7 @@ func (s system) enclosingCgroups() (groups []cgroup) {
 func namesMemory(list string) bool { return slices.Contains(strings.Split(list, ","), "memory") }
 
 func (s system) available() Size {
-	available, known := figure(s.read("proc/meminfo"), "MemAvailable:")
+	available, known := lookUpSize(s.read("proc/meminfo"), "MemAvailable:")
 	if !known {
 		available = s.total
 	}
@@ -102,11 +102,11 @@ func (s system) available() Size {
 		if !limited {
 			continue
 		}
-		used, _ := parseFigure(s.read(path.Join(group.dir, group.usage)))
+		used, _ := parseSize(s.read(path.Join(group.dir, group.usage)))
 		// Files in a tmpfs are in none of these: the kernel cannot drop them.
 		stat := s.read(path.Join(group.dir, "memory.stat"))
 		for _, name := range []string{"active_file", "inactive_file", "slab_reclaimable"} {
-			droppable, _ := figure(stat, group.statPrefix+name)
+			droppable, _ := lookUpSize(stat, group.statPrefix+name)
 			used -= droppable
 		}
 		available = min(available, limit-max(used, 0))
@@ -116,7 +116,7 @@ func (s system) available() Size {
 
 func (s system) limit(group cgroup) (least Size, limited bool) {
 	for _, name := range group.limits {
-		if limit, set := parseFigure(s.read(path.Join(group.dir, name))); set && (!limited || limit < least) {
+		if limit, set := parseSize(s.read(path.Join(group.dir, name))); set && (!limited || limit < least) {
 			least, limited = limit, true
 		}
 	}
@@ -129,17 +129,17 @@ func (s system) read(name string) string {
 	return string(text)
 }
 
-// figure finds the line "NAME NUMBER" in a table.
-func figure(table, name string) (Size, bool) {
+// lookUpSize finds the line "NAME NUMBER" in a table.
+func lookUpSize(table, name string) (Size, bool) {
 	for line := range strings.Lines(table) {
 		if rest, found := strings.CutPrefix(line, name+" "); found {
-			return parseFigure(rest)
+			return parseSize(rest)
 		}
 	}
 	return 0, false
 }
 
-func parseFigure(text string) (Size, bool) {
+func parseSize(text string) (Size, bool) {
 	digits, inKiB := strings.CutSuffix(strings.TrimSpace(text), " kB")
 	n, err := strconv.ParseInt(digits, 10, 64)
 	if inKiB {

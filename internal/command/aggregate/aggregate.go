@@ -79,7 +79,8 @@ func (r *Reducer) Add(key, value string) error {
 			return err
 		}
 		name, _, hasColon := strings.Cut(key, ":")
-		if r.function = functionOf(name); !hasColon || r.function < 0 {
+		r.function = functionOf(name)
+		if !hasColon || r.function < 0 {
 			return fmt.Errorf("aggregate: the key %s is not FUNCTION:ID, with one of %s", hint.Value(key), strings.Join(names, ", "))
 		}
 		r.key, r.long, r.double = append(r.key[:0], key...), 0, 0
@@ -106,7 +107,8 @@ func (r *Reducer) add(value string, first bool) (ok bool) {
 		r.double += x
 		return ok
 	case stringMax, stringMin:
-		if value = keyfield.AsJavaReads(value); first || javaLess(word.String(r.text), value) == (r.function == stringMax) {
+		value = keyfield.AsJavaReads(value)
+		if first || javaLess(word.String(r.text), value) == (r.function == stringMax) {
 			r.text = append(r.text[:0], value...)
 		}
 	case uniqueCount:
@@ -127,7 +129,8 @@ func (r *Reducer) add(value string, first bool) (ok bool) {
 }
 
 func (r *Reducer) isNewItem(item string, first bool) bool {
-	if item = keyfield.AsJavaReads(item); !first && item == word.String(r.text) {
+	item = keyfield.AsJavaReads(item)
+	if !first && item == word.String(r.text) {
 		return false
 	}
 	r.text = append(r.text[:0], item...)

@@ -34,7 +34,8 @@ func Parse(fields job.KeyFields) (*Spec, error) {
 			whole.mark(word)
 		case word == "-k" && i+1 == len(words):
 		case strings.HasPrefix(word, "-k"):
-			if word = word[2:]; word == "" {
+			word = word[2:]
+			if word == "" {
 				i++
 				word = words[i]
 			}
@@ -99,7 +100,8 @@ func (s *Spec) field(key string, n int) (start, end int, found bool) {
 // cut returns a stretch of key, or false if the key does not reach its start.
 func (s *Spec) cut(key string, k stretch) (string, bool) {
 	start, _, found := s.field(key, k.field)
-	if start += k.char - 1; !found || start >= len(key) {
+	start += k.char - 1
+	if !found || start >= len(key) {
 		return "", false
 	}
 	end := len(key)

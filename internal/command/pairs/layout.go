@@ -58,10 +58,12 @@ type Encoder struct {
 
 // NewEncoder returns an Encoder. hadoop is nil in mrx run.
 func NewEncoder(layout Layout, hadoop *job.Hadoop) (e *Encoder, err error) {
-	if e = (&Encoder{Layout: layout}); hadoop == nil {
+	e = &Encoder{Layout: layout}
+	if hadoop == nil {
 		return e, nil
 	}
-	if e.hadoop = *hadoop; hadoop.Partitioner != nil {
+	e.hadoop = *hadoop
+	if hadoop.Partitioner != nil {
 		e.partitioner, err = keyfield.Parse(*hadoop.Partitioner)
 	}
 	if hadoop.Comparator != nil && err == nil {
@@ -93,7 +95,8 @@ func (e *Encoder) HadoopParts(keys []string) []string {
 // Encode returns the records of b as pieces to be joined row by row, and how
 // many of those make the key. within orders the pairs of one key.
 func (e *Encoder) Encode(b *Batch, parts []string, within [][]string) (pieces [][]string, inKey int) {
-	if e.pieces = e.pieces[:0]; e.PartBytes > 0 {
+	e.pieces = e.pieces[:0]
+	if e.PartBytes > 0 {
 		e.pieces = append(e.pieces, parts)
 	}
 	if !e.Wrapped {
@@ -108,7 +111,8 @@ func (e *Encoder) Encode(b *Batch, parts []string, within [][]string) (pieces []
 			order = e.comparator.AppendOrder(order, key)
 		}
 		// Hadoop leaves the order of keys that tie open; here equal ones stay together.
-		if order = sortkey.AppendBytes(order, key); e.hadoop.Aggregate {
+		order = sortkey.AppendBytes(order, key)
+		if e.hadoop.Aggregate {
 			order = append(order, aggregate.Item(key, b.Values[i])...)
 		}
 		e.orders[i] = e.arena.Keep(order)

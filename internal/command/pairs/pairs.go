@@ -30,7 +30,8 @@ func (b *Batch) Cut(lines []string, cut job.Cut) {
 	usual := cut.Fields == 1 && len(cut.Separator) == 1
 	for i, line := range lines {
 		var end int
-		if line = line[:len(line)-1]; usual {
+		line = line[:len(line)-1]
+		if usual {
 			end = strings.IndexByte(line, cut.Separator[0])
 		} else {
 			end = keyEnd(line, cut)
@@ -97,7 +98,8 @@ func (j *Joiner) Write(w *bufio.Writer, b *Batch) error {
 		}
 		// The writer's errors stick, so the last call gives them.
 		_, _ = w.Write(text)
-		if _, _ = w.WriteString(key); !j.KeyOnly {
+		_, _ = w.WriteString(key)
+		if !j.KeyOnly {
 			_, _ = w.WriteString(j.Separator)
 			_, _ = w.WriteString(b.Values[i])
 		}

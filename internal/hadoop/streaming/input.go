@@ -72,7 +72,8 @@ func hidden(name string) bool { return strings.IndexAny(path.Base(name), "._") =
 // Each finds the files that Hadoop would read, as storage.Lister does.
 func (in Input) Each(account *memory.Account, visit func(storage.File) error) error {
 	for _, pattern := range in.Paths {
-		if pattern = strings.TrimRight(pattern, "/"); hidden(pattern) {
+		pattern = strings.TrimRight(pattern, "/")
+		if hidden(pattern) {
 			return fmt.Errorf("%s: Hadoop reads no input whose name starts with . or _", pattern)
 		}
 		var found, visible bool

@@ -89,7 +89,8 @@ func (p *parser) readShuffle() {
 	if p.class(comparatorClass, "KeyFieldBasedComparator", "Text$Comparator") == "KeyFieldBasedComparator" {
 		h.Comparator = &job.KeyFields{Options: p.values["mapreduce.partition.keycomparator.options"], Separator: separator}
 	}
-	if h.OffsetKeys = p.Map == nil && h.Input == nil; h.OffsetKeys {
+	h.OffsetKeys = p.Map == nil && h.Input == nil
+	if h.OffsetKeys {
 		h.Comparator = &job.KeyFields{Options: "-n", Separator: separator}
 	}
 	for _, fields := range []*job.KeyFields{h.Partitioner, h.Comparator} {

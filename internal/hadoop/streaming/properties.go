@@ -29,7 +29,8 @@ func newProperties() *properties {
 // set unsets a property whose value is empty, as Hadoop does.
 func (p *properties) set(given, value string) {
 	name := jobconf.Name(given)
-	if p.values[name], p.spelled[name] = value, given; value == "" {
+	p.values[name], p.spelled[name] = value, given
+	if value == "" {
 		delete(p.values, name)
 	}
 }
@@ -37,7 +38,8 @@ func (p *properties) set(given, value string) {
 func (p *properties) setAll(option string, assignments []string) {
 	for _, assignment := range assignments {
 		name, value, found := strings.Cut(assignment, "=")
-		if p.set(strings.TrimSpace(name), value); !found {
+		p.set(strings.TrimSpace(name), value)
+		if !found {
 			p.fail(fmt.Errorf("-%s %s is not NAME=VALUE", option, hint.Value(assignment)))
 		}
 	}

@@ -67,7 +67,8 @@ func lostWork(s progress.Snapshot) string {
 		if !peer.Lost {
 			continue
 		}
-		if lost++; lost <= lostPeersNamed {
+		lost++
+		if lost <= lostPeersNamed {
 			sentences = append(sentences,
 				fmt.Sprintf("%s was lost at %s: %s.", peer.Name, progress.Duration(peer.LostAt), peer.LostBecause))
 		}

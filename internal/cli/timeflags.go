@@ -14,23 +14,23 @@ import (
 	"mrx/internal/value/timestamp"
 )
 
-// moment is a flag's time as it was written, since --zone may follow it. It is empty if not given.
-type moment string
+// timeArg is a flag's time as it was written, since --zone may follow it. It is empty if not given.
+type timeArg string
 
-func timeFlag(f *flagSet, p *moment, name, usage string) {
+func timeFlag(f *flagSet, p *timeArg, name, usage string) {
 	f.value(name, "TIME", usage, func(text string) error {
 		_, isAge := parseDuration(text)
 		_, isRecent := parseRecent(text, time.Now())
 		if _, err := timestamp.Parse(text, timestamp.Calendar{}); err != nil && !isAge && !isRecent {
 			return fmt.Errorf("%q is not a time such as 2026-03-01, 2026-03-01T12:00:00+01:00, 14:00 or yesterday, or an age such as 30m, 2h or 7d", text)
 		}
-		*p = moment(text)
+		*p = timeArg(text)
 		return nil
 	})
 }
 
-// in returns a moment that was given. It has been checked, as has the zone.
-func (m moment) in(zone string) linetime.Time {
+// in returns a time that was given. It has been checked, as has the zone.
+func (m timeArg) in(zone string) linetime.Time {
 	if age, ok := parseDuration(string(m)); ok {
 		return linetime.Time(time.Now().Add(-age).UnixNano())
 	}
@@ -65,7 +65,7 @@ func parseRecent(text string, now time.Time) (time.Time, bool) {
 }
 
 // refuseMonths is for a drop, which cannot be undone: whoever writes 6m there hardly means to keep six minutes of logs.
-func (m moment) refuseMonths() error {
+func (m timeArg) refuseMonths() error {
 	const mostMonths = 24
 	digits, isMinutes := strings.CutSuffix(string(m), "m")
 	count, err := strconv.Atoi(digits)
@@ -92,7 +92,7 @@ func parseDuration(text string) (time.Duration, bool) {
 }
 
 // periodFlags are --since and --until.
-type periodFlags struct{ since, until moment }
+type periodFlags struct{ since, until timeArg }
 
 func (p *periodFlags) define(f *flagSet, lines string) {
 	timeFlag(f, &p.since, "since", "only "+lines+" from TIME on; 2h is two hours ago")
