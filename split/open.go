@@ -10,6 +10,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/storage"
+	"mrx/internal/storage/decoding"
 	"mrx/internal/storage/unpack"
 )
 
@@ -106,11 +107,8 @@ func (s *sequential) ReadAt(p []byte, offset int64) (n int, err error) {
 		}
 		s.stream, s.offset = stream, offset
 	}
-	for n < len(p) && err == nil {
-		var read int
-		read, err = s.stream.Read(p[n:])
-		n, s.offset = n+read, s.offset+int64(read)
-	}
+	read, err := decoding.Fill(s.stream, p[n:])
+	n, s.offset = n+read, s.offset+int64(read)
 	if offset == 0 {
 		s.head = append(s.head, p[:min(n, unpack.HeadSize)]...)
 	}

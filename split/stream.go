@@ -8,6 +8,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/storage/decoding"
 	"mrx/internal/storage/scratch"
 	"mrx/split/format"
 	"mrx/split/parquet"
@@ -91,12 +92,11 @@ func (s *stream) fill(buffer []byte) (n int) {
 	if s.pump != nil {
 		return s.fillPromptly(buffer, n)
 	}
-	for n < len(buffer) && s.err == nil {
-		var read int
-		read, s.err = s.source.Read(buffer[n:])
-		n += read
+	var read int
+	if s.err == nil {
+		read, s.err = decoding.Fill(s.source, buffer[n:])
 	}
-	return n
+	return n + read
 }
 
 // fillChunk fills buffer after its first n bytes, and returns its data, of which the

@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
+	"mrx/internal/storage/decoding"
 	"mrx/internal/storage/inflate"
 	"mrx/internal/storage/snappy"
 	"mrx/internal/storage/zstd"
@@ -87,16 +88,13 @@ func (d *decompressor) reserveBrotli(page int) error {
 	return nil
 }
 
-// readAll reads on to the end, where a stream's checksum is.
+// readAll asks for one byte more, which lies in the page's padding, so that it comes to the stream's checksum.
 func readAll(page []byte, r io.Reader) (int, error) {
-	if _, err := io.ReadFull(r, page); err != nil {
-		return 0, err
-	}
-	more, err := io.ReadFull(r, make([]byte, 1))
+	n, err := decoding.Fill(r, page[:len(page)+1])
 	if err == io.EOF {
-		err = nil
+		return n, nil
 	}
-	return len(page) + more, err
+	return n, err
 }
 
 // unpackHadoopLZ4 reads frames, each of its length and then blocks with their stored lengths.

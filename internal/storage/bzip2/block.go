@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"sync"
+
+	"mrx/internal/storage/decoding"
 )
 
 const (
@@ -15,9 +17,9 @@ const (
 	// groupSize is how many symbols are written in one code before the next is chosen.
 	groupSize = 50
 
-	errOverrun = damage("a block has no end")
-	errCodes   = damage("a block's codes are invalid")
-	errTooLong = damage("a block is longer than its level allows")
+	errOverrun = decoding.Damage("a block has no end")
+	errCodes   = decoding.Damage("a block's codes are invalid")
+	errTooLong = decoding.Damage("a block is longer than its level allows")
 )
 
 // bitReader reads from the highest bit of each byte. Zeros follow the data, so
@@ -118,9 +120,9 @@ func (b *block) decode(in bitReader) {
 		b.err = errOverrun
 	case err != nil:
 	case randomised:
-		b.err = damage("a block is randomised, as no bzip2 has written since 0.9.5")
+		b.err = decoding.Damage("a block is randomised, as no bzip2 has written since 0.9.5")
 	case origin >= len(b.text):
-		b.err = damage("a block starts beyond its end")
+		b.err = decoding.Damage("a block starts beyond its end")
 	default:
 		b.unsort(b.text, origin)
 	}

@@ -10,12 +10,8 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/storage/decoding"
 )
-
-// damage says how data breaks the format.
-type damage string
-
-func (d damage) Error() string { return "the archive is damaged: " + string(d) }
 
 const (
 	blockMagic = 0x314159265359
@@ -85,7 +81,7 @@ func (z *Reader) advance() error {
 	if b := z.current; b != nil {
 		z.current, z.idle, z.sum = nil, append(z.idle, b), bits.RotateLeft32(z.sum, 1)^b.crc
 		if bits.Reverse32(z.crc) != b.crc {
-			return damage("a block's checksum is wrong")
+			return decoding.Damage("a block's checksum is wrong")
 		}
 	}
 	z.in.keepFrom = z.bit / 8
@@ -98,13 +94,13 @@ func (z *Reader) advance() error {
 	magic, sum := in.take(magicBits), uint32(in.take(32))
 	switch {
 	case in.overrun():
-		return z.in.cut()
+		return decoding.UnexpectedEOF(z.in.err)
 	case magic == blockMagic:
 		return z.readBlock()
 	case magic != endMagic:
-		return damage("a block lacks its mark")
+		return decoding.Damage("a block lacks its mark")
 	case sum != z.sum:
-		return damage("its checksum is wrong")
+		return decoding.Damage("its checksum is wrong")
 	}
 	z.bit, z.size = (z.bit+endBits+7)&^7, 0
 	return nil
@@ -118,9 +114,9 @@ func (z *Reader) readHeader() error {
 	case n == 0 && z.streams > 0:
 		return z.in.err
 	case string(head[:n]) != signature[:n] || len(head) > n && head[n]-'1' > 8:
-		return damage("other bytes follow its end")
+		return decoding.Damage("other bytes follow its end")
 	case len(head) == n:
-		return z.in.cut()
+		return decoding.UnexpectedEOF(z.in.err)
 	}
 	level := int(head[len(signature)] - '0')
 	if level*levelCost > z.room {
@@ -149,7 +145,7 @@ func (z *Reader) readBlock() error {
 			if b.decode(z.in.from(z.bit)); b.err != errOverrun {
 				break
 			} else if z.in.err != nil {
-				return z.in.cut()
+				return decoding.UnexpectedEOF(z.in.err)
 			}
 		}
 	}
@@ -260,12 +256,4 @@ func (in *input) fill(end int64) {
 
 func (in *input) from(bit int64) bitReader {
 	return bitReader{data: in.data[bit/8-in.start:], bit: uint(bit % 8)}
-}
-
-// cut is the error for an input that ends too soon.
-func (in *input) cut() error {
-	if in.err == io.EOF {
-		return io.ErrUnexpectedEOF
-	}
-	return in.err
 }

@@ -1,5 +1,9 @@
 package inflate
 
+import (
+	"mrx/internal/storage/decoding"
+)
+
 // blockKind is what the decoder is in the middle of.
 type blockKind uint8
 
@@ -32,7 +36,7 @@ func (t *tokenizer) readTokens(room *roundTokens, runs [][]token) ([][]token, er
 	runs, result := t.decodeRound(room, runs)
 	switch result {
 	case atBadCode:
-		return nil, damage("a code stands for nothing")
+		return nil, decoding.Damage("a code stands for nothing")
 	case atEndOfBlock:
 		t.block, t.pace.blockBits = betweenBlocks, t.in.position()-t.pace.blockStart
 	case goesOn:
@@ -48,7 +52,7 @@ func (t *tokenizer) readBlockHeader() error {
 		t.in.alignToByte()
 		size, inverse := t.in.take(16), t.in.take(16)
 		if size^inverse != 0xffff {
-			return damage("a stored block has two sizes")
+			return decoding.Damage("a stored block has two sizes")
 		}
 		t.block, t.stored = storedBlock, int(size)
 		if size == 0 {
@@ -61,7 +65,7 @@ func (t *tokenizer) readBlockHeader() error {
 	case 2:
 		return t.readCodes()
 	}
-	return damage("a block is of no known kind")
+	return decoding.Damage("a block is of no known kind")
 }
 
 func (t *tokenizer) useFixedCodes() {
@@ -86,7 +90,7 @@ func (t *tokenizer) useFixedCodes() {
 
 // readCodes reads a block's own codes, whose lengths are written in a third.
 func (t *tokenizer) readCodes() error {
-	const errCodes = damage("a block's codes are invalid")
+	const errCodes = decoding.Damage("a block's codes are invalid")
 	lengthCount, distanceCount := 257+int(t.in.take(5)), 1+int(t.in.take(5))
 	order := [headerSymbols]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
 	var headerLengths [headerSymbols]uint8

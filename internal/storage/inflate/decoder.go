@@ -1,5 +1,11 @@
 package inflate
 
+import (
+	"io"
+
+	"mrx/internal/storage/decoding"
+)
+
 // decoder is the state of a DEFLATE stream.
 type decoder struct {
 	tokenizer
@@ -44,7 +50,7 @@ func (d *decoder) executeRuns() error {
 	for ; len(d.runs) > 0; d.runs = d.runs[1:] {
 		n, ok := d.execute(d.runs[0])
 		if !ok {
-			return damage("a match refers to before the start")
+			return decoding.Damage("a match refers to before the start")
 		}
 		if d.runs[0] = d.runs[0][n:]; len(d.runs[0]) > 0 {
 			return nil
@@ -60,7 +66,7 @@ func (d *decoder) executeRuns() error {
 func (d *decoder) copyStored() error {
 	data := d.in.bytes()
 	if len(data) == 0 {
-		return errCut
+		return io.ErrUnexpectedEOF
 	}
 	n := copy(d.out[d.written:outputSize], data[:min(len(data), d.stored)])
 	d.in.bit += 8 * n

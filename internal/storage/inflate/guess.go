@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"mrx/internal/storage/ahead"
+	"mrx/internal/storage/decoding"
 )
 
 // Nothing marks where a block starts, but its header is so unlikely by chance that it
@@ -166,12 +167,8 @@ func (c *chunks) readAhead() {
 		if c.current = nil; next == nil {
 			next = &chunk{data: make([]byte, chunkSize)}
 		}
-		n := 0
-		for n < chunkSize && c.sourceErr == nil {
-			var read int
-			read, c.sourceErr = c.source.Read(next.data[n:chunkSize])
-			n += read
-		}
+		var n int
+		n, c.sourceErr = decoding.Fill(c.source, next.data[:chunkSize])
 		next.data, next.offset, next.runs = next.data[:n], c.offset, next.runs[:0]
 		next.claimed.Store(false)
 		c.offset += int64(n)

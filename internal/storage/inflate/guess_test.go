@@ -13,7 +13,8 @@ import (
 
 // readGuessing reads as if helpers had come first to every chunk. It returns the number of tokens that they gave.
 func readGuessing(packed []byte) (data []byte, guessed int, err error) {
-	z := NewSharedGzipReader(bytes.NewReader(packed), 1<<30, 3).(*gzipReader)
+	z := &archive{decoder: decoder{chunks: newChunks(bytes.NewReader(packed), 1<<30, 3)}}
+	z.in.r = z.chunks
 	z.chunks.queue.Helpers = 0
 	for z.chunks.sourceErr == nil {
 		z.chunks.depth++
@@ -25,11 +26,11 @@ func readGuessing(packed []byte) (data []byte, guessed int, err error) {
 	}
 	for err == nil {
 		before := z.guessed
-		z.pending = nil
-		if err = z.advance(); z.guessed && !before {
+		var more []byte
+		if more, err = z.advance(); z.guessed && !before {
 			guessed += len(slices.Concat(z.runs...))
 		}
-		data = append(data, z.pending...)
+		data = append(data, more...)
 	}
 	if err == io.EOF {
 		err = nil

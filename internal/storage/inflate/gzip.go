@@ -9,20 +9,9 @@ import (
 	"hash/crc32"
 	"io"
 	"sync"
+
+	"mrx/internal/storage/decoding"
 )
-
-// damage says how data breaks the format.
-type damage string
-
-func (d damage) Error() string { return "the archive is damaged: " + string(d) }
-
-// cut is an io.ErrUnexpectedEOF in the user's terms.
-type cut struct{}
-
-func (cut) Error() string { return "the archive is cut short" }
-func (cut) Unwrap() error { return io.ErrUnexpectedEOF }
-
-var errCut error = cut{}
 
 const magic = "\x1f\x8b"
 
@@ -42,22 +31,15 @@ type archive struct {
 	inMember bool
 	// crc and size are of the member's header while that is read, then of its data.
 	crc, size uint32
-	pending   []byte
 }
 
 // archives spares each of many small ones the fresh pages of its buffers.
 var archives = sync.Pool{New: func() any { return new(archive) }}
 
-// gzipReader gives its archive back when that has ended, so it needs no closing.
-type gzipReader struct {
-	*archive
-	err error
-}
-
 // NewGzipReader returns the data of every gzip member in r, in about 400 KB of
 // memory. Zeros after a member are passed over. A member's checksum and size
 // are checked at its end, so the data can be trusted only once io.EOF is seen.
-// The error for data that is cut short wraps io.ErrUnexpectedEOF.
+// Data that is cut short gives io.ErrUnexpectedEOF.
 func NewGzipReader(r io.Reader) io.Reader { return newGzipReader(r, nil) }
 
 // NewSharedGzipReader is NewGzipReader for up to so many threads, which read ahead
@@ -71,32 +53,23 @@ func NewSharedGzipReader(r io.Reader, room, threads int) io.Reader {
 	return newGzipReader(chunks, chunks)
 }
 
-func newGzipReader(r io.Reader, chunks *chunks) *gzipReader {
+// newGzipReader gives its archive back when that has ended, so it needs no closing.
+func newGzipReader(r io.Reader, chunks *chunks) io.Reader {
 	z := archives.Get().(*archive)
 	z.in.r, z.in.err, z.in.passed, z.in.bit, z.in.end = r, nil, 0, 0, 0
 	z.chunks, z.guessed, z.started, z.inMember = chunks, false, false, false
-	return &gzipReader{archive: z}
-}
-
-func (z *gzipReader) Read(p []byte) (int, error) {
-	for z.err == nil && len(z.pending) == 0 {
-		if z.err = z.advance(); z.err != nil {
+	return &decoding.Reader{Step: func() ([]byte, error) {
+		data, err := z.advance()
+		if err != nil {
 			z.in.r, z.chunks, z.runs = nil, nil, nil
-			archives.Put(z.archive)
-			z.archive = nil
+			archives.Put(z)
 		}
-	}
-	if z.err != nil {
-		return 0, z.err
-	}
-	n := copy(p, z.pending)
-	z.pending = z.pending[n:]
-	return n, nil
+		return data, err
+	}}
 }
 
-// advance takes one step through the input, and may leave data pending.
-func (z *archive) advance() (err error) {
-	var data []byte
+// advance takes one step through the input, and returns its output.
+func (z *archive) advance() (data []byte, err error) {
 	switch {
 	case !z.inMember:
 		err = z.readHeader()
@@ -106,17 +79,17 @@ func (z *archive) advance() (err error) {
 		data, err = z.step()
 	}
 	if z.in.overrun() {
-		err = errCut
+		err = io.ErrUnexpectedEOF
 	}
-	if (err == errCut || err == io.EOF) && z.in.err != io.EOF {
-		return z.in.err
+	if (err == io.ErrUnexpectedEOF || err == io.EOF) && z.in.err != io.EOF {
+		return nil, z.in.err
 	}
-	if err == nil {
-		z.pending = data
-		z.crc = crc32.Update(z.crc, crc32.IEEETable, data)
-		z.size += uint32(len(data))
+	if err != nil {
+		return nil, err
 	}
-	return err
+	z.crc = crc32.Update(z.crc, crc32.IEEETable, data)
+	z.size += uint32(len(data))
+	return data, nil
 }
 
 func (z *archive) readHeader() error {
@@ -126,9 +99,9 @@ func (z *archive) readHeader() error {
 	start := z.in.bytes()
 	if n := min(len(start), len(magic)); string(start[:n]) != magic[:n] {
 		if z.started {
-			return damage("other bytes follow its end")
+			return decoding.Damage("other bytes follow its end")
 		}
-		return damage("it does not start as gzip does")
+		return decoding.Damage("it does not start as gzip does")
 	}
 	const deflate, fixedSize = 8, 10
 	fixed := z.in.peek()
@@ -136,7 +109,7 @@ func (z *archive) readHeader() error {
 	z.crc = 0
 	z.skipHeader(fixedSize)
 	if method != deflate || flags&reservedFlags != 0 {
-		return damage("a header has an unknown method or flag")
+		return decoding.Damage("a header has an unknown method or flag")
 	}
 	if flags&hasExtra != 0 {
 		z.skipHeader(2 + int(uint16(z.in.peek())))
@@ -148,7 +121,7 @@ func (z *archive) readHeader() error {
 		z.skipHeaderText()
 	}
 	if flags&hasHeaderCRC != 0 && z.in.take(16) != z.crc&0xffff {
-		return damage("a header's checksum is wrong")
+		return decoding.Damage("a header's checksum is wrong")
 	}
 	z.started, z.inMember, z.crc, z.size = true, true, 0, 0
 	z.startStream()
@@ -199,9 +172,9 @@ func (z *archive) readTrailer() error {
 	z.inMember = false
 	switch crc, size := z.in.take(32), z.in.take(32); {
 	case crc != z.crc:
-		return damage("its checksum is wrong")
+		return decoding.Damage("its checksum is wrong")
 	case size != z.size:
-		return damage("its length is wrong")
+		return decoding.Damage("its length is wrong")
 	}
 	return nil
 }

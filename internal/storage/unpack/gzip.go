@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"mrx/internal/storage/decoding"
 	"mrx/internal/storage/inflate"
 )
 
@@ -67,13 +68,8 @@ func peekBGZF(source *bufio.Reader) (member []byte, length int) {
 }
 
 // readWhole returns all of r in dst, which it should not fill.
-func readWhole(r io.Reader, dst []byte) (_ []byte, err error) {
-	n := 0
-	for err == nil && n < len(dst) {
-		var read int
-		read, err = r.Read(dst[n:])
-		n += read
-	}
+func readWhole(r io.Reader, dst []byte) ([]byte, error) {
+	n, err := decoding.Fill(r, dst)
 	switch err {
 	case nil:
 		return dst[:0], errLonger

@@ -8,6 +8,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/storage/decoding"
 )
 
 const lz4Magic = "\x04\x22\x4d\x18"
@@ -47,7 +48,7 @@ func (g *lz4Gate) Read(p []byte) (n int, err error) {
 	}
 	n, err = g.source.Read(p[:min(int64(len(p)), g.cleared)])
 	g.cleared -= int64(n)
-	return n, cutIfEOF(err)
+	return n, decoding.UnexpectedEOF(err)
 }
 
 // sizeIf is the size of an optional field.
@@ -65,7 +66,7 @@ func (g *lz4Gate) clearFrameHeader() error {
 	case len(header) == 0:
 		return err
 	case err != nil:
-		return cutIfEOF(err)
+		return decoding.UnexpectedEOF(err)
 	case startsSkippable(header):
 		g.cleared = skippableHeader + int64(binary.LittleEndian.Uint32(header[4:]))
 		return nil
@@ -86,7 +87,7 @@ func (g *lz4Gate) clearBlock() error {
 	const headerSize, checksumSize, stored = 4, 4, 1 << 31
 	header, err := g.source.Peek(headerSize)
 	if err != nil {
-		return cutIfEOF(err)
+		return decoding.UnexpectedEOF(err)
 	}
 	if size := binary.LittleEndian.Uint32(header); size != 0 {
 		g.cleared = headerSize + int64(size&^stored) + g.sizeIf(lz4BlockChecksum, checksumSize)
@@ -94,11 +95,4 @@ func (g *lz4Gate) clearBlock() error {
 		g.cleared, g.inFrame = headerSize+g.sizeIf(lz4FrameChecksum, checksumSize), false
 	}
 	return nil
-}
-
-func cutIfEOF(err error) error {
-	if err == io.EOF {
-		return errCut
-	}
-	return err
 }

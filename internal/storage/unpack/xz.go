@@ -3,6 +3,7 @@ package unpack
 import (
 	"bufio"
 
+	"mrx/internal/storage/decoding"
 	"mrx/internal/storage/xz"
 )
 
@@ -15,7 +16,7 @@ func xzBlocks(source *bufio.Reader, room int) cutter {
 			return nil, err
 		}
 		if min(block.Packed, block.Size) < 0 || max(block.Packed, block.Size) >= int64(most) {
-			return &part{stream: block}, nil
+			return &part{stream: &decoding.Reader{Step: block.Step}}, nil
 		}
 		block.Detach()
 		return &part{decode: block.Decode, size: int(block.Size) + 1}, nil

@@ -14,27 +14,16 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/storage/decoding"
 )
 
 // Magic starts a stream.
 const Magic = "\xfd7zXZ\x00"
 
-// damage says how data breaks the format.
-type damage string
-
-func (d damage) Error() string { return "the archive is damaged: " + string(d) }
-
 const (
-	errHeader = damage("a header is invalid")
-	errIndex  = damage("its index does not agree with its blocks")
+	errHeader = decoding.Damage("a header is invalid")
+	errIndex  = decoding.Damage("its index does not agree with its blocks")
 )
-
-func unexpected(err error) error {
-	if err == io.EOF {
-		return io.ErrUnexpectedEOF
-	}
-	return err
-}
 
 // check is a stream's kind of checksum.
 type check byte
@@ -114,7 +103,7 @@ func (a *Archive) Next() (*Block, error) {
 		}
 		first, err := a.source.Peek(1)
 		if err != nil {
-			return nil, unexpected(err)
+			return nil, decoding.UnexpectedEOF(err)
 		}
 		if first[0] != 0 {
 			a.latest, err = a.readBlockHeader(4 * (int(first[0]) + 1))
@@ -133,7 +122,7 @@ func writeRecord(w hash.Hash, packed, size uint64) {
 func (a *Archive) take(n int) ([]byte, error) {
 	data := make([]byte, n)
 	_, err := io.ReadFull(a.source, data)
-	return data, unexpected(err)
+	return data, decoding.UnexpectedEOF(err)
 }
 
 func hasCRC(data, crc []byte) bool {
@@ -151,7 +140,7 @@ func (a *Archive) readHeader() error {
 		return err
 	}
 	if string(next) != Magic[:len(next)] {
-		return damage("other bytes follow its end")
+		return decoding.Damage("other bytes follow its end")
 	}
 	header, err := a.take(12)
 	if err != nil {
@@ -214,7 +203,7 @@ type indexReader struct {
 
 func (r *indexReader) ReadByte() (c byte, err error) {
 	if c, err = r.source.ReadByte(); err != nil {
-		r.err = unexpected(err)
+		r.err = decoding.UnexpectedEOF(err)
 	}
 	r.crc, r.length = crc32.Update(r.crc, crc32.IEEETable, []byte{c}), r.length+1
 	return c, err
@@ -250,7 +239,7 @@ func (a *Archive) readIndex() error {
 	}
 	footer := append(binary.LittleEndian.AppendUint32(nil, uint32(index.length/4)), 0, byte(a.check), 'Y', 'Z')
 	if !slices.Equal(end[8:], footer) || !hasCRC(footer[:6], end[4:]) {
-		return damage("its footer is invalid")
+		return decoding.Damage("its footer is invalid")
 	}
 	a.inStream = false
 	return nil

@@ -9,11 +9,12 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/storage/decoding"
 )
 
 const (
-	errChunk = damage("a chunk is invalid")
-	errSizes = damage("a block is not of the size that its header gives")
+	errChunk = decoding.Damage("a chunk is invalid")
+	errSizes = decoding.Damage("a block is not of the size that its header gives")
 
 	// stretch is what is decoded at a time.
 	stretch = 256 << 10
@@ -37,20 +38,6 @@ type Block struct {
 	chunkLength int // stored; 0 if it is not compressed
 	// The next chunk must start afresh, or must at least bring properties.
 	needsStart, needsProperties bool
-	pending                     []byte
-	err                         error
-}
-
-func (b *Block) Read(p []byte) (int, error) {
-	for len(b.pending) == 0 {
-		if b.err != nil {
-			return 0, b.err
-		}
-		b.pending, b.err = b.step()
-	}
-	n := copy(p, b.pending)
-	b.pending = b.pending[n:]
-	return n, nil
 }
 
 // Detach reads the stored bytes of a block whose sizes are known, and has not
@@ -67,11 +54,11 @@ func (b *Block) Decode(dst []byte) ([]byte, error) {
 	b.z = &lzma{window: slices.Grow(dst[:0], int(b.Size)+1)[:b.Size+1]}
 	b.windowSize = len(b.z.window)
 	for n := 0; ; {
-		data, err := b.step()
+		data, err := b.Step()
 		if n += len(data); err == io.EOF {
 			return b.z.window[:n], nil
 		} else if err != nil {
-			return b.z.window[:n], cmp.Or(unexpected(b.sourceErr), err)
+			return b.z.window[:n], cmp.Or(decoding.UnexpectedEOF(b.sourceErr), err)
 		}
 	}
 }
@@ -82,11 +69,11 @@ func (b *Block) trailerSize(packed int64) int64 { return -packed&3 + int64(b.che
 func (b *Block) take(p []byte) error {
 	n, err := io.ReadFull(b.source, p)
 	b.read += int64(n)
-	return unexpected(err)
+	return decoding.UnexpectedEOF(err)
 }
 
-// step returns some more data, which is valid until the next.
-func (b *Block) step() ([]byte, error) {
+// Step returns some more data, which is valid until the next step.
+func (b *Block) Step() ([]byte, error) {
 	if b.left == 0 {
 		return nil, b.startChunk()
 	}
@@ -101,7 +88,7 @@ func (b *Block) step() ([]byte, error) {
 		}
 		z.at = end
 	} else if !z.decode(end) {
-		return nil, damage("a match refers to before the start")
+		return nil, decoding.Damage("a match refers to before the start")
 	}
 	b.left, b.made = b.left-(end-start), b.made+int64(end-start)
 	if b.chunkLength > 0 && b.left == 0 {
@@ -193,10 +180,10 @@ func (b *Block) finish() error {
 	want := b.check.appendSum(make([]byte, -b.read&3), b.hash)
 	got := make([]byte, len(want))
 	if _, err := io.ReadFull(b.source, got); err != nil {
-		return unexpected(err)
+		return decoding.UnexpectedEOF(err)
 	}
 	if !bytes.Equal(got, want) {
-		return damage("a block's checksum is wrong")
+		return decoding.Damage("a block's checksum is wrong")
 	}
 	return io.EOF
 }

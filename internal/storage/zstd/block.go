@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/huff0"
+
+	"mrx/internal/storage/decoding"
 )
 
 const (
@@ -28,9 +30,9 @@ const (
 )
 
 var (
-	errLiterals  = damage("a block's literals cannot be decoded")
-	errSequences = damage("a block's sequences cannot be decoded")
-	errLongBlock = damage("a block is longer than its frame allows")
+	errLiterals  = decoding.Damage("a block's literals cannot be decoded")
+	errSequences = decoding.Damage("a block's sequences cannot be decoded")
+	errLongBlock = decoding.Damage("a block is longer than its frame allows")
 )
 
 // codes is what a block may take over from those before it.

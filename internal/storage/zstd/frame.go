@@ -9,15 +9,11 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/storage/decoding"
 )
 
 // largestWindow is the most that the zstd program writes or reads.
 const largestWindow = 2 << 30
-
-// damage says how data breaks the format.
-type damage string
-
-func (d damage) Error() string { return "the archive is damaged: " + string(d) }
 
 var (
 	errTrailing   = errors.New("other data follows the archive")
@@ -76,7 +72,7 @@ func (p *parser) next(b *block) (at place, err error) {
 	stored := size
 	switch {
 	case kind == treelessKind:
-		return at, damage("a block is of no known kind")
+		return at, decoding.Damage("a block is of no known kind")
 	case size > largestBlock:
 		return at, errLongBlock
 	case kind == runKind:
@@ -96,10 +92,7 @@ func (p *parser) next(b *block) (at place, err error) {
 
 func (p *parser) read(data []byte) error {
 	_, err := io.ReadFull(p.source, data)
-	if err == io.EOF {
-		return io.ErrUnexpectedEOF
-	}
-	return err
+	return decoding.UnexpectedEOF(err)
 }
 
 func (p *parser) readNumber(size int) (uint32, error) {
@@ -130,10 +123,7 @@ func (p *parser) readFrameHeader() error {
 	}
 	if header.Skippable {
 		_, err := io.CopyN(io.Discard, p.source, int64(header.SkippableSize))
-		if err == io.EOF {
-			return io.ErrUnexpectedEOF
-		}
-		return err
+		return decoding.UnexpectedEOF(err)
 	}
 	size, window := min(header.FrameContentSize, math.MaxInt64/2), header.WindowSize
 	if header.SingleSegment {

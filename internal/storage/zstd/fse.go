@@ -1,6 +1,10 @@
 package zstd
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"mrx/internal/storage/decoding"
+)
 
 // field is one of the three numbers of a sequence, in the order of a block's tables.
 type field int
@@ -92,7 +96,7 @@ const (
 	repeatMode
 )
 
-var errTable = damage("a block's codes are invalid")
+var errTable = decoding.Damage("a block's codes are invalid")
 
 // read takes a distribution from the front of data, and returns its length there.
 // Eight bytes can be read beyond data.

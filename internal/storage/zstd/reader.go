@@ -14,6 +14,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/storage/ahead"
+	"mrx/internal/storage/decoding"
 )
 
 const (
@@ -49,9 +50,9 @@ func (o *output) add(b *block, at place) ([]byte, error) {
 	}
 	switch f := at.frame; {
 	case f.size >= 0 && (o.size > f.size || at.last && o.size < f.size):
-		return nil, damage("its length is wrong")
+		return nil, decoding.Damage("its length is wrong")
 	case at.last && f.hasChecksum && uint32(o.digest.Sum64()) != at.checksum:
-		return nil, damage("its checksum is wrong")
+		return nil, decoding.Damage("its checksum is wrong")
 	}
 	return data, nil
 }
@@ -94,6 +95,7 @@ type task struct {
 func (t *task) Run() { t.err = t.block.decode() }
 
 type reader struct {
+	decoding.Reader
 	parser
 	output
 	threads  int
@@ -102,8 +104,6 @@ type reader struct {
 	idle     []*task
 	parseErr error            // follows the queue's last block
 	small    *[smallRing]byte // the window at first
-	pending  []byte
-	err      error
 }
 
 var smallRings = sync.Pool{New: func() any { return new([smallRing]byte) }}
@@ -116,21 +116,8 @@ var smallRings = sync.Pool{New: func() any { return new([smallRing]byte) }}
 // io.EOF is seen. An archive that is cut short gives io.ErrUnexpectedEOF.
 func NewReader(source io.Reader, room, threads int) io.ReadCloser {
 	r := &reader{parser: parser{source: source, room: room}, threads: threads, depth: 1}
-	r.queue.Helpers = threads - 1
+	r.Step, r.queue.Helpers = r.nextBlock, threads-1
 	return r
-}
-
-func (r *reader) Read(p []byte) (int, error) {
-	for len(r.pending) == 0 {
-		if r.err != nil {
-			return 0, r.err
-		}
-		r.pending = nil // an empty slice would keep an outgrown window alive
-		r.pending, r.err = r.nextBlock()
-	}
-	n := copy(p, r.pending)
-	r.pending = r.pending[n:]
-	return n, nil
 }
 
 func (r *reader) nextBlock() ([]byte, error) {
@@ -200,6 +187,7 @@ func (r *reader) Close() error {
 	if r.small != nil {
 		smallRings.Put(r.small)
 	}
-	r.idle, r.small, r.pending, r.err = nil, nil, nil, io.ErrClosedPipe
+	*r = reader{parseErr: io.ErrClosedPipe}
+	r.Step = r.nextBlock
 	return nil
 }

@@ -1,6 +1,10 @@
 package zstd
 
-var errOffset = damage("a match refers to before the start")
+import (
+	"mrx/internal/storage/decoding"
+)
+
+var errOffset = decoding.Damage("a match refers to before the start")
 
 // window is a frame's latest output, in a ring.
 type window struct {
