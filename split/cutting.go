@@ -37,6 +37,12 @@ func (c *cutting) alone(piece Piece, weight int64) bool {
 	return !c.stopped
 }
 
+// addRange yields some bytes of a plain file as a split of their own.
+func (c *cutting) addRange(file File, start, end int64) {
+	inside := start > file.Skip
+	c.alone(Piece{File: file, Start: start, End: end, Continues: inside, Guessed: inside}, end-start)
+}
+
 // add cuts a file. begun is its stream, if Firsts has opened one.
 func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 	rules := c.side.Rules
@@ -57,7 +63,7 @@ func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 			if end+size/4 >= file.Size {
 				end = file.Size
 			}
-			c.alone(Piece{File: file, Start: start, End: end, Continues: start > file.Skip, Guessed: start > file.Skip}, end-start)
+			c.addRange(file, start, end)
 			start = end
 		}
 		c.done += fileWeight

@@ -144,6 +144,17 @@ func (l List) All() iter.Seq2[int, File] {
 	}
 }
 
+// From ranges over the files from a place in the list on.
+func (l List) From(first int) iter.Seq[File] {
+	return func(yield func(File) bool) {
+		for i, file := range l.All() {
+			if i >= first && !yield(file) {
+				return
+			}
+		}
+	}
+}
+
 // Stored ranges over the files as their storage knows them.
 func (l List) Stored(yield func(storage.File) bool) {
 	for _, file := range l.All() {

@@ -37,7 +37,7 @@ func (s *Source) Measure(ctx context.Context, side int, most int64) (length, rec
 
 // measureFile leaves it to the tasks to report a file that cannot be read.
 func (s *Source) measureFile(ctx context.Context, file File, rules Rules, most int64) (length, records int64, ok bool) {
-	text, err := s.openStream(ctx, file, rules, s.budget.Tasks*3/4)
+	text, err := s.openStream(ctx, file, rules, s.headRoom())
 	if err != nil {
 		return 0, 0, false
 	}

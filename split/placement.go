@@ -121,7 +121,7 @@ func (c *cutting) addByBlocks(ctx context.Context, file File) {
 		for start < end && !c.stopped {
 			size := c.size()
 			length := (end - start) / max(1, (end-start+size*3/4)/size)
-			c.alone(Piece{File: file, Start: start, End: start + length, Continues: start > file.Skip, Guessed: start > file.Skip}, length)
+			c.addRange(file, start, start+length)
 			start += length
 		}
 	}

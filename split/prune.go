@@ -3,6 +3,7 @@ package split
 import (
 	"context"
 	"errors"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/storage/ahead"
 	"mrx/internal/value/column"
 	"mrx/internal/value/hive"
 )
@@ -54,18 +56,13 @@ func (s *Source) prune(ctx context.Context, side *Side, rulesOut FolderFilter) (
 		}
 	}
 	p := &pruner{Source: s, rules: side.Rules, rulesOut: rulesOut, crowded: side.crowdedFolders(), readers: make(chan struct{}, s.budget.Threads)}
-	var folder string
-	var out bool
-	for i, file := range all.All() {
-		if dir := path.Dir(file.Name); i == 0 || dir != folder {
-			folder, out = dir, rulesOut(side.named(file.Name))
+	lookAhead := func(c *candidate) error { return p.look(ctx, c, s.sharedHeadRoom()) }
+	for c, err := range ahead.Map(p.candidates(all), filesAtOnce, lookAhead) {
+		if err != nil {
+			err = p.look(ctx, c, s.headRoom())
 		}
-		p.waiting = append(p.waiting, candidate{File: file, ruledOut: out})
-		if len(p.waiting) == mostPieces {
-			p.settle(ctx)
-		}
+		p.settle(ctx, c, err)
 	}
-	p.settle(ctx)
 	switch {
 	case side.Reading.Union:
 		return p.kept, all
@@ -85,7 +82,6 @@ type pruner struct {
 	rulesOut FolderFilter
 	crowded  map[string]bool
 	readers  chan struct{} // a semaphore, since reading records takes a task's memory
-	waiting  []candidate
 
 	kept   List
 	sample List // the first dropped file that has a layout
@@ -98,22 +94,34 @@ type candidate struct {
 	own       []string // the columns for which its folders do not speak
 }
 
-// settle keeps or drops the files that wait.
-func (p *pruner) settle(ctx context.Context) {
-	errs := p.lookAtHeads(len(p.waiting), func(i int, room memory.Size) error { return p.look(ctx, &p.waiting[i], room) })
-	for i, c := range p.waiting {
-		if c.own != nil {
-			isOwn := func(folder hive.Column) bool { return hive.Lists(c.own, folder.Name) }
-			c.ruledOut = p.rulesOut(slices.DeleteFunc(p.rules.named(c.Name), isOwn))
-		}
-		// A file that could not be looked at is left for its task to read or report.
-		if !c.ruledOut || errs[i] != nil && !p.isMalformed(ctx, c.File, errs[i]) {
-			p.kept.Add(c.File)
-		} else if c.hasLayout && p.sample.Len() == 0 {
-			p.sample.Add(c.File)
+// candidates ranges over files, with what their folders say of them.
+func (p *pruner) candidates(files List) iter.Seq[*candidate] {
+	return func(yield func(*candidate) bool) {
+		var folder string
+		var out bool
+		for i, file := range files.All() {
+			if dir := path.Dir(file.Name); i == 0 || dir != folder {
+				folder, out = dir, p.rulesOut(p.rules.named(file.Name))
+			}
+			if !yield(&candidate{File: file, ruledOut: out}) {
+				return
+			}
 		}
 	}
-	p.waiting = p.waiting[:0]
+}
+
+// settle keeps or drops a file, given how the look at it has ended.
+func (p *pruner) settle(ctx context.Context, c *candidate, lookErr error) {
+	if c.own != nil {
+		isOwn := func(folder hive.Column) bool { return hive.Lists(c.own, folder.Name) }
+		c.ruledOut = p.rulesOut(slices.DeleteFunc(p.rules.named(c.Name), isOwn))
+	}
+	// A file that could not be looked at is left for its task to read or report.
+	if !c.ruledOut || lookErr != nil && !p.isMalformed(ctx, c.File, lookErr) {
+		p.kept.Add(c.File)
+	} else if c.hasLayout && p.sample.Len() == 0 {
+		p.sample.Add(c.File)
+	}
 }
 
 // look finds which of its folders' columns a ruled-out file has itself.
@@ -121,18 +129,17 @@ func (p *pruner) look(ctx context.Context, c *candidate, room memory.Size) error
 	if !c.ruledOut || c.Size == 0 {
 		return nil
 	}
-	head, err := p.openStream(ctx, c.File, p.rules, room)
+	head, err := p.peek(ctx, c.File, p.rules, room)
 	c.hasLayout = err == nil && !head.empty
 	if err != nil {
 		// It may have such a column although it lacks another that the job reads.
 		lenient := p.rules
 		lenient.Reading.Union = true
-		head, err = p.openStream(ctx, c.File, lenient, room)
+		head, err = p.peek(ctx, c.File, lenient, room)
 	}
 	if err != nil {
 		return err
 	}
-	head.close()
 	own := slices.DeleteFunc(p.rules.named(c.Name), func(folder hive.Column) bool { return !hasOwn(head.layout, folder.Name) })
 	// The text files that mrx writes have their folders' values. Parquet has statistics to say so.
 	if len(own) > 0 && head.layout.Format != job.Parquet && isFolderFile(c.Name) && !p.crowded[path.Dir(c.Name)] {

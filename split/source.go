@@ -166,50 +166,6 @@ func (s *Source) Pinned() bool { return s.pinned }
 // unpackRoom is what one open stream may take for its head and its archive's window.
 func (s *Source) unpackRoom() memory.Size { return s.budget.Streams / 2 / memory.Size(len(s.sides)) }
 
-// Firsts returns for each side the layout of its first file that holds
-// anything. That layout shapes the job's plan and its output.
-func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
-	firsts := make([]job.Layout, len(s.sides))
-	for i := range s.sides {
-		side := &s.sides[i]
-		firsts[i] = job.Layout{Format: job.Text, Newline: '\n', LineEnd: "\n"}
-		at := 0
-		for f, file := range side.List.All() {
-			room := s.budget.Tasks * 3 / 4
-			if file.Stream {
-				room = s.unpackRoom()
-			}
-			head, err := s.openStream(ctx, file, side.Rules, room)
-			if err != nil {
-				return nil, err
-			}
-			if file.Stream {
-				s.open[place{i, f}] = head
-			} else {
-				head.close()
-			}
-			if f == 0 || !head.empty {
-				firsts[i] = head.layout
-			}
-			at = f
-			if !head.empty {
-				break
-			}
-		}
-		var err error
-		if firsts[i].Format == job.Parquet {
-			err = s.uniteTypes(ctx, i, at, &firsts[i])
-		} else if side.Reading.Union {
-			firsts[i], err = s.unite(ctx, i, firsts[i])
-		}
-		if err != nil {
-			return nil, err
-		}
-		side.First = &firsts[i]
-	}
-	return firsts, nil
-}
-
 // SetSplits gives a source without files its splits, ready cut.
 func (s *Source) SetSplits(splits []Split) {
 	s.fixed = splits
@@ -262,4 +218,12 @@ func (s *Source) Close() {
 	for _, spool := range s.spools {
 		spool.Close()
 	}
+}
+
+// BlameInput returns err as the fault of one of the job's inputs, which it names by its first file.
+func (s *Source) BlameInput(side int, err error) error {
+	for _, file := range s.sides[side].List.All() {
+		return &Error{File: file.Name, Err: err}
+	}
+	return err
 }

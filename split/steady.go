@@ -39,7 +39,7 @@ func (c *cutting) addSteadily(ctx context.Context, side int, file File) {
 func (c *cutting) cutEvenly(file File, n int64) {
 	for start := file.Skip; n > 0 && !c.stopped; n-- {
 		size := (file.Size - start) / n
-		c.alone(Piece{File: file, Start: start, End: start + size, Continues: start > file.Skip, Guessed: start > file.Skip}, size)
+		c.addRange(file, start, start+size)
 		start += size
 	}
 	c.done += fileWeight

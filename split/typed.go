@@ -3,7 +3,6 @@ package split
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -177,54 +176,4 @@ func (c *cutting) addSpooled(head *stream) {
 		c.alone(Piece{File: file, Start: start, End: end, Continues: start > 0, Chunk: chunk}, 0)
 		start = end
 	}
-}
-
-// uniteTypes widens the types of a side's first layout, which is Parquet, to hold the
-// values of all its files. A job is planned for those types, so all footers are read first.
-func (s *Source) uniteTypes(ctx context.Context, side, first int, all *job.Layout) error {
-	rules := s.sides[side].Rules
-	var waiting []File
-	flush := func() error {
-		heads := make([]*stream, len(waiting))
-		errs := s.lookAtHeads(len(waiting), func(i int, room memory.Size) (err error) {
-			heads[i], err = s.openStream(ctx, waiting[i], rules, room)
-			if err == nil {
-				heads[i].close()
-			}
-			return err
-		})
-		for i := range waiting {
-			if errs[i] != nil {
-				return errs[i]
-			}
-			if !heads[i].empty {
-				parquet.Unite(all, heads[i].layout, rules.Reading.Union)
-			}
-			heads[i] = nil
-		}
-		waiting = waiting[:0]
-		return nil
-	}
-	for f, file := range s.sides[side].List.All() {
-		if f <= first {
-			continue
-		}
-		if file.Stream || len(waiting) == headsAtOnce {
-			if err := flush(); err != nil {
-				return err
-			}
-		}
-		if !file.Stream {
-			waiting = append(waiting, file)
-			continue
-		}
-		head, err := s.openStream(ctx, file, rules, s.unpackRoom())
-		if err != nil {
-			return err
-		}
-		if s.open[place{side, f}] = head; !head.empty {
-			parquet.Unite(all, head.layout, rules.Reading.Union)
-		}
-	}
-	return flush()
 }

@@ -2,15 +2,13 @@ package parquet
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"mrx/internal/base/memory"
 	"mrx/internal/job"
+	"mrx/internal/storage/ahead"
 	"mrx/internal/storage/scratch"
 )
 
@@ -83,28 +81,22 @@ func (f *Finisher) Finish() error {
 	if !f.settled {
 		f.Settle(found)
 	}
-	workers, ctx := errgroup.WithContext(context.Background())
-	// The piece that is being written and those in the queue have an Encoder each, at most.
-	queue := make(chan *piece, f.threads-1)
-	workers.Go(func() error {
-		defer close(queue)
-		return f.cut(func(p *piece) error {
-			p.ready = make(chan struct{})
-			select {
-			case queue <- p:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-			workers.Go(func() error {
-				defer close(p.ready)
-				p.err = f.prepare(p)
-				return p.err
-			})
-			return nil
-		})
-	})
-	workers.Go(func() error { return f.write(queue) })
-	return workers.Wait()
+	w := fileWriter{table: f.table, types: f.types, out: bufio.NewWriterSize(nil, spoolMemory), groups: spool{space: f.drafts.space}}
+	defer w.groups.reset()
+	// The piece that is being written and those ahead of it have an Encoder each, at most.
+	for p, err := range ahead.Map(f.pieces, f.threads, f.prepare) {
+		switch {
+		case err != nil:
+		case p.opens != nil:
+			err = w.begin(p.opens.open)
+		default:
+			err = w.addGroup(p.rowGroup, p.sources)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.end()
 }
 
 // Survey is what decides the types of some drafts, by leaf. It is a plain value that can be sent.
@@ -156,16 +148,15 @@ func (f *Finisher) Survey() (Survey, error) {
 type piece struct {
 	opens  *draftFile
 	groups []drafted
+	err    error // why its groups could not be read
 
-	ready chan struct{}
-	err   error
-	// Once it is ready, it has these. The Offset of each chunk is in its source.
+	// Once it is prepared, it has these. The Offset of each chunk is in its source.
 	rowGroup
 	sources []io.ReaderAt
 }
 
-// cut yields the pieces of all files.
-func (f *Finisher) cut(yield func(*piece) error) error {
+// pieces yields those of all files.
+func (f *Finisher) pieces(yield func(*piece) bool) {
 	limit := f.table.groupSize()
 	// A merge holds a leaf twice, as read and as merged, and all the pages that it has made.
 	cost := func(d drafted) int { return 2*d.Largest + int(d.Length) + chunkMemory*len(d.Chunks) + d.described }
@@ -175,41 +166,20 @@ func (f *Finisher) cut(yield func(*piece) error) error {
 		for _, end := range f.files[i].ends {
 			d, err := readGroup(&f.drafts, end)
 			if err != nil {
-				return err
+				yield(&piece{err: err})
+				return
 			}
 			hasRoom := rows < mergedRows && size+cost(d) <= limit
 			if p.opens != nil || !small(d) || !small(p.groups[0]) || !hasRoom {
-				if err := yield(p); err != nil {
-					return err
+				if !yield(p) {
+					return
 				}
 				p, rows, size = new(piece), 0, 0
 			}
 			p.groups, rows, size = append(p.groups, d), rows+d.Rows, size+cost(d)
 		}
-		if err := yield(p); err != nil {
-			return err
+		if !yield(p) {
+			return
 		}
 	}
-	return nil
-}
-
-func (f *Finisher) write(queue <-chan *piece) error {
-	w := fileWriter{table: f.table, types: f.types, out: bufio.NewWriterSize(nil, spoolMemory), groups: spool{space: f.drafts.space}}
-	defer w.groups.reset()
-	for p := range queue {
-		<-p.ready
-		var err error
-		switch {
-		case p.err != nil:
-			err = p.err
-		case p.opens != nil:
-			err = w.begin(p.opens.open)
-		default:
-			err = w.addGroup(p.rowGroup, p.sources)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return w.end()
 }

@@ -27,7 +27,7 @@ import (
 // time, the chunks that have the wrong type or are to be merged.
 func (f *Finisher) prepare(p *piece) error {
 	if len(p.groups) == 0 {
-		return nil
+		return p.err
 	}
 	t, first := f.table, p.groups[0]
 	p.Sorted = first.Sorted

@@ -1,7 +1,8 @@
-// Package ahead lets other threads work ahead of a decoder that needs their results in order.
+// Package ahead lets other threads work ahead of one that needs their results in order.
 package ahead
 
 import (
+	"iter"
 	"slices"
 	"sync"
 )
@@ -102,3 +103,32 @@ func (q *Queue[T]) Drop() (tasks []T) {
 	q.slots, q.taken = nil, q.begun
 	return tasks
 }
+
+// Map yields each item in order, with what f makes of it. It works on up to width items at a
+// time, counting the one that is being yielded. No call of f outlasts the loop.
+func Map[In, Out any](items iter.Seq[In], width int, f func(In) Out) iter.Seq2[In, Out] {
+	return func(yield func(In, Out) bool) {
+		q := Queue[*call[In, Out]]{Helpers: width - 1}
+		defer q.Drop()
+		yieldNext := func() bool {
+			c := q.Next()
+			return yield(c.in, c.out)
+		}
+		for item := range items {
+			q.Add(&call[In, Out]{f: f, in: item}, true)
+			if q.Len() >= width && !yieldNext() {
+				return
+			}
+		}
+		for q.Len() > 0 && yieldNext() {
+		}
+	}
+}
+
+type call[In, Out any] struct {
+	f   func(In) Out
+	in  In
+	out Out
+}
+
+func (c *call[In, Out]) Run() { c.out = c.f(c.in) }
