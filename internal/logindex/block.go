@@ -68,45 +68,32 @@ func (b *blockEntry) extentOf(s columns.Section) extent {
 	return x
 }
 
-func (e *encoder) entry(b blockEntry) {
-	e.extent(b.extent)
-	e.span(b.span)
-	e.count(b.decoded)
-	e.bool(b.inherited.Known())
-	if b.inherited.Known() {
-		e.time(b.inherited)
+func (c *codec) entry(b *blockEntry, version uint64) {
+	c.extent(&b.extent)
+	c.span(&b.span)
+	upTo(c, &b.decoded, maxBlock)
+	inherits := b.inherited.Known()
+	c.bool(&inherits)
+	if inherits {
+		c.time(&b.inherited)
+	} else {
+		b.inherited = linetime.None
 	}
-	e.uint(b.tail)
-	for _, s := range b.sections {
-		e.count(s.size)
-		if s.size > 0 {
-			e.uint(uint64(s.crc))
-		}
-	}
-	e.uint(b.firstLog)
-	e.uint(b.lastLog)
-	e.bool(b.records)
-}
-
-func (d *decoder) entry(version uint64) blockEntry {
-	b := blockEntry{extent: d.extent(), span: d.span(), decoded: d.upTo(maxBlock), inherited: linetime.None}
-	if d.bool() {
-		b.inherited = d.time()
-	}
-	b.tail = d.uint()
-	d.require(b.bytes <= b.decoded && b.size <= 2*maxBlock && b.lines <= columns.MaxLines)
+	c.uint(&b.tail)
+	c.require(b.bytes <= b.decoded && b.size <= 2*maxBlock && b.lines <= columns.MaxLines)
 	if version == 1 {
-		return b
+		return
 	}
 	for i := range b.sections {
 		s := &b.sections[i]
-		s.size = d.upTo(b.size)
+		upTo(c, &s.size, b.size)
 		if s.size > 0 {
-			s.crc = d.checksum()
+			c.uint32(&s.crc)
 		}
 	}
-	b.firstLog, b.lastLog, b.records = d.uint(), d.uint(), d.bool()
-	return b
+	c.uint(&b.firstLog)
+	c.uint(&b.lastLog)
+	c.bool(&b.records)
 }
 
 // label says where lines are from.

@@ -3,6 +3,7 @@ package logindex
 import (
 	"bytes"
 	"errors"
+	"math"
 	"slices"
 
 	"mrx/internal/base/memory"
@@ -145,20 +146,25 @@ func (b *blockReader) readLabels() (err error) {
 }
 
 func (b *blockReader) parseLabels() error {
-	d, lines := decoder{rest: b.encoded}, b.entry.lines
-	b.labels, b.labelOf, b.times = b.labels[:0], slices.Grow(b.labelOf[:0], int(lines)), slices.Grow(b.times[:0], int(lines))
-	for run := range d.upTo(lines) {
-		b.labels = append(b.labels, labelRun{label{name: d.string()}, int(d.upTo(lines - int64(len(b.labelOf))))})
-		for range b.labels[run].lines {
-			b.labelOf = append(b.labelOf, uint16(run))
+	d, lines := decoderOf(b.encoded), int(b.entry.lines)
+	b.labels, b.labelOf, b.times = b.labels[:0], slices.Grow(b.labelOf[:0], lines), slices.Grow(b.times[:0], lines)
+	for range d.take(uint64(lines)) {
+		var run labelRun
+		d.string(&run.name)
+		upTo(d, &run.lines, lines-len(b.labelOf))
+		for range run.lines {
+			b.labelOf = append(b.labelOf, uint16(len(b.labels)))
 		}
+		b.labels = append(b.labels, run)
 	}
-	unit, last := linetime.Time(d.upTo(1e9)), linetime.Time(0)
-	for range d.upTo(lines) {
-		code, t := d.upTo((lines-int64(len(b.times)))<<2|inheritedTime), linetime.None
+	unit, last := linetime.Time(d.take(1e9)), linetime.Time(0)
+	for range d.take(uint64(lines)) {
+		code, t := d.take(uint64(lines-len(b.times))<<2|inheritedTime), linetime.None
 		switch code & 3 {
 		case ownTime:
-			last += d.time()
+			var step linetime.Time
+			d.time(&step)
+			last += step
 			t = last * unit
 		case inheritedTime:
 			t = b.entry.inherited
@@ -170,12 +176,12 @@ func (b *blockReader) parseLabels() error {
 	b.continued = nil
 	if !b.entry.isVersion1() {
 		for i := range b.labels {
-			mark := d.uint()
+			mark := d.take(math.MaxUint64)
 			b.labels[i].log, b.labels[i].computed = mark>>1, mark&1 != 0
 		}
-		b.continued, d.rest = d.rest, nil
+		b.continued, d.data = d.data, nil
 	}
-	d.require(int64(len(b.labelOf)) == lines && int64(len(b.times)) == lines)
+	d.require(len(b.labelOf) == lines && len(b.times) == lines)
 	return d.end()
 }
 

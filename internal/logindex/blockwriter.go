@@ -34,7 +34,7 @@ type blockWriter struct {
 	keys    words.Collector
 	edges   []uint32
 	stored  []byte
-	encoded encoder
+	encoded codec
 
 	// The block that is being filled.
 	text      []byte
@@ -141,7 +141,7 @@ func (w *blockWriter) endBlock(tail uint64) error {
 	inheritors := w.encodeLabels(&entry)
 	stored, sizes := w.columns.Encode(w.stored, w.text)
 	labelsAt := len(stored)
-	w.stored = w.columns.Compress(stored, w.encoded)
+	w.stored = w.columns.Compress(stored, w.encoded.data)
 	rest := w.stored
 	for s, size := range append(sizes[:], len(w.stored)-labelsAt) {
 		entry.sections[s], rest = section{int64(size), checksum(rest[:size])}, rest[size:]
@@ -154,11 +154,11 @@ func (w *blockWriter) endBlock(tail uint64) error {
 // encodeLabels also sums them up in the entry.
 func (w *blockWriter) encodeLabels(entry *blockEntry) (inheritors int64) {
 	e := &w.encoded
-	*e = (*e)[:0]
-	e.count(int64(len(w.labels)))
+	e.data = e.data[:0]
+	e.put(uint64(len(w.labels)))
 	for _, run := range w.labels {
-		e.string(run.name)
-		e.count(int64(run.lines))
+		e.string(&run.name)
+		e.put(uint64(run.lines))
 	}
 	unit := linetime.Time(1e9)
 	for _, run := range w.times {
@@ -166,21 +166,21 @@ func (w *blockWriter) encodeLabels(entry *blockEntry) (inheritors int64) {
 			unit /= 10
 		}
 	}
-	e.count(int64(unit))
-	e.count(int64(len(w.times)))
+	e.put(uint64(unit))
+	e.put(uint64(len(w.times)))
 	var last linetime.Time
 	for _, run := range w.times {
 		switch lines := int64(run.lines); {
 		case run.time == linetime.Inherited:
-			e.count(lines<<2 + inheritedTime)
+			e.put(uint64(lines<<2 + inheritedTime))
 			inheritors += lines
 			continue
 		case run.time.Known():
-			e.count(lines<<2 + ownTime)
-			e.time(run.time/unit - last)
+			e.put(uint64(lines<<2 + ownTime))
+			e.time(new(run.time/unit - last))
 			last = run.time / unit
 		default:
-			e.count(lines<<2 + noTime)
+			e.put(uint64(lines<<2 + noTime))
 		}
 		entry.add(spanAt(run.time, int64(run.lines)))
 	}
@@ -188,11 +188,11 @@ func (w *blockWriter) encodeLabels(entry *blockEntry) (inheritors int64) {
 	for _, run := range w.labels {
 		entry.firstLog, entry.lastLog = min(entry.firstLog, run.log), max(entry.lastLog, run.log)
 		if run.computed {
-			e.uint(run.log<<1 | 1)
+			e.put(run.log<<1 | 1)
 		} else {
-			e.uint(run.log << 1)
+			e.put(run.log << 1)
 		}
 	}
-	*e = append(*e, w.continued...)
+	e.data = append(e.data, w.continued...)
 	return inheritors
 }

@@ -3,7 +3,6 @@ package logindex
 import (
 	"bufio"
 	"encoding/binary"
-	"slices"
 
 	"mrx/internal/logindex/words"
 )
@@ -60,7 +59,7 @@ type builder struct {
 	spool   File
 	lists   words.ListWriter
 	table   [][]byte
-	entries encoder
+	entries codec
 }
 
 func (b *builder) start() (err error) {
@@ -93,7 +92,7 @@ func (b *builder) entry(entry blockEntry, keys []words.Key) error {
 		return errStream
 	}
 	entry.offset = b.file.size - entry.size
-	b.entries.entry(entry)
+	b.entries.entry(&entry, Version)
 	b.ref.add(entry.span)
 	b.ref.records = b.ref.records || entry.records
 	b.ref.blocks++
@@ -107,8 +106,8 @@ func (b *builder) entry(entry blockEntry, keys []words.Key) error {
 }
 
 func (b *builder) endTablePage() {
-	if len(b.entries) > 0 {
-		b.table, b.entries = append(b.table, slices.Clone(b.entries)), b.entries[:0]
+	if len(b.entries.data) > 0 {
+		b.table, b.entries = append(b.table, b.entries.data), codec{}
 	}
 }
 

@@ -27,99 +27,103 @@ var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli()) }
 
-// encoder appends the values that index files are made of.
-type encoder []byte
-
-func (e *encoder) uint(v uint64)        { *e = binary.AppendUvarint(*e, v) }
-func (e *encoder) count(v int64)        { e.uint(uint64(v)) }
-func (e *encoder) int(v int64)          { *e = binary.AppendVarint(*e, v) }
-func (e *encoder) time(t linetime.Time) { e.int(int64(t)) }
-
-func (e *encoder) string(s string) {
-	e.count(int64(len(s)))
-	*e = append(*e, s...)
+// codec writes the values that index files are made of, or reads them. So one method
+// gives a layout for both. After a failure it reads zeros, and need only be asked at the end.
+type codec struct {
+	data            []byte // what is written, or yet to be read
+	reading, failed bool
 }
 
-func (e *encoder) date(d linetime.Date) {
-	e.count(int64(d.Year))
-	e.count(int64(d.Day))
-}
+func decoderOf(data []byte) *codec { return &codec{data: data, reading: true} }
 
-func (e *encoder) bool(b bool) {
-	if b {
-		e.uint(1)
-	} else {
-		e.uint(0)
-	}
-}
-
-// decoder reads what an encoder wrote. After a failure it gives zeros, so a
-// reader need only ask at the end.
-type decoder struct {
-	rest   []byte
-	failed bool
-}
-
-func (d *decoder) require(ok bool) {
-	if !ok {
-		d.rest, d.failed = nil, true
+// require fails unless what has been read makes sense.
+func (c *codec) require(ok bool) {
+	if c.reading && !ok {
+		c.data, c.failed = nil, true
 	}
 }
 
 // end reports whether all was read, and nothing is left.
-func (d *decoder) end() error {
-	if d.failed || len(d.rest) > 0 {
+func (c *codec) end() error {
+	if c.failed || len(c.data) > 0 {
 		return errMalformed
 	}
 	return nil
 }
 
-func (d *decoder) uint() uint64 {
-	v, n := binary.Uvarint(d.rest)
-	d.require(n > 0)
-	if d.failed {
+func (c *codec) put(v uint64) { c.data = binary.AppendUvarint(c.data, v) }
+
+// take reads a number that is no greater than most.
+func (c *codec) take(most uint64) uint64 {
+	v, n := binary.Uvarint(c.data)
+	c.require(n > 0 && v <= most)
+	if c.failed {
 		return 0
 	}
-	d.rest = d.rest[n:]
+	c.data = c.data[n:]
 	return v
 }
 
-func (d *decoder) upTo(most int64) int64 {
-	v := d.uint()
-	d.require(v <= uint64(most))
-	if d.failed {
-		return 0
+// upTo codes a number from 0 to most.
+func upTo[T int | int64 | uint32 | uint64](c *codec, v *T, most T) {
+	if c.reading {
+		*v = T(c.take(uint64(most)))
+	} else {
+		c.put(uint64(*v))
 	}
-	return int64(v)
 }
 
-func (d *decoder) int() int64 {
-	v := d.uint()
-	return int64(v>>1) ^ -int64(v&1)
-}
-
-func (d *decoder) count() int64        { return d.upTo(1 << 60) }
-func (d *decoder) bool() bool          { return d.upTo(1) == 1 }
-func (d *decoder) time() linetime.Time { return linetime.Time(d.int()) }
-
-func (d *decoder) checksum() uint32 { return uint32(d.upTo(math.MaxUint32)) }
-
-func (d *decoder) date() linetime.Date {
-	return linetime.Date{Year: int(d.upTo(math.MaxInt16)), Day: int(d.upTo(366))}
-}
-
-// length reads the number of items that follow, each of a byte at least.
-func (d *decoder) length() int { return int(d.upTo(int64(max(len(d.rest)-1, 0)))) }
-
-func (d *decoder) string() string {
-	n := d.length()
-	d.require(n <= len(d.rest))
-	if d.failed {
-		return ""
+// list codes a number of items, each of a byte at least, and then those.
+func list[T any](c *codec, items *[]T, code func(*T)) {
+	n := len(*items)
+	upTo(c, &n, len(c.data))
+	for i := 0; i < n && !c.failed; i++ {
+		if c.reading {
+			*items = append(*items, *new(T))
+		}
+		code(&(*items)[i])
 	}
-	s := string(d.rest[:n])
-	d.rest = d.rest[n:]
-	return s
+}
+
+func (c *codec) uint(v *uint64)        { upTo(c, v, math.MaxUint64) }
+func (c *codec) uint32(v *uint32)      { upTo(c, v, math.MaxUint32) }
+func (c *codec) count(v *int64)        { upTo(c, v, 1<<60) }
+func (c *codec) time(t *linetime.Time) { c.int((*int64)(t)) }
+
+func (c *codec) int(v *int64) {
+	if c.reading {
+		zigzag := c.take(math.MaxUint64)
+		*v = int64(zigzag>>1) ^ -int64(zigzag&1)
+	} else {
+		c.data = binary.AppendVarint(c.data, *v)
+	}
+}
+
+func (c *codec) bool(b *bool) {
+	switch {
+	case c.reading:
+		*b = c.take(1) == 1
+	case *b:
+		c.put(1)
+	default:
+		c.put(0)
+	}
+}
+
+func (c *codec) string(s *string) {
+	n := len(*s)
+	upTo(c, &n, len(c.data))
+	c.require(n <= len(c.data))
+	if !c.reading {
+		c.data = append(c.data, *s...)
+	} else if !c.failed {
+		*s, c.data = string(c.data[:n]), c.data[n:]
+	}
+}
+
+func (c *codec) date(d *linetime.Date) {
+	upTo(c, &d.Year, math.MaxInt16)
+	upTo(c, &d.Day, 366)
 }
 
 // extent is a stretch of a file, with the checksum of its bytes.
@@ -128,14 +132,10 @@ type extent struct {
 	crc          uint32
 }
 
-func (e *encoder) extent(x extent) {
-	e.count(x.offset)
-	e.count(x.size)
-	e.uint(uint64(x.crc))
-}
-
-func (d *decoder) extent() extent {
-	return extent{offset: d.count(), size: d.count(), crc: d.checksum()}
+func (c *codec) extent(x *extent) {
+	c.count(&x.offset)
+	c.count(&x.size)
+	c.uint32(&x.crc)
 }
 
 // span sums up some lines.
@@ -165,16 +165,14 @@ func spanAt(t linetime.Time, lines int64) span {
 	return span{lines: lines, first: t, last: t}
 }
 
-func (e *encoder) span(s span) {
-	e.count(s.lines)
-	e.count(s.untimed)
-	e.count(s.bytes)
-	e.time(s.first)
-	e.int(int64(s.last - s.first))
-}
-
-func (d *decoder) span() span {
-	s := span{lines: d.count(), untimed: d.count(), bytes: d.count(), first: d.time()}
-	s.last = s.first + d.time()
-	return s
+func (c *codec) span(s *span) {
+	c.count(&s.lines)
+	c.count(&s.untimed)
+	c.count(&s.bytes)
+	c.time(&s.first)
+	duration := s.last - s.first
+	c.time(&duration)
+	if c.reading {
+		s.last = s.first + duration
+	}
 }

@@ -169,6 +169,6 @@ func moveOrigins(t *testing.T, dir Directory, to string) {
 	for _, o := range origins {
 		o.path = filepath.Join(to, filepath.Base(o.path))
 	}
-	must(t, c.writeOrigins((&Update{origins: origins}).eachOrigin))
+	must(t, c.writeOrigins(origins))
 	must(t, c.writeManifest())
 }

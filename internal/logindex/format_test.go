@@ -78,8 +78,8 @@ func FuzzIndex(f *testing.F) {
 			}
 		}
 		_ = words.Lookup(make([]uint64, 1), page, 1, 200, 3)
-		(&decoder{rest: page}).entry(Version)
-		(&decoder{rest: page}).origin(Version)
+		decoderOf(page).entry(new(blockEntry), Version)
+		decoderOf(page).origin(newOrigin(), Version)
 	})
 }
 

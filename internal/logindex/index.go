@@ -97,13 +97,13 @@ type Source struct {
 
 // EachSource visits the logs that were indexed.
 func (ix *Index) EachSource(visit func(Source)) error {
-	return eachOrigin(&ix.origins, &ix.manifest, func(o origin) { visit(Source{o.path, o.lineCount()}) })
+	return eachOrigin(&ix.origins, &ix.manifest, func(o *origin) { visit(Source{o.path, o.lineCount()}) })
 }
 
 // Info reads the index's tables, but not its lines.
 func (ix *Index) Info() (Info, error) {
 	info := Info{Size: ix.manifest.size + ix.origins.size, Segments: len(ix.segments)}
-	err := eachOrigin(&ix.origins, &ix.manifest, func(origin) { info.Sources++ })
+	err := eachOrigin(&ix.origins, &ix.manifest, func(*origin) { info.Sources++ })
 	if err != nil {
 		return Info{}, err
 	}
@@ -149,7 +149,7 @@ func (ix *Index) eachSegment(visit func(*pager) error) error {
 
 // Verify checks every byte of the index, and decodes all but the long lines, for which memory may lack.
 func (ix *Index) Verify(ctx context.Context) error {
-	if err := eachOrigin(&ix.origins, &ix.manifest, func(origin) {}); err != nil {
+	if err := eachOrigin(&ix.origins, &ix.manifest, func(*origin) {}); err != nil {
 		return err
 	}
 	var reader blockReader

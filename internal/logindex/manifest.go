@@ -108,39 +108,51 @@ func (m *manifest) files() []string {
 }
 
 func (m *manifest) encode() []byte {
-	e := encoder(fmt.Sprintf("%s%d\n", magic, Version))
-	e.uint(m.next)
-	e.uint(m.origins)
-	e.extent(m.originsExtent)
-	e.uint(m.originsVersion)
-	e.count(int64(len(m.segments)))
-	for _, s := range m.segments {
-		e.uint(s.number)
-		e.extent(s.footer)
-		e.count(int64(s.blocks))
-		e.count(int64(s.wordPageCount))
-		e.span(s.span)
-		e.uint(s.version)
-		e.count(int64(s.keyBits))
-		e.bool(s.records)
-		e.count(int64(len(s.dropped)))
-		last := uint32(0)
-		for _, at := range s.dropped {
-			e.uint(uint64(at - last))
-			last = at
+	e := codec{data: fmt.Appendf(nil, "%s%d\n", magic, Version)}
+	e.manifest(m, Version)
+	return binary.LittleEndian.AppendUint32(e.data, checksum(e.data))
+}
+
+func (c *codec) manifest(m *manifest, version uint64) {
+	c.uint(&m.next)
+	c.uint(&m.origins)
+	c.extent(&m.originsExtent)
+	if version > 1 {
+		upTo(c, &m.originsVersion, Version)
+	}
+	list(c, &m.segments, func(s *segmentRef) { c.segment(s, version) })
+	list(c, &m.goneTails, c.uint)
+	if version > 1 {
+		c.time(&m.legacy.until)
+		c.bool(&m.legacy.surveyed)
+		list(c, &m.legacy.turned, c.date)
+	}
+}
+
+func (c *codec) segment(s *segmentRef, version uint64) {
+	c.uint(&s.number)
+	c.extent(&s.footer)
+	upTo(c, &s.blocks, words.MaxBlocks)
+	upTo(c, &s.wordPageCount, 1<<30)
+	c.span(&s.span)
+	c.require(s.blocks > 0 && s.footer.size == int64(s.wordPageCount+s.tablePages())*pageRefSize)
+	if version == 1 {
+		s.version = 1
+		return
+	}
+	upTo(c, &s.version, Version)
+	upTo(c, &s.keyBits, 32)
+	c.bool(&s.records)
+	var last uint32
+	list(c, (*[]uint32)(&s.dropped), func(at *uint32) {
+		step := *at - last
+		upTo(c, &step, uint32(s.blocks)<<16-last)
+		last += step
+		if c.reading {
+			*at = last
 		}
-	}
-	e.count(int64(len(m.goneTails)))
-	for _, tail := range m.goneTails {
-		e.uint(tail)
-	}
-	e.time(m.legacy.until)
-	e.bool(m.legacy.surveyed)
-	e.count(int64(len(m.legacy.turned)))
-	for _, date := range m.legacy.turned {
-		e.date(date)
-	}
-	return binary.LittleEndian.AppendUint32(e, checksum(e))
+	})
+	c.require(len(s.dropped)%2 == 0)
 }
 
 func decodeManifest(data []byte, path string) (manifest, error) {
@@ -157,32 +169,8 @@ func decodeManifest(data []byte, path string) (manifest, error) {
 	case !marked || version == 0 || !intact:
 		return manifest{}, &DamageError{path, errors.New("its checksum is wrong")}
 	}
-	d := decoder{rest: data[len(line)+1 : end]}
-	m := manifest{version: version, next: d.uint(), origins: d.uint(), originsExtent: d.extent(), originsVersion: 1, size: int64(len(data))}
-	if version > 1 {
-		m.originsVersion = uint64(d.upTo(Version))
-	}
-	for n := d.length(); n > 0 && !d.failed; n-- {
-		s := segmentRef{number: d.uint(), footer: d.extent(), blocks: int(d.upTo(words.MaxBlocks)), wordPageCount: int(d.upTo(1 << 30)), span: d.span(), version: 1}
-		if version > 1 {
-			s.version, s.keyBits, s.records = uint64(d.upTo(Version)), int(d.upTo(32)), d.bool()
-			for n, at := d.length(), int64(0); n > 0; n-- {
-				at += d.upTo(int64(s.blocks)<<16 - at)
-				s.dropped = append(s.dropped, uint32(at))
-			}
-		}
-		d.require(s.blocks > 0 && len(s.dropped)%2 == 0 && s.footer.size == int64(s.wordPageCount+s.tablePages())*pageRefSize)
-		m.segments = append(m.segments, s)
-	}
-	for n := d.length(); n > 0 && !d.failed; n-- {
-		m.goneTails = append(m.goneTails, d.uint())
-	}
-	if version > 1 {
-		m.legacy = legacyLines{until: d.time(), surveyed: d.bool()}
-		for n := d.length(); n > 0 && !d.failed; n-- {
-			m.legacy.turned = append(m.legacy.turned, d.date())
-		}
-	}
+	d, m := decoderOf(data[len(line)+1:end]), manifest{version: version, originsVersion: 1, size: int64(len(data))}
+	d.manifest(&m, version)
 	if err := d.end(); err != nil {
 		return manifest{}, &DamageError{path, err}
 	}

@@ -103,51 +103,40 @@ func (o *origin) advance(s stretch) {
 	}
 }
 
-func (e *encoder) origin(o *origin) {
-	e.string(o.path)
-	e.string(o.version)
-	e.uint(o.id.Device)
-	e.uint(o.id.Inode)
-	e.int(o.id.Changed)
-	e.int(o.incarnation)
-	e.count(o.size)
-	e.int(o.missed)
-	for _, s := range [...]sum{o.head, o.whole, o.all, o.older, o.newer} {
-		e.sum(s)
+func (c *codec) origin(o *origin, version uint64) {
+	c.string(&o.path)
+	c.string(&o.version)
+	c.uint(&o.id.Device)
+	c.uint(&o.id.Inode)
+	c.int(&o.id.Changed)
+	c.int(&o.incarnation)
+	c.count(&o.size)
+	c.int(&o.missed)
+	for _, s := range [...]*sum{&o.head, &o.whole, &o.all, &o.older, &o.newer} {
+		c.sum(s)
 	}
-	e.uint(o.tail)
-	e.count(o.lines)
-	e.time(o.time)
-	e.bool(o.stream)
-	e.bool(o.packed)
-	e.bool(o.settled)
-	e.uint(o.number)
-	e.count(o.legacy)
-	e.string(o.dating.Value().Time)
-	e.string(o.dating.Value().Zone)
-	e.count(int64(o.dating.Value().Year))
-	e.string(o.dating.Value().RecordStart)
-	e.bool(o.yearless)
-	e.date(o.date)
-	e.uint(uint64(o.inside))
-	e.uint(uint64(o.twin))
-}
-
-func (d *decoder) origin(version uint64) origin {
-	o := origin{
-		path: d.string(), version: d.string(),
-		id: storage.Identity{Device: d.uint(), Inode: d.uint(), Changed: d.int()}, incarnation: d.int(), size: d.count(), missed: d.int(),
-		progress: progress{head: d.sum(), whole: d.sum(), all: d.sum(), older: d.sum(), newer: d.sum(), tail: d.uint(), lines: d.count(), time: d.time()},
-		stream:   d.bool(), packed: d.bool(), settled: d.bool(),
-	}
+	c.uint(&o.tail)
+	c.count(&o.lines)
+	c.time(&o.time)
+	c.bool(&o.stream)
+	c.bool(&o.packed)
+	c.bool(&o.settled)
 	if version == 1 {
-		o.legacy, o.dating = o.whole.size, unique.Make(Dating{})
-		return o
+		o.legacy = o.whole.size
+		return
 	}
-	o.number, o.legacy = d.uint(), d.count()
-	o.dating = unique.Make(Dating{d.string(), d.string(), int(d.upTo(math.MaxInt16)), d.string()})
-	o.yearless, o.date, o.inside, o.twin = d.bool(), d.date(), uint32(d.upTo(int64(len(o.path)))), uint32(d.upTo(math.MaxUint32))
-	return o
+	c.uint(&o.number)
+	c.count(&o.legacy)
+	dating := o.dating.Value()
+	c.string(&dating.Time)
+	c.string(&dating.Zone)
+	upTo(c, &dating.Year, math.MaxInt16)
+	c.string(&dating.RecordStart)
+	o.dating = unique.Make(dating)
+	c.bool(&o.yearless)
+	c.date(&o.date)
+	upTo(c, &o.inside, uint32(len(o.path)))
+	c.uint32(&o.twin)
 }
 
 func openOrigins(dir Directory, m *manifest) (checkedFile, error) {
@@ -155,7 +144,7 @@ func openOrigins(dir Directory, m *manifest) (checkedFile, error) {
 }
 
 // eachOrigin visits the origins in a file of sources, of which it holds little at a time.
-func eachOrigin(f *checkedFile, m *manifest, visit func(origin)) error {
+func eachOrigin(f *checkedFile, m *manifest, visit func(*origin)) error {
 	const longestRecord = 32 << 10
 	if err := f.copy(m.originsExtent, make([]byte, longestRecord), func([]byte) error { return nil }); err != nil {
 		return err
@@ -167,13 +156,13 @@ func eachOrigin(f *checkedFile, m *manifest, visit func(origin)) error {
 		} else if len(data) == 0 {
 			return nil
 		}
-		d := decoder{rest: data}
-		o := d.origin(m.originsVersion)
+		d, o := decoderOf(data), newOrigin()
+		d.origin(o, m.originsVersion)
 		if d.failed {
 			return f.damaged(errMalformed)
 		}
 		visit(o)
-		_, _ = r.Discard(len(data) - len(d.rest))
+		_, _ = r.Discard(len(data) - len(d.data))
 	}
 }
 
@@ -186,30 +175,25 @@ func readOrigins(dir Directory, m *manifest, a *account) ([]*origin, error) {
 	defer f.close()
 	var origins []*origin
 	var need memory.Size
-	err = eachOrigin(&f, m, func(o origin) { need += originMemory + nameMemory(len(o.path)+len(o.version)) })
+	err = eachOrigin(&f, m, func(o *origin) { need += originMemory + nameMemory(len(o.path)+len(o.version)) })
 	if err == nil {
 		err = a.hold(need)
 	}
 	if err == nil {
-		err = eachOrigin(&f, m, func(o origin) { origins = append(origins, &o) })
+		err = eachOrigin(&f, m, func(o *origin) { origins = append(origins, o) })
 	}
 	return origins, err
 }
 
-// writeOrigins gives the next version a new file of sources, with those that each visits.
-func (c *change) writeOrigins(each func(visit func(*origin)) error) error {
+// writeOrigins gives the next version a new file of sources.
+func (c *change) writeOrigins(origins []*origin) error {
 	number := c.number()
 	f, err := c.create(fileName(number, originsSuffix))
 	if err != nil {
 		return err
 	}
-	x, err := encodeOrigins(f.buffer, each)
-	if err != nil {
-		f.discard()
-		return err
-	}
 	m := &c.manifest
-	m.originsVersion, m.origins, m.originsExtent = Version, number, x
+	m.originsVersion, m.origins, m.originsExtent = Version, number, encodeOrigins(f.buffer, origins)
 	return f.finish()
 }
 
@@ -226,13 +210,13 @@ func (c *change) lastWritten() linetime.Time {
 }
 
 // encodeOrigins returns the extent of what it wrote to w, which must report its own failure.
-func encodeOrigins(w io.Writer, each func(visit func(*origin)) error) (x extent, err error) {
-	var e encoder
-	err = each(func(o *origin) {
-		e = e[:0]
-		e.origin(o)
-		x.size, x.crc = x.size+int64(len(e)), crc32.Update(x.crc, castagnoli(), e)
-		_, _ = w.Write(e)
-	})
-	return x, err
+func encodeOrigins(w io.Writer, origins []*origin) (x extent) {
+	var e codec
+	for _, o := range origins {
+		e.data = e.data[:0]
+		e.origin(o, Version)
+		x.size, x.crc = x.size+int64(len(e.data)), crc32.Update(x.crc, castagnoli(), e.data)
+		_, _ = w.Write(e.data)
+	}
+	return x
 }

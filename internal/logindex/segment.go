@@ -162,10 +162,11 @@ func (p *pager) entry(block int) (blockEntry, error) {
 		if err := p.load(p.wordPageCount + page); err != nil {
 			return blockEntry{}, err
 		}
-		d := decoder{rest: p.page}
+		d := decoderOf(p.page)
 		p.entries, p.entriesAt = p.entries[:0], -1
 		for range min(tablePage, p.blocks-page*tablePage) {
-			entry := d.entry(p.version)
+			var entry blockEntry
+			d.entry(&entry, p.version)
 			d.require(entry.lines > 0)
 			p.entries = append(p.entries, entry)
 		}

@@ -54,12 +54,9 @@ func headOf(text []byte) sum {
 	return sum{}.with(line)
 }
 
-func (e *encoder) sum(s sum) {
-	e.count(s.size)
-	e.uint(uint64(s.ieee)<<32 | uint64(s.cas))
-}
-
-func (d *decoder) sum() sum {
-	size, both := d.count(), d.uint()
-	return sum{size, uint32(both >> 32), uint32(both)}
+func (c *codec) sum(s *sum) {
+	both := uint64(s.ieee)<<32 | uint64(s.cas)
+	c.count(&s.size)
+	c.uint(&both)
+	s.ieee, s.cas = uint32(both>>32), uint32(both)
 }

@@ -60,11 +60,11 @@ func (t *tracer) leaveOutTwins(sources []source, twins *Names) ([]source, error)
 
 // twinMark changes whenever an archive does.
 func twinMark(f *storage.File) uint32 {
-	var e encoder
-	e.string(f.Version)
-	e.int(f.ID.Changed)
-	e.count(f.Size)
-	return checksum(e)
+	var e codec
+	e.string(&f.Version)
+	e.int(&f.ID.Changed)
+	e.count(&f.Size)
+	return checksum(e.data)
 }
 
 // isArchiveOf reports whether an archive holds a log, or a long front of it.

@@ -13,6 +13,7 @@ import (
 	"mrx/internal/logindex/linetime"
 	"mrx/internal/logindex/words"
 	"mrx/internal/storage"
+	"mrx/internal/storage/frames"
 )
 
 // Update adds lines to an index. Its Write takes the streams of the packers
@@ -36,7 +37,7 @@ type Update struct {
 	redating  redating
 	yearFixes map[uint64]*yearFix // by the number of the log
 
-	frames    streamReader
+	frames    frames.Reader
 	keys      []words.Key // of the block that is being received
 	inherited linetime.Time
 	failure   error
@@ -57,7 +58,7 @@ func (u *Update) Write(p []byte) (int, error) {
 	u.busy.Lock()
 	defer u.busy.Unlock()
 	if u.failure == nil {
-		u.failure = u.frames.feed(p, u.receive)
+		u.failure = u.frames.Feed(p, u.receive)
 	}
 	if u.failure != nil {
 		return 0, u.failure
@@ -66,9 +67,9 @@ func (u *Update) Write(p []byte) (int, error) {
 }
 
 func (u *Update) receive(kind byte, content []byte) error {
-	d := decoder{rest: content}
+	d := decoderOf(content)
 	switch kind {
-	case dataFrame:
+	case frames.Data:
 		return u.builder.data(content)
 	case keysFrame:
 		for u.keys = u.keys[:0]; len(content) >= 4; content = content[4:] {
@@ -76,11 +77,17 @@ func (u *Update) receive(kind byte, content []byte) error {
 		}
 		return nil
 	case stretchFrame:
-		if s := d.stretch(); d.end() == nil {
+		var s stretch
+		d.stretch(&s)
+		if d.end() == nil {
 			return u.receiveStretch(s)
 		}
 	case entryFrame:
-		if entry, inheritors := d.entry(Version), d.count(); d.end() == nil && u.added.Lines > 0 {
+		var entry blockEntry
+		var inheritors int64
+		d.entry(&entry, Version)
+		d.count(&inheritors)
+		if d.end() == nil && u.added.Lines > 0 {
 			return u.receiveEntry(entry, inheritors)
 		}
 	}
@@ -151,7 +158,7 @@ func (u *Update) Commit() (Added, error) {
 	for _, s := range segments {
 		stored.add(s.span)
 	}
-	if stored.lines != u.added.Lines || len(u.frames.held) > 0 {
+	if stored.lines != u.added.Lines || u.frames.Inside() {
 		return Added{}, errStream
 	}
 	if err := u.checkSources(); err != nil {
@@ -161,7 +168,7 @@ func (u *Update) Commit() (Added, error) {
 		u.endSource()
 	}
 	u.origins = slices.DeleteFunc(u.origins, func(o *origin) bool { return o.lineCount() == 0 })
-	if x, _ := encodeOrigins(io.Discard, u.eachOrigin); !u.unpublished && stored.lines == 0 && x == u.manifest.originsExtent {
+	if !u.unpublished && stored.lines == 0 && encodeOrigins(io.Discard, u.origins) == u.manifest.originsExtent {
 		// The change that wrote this version may have died before it synced.
 		return u.added, u.dir.Sync()
 	}
@@ -184,17 +191,10 @@ func (u *Update) publishSegments(segments []segmentRef) (err error) {
 	if err := u.mergeNewest(ctx); err != nil {
 		return err
 	}
-	if err := u.writeOrigins(u.eachOrigin); err != nil {
+	if err := u.writeOrigins(u.origins); err != nil {
 		return err
 	}
 	return u.writeManifest()
-}
-
-func (u *Update) eachOrigin(visit func(*origin)) error {
-	for _, o := range u.origins {
-		visit(o)
-	}
-	return nil
 }
 
 // Close unlocks the index. Without a Commit, it leaves the directory as it was.
