@@ -9,6 +9,7 @@ import (
 	"mrx/internal/base/memory"
 	"mrx/internal/logindex/columns"
 	"mrx/internal/logindex/linetime"
+	"mrx/internal/storage/zstd"
 )
 
 // blockReader reads one block after another into its own memory, and of each only what is asked for.
@@ -100,7 +101,7 @@ func (b *blockReader) readLoose() (err error) {
 	}
 	stored := &b.stored
 	if b.entry.isLong() {
-		both := int(x.size) + size + columns.Slack
+		both := int(x.size) + size + zstd.Slack
 		if b.long, err = memory.NewRegion(both + 64); err != nil {
 			return err
 		}
@@ -110,7 +111,7 @@ func (b *blockReader) readLoose() (err error) {
 	if *stored, err = b.segment.read(*stored, x); err != nil {
 		return err
 	}
-	data, err := b.rows.Decompress(b.loose, *stored, size)
+	data, err := columns.Decompress(b.loose, *stored, size)
 	if err != nil || len(data) != size || textSize == 0 || data[textSize-1] != '\n' {
 		return b.blame(errMalformed)
 	}
@@ -136,7 +137,7 @@ func (b *blockReader) readLabels() (err error) {
 	if b.entry.isVersion1() {
 		err = b.readLoose()
 	} else if b.stored, err = b.Read(b.stored, labelSection); err == nil {
-		b.encoded, err = b.rows.Decompress(b.encoded, b.stored, maxLabels)
+		b.encoded, err = columns.Decompress(b.encoded, b.stored, maxLabels)
 	}
 	if err == nil {
 		err = b.parseLabels()

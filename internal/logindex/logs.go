@@ -122,7 +122,7 @@ func (ix *Index) newLogSearcher(ctx context.Context, s Search, log *label, w io.
 	if s.choosesAll() {
 		r.walker, r.request.query = nil, s.Query // no line needs the rest of its record
 	}
-	r.printer = &printer{w: w, Search: &r.Search}
+	r.printer = newPrinter(w, &r.Search)
 	r.request.text, r.request.log = r.walker == nil, log
 	return r
 }

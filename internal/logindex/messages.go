@@ -18,17 +18,11 @@ type messages struct {
 
 // findMessages has hits written as whole messages, if any message of the log has several lines.
 func (r *searcher) findMessages(ctx context.Context) error {
-	s := Search{Limit: -1, Memory: r.Memory}
+	s := Search{Limit: 1, Memory: r.Memory}
 	s.Query.AddAnyOf([]query.Term{{Text: "stdout p"}, {Text: "stderr p"}})
 	finder := r.ix.newSearcher(ctx, s)
-	finder.request.log = r.request.log
-	finder.scanner.consume = func(sc *scan) error {
-		if len(sc.hits) > 0 {
-			return errEnough
-		}
-		return nil
-	}
-	if err := finder.blocks(finder.scanner.start); err != errEnough {
+	finder.walker, finder.request.log = nil, r.request.log
+	if err := finder.run(); err != nil || finder.found == 0 {
 		return err
 	}
 	r.messages = &messages{newWalker(ctx, r.ix, &r.Search), map[string]position{}}

@@ -1,6 +1,7 @@
 package logindex
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -18,77 +19,51 @@ const (
 	noColour    = "\x1b[0m"
 )
 
-// printerBuffer is about the most that a printer holds, however a line grows by escapes.
-const printerBuffer = 128 << 10
-
 // printer writes lines as grep does.
 type printer struct {
 	*Search
-	w       io.Writer
-	out     []byte
-	err     error
+	out     *bufio.Writer // whose first error sticks
 	matcher *query.Matcher
 	marks   []bool
+}
+
+func newPrinter(w io.Writer, s *Search) *printer {
+	return &printer{Search: s, out: bufio.NewWriterSize(w, 64<<10)}
 }
 
 // line writes a line that matches, or a neighbour of one.
 func (p *printer) line(name string, text []byte, isMatch bool) error {
 	if p.WithFile {
 		p.piece(word.Bytes(name), fileColour)
+		mark := byte('-')
 		if isMatch {
-			p.out = append(p.out, ':')
-		} else {
-			p.out = append(p.out, '-')
+			mark = ':'
 		}
+		_ = p.out.WriteByte(mark)
 	}
 	if p.Terminal || p.Colour {
-		p.decorate(text, isMatch)
-	} else {
-		p.put(text)
+		line := bytes.TrimSuffix(text[:len(text)-1], []byte{'\r'})
+		p.decorate(line, isMatch)
+		text = text[len(line):]
 	}
-	return p.err
+	_, err := p.out.Write(text)
+	return err
 }
-
-// separator stands between two groups of neighbours.
-func (p *printer) separator() { p.out = append(p.out, "--\n"...) }
 
 // flush may be called on nil.
 func (p *printer) flush() error {
 	if p == nil {
 		return nil
 	}
-	p.spill()
-	return p.err
+	return p.out.Flush()
 }
 
-func (p *printer) spill() {
-	p.send(p.out)
-	p.out = p.out[:0]
-}
+func (p *printer) put(data []byte)    { _, _ = p.out.Write(data) }
+func (p *printer) putString(s string) { _, _ = p.out.WriteString(s) }
 
-func (p *printer) send(data []byte) {
-	if p.err == nil && len(data) > 0 {
-		_, p.err = p.w.Write(data)
-	}
-}
-
-func (p *printer) put(data []byte) {
-	if len(p.out)+len(data) > printerBuffer {
-		p.spill()
-	}
-	if len(data) > printerBuffer/2 {
-		p.spill()
-		p.send(data)
-	} else {
-		p.out = append(p.out, data...)
-	}
-}
-
-func (p *printer) decorate(whole []byte, isMatch bool) {
-	line := bytes.TrimSuffix(whole[:len(whole)-1], []byte{'\r'})
+func (p *printer) decorate(line []byte, isMatch bool) {
 	if !isMatch || len(line) > query.PieceSize {
 		p.piece(line, "")
-		p.put(whole[len(line):])
 		return
 	}
 	p.marks = slices.Grow(p.marks[:0], len(line))[:len(line)]
@@ -106,13 +81,12 @@ func (p *printer) decorate(whole []byte, isMatch bool) {
 		}
 		p.piece(line[from:to], colour)
 	}
-	p.put(whole[len(line):])
 }
 
 func (p *printer) piece(text []byte, colour string) {
 	if p.Colour && colour != "" {
-		p.out = append(p.out, colour...)
-		defer func() { p.out = append(p.out, noColour...) }()
+		p.putString(colour)
+		defer p.putString(noColour)
 	}
 	if !p.Terminal {
 		p.put(text)
@@ -122,14 +96,11 @@ func (p *printer) piece(text []byte, colour string) {
 		r, n := utf8.DecodeRune(text)
 		if r == utf8.RuneError && n == 1 || r != '\t' && unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r) {
 			for _, c := range text[:n] {
-				p.out = fmt.Appendf(p.out, `\x%02x`, c)
+				_, _ = fmt.Fprintf(p.out, `\x%02x`, c)
 			}
 		} else {
-			p.out = append(p.out, text[:n]...)
+			p.put(text[:n])
 		}
 		text = text[n:]
-		if len(p.out) > printerBuffer {
-			p.spill()
-		}
 	}
 }

@@ -83,7 +83,7 @@ func (ix *Index) Search(ctx context.Context, s Search, w io.Writer) (int64, erro
 	}
 	r := ix.newSearcher(ctx, s)
 	if w != nil {
-		r.printer = &printer{w: w, Search: &r.Search}
+		r.printer = newPrinter(w, &r.Search)
 		r.request.text, r.request.labels = r.walker == nil, s.WithFile
 	}
 	err := r.run()
@@ -111,7 +111,7 @@ type searcher struct {
 
 func (ix *Index) newSearcher(ctx context.Context, s Search) *searcher {
 	r := &searcher{Search: s, ix: ix, request: request{query: s.Query, period: s.Period, logs: s.Logs, most: s.Limit}}
-	r.scanner = scanner{ctx: ctx, request: &r.request, limit: s.Memory, ring: make([]blockBatch, max(1, s.Scans))}
+	r.scanner = scanner{ctx: ctx, request: &r.request, limit: s.Memory, most: max(1, s.Scans)}
 	r.blocks = func(visit func(blockRef) error) error { return ix.eachCandidate(&r.request, visit) }
 	if records := ix.hasRecords(); records || s.Neighbours != nil {
 		r.walker = newWalker(ctx, ix, &r.Search)

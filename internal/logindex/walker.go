@@ -297,7 +297,7 @@ func (w *walker) printGroup(p *printer, record position, most int64) (matches in
 		w.printed = append(w.printed, g)
 	}
 	if w.started {
-		p.separator()
+		p.putString("--\n")
 	}
 	w.started = true
 	at := g.first

@@ -1,6 +1,12 @@
 package simd
 
-import "strings"
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+
+	"mrx/internal/base/word"
+)
 
 const (
 	// ProbeCount is the number of bytes that a Prober looks at for each position.
@@ -26,6 +32,8 @@ type Prober struct {
 	only    [ProbeCount]byte
 	counts  [ProbeCount]int
 	literal bool
+	// varying has the bits in which the bytes of each probe differ.
+	varying [ProbeCount]byte
 }
 
 // NewProber returns a Prober for texts of at least width bytes, which accepts
@@ -36,6 +44,9 @@ func NewProber(offsets [ProbeCount]int, width int) *Prober {
 
 // Accept lets the texts of a bucket have the byte b at a probe's offset.
 func (p *Prober) Accept(bucket, probe int, b byte) {
+	if p.counts[probe] > 0 {
+		p.varying[probe] |= b ^ p.only[probe]
+	}
 	if p.buckets[probe][b] == 0 {
 		p.only[probe] = b
 		p.counts[probe]++
@@ -72,12 +83,32 @@ func (p *Prober) Next(s string, at int) int {
 				break
 			}
 			at += skip
+		} else if p.counts[0] == 2 {
+			at = p.skipWords(word.Bytes(s), at, end)
 		}
 		if p.Buckets(s, at) != 0 {
 			return at
 		}
 	}
 	return -1
+}
+
+// skipWords passes over eight positions at a time, by the bits that each probe's bytes
+// share, as those of a letter in both cases do. It stops before end.
+//
+//go:norace
+func (p *Prober) skipWords(s []byte, at, end int) int {
+	const ones = 0x0101010101010101
+	differs := func(probe int) uint64 {
+		return (binary.LittleEndian.Uint64(s[at+p.offsets[probe]:]) ^ ones*uint64(p.only[probe])) &^ (ones * uint64(p.varying[probe]))
+	}
+	for ; at+8 < end; at += 8 {
+		x := differs(0) | differs(1) | differs(2)
+		if zeros := (x - ones) &^ x & (0x80 * ones); zeros != 0 {
+			return at + bits.TrailingZeros64(zeros)/8
+		}
+	}
+	return at
 }
 
 // Candidates writes those from at on to dst, until it has len(dst)-Slack of them

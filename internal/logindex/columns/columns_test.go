@@ -41,7 +41,7 @@ func checkRoundTrip(t *testing.T, text string) {
 		t.Fatal(err)
 	}
 	order, err := r.Order()
-	loose, _ := r.Decompress(nil, block[Loose], r.LooseSize)
+	loose, _ := Decompress(nil, block[Loose], r.LooseSize)
 	var got []byte
 	for _, row := range order {
 		if row >= 0 {
@@ -166,7 +166,7 @@ func FuzzReader(f *testing.F) {
 		text = fmt.Appendf(text, "took %d ms for w%c, id %08x\n", i, 'a'+i%20, uint32(i)*0x9e3779b1)
 	}
 	block, lines := encode(f, text)
-	head, _ := new(Reader).Decompress(nil, block[Head], MaxSize)
+	head, _ := Decompress(nil, block[Head], MaxSize)
 	f.Add(head)
 	for i := range head {
 		f.Add(append(append(head[:i:i], head[i]^byte(1<<(i%8))), head[i+1:]...))

@@ -10,7 +10,7 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 
-	"mrx/internal/base/memory"
+	unzstd "mrx/internal/storage/zstd"
 )
 
 // On a few hundred KB of text zstd is hardly smaller than gzip, and with the times of
@@ -56,16 +56,9 @@ func (e *Encoder) compressText(dst, text []byte) []byte {
 }
 
 // Decompress returns a compressed section's contents, in buffer if they fit. They may have at most size bytes.
-func (r *Reader) Decompress(buffer, stored []byte, size int) (data []byte, err error) {
+func Decompress(buffer, stored []byte, size int) ([]byte, error) {
 	if len(stored) > 0 && stored[0] == brotliMark {
 		return decompressBrotli(buffer, stored[1:], size)
-	}
-	if r.zstd == nil {
-		r.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true),
-			zstd.WithDecoderMaxWindow(2*uint64(memory.LongestRecord)))
-		if err != nil {
-			return nil, err
-		}
 	}
 	var header zstd.Header
 	if header.Decode(stored) == nil && header.HasFCS {
@@ -73,10 +66,12 @@ func (r *Reader) Decompress(buffer, stored []byte, size int) (data []byte, err e
 	} else {
 		size = min(size, 256) // longer frames state their size
 	}
-	if data, err = r.zstd.DecodeAll(stored, slices.Grow(buffer[:0], size+Slack)); err != nil {
+	data := slices.Grow(buffer[:0], size+unzstd.Slack)[:size]
+	n, err := unzstd.Decode(data, stored)
+	if err != nil {
 		return nil, ErrMalformed
 	}
-	return data, nil
+	return data[:n], nil
 }
 
 func decompressBrotli(buffer, stored []byte, most int) ([]byte, error) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/huff0"
-	"github.com/klauspost/compress/zstd"
 
 	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
@@ -29,7 +28,6 @@ type Reader struct {
 	source  Source
 	lines   int
 	err     error // the first failure
-	zstd    *zstd.Decoder
 	huffman *huff0.Scratch
 
 	storedHead      []byte
@@ -102,7 +100,7 @@ func (r *Reader) inflate(buffer, stored []byte, size int) []byte {
 	if r.err != nil {
 		return nil
 	}
-	buffer, r.err = r.Decompress(buffer, stored, size)
+	buffer, r.err = Decompress(buffer, stored, size)
 	return buffer
 }
 
@@ -240,7 +238,7 @@ func (r *Reader) unpack(buffer *[]byte, c chunk, size int) (data []byte) {
 	var err error
 	switch c.method {
 	case zstdMethod:
-		data, err = r.Decompress(*buffer, data, size)
+		data, err = Decompress(*buffer, data, size)
 		*buffer = data
 	case huffmanMethod:
 		*buffer = slices.Grow((*buffer)[:0], size)

@@ -154,13 +154,8 @@ func skipSpaces(line string, at int) int {
 
 // stringEnd returns the place after the string whose quote is at at.
 func stringEnd(line string, at int) int {
-	for at++; at < len(line); at++ {
-		switch line[at] {
-		case '"':
-			return at + 1
-		case '\\':
-			at++
-		}
+	if n := word.ClosingQuote(line[at+1:]); n >= 0 {
+		return at + n + 2
 	}
 	return len(line)
 }

@@ -1,23 +1,35 @@
 package words
 
 import (
-	"encoding/binary"
-	"math/bits"
-
+	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 )
 
-// IndexFold returns where text first has a needle, which is in lower case, in any ASCII letter case. It returns -1 if nowhere.
-func IndexFold(text []byte, needle string) int {
-	for from := 0; ; from++ {
-		at := candidate(text[from:], needle, 0x20)
-		if at < 0 {
-			return -1
+// Needle finds a text in any ASCII letter case.
+type Needle struct {
+	lower  string
+	prober *simd.Prober
+}
+
+// NewNeedle takes a text in lower case.
+func NewNeedle(lower string) Needle {
+	offsets := [...]int{0, len(lower) / 2, len(lower) - 1}
+	n := Needle{lower, simd.NewProber(offsets, len(lower))}
+	for probe, at := range offsets {
+		n.prober.Accept(0, probe, lower[at])
+		n.prober.Accept(0, probe, lower[at]^0x20)
+	}
+	return n
+}
+
+// Index returns where text first has the needle from an offset on, or -1.
+func (n Needle) Index(text []byte, from int) int {
+	for {
+		at := n.prober.Next(word.String(text), from)
+		if at < 0 || hasPrefixFold(text[at:], n.lower) {
+			return at
 		}
-		from += at
-		if hasPrefixFold(text[from:], needle) {
-			return from
-		}
+		from = at + 1
 	}
 }
 
@@ -32,56 +44,4 @@ func hasPrefixFold(text []byte, lower string) bool {
 		}
 	}
 	return true
-}
-
-// Contains is bytes.Contains, but does not slow down where the needle's first byte is common.
-func Contains(text, needle []byte) bool {
-	for len(needle) > 0 {
-		at := candidate(text, word.String(needle), 0)
-		if at < 0 {
-			return false
-		}
-		if string(text[at:at+len(needle)]) == string(needle) {
-			break
-		}
-		text = text[at+1:]
-	}
-	return true
-}
-
-// probes are the first, the middle and the last byte of a needle, each with the ignored bits set.
-type probes struct {
-	middle, last int // offsets
-	bytes        [3]byte
-	ignored      byte
-}
-
-func probesOf(needle string, ignored byte) probes {
-	middle, last := len(needle)/2, len(needle)-1
-	return probes{middle, last, [3]byte{needle[0] | ignored, needle[middle] | ignored, needle[last] | ignored}, ignored}
-}
-
-// candidate returns the first place where text has the needle's probes, or -1.
-func candidate(text []byte, needle string, ignored byte) int {
-	p := probesOf(needle, ignored)
-	for at := p.skip(text); at+p.last < len(text); at++ {
-		if text[at]|ignored == p.bytes[0] && text[at+p.middle]|ignored == p.bytes[1] && text[at+p.last]|ignored == p.bytes[2] {
-			return at
-		}
-	}
-	return -1
-}
-
-// skipPortable returns the first candidate, or else a place near the end of text.
-func (p *probes) skipPortable(text []byte) (at int) {
-	differs := func(offset int, want byte) uint64 {
-		return (binary.LittleEndian.Uint64(text[offset:]) | ones*uint64(p.ignored)) ^ ones*uint64(want)
-	}
-	for ; at+p.last+8 <= len(text); at += 8 {
-		x := differs(at, p.bytes[0]) | differs(at+p.middle, p.bytes[1]) | differs(at+p.last, p.bytes[2])
-		if zeros := (x - ones) &^ x & highs; zeros != 0 {
-			return at + bits.TrailingZeros64(zeros)/8
-		}
-	}
-	return at
 }

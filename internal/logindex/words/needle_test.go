@@ -23,16 +23,8 @@ func TestNeedlesAreFoundAsByAPlainSearch(t *testing.T) {
 			needle = text[from:min(len(text), from+1+r.IntN(50))]
 		}
 		lower := Lower(nil, needle)
-		if got, want := IndexFold(text, string(lower)), bytes.Index(Lower(nil, text), lower); got != want {
+		if got, want := NewNeedle(string(lower)).Index(text, 0), bytes.Index(Lower(nil, text), lower); got != want {
 			t.Fatalf("%q in %q: at %d, not %d", lower, text, got, want)
-		}
-		if Contains(text, needle) != bytes.Contains(text, needle) {
-			t.Fatalf("Contains(%q, %q) is wrong", text, needle)
-		}
-		// Each twin stops at the first candidate, unless that is near the end.
-		p, first := probesOf(string(lower), 0x20), candidate(text, string(lower), 0x20)
-		if at := p.skipPortable(text); first >= 0 && at > first || at != first && at+p.last+8 <= len(text) {
-			t.Fatalf("%q in %q: the portable search stops at %d, not %d", lower, text, at, first)
 		}
 	}
 }

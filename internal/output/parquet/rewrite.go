@@ -12,20 +12,20 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"mrx/internal/base/word"
 	"mrx/internal/job"
+	"mrx/internal/storage/zstd"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/timestamp"
 )
 
 // prepare makes one row group of a piece's drafts. It encodes again, a leaf at a
 // time, the chunks that have the wrong type or are to be merged.
-func (f *Finisher) prepare(p *piece) error {
+func (f *Finisher) prepare(p *piece) (err error) {
 	if len(p.groups) == 0 {
 		return p.err
 	}
@@ -44,12 +44,6 @@ func (f *Finisher) prepare(p *piece) error {
 	r := rewriter{Encoder: t.take(), drafts: &f.drafts}
 	defer t.giveBack(r.Encoder)
 	clear(r.buffers)
-	var err error
-	if r.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)); err != nil {
-		return err
-	}
-	defer r.zstd.Close()
-
 	var keys []SortKey
 	if slices.ContainsFunc(t.sequence[:len(t.keys)], stale) {
 		keys = t.keys
@@ -76,7 +70,6 @@ func (f *Finisher) prepare(p *piece) error {
 type rewriter struct {
 	*Encoder
 	drafts io.ReaderAt
-	zstd   *zstd.Decoder
 
 	// stored is a chunk as it was read, and spelled the text of its entries.
 	stored, merged buffer
@@ -191,7 +184,9 @@ func (r *rewriter) readChunk(c chunk, start int64, leaf *node) error {
 		if err != nil || size < 0 || size > len(rest) || int32(crc32.ChecksumIEEE(rest[:size])) != header.CRC {
 			return errDamaged
 		}
-		if r.page, err = r.zstd.DecodeAll(rest[:size], r.page[:0]); err != nil {
+		unpacked := int(header.UncompressedPageSize)
+		r.page = slices.Grow(r.page[:0], unpacked+zstd.Slack)[:unpacked]
+		if _, err := zstd.Decode(r.page, rest[:size]); err != nil {
 			return err
 		}
 		rest = rest[size:]

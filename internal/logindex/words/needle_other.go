@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package words
-
-func (p *probes) skip(text []byte) int { return p.skipPortable(text) }
