@@ -1,10 +1,7 @@
 package format
 
 import (
-	"encoding/binary"
 	"strings"
-
-	"mrx/internal/base/word"
 )
 
 // inHostName marks the bytes of a host's name or an IPv4 address.
@@ -24,22 +21,10 @@ func isHostName(s string) bool {
 	return s != ""
 }
 
-// isDotted reports without a loop whether s is 8 to 16 bytes from '.' to '9', as
-// the address of nearly every line is.
-func isDotted(s string) bool {
-	const each, high = 0x0101010101010101, 0x8080808080808080
-	if len(s) < 8 || len(s) > 16 {
-		return false
-	}
-	within := func(w uint64) uint64 { return (w + (0x80-'.')*each) &^ (w + (0x7f-'9')*each) &^ w }
-	b := word.Bytes(s)
-	return within(binary.LittleEndian.Uint64(b))&within(binary.LittleEndian.Uint64(b[len(b)-8:]))&high == high
-}
-
 // parseClient reads up to the time, and returns where that starts, or -1.
 func (e *accessEntry) parseClient(line string) int {
 	end := strings.IndexByte(line, ' ')
-	if end > 0 && hasAt(line, end, " - - [") && (isDotted(line[:end]) || isHostName(line[:end])) {
+	if end > 0 && hasAt(line, end, " - - [") && isHostName(line[:end]) {
 		e.set(accessIP, 0, end)
 		e.set(accessUser, end+len(" - "), end+len(" - -"))
 		return end + len(" - - [")

@@ -13,24 +13,27 @@ import (
 // match that ignores case and outer spaces. It fails if there is none, or more
 // than one.
 func FindName(names []string, name string) (index int, err error) {
-	first, second := findTwo(names, func(s string) bool { return s == name })
-	if first < 0 {
-		bare := strings.TrimSpace(name)
-		first, second = findTwo(names, func(s string) bool { return strings.EqualFold(strings.TrimSpace(s), bare) })
+	fits := func(s string) bool { return s == name }
+	if !slices.Contains(names, name) {
+		fits = func(s string) bool { return isSameName(s, name) }
 	}
-	switch {
-	case first < 0:
+	first := slices.IndexFunc(names, fits)
+	if first < 0 {
 		return -1, fmt.Errorf("no column is named %s%s", hint.Value(name), offerName(name, names))
-	case second >= 0:
-		return -1, fmt.Errorf("more than one column is named %s; use field(%d) or field(%d)", hint.Value(name), first+1, second+1)
+	}
+	if gap := slices.IndexFunc(names[first+1:], fits); gap >= 0 {
+		return -1, fmt.Errorf("more than one column is named %s; use field(%d) or field(%d)", hint.Value(name), first+1, first+gap+2)
 	}
 	return first, nil
 }
 
+func isSameName(a, b string) bool {
+	return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
+}
+
 // hasName reports whether FindName has at least one match.
 func hasName(names []string, name string) bool {
-	name = strings.TrimSpace(name)
-	return slices.ContainsFunc(names, func(s string) bool { return strings.EqualFold(strings.TrimSpace(s), name) })
+	return slices.ContainsFunc(names, func(s string) bool { return isSameName(s, name) })
 }
 
 // offerName ends a message with a name that is near the one given, or else with the first few.
@@ -64,28 +67,4 @@ func uniqueNames(names []string) map[string]int {
 		}
 	}
 	return unique
-}
-
-// findTwo returns the indexes of the first two names that fit, or -1 for each
-// that there is not.
-func findTwo(names []string, fits func(string) bool) (first, second int) {
-	first = -1
-	for i, name := range names {
-		if !fits(name) {
-			continue
-		}
-		if first >= 0 {
-			return first, i
-		}
-		first = i
-	}
-	return first, -1
-}
-
-// counted words a number of things for a message.
-func counted(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
 }

@@ -70,7 +70,7 @@ func groupsOf(re *pattern.Pattern, f column.Field) ([]int, error) {
 		count := len(re.Names()) - 1
 		at, exists := f.Place(count)
 		if !exists {
-			return nil, fmt.Errorf("there is no field(%d): --pattern has %s", f.Position, counted(count, "group"))
+			return nil, fmt.Errorf("there is no field(%d): --pattern has %s", f.Position, hint.Plural(int64(count), "group"))
 		}
 		return []int{at + 1}, nil
 	}

@@ -2,10 +2,10 @@ package format
 
 import (
 	"slices"
-	"strings"
 
 	"mrx/internal/base/word"
 	"mrx/internal/job"
+	"mrx/internal/output/encode"
 	"mrx/internal/value/column"
 )
 
@@ -79,13 +79,13 @@ func (w *rewriter) appendCell(out []byte, c cell) []byte {
 		return append(append(append(out, '"'), c.text...), '"')
 	case c.quoted:
 		w.value = w.escape.AppendValue(w.value[:0], c.text)
-		return appendTSV(out, word.String(w.value))
+		return encode.AppendEscapedTSV(out, word.String(w.value))
 	case !w.quoteAll && !w.hasSpecial(c.text):
 		return append(out, c.text...)
 	case w.to.quoting:
 		return w.to.escape.appendQuoted(out, c.text)
 	}
-	return appendTSV(out, c.text)
+	return encode.AppendEscapedTSV(out, c.text)
 }
 
 func (w *rewriter) hasSpecial(text string) bool {
@@ -95,15 +95,4 @@ func (w *rewriter) hasSpecial(text string) bool {
 		}
 	}
 	return false
-}
-
-func appendTSV(out []byte, value string) []byte {
-	for i := range len(value) {
-		if at := strings.IndexByte("\t\r\n", value[i]); at >= 0 {
-			out = append(out, '\\', "trn"[at])
-		} else {
-			out = append(out, value[i])
-		}
-	}
-	return out
 }

@@ -171,7 +171,7 @@ func (d *dialect) fault(r *row, text string) error {
 	case r.trailing != "":
 		return fmt.Errorf("text follows the closing quote in %s; %s", hint.Value(r.trailing), fix)
 	}
-	return fmt.Errorf("the row %s has %s where the table has %d; %s", hint.Value(text), counted(r.width, "field"), d.width, fix)
+	return fmt.Errorf("the row %s has %s where the table has %d; %s", hint.Value(text), hint.Plural(int64(r.width), "field"), d.width, fix)
 }
 
 // passesOver reports whether the line at the front of text is a comment, or

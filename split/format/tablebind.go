@@ -62,7 +62,7 @@ func cellOf(layout, first job.Layout, f column.Field) (int, error) {
 	case layout.Width == 0:
 		return 0, nil // An empty file lacks nothing.
 	case f.Kind == column.Position && !exists:
-		return 0, fmt.Errorf("there is no field(%d): the table has %s", f.Position, counted(layout.Width, "column"))
+		return 0, fmt.Errorf("there is no field(%d): the table has %s", f.Position, hint.Plural(int64(layout.Width), "column"))
 	case f.Kind == column.Position:
 		return at, nil
 	case layout.Names == nil:
@@ -124,7 +124,7 @@ func checkComplete(layout job.Layout, wanted []binding) error {
 func columnOrder(layout, first job.Layout) ([]int, error) {
 	if layout.Width != first.Width {
 		return nil, fmt.Errorf("the table has %s where the first input has %d; "+unionFix+", or "+columnsFix,
-			counted(layout.Width, "column"), first.Width)
+			hint.Plural(int64(layout.Width), "column"), first.Width)
 	}
 	order := make([]int, first.Width)
 	for i := range order {

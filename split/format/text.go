@@ -56,7 +56,7 @@ func (t *textFields) fill(lines []string, batch *column.Batch, _ *column.Arena) 
 	for row, span := range t.spans {
 		if span.To != 0 {
 			addFault(batch, row, fmt.Errorf("%s lies beyond the %s of the first records, so it has no column; "+columnsFix+", or with --pattern",
-				hint.Value(lines[row][span.From:]), counted(t.most, "field")))
+				hint.Value(lines[row][span.From:]), hint.Plural(int64(t.most), "field")))
 		}
 	}
 }

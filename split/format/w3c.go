@@ -188,7 +188,7 @@ func (w *w3cFields) fillOdd(line string, row int, batch *column.Batch) {
 		w.values = slices.AppendSeq(w.values[:0], strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' }))
 	}
 	if len(w.values) != len(w.names) {
-		addFault(batch, row, fmt.Errorf("the line has %s, and #Fields names %d", counted(len(w.values), "value"), len(w.names)))
+		addFault(batch, row, fmt.Errorf("the line has %s, and #Fields names %d", hint.Plural(int64(len(w.values)), "value"), len(w.names)))
 		return
 	}
 	for _, b := range w.wanted {
@@ -214,14 +214,11 @@ func appendQuotedWords(values []string, line string) []string {
 
 // quotedEnd returns the end of the quoted value that s starts with, or 0.
 func quotedEnd(s string) int {
-	for at := 0; hasAt(s, at, `"`); {
-		n := strings.IndexByte(s[at+1:], '"')
-		if n < 0 {
-			break
-		}
-		if at += n + 2; at == len(s) || s[at] == ' ' {
-			return at
-		}
+	if s[0] != '"' {
+		return 0
+	}
+	if end := Escape(0).Closing(s, 1) + 1; end == len(s) || s[end] == ' ' {
+		return end
 	}
 	return 0
 }

@@ -216,7 +216,7 @@ func (e *Encoder) appendText(dst []byte, s string) []byte {
 	case e.format == job.CSV:
 		return append(appendDoubledQuotes(append(dst, '"'), s), '"')
 	}
-	return appendEscapedTSV(dst, s)
+	return AppendEscapedTSV(dst, s)
 }
 
 func (e *Encoder) appendNumeric(dst []byte, t column.Type, n decimal.Num) []byte {

@@ -68,7 +68,8 @@ func escapeLetter(c rune) byte {
 	return 0
 }
 
-func appendEscapedTSV(dst []byte, s string) []byte {
+// AppendEscapedTSV appends a cell with its tabs and line ends as \t, \r and \n.
+func AppendEscapedTSV(dst []byte, s string) []byte {
 	for _, c := range word.Bytes(s) {
 		if letter := escapeLetter(rune(c)); letter != 0 {
 			dst = append(dst, '\\', letter)

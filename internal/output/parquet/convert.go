@@ -30,8 +30,6 @@ type values struct {
 	codes      []int32
 	defs, reps []uint8
 	plainSize  int // of byte arrays, if none were shared
-	// monotonic says that the values only rise or only fall, and that nulls come last.
-	monotonic bool
 }
 
 // values returns b's entries as they stand.

@@ -204,7 +204,7 @@ func (e *Encoder) draft(d *draftChunk, leaf *node, b *buffer) (err error) {
 	if err != nil {
 		return err
 	}
-	values.monotonic = e.order.check(values)
+	e.order.check(values)
 	if d.Values, err = e.pages.writeChunk(leaf, values); err != nil || !respelled || typ.Kind == job.KindString {
 		return err
 	}

@@ -30,18 +30,13 @@ func (o *orderCheck) start(keys []SortKey, rows int) {
 	}
 }
 
-// check takes the leaves in the Table's sequence. It reports whether v is the first key, and in order.
-func (o *orderCheck) check(v values) (monotonic bool) {
-	if len(o.keys) == 0 {
-		return false
+// check takes the leaves in the Table's sequence.
+func (o *orderCheck) check(v values) {
+	if len(o.keys) > 0 && o.ordered(&v, o.keys[0].Desc) {
+		o.keys, o.holds = o.keys[1:], o.holds+1
+	} else {
+		o.keys = nil
 	}
-	desc, keys := o.keys[0].Desc, o.keys[1:]
-	o.keys = nil
-	if !o.ordered(&v, desc) {
-		return false
-	}
-	o.keys, o.holds = keys, o.holds+1
-	return o.holds == 1
 }
 
 // ordered reports whether the rows that are not apart are in order, and sets apart those that differ.

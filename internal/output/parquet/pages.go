@@ -63,17 +63,6 @@ func (v values) usesDictionary(count int) bool {
 	return 2*v.entries.len() <= count
 }
 
-// outermost returns entries among which are the least and the greatest of v's count values.
-func (v values) outermost(count int) *list {
-	if !v.monotonic || count == 0 {
-		return v.entries
-	}
-	ends := &list{width: v.entries.width}
-	ends.add(v.entries.at(int(v.codes[0])))
-	ends.add(v.entries.at(int(v.codes[count-1])))
-	return ends
-}
-
 func countNulls(codes []int32) (n int) {
 	for _, code := range codes {
 		n -= int(code >> 31)
@@ -83,7 +72,7 @@ func countNulls(codes []int32) (n int) {
 
 func (p *pageWriter) writeChunk(leaf *node, v values) (c chunk, err error) {
 	c = chunk{Storage: v.storage, Offset: p.written, Count: len(v.codes), Nulls: countNulls(v.codes)}
-	c.Min, c.Max, c.Bounded = v.storage.bounds(v.outermost(c.Count - c.Nulls))
+	c.Min, c.Max, c.Bounded = v.storage.bounds(v.entries)
 	encoding := format.Plain
 	p.method = untried
 	if v.usesDictionary(c.Count - c.Nulls) {

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
+	"slices"
 
 	"github.com/colinmarc/hdfs/v2"
 
@@ -92,19 +94,12 @@ func (a *aside) Check(slot Slot, size int64) error {
 
 func (a *aside) Take(name string, slot Slot, _ []string) error {
 	final := path.Join(a.dir, name)
-	return a.cluster.do(a.ctx, func(client *hdfs.Client) error {
-		// An earlier try may have worked, and its answer been lost.
-		if _, err := client.Stat(final); err == nil {
-			return nil
-		}
+	return a.move(slot.Path, final, func(client *hdfs.Client) error {
 		// This fails if the aside was swept, which MkdirAll would bring back.
 		if err := client.Chmod(slot.Path, 0o666&^a.cluster.umask); err != nil {
 			return err
 		}
-		if err := client.MkdirAll(path.Dir(final), 0o777&^a.cluster.umask); err != nil {
-			return err
-		}
-		return client.Rename(slot.Path, final)
+		return client.MkdirAll(path.Dir(final), 0o777&^a.cluster.umask)
 	})
 }
 
@@ -140,10 +135,7 @@ func (b *bucket) fill(ctx context.Context, slot Slot, space *scratch.Space, writ
 	if err = cmp.Or(err, u.Flush()); err != nil {
 		return nil, err
 	}
-	for _, etag := range file.etags {
-		pieces = append(pieces, *etag)
-	}
-	return pieces, nil
+	return file.pieces(), nil
 }
 
 // Check leaves it to the completion of the upload, which names every piece by its checksum.
@@ -169,10 +161,7 @@ func (u *uploads) DropSlots() error {
 	return nil
 }
 
-func (u *uploads) takeSlots() (files []*upload) {
-	for _, file := range u.slots {
-		files = append(files, file)
-	}
-	clear(u.slots)
-	return files
+func (u *uploads) takeSlots() []*upload {
+	defer clear(u.slots)
+	return slices.Collect(maps.Values(u.slots))
 }

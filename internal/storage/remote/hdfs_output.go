@@ -61,24 +61,30 @@ func (c *cluster) create(at location, directory bool, _ *scratch.Space) (Output,
 		return nil, err
 	}
 	a.dir = path.Join(path.Dir(a.target), asidePrefix+rand.Text())
-	a.ctx, a.cancel = context.WithCancel(context.Background())
-	err := c.do(a.ctx, func(client *hdfs.Client) error {
-		if err := a.checkTarget(client); err != nil {
-			return err
-		}
-		sweep(client, path.Dir(a.target))
-		return client.MkdirAll(a.dir, 0o777&^c.umask)
-	})
-	if err != nil {
-		a.cancel()
+	if err := a.make(0o777&^c.umask, a.checkTarget); err != nil {
 		return nil, err
 	}
 	if dir, err := c.info(a.ctx, a.dir); err == nil && isErasureCoded(dir) && isEncrypted(dir) {
 		a.Release()
 		return nil, errCodedAndEncrypted
 	}
-	go a.keepFresh()
 	return a, nil
+}
+
+// make creates the directory once prepare has passed, and keeps it from being swept until Release.
+func (a *aside) make(mode fs.FileMode, prepare func(*hdfs.Client) error) error {
+	a.ctx, a.cancel = context.WithCancel(context.Background())
+	err := a.cluster.do(a.ctx, func(client *hdfs.Client) error {
+		if err := prepare(client); err != nil {
+			return err
+		}
+		sweep(client, path.Dir(a.dir))
+		return client.MkdirAll(a.dir, mode)
+	})
+	if err == nil {
+		go a.keepFresh()
+	}
+	return err
 }
 
 func (a *aside) checkTarget(client *hdfs.Client) error {
@@ -316,24 +322,12 @@ func (a *aside) Publish() error {
 	if a.directory {
 		from = a.dir
 	}
-	made, err := a.cluster.info(a.ctx, from)
-	if err != nil {
-		return err
-	}
-	return a.cluster.do(a.ctx, func(client *hdfs.Client) error {
-		if now, err := client.Stat(a.target); err == nil && statusOf(now).GetFileId() == statusOf(made).GetFileId() {
-			return nil // an earlier try worked, and its answer was lost
-		}
-		if err := a.checkTarget(client); err != nil {
+	return a.move(from, a.target, func(client *hdfs.Client) error {
+		if err := a.checkTarget(client); err != nil || a.old == nil {
 			return err
 		}
-		if a.old != nil {
-			_ = client.Chown(from, "", statusOf(a.old).GetGroup()) // as far as the user may
-			if err := client.Chmod(from, fs.FileMode(statusOf(a.old).GetPermission().GetPerm())); err != nil {
-				return err
-			}
-		}
-		return client.Rename(from, a.target)
+		_ = client.Chown(from, "", statusOf(a.old).GetGroup()) // as far as the user may
+		return client.Chmod(from, fs.FileMode(statusOf(a.old).GetPermission().GetPerm()))
 	})
 }
 

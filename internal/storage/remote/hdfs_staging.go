@@ -139,19 +139,10 @@ func NewStaging(parent string) (url string, remove func(), _ error) {
 	}
 	name := asidePrefix + rand.Text()
 	a := &aside{cluster: c, dir: path.Join(at.hdfsPath(), name)}
-	a.ctx, a.cancel = context.WithCancel(context.Background())
-	err = c.do(a.ctx, func(client *hdfs.Client) error {
-		sweep(client, at.hdfsPath())
-		if err := client.MkdirAll(at.hdfsPath(), 0o777&^c.umask); err != nil {
-			return err
-		}
-		return client.MkdirAll(a.dir, 0o700)
-	})
+	err = a.make(0o700, func(client *hdfs.Client) error { return client.MkdirAll(at.hdfsPath(), 0o777&^c.umask) })
 	if err != nil {
-		a.cancel()
 		return "", nil, err
 	}
-	go a.keepFresh()
 	return at.asDirectory().url + name, a.Release, nil
 }
 
@@ -162,13 +153,10 @@ func (a *aside) Adopt(name, url string) bool {
 	if err != nil || !isHDFS || !a.directory || !slices.Equal(from.options.Addresses, a.cluster.options.Addresses) {
 		return false
 	}
-	err = a.cluster.do(a.ctx, func(client *hdfs.Client) error {
+	err = a.move(at.hdfsPath(), path.Join(a.dir, name), func(client *hdfs.Client) error {
 		dir, err := client.Stat(a.dir)
 		if err != nil {
 			return err
-		}
-		if _, err := client.Stat(path.Join(a.dir, name)); err == nil {
-			return nil // an earlier try worked, and its answer was lost
 		}
 		if file, err := client.Stat(at.hdfsPath()); err != nil {
 			return err
@@ -176,7 +164,7 @@ func (a *aside) Adopt(name, url string) bool {
 			return fs.ErrInvalid
 		}
 		_ = client.Chown(at.hdfsPath(), "", statusOf(dir).GetGroup()) // as a new file would have, as far as the user may
-		return client.Rename(at.hdfsPath(), path.Join(a.dir, name))
+		return nil
 	})
 	return err == nil
 }

@@ -57,18 +57,15 @@ func DropKept(url, folder string, files []Kept) {
 
 func (a *aside) Keep(name, folder string) (Kept, error) {
 	to := path.Join(path.Dir(a.target), folder, name)
-	err := a.cluster.do(a.ctx, func(client *hdfs.Client) error { return client.MkdirAll(path.Dir(to), 0o700) })
-	if err == nil {
-		err = a.move(path.Join(a.dir, name), to)
-	}
+	err := a.move(path.Join(a.dir, name), to, func(client *hdfs.Client) error { return client.MkdirAll(path.Dir(to), 0o700) })
 	if err != nil {
 		return Kept{}, err
 	}
 	return a.describe(to)
 }
 
-// move may be tried again after its answer was lost.
-func (a *aside) move(from, to string) error {
+// move renames a file or directory once prepare has passed. It may be tried again after its answer was lost.
+func (a *aside) move(from, to string, prepare func(*hdfs.Client) error) error {
 	moving, err := a.describe(from)
 	if err != nil {
 		return err
@@ -76,6 +73,9 @@ func (a *aside) move(from, to string) error {
 	return a.cluster.do(a.ctx, func(client *hdfs.Client) error {
 		if there, err := client.Stat(to); err == nil && statusOf(there).GetFileId() == moving.ID {
 			return nil
+		}
+		if err := prepare(client); err != nil {
+			return err
 		}
 		return client.Rename(from, to)
 	})
@@ -95,7 +95,7 @@ func (a *aside) Holds(kept Kept) bool {
 }
 
 func (a *aside) Reclaim(name string, kept Kept) error {
-	return a.move(kept.Path, path.Join(a.dir, name))
+	return a.move(kept.Path, path.Join(a.dir, name), func(*hdfs.Client) error { return nil })
 }
 
 // Keep leaves the upload as it is: unfinished, and so unseen.
@@ -108,11 +108,7 @@ func (u *uploads) Keep(name, _ string) (Kept, error) {
 	at := slices.IndexFunc(u.files, func(file *upload) bool { return file.key == u.at.path+name })
 	file := u.files[at]
 	u.files = slices.Delete(u.files, at, at+1)
-	kept := Kept{Slot: Slot{Path: file.key, Upload: file.id}, Mark: file.mark}
-	for _, etag := range file.etags {
-		kept.Pieces = append(kept.Pieces, *etag)
-	}
-	return kept, nil
+	return Kept{Slot: Slot{Path: file.key, Upload: file.id}, Mark: file.mark, Pieces: file.pieces()}, nil
 }
 
 func (u *uploads) Holds(kept Kept) bool {

@@ -50,6 +50,13 @@ type upload struct {
 	completing bool
 }
 
+func (f *upload) pieces() (etags []string) {
+	for _, etag := range f.etags {
+		etags = append(etags, *etag)
+	}
+	return etags
+}
+
 func (b *bucket) create(at location, directory bool, space *scratch.Space) (Output, error) {
 	u := &uploads{bucket: b, at: at, directory: directory, space: space, mark: rand.Text(), slots: map[string]*upload{}}
 	u.ctx, u.cancel = context.WithCancelCause(context.Background())
