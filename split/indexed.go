@@ -54,7 +54,7 @@ func (r Rules) LayoutOfLog(name string) logindex.LayoutFunc {
 }
 
 // addLog cuts a log of an index. head is its stream, if Firsts has opened one.
-func (c *cutting) addLog(ctx context.Context, file File, head *stream) (err error) {
+func (c *splitter) addLog(ctx context.Context, file File, head *stream) (err error) {
 	// With less, a task would have too little left for its own work. Peers spend none on streams.
 	rules, roomy := c.side.Rules, c.createSpool != nil || c.budget.Share().Total >= 4*logindex.ScanMemory
 	if size := c.size(); roomy && head == nil && file.Size <= size+size/4 {
@@ -89,7 +89,7 @@ func (c *cutting) addLog(ctx context.Context, file File, head *stream) (err erro
 }
 
 // addWholeLog reports false if the log cannot be one piece.
-func (c *cutting) addWholeLog(ctx context.Context, file File) (bool, error) {
+func (c *splitter) addWholeLog(ctx context.Context, file File) (bool, error) {
 	opened, err := c.opener(ctx, Piece{File: file})
 	if err != nil {
 		return false, err

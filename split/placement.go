@@ -15,8 +15,8 @@ const (
 	mostPlacedPieces = 8
 	// mostSmallLookUps bounds the files that are looked up only in case their blocks are small.
 	mostSmallLookUps = 256
-	// fruitlessLookUps is how many files are looked up before it is concluded that no task can run near any.
-	fruitlessLookUps = 64
+	// mostUselessLookUps is how many files are looked up before it is concluded that no task can run near any.
+	mostUselessLookUps = 64
 )
 
 // Placer finds where in HDFS splits lie, and has a Source cut them so that each lies in one block.
@@ -30,9 +30,9 @@ type Placer struct {
 
 	mu sync.Mutex
 	// recent has the last files, since a split is placed just after it is cut.
-	recent  []placedFile
-	lookUps int
-	fruit   bool
+	recent    []placedFile
+	lookUps   int
+	anyUsable bool
 }
 
 type placedFile struct {
@@ -47,14 +47,14 @@ func (p *Placer) blocksOf(ctx context.Context, file File) []remote.Block {
 	if at := slices.IndexFunc(p.recent, func(f placedFile) bool { return f.url == file.Name }); at >= 0 {
 		return p.recent[at].blocks
 	}
-	if !file.Remote() || file.Stream || file.InArchive() || !p.fruit && p.lookUps == fruitlessLookUps {
+	if !file.Remote() || file.Stream || file.InArchive() || !p.anyUsable && p.lookUps == mostUselessLookUps {
 		return nil
 	}
 	blocks := p.Blocks(ctx, file.Name)
 	if !slices.ContainsFunc(blocks, func(b remote.Block) bool { return slices.ContainsFunc(b.Replicas, p.Usable) }) {
 		blocks = nil
 	}
-	p.lookUps, p.fruit = p.lookUps+1, p.fruit || blocks != nil
+	p.lookUps, p.anyUsable = p.lookUps+1, p.anyUsable || blocks != nil
 	p.recent = append(p.recent[max(0, len(p.recent)-mostPlacedPieces):], placedFile{file.Name, blocks})
 	return blocks
 }
@@ -87,7 +87,7 @@ func (p *Placer) Holders(ctx context.Context, s Split) (holders []remote.DataNod
 }
 
 // isPlaced reports whether a file is kept apart from others, and cut where its blocks end.
-func (c *cutting) isPlaced(ctx context.Context, file File) bool {
+func (c *splitter) isPlaced(ctx context.Context, file File) bool {
 	if c.Placer == nil || file.unread() < c.Placer.Least {
 		return false
 	}
@@ -104,7 +104,7 @@ func (c *cutting) isPlaced(ctx context.Context, file File) bool {
 }
 
 // addByBlocks cuts a file for which isPlaced holds.
-func (c *cutting) addByBlocks(ctx context.Context, file File) {
+func (c *splitter) addByBlocks(ctx context.Context, file File) {
 	defer func() { c.done += fileWeight }()
 	blocks, size := c.Placer.blocksOf(ctx, file), c.size()
 	if len(blocks) == 1 && file.unread() <= size+size/4 || c.isPacked(ctx, file, c.side.Rules) {

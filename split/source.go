@@ -184,7 +184,7 @@ func (s *Source) Splits(ctx context.Context, side int, sizeAt func(left int64) i
 				return
 			}
 		}
-		c := &cutting{Source: s, side: &s.sides[side], sizeAt: sizeAt, yield: yield}
+		c := &splitter{Source: s, side: &s.sides[side], sizeAt: sizeAt, yield: yield}
 		for f, file := range c.side.List.All() {
 			var err error
 			if s.Steady != nil {

@@ -17,7 +17,7 @@ type Steady interface {
 }
 
 // addSteadily is add for a Source that is Steady.
-func (c *cutting) addSteadily(ctx context.Context, side int, file File) {
+func (c *splitter) addSteadily(ctx context.Context, side int, file File) {
 	weight, batch := file.unread()+fileWeight, c.Steady.Batch(side)
 	if n := file.unread() / c.Steady.Stretch(side, file); n > 1 && !c.isPacked(ctx, file, c.side.Rules) {
 		c.cutEvenly(file, n)
@@ -36,7 +36,7 @@ func (c *cutting) addSteadily(ctx context.Context, side int, file File) {
 	}
 }
 
-func (c *cutting) cutEvenly(file File, n int64) {
+func (c *splitter) cutEvenly(file File, n int64) {
 	for start := file.Skip; n > 0 && !c.stopped; n-- {
 		size := (file.Size - start) / n
 		c.addRange(file, start, start+size)

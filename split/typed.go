@@ -164,7 +164,7 @@ func (s *Source) spoolParquet(head *stream, room memory.Size) (err error) {
 }
 
 // addSpooled cuts a Parquet file that has been copied to scratch space.
-func (c *cutting) addSpooled(head *stream) {
+func (c *splitter) addSpooled(head *stream) {
 	c.mu.Lock()
 	c.spools, head.spool = append(c.spools, head.spool), nil
 	chunk := &Chunk{Layout: job.Layout{Format: job.Parquet}, Spool: len(c.spools)}

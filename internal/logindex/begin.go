@@ -43,7 +43,7 @@ func Begin(ctx context.Context, dir Directory, files iter.Seq[storage.File], opt
 		change: c, comparer: comparer{ctx: ctx, account: a, unpack: options.Unpack, thorough: options.Thorough},
 		started: time.Now(), yearFixes: map[uint64]*yearFix{}, inherited: linetime.None,
 	}
-	err = c.modernize(ctx, func(s segmentRef) bool { return s.version < Version })
+	err = c.rewriteEach(ctx, func(s segmentRef) bool { return s.version < Version })
 	if err == nil {
 		err = u.trace(files, count, options)
 		c.room = roomWithin(options.Budget.Total - a.held)

@@ -122,7 +122,7 @@ func (c *change) dropInPlace(ctx context.Context, e edit, wanted func(segmentRef
 		return 0, err
 	}
 	c.keepSpare()
-	return count, c.modernize(ctx, func(s segmentRef) bool { return len(s.dropped) > 0 })
+	return count, c.rewriteEach(ctx, func(s segmentRef) bool { return len(s.dropped) > 0 })
 }
 
 // lineMarker finds the lines of one segment that are dropped, now or earlier.

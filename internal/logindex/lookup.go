@@ -67,19 +67,19 @@ func matchInodes(files []storage.File, origins []*origin) []source {
 	return slices.DeleteFunc(sources, func(s source) bool { return s.file == nil })
 }
 
-// leftOver is the origins that their own inode did not take.
-type leftOver struct {
+// unclaimed is the origins that their own inode did not take.
+type unclaimed struct {
 	byHead []*origin // one for each head and size
 	// byContent has, among equals, the taken ones first.
 	byContent []*origin
 }
 
-func listLeftOver(origins []*origin) leftOver {
+func listUnclaimed(origins []*origin) unclaimed {
 	wanted := func(o *origin) bool { return !o.stream && !o.taken }
 	byHead := func(a, b *origin) int {
 		return cmp.Or(a.firmHead().compare(b.firmHead()), cmp.Compare(a.all.size, b.all.size))
 	}
-	return leftOver{
+	return unclaimed{
 		slices.CompactFunc(sorted(origins, wanted, byHead), func(a, b *origin) bool { return byHead(a, b) == 0 }),
 		sorted(origins, wanted, func(a, b *origin) int { return a.all.compare(b.all) }),
 	}
@@ -94,7 +94,7 @@ func (o *origin) firmHead() sum {
 }
 
 // sizes returns, in order, the sizes of the origins that a text with this head may start with.
-func (l leftOver) sizes(head sum) (sizes []int64) {
+func (l unclaimed) sizes(head sum) (sizes []int64) {
 	for _, head := range [...]sum{head, {}} {
 		at, _ := slices.BinarySearchFunc(l.byHead, head, func(o *origin, head sum) int { return o.firmHead().compare(head) })
 		for ; at < len(l.byHead) && l.byHead[at].firmHead() == head; at++ {
@@ -106,7 +106,7 @@ func (l leftOver) sizes(head sum) (sizes []int64) {
 }
 
 // with returns the origins that have these contents and are not taken.
-func (l leftOver) with(contents sum) []*origin {
+func (l unclaimed) with(contents sum) []*origin {
 	list := l.byContent
 	list = list[:sort.Search(len(list), func(i int) bool { return list[i].all.compare(contents) > 0 })]
 	return list[sort.Search(len(list), func(i int) bool { return list[i].all == contents && !list[i].taken }):]

@@ -45,9 +45,9 @@ func (c *change) mergeNewest(ctx context.Context) error {
 	return err
 }
 
-// modernize writes again each segment that is of version 1, or has dropped lines in it, and
+// rewriteEach writes again each segment that is wanted, such as one of version 1, and
 // publishes it before it starts on the next. A disk that has no room for one leaves the rest as they are.
-func (c *change) modernize(ctx context.Context, wanted func(segmentRef) bool) error {
+func (c *change) rewriteEach(ctx context.Context, wanted func(segmentRef) bool) error {
 	for {
 		at := slices.IndexFunc(c.manifest.segments, wanted)
 		if at < 0 {

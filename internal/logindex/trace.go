@@ -26,10 +26,10 @@ func (s *source) isUntouched() bool { return s.origin != nil && s.origin.isUntou
 // so equal lines in two files both count.
 type tracer struct {
 	comparer
-	origins  []*origin
-	leftOver leftOver
-	cwd      string
-	started  time.Time
+	origins   []*origin
+	unclaimed unclaimed
+	cwd       string
+	started   time.Time
 }
 
 // trace gives each source its origin, which is at first the one last seen in its inode.
@@ -54,7 +54,7 @@ func (t *tracer) trace(sources []source) error {
 	if err := t.account.hold(fresh); err != nil {
 		return err
 	}
-	t.leftOver = listLeftOver(t.origins)
+	t.unclaimed = listUnclaimed(t.origins)
 	for i := range sources {
 		if s := &sources[i]; s.origin == nil {
 			if err := t.traceContent(s); err != nil {
@@ -146,16 +146,16 @@ func (t *tracer) traceStream(s *source) {
 	s.origin, s.more = o, true
 }
 
-// prefixesOf returns the sums of the left-over origins that a text starts with, shortest first.
+// prefixesOf returns the sums of the unclaimed origins that a text starts with, shortest first.
 func (t *tracer) prefixesOf(text *text) (prefixes []sum, err error) {
-	for _, size := range t.leftOver.sizes(text.head) {
+	for _, size := range t.unclaimed.sizes(text.head) {
 		if text.decoder == nil && size > text.file.Size {
 			break
 		}
 		if err := text.readTo(size); err != nil || text.read.size < size {
 			return prefixes, err
 		}
-		if len(t.leftOver.with(text.read)) > 0 {
+		if len(t.unclaimed.with(text.read)) > 0 {
 			prefixes = append(prefixes, text.read)
 		}
 	}
@@ -166,7 +166,7 @@ func (t *tracer) prefixesOf(text *text) (prefixes []sum, err error) {
 func (t *tracer) claim(contents sum, file *storage.File, packed bool) *origin {
 	// Among more logs than this that are all alike, origin is in doubt.
 	const maxTried = 64
-	alike := t.leftOver.with(contents)
+	alike := t.unclaimed.with(contents)
 	for i, o := range alike[:min(len(alike), maxTried)] {
 		if t.mayHaveBecome(o, file, packed) {
 			copy(alike[1:], alike[:i])

@@ -18,7 +18,7 @@ import (
 func (f File) Remote() bool { return remote.IsURL(f.Name) }
 
 // ReadFrom returns a remote file's bytes from offset up to Size. The reader has
-// no buffer to speak of, so read in large pieces. It resumes after passing
+// no buffer to speak of, so read in large pieces. It resumes after transient
 // errors, and fails if the file has changed since it was listed.
 func (f File) ReadFrom(ctx context.Context, offset int64) (io.ReadCloser, error) {
 	return remote.Open(ctx, remote.Entry{URL: f.Name, Size: f.Size, Version: f.Version}, offset)

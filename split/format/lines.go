@@ -28,8 +28,8 @@ type lineScanner struct {
 	fields    []column.Field
 	end       lineEnd
 	comment   commentPrefix
-	joiner    *joiner // nil if each line is a record
-	sieve     *sieve  // nil if every line is wanted
+	multiline *multiline // nil if each line is a record
+	prefilter *prefilter // nil if every line is wanted
 	skipBlank bool
 	rows      int // of a batch
 
@@ -52,14 +52,14 @@ func newLineScanner(layout job.Layout, request Request, named filler) (Scanner, 
 	}
 	if request.Reading.RecordStart != "" {
 		var err error
-		if s.joiner, err = newJoiner(layout, request.Reading); err != nil {
+		if s.multiline, err = newMultiline(layout, request.Reading); err != nil {
 			return nil, err
 		}
 	}
 	if err := s.chooseFillers(layout.Format, request, named); err != nil {
 		return nil, err
 	}
-	s.sieve = s.newSieve(request)
+	s.prefilter = s.newPrefilter(request)
 	return s, nil
 }
 
@@ -93,7 +93,7 @@ func (s *lineScanner) chooseFillers(format job.Format, request Request, named fi
 		s.fillers = append(s.fillers, named)
 	}
 	if byPosition {
-		s.fillers = append(s.fillers, newTextFields(s.fields, request.Complete && !byName, s.joiner != nil))
+		s.fillers = append(s.fillers, newTextFields(s.fields, request.Complete && !byName, s.multiline != nil))
 	}
 	return nil
 }
@@ -103,13 +103,13 @@ func (s *lineScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batc
 	s.arena.Reset()
 	startBatch(batch, s.fields)
 	var used int
-	if s.sieve != nil {
-		used = s.sieve.cut(text[:stop], s.end, s.rows, batch)
+	if s.prefilter != nil {
+		used = s.prefilter.cut(text[:stop], s.end, s.rows, batch)
 	}
 	switch batch.Sieved = used > 0; {
 	case batch.Sieved:
-	case s.joiner != nil:
-		used = s.joiner.cut(text, stop, s.rows, edge, batch)
+	case s.multiline != nil:
+		used = s.multiline.cut(text, stop, s.rows, edge, batch)
 	default:
 		used = s.cut(text, stop, edge, batch)
 	}
@@ -118,8 +118,8 @@ func (s *lineScanner) Scan(data []byte, limit int, edge Edge, batch *column.Batc
 	}
 	sizeBatch(batch, s.fields, len(batch.Starts))
 	s.fill(text, batch)
-	if s.sieve != nil && !batch.Sieved {
-		s.sieve.note(batch)
+	if s.prefilter != nil && !batch.Sieved {
+		s.prefilter.note(batch)
 	}
 	return used, nil
 }
@@ -189,7 +189,7 @@ func (s *lineScanner) fill(text string, batch *column.Batch) {
 }
 
 func (s *lineScanner) fillLines(dst []string, text string, batch *column.Batch) {
-	if s.joiner == nil {
+	if s.multiline == nil {
 		fillLines(dst, text, batch, s.end)
 		return
 	}
@@ -201,7 +201,7 @@ func (s *lineScanner) fillLines(dst []string, text string, batch *column.Batch) 
 
 func (s *lineScanner) fillRecords(dst []string, text string, batch *column.Batch) {
 	fillRecords(dst, text, batch)
-	if s.joiner != nil && s.comment != "" {
+	if s.multiline != nil && s.comment != "" {
 		for row, record := range dst {
 			dst[row] = s.uncommented(record)
 		}

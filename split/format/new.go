@@ -34,7 +34,7 @@ func newCutter(layout job.Layout, reading job.Reading) (Cutter, error) {
 	case layout.Format == job.CRI:
 		return newCRICutter(layout, reading), nil
 	case reading.RecordStart != "":
-		return newJoiner(layout, reading)
+		return newMultiline(layout, reading)
 	}
 	return lineCutter{lineEndOf(layout)}, nil
 }

@@ -7,9 +7,9 @@ import (
 
 const FirstPiece = firstPiece
 
-// SetPatience changes how long passing errors are retried, until the test ends.
+// SetPatience changes how long transient errors are retried, until the test ends.
 func SetPatience(t *testing.T, d time.Duration) {
-	old := patience
-	patience = d
-	t.Cleanup(func() { patience = old })
+	old := retryTimeout
+	retryTimeout = d
+	t.Cleanup(func() { retryTimeout = old })
 }

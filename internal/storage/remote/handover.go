@@ -47,13 +47,13 @@ func Fill(ctx context.Context, slot Slot, space *scratch.Space, write func(io.Wr
 	return s.fill(ctx, slot, space, write)
 }
 
-// slotFolder holds an aside's slots. Fill makes no folder, so a late attempt brings none back.
+// slotFolder holds an hdfsOutput's slots. Fill makes no folder, so a late attempt brings none back.
 const slotFolder = ".attempts"
 
-func (a *aside) NewSlot(string) (Slot, error) {
+func (a *hdfsOutput) NewSlot(string) (Slot, error) {
 	folder := path.Join(a.dir, slotFolder)
 	return Slot{Path: path.Join(folder, rand.Text())}, a.cluster.do(a.ctx, func(client *hdfs.Client) error {
-		// MkdirAll would bring back an aside that was swept.
+		// MkdirAll would bring back a staging directory that was swept.
 		if _, err := client.Stat(a.dir); err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (a *aside) NewSlot(string) (Slot, error) {
 }
 
 func (c *cluster) fill(ctx context.Context, slot Slot, _ *scratch.Space, write func(io.Writer) error) ([]string, error) {
-	a := &aside{cluster: c, directory: true, dir: path.Dir(slot.Path), ctx: ctx}
+	a := &hdfsOutput{cluster: c, directory: true, dir: path.Dir(slot.Path), ctx: ctx}
 	defer a.dropSession()
 	w, err := a.Next(path.Base(slot.Path))
 	if err == nil {
@@ -76,7 +76,7 @@ func (c *cluster) fill(ctx context.Context, slot Slot, _ *scratch.Space, write f
 
 var errOtherUser = errors.New("a peer wrote as another user")
 
-func (a *aside) Check(slot Slot, size int64) error {
+func (a *hdfsOutput) Check(slot Slot, size int64) error {
 	dir, err := a.cluster.info(a.ctx, a.dir)
 	if err != nil {
 		return err
@@ -92,10 +92,10 @@ func (a *aside) Check(slot Slot, size int64) error {
 	return nil
 }
 
-func (a *aside) Take(name string, slot Slot, _ []string) error {
+func (a *hdfsOutput) Take(name string, slot Slot, _ []string) error {
 	final := path.Join(a.dir, name)
 	return a.move(slot.Path, final, func(client *hdfs.Client) error {
-		// This fails if the aside was swept, which MkdirAll would bring back.
+		// This fails if the staging directory was swept, which MkdirAll would bring back.
 		if err := client.Chmod(slot.Path, 0o666&^a.cluster.umask); err != nil {
 			return err
 		}
@@ -103,12 +103,12 @@ func (a *aside) Take(name string, slot Slot, _ []string) error {
 	})
 }
 
-func (a *aside) DropSlots() error {
+func (a *hdfsOutput) DropSlots() error {
 	return a.cluster.do(a.ctx, func(client *hdfs.Client) error { return client.RemoveAll(path.Join(a.dir, slotFolder)) })
 }
 
 // NewSlot starts the upload here, so that it can be aborted whatever becomes of its writer.
-func (u *uploads) NewSlot(name string) (Slot, error) {
+func (u *s3Output) NewSlot(name string) (Slot, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	file, err := u.start(u.at.path + name)
@@ -121,7 +121,7 @@ func (u *uploads) NewSlot(name string) (Slot, error) {
 
 func (b *bucket) fill(ctx context.Context, slot Slot, space *scratch.Space, write func(io.Writer) error) (pieces []string, err error) {
 	file := &upload{key: slot.Path, id: slot.Upload}
-	u := &uploads{bucket: b, space: space, files: []*upload{file}}
+	u := &s3Output{bucket: b, space: space, files: []*upload{file}}
 	u.ctx, u.cancel = context.WithCancelCause(ctx)
 	defer u.cancel(nil)
 	u.sends.SetLimit(sendsAtOnce)
@@ -139,9 +139,9 @@ func (b *bucket) fill(ctx context.Context, slot Slot, space *scratch.Space, writ
 }
 
 // Check leaves it to the completion of the upload, which names every piece by its checksum.
-func (*uploads) Check(Slot, int64) error { return nil }
+func (*s3Output) Check(Slot, int64) error { return nil }
 
-func (u *uploads) Take(_ string, slot Slot, pieces []string) error {
+func (u *s3Output) Take(_ string, slot Slot, pieces []string) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	file := u.slots[slot.Upload]
@@ -154,14 +154,14 @@ func (u *uploads) Take(_ string, slot Slot, pieces []string) error {
 }
 
 // DropSlots does not fail, since an upload that stays is never seen.
-func (u *uploads) DropSlots() error {
+func (u *s3Output) DropSlots() error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.discardAll(u.takeSlots())
 	return nil
 }
 
-func (u *uploads) takeSlots() []*upload {
+func (u *s3Output) takeSlots() []*upload {
 	defer clear(u.slots)
 	return slices.Collect(maps.Values(u.slots))
 }

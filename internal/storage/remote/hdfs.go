@@ -107,14 +107,14 @@ func (c *cluster) read(ctx context.Context, at location, file Entry, offset, end
 	var stored io.ReadCloser = r
 	switch {
 	case err != nil:
-		s.giveBack(!isPassing(err))
+		s.giveBack(!isTransient(err))
 	case isErasureCoded(info):
 		s.giveBack(true)
 		stored, err = c.readOverWeb(ctx, r.path, file, offset, end, int64(statusOf(info).GetBlocksize()))
 		err = throughWeb(err)
 	default:
 		if err = explainHDFS(r.open(offset)); err != nil {
-			s.giveBack(!isPassing(err))
+			s.giveBack(!isTransient(err))
 		}
 	}
 	switch {
@@ -157,7 +157,7 @@ func (r *blockReader) check(info fs.FileInfo, err error) error {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
 	case err != nil || versionOf(info) != r.file.Version || info.Size() < r.file.Size:
-		return lastingError{errChanged}
+		return permanentError{errChanged}
 	}
 	return nil
 }

@@ -78,7 +78,7 @@ func Blocks(ctx context.Context, url string) []Block {
 		return nil
 	}
 	blocks, err := session.blocks(at.hdfsPath())
-	session.giveBack(!isPassing(explainHDFS(err)))
+	session.giveBack(!isTransient(explainHDFS(err)))
 	return blocks
 }
 

@@ -20,9 +20,9 @@ const (
 	proofLife = time.Second
 	// headStart spares the other NameNodes a question for each session.
 	headStart = 500 * time.Millisecond
-	// failoverPatience multiplies the patience with a name service, whose standby
+	// failoverFactor multiplies the retryTimeout for a name service, whose standby
 	// takes over only when the old NameNode has timed out and been fenced.
-	failoverPatience = 6
+	failoverFactor = 6
 )
 
 // connect opens a session with the active NameNode. It asks them side by side, so that
@@ -62,7 +62,7 @@ func (c *cluster) connect(ctx context.Context) (*session, error) {
 			if a.err == nil {
 				c.active.Store(&a.address)
 				a.unbind()
-				a.unbind = context.AfterFunc(ctx, a.sever)
+				a.unbind = context.AfterFunc(ctx, a.disconnect)
 				return a.session, nil
 			}
 			failures = append(failures, a.err)
@@ -92,12 +92,12 @@ func (c *cluster) openActive(ctx context.Context, address string) (*session, err
 func (c *cluster) explainNoActive(failures []error) error {
 	var causes []string
 	for _, err := range failures {
-		if !isPassing(err) || !c.failsOver {
+		if !isTransient(err) || !c.failsOver {
 			return err
 		}
 		causes = append(causes, err.Error())
 	}
-	return passingError{errors.New("no NameNode is active: " + strings.Join(causes, "; "))}
+	return transientError{errors.New("no NameNode is active: " + strings.Join(causes, "; "))}
 }
 
 // proveActive makes a request that changes nothing, but that only the active
@@ -110,11 +110,11 @@ func (s *session) proveActive() error {
 	_, answer := s.RecoverLease("/")
 	switch err := explainHDFS(answer); {
 	case err == nil, errors.Is(err, fs.ErrNotExist), exceptionOf(answer) == "SafeModeException":
-	case isPassing(err):
+	case isTransient(err):
 		return err
 	default:
 		// A router has objections of its own. A NameNode that will not have this user hangs up.
-		if _, next := s.Stat("/"); isPassing(explainHDFS(next)) {
+		if _, next := s.Stat("/"); isTransient(explainHDFS(next)) {
 			return err
 		}
 	}
@@ -123,13 +123,13 @@ func (s *session) proveActive() error {
 }
 
 // errLeaseHeld lasts until the DataNodes have confirmed the length of the last block.
-var errLeaseHeld = passingError{errors.New("the NameNode has not recovered the file that was being written")}
+var errLeaseHeld = transientError{errors.New("the NameNode has not recovered the file that was being written")}
 
 // keepWriting runs step, which uses the current file, until no failure of a NameNode
 // stops it. The library turns to the NameNode only between blocks, when the DataNodes
 // have all that was written. So the active one is asked to close the file there, and
 // step is then told to take it up again.
-func (a *aside) keepWriting(step func(closed bool) error) error {
+func (a *hdfsOutput) keepWriting(step func(closed bool) error) error {
 	if a.failure != nil {
 		return a.failure
 	}
@@ -151,7 +151,7 @@ func (a *aside) keepWriting(step func(closed bool) error) error {
 }
 
 // recoverLease moves to a new session, and has the current file closed with all that was written.
-func (a *aside) recoverLease() error {
+func (a *hdfsOutput) recoverLease() error {
 	s, err := a.cluster.borrow(a.ctx)
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ func (c httpClient) send(request *http.Request) (*http.Response, error) {
 		return nil, fmt.Errorf("%s: %w; %w", server, err, cmp.Or(c.untrusted, errors.New("name its authority in ssl-client.xml or SSL_CERT_FILE")))
 	} else if err != nil {
 		// Not wrapped: a broken connection may be an io.EOF or an EPIPE, which mean other things to a caller.
-		return nil, passingError{unansweredError{fmt.Errorf("%s: %s", server, printable(err.Error()))}}
+		return nil, transientError{unansweredError{fmt.Errorf("%s: %s", server, printable(err.Error()))}}
 	}
 	if response.StatusCode < http.StatusBadRequest {
 		return response, nil
@@ -62,7 +62,7 @@ func (c httpClient) send(request *http.Request) (*http.Response, error) {
 	}
 	err = fmt.Errorf("%s answers %d %s", server, response.StatusCode, http.StatusText(response.StatusCode))
 	if response.StatusCode >= http.StatusInternalServerError {
-		return nil, passingError{err}
+		return nil, transientError{err}
 	}
 	return nil, err
 }
@@ -71,7 +71,7 @@ func (c httpClient) send(request *http.Request) (*http.Response, error) {
 func decodeAnswer[Answer any](response *http.Response, answer *Answer) error {
 	defer response.Body.Close()
 	if err := json.NewDecoder(io.LimitReader(response.Body, longestAnswer)).Decode(answer); err != nil {
-		return passingError{fmt.Errorf("the answer of %s: %s", response.Request.URL.Host, err.Error())}
+		return transientError{fmt.Errorf("the answer of %s: %s", response.Request.URL.Host, err.Error())}
 	}
 	return nil
 }

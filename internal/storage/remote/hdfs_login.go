@@ -124,7 +124,7 @@ func (l *login) secure(conn net.Conn) (net.Conn, error) {
 	}
 	_ = conn.Close() // nothing of value was sent
 	if refusal, ok := errors.AsType[sasl.Refusal](err); ok {
-		return nil, lastingError{errors.New(printable(refusal.Error()))}
+		return nil, permanentError{errors.New(printable(refusal.Error()))}
 	}
 	thrown, ok := errors.AsType[sasl.Exception](err)
 	if !ok {
@@ -132,12 +132,12 @@ func (l *login) secure(conn net.Conn) (net.Conn, error) {
 	}
 	err = explainHDFS(exception{thrown.Class, thrown.Text})
 	switch {
-	case isPassing(err):
+	case isTransient(err):
 		return nil, err
 	case l.token != nil:
-		return nil, lastingError{fmt.Errorf("the NameNode refuses the delegation token, which may have expired or been cancelled: %w", err)}
+		return nil, permanentError{fmt.Errorf("the NameNode refuses the delegation token, which may have expired or been cancelled: %w", err)}
 	}
-	return nil, lastingError{fmt.Errorf("the NameNode refuses the Kerberos ticket; check this machine's clock: %w", err)}
+	return nil, permanentError{fmt.Errorf("the NameNode refuses the Kerberos ticket; check this machine's clock: %w", err)}
 }
 
 // probeLimit bounds a question that is asked only to explain a failure.

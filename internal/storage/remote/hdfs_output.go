@@ -19,17 +19,17 @@ import (
 )
 
 const (
-	asidePrefix = ".mrx-unfinished-"
-	// A job touches its aside every touchInterval. One left alone for staleAge is a dead job's.
+	stagingPrefix = ".mrx-unfinished-"
+	// A job touches its staging directory every touchInterval. One left alone for staleAge is a dead job's.
 	touchInterval = time.Minute
 	staleAge      = time.Hour
 	// writeStep bounds what the library copies into its own buffer.
 	writeStep = 64 << 10
 )
 
-// aside is an Output in HDFS: a hidden directory beside the target. Publish
+// hdfsOutput is an Output in HDFS: a hidden staging directory beside the target. Publish
 // renames it, or the one file in it.
-type aside struct {
+type hdfsOutput struct {
 	cluster   *cluster
 	target    string
 	directory bool
@@ -53,14 +53,14 @@ type aside struct {
 var errCodedAndEncrypted = errors.New("mrx cannot write where files are both erasure-coded and encrypted; pipe the data through hdfs dfs -put")
 
 func (c *cluster) create(at location, directory bool, _ *scratch.Space) (Output, error) {
-	a := &aside{cluster: c, target: at.hdfsPath(), directory: directory}
+	a := &hdfsOutput{cluster: c, target: at.hdfsPath(), directory: directory}
 	if !directory && strings.HasSuffix(at.path, "/") {
 		return nil, errIsDirectory
 	}
 	if err := at.checkNotRaw(); err != nil {
 		return nil, err
 	}
-	a.dir = path.Join(path.Dir(a.target), asidePrefix+rand.Text())
+	a.dir = path.Join(path.Dir(a.target), stagingPrefix+rand.Text())
 	if err := a.make(0o777&^c.umask, a.checkTarget); err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (c *cluster) create(at location, directory bool, _ *scratch.Space) (Output,
 }
 
 // make creates the directory once prepare has passed, and keeps it from being swept until Release.
-func (a *aside) make(mode fs.FileMode, prepare func(*hdfs.Client) error) error {
+func (a *hdfsOutput) make(mode fs.FileMode, prepare func(*hdfs.Client) error) error {
 	a.ctx, a.cancel = context.WithCancel(context.Background())
 	err := a.cluster.do(a.ctx, func(client *hdfs.Client) error {
 		if err := prepare(client); err != nil {
@@ -87,7 +87,7 @@ func (a *aside) make(mode fs.FileMode, prepare func(*hdfs.Client) error) error {
 	return err
 }
 
-func (a *aside) checkTarget(client *hdfs.Client) error {
+func (a *hdfsOutput) checkTarget(client *hdfs.Client) error {
 	old, err := client.Stat(a.target)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -95,9 +95,9 @@ func (a *aside) checkTarget(client *hdfs.Client) error {
 	case err != nil:
 		return err
 	case old.IsDir() && !a.directory:
-		return lastingError{errIsDirectory}
+		return permanentError{errIsDirectory}
 	case !old.IsDir() && a.directory:
-		return lastingError{errIsFile}
+		return permanentError{errIsFile}
 	}
 	if a.old = old; !a.directory {
 		return nil
@@ -106,11 +106,11 @@ func (a *aside) checkTarget(client *hdfs.Client) error {
 	if parent, err := client.Stat(path.Dir(a.target)); err != nil {
 		return err
 	} else if !storedAlike(old, parent) {
-		return lastingError{errors.New("the directory has an encryption zone or erasure coding of its own, which the result would replace; name a new one inside it")}
+		return permanentError{errors.New("the directory has an encryption zone or erasure coding of its own, which the result would replace; name a new one inside it")}
 	}
 	var occupied error
 	err = eachIn(client, a.target, func(info fs.FileInfo) bool {
-		occupied = lastingError{errOccupied(info.Name())}
+		occupied = permanentError{errOccupied(info.Name())}
 		return false
 	})
 	return errors.Join(err, occupied)
@@ -119,14 +119,14 @@ func (a *aside) checkTarget(client *hdfs.Client) error {
 // sweep removes what dead jobs have left in dir, as far as the user may.
 func sweep(client *hdfs.Client, dir string) {
 	_ = eachIn(client, dir, func(info fs.FileInfo) bool {
-		if info.IsDir() && strings.HasPrefix(info.Name(), asidePrefix) && time.Since(info.ModTime()) > staleAge {
+		if info.IsDir() && strings.HasPrefix(info.Name(), stagingPrefix) && time.Since(info.ModTime()) > staleAge {
 			_ = client.RemoveAll(path.Join(dir, info.Name()))
 		}
 		return true
 	})
 }
 
-func (a *aside) keepFresh() {
+func (a *hdfsOutput) keepFresh() {
 	for {
 		select {
 		case <-a.ctx.Done():
@@ -138,7 +138,7 @@ func (a *aside) keepFresh() {
 	}
 }
 
-func (a *aside) Next(name string) (io.Writer, error) {
+func (a *hdfsOutput) Next(name string) (io.Writer, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !a.directory {
@@ -176,8 +176,8 @@ func (a *aside) Next(name string) (io.Writer, error) {
 	})
 }
 
-// makeRoom must follow a look at the aside: it would bring back one that was swept, without its earlier files.
-func (a *aside) makeRoom(s *session, again bool) error {
+// makeRoom must follow a look at the staging directory: it would bring back one that was swept, without its earlier files.
+func (a *hdfsOutput) makeRoom(s *session, again bool) error {
 	if again {
 		// The try before may have made the file, and lost the answer.
 		if err := s.RemoveAll(a.name); err != nil {
@@ -190,7 +190,7 @@ func (a *aside) makeRoom(s *session, again bool) error {
 	return nil
 }
 
-func (a *aside) start(s *session) error {
+func (a *hdfsOutput) start(s *session) error {
 	defaults, err := s.ServerDefaults()
 	if err != nil {
 		return explainHDFS(err)
@@ -206,14 +206,14 @@ func (a *aside) start(s *session) error {
 		return explainHDFS(err)
 	}
 	if isErasureCoded(info) {
-		return passingError{errors.New("its directory has become erasure-coded")} // the next try sees that
+		return transientError{errors.New("its directory has become erasure-coded")} // the next try sees that
 	}
 	a.key, err = s.keyOf(a.ctx, info)
 	return err
 }
 
 // stored returns the next bytes of the current file as HDFS is to hold them.
-func (a *aside) stored(p []byte) []byte {
+func (a *hdfsOutput) stored(p []byte) []byte {
 	if a.key == nil {
 		return p
 	}
@@ -222,7 +222,7 @@ func (a *aside) stored(p []byte) []byte {
 	return a.sealed
 }
 
-func (a *aside) Write(p []byte) (written int, err error) {
+func (a *hdfsOutput) Write(p []byte) (written int, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.overWeb != nil {
@@ -251,7 +251,7 @@ func (a *aside) Write(p []byte) (written int, err error) {
 	return written, err
 }
 
-func (a *aside) Flush() error {
+func (a *hdfsOutput) Flush() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch {
@@ -283,7 +283,7 @@ func (a *aside) Flush() error {
 }
 
 // closeFile waits for the NameNode, which hears of the last block a moment after the writer does.
-func (a *aside) closeFile() error {
+func (a *hdfsOutput) closeFile() error {
 	err := a.current.Close()
 	for pause := time.Millisecond; hdfs.IsErrReplicating(err) && pause < stallLimit; pause *= 2 {
 		select {
@@ -295,7 +295,7 @@ func (a *aside) closeFile() error {
 	return err
 }
 
-func (a *aside) checkSize(info fs.FileInfo) error {
+func (a *hdfsOutput) checkSize(info fs.FileInfo) error {
 	if info.Size() != a.written {
 		return fmt.Errorf("HDFS holds %d of the %d bytes written", info.Size(), a.written)
 	}
@@ -303,21 +303,21 @@ func (a *aside) checkSize(info fs.FileInfo) error {
 }
 
 // dropSession gives up the current file, if there is one.
-func (a *aside) dropSession() {
+func (a *hdfsOutput) dropSession() {
 	if a.overWeb != nil {
 		a.overWeb.stop(fs.ErrClosed)
 		<-a.overWeb.ended
 		a.overWeb = nil
 	}
 	if a.session != nil {
-		a.session.sever()
+		a.session.disconnect()
 		_ = a.current.Abandon() // only to end the library's goroutines
 		a.session.giveBack(false)
 		a.session = nil
 	}
 }
 
-func (a *aside) Publish() error {
+func (a *hdfsOutput) Publish() error {
 	from := a.name
 	if a.directory {
 		from = a.dir
@@ -331,7 +331,7 @@ func (a *aside) Publish() error {
 	})
 }
 
-func (a *aside) Release() {
+func (a *hdfsOutput) Release() {
 	a.cancel()
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -83,17 +83,17 @@ func configureCluster(host string, h Hadoop, token *hdfs.Token) (_ *cluster, err
 // contexts, so a call is cancelled by closing its session's connections.
 type session struct {
 	*hdfs.Client
-	cluster *cluster
-	address string    // of its one NameNode
-	proved  time.Time // when that was last known to be active
-	sever   context.CancelFunc
-	unbind  func() bool // from its user's context; false if that has ended
+	cluster    *cluster
+	address    string    // of its one NameNode
+	proved     time.Time // when that was last known to be active
+	disconnect context.CancelFunc
+	unbind     func() bool // from its user's context; false if that has ended
 }
 
-// borrow returns a session with the active NameNode, which is severed when ctx ends.
+// borrow returns a session with the active NameNode, which is disconnected when ctx ends.
 func (c *cluster) borrow(ctx context.Context) (*session, error) {
 	if s := c.takeIdle(); s != nil {
-		s.unbind = context.AfterFunc(ctx, s.sever)
+		s.unbind = context.AfterFunc(ctx, s.disconnect)
 		if s.proveActive() == nil {
 			return s, nil
 		}
@@ -132,8 +132,8 @@ func (c *cluster) dropIdle() {
 
 // open starts a session with one NameNode, in whatever state that is.
 func (c *cluster) open(ctx context.Context, address string) (*session, error) {
-	life, sever := context.WithCancel(context.Background())
-	s := &session{cluster: c, address: address, sever: sever, unbind: context.AfterFunc(ctx, sever)}
+	life, disconnect := context.WithCancel(context.Background())
+	s := &session{cluster: c, address: address, disconnect: disconnect, unbind: context.AfterFunc(ctx, disconnect)}
 	options := c.options
 	options.Addresses = []string{address}
 	options.DatanodeDialFunc = func(_ context.Context, network, address string) (net.Conn, error) {
@@ -153,14 +153,14 @@ func (c *cluster) open(ctx context.Context, address string) (*session, error) {
 	var err error
 	if s.Client, err = hdfs.NewClient(options); err != nil {
 		s.unbind()
-		sever()
+		disconnect()
 		return nil, explainHDFS(cmp.Or(c.explainDial(dialErr), err))
 	}
 	return s, nil
 }
 
 // giveBack ends a loan. A session that has seen trouble is not used again: it
-// would shun its NameNode for some seconds.
+// would avoid its NameNode for some seconds.
 func (s *session) giveBack(healthy bool) {
 	if !s.unbind() || !healthy {
 		s.close()
@@ -172,7 +172,7 @@ func (s *session) giveBack(healthy bool) {
 }
 
 func (s *session) close() {
-	s.sever()
+	s.disconnect()
 	_ = s.Close() // already cut off
 }
 
@@ -195,7 +195,7 @@ func (c *cluster) do(ctx context.Context, calls func(*hdfs.Client) error) error 
 			return err
 		}
 		err = explainHDFS(calls(s.Client))
-		s.giveBack(!isPassing(err))
+		s.giveBack(!isTransient(err))
 		return c.nameUser(err)
 	})
 }
@@ -218,23 +218,23 @@ func (c *cluster) explainDial(err error) error {
 	return err
 }
 
-// lastingError is a failure of ours that explainHDFS must not take for a broken connection.
-type lastingError struct{ error }
+// permanentError is a failure of ours that explainHDFS must not take for a broken connection.
+type permanentError struct{ error }
 
-// explainHDFS puts the library's error in a line, and marks it if it may pass.
+// explainHDFS puts the library's error in a line, and marks it if it is transient.
 func explainHDFS(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	if own, ok := errors.AsType[lastingError](err); ok {
+	if own, ok := errors.AsType[permanentError](err); ok {
 		return own.error
 	}
 	if thrown, ok := errors.AsType[hdfsException](err); ok {
 		line, _, _ := strings.Cut(thrown.Message(), "\n") // a stack trace follows
 		class := exceptionOf(err)
 		err = errors.New(printable(line + " (" + class + ")"))
-		if slices.Contains(passingExceptions, class) {
-			return passingError{err}
+		if slices.Contains(transientExceptions, class) {
+			return transientError{err}
 		}
 		return err
 	}
@@ -247,10 +247,10 @@ func explainHDFS(err error) error {
 		return err
 	}
 	// Not wrapped: a broken connection may be an io.EOF or an EPIPE, which mean other things to a caller.
-	return passingError{errors.New(printable(err.Error()))}
+	return transientError{errors.New(printable(err.Error()))}
 }
 
-var passingExceptions = []string{
+var transientExceptions = []string{
 	"RetriableException", "SafeModeException", "StandbyException", "ObserverRetryOnActiveException",
 	"NotReplicatedYetException", "RecoveryInProgressException",
 }

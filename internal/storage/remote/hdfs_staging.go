@@ -93,8 +93,8 @@ func (h Hadoop) Home() (string, error) {
 	}
 	homeOf := func(user string) (string, error) {
 		// A name inside it is resolved, since the directory itself may hold other mount points.
-		inside, err := respellIn(h.Conf, scheme, host, h.Conf.Home(user)+"/"+asidePrefix)
-		return strings.TrimSuffix(inside, "/"+asidePrefix), err
+		inside, err := respellIn(h.Conf, scheme, host, h.Conf.Home(user)+"/"+stagingPrefix)
+		return strings.TrimSuffix(inside, "/"+stagingPrefix), err
 	}
 	if !h.Secured() {
 		return homeOf(h.User)
@@ -137,8 +137,8 @@ func NewStaging(parent string) (url string, remove func(), _ error) {
 	if !isHDFS {
 		return "", nil, errors.New("it is not in HDFS")
 	}
-	name := asidePrefix + rand.Text()
-	a := &aside{cluster: c, dir: path.Join(at.hdfsPath(), name)}
+	name := stagingPrefix + rand.Text()
+	a := &hdfsOutput{cluster: c, dir: path.Join(at.hdfsPath(), name)}
 	err = a.make(0o700, func(client *hdfs.Client) error { return client.MkdirAll(at.hdfsPath(), 0o777&^c.umask) })
 	if err != nil {
 		return "", nil, err
@@ -147,7 +147,7 @@ func NewStaging(parent string) (url string, remove func(), _ error) {
 }
 
 // Adopt fails across encryption zones, and where the file is not coded as the directory asks.
-func (a *aside) Adopt(name, url string) bool {
+func (a *hdfsOutput) Adopt(name, url string) bool {
 	s, at, err := reach(url)
 	from, isHDFS := s.(*cluster)
 	if err != nil || !isHDFS || !a.directory || !slices.Equal(from.options.Addresses, a.cluster.options.Addresses) {

@@ -116,7 +116,7 @@ func TestNoErrorQuotesAToken(t *testing.T) {
 	_, refused := client.send(request) //nolint:bodyclose // there is none
 	server.Close()
 	_, unanswered := client.send(request) //nolint:bodyclose // there is none
-	if said := fmt.Sprint(refused, unanswered); strings.Contains(said, "SECRET") || !strings.Contains(said, "cannot serve") || !isPassing(unanswered) {
+	if said := fmt.Sprint(refused, unanswered); strings.Contains(said, "SECRET") || !strings.Contains(said, "cannot serve") || !isTransient(unanswered) {
 		t.Errorf("got %s", said)
 	}
 }

@@ -23,8 +23,8 @@ import (
 const (
 	// webStallLimit is long, since that client waits a minute for each DataNode that has vanished.
 	webStallLimit = 5 * time.Minute
-	// shunTime is how long a DataNode that did not answer is avoided.
-	shunTime = 10 * time.Minute
+	// avoidTime is how long a DataNode that did not answer is avoided.
+	avoidTime = 10 * time.Minute
 )
 
 // isErasureCoded is true of a directory whose new files will be.
@@ -42,7 +42,7 @@ type web struct {
 	scheme  string
 
 	mu      sync.Mutex
-	shunned map[string]time.Time // DataNodes by host name, and when they failed
+	avoided map[string]time.Time // DataNodes by host name, and when they failed
 }
 
 func (h Hadoop) servesHTTPS() bool {
@@ -50,7 +50,7 @@ func (h Hadoop) servesHTTPS() bool {
 }
 
 func (c *cluster) newWeb() (*web, error) {
-	w := &web{httpClient: c.http(), cluster: c, scheme: "http", shunned: map[string]time.Time{}}
+	w := &web{httpClient: c.http(), cluster: c, scheme: "http", avoided: map[string]time.Time{}}
 	if c.site.servesHTTPS() {
 		w.scheme = "https"
 		return w, nil
@@ -138,23 +138,23 @@ func (w *web) dataNodeFor(ctx context.Context, method, path string, query url.Va
 	return (&http.Request{Method: method, URL: to, Header: http.Header{}}).WithContext(ctx), nil
 }
 
-// sendToDataNode is send, and shuns a DataNode that is down. The NameNode takes ten minutes to notice.
+// sendToDataNode is send, and avoids a DataNode that is down. The NameNode takes ten minutes to notice.
 func (w *web) sendToDataNode(request *http.Request) (*http.Response, error) {
 	response, err := w.send(request)
 	if errors.As(err, new(unansweredError)) && request.Context().Err() == nil {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.shunned[request.URL.Hostname()] = time.Now()
+		w.avoided[request.URL.Hostname()] = time.Now()
 	}
 	return response, err
 }
 
-// shunnedHosts has first the one that failed longest ago.
-func (w *web) shunnedHosts() []string {
+// avoidedHosts has first the one that failed longest ago.
+func (w *web) avoidedHosts() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	maps.DeleteFunc(w.shunned, func(_ string, since time.Time) bool { return time.Since(since) > shunTime })
-	return slices.SortedFunc(maps.Keys(w.shunned), func(a, b string) int { return w.shunned[a].Compare(w.shunned[b]) })
+	maps.DeleteFunc(w.avoided, func(_ string, since time.Time) bool { return time.Since(since) > avoidTime })
+	return slices.SortedFunc(maps.Keys(w.avoided), func(a, b string) int { return w.avoided[a].Compare(w.avoided[b]) })
 }
 
 var errWebStalled = errors.New("the DataNode has stopped answering")

@@ -67,7 +67,7 @@ type webReader struct {
 }
 
 func (r *webReader) open(ctx context.Context, w *web, path string, offset int64) error {
-	excluded, err := w.shunnedAt(ctx, path, offset)
+	excluded, err := w.avoidedAt(ctx, path, offset)
 	if err != nil {
 		return err
 	}
@@ -91,14 +91,14 @@ func (r *webReader) open(ctx context.Context, w *web, path string, offset int64)
 	}, nil)
 	if err != nil {
 		// It gives no reason, once it has begun its answer.
-		return passingError{fmt.Errorf("%s cannot read byte %d; too many DataNodes may be down, which hdfs fsck tells", request.URL.Host, offset)}
+		return transientError{fmt.Errorf("%s cannot read byte %d; too many DataNodes may be down, which hdfs fsck tells", request.URL.Host, offset)}
 	}
 	return nil
 }
 
-// shunnedAt names, as the NameNode knows them, the DataNodes of a block that are better not asked.
-func (w *web) shunnedAt(ctx context.Context, path string, offset int64) (string, error) {
-	hosts := w.shunnedHosts()
+// avoidedAt names, as the NameNode knows them, the DataNodes of a block that are better not asked.
+func (w *web) avoidedAt(ctx context.Context, path string, offset int64) (string, error) {
+	hosts := w.avoidedHosts()
 	if hosts == nil {
 		return "", nil
 	}
@@ -107,18 +107,18 @@ func (w *web) shunnedAt(ctx context.Context, path string, offset int64) (string,
 		return "", err
 	}
 	nodes := found.LocatedBlocks.LocatedBlocks[0].Locations
-	var shunned []string
+	var avoided []string
 	for _, host := range hosts {
 		for _, node := range nodes {
 			if node.HostName == host {
-				shunned = append(shunned, net.JoinHostPort(node.IPAddr, strconv.Itoa(node.XferPort)))
+				avoided = append(avoided, net.JoinHostPort(node.IPAddr, strconv.Itoa(node.XferPort)))
 			}
 		}
 	}
-	if len(shunned) == len(nodes) && shunned != nil {
-		shunned = shunned[1:] // the likeliest to be back
+	if len(avoided) == len(nodes) && avoided != nil {
+		avoided = avoided[1:] // the likeliest to be back
 	}
-	return strings.Join(shunned, ","), nil
+	return strings.Join(avoided, ","), nil
 }
 
 // Read gives io.EOF with the last bytes, so that its caller goes on to the next block at once.

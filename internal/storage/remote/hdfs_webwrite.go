@@ -30,7 +30,7 @@ func (c *cluster) createOverWeb(ctx context.Context, path string) (_ *webWriter,
 		return nil, err
 	}
 	var excluded []string
-	for _, host := range w.shunnedHosts() {
+	for _, host := range w.avoidedHosts() {
 		numbers, _ := net.DefaultResolver.LookupHost(ctx, host) // at worst it is tried again
 		excluded = append(excluded, numbers...)
 	}

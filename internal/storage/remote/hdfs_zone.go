@@ -95,7 +95,7 @@ func (s *session) keyOf(ctx context.Context, info fs.FileInfo) (*fileKey, error)
 			block, err := aes.NewCipher(key)
 			return &fileKey{block, sealed.GetIv()}, err
 		}
-		if !isPassing(err) {
+		if !isTransient(err) {
 			break
 		}
 	}
@@ -153,7 +153,7 @@ func (c *cluster) signForKeyServer(request *http.Request, provider string) error
 		host := strings.ToLower(request.URL.Hostname())
 		_, token, err := c.login.user.Initiate("HTTP/" + host + "@" + c.site.serverRealm(c.login.user, host))
 		if errors.Is(err, kerberos.ErrUnreachable) {
-			return passingError{err}
+			return transientError{err}
 		} else if err != nil {
 			return err
 		}

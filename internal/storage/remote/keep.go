@@ -49,13 +49,13 @@ func DropKept(url, folder string, files []Kept) {
 		for _, kept := range files {
 			unwanted = append(unwanted, &upload{key: kept.Path, id: kept.Upload})
 		}
-		u := &uploads{bucket: s}
+		u := &s3Output{bucket: s}
 		u.sends.SetLimit(sendsAtOnce)
 		u.discardAll(unwanted)
 	}
 }
 
-func (a *aside) Keep(name, folder string) (Kept, error) {
+func (a *hdfsOutput) Keep(name, folder string) (Kept, error) {
 	to := path.Join(path.Dir(a.target), folder, name)
 	err := a.move(path.Join(a.dir, name), to, func(client *hdfs.Client) error { return client.MkdirAll(path.Dir(to), 0o700) })
 	if err != nil {
@@ -65,7 +65,7 @@ func (a *aside) Keep(name, folder string) (Kept, error) {
 }
 
 // move renames a file or directory once prepare has passed. It may be tried again after its answer was lost.
-func (a *aside) move(from, to string, prepare func(*hdfs.Client) error) error {
+func (a *hdfsOutput) move(from, to string, prepare func(*hdfs.Client) error) error {
 	moving, err := a.describe(from)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (a *aside) move(from, to string, prepare func(*hdfs.Client) error) error {
 	})
 }
 
-func (a *aside) describe(name string) (Kept, error) {
+func (a *hdfsOutput) describe(name string) (Kept, error) {
 	info, err := a.cluster.info(a.ctx, name)
 	if err != nil {
 		return Kept{}, err
@@ -89,17 +89,17 @@ func (a *aside) describe(name string) (Kept, error) {
 	return Kept{Slot: Slot{Path: name}, ID: statusOf(info).GetFileId(), Size: info.Size(), Modified: info.ModTime().UnixNano()}, nil
 }
 
-func (a *aside) Holds(kept Kept) bool {
+func (a *hdfsOutput) Holds(kept Kept) bool {
 	now, err := a.describe(kept.Path)
 	return err == nil && now.ID == kept.ID && now.Size == kept.Size && now.Modified == kept.Modified
 }
 
-func (a *aside) Reclaim(name string, kept Kept) error {
+func (a *hdfsOutput) Reclaim(name string, kept Kept) error {
 	return a.move(kept.Path, path.Join(a.dir, name), func(*hdfs.Client) error { return nil })
 }
 
 // Keep leaves the upload as it is: unfinished, and so unseen.
-func (u *uploads) Keep(name, _ string) (Kept, error) {
+func (u *s3Output) Keep(name, _ string) (Kept, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if err := context.Cause(u.ctx); err != nil {
@@ -111,7 +111,7 @@ func (u *uploads) Keep(name, _ string) (Kept, error) {
 	return Kept{Slot: Slot{Path: file.key, Upload: file.id}, Mark: file.mark, Pieces: file.pieces()}, nil
 }
 
-func (u *uploads) Holds(kept Kept) bool {
+func (u *s3Output) Holds(kept Kept) bool {
 	var pieces []string
 	for page := (minio.ListObjectPartsResult{IsTruncated: true}); page.IsTruncated; {
 		after := page.NextPartNumberMarker
@@ -131,7 +131,7 @@ func (u *uploads) Holds(kept Kept) bool {
 
 func unquoted(etag string) string { return strings.Trim(etag, `"`) }
 
-func (u *uploads) Reclaim(_ string, kept Kept) error {
+func (u *s3Output) Reclaim(_ string, kept Kept) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	file := &upload{key: kept.Path, id: kept.Upload, mark: kept.Mark}

@@ -11,7 +11,7 @@ var errChanged = errors.New("it was changed or removed while the job ran")
 
 // Open returns a file's bytes from offset up to its listed size. The reader
 // connects at its first Read, fills the caller's buffer directly, resumes after
-// passing errors, and fails if the file is no longer as listed.
+// transient errors, and fails if the file is no longer as listed.
 func Open(ctx context.Context, file Entry, offset int64) (io.ReadCloser, error) {
 	return OpenRange(ctx, file, offset, file.Size)
 }
@@ -63,7 +63,7 @@ func (r *reader) readOnce(p []byte) (n int, err error) {
 		return n, nil
 	}
 	// Not wrapped: a caller must not take a broken connection for the file's end.
-	return 0, passingError{fmt.Errorf("the transfer broke off at byte %d: %s", r.offset, err.Error())}
+	return 0, transientError{fmt.Errorf("the transfer broke off at byte %d: %s", r.offset, err.Error())}
 }
 
 func (r *reader) Close() error {

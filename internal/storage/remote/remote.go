@@ -1,7 +1,7 @@
 // Package remote lists, reads and writes files in HDFS and S3, named by URL.
 //
 // A store is found from the environment on first use, and its connections are
-// shared. Passing errors are retried, every wait has a deadline, and no error
+// shared. Transient errors are retried, every wait has a deadline, and no error
 // holds a credential.
 package remote
 

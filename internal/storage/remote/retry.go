@@ -17,17 +17,17 @@ const (
 	cleanupLimit = 5 * time.Second
 )
 
-// patience is how long passing errors are retried. A store that has never
+// retryTimeout is how long transient errors are retried. A store that has never
 // answered gets a tenth of it, since its address is probably wrong.
-var patience = 20 * time.Second
+var retryTimeout = 20 * time.Second
 
-// passingError is a failure that may not happen again.
-type passingError struct{ error }
+// transientError is a failure that may not happen again.
+type transientError struct{ error }
 
-func (e passingError) Unwrap() error { return e.error }
+func (e transientError) Unwrap() error { return e.error }
 
-func isPassing(err error) bool {
-	_, passing := errors.AsType[passingError](err)
+func isTransient(err error) bool {
+	_, passing := errors.AsType[transientError](err)
 	return passing
 }
 
@@ -39,26 +39,26 @@ type retrier struct {
 
 func (r *retrier) retries() *retrier { return r }
 
-// retry calls try until it succeeds, fails for good, or patience runs out.
+// retry calls try until it succeeds, fails for good, or its time runs out.
 func (r *retrier) retry(ctx context.Context, try func() error) error {
-	limit := patience
+	limit := retryTimeout
 	if r.failsOver {
-		limit *= failoverPatience
+		limit *= failoverFactor
 	}
 	var firstFailure time.Time
-	for pause := patience / 400; ; pause = min(2*pause, patience/10) {
+	for pause := retryTimeout / 400; ; pause = min(2*pause, retryTimeout/10) {
 		err := try()
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return context.Cause(ctx)
-		case !isPassing(err):
+		case !isTransient(err):
 			r.answered.Store(true)
 			return err
 		case firstFailure.IsZero():
 			firstFailure = time.Now()
 		}
 		waited := time.Since(firstFailure)
-		if waited > limit || waited > patience/10 && !r.answered.Load() {
+		if waited > limit || waited > retryTimeout/10 && !r.answered.Load() {
 			return fmt.Errorf("%w (tried for %s)", err, waited.Round(time.Second))
 		}
 		select {

@@ -52,7 +52,7 @@ type refusal struct {
 
 func (r refusal) Error() string { return r.text }
 
-// explain puts a client's error in words that are safe to show, and marks it if it may pass.
+// explain puts a client's error in words that are safe to show, and marks it if it is transient.
 func (b *bucket) explain(err error) error {
 	if err == nil {
 		return nil
@@ -62,7 +62,7 @@ func (b *bucket) explain(err error) error {
 		return err
 	}
 	if !answered {
-		return passingError{errors.New(b.censor(err.Error()))}
+		return transientError{errors.New(b.censor(err.Error()))}
 	}
 	r := refusal{answer.StatusCode, answer.Code, b.censor(fmt.Sprintf("%s (%s)", strings.TrimSuffix(answer.Error(), "."), answer.Code))}
 	switch {
@@ -70,11 +70,11 @@ func (b *bucket) explain(err error) error {
 		return errMissing
 	case r.status >= 500 && r.status != http.StatusNotImplemented, r.status == http.StatusTooManyRequests,
 		r.status == http.StatusRequestTimeout, r.code == "RequestTimeout", r.code == "InternalError", r.code == "SlowDown":
-		return passingError{r}
+		return transientError{r}
 	case r.status == http.StatusForbidden:
 		r.text += "; check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
 	case b.isElsewhere(answer):
-		return cmp.Or(b.moveTo(answer.Region), error(passingError{r}))
+		return cmp.Or(b.moveTo(answer.Region), error(transientError{r}))
 	}
 	return r
 }
@@ -118,7 +118,7 @@ func (b *bucket) stat(ctx context.Context, at location) (Entry, error) {
 		info, fileErr = b.head(ctx, at.path)
 		file = Entry{URL: at.url, Size: info.Size, Version: info.ETag}
 		// Some tools mark a directory with an empty object of its name.
-		if fileErr == nil && file.Size > 0 || isPassing(fileErr) {
+		if fileErr == nil && file.Size > 0 || isTransient(fileErr) {
 			return file, fileErr
 		}
 	}
@@ -126,7 +126,7 @@ func (b *bucket) stat(ctx context.Context, at location) (Entry, error) {
 	switch {
 	case err == nil && (len(keys) > 0 || dir.path == ""):
 		return Entry{URL: dir.url, Dir: true}, nil
-	case err == nil || !errors.Is(fileErr, errMissing) && !isPassing(err):
+	case err == nil || !errors.Is(fileErr, errMissing) && !isTransient(err):
 		return file, fileErr
 	}
 	return Entry{}, err

@@ -21,10 +21,10 @@ const (
 	markKey = "Mrx-Output"
 )
 
-// uploads is an Output in S3. Each file is a multipart upload, which is unseen
+// s3Output is an Output in S3. Each file is a multipart upload, which is unseen
 // until it is completed, and none is completed before Publish. A piece waits in
 // a scratch file, so that memory does not grow with the object.
-type uploads struct {
+type s3Output struct {
 	bucket    *bucket
 	at        location
 	directory bool
@@ -58,7 +58,7 @@ func (f *upload) pieces() (etags []string) {
 }
 
 func (b *bucket) create(at location, directory bool, space *scratch.Space) (Output, error) {
-	u := &uploads{bucket: b, at: at, directory: directory, space: space, mark: rand.Text(), slots: map[string]*upload{}}
+	u := &s3Output{bucket: b, at: at, directory: directory, space: space, mark: rand.Text(), slots: map[string]*upload{}}
 	u.ctx, u.cancel = context.WithCancelCause(context.Background())
 	u.sends.SetLimit(sendsAtOnce)
 	if err := u.checkTarget(); err != nil {
@@ -78,7 +78,7 @@ func (b *bucket) create(at location, directory bool, space *scratch.Space) (Outp
 	return u, nil
 }
 
-func (u *uploads) checkTarget() error {
+func (u *s3Output) checkTarget() error {
 	dir := u.at.asDirectory()
 	if !u.directory && u.at.path == dir.path {
 		return errIsDirectory
@@ -87,7 +87,7 @@ func (u *uploads) checkTarget() error {
 	switch {
 	case !u.directory && len(keys) > 0:
 		return errIsDirectory
-	case !u.directory && !isPassing(err):
+	case !u.directory && !isTransient(err):
 		return nil // writing a file needs no right to list
 	case err != nil:
 		return err
@@ -105,7 +105,7 @@ func (u *uploads) checkTarget() error {
 	return nil
 }
 
-func (u *uploads) start(key string) (*upload, error) {
+func (u *s3Output) start(key string) (*upload, error) {
 	file := &upload{key: key, mark: u.mark}
 	options := minio.PutObjectOptions{UserMetadata: map[string]string{markKey: u.mark}}
 	return file, u.bucket.do(u.ctx, func() (err error) {
@@ -114,7 +114,7 @@ func (u *uploads) start(key string) (*upload, error) {
 	})
 }
 
-func (u *uploads) Next(name string) (io.Writer, error) {
+func (u *s3Output) Next(name string) (io.Writer, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	file, err := u.start(u.at.path + name)
@@ -127,7 +127,7 @@ func (u *uploads) Next(name string) (io.Writer, error) {
 	return u, err
 }
 
-func (u *uploads) Publish() error {
+func (u *s3Output) Publish() error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.directory {
@@ -147,7 +147,7 @@ func (u *uploads) Publish() error {
 	return err
 }
 
-func (u *uploads) complete(file *upload) error {
+func (u *s3Output) complete(file *upload) error {
 	pieces := make([]minio.CompletePart, len(file.etags))
 	for i, etag := range file.etags {
 		pieces[i] = minio.CompletePart{PartNumber: i + 1, ETag: *etag}
@@ -157,19 +157,19 @@ func (u *uploads) complete(file *upload) error {
 		_, err := u.bucket.client().CompleteMultipartUpload(u.ctx, u.bucket.name, file.key, file.id, pieces, minio.PutObjectOptions{})
 		return err
 	})
-	if err != nil && !isPassing(err) && u.owns(u.ctx, file) {
+	if err != nil && !isTransient(err) && u.owns(u.ctx, file) {
 		return nil // an earlier try worked, and its answer was lost
 	}
 	return err
 }
 
 // owns reports whether this job wrote the object.
-func (u *uploads) owns(ctx context.Context, file *upload) bool {
+func (u *s3Output) owns(ctx context.Context, file *upload) bool {
 	info, err := u.bucket.head(ctx, file.key)
 	return err == nil && info.UserMetadata[markKey] == file.mark
 }
 
-func (u *uploads) Release() {
+func (u *s3Output) Release() {
 	u.cancel(fs.ErrClosed)
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -185,7 +185,7 @@ func (u *uploads) Release() {
 }
 
 // discardAll takes the last file first, since it may vouch for the others.
-func (u *uploads) discardAll(files []*upload) {
+func (u *s3Output) discardAll(files []*upload) {
 	ctx, giveUp := context.WithCancel(context.Background())
 	defer giveUp()
 	for i := len(files) - 1; i >= 0; i-- {
@@ -200,7 +200,7 @@ func (u *uploads) discardAll(files []*upload) {
 }
 
 // discard aborts an upload or removes its object, and reports whether the store answered.
-func (u *uploads) discard(ctx context.Context, file *upload) bool {
+func (u *s3Output) discard(ctx context.Context, file *upload) bool {
 	ctx, cancel := context.WithTimeout(ctx, cleanupLimit)
 	defer cancel()
 	b := u.bucket
@@ -209,7 +209,7 @@ func (u *uploads) discard(ctx context.Context, file *upload) bool {
 	if u.directory && file.completing && u.owns(ctx, file) {
 		err = b.do(ctx, func() error { return b.client().RemoveObject(ctx, b.name, file.key, minio.RemoveObjectOptions{}) })
 	}
-	return ctx.Err() == nil && !isPassing(err)
+	return ctx.Err() == nil && !isTransient(err)
 }
 
-func (*uploads) Adopt(string, string) bool { return false }
+func (*s3Output) Adopt(string, string) bool { return false }

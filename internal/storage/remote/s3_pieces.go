@@ -21,7 +21,7 @@ const (
 	piecesOfASize = 1000
 )
 
-func (u *uploads) Write(p []byte) (written int, err error) {
+func (u *s3Output) Write(p []byte) (written int, err error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	file := u.files[len(u.files)-1]
@@ -47,7 +47,7 @@ func (u *uploads) Write(p []byte) (written int, err error) {
 }
 
 // sendPiece starts to send the current piece, as soon as few enough are under way.
-func (u *uploads) sendPiece() {
+func (u *s3Output) sendPiece() {
 	file, piece, size, etag := u.files[len(u.files)-1], u.piece, u.filled, new(string)
 	u.piece, u.filled = nil, 0
 	file.etags = append(file.etags, etag)
@@ -61,7 +61,7 @@ func (u *uploads) sendPiece() {
 	})
 }
 
-func (u *uploads) send(file *upload, number int, piece *scratch.File, size int64) (etag string, err error) {
+func (u *s3Output) send(file *upload, number int, piece *scratch.File, size int64) (etag string, err error) {
 	sum := md5.New()
 	if _, err := io.Copy(sum, io.NewSectionReader(piece, 0, size)); err != nil {
 		return "", err
@@ -77,7 +77,7 @@ func (u *uploads) send(file *upload, number int, piece *scratch.File, size int64
 	return etag, err
 }
 
-func (u *uploads) Flush() error {
+func (u *s3Output) Flush() error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.piece != nil {

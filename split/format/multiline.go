@@ -10,29 +10,29 @@ import (
 	"mrx/internal/value/column"
 )
 
-// joiner cuts records of several lines: each runs up to the next line that
+// multiline cuts records of several lines: each runs up to the next line that
 // --record-start matches.
-type joiner struct {
+type multiline struct {
 	end     lineEnd
 	comment commentPrefix
 	start   *pattern.Matcher
 }
 
-func newJoiner(layout job.Layout, reading job.Reading) (*joiner, error) {
+func newMultiline(layout job.Layout, reading job.Reading) (*multiline, error) {
 	start, err := pattern.Compile(reading.RecordStart, pattern.TestOnly)
 	if err != nil {
 		return nil, fmt.Errorf("--record-start: %w", err)
 	}
-	return &joiner{end: lineEndOf(layout), comment: commentPrefix(reading.Comment), start: start.Matcher()}, nil
+	return &multiline{end: lineEndOf(layout), comment: commentPrefix(reading.Comment), start: start.Matcher()}, nil
 }
 
-func (j *joiner) startsRecord(line string) bool {
+func (j *multiline) startsRecord(line string) bool {
 	return !j.comment.starts(line) && j.start.Match(j.end.trim(line))
 }
 
 // nextStart returns the bounds of the first line from at on that starts a
 // record. If there is none, both are len(text), or -1 when more may follow.
-func (j *joiner) nextStart(text string, at int, edge Edge) (start, end int) {
+func (j *multiline) nextStart(text string, at int, edge Edge) (start, end int) {
 	for {
 		if end = j.end.next(text, at, edge); end < 0 {
 			return -1, -1
@@ -44,7 +44,7 @@ func (j *joiner) nextStart(text string, at int, edge Edge) (start, end int) {
 	}
 }
 
-func (j *joiner) Guess(data []byte, _ int64) int {
+func (j *multiline) Guess(data []byte, _ int64) int {
 	text := word.String(data)
 	at := j.end.next(text, 0, More)
 	if at >= 0 {
@@ -53,7 +53,7 @@ func (j *joiner) Guess(data []byte, _ int64) int {
 	return at
 }
 
-func (j *joiner) Whole(data []byte) int {
+func (j *multiline) Whole(data []byte) int {
 	text := word.String(data)
 	for end := j.end.whole(text); end > 0; {
 		start := strings.LastIndexByte(text[:end-1], j.end.newline) + 1
@@ -67,7 +67,7 @@ func (j *joiner) Whole(data []byte) int {
 
 // cut sets the bounds of the records that start before stop, and returns the
 // end of the last. A comment that no record precedes stands alone.
-func (j *joiner) cut(text string, stop, rows int, edge Edge, batch *column.Batch) (used int) {
+func (j *multiline) cut(text string, stop, rows int, edge Edge, batch *column.Batch) (used int) {
 	batch.Starts, batch.Ends = batch.Starts[:0], batch.Ends[:0]
 	lineEnd := j.end.next(text, 0, edge)
 	for used < stop && lineEnd >= 0 && len(batch.Starts) < rows {

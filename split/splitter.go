@@ -7,8 +7,8 @@ import (
 	"mrx/internal/job"
 )
 
-// cutting is one pass over a side of a Source.
-type cutting struct {
+// splitter is one pass over a side of a Source.
+type splitter struct {
 	*Source
 	side    *Side
 	sizeAt  func(left int64) int64
@@ -19,9 +19,9 @@ type cutting struct {
 	weight  int64 // of next
 }
 
-func (c *cutting) size() int64 { return c.sizeAt(c.side.weight - c.done) }
+func (c *splitter) size() int64 { return c.sizeAt(c.side.weight - c.done) }
 
-func (c *cutting) flush() {
+func (c *splitter) flush() {
 	if len(c.next.Pieces) > 0 && !c.stopped {
 		c.next.Progress = float64(c.done) / float64(c.side.weight)
 		c.stopped = !c.yield(c.next, nil)
@@ -30,7 +30,7 @@ func (c *cutting) flush() {
 }
 
 // alone yields a piece as a split of its own.
-func (c *cutting) alone(piece Piece, weight int64) bool {
+func (c *splitter) alone(piece Piece, weight int64) bool {
 	c.flush()
 	c.next.Pieces, c.weight = []Piece{piece}, weight
 	c.flush()
@@ -38,13 +38,13 @@ func (c *cutting) alone(piece Piece, weight int64) bool {
 }
 
 // addRange yields some bytes of a plain file as a split of their own.
-func (c *cutting) addRange(file File, start, end int64) {
+func (c *splitter) addRange(file File, start, end int64) {
 	inside := start > file.Skip
 	c.alone(Piece{File: file, Start: start, End: end, Continues: inside, Guessed: inside}, end-start)
 }
 
 // add cuts a file. begun is its stream, if Firsts has opened one.
-func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
+func (c *splitter) add(ctx context.Context, file File, begun *stream) error {
 	rules := c.side.Rules
 	if n := len(c.next.Pieces); n > 0 && (c.OneFilePerSplit || c.next.Pieces[n-1].File.Peer != file.Peer) {
 		c.flush()
@@ -83,7 +83,7 @@ func (c *cutting) add(ctx context.Context, file File, begun *stream) error {
 	return nil
 }
 
-func (c *cutting) addStream(ctx context.Context, file File, rules Rules, s *stream) (err error) {
+func (c *splitter) addStream(ctx context.Context, file File, rules Rules, s *stream) (err error) {
 	c.flush()
 	if s == nil {
 		if !file.Stream {
