@@ -22,8 +22,9 @@ func startWriteBack(file *os.File, from, to int64) {
 	control(file, func(fd int) { _ = unix.SyncFileRange(fd, from, to-from, unix.SYNC_FILE_RANGE_WRITE) })
 }
 
-// preallocate spares ext4 its bookkeeping for each block that is written, which is
-// over a third of a write's time. Elsewhere it can do harm: btrfs would stop compressing.
+// preallocate spares ext4 its bookkeeping for each block that is written, which is over a third
+// of a write's time, and lets it and XFS be written through a mapping. Elsewhere it can do harm:
+// btrfs would stop compressing.
 // With grow, the file's size takes in the new space.
 func preallocate(file *os.File, offset, size int64, grow bool) (done bool) {
 	if size < leastPreallocated {
@@ -35,7 +36,7 @@ func preallocate(file *os.File, offset, size int64, grow bool) (done bool) {
 	}
 	control(file, func(fd int) {
 		var system unix.Statfs_t
-		done = unix.Fstatfs(fd, &system) == nil && system.Type == unix.EXT4_SUPER_MAGIC && unix.Fallocate(fd, mode, offset, size) == nil
+		done = unix.Fstatfs(fd, &system) == nil && (system.Type == unix.EXT4_SUPER_MAGIC || system.Type == unix.XFS_SUPER_MAGIC) && unix.Fallocate(fd, mode, offset, size) == nil
 	})
 	return done
 }

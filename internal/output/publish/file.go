@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 	"runtime/trace"
 	"slices"
 	"sync"
@@ -17,12 +18,15 @@ import (
 const (
 	// writeBackStep is how much is written between requests to start write-back.
 	writeBackStep = 4 << 20
-	// Writes to one file take turns in the kernel. An extent that finds longestQueue others
-	// unfinished goes through a mapping instead, which takes no turn but over twice the CPU.
-	longestQueue = 4
+	// mostCoresToWrite is the most that one file's lock keeps up with: see mapsWrites.
+	mostCoresToWrite = 8
 	// leastPreallocated is the size from which preallocating saves more than it costs.
 	leastPreallocated = 256 << 10
 )
+
+// mapsWrites reports whether extents are written through mappings. Writes to one file take
+// turns in the kernel. A mapping takes no turn but twice the CPU time, which pays on many cores.
+func mapsWrites() bool { return runtime.GOMAXPROCS(0) > mostCoresToWrite }
 
 // diskFile is a new file that is written as extents, side by side. It goes to the
 // disk meanwhile, so that its final sync is short.
@@ -51,19 +55,19 @@ type extent struct {
 	start, at, end int64
 	sum            uint32
 	open           sync.WaitGroup
-	queued         bool      // it found longestQueue others unfinished
-	pages          mmap.MMap // if it is written through a mapping, which ends with it
+	mapped         bool      // it is written through a mapping, if the file system allows
+	pages          mmap.MMap // that mapping, which ends with it
 }
 
 var errWrongSize = errors.New("a task's output is not of the size that was reserved for it")
 
-// reserve sets the next size bytes aside. Only one goroutine may do so.
-func (f *diskFile) reserve(size int64) *extent { return f.reserveAt(f.size, size) }
+// reserve sets the next size bytes aside, to be written beside others. Only one goroutine may do so.
+func (f *diskFile) reserve(size int64) *extent { return f.reserveAt(f.size, size, mapsWrites()) }
 
-func (f *diskFile) reserveAt(start, size int64) *extent {
+func (f *diskFile) reserveAt(start, size int64, mapped bool) *extent {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	e := &extent{f: f, start: start, at: start, end: start + size, queued: len(f.extents) >= longestQueue}
+	e := &extent{f: f, start: start, at: start, end: start + size, mapped: mapped}
 	f.size, f.extents = e.end, append(f.extents, e)
 	f.unfinished.Add(1)
 	e.open.Add(1)
@@ -72,7 +76,7 @@ func (f *diskFile) reserveAt(start, size int64) *extent {
 
 // Write appends to the file.
 func (f *diskFile) Write(p []byte) (int, error) {
-	e := f.reserve(int64(len(p)))
+	e := f.reserveAt(f.size, int64(len(p)), false)
 	defer e.Close()
 	return e.Write(p)
 }
@@ -89,7 +93,7 @@ func (e *extent) Write(p []byte) (int, error) {
 	}
 	if e.at == e.start {
 		allocated := preallocate(e.f.file, e.start, e.end-e.start, true)
-		if e.queued && allocated {
+		if allocated && e.mapped {
 			e.pages = mapForWriting(e.f.file, e.start, e.end)
 		}
 	}

@@ -46,7 +46,7 @@ func TestAPlaceTakesJustItsSize(t *testing.T) {
 }
 
 func TestRedirectedOutputKeepsItsPosition(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2 * longestQueue))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2 * mostCoresToWrite))
 	t.Chdir(t.TempDir())
 	for _, flag := range []int{os.O_TRUNC, os.O_APPEND} {
 		must(t, os.WriteFile("out", nil, 0o600))

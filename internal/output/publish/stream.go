@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 
 	"golang.org/x/sys/unix"
 )
@@ -35,7 +34,7 @@ func (s *stream) reserve(size int64) *extent {
 	}
 	fd := s.file.Fd()
 	flags, err := unix.FcntlInt(fd, unix.F_GETFL, 0)
-	inOrder := err != nil || flags&unix.O_APPEND != 0 || flags&unix.O_ACCMODE == unix.O_RDONLY || runtime.GOMAXPROCS(0) <= longestQueue
+	inOrder := err != nil || flags&unix.O_APPEND != 0 || flags&unix.O_ACCMODE == unix.O_RDONLY || !mapsWrites()
 	if !inOrder && s.reopened == nil {
 		// The shell's descriptor is only for writing, which a mapping does not take.
 		if file, err := os.OpenFile(fmt.Sprint("/proc/self/fd/", fd), os.O_RDWR, 0); err == nil {
@@ -50,7 +49,7 @@ func (s *stream) reserve(size int64) *extent {
 	if err != nil {
 		return nil
 	}
-	return s.reopened.reserveAt(end-size, size)
+	return s.reopened.reserveAt(end-size, size, true)
 }
 
 func (s *stream) publish() (err error) {
