@@ -185,7 +185,7 @@ func (p *simPeer) fetch(ctx context.Context, inputs []worker.Input, keep memory.
 
 func transfer(from, to *spill.Store, in worker.Input, options spill.Options) (spill.Run, error) {
 	var wire bytes.Buffer
-	if err := from.Export(&wire, in.Run.ID, in.Range, make([]byte, spill.RecordBlock)); err != nil {
+	if err := from.Export(&wire, in.Run.ID, in.Range, make([]byte, spill.RecordBlock), spill.Receiver{TakesPacked: true}); err != nil {
 		return spill.Run{}, err
 	}
 	w := to.NewWriter(options)

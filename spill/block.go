@@ -139,7 +139,7 @@ func (p *packer) pack(codec job.SpillCodec, raw []byte) (stored []byte, tag byte
 
 // packQuickly is pack with the delta codec, if raw is sorted records and that codec is quick here.
 func (p *packer) packQuickly(raw []byte, sorted bool) (stored []byte, tag byte) {
-	if sorted && len(raw) <= largestPacked && packsQuickly() {
+	if sorted && len(raw) <= largestPacked && PacksQuickly() {
 		most := len(raw) - len(raw)/8
 		if stored, fits := packDelta(p.room(most)[:0:most], raw); fits {
 			return stored, storedDelta

@@ -75,7 +75,7 @@ func TestDamageInATransferIsFound(t *testing.T) {
 		s, _, _, pairs := smallRun(t, job.SpillS2)
 		run := writeRun(t, s, Options{BlockSize: 300, Keep: keep}, pairs[:8])
 		var wire bytes.Buffer
-		if err := s.Export(&wire, run.ID, Range{}, make([]byte, 100)); err != nil {
+		if err := s.Export(&wire, run.ID, Range{}, make([]byte, 100), Receiver{}); err != nil {
 			t.Fatal(err)
 		}
 		eachDamage(wire.Bytes(), func(damaged []byte) {

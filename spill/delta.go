@@ -26,8 +26,8 @@ const (
 // delta is the latest byte at each place of a record. It is zero at the start of a block.
 type delta [longestDelta + 1]byte
 
-// packsQuickly reports whether the codec is worth its time. Without AVX-512 it is only read.
-func packsQuickly() bool { return processor.HasCompress }
+// PacksQuickly reports whether the codec is worth its time. Without AVX-512 it is only read.
+func PacksQuickly() bool { return processor.HasCompress }
 
 // pack appends as many of the records as dst has the capacity for, and returns their number and size.
 func (d *delta) pack(dst []byte, records []string) (_ []byte, n, size int) {

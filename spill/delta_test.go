@@ -66,24 +66,28 @@ func TestPackedRunsReadBackAndTravel(t *testing.T) {
 		for _, keep := range []memory.Size{64 * memory.KiB, 64 * memory.MiB} {
 			s, _ := newStore(t, job.SpillAuto, memory.MiB)
 			run := writeRun(t, s, Options{BlockSize: RecordBlock, Sorted: true, Keep: keep}, pairs)
-			if run.Packed != packsQuickly() || run.LongestBlock > RecordBlock {
+			if run.Packed != PacksQuickly() || run.LongestBlock > RecordBlock {
 				t.Errorf("packed: %v, with blocks of up to %d bytes", run.Packed, run.LongestBlock)
 			}
 			for _, keys := range []Range{{}, {From: "00000100", To: "00000101"}, {From: "00001000", To: "00005000"}} {
-				var sent bytes.Buffer
-				to, _ := newStore(t, job.SpillAuto, memory.MiB)
-				w := to.NewWriter(Options{BlockSize: RecordBlock, Keep: 64 * memory.MiB})
-				if err := s.Export(&sent, run.ID, keys, make([]byte, RecordBlock)); err != nil {
-					t.Fatal(err)
+				got, err := readRun(s, run, keys)
+				if err != nil || !slices.Equal(within(got, keys), within(pairs, keys)) {
+					t.Errorf("values of %d bytes in %s: %d records of %q: %v", valueLen, keep, len(got), keys, err)
 				}
-				if err := w.Import(&sent, run); err != nil {
-					t.Fatal(err)
-				}
-				copied, _ := w.Close()
-				for store, run := range map[*Store]Run{s: run, to: copied} {
-					got, err := readRun(store, run, keys)
-					if err != nil || !slices.Equal(within(got, keys), within(pairs, keys)) {
-						t.Errorf("values of %d bytes in %s: %d records of %q: %v", valueLen, keep, len(got), keys, err)
+				for _, to := range []Receiver{{}, {Far: true}, {TakesPacked: true}, {Far: true, TakesPacked: true}} {
+					var sent bytes.Buffer
+					if err := s.Export(&sent, run.ID, keys, make([]byte, RecordBlock), to); err != nil {
+						t.Fatal(err)
+					}
+					if shrinks := to.Far || to.TakesPacked && run.Packed; shrinks && keys == (Range{}) && int64(sent.Len()) > run.Bytes*7/8 {
+						t.Errorf("%d bytes went to %+v as %d", run.Bytes, to, sent.Len())
+					}
+					for _, room := range []memory.Size{0, 64 * memory.KiB, 64 * memory.MiB} {
+						into, _ := newStore(t, job.SpillAuto, memory.MiB)
+						got, err := importAll(into, sent.Bytes(), run, room)
+						if err != nil || !slices.Equal(within(got, keys), within(pairs, keys)) {
+							t.Errorf("values of %d bytes in %s, sent to %+v with %s: %d records of %q: %v", valueLen, keep, to, room, len(got), keys, err)
+						}
 					}
 				}
 			}
@@ -123,4 +127,17 @@ func FuzzUnpackDelta(f *testing.F) {
 			t.Error("the twins differ")
 		}
 	})
+}
+
+func TestAPageThatHasGrownTravels(t *testing.T) {
+	s, _ := newStore(t, job.SpillAuto, memory.MiB)
+	pairs := []pair{{"one key", strings.Repeat("and nothing before it", 4)}}
+	run := writeRun(t, s, Options{BlockSize: RecordBlock, Sorted: true, Keep: 64 * memory.MiB}, pairs)
+	var sent bytes.Buffer
+	if err := s.Export(&sent, run.ID, Range{}, make([]byte, RecordBlock), Receiver{TakesPacked: true}); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := importAll(s, sent.Bytes(), run, 64*memory.MiB); err != nil || !slices.Equal(got, pairs) {
+		t.Errorf("got %q and %v", got, err)
+	}
 }

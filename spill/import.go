@@ -49,6 +49,9 @@ func (w *Writer) importBlock(r io.Reader, run Run, offset int64) (int, error) {
 	if err := h.possible(run); err != nil {
 		return 0, err
 	}
+	if page := w.pageFor(h); page != nil {
+		return h.stored, w.importPage(r, h, run.ID, offset, page)
+	}
 	var raw []byte
 	alone := h.raw > cap(w.block)-len(w.block) && !w.nextBlock(h.raw)
 	if w.own != nil && h.codec != storedRaw && !w.Sorted {
@@ -99,15 +102,39 @@ func lastRecord(block []byte) (start int) {
 
 // importPacked puts a compressed block in the run's file without expanding it.
 func (w *Writer) importPacked(r io.Reader, h header, from RunID, offset int64, stored []byte) error {
-	if _, err := io.ReadFull(r, stored); err != nil {
-		return err
-	}
-	if err := h.check(from, offset, stored); err != nil {
+	if err := h.read(r, from, offset, stored); err != nil {
 		return err
 	}
 	w.endBlock()
 	w.addStored(h, stored)
 	return nil
+}
+
+// pageFor returns room in which a block can stay packed, or nil.
+func (w *Writer) pageFor(h header) []byte {
+	if h.codec != storedDelta || w.Sorted || w.own != nil || !PacksQuickly() {
+		return nil
+	}
+	return w.store.pool.get(max(h.stored, packedPage), w.Keep)
+}
+
+// importPage is importPacked for a run that is still in memory.
+func (w *Writer) importPage(r io.Reader, h header, from RunID, offset int64, page []byte) error {
+	if err := h.read(r, from, offset, page[:h.stored]); err != nil {
+		w.store.pool.put(page)
+		return err
+	}
+	w.endBlock()
+	w.addPage(page[:h.stored], h.raw)
+	return nil
+}
+
+// read fills stored with the block that follows h, and checks it.
+func (h header) read(r io.Reader, from RunID, offset int64, stored []byte) error {
+	if _, err := io.ReadFull(r, stored); err != nil {
+		return err
+	}
+	return h.check(from, offset, stored)
 }
 
 func (w *Writer) addStored(h header, stored []byte) {

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"math"
 	"sort"
 	"strings"
 
@@ -78,16 +79,33 @@ func (x *index) every(step int) *index {
 
 // span returns the marks between which the keys of r lie. end stands for the run's.
 func (x *index) span(r Range, end mark) (from, to mark) {
-	firstAtLeast := func(key string) int {
-		return sort.Search(len(x.marks), func(i int) bool { return x.key(i) >= key })
-	}
-	if i := firstAtLeast(r.From); i > 0 {
+	if i := x.firstAtLeast(r.From); i > 0 {
 		from = x.marks[i-1]
 	}
-	if i := firstAtLeast(r.To); r.To != "" && i < len(x.marks) {
+	if i := x.firstAtLeast(r.To); r.To != "" && i < len(x.marks) {
 		return from, x.marks[i]
 	}
 	return from, end
+}
+
+// inside returns the blocks in memory, from first up to end, that hold no keys but those of r.
+func (x *index) inside(r Range) (first, end int) {
+	i, j := x.firstAtLeast(r.From), x.firstAtLeast(r.To)
+	if r.From != "" && i == len(x.marks) || r.To != "" && j == 0 {
+		return 0, 0
+	}
+	end = math.MaxInt
+	if r.To != "" {
+		end = x.marks[j-1].block
+	}
+	if r.From != "" {
+		first = x.marks[i].block
+	}
+	return first, end
+}
+
+func (x *index) firstAtLeast(key string) int {
+	return sort.Search(len(x.marks), func(i int) bool { return x.key(i) >= key })
 }
 
 // Sample is a key of a sorted run, and the raw bytes that lie between it and

@@ -40,7 +40,7 @@ func (w *Writer) appendPacked(records []string) []string {
 }
 
 func (w *Writer) startPage(first string) bool {
-	if len(first) > packedPage/4 || int64(w.run.packed*packedPage) > w.run.Bytes-w.run.Bytes/8 {
+	if len(first) > packedPage/4 || int64(len(w.run.expanded)*packedPage) > w.run.Bytes-w.run.Bytes/8 {
 		return false
 	}
 	*w.pages = pageWriter{page: w.store.pool.get(packedPage, w.Keep)}
@@ -53,9 +53,23 @@ func (w *Writer) startPage(first string) bool {
 
 func (w *Writer) endPage() {
 	if p := w.pages; p.page != nil {
-		w.count(p.raw)
-		w.run.blocks, p.page = append(w.run.blocks, p.page), nil
-		w.run.packed++
-		w.run.Packed = true
+		w.addPage(p.page, p.raw)
+		p.page = nil
 	}
+}
+
+// addPage makes a packed page of the pool's the run's next block.
+func (w *Writer) addPage(page []byte, raw int) {
+	run := &w.run
+	w.count(raw)
+	run.expanded = append(run.expanded, make([]int32, len(run.blocks)-len(run.expanded))...)
+	run.blocks, run.expanded, run.Packed = append(run.blocks, page), append(run.expanded, int32(raw)), true
+}
+
+// expandedSize is 0 unless block i is a packed page.
+func (run *storedRun) expandedSize(i int) int {
+	if i < len(run.expanded) {
+		return int(run.expanded[i])
+	}
+	return 0
 }

@@ -58,7 +58,7 @@ func (s *Store) open(id RunID, r Range) (*storedReader, error) {
 	if run.coder != nil {
 		to.block = min(to.block+1, len(run.blocks)) // its marks lie within pages
 	}
-	return &storedReader{run: run, keys: r, at: from.atLeast(run.forgotten), end: to.position, size: to.before - from.before}, nil
+	return &storedReader{run: run, index: run.index, keys: r, at: from.atLeast(run.forgotten), end: to.position, size: to.before - from.before}, nil
 }
 
 func (run *storedRun) span(r Range) (from, to mark) {
@@ -67,6 +67,7 @@ func (run *storedRun) span(r Range) (from, to mark) {
 
 type storedReader struct {
 	run     *storedRun
+	index   *index // the run's, which the store may replace with a thinner one
 	keys    Range
 	at, end position
 	began   bool
@@ -87,7 +88,7 @@ func (r *storedReader) Next(buffer []byte) ([]byte, error) {
 		switch {
 		case r.run.ByReference:
 			return r.run.mappedInput.gather(buffer, block, r.edge())
-		case r.at.block <= r.run.packed:
+		case r.run.expandedSize(r.at.block-1) > 0:
 			return unpackDelta(buffer, block), nil
 		}
 		return block, nil

@@ -20,7 +20,7 @@ func TestSavedRunsAreReadInPlace(t *testing.T) {
 		var wire bytes.Buffer
 		file := new(memoryFile)
 		first, err := from.Save(file, 0, run, true)
-		err = errors.Join(err, from.ExportPacked(&wire, run.ID, Range{}, make([]byte, RecordBlock)))
+		err = errors.Join(err, from.Export(&wire, run.ID, Range{}, make([]byte, RecordBlock), Receiver{Far: true, TakesPacked: true}))
 		if !long && int64(wire.Len()) > run.Bytes*7/8 {
 			t.Errorf("%d bytes were packed into %d", run.Bytes, wire.Len())
 		}

@@ -176,7 +176,7 @@ func TestBytesReadBack(t *testing.T) {
 // transfer copies part of a run to another store, as between peers.
 func transfer(t *testing.T, from *Store, run Run, keys Range, keep memory.Size, buffer int) (*Store, Run) {
 	var wire bytes.Buffer
-	if err := from.Export(&wire, run.ID, keys, make([]byte, buffer)); err != nil {
+	if err := from.Export(&wire, run.ID, keys, make([]byte, buffer), Receiver{}); err != nil {
 		t.Fatal(err)
 	}
 	to, _ := newStore(t, job.SpillS2, memory.MiB)

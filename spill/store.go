@@ -59,7 +59,7 @@ type Store struct {
 type storedRun struct {
 	Run
 	blocks      [][]byte // its front, in memory
-	packed      int      // how many of those are packed pages
+	expanded    []int32  // the raw size of each of those that is a packed page; 0 or missing for the others
 	file        *sharedFile
 	start       int64 // of its rest, in file
 	index       *index

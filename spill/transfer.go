@@ -31,39 +31,43 @@ func headSum(run RunID, head []byte) uint32 {
 	return header{}.checksum(run, inHead, head[:transferFields])
 }
 
-// mostTrimmed is the size up to which a range's blocks are mostly other keys.
-const mostTrimmed = 2 * RecordBlock
+const (
+	// mostTrimmed is the size up to which a range's blocks are mostly other keys.
+	mostTrimmed = 2 * RecordBlock
+	// sentPerTry is how seldom s2 is tried after it has saved too little.
+	sentPerTry = 16
+)
 
-// Export writes the blocks that hold the keys of r, for a Writer to Import.
-// A run that borrows or is packed is put together in buffer, which must then hold a RecordBlock.
-func (s *Store) Export(w io.Writer, id RunID, r Range, buffer []byte) error {
-	return s.export(&exporter{w: w, buffer: buffer}, id, r)
+// Receiver says in what form blocks are best sent. The zero value takes those in memory raw.
+type Receiver struct {
+	// Far says that it is another machine. Blocks are then compressed, since cores outrun a link.
+	Far bool
+	// TakesPacked says that it PacksQuickly, so that packed pages may go as they are.
+	TakesPacked bool
 }
 
 // wirePackers are apart from the others, whose buffers are larger: any number may wait for a network.
 var wirePackers = sync.Pool{New: func() any { return new(packer) }}
 
-// ExportPacked is Export for another machine. It also compresses the records that were not
-// spilled, unless the job has no codec, since a machine's cores outrun its link.
-func (s *Store) ExportPacked(w io.Writer, id RunID, r Range, buffer []byte) error {
-	e := &exporter{w: w, buffer: buffer}
-	if s.codec != job.SpillNone {
-		e.packer = wirePackers.Get().(*packer)
-		defer wirePackers.Put(e.packer)
-	}
-	return s.export(e, id, r)
-}
-
 type exporter struct {
+	Receiver
 	w      io.Writer
+	id     RunID
 	buffer []byte
-	packer *packer // or nil
-	// incompressible counts down the blocks that are sent without a try.
-	incompressible int
-	head           [transferHeader + blockHeader]byte
+	packer *packer
+	// untried counts down the blocks for which s2 is not tried.
+	untried int
+	head    [transferHeader + blockHeader]byte
 }
 
-func (s *Store) export(e *exporter, id RunID, keys Range) error {
+// Export writes the blocks that hold the keys of a range, for a Writer to Import. A run that
+// borrows or is packed is put together in buffer, which must then hold a RecordBlock.
+func (s *Store) Export(w io.Writer, id RunID, keys Range, buffer []byte, to Receiver) error {
+	e := &exporter{Receiver: to, w: w, id: id, buffer: buffer, packer: wirePackers.Get().(*packer)}
+	defer wirePackers.Put(e.packer)
+	if s.codec == job.SpillNone {
+		e.Receiver = Receiver{}
+	}
 	letGo, err := s.Hold(id)
 	if err != nil {
 		return err
@@ -75,51 +79,82 @@ func (s *Store) export(e *exporter, id RunID, keys Range) error {
 	}
 	// Blocks in a file go as they lie, unless many small ranges would then each cost a block.
 	expands := keys != (Range{}) && r.size <= mostTrimmed && r.run.LongestBlock <= len(e.buffer)
+	first, end := r.index.inside(keys)
 	for r.at.block < r.end.block || expands && r.at.offset < r.end.offset {
-		block, err := r.Next(e.buffer)
-		if err == nil && keys != (Range{}) {
-			block = trim(block, keys)
-		}
-		if err == nil && len(block) > 0 {
-			err = e.writeBlock(id, block)
-		}
-		if err != nil {
+		inside := keys == (Range{}) || r.run.coder == nil && first <= r.at.block && r.at.block < min(end, r.end.block)
+		if err := e.writeNext(r, inside); err != nil {
 			return err
 		}
 	}
 	if err := e.writeStored(r); err != nil {
 		return err
 	}
-	_, err = e.w.Write(e.section(id, 0, 0, 0))
+	_, err = e.w.Write(e.section(0, 0, 0))
 	return err
 }
 
 // section returns the head of one.
-func (e *exporter) section(id RunID, blocks, offset, length int64) []byte {
+func (e *exporter) section(blocks, offset, length int64) []byte {
 	for i, n := range [...]int64{blocks, offset, length} {
 		binary.LittleEndian.PutUint64(e.head[8*i:], uint64(n))
 	}
-	binary.LittleEndian.PutUint32(e.head[transferFields:], headSum(id, e.head[:]))
+	binary.LittleEndian.PutUint32(e.head[transferFields:], headSum(e.id, e.head[:]))
 	return e.head[:transferHeader]
 }
 
-func (e *exporter) writeBlock(id RunID, block []byte) (err error) {
-	h := header{raw: len(block)}
-	if e.incompressible--; e.packer != nil && e.incompressible < 0 && len(block) <= RecordBlock {
-		if block, h.codec, err = e.packer.pack(job.SpillS2, block); err != nil {
+// writeNext writes a reader's next block. Unless that lies inside its range, other keys are left out.
+func (e *exporter) writeNext(r *storedReader, inside bool) error {
+	size := r.run.expandedSize(r.at.block)
+	packed := e.TakesPacked && size > 0 && len(r.run.blocks[r.at.block]) < size // a page of few records may have grown
+	triesS2 := e.Far && e.untried <= 0
+	e.untried--
+	if packed && inside && !triesS2 {
+		r.at.block++
+		return e.writeBlock(header{raw: size, codec: storedDelta}, r.run.blocks[r.at.block-1])
+	}
+	raw, err := r.Next(e.buffer)
+	if err == nil && !inside {
+		raw = trim(raw, r.keys)
+	}
+	if err != nil || len(raw) == 0 {
+		return err
+	}
+	h := header{raw: len(raw)}
+	if triesS2 && len(raw) <= RecordBlock {
+		stored, _, err := e.packer.pack(job.SpillS2, raw)
+		if err != nil {
 			return err
 		}
-		if h.codec == storedRaw {
-			e.incompressible = 7
+		if otherwise := sizeWithoutS2(r, raw, packed); len(stored) <= otherwise-otherwise/8 && len(stored) < len(raw) {
+			h.codec = storedS2
+			return e.writeBlock(h, stored)
 		}
+		e.untried = sentPerTry - 1
 	}
-	h.stored = len(block)
-	h.sum = h.checksum(id, inMemory, block)
-	h.put(e.head[len(e.section(id, 1, 0, 0)):])
+	stored := raw
+	if packed {
+		stored, h.codec = e.packer.packQuickly(raw, true)
+	}
+	return e.writeBlock(h, stored)
+}
+
+// sizeWithoutS2 estimates that of some records of the block which r has just read.
+func sizeWithoutS2(r *storedReader, raw []byte, packed bool) int {
+	if !packed {
+		return len(raw)
+	}
+	i := r.at.block - 1
+	return len(raw) * len(r.run.blocks[i]) / r.run.expandedSize(i)
+}
+
+func (e *exporter) writeBlock(h header, stored []byte) error {
+	h.stored = len(stored)
+	h.sum = h.checksum(e.id, inMemory, stored)
+	h.put(e.head[len(e.section(1, 0, 0)):])
 	if _, err := e.w.Write(e.head[:]); err != nil {
 		return err
 	}
-	_, err = e.w.Write(block)
+	_, err := e.w.Write(stored)
 	return err
 }
 
@@ -129,7 +164,7 @@ func (e *exporter) writeStored(r *storedReader) error {
 	if at >= end {
 		return nil
 	}
-	if _, err := e.w.Write(e.section(r.run.ID, 0, at, end-at)); err != nil {
+	if _, err := e.w.Write(e.section(0, at, end-at)); err != nil {
 		return err
 	}
 	for at < end {

@@ -62,7 +62,7 @@ type Writer struct {
 func (s *Store) NewWriter(options Options) *Writer {
 	w := &Writer{store: s, Options: options}
 	w.run.ID, w.run.index = RunID(s.lastID.Add(1)), new(index)
-	if w.Sorted && w.BlockSize >= leastPackedBlock && packsQuickly() {
+	if w.Sorted && w.BlockSize >= leastPackedBlock && PacksQuickly() {
 		w.pages = new(pageWriter)
 	}
 	return w

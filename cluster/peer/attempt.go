@@ -118,7 +118,7 @@ func (r *remote) shipKept(l *link, payload []byte) error {
 	if err != nil || want.Fetch == nil {
 		return unexpected(kindWantKept)
 	}
-	return l.sendRuns(r.team.store, want.Fetch.Inputs)
+	return l.sendRuns(r.team.store, *want.Fetch)
 }
 
 // deliverables returns those of a result's runs that go to the coordinator.

@@ -16,7 +16,7 @@ func (r *remote) Export(ctx context.Context, runs []spill.Run, read func(io.Read
 	for i, run := range runs {
 		inputs[i].Run = spill.Run{ID: run.ID}
 	}
-	return r.team.call(ctx, r.index, request{Fetch: &fetching{inputs}}, func(l *link) error {
+	return r.team.call(ctx, r.index, request{Fetch: newFetching(inputs)}, func(l *link) error {
 		return l.receiveData(read)
 	})
 }

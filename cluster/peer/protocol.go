@@ -105,7 +105,12 @@ type starting struct {
 	Grants stores.Grants
 }
 
-type fetching struct{ Inputs []worker.Input }
+type fetching struct {
+	Inputs      []worker.Input
+	TakesPacked bool // see spill.Receiver
+}
+
+func newFetching(inputs []worker.Input) *fetching { return &fetching{inputs, spill.PacksQuickly()} }
 
 // outputting asks for one step.
 type outputting struct {

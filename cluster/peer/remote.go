@@ -107,7 +107,7 @@ func (r *remote) Context() context.Context { return r.life }
 func (r *remote) Machine() stores.Machine { return r.hosts }
 
 func (r *remote) Prefetch(ctx context.Context, inputs []worker.Input) error {
-	_, err := r.ask(ctx, request{Prefetch: &fetching{inputs}})
+	_, err := r.ask(ctx, request{Prefetch: newFetching(inputs)})
 	return err
 }
 

@@ -108,7 +108,7 @@ func (s *session) serve(l *link, r request) error {
 	case r.Output != nil:
 		a.Result.Filled, err = s.prepareOutput(ctx, *r.Output)
 	case r.Fetch != nil:
-		return l.sendRuns(job.store, r.Fetch.Inputs)
+		return l.sendRuns(job.store, *r.Fetch)
 	case r.Prefetch != nil:
 		err = job.worker.Prefetch(ctx, r.Prefetch.Inputs)
 	case r.Validate != nil:

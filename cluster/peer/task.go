@@ -59,19 +59,16 @@ func reply(l *link, store *spill.Store, result worker.Result, lost error, runs [
 	for i, run := range runs {
 		sent[i].Run = run
 	}
-	return l.sendRuns(store, sent)
+	return l.sendRuns(store, fetching{Inputs: sent})
 }
 
-func (l *link) sendRuns(store *spill.Store, inputs []worker.Input) error {
-	export := store.ExportPacked
-	if l.WithinMachine() {
-		export = store.Export
-	}
+func (l *link) sendRuns(store *spill.Store, wanted fetching) error {
+	to := spill.Receiver{Far: !l.WithinMachine(), TakesPacked: wanted.TakesPacked}
 	buffer := frameBuffers.Get().(*[dataFrame]byte)
 	defer frameBuffers.Put(buffer)
 	return l.sendData(func(w io.Writer) error {
-		for _, in := range inputs {
-			if err := export(w, in.Run.ID, in.Range, buffer[:]); err != nil {
+		for _, in := range wanted.Inputs {
+			if err := store.Export(w, in.Run.ID, in.Range, buffer[:], to); err != nil {
 				return err
 			}
 		}
@@ -82,7 +79,7 @@ func (l *link) sendRuns(store *spill.Store, inputs []worker.Input) error {
 // fetch is the session's worker.Fetcher.
 func (s *session) fetch(ctx context.Context, inputs []worker.Input, keep memory.Size) (copies []worker.Copy, err error) {
 	store, holder := s.started.Load().store, inputs[0].Worker
-	err = s.call(ctx, holder, request{Fetch: &fetching{inputs}}, func(l *link) error {
+	err = s.call(ctx, holder, request{Fetch: newFetching(inputs)}, func(l *link) error {
 		return l.receiveData(func(data io.Reader) (err error) {
 			copies, err = importInputs(l, data, store, inputs, keep)
 			return err
@@ -113,7 +110,7 @@ func importInputs(l *link, data io.Reader, store *spill.Store, inputs []worker.I
 // keptFetcher fetches from the checkpoint, through the link on which the task came.
 func keptFetcher(l *link, store *spill.Store) worker.Fetcher {
 	return func(_ context.Context, inputs []worker.Input, keep memory.Size) (copies []worker.Copy, err error) {
-		if err = send(l, kindWantKept, request{Fetch: &fetching{inputs}}); err == nil {
+		if err = send(l, kindWantKept, request{Fetch: newFetching(inputs)}); err == nil {
 			err = l.receiveData(func(data io.Reader) (err error) {
 				if copies, err = importInputs(l, data, store, inputs, keep); err != nil && !errors.As(err, new(refusal)) {
 					_, _ = io.Copy(io.Discard, data) // so that the link can carry the answer

@@ -10,7 +10,7 @@ import (
 )
 
 // Version is the protocol's version. It changes whenever any message between peers does.
-const Version = 6
+const Version = 7
 
 // ErrNotPeer means that the other end speaks some other protocol.
 var ErrNotPeer = errors.New("the other end is not an mrx peer")
