@@ -96,6 +96,11 @@ func (s *session) write(ctx context.Context, l *link, job *startedJob, attempt w
 	defer release()
 	filler, rows := s.filler(), rowsOf(job.store, runs)
 	filler.Table, filler.Wrote = job.plan.Parquet, attempt.Done
+	if frame := attempt.Write.Frame; !frame.Parquet && !frame.Folders {
+		for _, run := range runs {
+			filler.Least += run.Bytes
+		}
+	}
 	switch {
 	case err != nil:
 	case attempt.Write.Frame.Parquet != (filler.Table != nil):

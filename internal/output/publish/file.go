@@ -37,6 +37,8 @@ type diskFile struct {
 	unsynced bool
 	// summed says that its stretches are noted, for a later job to verify.
 	summed bool
+	// allocated is how much of it was preallocated before any extent.
+	allocated int64
 	// writing lets writers sleep. In the kernel they would spin for the file's lock.
 	writing     sync.Mutex
 	writingBack sync.Mutex // held while a request is under way
@@ -91,7 +93,7 @@ func (e *extent) Write(p []byte) (int, error) {
 	if e.f.summed {
 		e.sum = addToSum(e.sum, p)
 	}
-	if e.at == e.start {
+	if e.at == e.start && e.end > e.f.allocated {
 		allocated := preallocate(e.f.file, e.start, e.end-e.start, true)
 		if allocated && e.mapped {
 			e.pages = mapForWriting(e.f.file, e.start, e.end)

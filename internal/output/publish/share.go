@@ -41,6 +41,7 @@ func (d *Destination) Share() bool {
 // NewSlot returns a place for one attempt at a part, or at a folder's file. Any goroutine may call it.
 func (d *Destination) NewSlot(part int, folder string) (Slot, error) {
 	slot, err := d.slots.newSlot(part, folder)
+	slot.Summed = d.keeper != nil
 	return slot, d.blame(err)
 }
 

@@ -84,7 +84,7 @@ func (f SharedFile) Is(file *os.File, afar bool) bool {
 // Slot returns the extent's place in the SharedFile.
 func (e *Extent) Slot() Slot {
 	preallocate(e.place.f.file, e.place.start, e.place.end-e.place.start, true)
-	return Slot{Offset: e.place.start, Length: e.place.end - e.place.start}
+	return Slot{Offset: e.place.start, Length: e.place.end - e.place.start, Summed: e.place.f.summed}
 }
 
 // Complete writes what another process has left of the extent.

@@ -23,13 +23,15 @@ type Slot struct {
 	Offset, Length int64
 	// Afar says that the stretch is written from another machine: see sharedBlock.
 	Afar bool
+	// Summed says that a checkpoint wants the checksum of what is written.
+	Summed bool
 }
 
 // Filled is a slot that has been written.
 type Filled struct {
 	Slot
 	Size   int64
-	Sum    uint32   // CRC-32C
+	Sum    uint32   // CRC-32C, if Summed
 	Pieces []string // of an upload
 	// Head and Tail are the ends of a stretch that were not written.
 	Head, Tail []byte
@@ -63,6 +65,8 @@ type Filler struct {
 	Shared  *os.File
 	Scratch *scratch.Space
 	Table   *parquet.Table // if the result is Parquet
+	// Least is a size that the one file to be written is sure to reach, or 0.
+	Least int64
 	// Wrote, if set, grows by the bytes that are written.
 	Wrote *atomic.Int64
 }
@@ -178,7 +182,7 @@ func (s *fillSink) release() {
 }
 
 func (f Filler) fill(ctx context.Context, filled *Filled, write func(io.Writer) error) (err error) {
-	counted := &meter{ctx: ctx, wrote: f.Wrote}
+	counted := &meter{ctx: ctx, wrote: f.Wrote, summed: filled.Summed}
 	metered := func(w io.Writer) error {
 		counted.w = w
 		return write(counted)
@@ -201,6 +205,9 @@ func (f Filler) fillFile(path string, write func(io.Writer) error) error {
 		return err
 	}
 	part := &diskFile{disk: System{}, file: file}
+	if preallocate(file, 0, f.Least, true) {
+		part.allocated = f.Least
+	}
 	if err = write(part); err == nil {
 		err = part.sync()
 	}
@@ -212,11 +219,12 @@ func (f Filler) fillFile(path string, write func(io.Writer) error) error {
 
 // meter counts and sums what is written, and stops that when ctx ends.
 type meter struct {
-	ctx   context.Context
-	w     io.Writer
-	wrote *atomic.Int64
-	size  int64
-	sum   uint32
+	ctx    context.Context
+	w      io.Writer
+	wrote  *atomic.Int64
+	size   int64
+	summed bool
+	sum    uint32
 }
 
 func (m *meter) Write(p []byte) (int, error) {
@@ -224,7 +232,10 @@ func (m *meter) Write(p []byte) (int, error) {
 		return 0, context.Cause(m.ctx)
 	}
 	n, err := m.w.Write(p)
-	m.size, m.sum = m.size+int64(n), addToSum(m.sum, p[:n])
+	m.size += int64(n)
+	if m.summed {
+		m.sum = addToSum(m.sum, p[:n])
+	}
 	if m.wrote != nil {
 		m.wrote.Add(int64(n))
 	}
