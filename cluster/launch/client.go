@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/kballard/go-shellquote"
+
+	"mrx/internal/base/processor"
 )
 
 // sshGrace is short because killing ssh costs nothing: remote.sh sees its peer out.
@@ -51,6 +53,9 @@ func (c client) connect(host string, to destination) (*process, error) {
 			"-o", "ClearAllForwardings=yes",
 			"-o", "RemoteCommand=none",
 		}
+		if to.ciphers != "" {
+			options = append(options, "-o", "Ciphers="+to.ciphers)
+		}
 	}
 	command := exec.Command(c.words[0], slices.Concat(c.words[1:], options, []string{host, loginCommand})...)
 	// Without a terminal it misses Ctrl-C, and a jump host's prompt fails instead of hanging.
@@ -63,6 +68,7 @@ type destination struct {
 	host           string
 	proxy          string // the jump host or ProxyCommand, if any
 	connectSeconds string
+	ciphers        string // those that it allows, if they are to be tried in another order
 }
 
 func (c client) destination(ctx context.Context, host string) destination {
@@ -81,6 +87,10 @@ func (c client) destination(ctx context.Context, host string) destination {
 			to.host = value
 		case "proxyjump", "proxycommand":
 			to.proxy = value
+		case "ciphers":
+			if processor.HasAES {
+				to.ciphers = gcmFirst(value)
+			}
 		case "connecttimeout":
 			if value != "none" {
 				to.connectSeconds = value
@@ -88,4 +98,15 @@ func (c client) destination(ctx context.Context, host string) destination {
 		}
 	}
 	return to
+}
+
+// gcmFirst moves AES-GCM ahead of OpenSSH's first choice, ChaCha20, which takes several times as long
+// on a processor with AES. It returns "" for a list that starts otherwise, or has no AES-GCM.
+func gcmFirst(list string) string {
+	ciphers := strings.Split(list, ",")
+	at := slices.IndexFunc(ciphers, func(name string) bool { return strings.HasSuffix(name, "-gcm@openssh.com") })
+	if at < 0 || ciphers[0] != "chacha20-poly1305@openssh.com" {
+		return ""
+	}
+	return strings.Join(slices.Concat(ciphers[at:at+1], ciphers[:at], ciphers[at+1:]), ",")
 }

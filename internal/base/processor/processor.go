@@ -15,3 +15,6 @@ var HasCompress = HasVectors && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cp
 
 // SlowExtract says that PEXT takes time for each bit, as on AMD's processors before Zen 3.
 var SlowExtract = (cpuid.CPU.VendorID == cpuid.AMD || cpuid.CPU.VendorID == cpuid.Hygon) && cpuid.CPU.Family < 0x19
+
+// HasAES says that the processor has instructions for AES.
+var HasAES = cpu.X86.HasAES || cpu.ARM64.HasAES
