@@ -70,7 +70,11 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskSt
 		early.sendHome(t)
 		s.sendToPartsHome(t)
 	}
-	err := s.runPhase(ctx, phase{tasks: rangeTasks(all, ranges), ahead: ahead, prepare: prepare, accept: r.accept})
+	tasks := rangeTasks(all, ranges)
+	if stage.Last && s.delegatesParts() && !stage.Hashed() {
+		tasks = s.lookAhead(tasks)
+	}
+	err := s.runPhase(ctx, phase{tasks: tasks, ahead: ahead, prepare: prepare, accept: r.accept})
 	if err != nil {
 		return nil, err
 	}

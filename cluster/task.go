@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -52,7 +51,8 @@ type recipe struct {
 	write        *worker.Write // if set, it only writes its inputs
 	// from and to bound the keys that a reduce takes from its inputs.
 	from, to task.Cut
-	nextPart int // of the range that follows
+	nextPart int        // of the range that follows
+	ahead    *lookahead // nil unless its worker is known before it starts
 	// size is its bytes of input, and units what its attempts count up to, if known.
 	size, units int64
 	throughput  *throughput
@@ -128,16 +128,21 @@ func (s *scheduler) locate(t *taskState) ([]*placement, bool) {
 
 // spec returns the task as a worker takes it.
 func (t *taskState) spec(places []*placement) worker.Task {
-	spec := worker.Task{Spec: t.Spec, Write: t.write}
+	spec := worker.Task{Spec: t.Spec, Inputs: t.runsAt(places), Write: t.write}
 	spec.Split = t.Split.Unpack(t.moreFiles)
-	spec.Inputs = slices.Grow(spec.Inputs, len(places))
+	return spec
+}
+
+// runsAt returns what a task reads, given where its inputs lie.
+func (t *taskState) runsAt(places []*placement) []worker.Input {
+	runs := make([]worker.Input, 0, len(places))
 	for i, p := range places {
 		keys := t.keysIn(i)
 		for _, run := range p.runs {
-			spec.Inputs = append(spec.Inputs, worker.Input{Worker: p.worker, Stage: t.inputs[i].Stage, Run: run, Range: keys})
+			runs = append(runs, worker.Input{Worker: p.worker, Stage: t.inputs[i].Stage, Run: run, Range: keys})
 		}
 	}
-	return spec
+	return runs
 }
 
 // keysIn is what a task reads of one of its inputs.
@@ -148,7 +153,7 @@ func (t *taskState) keysIn(input int) spill.Range {
 // runsOf returns what a task would read now, or nothing if some of that is gone.
 func (s *scheduler) runsOf(t *taskState) []worker.Input {
 	places, _ := s.locate(t)
-	return t.spec(places).Inputs
+	return t.runsAt(places)
 }
 
 // recoverInputs makes again those of a task's inputs that are gone.

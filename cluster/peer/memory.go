@@ -13,7 +13,7 @@ const (
 	// fetchMemory is a fetch's connections at both ends, and the writer of its copies.
 	fetchMemory = 2*linkMemory + 384*memory.KiB
 	// usualFetches keep a peer's link busy. It has one for each memoryPerFetch, at most.
-	usualFetches   = 8
+	usualFetches   = 16
 	memoryPerFetch = 16 * memory.MiB
 	// fewPeers have their connections in what any process on a network sets aside.
 	fewPeers = 8
@@ -31,7 +31,7 @@ func linksMemory(peers int) memory.Size { return CoordinatorMemory(min(peers, id
 
 // spareFetches is how many more fetches a peer may run than it has threads.
 func spareFetches(b memory.Budget, peers int) int {
-	return max(0, min(usualFetches, int(b.Total/memoryPerFetch), b.Threads*(peers-1))-b.Threads)
+	return max(0, min(usualFetches, int(b.Total/memoryPerFetch), b.Threads+2*(peers-1))-b.Threads)
 }
 
 // withinReach uses only as many of a peer's threads as the coordinator has room

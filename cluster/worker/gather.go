@@ -23,6 +23,7 @@ type Fetcher func(ctx context.Context, inputs []Input, keep memory.Size) ([]Copy
 type Copy struct {
 	spill.Run
 	Crossed int64 // bytes on the network
+	early   bool  // it came during the map
 }
 
 // gathered is a task's inputs, all in the local store.
@@ -60,7 +61,9 @@ func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size, g 
 			g.releases = append(g.releases, letGo)
 		} else if copied, found := l.prefetched.take(in); found {
 			use(i, copied)
-			g.prefetched += copied.Crossed
+			if copied.early {
+				g.prefetched += copied.Crossed
+			}
 		} else {
 			missing = append(missing, i)
 		}
@@ -73,27 +76,17 @@ func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size, g 
 
 // fetchSome hands the inputs at the wanted places to use, with one request to each of their holders.
 func (l *Local) fetchSome(ctx context.Context, fetch Fetcher, inputs []Input, wanted []int, keep memory.Size, use func(int, Copy)) error {
-	places := map[int][]int{}
-	for _, i := range wanted {
-		places[inputs[i].Worker] = append(places[inputs[i].Worker], i)
-	}
-	// Tasks that started together would otherwise all queue at one worker.
-	holders := slices.Collect(maps.Keys(places))
-	rand.Shuffle(len(holders), func(i, j int) { holders[i], holders[j] = holders[j], holders[i] })
+	holders := byHolder(inputs, wanted)
 	var mu sync.Mutex
 	var first error
 	fetchRest := func() {
 		mu.Lock()
 		defer mu.Unlock()
 		for len(holders) > 0 && first == nil {
-			at := places[holders[0]]
+			at := holders[0]
 			holders = holders[1:]
-			held := make([]Input, len(at))
-			for n, i := range at {
-				held[n] = inputs[i]
-			}
 			mu.Unlock()
-			copies, err := fetch(ctx, held, keep)
+			copies, err := fetch(ctx, pick(inputs, at), keep)
 			mu.Lock()
 			for n, copied := range copies {
 				use(at[n], copied)
@@ -112,6 +105,26 @@ func (l *Local) fetchSome(ctx context.Context, fetch Fetcher, inputs []Input, wa
 	fetchRest()
 	helpers.Wait()
 	return first
+}
+
+// byHolder groups the wanted places by the workers that hold those inputs.
+func byHolder(inputs []Input, wanted []int) [][]int {
+	places := map[int][]int{}
+	for _, i := range wanted {
+		places[inputs[i].Worker] = append(places[inputs[i].Worker], i)
+	}
+	// Tasks that started together would otherwise all queue at one worker.
+	holders := slices.Collect(maps.Values(places))
+	rand.Shuffle(len(holders), func(i, j int) { holders[i], holders[j] = holders[j], holders[i] })
+	return holders
+}
+
+func pick(inputs []Input, places []int) []Input {
+	picked := make([]Input, len(places))
+	for n, i := range places {
+		picked[n] = inputs[i]
+	}
+	return picked
 }
 
 // loadTables fetches and loads a map task's hash tables, unless an earlier task

@@ -29,6 +29,7 @@ type Local struct {
 	memory     *semaphore.Weighted
 	gauge      *memory.Gauge
 	prefetched copies
+	ahead      *fetchQueue
 
 	mu sync.Mutex
 	// widened has the shares that long records have called for, by stage, so
@@ -47,8 +48,14 @@ func NewLocal(p *plan.Plan, budget memory.Budget, store *spill.Store) *Local {
 		Runner: task.NewRunner(p, store), budget: budget,
 		SpareFetches: semaphore.NewWeighted(0),
 		memory:       semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
-		prefetched: copies{kept: map[origin]Copy{}}, gauge: memory.NewGauge(),
+		prefetched: copies{kept: map[origin]Copy{}}, ahead: newFetchQueue(), gauge: memory.NewGauge(),
 	}
+}
+
+// Close stops what is being fetched ahead, and frees what the tasks have shared.
+func (l *Local) Close() {
+	l.ahead.close()
+	l.Runner.Close()
 }
 
 // Budget is the division of this process's memory.
@@ -62,6 +69,9 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 	stage := l.Plan.Stages[a.Stage]
 	if a.Kind == task.Reduce && stage.Last {
 		l.moveRoom.Do(func() { l.makeOutputRoom(a.Inputs, stage) })
+	}
+	if a.AtHome {
+		l.fetchAhead(ctx, a.Task, l.keep(a, stage))
 	}
 	inputs := &gathered{fetchKept: a.FetchKept}
 	defer inputs.release()

@@ -12,19 +12,28 @@ const copyOverhead = 512
 
 // Prefetch copies as many of the inputs as it can keep track of.
 func (l *Local) Prefetch(ctx context.Context, inputs []Input) error {
+	return l.fetchSome(ctx, l.Fetch, inputs, l.worthCopying(inputs), l.budget.Runs, func(i int, copied Copy) {
+		copied.early = true
+		l.keepCopy(inputs[i], copied)
+	})
+}
+
+// worthCopying returns the places of the inputs that may be fetched before a task needs them.
+func (l *Local) worthCopying(inputs []Input) (wanted []int) {
 	room := int(l.budget.Index/copyOverhead) - l.prefetched.count()
-	var wanted []int
 	for i, in := range inputs {
-		// A long record would need memory that the running maps count on.
-		if in.Worker != l.Index && len(wanted) < room && in.Run.LongestBlock <= spill.OutputBlock {
+		// A long record would need memory that the running tasks count on.
+		if in.Worker != l.Index && in.Worker != Coordinator && len(wanted) < room && in.Run.LongestBlock <= spill.OutputBlock && !l.prefetched.has(in) {
 			wanted = append(wanted, i)
 		}
 	}
-	return l.fetchSome(ctx, l.Fetch, inputs, wanted, l.budget.Runs, func(i int, copied Copy) {
-		if !l.prefetched.put(inputs[i], copied) {
-			l.Store.Release(copied.ID)
-		}
-	})
+	return wanted
+}
+
+func (l *Local) keepCopy(in Input, copied Copy) {
+	if !l.prefetched.put(in, copied) {
+		l.Store.Release(copied.ID)
+	}
 }
 
 // origin is what a copy was made from. A run that is made again has another
@@ -48,6 +57,13 @@ func (c *copies) count() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return len(c.kept)
+}
+
+func (c *copies) has(in Input) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, found := c.kept[originOf(in)]
+	return found
 }
 
 // put returns false if there is such a copy already.

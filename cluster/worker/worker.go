@@ -47,6 +47,10 @@ type Setup struct {
 type Task struct {
 	task.Spec
 	Inputs []Input
+	// AtHome says that it is one of a series of tasks for this worker, and Ahead has the inputs of
+	// the next ones, to be fetched meanwhile.
+	AtHome bool
+	Ahead  [][]Input
 	Hold   Hold
 	// Write, if set, makes it a task that only writes its Inputs, which are finished output.
 	Write *Write
