@@ -110,3 +110,11 @@ func HasShortPrefix(s, prefix string) bool {
 	}
 	return true
 }
+
+// OneIf is 1 if b is true, and else 0. It compiles to no branch.
+func OneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

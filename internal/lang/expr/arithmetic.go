@@ -91,11 +91,14 @@ func buildProduct(c *compiler, k call) *term {
 	return t
 }
 
-func buildQuotient(c *compiler, k call) *term {
-	if c.Exact {
-		return binary(decimal.Quo)(c, k)
+// inexact builds an operator whose results may be quotients. Those are settled, unless the Spec is Exact.
+func inexact(op func(a, b decimal.Num) decimal.Num) builder {
+	return func(c *compiler, k call) *term {
+		if c.Exact {
+			return binary(op)(c, k)
+		}
+		return binary(func(a, b decimal.Num) decimal.Num { return op(a, b).Settle() })(c, k)
 	}
-	return binary(func(a, b decimal.Num) decimal.Num { return decimal.Quo(a, b).Settle() })(c, k)
 }
 
 func binary(op func(a, b decimal.Num) decimal.Num) builder {
@@ -195,21 +198,11 @@ func buildFixed(c *compiler, k call) *term {
 	x, digits := c.number(k.args[0]), c.whole(k, 1, 0, decimal.MaxDigits)
 	t := c.derive(column.Text, &x, &digits)
 	t.mark = decimal.Point
-	t.run = func(s *selection) {
-		out, tags, f := t.texts(), t.tags(), t.frame
-		for _, row := range s.rows {
-			out[row], tags[row] = "", column.Absent
-			if places, ok := digits.Num[row].Int64(); ok && !x.Num[row].Missing() {
-				out[row], tags[row] = f.keep(x.Num[row].AppendFixed(f.arena.Tail(32), int(places))), column.String
-			}
+	return t.byRow(func(row int32) (string, column.Tag, error) {
+		places, ok := digits.Num[row].Int64()
+		if !ok || x.Num[row].Missing() {
+			return "", column.Absent, nil
 		}
-	}
-	return t
-}
-
-func buildPow(c *compiler, k call) *term {
-	if c.Exact {
-		return binary(decimal.Pow)(c, k)
-	}
-	return binary(func(x, y decimal.Num) decimal.Num { return decimal.Pow(x, y).Settle() })(c, k)
+		return t.frame.keep(x.Num[row].AppendFixed(t.frame.arena.Tail(32), int(places))), column.String, nil
+	})
 }

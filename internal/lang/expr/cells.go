@@ -215,23 +215,16 @@ func buildCellTyped(c *compiler, k call) *term {
 	x, typ := c.spelled(k.args[0]), k.args[1]
 	t := c.derive(column.Mixed, &x, &typ)
 	t.mark = decimal.Point
-	t.run = func(s *selection) {
-		out, tags := t.texts(), t.tags()
-		for _, row := range s.rows {
-			out[row], tags[row] = x.Text[row], column.String
-			switch typ.Text[row] {
-			case "":
-				tags[row] = column.Absent
-			case typeInteger, typeDecimal:
-				n := numberOrInfinity(x, row)
-				out[row] = n.String()
-				if !n.Infinite() {
-					tags[row] = column.Literal
-				}
-			case typeBoolean:
-				out[row], tags[row] = strings.ToLower(strings.TrimSpace(out[row])), column.Literal
-			}
+	return t.byRow(func(row int32) (string, column.Tag, error) {
+		switch typ.Text[row] {
+		case "":
+			return x.Text[row], column.Absent, nil
+		case typeInteger, typeDecimal:
+			n := numberOrInfinity(x, row)
+			return n.String(), column.TagOfNumber(n), nil
+		case typeBoolean:
+			return strings.ToLower(strings.TrimSpace(x.Text[row])), column.Literal, nil
 		}
-	}
-	return t
+		return x.Text[row], column.String, nil
+	})
 }

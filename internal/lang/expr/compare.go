@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/timestamp"
@@ -98,7 +99,7 @@ type coefRange struct {
 func newCoefRange(r relation, limit decimal.Num) coefRange {
 	floor, known := limit.Floor().Int64()
 	known = known && math.MinInt64 < floor && floor < math.MaxInt64
-	lastLess := floor - int64(oneIf(decimal.Cmp(limit.Floor(), limit) == 0))
+	lastLess := floor - int64(word.OneIf(decimal.Cmp(limit.Floor(), limit) == 0))
 	outside := r&less != 0
 	if outside {
 		r ^= less | equal | greater
@@ -266,7 +267,7 @@ func compareText(r relation, a, b *term, row int32, cal timestamp.Calendar) (boo
 			doubt = cmp.Or(doubt, decimal.Explain(side.Text[row], status))
 		}
 	}
-	numbers := oneIf(!values[0].Missing()) + oneIf(!values[1].Missing())
+	numbers := word.OneIf(!values[0].Missing()) + word.OneIf(!values[1].Missing())
 	switch {
 	// Two texts such as 1,5 can be equal as they stand; beside a number, the value matters.
 	case doubt != nil && (r.orders() || numbers == 1):

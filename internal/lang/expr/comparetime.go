@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/timestamp"
@@ -95,46 +96,16 @@ func checkOutside(text string, periods []string, cal timestamp.Calendar) error {
 // missing, and a fault unless it plainly differs from every time and that is all
 // that the relation asks.
 func (c *compiler) timesLike(x *term, limit quotedTime, r relation) *term {
-	t := c.derive(column.Number, &x)
-	t.run = func(s *selection) {
-		out, reader := t.nums(), timeReader{limit: limit, relation: r, calendar: c.calendar(t.frame)}
-		for _, row := range s.rows {
-			out[row] = reader.read(x, row)
-		}
-	}
-	return t
+	parse := func(text string, cal timestamp.Calendar) (decimal.Num, error) { return limit.parseLike(text, r, cal) }
+	return c.parsedTimes(x, parse, !limit.clock && c.readsPlain())
 }
 
-// timeReader reads the times that are compared with a quoted one.
-type timeReader struct {
-	limit    quotedTime
-	relation relation
-	calendar timestamp.Calendar
-
-	// Neighbouring lines of a log often have the same time.
-	last  string
-	value decimal.Num
-	err   error
-}
-
-func (r *timeReader) read(x *term, row int32) decimal.Num {
-	if text := x.Text[row]; text != r.last {
-		r.last, r.value, r.err = text, decimal.Num{}, nil
-		if !x.missing(row) {
-			r.value, r.err = r.parse(text)
-		}
-	}
-	if r.err != nil {
-		x.frame.fault(row, r.err)
-	}
-	return r.value
-}
-
-func (r *timeReader) parse(text string) (value decimal.Num, err error) {
+// parseLike reads one text for timesLike.
+func (limit quotedTime) parseLike(text string, r relation, cal timestamp.Calendar) (value decimal.Num, err error) {
 	var ok bool
-	if r.limit.clock {
+	if limit.clock {
 		value, ok = timestamp.ParseClock(text)
-	} else if value, ok = timestamp.ParseDate(text, r.calendar); !ok && strings.HasPrefix(text, "0000-00-00") {
+	} else if value, ok = timestamp.ParseDate(text, cal); !ok && strings.HasPrefix(text, "0000-00-00") {
 		return decimal.Infinity(true), nil // MySQL's date before all others
 	}
 	if ok {
@@ -142,12 +113,12 @@ func (r *timeReader) parse(text string) (value decimal.Num, err error) {
 	}
 	_, status := decimal.Parse(text, decimal.Point)
 	switch mayBeDate := status == decimal.OK || timestamp.LooksLikeDate(text); {
-	case !r.relation.orders() && (r.limit.clock || !mayBeDate):
+	case !r.orders() && (limit.clock || !mayBeDate):
 		return value, nil
-	case r.limit.clock || !mayBeDate:
-		return value, fmt.Errorf("%s is not a time like %s; read it with time(x, FORMAT), or compare its bytes with text(x)", hint.Value(text), hint.Value(r.limit.text))
+	case limit.clock || !mayBeDate:
+		return value, fmt.Errorf("%s is not a time like %s; read it with time(x, FORMAT), or compare its bytes with text(x)", hint.Value(text), hint.Value(limit.text))
 	}
-	if value, err = timestamp.Parse(text, r.calendar); err != nil && !r.relation.orders() && !timestamp.Doubtful(text) {
+	if value, err = timestamp.Parse(text, cal); err != nil && !r.orders() && !timestamp.Doubtful(text) {
 		return value, nil
 	}
 	return value, err
@@ -155,37 +126,38 @@ func (r *timeReader) parse(text string) (value decimal.Num, err error) {
 
 // compareWithTime compares text with a quoted time. What is no time is not equal to it.
 func (c *compiler) compareWithTime(r relation, a *term, limit quotedTime) *term {
+	times := c.timesLike(a, limit, r)
 	t := c.derive(truth, &a)
 	byRank := timestamp.IsPlainDate(limit.text) && c.Missing == nil
+	var others selection
 	t.run = func(s *selection) {
-		out, reader := t.truths(), timeReader{limit: limit, relation: r, calendar: c.calendar(t.frame)}
-		for rows := s.rows; ; rows = rows[1:] {
-			if byRank {
-				rows = rows[comparePlainDates(out, a.Text, rows, r, timestamp.PlainDateRank(limit.text)):]
-			}
-			if len(rows) == 0 {
-				return
-			}
-			if value := reader.read(a, rows[0]); value.Missing() {
-				out[rows[0]] = r == less|greater
+		out := t.truths()
+		if byRank {
+			s = t.frame.narrowed(s, comparePlainDates(others.rows[:0], out, a.Text, s.rows, r, timestamp.PlainDateRank(limit.text)), &others)
+		}
+		times.eval(s)
+		for _, row := range s.rows {
+			if value := times.Num[row]; value.Missing() {
+				out[row] = r == less|greater
 			} else {
-				out[rows[0]] = r.admits(decimal.Cmp(value, limit.seconds))
+				out[row] = r.admits(decimal.Cmp(value, limit.seconds))
 			}
 		}
 	}
 	return t
 }
 
-// comparePlainDates judges rows until one is no plain date, and returns how many.
-func comparePlainDates(out []bool, in []string, rows []int32, r relation, limit uint64) int {
-	for i, row := range rows {
+// comparePlainDates judges the rows that are plain dates, and appends the rest to others.
+func comparePlainDates(others []int32, out []bool, in []string, rows []int32, r relation, limit uint64) []int32 {
+	for _, row := range rows {
 		if !timestamp.IsPlainDate(in[row]) {
-			return i
+			others = append(others, row)
+			continue
 		}
 		rank := timestamp.PlainDateRank(in[row])
-		out[row] = r.admits(oneIf(rank > limit) - oneIf(rank < limit))
+		out[row] = r.admits(word.OneIf(rank > limit) - word.OneIf(rank < limit))
 	}
-	return len(rows)
+	return others
 }
 
 // compareTimes compares two texts that are both dates, or both times of day.

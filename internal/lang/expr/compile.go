@@ -38,8 +38,12 @@ func reject(n *Node, format string, args ...any) { panic(n.Errorf(format, args..
 
 func (c *compiler) compile(n *Node) *term {
 	switch n.Op {
-	case OpNumber, OpString, OpTruth:
-		return c.constant(n, &c.state.records)
+	case OpNumber:
+		return c.constantOf(n, column.Number, &c.state.records)
+	case OpString:
+		return c.constantOf(n, column.Text, &c.state.records)
+	case OpTruth:
+		return c.constantOf(n, truth, &c.state.records)
 	case OpInput:
 		return c.input(n, n.Index, n.Type)
 	case OpField, OpName:
@@ -165,16 +169,6 @@ func (c *compiler) input(n *Node, index int, typ column.Type) *term {
 	})
 	t.node = n
 	return t
-}
-
-func (c *compiler) constant(n *Node, f *frame) *term {
-	switch n.Op {
-	case OpNumber:
-		return c.constantOf(n, column.Number, f)
-	case OpTruth:
-		return c.constantOf(n, truth, f)
-	}
-	return c.constantOf(n, column.Text, f)
 }
 
 // constantOf fills its rows once, and again only for a larger batch.

@@ -2,10 +2,11 @@ package expr
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
-	"time"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/timestamp"
@@ -134,7 +135,7 @@ func (c *compiler) bit(x *term) *term {
 		out := t.nums()
 		for _, row := range s.rows {
 			if x.Type == truth {
-				out[row] = decimal.Int(int64(oneIf(x.holds[row])))
+				out[row] = decimal.Int(int64(word.OneIf(x.holds[row])))
 				continue
 			}
 			switch text := strings.TrimSpace(x.Text[row]); {
@@ -151,13 +152,6 @@ func (c *compiler) bit(x *term) *term {
 		}
 	}
 	return t
-}
-
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // condition is x where a truth value is wanted.
@@ -182,15 +176,10 @@ func (c *compiler) spelled(x *term) *term {
 		t.run = func(s *selection) {
 			out, tags, f := t.texts(), t.tags(), t.frame
 			for _, row := range s.rows {
-				switch {
-				case x.Type == truth:
-					out[row], tags[row] = [...]string{"false", "true"}[oneIf(x.holds[row])], column.Literal
-				case x.Num[row].Missing():
-					out[row], tags[row] = "", column.Absent
-				case x.Type == column.Time:
-					out[row], tags[row] = f.keep(timestamp.Append(f.arena.Tail(32), x.Num[row], c.Calendar.Zone)), column.String
-				default:
-					out[row], tags[row] = f.keep(x.Num[row].Append(f.arena.Tail(32))), column.TagOfNumber(x.Num[row])
+				if x.Type == truth {
+					out[row], tags[row] = strconv.FormatBool(x.holds[row]), column.Literal
+				} else {
+					out[row], tags[row] = f.printed(x, row, c.Calendar.Zone)
 				}
 			}
 		}
@@ -219,144 +208,4 @@ func (c *compiler) text(x *term) *term {
 		}
 		return t
 	})
-}
-
-// extreme is x in the form that AsExtreme describes.
-func (c *compiler) extreme(x *term) *term {
-	switch x.Type {
-	case truth:
-		return c.number(x)
-	case column.Bytes, column.Natural, column.Number, column.Time:
-		return x
-	}
-	return c.once("#extreme", []*term{x}, func() *term {
-		numbers := c.parsed(x)
-		t := c.derive(column.Mixed, &numbers, &x)
-		t.needs, t.forgets = []*term{x}, true
-		var withDates []decimal.Num
-		t.run = func(s *selection) {
-			withDates = column.Resize(withDates, t.frame.len())
-			if c.readPlainDates(withDates, x, s.rows) {
-				t.Text, t.Num = x.Text, withDates
-				clear(t.tags())
-				return
-			}
-			numbers.eval(s)
-			if t.Text, t.Num, t.Tags = x.Text, numbers.Num, t.Tags[:0]; !numbers.unread {
-				return
-			}
-			withDates = append(withDates[:0], numbers.Num...)
-			t.Num = withDates
-			if !t.readDates(x, s, c.Calendar.Zone) {
-				t.Tags = t.Tags[:0]
-			}
-		}
-		return t
-	})
-}
-
-// rank is x in the form that AsRank describes.
-func (c *compiler) rank(x *term) *term {
-	switch x.Type {
-	case column.Bytes, column.Natural:
-		reject(x.node, "a number or a time is wanted here, not text; time(x, FORMAT) reads a date in any spelling")
-	case truth:
-		x = c.number(x)
-	}
-	if x.Type.Numeric() {
-		t := c.derive(column.Number, &x)
-		t.run = func(*selection) { t.Num = x.Num }
-		return t
-	}
-	numbers := c.parsed(x)
-	t := c.derive(column.Number, &numbers, &x)
-	t.needs, t.forgets = []*term{x}, true
-	var withTimes []decimal.Num
-	t.run = func(s *selection) {
-		withTimes = column.Resize(withTimes, t.frame.len())
-		if c.readPlainDates(withTimes, x, s.rows) {
-			t.Num = withTimes
-			return
-		}
-		numbers.eval(s)
-		t.Num = numbers.Num
-		if !numbers.unread {
-			return
-		}
-		withTimes = append(withTimes[:0], numbers.Num...)
-		t.Num = withTimes
-		for _, row := range s.rows {
-			if !t.Num[row].Missing() || x.missing(row) {
-				continue
-			}
-			var err error
-			if t.Num[row], err = x.rankOfText(row, c.Calendar.Zone); err != nil {
-				t.frame.fault(row, err)
-			}
-		}
-	}
-	return t
-}
-
-// rankOfText reads a value that is no number as an ISO date, a time of day or an infinity.
-func (t *term) rankOfText(row int32, zone *time.Location) (decimal.Num, error) {
-	text := t.Text[row]
-	if date, ok := timestamp.ParseYearFirst(text, zone); ok {
-		return date, nil
-	}
-	if clock, ok := timestamp.ParseClock(text); ok {
-		return clock, nil
-	}
-	if infinity := decimal.ParseInfinity(text); !infinity.Missing() {
-		return infinity, nil
-	}
-	if err := t.almostNumber(row); err != nil {
-		return decimal.Num{}, err
-	}
-	if !strings.ContainsAny(text, "0123456789") {
-		return decimal.Num{}, fmt.Errorf("%s is neither a number nor a time; if it stands for no value, name it in --missing", hint.Value(text))
-	}
-	return decimal.Num{}, fmt.Errorf(`%s is neither a number nor an ISO date; read other dates with time(x), `+
-		`with a format such as time(x, "%%m/%%d/%%Y") if need be`, hint.Value(text))
-}
-
-// readDates gives an extreme x's infinities and the times of its dates, and reports whether it has any dates.
-func (t *term) readDates(x *term, s *selection, zone *time.Location) (found bool) {
-	tags := t.tags()
-	for _, row := range s.rows {
-		if tags[row] = column.Literal; !t.Num[row].Missing() {
-			continue
-		}
-		text := x.Text[row]
-		if x.missing(row) {
-			continue
-		}
-		if date, ok := timestamp.ParseYearFirst(text, zone); ok {
-			t.Num[row], tags[row], found = date, column.String, true
-		} else if t.Num[row] = decimal.ParseInfinity(text); t.Num[row].Missing() {
-			t.frame.fault(row, x.notAnExtreme(row))
-		}
-	}
-	return found
-}
-
-// almostNumber explains a value that would be a number but for its unit, size or decimal mark. It is nil for any other.
-func (t *term) almostNumber(row int32) error {
-	text := t.Text[row]
-	if _, status := t.parse(row); status != decimal.NotNumber || decimal.Unit(text) != "" || decimal.IsQuantity(text) {
-		return decimal.Explain(text, status)
-	}
-	return nil
-}
-
-func (t *term) notAnExtreme(row int32) error {
-	if err := t.almostNumber(row); err != nil {
-		return err
-	}
-	text := t.Text[row]
-	if !strings.ContainsAny(text, "0123456789") {
-		return fmt.Errorf("%s is neither a number nor an ISO date; if it stands for no value, name it in --missing; "+
-			"in a column of words, use text(x) to compare bytes", hint.Value(text))
-	}
-	return fmt.Errorf("%s is neither a number nor an ISO date; use text(x) to compare bytes, or time(x) for other dates", hint.Value(text))
 }

@@ -40,9 +40,6 @@ func extremeOf(sign int) builder {
 func (c *compiler) extremeValue(typ column.Type, args []*term, sign int) *term {
 	t := c.deriveAll(typ, args)
 	t.mark, t.infinite = decimal.Point, typ == column.Number
-	isDate := func(x *term, row int32) bool {
-		return x.Type == column.Mixed && len(x.Tags) > 0 && x.Tags[row] == column.String
-	}
 	t.run = func(s *selection) {
 		// The result has the frame's length even if no row is selected.
 		if typ == column.Mixed {
@@ -58,7 +55,7 @@ func (c *compiler) extremeValue(typ column.Type, args []*term, sign int) *term {
 				case value.Missing():
 				case best.Num[row].Missing():
 					best = x
-				case isDate(x, row) != isDate(best, row):
+				case IsDate(&x.Vector, int(row)) != IsDate(&best.Vector, int(row)):
 					t.frame.fault(row, errors.New("a number cannot be compared with a date; read both with time(x)"))
 				case decimal.Cmp(value, best.Num[row]) == sign:
 					best = x
@@ -69,7 +66,7 @@ func (c *compiler) extremeValue(typ column.Type, args []*term, sign int) *term {
 				t.Num[row] = value
 			case value.Missing():
 				t.Text[row], t.Tags[row] = "", column.Absent
-			case isDate(best, row):
+			case IsDate(&best.Vector, int(row)):
 				t.Text[row], t.Tags[row] = best.Text[row], column.String
 			default:
 				t.Text[row], t.Tags[row] = t.frame.keep(value.Append(t.frame.arena.Tail(32))), column.TagOfNumber(value)

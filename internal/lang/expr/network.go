@@ -49,13 +49,10 @@ func buildParam(c *compiler, k call) *term {
 	x, name := c.text(k.args[0]), c.text(k.args[1])
 	t := c.derive(column.Text, &x, &name)
 	t.mark = x.mark
-	t.run = func(s *selection) {
-		out, tags := t.texts(), t.tags()
-		for _, row := range s.rows {
-			out[row], tags[row] = param(t.frame, x.Text[row], name.Text[row])
-		}
-	}
-	return t
+	return t.byRow(func(row int32) (string, column.Tag, error) {
+		text, tag := param(t.frame, x.Text[row], name.Text[row])
+		return text, tag, nil
+	})
 }
 
 // param finds the first parameter of a name. Text with neither ? nor / is all query.

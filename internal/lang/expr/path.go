@@ -33,21 +33,16 @@ func buildJSON(c *compiler, k call) *term {
 		return c.picked(k.Node, x, k.quoted(1, "a path"), true)
 	}
 	t := c.derive(column.Mixed, &x)
-	t.run = func(s *selection) {
-		out, tags := t.texts(), t.tags()
-		for _, row := range s.rows {
-			out[row], tags[row] = "", column.Absent
-			if x.missing(row) {
-				continue
-			}
-			if !jsonscan.Valid(x.Text[row]) {
-				t.frame.fault(row, fmt.Errorf("%s is not JSON; %s", hint.Value(x.Text[row]), guardHint))
-				continue
-			}
-			out[row], tags[row] = jsonscan.Decode(strings.TrimSpace(x.Text[row]), &t.frame.arena)
+	return t.byRow(func(row int32) (string, column.Tag, error) {
+		if x.missing(row) {
+			return "", column.Absent, nil
 		}
-	}
-	return t
+		if !jsonscan.Valid(x.Text[row]) {
+			return "", column.Absent, fmt.Errorf("%s is not JSON; %s", hint.Value(x.Text[row]), guardHint)
+		}
+		text, tag := jsonscan.Decode(strings.TrimSpace(x.Text[row]), &t.frame.arena)
+		return text, tag, nil
+	})
 }
 
 const guardHint = `where only some values are, write if(starts(x, "{"), json(x).p, "")`

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
 
@@ -133,7 +134,7 @@ func (p *Program) produce(f *frame, s *selection, emit bool) {
 		}
 	}
 	// Those of a lone row may take what no others need.
-	if keys > p.room*(1+oneIf(len(s.rows) == 1)) {
+	if keys > p.room*(1+word.OneIf(len(s.rows) == 1)) {
 		p.lacking += keys
 	}
 	if p.peak = max(p.peak, p.text(), keys); p.stopped() {
@@ -173,7 +174,7 @@ func (p *Program) count(sound *selection, end int) {
 		n, _ := slices.BinarySearch(sound.rows, int32(end))
 		count := 0
 		for _, record := range sound.rows[:n] {
-			count += oneIf(counter.holds[record]) & oneIf(p.faults[record] == nil)
+			count += word.OneIf(counter.holds[record]) & word.OneIf(p.faults[record] == nil)
 		}
 		p.result.Counts[i] += int64(count)
 	}

@@ -1,6 +1,9 @@
 package expr
 
 import (
+	"time"
+
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -110,6 +113,21 @@ func (t *term) truths() []bool {
 	return t.holds
 }
 
+// byRow gives t the text that value makes of each row, whose record an error makes bad.
+// That costs a call for each row, so it suits only work that costs far more.
+func (t *term) byRow(value func(row int32) (string, column.Tag, error)) *term {
+	t.run = func(s *selection) {
+		out, tags := t.texts(), t.tags()
+		for _, row := range s.rows {
+			var err error
+			if out[row], tags[row], err = value(row); err != nil {
+				t.frame.fault(row, err)
+			}
+		}
+	}
+	return t
+}
+
 // share makes v's values the term's own, without copying them.
 func (t *term) share(v *column.Vector) { t.Text, t.Tags, t.Num = v.Text, v.Tags, v.Num }
 
@@ -177,12 +195,18 @@ func (f *frame) keep(value []byte) string {
 	return f.arena.Keep(value)
 }
 
+// printed keeps a number or a time of x as text.
+func (f *frame) printed(x *term, row int32, zone *time.Location) (string, column.Tag) {
+	text, tag := x.AppendPrinted(f.arena.Tail(32), int(row), zone)
+	return f.keep(text), tag
+}
+
 // where returns the rows of s on which holds equals want, using into.
 func (f *frame) where(s *selection, holds []bool, want bool, into *selection) *selection {
 	rows, n := column.Resize(into.rows, len(s.rows)), 0
 	for _, row := range s.rows {
 		rows[n] = row
-		n += oneIf(holds[row] == want)
+		n += word.OneIf(holds[row] == want)
 	}
 	return f.narrowed(s, rows[:n], into)
 }

@@ -15,20 +15,26 @@ func retyping(typ column.Type) builder {
 	return func(c *compiler, k call) *term { return c.retyped(c.text(k.args[0]), typ) }
 }
 
-// mapText builds a function from text to text, which leaves absent values absent.
+// textFunction is a function of the text of its first argument, which leaves absent values absent.
+func (c *compiler) textFunction(k call, run func(f *frame, out, in []string, rows []int32)) *term {
+	x := c.text(k.args[0])
+	t := c.derive(column.Text, &x)
+	t.mark = x.mark
+	t.run = func(s *selection) {
+		t.Tags = x.Tags
+		run(t.frame, t.texts(), x.Text, s.rows)
+	}
+	return t
+}
+
+// mapText builds a function from text to text.
 func mapText(op func(f *frame, s string) string) builder {
 	return func(c *compiler, k call) *term {
-		x := c.text(k.args[0])
-		t := c.derive(column.Text, &x)
-		t.mark = x.mark
-		t.run = func(s *selection) {
-			out, in := t.texts(), x.Text
-			t.Tags = x.Tags
-			for _, row := range s.rows {
-				out[row] = op(t.frame, in[row])
+		return c.textFunction(k, func(f *frame, out, in []string, rows []int32) {
+			for _, row := range rows {
+				out[row] = op(f, in[row])
 			}
-		}
-		return t
+		})
 	}
 }
 
@@ -36,17 +42,7 @@ func trim(_ *frame, s string) string { return strings.TrimSpace(s) }
 
 // recasing builds lower or upper.
 func recasing(first byte, to int) builder {
-	return func(c *compiler, k call) *term {
-		x := c.text(k.args[0])
-		t := c.derive(column.Text, &x)
-		t.mark = x.mark
-		r := &recaser{first: first, to: to}
-		t.run = func(s *selection) {
-			t.Tags = x.Tags
-			r.run(t.frame, t.texts(), x.Text, s.rows)
-		}
-		return t
-	}
+	return func(c *compiler, k call) *term { return c.textFunction(k, (&recaser{first: first, to: to}).run) }
 }
 
 // recaser changes short ASCII text a word at a time, and leaves the rest to recase.
@@ -99,7 +95,7 @@ func recase(f *frame, s string, first byte, to int) string {
 	out := append(f.arena.Tail(len(s)), s[:same]...)
 	for i := same; i < len(s); {
 		if b := s[i]; b < utf8.RuneSelf {
-			out = append(out, b^byte(oneIf(b-first < 26))<<5)
+			out = append(out, b^byte(word.OneIf(b-first < 26))<<5)
 			i++
 			continue
 		}

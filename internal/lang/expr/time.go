@@ -26,7 +26,7 @@ func (c *compiler) time(x *term, format *timestamp.Format) *term {
 		return x
 	}
 	if format == nil {
-		return c.once("#time", []*term{x}, func() *term { return c.readTimes(x, timestamp.Parse, c.Calendar.Zone == nil && c.Missing == nil) })
+		return c.once("#time", []*term{x}, func() *term { return c.readTimes(x, timestamp.Parse, c.readsPlain()) })
 	}
 	return c.readTimes(x, format.Parse, false)
 }
@@ -38,8 +38,14 @@ func (c *compiler) calendar(f *frame) timestamp.Calendar {
 	return cal
 }
 
-// readTimes tries timestamp.ParsePlain first if plain is set.
-func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calendar) (decimal.Num, error), plain bool) *term {
+// timeParser reads a text that is not missing.
+type timeParser func(s string, cal timestamp.Calendar) (decimal.Num, error)
+
+// readsPlain reports whether timestamp.ParsePlain gives the job's times.
+func (c *compiler) readsPlain() bool { return c.Calendar.Zone == nil && c.Missing == nil }
+
+// readTimes is parsedTimes for any x. A constant is read at once.
+func (c *compiler) readTimes(x *term, parse timeParser, plain bool) *term {
 	if x.isString() {
 		if decimal.IsMissing(x.node.Value) {
 			return c.computed(x.node, column.Time, decimal.Num{})
@@ -50,7 +56,11 @@ func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calenda
 		}
 		return c.computed(x.node, column.Time, value)
 	}
-	x = c.spelled(x)
+	return c.parsedTimes(c.spelled(x), parse, plain)
+}
+
+// parsedTimes is the times in the text x. It tries timestamp.ParsePlain first if plain is set.
+func (c *compiler) parsedTimes(x *term, parse timeParser, plain bool) *term {
 	t := c.derive(column.Time, &x)
 	t.run = func(s *selection) {
 		out, in, cal := t.nums(), x.Text, c.calendar(t.frame)
@@ -82,7 +92,7 @@ func (c *compiler) readTimes(x *term, parse func(s string, cal timestamp.Calenda
 // readPlainDates reports whether the rows of x are all empty or plain ISO dates in UTC, and
 // puts their times in out. A column of those need not be tried as numbers.
 func (c *compiler) readPlainDates(out []decimal.Num, x *term, rows []int32) (ok bool) {
-	if c.Calendar.Zone != nil || c.Missing != nil {
+	if !c.readsPlain() {
 		return false
 	}
 	for ; ; rows = rows[1:] {

@@ -3,6 +3,7 @@ package expr
 import (
 	"strconv"
 
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -111,7 +112,7 @@ func (c *compiler) perEntry(test, x *term) *term {
 		for _, row := range rows {
 			// An entry that makes its record bad has to do so every time.
 			if out[row] = test.holds[row]; f.state.faults[row] == nil && f.state.lacking == 0 {
-				known[x.Codes[row]] = fails + verdict(oneIf(out[row]))
+				known[x.Codes[row]] = fails + verdict(word.OneIf(out[row]))
 			}
 		}
 	}

@@ -13,16 +13,12 @@ const typeInteger, typeDecimal, typeTime, typeBoolean, typeText = "integer", "de
 func buildTypeof(c *compiler, k call) *term {
 	x := c.spelled(k.args[0])
 	t := c.derive(column.Text, &x)
-	t.run = func(s *selection) {
-		out, tags, cal := t.texts(), t.tags(), c.calendar(t.frame)
-		for _, row := range s.rows {
-			out[row], tags[row] = typeOf(x, row, cal), column.String
-			if out[row] == "" {
-				tags[row] = column.Absent
-			}
+	return t.byRow(func(row int32) (string, column.Tag, error) {
+		if name := typeOf(x, row, c.calendar(t.frame)); name != "" {
+			return name, column.String, nil
 		}
-	}
-	return t
+		return "", column.Absent, nil
+	})
 }
 
 // typeOf names the narrowest type that one text value fits, or is empty for a missing one.

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"mrx/internal/base/simd"
+	"mrx/internal/base/word"
 )
 
 const (
@@ -130,8 +131,5 @@ func (r *rowSearch) textAt(at, i int) int {
 		i += lookahead
 	}
 	ends := r.ends[i:][:lookahead]
-	return i + atMost(ends[0], at) + atMost(ends[1], at) + atMost(ends[2], at)
+	return i + word.OneIf(ends[0] <= at) + word.OneIf(ends[1] <= at) + word.OneIf(ends[2] <= at)
 }
-
-// atMost is 1 if a <= b, else 0, for numbers that are not negative.
-func atMost(a, b int) int { return int(uint64(a-b-1) >> 63) }
