@@ -133,24 +133,10 @@ const (
 )
 
 func (c Call) family() family {
-	switch c.Def.kind {
-	case kindCount:
-		return counting
-	case kindSum, kindMean:
-		return summing
-	case kindVariance, kindStddev:
-		return spreading
-	case kindCorr:
-		return correlating
-	case kindMin, kindMax:
-		if t := c.Types[0]; t == column.Bytes || t == column.Natural {
-			return picking
-		}
-		return bounding
-	case kindFirst, kindLast, kindArgmin, kindArgmax:
+	if c.Def.family == bounding && (c.Types[0] == column.Bytes || c.Types[0] == column.Natural) {
 		return picking
 	}
-	return stateless
+	return c.Def.family
 }
 
 // StateSize is the number of region bytes that a group takes.
@@ -180,13 +166,14 @@ func (c Call) NewCombiner(r *memory.Region, capacity int) Combiner {
 
 // NewStreamer returns nil unless the reducer must see all its values.
 func (c Call) NewStreamer() Streamer {
+	results := numbers{resultType: c.Type()}
 	switch c.Def.kind {
 	case kindMedian:
-		return &quantile{p: decimal.New(5, 1), resultType: c.Type()}
+		return &quantile{p: decimal.New(5, 1), numbers: results}
 	case kindQuantile:
-		return &quantile{p: c.Param, resultType: c.Type()}
+		return &quantile{p: c.Param, numbers: results}
 	case kindDistinct:
-		return &distinct{keyer: newKeyer(c)}
+		return &distinct{keyer: newKeyer(c), numbers: results}
 	case kindMode:
 		return &mode{keyer: newKeyer(c), valueType: c.Types[0]}
 	case kindList:

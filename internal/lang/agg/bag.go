@@ -19,16 +19,14 @@ type Spool interface {
 // the others in a spool.
 type bag struct {
 	held     []byte
-	starts   []int // of some packs in held
+	sample   sample
 	spool    Spool
 	newSpool func() Spool
 }
 
 func (b *bag) add(pack string) {
+	b.sample.add(pack)
 	if len(b.held)+len(pack) <= cap(b.held) {
-		if len(b.held) >= startSpacing*len(b.starts) && pack != "" {
-			b.starts = append(b.starts, len(b.held))
-		}
 		b.held = append(b.held, pack...)
 		return
 	}
@@ -42,7 +40,7 @@ func (b *bag) reset() {
 	if b.spool != nil {
 		b.spool.Drop()
 	}
-	b.held, b.starts, b.spool = b.held[:0], b.starts[:0], nil
+	b.held, b.sample, b.spool = b.held[:0], sample{items: b.sample.items[:0]}, nil
 }
 
 // workspace is the memory in which a task's reducers work on a group's values, one reducer at a time.
@@ -57,13 +55,14 @@ type workspace struct {
 func newWorkspace(longest int, newSpool func() Spool) (*workspace, error) {
 	// What is larger than the cache is no quicker than the spools.
 	room := min(longest, 8<<20)
-	region, err := memory.NewRegion(room/4 + selectorSize(room/2) + room/2 + longest + tallyOverhead + 256)
+	sampled := max(room>>10, 2*leastSample)
+	region, err := memory.NewRegion(room/4 + sampled*itemSize + selectorSize(room/2) + room/2 + longest + tallyOverhead + 512)
 	if err != nil {
 		return nil, err
 	}
 	return &workspace{
 		region:   region,
-		bag:      bag{held: memory.Slice[byte](region, room/4)[:0], newSpool: newSpool},
+		bag:      bag{held: memory.Slice[byte](region, room/4)[:0], sample: sample{items: memory.Slice[item](region, sampled)[:0]}, newSpool: newSpool},
 		selector: newSelector(region, room/2),
 		census:   census{tally: newTally(region, room/2, longest), fanOut: min(max(3*room/spoolMemory, 3), 128), newSpool: newSpool},
 	}, nil

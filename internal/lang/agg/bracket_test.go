@@ -20,8 +20,8 @@ func TestSelectionFromLargeBags(t *testing.T) {
 		// The sample is of the packs' first entries.
 		"misleading": func(row int) int64 { return int64(min(row%200, 4)*10_000) + random.Int64N(10_000) },
 	} {
-		for _, longest := range []int{512 << 10, 4 << 20} { // with room for few items, and for all
-			w, err := newWorkspace(longest, nil)
+		for _, longest := range []int{16 << 10, 512 << 10, 4 << 20} { // with a spool, with room for few items, and for all
+			w, err := newWorkspace(longest, func() Spool { return &memorySpool{open: new(int)} })
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,7 +1,6 @@
 package agg
 
 import (
-	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -13,6 +12,7 @@ type correlation struct {
 	x, y     spread
 	products summer
 	args     [3]column.Vector
+	joiner   column.Concatenator
 }
 
 // pairs returns the arguments of x, y and products.
@@ -40,23 +40,12 @@ func (c *correlation) Add(groups []uint32, args []*column.Vector) {
 }
 
 func (c *correlation) States(groups []uint32) []string {
-	return c.join(c.x.States(groups), c.y.States(groups), c.products.States(groups))
+	return c.joiner.Join([][]string{c.x.States(groups), c.y.States(groups), c.products.States(groups)}, len(groups))
 }
 
 func (c *correlation) Singles(args []*column.Vector, n int) []string {
 	pairs := c.pairs(args, n)
-	return c.join(c.x.Singles(pairs[0], n), c.y.Singles(pairs[1], n), c.products.Singles(pairs[2], n))
-}
-
-func (c *correlation) join(x, y, products []string) []string {
-	states, buffer := c.startStates(len(x))
-	for i := range states {
-		start := len(buffer)
-		buffer = append(append(append(buffer, x[i]...), y[i]...), products[i]...)
-		states[i] = word.String(buffer[start:])
-	}
-	c.buffer = buffer
-	return states
+	return c.joiner.Join([][]string{c.x.Singles(pairs[0], n), c.y.Singles(pairs[1], n), c.products.Singles(pairs[2], n)}, n)
 }
 
 func (c *correlation) Merge(groups []uint32, states []string) {

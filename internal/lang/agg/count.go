@@ -3,7 +3,6 @@ package agg
 import (
 	"encoding/binary"
 
-	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -35,14 +34,7 @@ func (c *counter) Add(groups []uint32, args []*column.Vector) {
 }
 
 func (c *counter) States(groups []uint32) []string {
-	states, buffer := c.startStates(len(groups))
-	for i, group := range groups {
-		start := len(buffer)
-		buffer = binary.AppendUvarint(buffer, c.counts[group])
-		states[i] = word.String(buffer[start:])
-	}
-	c.buffer = buffer
-	return states
+	return c.encode(len(groups), func(dst []byte, i int) []byte { return binary.AppendUvarint(dst, c.counts[groups[i]]) })
 }
 
 func (c *counter) Singles(args []*column.Vector, n int) []string {

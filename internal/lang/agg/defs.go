@@ -12,7 +12,8 @@ type Def struct {
 	// Param says that a constant follows the values.
 	Param bool
 
-	kind kind
+	kind   kind
+	family family
 }
 
 type kind uint8
@@ -47,24 +48,24 @@ var (
 )
 
 var defs = [...]Def{
-	{kind: kindCount, Name: "count", Usage: "count or count(x)", Args: []expr.Use{expr.AsCounted}, Optional: true, Help: "the number of records, or of values that are not missing"},
-	{kind: kindSum, Name: "sum", Usage: "sum(x)", Args: aNumber, Help: "the exact total"},
-	{kind: kindMin, Name: "min", Usage: "min(x)", Args: anExtreme, Help: "the least number, time or ISO date; min(text(x)) goes by bytes"},
-	{kind: kindMax, Name: "max", Usage: "max(x)", Args: anExtreme, Help: "the greatest number, time or ISO date; max(text(x)) goes by bytes"},
-	{kind: kindMean, Name: "mean", Usage: "mean(x)", Args: anAveraged, Help: "the average number or time, exact until it is printed"},
-	{kind: kindVariance, Name: "variance", Usage: "variance(x)", Args: aNumber, Help: "the sample variance"},
-	{kind: kindStddev, Name: "stddev", Usage: "stddev(x)", Args: aNumber, Help: "the sample standard deviation"},
-	{kind: kindCorr, Name: "corr", Usage: "corr(x, y)", Args: []expr.Use{expr.AsNumber, expr.AsNumber}, Help: "Pearson's correlation, over the records that have both numbers"},
+	{kind: kindCount, family: counting, Name: "count", Usage: "count or count(x)", Args: []expr.Use{expr.AsCounted}, Optional: true, Help: "the number of records, or of values that are not missing"},
+	{kind: kindSum, family: summing, Name: "sum", Usage: "sum(x)", Args: aNumber, Help: "the exact total"},
+	{kind: kindMin, family: bounding, Name: "min", Usage: "min(x)", Args: anExtreme, Help: "the least number, time or ISO date; min(text(x)) goes by bytes"},
+	{kind: kindMax, family: bounding, Name: "max", Usage: "max(x)", Args: anExtreme, Help: "the greatest number, time or ISO date; max(text(x)) goes by bytes"},
+	{kind: kindMean, family: summing, Name: "mean", Usage: "mean(x)", Args: anAveraged, Help: "the average number or time, exact until it is printed"},
+	{kind: kindVariance, family: spreading, Name: "variance", Usage: "variance(x)", Args: aNumber, Help: "the sample variance"},
+	{kind: kindStddev, family: spreading, Name: "stddev", Usage: "stddev(x)", Args: aNumber, Help: "the sample standard deviation"},
+	{kind: kindCorr, family: correlating, Name: "corr", Usage: "corr(x, y)", Args: []expr.Use{expr.AsNumber, expr.AsNumber}, Help: "Pearson's correlation, over the records that have both numbers"},
 	{kind: kindMedian, Name: "median", Usage: "median(x)", Args: anAveraged, Help: "the middle number or time, or the mean of the middle two"},
 	{kind: kindQuantile, Name: "quantile", Usage: "quantile(x, p)", Args: anAveraged, Param: true, Help: "the exact quantile for p from 0 to 1, interpolated linearly"},
 	{kind: kindDistinct, Name: "distinct", Usage: "distinct(x)", Args: anyValue, Help: "the exact number of different values"},
 	{kind: kindMode, Name: "mode", Usage: "mode(x)", Args: anyValue, Help: "the most frequent value; the least of those that tie"},
-	{kind: kindFirst, Name: "first", Usage: "first(x)", Args: anyValue, Help: "the first value that is not empty"},
-	{kind: kindLast, Name: "last", Usage: "last(x)", Args: anyValue, Help: "the last value that is not empty"},
+	{kind: kindFirst, family: picking, Name: "first", Usage: "first(x)", Args: anyValue, Help: "the first value that is not empty"},
+	{kind: kindLast, family: picking, Name: "last", Usage: "last(x)", Args: anyValue, Help: "the last value that is not empty"},
 	{kind: kindList, Name: "list", Usage: "list(x)", Args: anyValue, Help: "the values, joined by commas"},
 	{kind: kindSet, Name: "set", Usage: "set(x)", Args: anyValue, Help: "the different values, in order, joined by commas"},
-	{kind: kindArgmax, Name: "argmax", Usage: "argmax(x, by)", Args: valueAndBy, Help: "x of the earliest record where by is greatest"},
-	{kind: kindArgmin, Name: "argmin", Usage: "argmin(x, by)", Args: valueAndBy, Help: "x of the earliest record where by is least"},
+	{kind: kindArgmax, family: picking, Name: "argmax", Usage: "argmax(x, by)", Args: valueAndBy, Help: "x of the earliest record where by is greatest"},
+	{kind: kindArgmin, family: picking, Name: "argmin", Usage: "argmin(x, by)", Args: valueAndBy, Help: "x of the earliest record where by is least"},
 }
 
 // Lookup finds a reducer by its name.

@@ -235,7 +235,8 @@ func printed(t *testing.T, call Call, v *column.Vector) []string {
 	}
 	results := make([]string, v.Len())
 	for row := range results {
-		results[row] = string(new(joiner).appendPrinted(nil, v, row))
+		text, _ := v.AppendPrinted(nil, row, nil)
+		results[row] = string(text)
 		if v.Type.Numeric() && v.Num[row].Missing() || !v.Type.Numeric() && v.Tag(row) == column.Absent {
 			results[row] = missing
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"mrx/internal/base/word"
+	"mrx/internal/lang/expr"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -19,7 +20,7 @@ const (
 
 // seenIn is the kind of a value that was computed AsExtreme.
 func seenIn(v *column.Vector, row int) seen {
-	if v.Type == column.Mixed && len(v.Tags) > 0 && v.Tags[row] == column.String {
+	if expr.IsDate(v, row) {
 		return seenDate
 	}
 	return seenNumber
@@ -167,34 +168,23 @@ func (e *extreme) keep(b *bound, c candidate) {
 }
 
 func (e *extreme) States(groups []uint32) []string {
-	states, buffer := e.startStates(len(groups))
-	for i, group := range groups {
-		start := len(buffer)
-		if b := &e.bounds[group]; b.form > empty {
-			buffer = e.number(b).AppendEncoded(buffer)
-		} else {
-			buffer = e.load(b).appendState(buffer)
+	return e.encode(len(groups), func(dst []byte, i int) []byte {
+		b := &e.bounds[groups[i]]
+		if b.form > empty {
+			return e.number(b).AppendEncoded(dst)
 		}
-		states[i] = word.String(buffer[start:])
-	}
-	e.buffer = buffer
-	return states
+		return e.load(b).appendState(dst)
+	})
 }
 
 func (e *extreme) Singles(args []*column.Vector, n int) []string {
-	states, buffer := e.startStates(n)
 	v := args[0]
-	for row, value := range v.Num[:n] {
-		start := len(buffer)
-		if _, _, ok := value.Small(); ok && len(v.Tags) == 0 {
-			buffer = value.AppendEncoded(buffer)
-		} else {
-			buffer = candidateIn(v, row).appendState(buffer)
+	return e.encode(n, func(dst []byte, row int) []byte {
+		if _, _, ok := v.Num[row].Small(); ok && len(v.Tags) == 0 {
+			return v.Num[row].AppendEncoded(dst)
 		}
-		states[row] = word.String(buffer[start:])
-	}
-	e.buffer = buffer
-	return states
+		return candidateIn(v, row).appendState(dst)
+	})
 }
 
 func (e *extreme) Merge(groups []uint32, states []string) {

@@ -5,7 +5,6 @@ import (
 
 	"mrx/internal/value/column"
 	"mrx/internal/value/sortkey"
-	"mrx/internal/value/timestamp"
 )
 
 // joiner joins each group's values with commas.
@@ -35,17 +34,6 @@ func (j *joiner) heap() int { return j.texts.heap() }
 
 func (j *joiner) drain() string { return j.texts.cut() }
 
-// appendPrinted appends a value as it is printed.
-func (j *joiner) appendPrinted(dst []byte, v *column.Vector, row int) []byte {
-	switch v.Type {
-	case column.Number:
-		return v.Num[row].Append(dst)
-	case column.Time:
-		return timestamp.Append(dst, v.Num[row], j.zone)
-	}
-	return append(dst, v.Text[row]...)
-}
-
 // list joins all values. Without an order its keys are empty, and the engine's
 // stable sort leaves the values in input order.
 type list struct {
@@ -68,7 +56,8 @@ func (l *list) Map(args []*column.Vector) (keys, values []string, rows []int32) 
 			l.keys[i] = args[1].Text[row]
 		}
 		if v.Type.Numeric() {
-			l.values[i] = l.arena.Keep(l.appendPrinted(l.arena.Tail(32), v, int(row)))
+			text, _ := v.AppendPrinted(l.arena.Tail(32), int(row), l.zone)
+			l.values[i] = l.arena.Keep(text)
 		} else {
 			l.values[i] = v.Text[row]
 		}
@@ -88,6 +77,6 @@ type set struct {
 
 func (s *set) add(key, _ string, same bool) {
 	if !same || !s.started {
-		s.texts.buffer = s.appendPrinted(s.next(), s.decoder.Group([]string{key}, s.valueType), 0)
+		s.texts.buffer, _ = s.decoder.Group([]string{key}, s.valueType).AppendPrinted(s.next(), 0, s.zone)
 	}
 }

@@ -77,7 +77,7 @@ func (r ranking) at(row int) (string, seen) {
 		if r.by.Num[row].Missing() {
 			return "", 0
 		}
-	case !hasValue(r.by, row):
+	case r.by.IsEmpty(row):
 		return "", 0
 	}
 	return r.ranks[row], seenIn(r.by, row)
@@ -108,7 +108,7 @@ func (p *picker) Add(groups []uint32, args []*column.Vector) {
 	p.store.touch(p.slots, groups, p.rankArg != unranked || p.latest)
 	for row, group := range groups {
 		rank, kind := ranking.at(row)
-		if kind == 0 || p.filled && !hasValue(args[0], row) {
+		if kind == 0 || p.filled && args[0].IsEmpty(row) {
 			continue
 		}
 		if kind, wins := p.challenge(&p.slots[group], kind, rank); wins {
@@ -134,17 +134,13 @@ func (p *picker) States(groups []uint32) []string {
 
 func (p *picker) Singles(args []*column.Vector, n int) []string {
 	ranking := p.rank(args)
-	states, buffer := p.startStates(n)
-	for row := range states {
-		states[row] = stateOfNone
-		if rank, kind := ranking.at(row); kind != 0 && (!p.filled || hasValue(args[0], row)) {
-			start := len(buffer)
-			buffer = appendPick(buffer, kind, rank, args[0], row)
-			states[row] = word.String(buffer[start:])
+	return p.encode(n, func(dst []byte, row int) []byte {
+		rank, kind := ranking.at(row)
+		if kind == 0 || p.filled && args[0].IsEmpty(row) {
+			return append(dst, stateOfNone...)
 		}
-	}
-	p.buffer = buffer
-	return states
+		return appendPick(dst, kind, rank, args[0], row)
+	})
 }
 
 func (p *picker) Merge(groups []uint32, states []string) {

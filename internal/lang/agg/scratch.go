@@ -3,6 +3,7 @@ package agg
 import (
 	"encoding/binary"
 
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
 
@@ -17,11 +18,16 @@ type scratch struct {
 // usualState is room for most states, so that a batch of them seldom outgrows its buffer.
 const usualState = 12
 
-// startStates returns n states to set, and a buffer to append their bytes to, for
-// the caller to store back. States stay valid if the buffer is outgrown.
-func (s *scratch) startStates(n int) (states []string, buffer []byte) {
-	s.states = column.Resize(s.states, n)
-	return s.states, column.Resize(s.buffer, usualState*(n+1))[:0]
+// encode returns n states, whose bytes appendState gives. They stay valid if the buffer is outgrown.
+func (s *scratch) encode(n int, appendState func(dst []byte, i int) []byte) []string {
+	states, buffer := column.Resize(s.states, n), column.Resize(s.buffer, usualState*(n+1))[:0]
+	for i := range states {
+		start := len(buffer)
+		buffer = appendState(buffer, i)
+		states[i] = word.String(buffer[start:])
+	}
+	s.states, s.buffer = states, buffer
+	return states
 }
 
 // startResults returns n results of type t to set. Text has tags.
@@ -56,14 +62,4 @@ func appendSized(dst []byte, s string) []byte {
 func cutSized(s string) (value, rest string) {
 	size, s := uvarint(s)
 	return s[:size], s[size:]
-}
-
-// hasValue reports whether a reducer that takes any text has a value in this row.
-// Markers such as NA are text like any other, but JSON's null is no value.
-func hasValue(v *column.Vector, row int) bool {
-	if v.Type.Numeric() {
-		return !v.Num[row].Missing()
-	}
-	s := v.Text[row]
-	return s != "" && (len(v.Tags) == 0 || v.Tags[row] != column.Literal || s != "null")
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -29,33 +28,22 @@ func (s *spread) Add(groups []uint32, args []*column.Vector) {
 }
 
 func (s *spread) States(groups []uint32) []string {
-	states, buffer := s.startStates(len(groups))
-	for i, group := range groups {
-		start := len(buffer)
-		buffer = binary.AppendUvarint(buffer, s.values.sums[group].Count())
-		buffer = s.squares.appendTotal(s.values.appendTotal(buffer, group), group)
-		states[i] = word.String(buffer[start:])
-	}
-	s.buffer = buffer
-	return states
+	return s.encode(len(groups), func(dst []byte, i int) []byte {
+		dst = binary.AppendUvarint(dst, s.values.sums[groups[i]].Count())
+		return s.squares.appendTotal(s.values.appendTotal(dst, groups[i]), groups[i])
+	})
 }
 
 func (s *spread) Singles(args []*column.Vector, n int) []string {
-	states, buffer := s.startStates(n)
-	for row, value := range args[0].Num[:n] {
-		start := len(buffer)
-		value = value.Settle()
-		buffer = value.AppendEncoded(appendOneCount(buffer, value))
+	return s.encode(n, func(dst []byte, row int) []byte {
+		value := args[0].Num[row].Settle()
+		dst = value.AppendEncoded(appendOneCount(dst, value))
 		var square decimal.Sum
 		if !value.Missing() && square.AddSquare(value) {
-			buffer = square.AppendEncoded(buffer)
-		} else {
-			buffer = decimal.Mul(value, value).AppendEncoded(buffer)
+			return square.AppendEncoded(dst)
 		}
-		states[row] = word.String(buffer[start:])
-	}
-	s.buffer = buffer
-	return states
+		return decimal.Mul(value, value).AppendEncoded(dst)
+	})
 }
 
 func (s *spread) Merge(groups []uint32, states []string) {

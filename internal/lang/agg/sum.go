@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -92,48 +91,37 @@ type summer struct {
 func (s *summer) Add(groups []uint32, args []*column.Vector) { s.add(groups, args[0].Num) }
 
 func (s *summer) States(groups []uint32) []string {
-	states, buffer := s.startStates(len(groups))
-	for i, group := range groups {
-		start := len(buffer)
+	return s.encode(len(groups), func(dst []byte, i int) []byte {
 		if s.mean {
-			buffer = binary.AppendUvarint(buffer, s.sums[group].Count())
+			dst = binary.AppendUvarint(dst, s.sums[groups[i]].Count())
 		}
-		buffer = s.appendTotal(buffer, group)
-		states[i] = word.String(buffer[start:])
-	}
-	s.buffer = buffer
-	return states
+		return s.appendTotal(dst, groups[i])
+	})
 }
 
 func (s *summer) Singles(args []*column.Vector, n int) []string {
-	states, buffer := s.startStates(n)
-	for row, value := range args[0].Num[:n] {
-		start := len(buffer)
+	values := args[0].Num
+	return s.encode(n, func(dst []byte, row int) []byte {
 		if s.mean {
-			buffer = appendOneCount(buffer, value)
+			dst = appendOneCount(dst, values[row])
 		}
-		buffer = value.AppendEncoded(buffer)
-		states[row] = word.String(buffer[start:])
-	}
-	s.buffer = buffer
-	return states
+		return values[row].AppendEncoded(dst)
+	})
 }
 
 func (s *summer) Merge(groups []uint32, states []string) {
 	for i := 0; i < len(groups); i++ {
 		if !s.mean {
-			if i += decimal.AddEncodedRun(s.sums, groups[i:], states[i:]); i == len(groups) {
+			i += decimal.AddEncodedRun(s.sums, groups[i:], states[i:])
+			if i == len(groups) {
 				return
 			}
 		}
-		group, count, state := groups[i], uint64(1), states[i]
+		count, state := uint64(1), states[i]
 		if s.mean {
 			count, state = uvarint(state)
 		}
-		var excess decimal.Num
-		if excess, states[i] = s.sums[group].AddEncoded(state, count); !excess.Missing() {
-			s.keepExcess(group, excess)
-		}
+		states[i] = s.merge(groups[i], state, count)
 	}
 }
 

@@ -38,7 +38,7 @@ func rowsWithValues(rows []int32, v *column.Vector) []int32 {
 	rows, n := column.Resize(rows, v.Len()), 0
 	for row := range rows {
 		rows[n] = int32(row)
-		if hasValue(v, row) {
+		if !v.IsEmpty(row) {
 			n++
 		}
 	}
@@ -47,9 +47,10 @@ func rowsWithValues(rows []int32, v *column.Vector) []int32 {
 
 // numbers collects the results of a Streamer that gives numbers.
 type numbers struct {
-	ended  []decimal.Num
-	size   int
-	vector column.Vector
+	resultType column.Type
+	ended      []decimal.Num
+	size       int
+	vector     column.Vector
 }
 
 func (n *numbers) end(result decimal.Num) {
@@ -57,7 +58,7 @@ func (n *numbers) end(result decimal.Num) {
 }
 
 func (n *numbers) results() *column.Vector {
-	n.vector = column.Vector{Type: column.Number, Num: n.ended}
+	n.vector = column.Vector{Type: n.resultType, Num: n.ended}
 	n.ended, n.size = n.ended[:0], 0
 	return &n.vector
 }
