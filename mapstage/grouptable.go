@@ -21,6 +21,10 @@ type groupTable struct {
 	coded   codedKeys
 	hitRate hitRate
 	atOnce  int
+
+	// The region has slices with a value for each of capacity groups, of which so many are resident.
+	region            *memory.Region
+	capacity, touched int
 	// flush is the owner's, and moves all that it holds for the groups to its buffer.
 	flush func() error
 
@@ -30,7 +34,7 @@ type groupTable struct {
 
 // newGroupTable takes what hashtable.New does.
 func newGroupTable(m *mapper, keys *tableKeys, r *memory.Region, capacity, longRoom int, flush func() error) *groupTable {
-	return &groupTable{table: hashtable.New(r, capacity, longRoom), keys: keys, atOnce: m.Stage.BatchRows(), flush: flush}
+	return &groupTable{table: hashtable.New(r, capacity, longRoom), keys: keys, region: r, capacity: capacity, atOnce: m.Stage.BatchRows(), flush: flush}
 }
 
 // find returns the group of each row, or nil if the rows have to go past the table,
@@ -57,7 +61,11 @@ func (t *groupTable) find(rows *expr.Rows, full bool) ([]uint32, error) {
 	if len(keys) > 0 {
 		groups = t.table.Find(keys)
 	}
-	t.hitRate.add(rows.Len, before, t.table.End())
+	t.hitRate.add(rows.Len, before, t.end())
+	if t.end() > t.touched {
+		t.region.Touch(t.capacity, t.touched, t.end())
+		t.touched = t.end()
+	}
 	switch {
 	case coded:
 		return t.coded.learn(groups), nil

@@ -278,8 +278,8 @@ func (t *Table) Reserve(n int) {
 	if size == len(t.slots) {
 		return
 	}
-	clear(t.slots)
 	t.slots, t.shift = t.slots[:size], uint64(32-bits.TrailingZeros(uint(size)))
+	clear(t.slots) // the new ones too: see memory.Region.Touch
 	var hashes, homes, offsets [64]uint32
 	for first := 1; first < len(t.keys); first += len(homes) {
 		some := t.keys[first:min(first+len(homes), len(t.keys))]
