@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"mrx/internal/base/processor"
 	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 )
@@ -105,12 +106,12 @@ func (s *Sorter) Entry(w Word) *Entry { return &s.entries[w&s.indexMask>>1] }
 
 // PrefetchEntries asks for the entries of up to fetchAhead words to be brought into the cache.
 func (s *Sorter) PrefetchEntries(words []Word) {
-	var entries [fetchAhead]string
-	words = words[:min(len(words), len(entries))]
+	var offsets [fetchAhead]uint32
+	words, mask := words[:min(len(words), len(offsets))], s.indexMask
 	for i, w := range words {
-		entries[i] = unsafe.String((*byte)(unsafe.Pointer(s.Entry(w))), 1)
+		offsets[i] = uint32(w&mask) * uint32(unsafe.Sizeof(Entry{})/2)
 	}
-	simd.Prefetch(entries[:len(words)])
+	processor.PrefetchAt(word.BytesOf(s.entries), offsets[:len(words)])
 }
 
 // rest is a word's key from depth on.

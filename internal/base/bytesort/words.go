@@ -56,16 +56,24 @@ func quicksort(from, other, home []Word, levels int) {
 	networkVector(home, from)
 }
 
+// pivot is a median of words from each stretch of them. Their places within those vary, since
+// the words of a merge are a few sorted runs, with whose starts even steps would keep pace.
 func pivot(words []Word) Word {
-	median := func(a, b, c Word) Word { return max(min(a, b), min(max(a, b), c)) }
-	n := len(words)
+	const golden = 0x9e3779b9
+	n, random := len(words), uint32(len(words))
+	within := func(stretch int) int {
+		random = random*golden + 1
+		return int(uint64(random) * uint64(stretch) >> 32)
+	}
 	if n <= manyWords {
-		return median(words[n/4], words[n/2], words[n-n/4])
+		third := n / 3
+		a, b, c := words[within(third)], words[third+within(third)], words[2*third+within(third)]
+		return max(min(a, b), min(max(a, b), c))
 	}
 	var sample [15]Word
 	step := n / len(sample)
 	for i := range sample {
-		sample[i] = words[i*step+step/2]
+		sample[i] = words[i*step+within(step)]
 	}
 	networkVector(sample[:], sample[:])
 	return sample[len(sample)/2]
