@@ -91,14 +91,15 @@ func buildProduct(c *compiler, k call) *term {
 	return t
 }
 
-// inexact builds an operator whose results may be quotients. Those are settled, unless the Spec is Exact.
-func inexact(op func(a, b decimal.Num) decimal.Num) builder {
-	return func(c *compiler, k call) *term {
-		if c.Exact {
-			return binary(op)(c, k)
-		}
-		return binary(func(a, b decimal.Num) decimal.Num { return op(a, b).Settle() })(c, k)
+func buildQuotient(c *compiler, k call) *term {
+	if c.Exact {
+		return binary(decimal.Quo)(c, k)
 	}
+	a, b := c.number(k.args[0]), c.number(k.args[1])
+	t := c.derive(column.Number, &a, &b)
+	settled := func(a, b decimal.Num) decimal.Num { return decimal.Quo(a, b).Settle() }
+	t.run = func(s *selection) { t.compute(s.rows, a, b, settled, decimal.QuoRows) }
+	return t
 }
 
 func binary(op func(a, b decimal.Num) decimal.Num) builder {
@@ -205,4 +206,11 @@ func buildFixed(c *compiler, k call) *term {
 		}
 		return t.frame.keep(x.Num[row].AppendFixed(t.frame.arena.Tail(32), int(places))), column.String, nil
 	})
+}
+
+func buildPow(c *compiler, k call) *term {
+	if c.Exact {
+		return binary(decimal.Pow)(c, k)
+	}
+	return binary(func(x, y decimal.Num) decimal.Num { return decimal.Pow(x, y).Settle() })(c, k)
 }

@@ -83,7 +83,7 @@ func Operators() []Function {
 		{"+", "a + b", "the exact sum; a time plus seconds is a time", 1, 2, buildSum},
 		{"-", "a - b", "the exact difference; that of two times is in seconds", 1, 2, buildSum},
 		{"*", "a * b", "the exact product", 2, 2, buildProduct},
-		{"/", "a / b", "the quotient; missing if b is zero", 2, 2, inexact(decimal.Quo)},
+		{"/", "a / b", "the quotient; missing if b is zero", 2, 2, buildQuotient},
 		{"%", "a % b", "the remainder, with the sign of a; missing if b is zero", 2, 2, binary(decimal.Mod)},
 	}
 }
@@ -106,7 +106,7 @@ func Functions() []Function {
 		{"ceil", "ceil(x)", "the least whole number not below x", 1, 1, unary(decimal.Num.Ceil)},
 		{"sqrt", "sqrt(x)", "the square root; missing if x is negative", 1, 1, unary(decimal.Sqrt)},
 		{"ln", "ln(x)", "the natural logarithm; missing unless x is above zero", 1, 1, unary(decimal.Ln)},
-		{"pow", "pow(x, y)", "x to the power of y; exact if y is a small whole number", 2, 2, inexact(decimal.Pow)},
+		{"pow", "pow(x, y)", "x to the power of y; exact if y is a small whole number", 2, 2, buildPow},
 		{"round", "round(x[, digits])", "x rounded, half away from zero", 1, 2, buildRound},
 		{"fixed", "fixed(x, digits)", "x rounded, as text with trailing zeros", 2, 2, buildFixed},
 

@@ -135,13 +135,15 @@ func shortestUsual(f float64) (_ Num, ok bool) {
 	halves := 2 * (mantissa | hidden)
 	below, _ := scaled(halves - 1)
 	most, _ := scaled(halves + 1)
-	coef := most / 10
-	if 10*coef <= below {
-		units, left := scaled(halves)
-		_, up := bits.Add64(left, 1<<63-1, units&1) // a tie goes to the even one
-		return small(int64(units+up), int32(scale)), true
+	units, left := scaled(halves)
+	_, up := bits.Add64(left, 1<<63-1, units&1) // a tie goes to the even one
+	// Whether the span holds a multiple of ten is as good as random, so no branch depends on it.
+	tens := word.OneIf(most/10*10 > below)
+	coef := (units+up)&uint64(tens-1) | most/10&uint64(-tens)
+	scale -= tens
+	if coef%10 != 0 {
+		return small(int64(coef), int32(scale)), true
 	}
-	scale--
 	for ; scale >= 4 && coef%1e4 == 0; scale -= 4 {
 		coef /= 1e4
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // These loops compute the given rows of columns of one length, up to the first that
-// needs the general code, and return how many they have done. They call nothing, so
+// needs the general code, and return how many they have done. They call little, so
 // their variables stay in registers.
 
 // AddRows sets out to left + sign*right, where sign is 1 or -1.
@@ -48,6 +48,31 @@ func MulRows(out, left, right []Num, rows []int32) int {
 			return i
 		}
 		out[row] = small(a.coef*b.coef, a.scale+b.scale)
+	}
+	return len(rows)
+}
+
+// QuoRows sets out to left / right, settled.
+func QuoRows(out, left, right []Num, rows []int32) int {
+	left, right = left[:len(out)], right[:len(out)]
+	for i, row := range rows {
+		a, b := &left[row], &right[row]
+		up, down := uint(max(b.scale-a.scale, 0)), uint(max(a.scale-b.scale, 0))
+		x, y := magnitude(a.coef), magnitude(b.coef)
+		// Both terms stay below 1e15, which a float64 holds exactly.
+		if a.form != formSmall || b.form != formSmall || y-1 >= maxDivisor || up|down > 7 || x >= pow10[15-up] || y >= pow10[15-down] {
+			return i
+		}
+		x *= pow10[up]
+		whole := uint64(float64(int64(x)) / float64(int64(y)))
+		n, ok := small(int64(whole), int32(down)), true
+		if whole*y != x {
+			n, ok = shortestUsual(float64(int64(x)) / float64(int64(y*pow10[down])))
+		}
+		if !ok {
+			return i
+		}
+		out[row] = small(withSign(uint64(n.coef), a.coef^b.coef), n.scale)
 	}
 	return len(rows)
 }
