@@ -109,8 +109,9 @@ func (g *grouper) addStates(records []merge.Record) error {
 		g.states, g.groups, g.firsts = column.Resize(g.states, len(records)), column.Resize(g.groups, len(records)), column.Resize(g.firsts, len(records))
 		taken, started := number(records, g.states, g.groups, g.firsts, len(g.keys), room)
 		for _, first := range g.firsts[:started] {
-			g.keys = append(g.keys, g.arena.Copy(records[first].Key()))
+			g.keys = append(g.keys, records[first].Key())
 		}
+		g.arena.CopyAll(g.keys[len(g.keys)-started:])
 		g.states, g.groups, records = g.states[:taken], g.groups[:taken], records[taken:]
 		g.mergeStates()
 	}

@@ -65,6 +65,9 @@ func LoadPair(s string) (first, second uint64) {
 	return (*[2]uint64)(p)[0] & mask[0], (*[2]uint64)(p)[1] & mask[1]
 }
 
+// Masks returns what LoadPair would for n bytes, up to sixteen, that have all their bits set.
+func Masks(n int) (first, second uint64) { return lowBytePairs[n][0], lowBytePairs[n][1] }
+
 // Copy16 copies s, which has at most sixteen bytes, and may overwrite all of dst.
 //
 //go:nocheckptr

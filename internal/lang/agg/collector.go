@@ -51,7 +51,7 @@ func (c *Collector) Add(groups []uint32, values []string) int {
 		processor.PrefetchAt(c.data[:cap(c.data)], c.tails)
 	}
 	for i := 0; ; i++ {
-		if i += c.addShort(groups[i:], values[i:]); i == len(groups) {
+		if i += c.addPlain(groups[i:], values[i:]); i == len(groups) {
 			return i
 		}
 		ch, need := &c.chains[groups[i]], binary.MaxVarintLen32+len(values[i])
@@ -62,17 +62,21 @@ func (c *Collector) Add(groups []uint32, values []string) int {
 	}
 }
 
-// addShort adds values until one is long or needs a new chunk.
-func (c *Collector) addShort(groups []uint32, values []string) int {
+// addPlain adds values until one needs a longer head or a new chunk.
+func (c *Collector) addPlain(groups []uint32, values []string) int {
 	chains, data, values := c.chains, c.data, values[:len(groups)]
 	for i, group := range groups {
 		ch, value := &chains[group], values[i]
-		if len(value) > shortValue || ch.end-ch.at <= shortValue {
+		if len(value) > longestPlain || int(ch.end-ch.at) <= max(len(value), shortValue) {
 			return i
 		}
 		entry := (*[1 + shortValue]byte)(data[ch.at:])
 		entry[0] = byte(2 * len(value))
-		word.Copy16((*[shortValue]byte)(entry[1:]), value)
+		if len(value) <= shortValue {
+			word.Copy16((*[shortValue]byte)(entry[1:]), value)
+		} else {
+			copy(data[ch.at+1:], value)
+		}
 		ch.at += 1 + uint32(len(value))
 	}
 	return len(groups)

@@ -31,6 +31,9 @@ func emptied(pack []byte) []byte {
 	return pack[:0]
 }
 
+// longestPlain is the longest value whose entry has a head of one byte.
+const longestPlain = 63
+
 // isPlain reports whether an entry that starts with this byte has no more head, and no count.
 func isPlain(head byte) bool { return head&0x81 == 0 }
 

@@ -101,12 +101,12 @@ func (s *summer) States(groups []uint32) []string {
 
 func (s *summer) Singles(args []*column.Vector, n int) []string {
 	values := args[0].Num
-	return s.encode(n, func(dst []byte, row int) []byte {
-		if s.mean {
-			dst = appendOneCount(dst, values[row])
-		}
-		return values[row].AppendEncoded(dst)
-	})
+	if s.mean {
+		return s.encode(n, func(dst []byte, row int) []byte { return values[row].AppendEncoded(appendOneCount(dst, values[row])) })
+	}
+	s.states = column.Resize(s.states, n)
+	s.buffer = decimal.EncodeAll(s.buffer[:0], s.states, values)
+	return s.states
 }
 
 func (s *summer) Merge(groups []uint32, states []string) {

@@ -49,3 +49,22 @@ func (a *Arena) Keep(value []byte) string {
 func (a *Arena) Copy(s string) string {
 	return a.Keep(append(a.Tail(len(s)), s...))
 }
+
+// CopyAll replaces each of the texts by a copy, which is quicker than Copy for short ones.
+func (a *Arena) CopyAll(texts []string) {
+	const short = 16
+	size := 0
+	for _, s := range texts {
+		size += len(s)
+	}
+	room, at := a.Tail(size + short)[:size+short], 0
+	for i, s := range texts {
+		if len(s) <= short {
+			word.Copy16((*[short]byte)(room[at:]), s)
+		} else {
+			copy(room[at:], s)
+		}
+		texts[i], at = word.String(room[at:at+len(s)]), at+len(s)
+	}
+	a.Keep(room[:size])
+}

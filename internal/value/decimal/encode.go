@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"mrx/internal/base/word"
 )
@@ -19,8 +20,9 @@ const (
 	tagMinusInf
 
 	// tagShort + 8*scale + (length-1) precedes the zigzag coefficient, low byte first.
-	tagShort    = 8
-	shortScales = 20
+	tagShort     = 8
+	shortScales  = 20
+	longestShort = 1 + 8
 	// tagTiny + n is all of a whole number n.
 	tagTiny = tagShort + 8*shortScales
 )
@@ -35,7 +37,7 @@ func (n Num) AppendEncoded(dst []byte) []byte {
 		zigzag := uint64(n.coef<<1 ^ n.coef>>63)
 		extra := (bits.Len64(zigzag|1) - 1) / 8
 		end := len(dst)
-		dst = slices.Grow(dst, 9)[:end+9]
+		dst = slices.Grow(dst, longestShort)[:end+longestShort]
 		dst[end] = byte(tagShort + 8*int(n.scale) + extra)
 		binary.LittleEndian.PutUint64(dst[end+1:], zigzag)
 		return dst[:end+2+extra]
@@ -51,6 +53,42 @@ func (n Num) AppendEncoded(dst []byte) []byte {
 	}
 	dst = binary.AppendUvarint(append(dst, tagNarrow), uint64(n.form))
 	return binary.AppendVarint(binary.AppendUvarint(dst, uint64(n.scale)), n.coef)
+}
+
+// EncodeAll appends each of the numbers to dst, and makes the texts views of their encodings.
+func EncodeAll(dst []byte, texts []string, numbers []Num) []byte {
+	for i := 0; ; i++ {
+		dst = slices.Grow(dst, longestShort*(len(texts)-i))
+		n, size := encodeRun(dst[len(dst):cap(dst)], texts[i:], numbers[i:])
+		dst, i = dst[:len(dst)+size], i+n
+		if i == len(texts) {
+			return dst
+		}
+		start := len(dst)
+		dst = numbers[i].AppendEncoded(dst)
+		texts[i] = word.String(dst[start:])
+	}
+}
+
+// encodeRun is EncodeAll for the leading numbers that are tiny or short, without a branch on which.
+func encodeRun(dst []byte, texts []string, numbers []Num) (n, size int) {
+	numbers = numbers[:len(texts)]
+	for i := range numbers {
+		coef, scale := numbers[i].coef, int(numbers[i].scale)
+		if numbers[i].form != formSmall || scale >= shortScales {
+			return i, size
+		}
+		zigzag := uint64(coef<<1 ^ coef>>63)
+		extra := (bits.Len64(zigzag|1) - 1) >> 3
+		tag, length := tagShort+8*scale+extra, 2+extra
+		tiny := -word.OneIf(uint64(coef)|uint64(scale)<<8 < 256-tagTiny)
+		tag, length = tag&^tiny|(tagTiny+int(coef))&tiny, length+tiny
+		room := dst[size : size+longestShort : size+longestShort]
+		room[0] = byte(tag)
+		binary.LittleEndian.PutUint64(room[1:], zigzag)
+		texts[i], size = unsafe.String(&room[0], length), size+length
+	}
+	return len(texts), size
 }
 
 // Decode reads what AppendEncoded wrote at the front of s.

@@ -80,3 +80,39 @@ func TestParseAllWithGaps(t *testing.T) {
 		}
 	}
 }
+
+func TestQuoRowsAgreesWithQuo(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	draw := func() Num { return New((r.Int64()-r.Int64())>>r.IntN(64), r.IntN(10)) }
+	taken := 0
+	for range 100_000 {
+		a, b, out := draw(), draw(), make([]Num, 1)
+		if r.IntN(4) == 0 {
+			a = Mul(a, b)
+		}
+		if QuoRows(out, []Num{a}, []Num{b}, []int32{0}) == 0 {
+			continue
+		}
+		taken++
+		if want := Quo(a, b).Settle(); out[0] != want {
+			t.Fatalf("%v / %v is %#v, want %#v", a, b, out[0], want)
+		}
+	}
+	if taken < 10_000 {
+		t.Errorf("only %d quotients were taken", taken)
+	}
+}
+
+func TestEncodeAllAgreesWithAppendEncoded(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 10))
+	numbers, texts := make([]Num, 5000), make([]string, 5000)
+	for i := range numbers {
+		numbers[i] = []Num{{}, randomNum(r), Int(r.Int64N(200) - 20), New(r.Int64()>>r.IntN(64), r.IntN(25))}[r.IntN(4)]
+	}
+	EncodeAll(nil, texts, numbers)
+	for i, n := range numbers {
+		if want := string(n.AppendEncoded(nil)); texts[i] != want {
+			t.Fatalf("%v is encoded as %x, want %x", n, texts[i], want)
+		}
+	}
+}

@@ -128,8 +128,8 @@ func (w *walker) walk(s string) bool {
 			if end >= len(s) || peek(s, i) != '"' || peek(s, end) != '"' || peek(s, end+1) != ':' {
 				return false
 			}
-			masks := &keyMasks[min(length, 16)]
-			low, high, shape := load(s, i+1)&masks[0], load(s, i+9)&masks[1], keyShape(parent, length)
+			lowMask, highMask := word.Masks(min(length, 16))
+			low, high, shape := load(s, i+1)&lowMask, load(s, i+9)&highMask, keyShape(parent, length)
 			key := w.slot(low, high, shape)
 			id = key.id & uint32(allIfZero(key.low^low|(key.high^high)|uint64(key.shape^shape)))
 			if length > 16 && id != 0 && w.nodes[id].key != s[i+1:end] {
@@ -185,14 +185,6 @@ func (w *walker) walk(s string) bool {
 	}
 	return false
 }
-
-var keyMasks = func() (masks [17][2]uint64) {
-	const ones = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-	for n := range masks {
-		masks[n][0], masks[n][1] = word.LoadPair(ones[:n])
-	}
-	return masks
-}()
 
 // value is the source of a path's value in the line just walked, or "".
 func (w *walker) value(s string, path int) string {

@@ -68,12 +68,7 @@ func (e *Encoder) Pieces(pieces [][]string, cols []*column.Vector, n int) [][]st
 	for i, v := range cols {
 		heads := e.heads[i*n:][:n]
 		if v.Type.Numeric() {
-			for row, n := range v.Num[:n] {
-				start := len(buffer)
-				buffer = n.AppendEncoded(buffer)
-				heads[row] = word.String(buffer[start:])
-			}
-			pieces = append(pieces, heads)
+			buffer, pieces = decimal.EncodeAll(buffer, heads, v.Num), append(pieces, heads)
 		} else {
 			buffer, pieces = appendHeads(buffer, heads, v), append(pieces, heads, v.Text)
 		}

@@ -68,7 +68,7 @@ func (e *Encoder) Order(v *column.Vector, desc bool) (keys []string, faults []co
 	for row := 0; row < len(v.Text); row++ {
 		if v.Type != column.Natural && startsWord(v.Text[row]) {
 			var words int
-			buffer, words = appendWords(buffer, e.keys[row:], v.Text[row:], desc)
+			buffer, words = appendWords(buffer, e.keys[row:], v.Text[row:], desc, false)
 			row += words
 			if row == len(v.Text) {
 				break
@@ -183,8 +183,8 @@ func (e *Encoder) Group(v *column.Vector) []string {
 	}
 	buffer := e.start(v)
 	for row := 0; row < len(v.Text); row++ {
-		if len(v.Text[row]) <= shortText && v.Type != column.Natural && row >= e.parsedTo {
-			buffer, row = e.appendShortKeys(buffer, v, row)
+		if len(v.Text[row]) <= vectorText && v.Type != column.Natural && row >= e.parsedTo {
+			buffer, row = e.appendUsualKeys(buffer, v, row)
 			if row == len(v.Text) {
 				break
 			}

@@ -14,29 +14,41 @@ import (
 
 const shortText = 16
 
-// appendShortKeys appends the Group keys of rows from one on, until a row needs
+// appendUsualKeys appends the Group keys of rows from one on, until a row needs
 // the general code, and returns that row.
-func (e *Encoder) appendShortKeys(buffer []byte, v *column.Vector, row int) ([]byte, int) {
-	at, keys, tagged := len(buffer), e.keys[:len(v.Text)], v.Type == column.Mixed
+func (e *Encoder) appendUsualKeys(buffer []byte, v *column.Vector, row int) ([]byte, int) {
+	const retryWords = 16 // rows
+	for row < len(v.Text) {
+		if startsWord(v.Text[row]) {
+			buffer, row = appendGroupWords(buffer, e.keys, v, row)
+		}
+		end := min(row+retryWords, len(v.Text))
+		buffer, row = e.appendShortKeys(buffer, v, row, end)
+		if row < end {
+			break
+		}
+	}
+	return buffer, row
+}
+
+// appendShortKeys is appendUsualKeys without vectors, for the rows before end.
+func (e *Encoder) appendShortKeys(buffer []byte, v *column.Vector, row, end int) ([]byte, int) {
+	at, keys, tagged := len(buffer), e.keys[:end], v.Type == column.Mixed
 	buffer = buffer[:cap(buffer)]
 	for ; row < len(keys) && at+shortText+3 <= len(buffer); row++ {
 		s, key := v.Text[row], (*[shortText + 3]byte)(buffer[at:])
 		if uint(len(s)-1) >= shortText {
 			break
 		}
-		var text [shortText]byte
-		word.Copy16(&text, s)
-		low := binary.LittleEndian.Uint64(text[:])
+		low, high := word.LoadPair(s)
 		var size int
 		if v.Type == column.Bytes || !decimal.CanStart(byte(low)) && byte(low>>8) != ':' && byte(low>>16) != ':' || e.Zone == nil && isDate(s) {
-			plainBits := bits.TrailingZeros64(specialBytes(low))
-			if plainBits == 64 {
-				plainBits += bits.TrailingZeros64(specialBytes(binary.LittleEndian.Uint64(text[8:])))
-			}
-			if plainBits/8 < len(s) {
+			// The zeros after the text would count as special.
+			if maskLow, maskHigh := word.Masks(len(s)); specialBytes(low)&maskLow|specialBytes(high)&maskHigh != 0 {
 				break
 			}
-			*(*[shortText]byte)(key[1:]) = text
+			binary.LittleEndian.PutUint64(key[1:], low)
+			binary.LittleEndian.PutUint64(key[9:], high)
 			key[0], key[len(s)+1], size = classText, terminator, len(s)+2
 		} else if s == "0" {
 			key[0], key[1], size = classZero, plain, 2

@@ -5,6 +5,7 @@ import (
 
 	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
+	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/timestamp"
 )
@@ -37,13 +38,14 @@ func startsWord(s string) bool {
 }
 
 // appendWords appends the Order keys of the leading texts that are short, start with
-// a letter, and can be nothing but text. It returns how many it has taken.
-func appendWords(dst []byte, keys, texts []string, desc bool) ([]byte, int) {
+// a letter, and can be nothing but text. It returns how many it has taken. If tagged
+// is set, each key has a zero after it. In ascending order they are the Group keys too.
+func appendWords(dst []byte, keys, texts []string, desc, tagged bool) ([]byte, int) {
 	var flip byte
 	if desc {
 		flip = ^flip
 	}
-	n, size := wordKeysVector(dst[len(dst):cap(dst)], keys[:len(texts)], texts, doubtfulStarts(), flip)
+	n, size := wordKeysVector(dst[len(dst):cap(dst)], keys[:len(texts)], texts, doubtfulStarts(), 2+word.OneIf(tagged), flip)
 	return keepAlive(dst, size, keys[:n]), n
 }
 
@@ -68,3 +70,14 @@ var doubtfulStarts = sync.OnceValue(func() *startSet {
 	}
 	return set
 })
+
+// appendGroupWords is appendWords for the Group keys of the rows of v from one on. It returns the row at which it stops.
+func appendGroupWords(dst []byte, keys []string, v *column.Vector, from int) ([]byte, int) {
+	dst, n := appendWords(dst, keys[from:], v.Text[from:], false, v.Type == column.Mixed)
+	if v.Type == column.Mixed && len(v.Tags) > 0 {
+		for i, key := range keys[from : from+n] {
+			word.Bytes(key)[len(key)-1] = byte(v.Tags[from+i])
+		}
+	}
+	return dst, from + n
+}

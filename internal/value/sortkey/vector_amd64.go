@@ -7,5 +7,7 @@ import "mrx/internal/value/decimal"
 //go:noescape
 func numberKeysVector(dst []byte, keys []string, numbers []decimal.Num, flip uint64) int
 
+// wordKeysVector makes each key longer than its text by extra, which is 2 or 3.
+//
 //go:noescape
-func wordKeysVector(dst []byte, keys, texts []string, doubtful *startSet, flip byte) (n, size int)
+func wordKeysVector(dst []byte, keys, texts []string, doubtful *startSet, extra int, flip byte) (n, size int)

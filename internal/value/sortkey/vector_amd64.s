@@ -101,17 +101,17 @@ done:
 	MOVQ CX, ret+80(FP)
 	RET
 
-// func wordKeysVector(dst []byte, keys, texts []string, doubtful *startSet, flip byte) (n, size int)
-TEXT ·wordKeysVector(SB), NOSPLIT, $0-104
+// func wordKeysVector(dst []byte, keys, texts []string, doubtful *startSet, extra int, flip byte) (n, size int)
+TEXT ·wordKeysVector(SB), NOSPLIT, $0-112
 	MOVQ         dst_base+0(FP), DI
 	MOVQ         dst_len+8(FP), R9
-	LEAQ         (-const_vectorText-2)(DI)(R9*1), R9 // no key may start beyond this
+	LEAQ         (-const_vectorText-3)(DI)(R9*1), R9 // no key may start beyond this
 	MOVQ         keys_base+24(FP), R8
 	MOVQ         texts_base+48(FP), R10
 	MOVQ         texts_len+56(FP), R11
 	SHLQ         $4, R11
 	MOVQ         doubtful+72(FP), R13
-	MOVBLZX      flip+80(FP), R14
+	MOVBLZX      flip+88(FP), R14
 	VMOVD        R14, X1
 	VPBROADCASTB X1, Y1
 	VPBROADCASTB one<>(SB), Y2
@@ -158,8 +158,8 @@ text:
 	VPXOR     Y1, Y0, Y0
 	MOVB      $const_classText, (DI)
 	VMOVDQU   Y0, 1(DI)
-	MOVB      R14, 1(DI)(CX*1)
-	ADDQ      $2, CX
+	MOVW      R14, 1(DI)(CX*1)
+	ADDQ      extra+80(FP), CX
 	MOVQ      DI, (R8)(R12*1)
 	MOVQ      CX, 8(R8)(R12*1)
 	ADDQ      CX, DI
@@ -170,7 +170,7 @@ text:
 done:
 	VZEROUPPER
 	SHRQ $4, R12
-	MOVQ R12, n+88(FP)
+	MOVQ R12, n+96(FP)
 	SUBQ dst_base+0(FP), DI
-	MOVQ DI, size+96(FP)
+	MOVQ DI, size+104(FP)
 	RET

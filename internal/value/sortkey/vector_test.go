@@ -25,12 +25,17 @@ func TestVectorKeysAreThoseOfTheGeneralCode(t *testing.T) {
 			numbers.Num = append(numbers.Num, decimal.Num{}, decimal.Int(0), decimal.Int(1e8-1), decimal.Int(1e8), decimal.Int(3e12), decimal.New(1e13-1, 1), decimal.Int(1e13))
 		}
 	}
-	for _, v := range []*column.Vector{numbers, texts} {
+	mixed := &column.Vector{Type: column.Mixed, Text: texts.Text}
+	tagged := &column.Vector{Type: column.Mixed, Text: texts.Text}
+	for range texts.Text {
+		tagged.Tags = append(tagged.Tags, column.Tag(r.IntN(2)))
+	}
+	for _, v := range []*column.Vector{numbers, texts, mixed, tagged} {
 		for _, desc := range []bool{false, true} {
 			var results []string
 			keytest.BothWays(func() {
 				keys, faults := new(Encoder).Order(v, desc)
-				results = append(results, fmt.Sprintf("%q %v", keys, faults))
+				results = append(results, fmt.Sprintf("%q %v %q", keys, faults, new(Encoder).Group(v)))
 			})
 			if results[0] != results[1] {
 				t.Errorf("the keys of type %v, descending %v, depend on the processor", v.Type, desc)
