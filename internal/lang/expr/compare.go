@@ -46,7 +46,7 @@ func comparison(r relation) builder {
 		case either(column.Number):
 			return c.compareValues(r, k, c.comparable(a), c.comparable(b))
 		case either(truth):
-			return c.compareNumbers(r, c.bit(a), c.bit(b))
+			return c.compareNumbers(r, c.bit(a), c.bit(b), false)
 		case either(column.Time):
 			return c.compareValues(r, k, c.time(a, nil), c.time(b, nil))
 		case either(column.Bytes) || either(column.Natural):
@@ -60,21 +60,11 @@ func comparison(r relation) builder {
 
 // compareValues is compareNumbers, but two fields differ also where just one is missing.
 func (c *compiler) compareValues(r relation, k call, a, b *term) *term {
-	if r != less|greater || k.Args[0].IsConstant() || k.Args[1].IsConstant() {
-		return c.compareNumbers(r, a, b)
-	}
-	t := c.derive(truth, &a, &b)
-	t.run = func(s *selection) {
-		out, left, right := t.truths(), a.Num, b.Num
-		for _, row := range s.rows {
-			x, y := left[row], right[row]
-			out[row] = x.Missing() != y.Missing() || !x.Missing() && decimal.Cmp(x, y) != 0
-		}
-	}
-	return t
+	return c.compareNumbers(r, a, b, r == less|greater && !k.Args[0].IsConstant() && !k.Args[1].IsConstant())
 }
 
-func (c *compiler) compareNumbers(r relation, a, b *term) *term {
+// compareNumbers is false where both numbers are missing, and is ifOneMissing where one is.
+func (c *compiler) compareNumbers(r relation, a, b *term, ifOneMissing bool) *term {
 	if b.constant && !b.node.Number.Missing() && !b.node.Number.Infinite() {
 		return c.compareWithNumber(r, a, b.node.Number)
 	}
@@ -82,8 +72,11 @@ func (c *compiler) compareNumbers(r relation, a, b *term) *term {
 	t.run = func(s *selection) {
 		out, left, right := t.truths(), a.Num, b.Num
 		for _, row := range s.rows {
-			x, y := left[row], right[row]
-			out[row] = !x.Missing() && !y.Missing() && r.admits(decimal.Cmp(x, y))
+			if x, y := left[row], right[row]; x.Missing() || y.Missing() {
+				out[row] = ifOneMissing && x.Missing() != y.Missing()
+			} else {
+				out[row] = r.admits(decimal.Cmp(x, y))
+			}
 		}
 	}
 	return t

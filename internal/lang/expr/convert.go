@@ -100,22 +100,12 @@ func (c *compiler) number(x *term) *term {
 // checked is the numbers in the text x. Text that is none is a fault, unless it
 // is missing or has the allowed status.
 func (c *compiler) checked(x *term, allowed decimal.Status) *term {
-	numbers := c.parsed(x)
-	t := c.derive(column.Number, &numbers, &x)
-	t.run = func(s *selection) {
-		if t.Num = numbers.Num; !numbers.unread {
-			return
+	return c.beyondNumbers(x, false, func(text string, _ decimal.Mark, status decimal.Status) (decimal.Num, error) {
+		if status == allowed {
+			return decimal.Num{}, nil
 		}
-		for _, row := range s.rows {
-			if !t.Num[row].Missing() {
-				continue
-			}
-			if _, status := x.parse(row); status != decimal.Missing && status != allowed {
-				t.frame.fault(row, notANumber(x.Text[row], status))
-			}
-		}
-	}
-	return t
+		return decimal.Num{}, notANumber(text, status)
+	})
 }
 
 func notANumber(text string, status decimal.Status) error {
@@ -162,7 +152,7 @@ func (c *compiler) condition(x *term) *term {
 	if x.isString() {
 		reject(x.node, `a condition is wanted here, not a string; to search, write contains(line(), %s)`, hint.Value(x.node.Value))
 	}
-	return c.compareNumbers(greater, c.bit(x), c.computed(x.node, column.Number, decimal.Int(0)))
+	return c.compareNumbers(greater, c.bit(x), c.computed(x.node, column.Number, decimal.Int(0)), false)
 }
 
 // spelled is x as it is printed. Numbers and truth values become literals.

@@ -24,7 +24,7 @@ func buildQuantity(c *compiler, k call) *term {
 		return n, decimal.Explain(text, status)
 	}
 	if !x.isString() {
-		return c.beyondNumbers(x, read)
+		return c.beyondNumbers(x, true, read)
 	}
 	n, status := decimal.Parse(x.node.Value, x.mark)
 	if status != decimal.OK {
@@ -49,7 +49,7 @@ func (c *compiler) comparable(x *term) *term {
 		return c.number(x)
 	}
 	return c.once("#comparable", []*term{x}, func() *term {
-		return c.beyondNumbers(x, func(text string, _ decimal.Mark, status decimal.Status) (decimal.Num, error) {
+		return c.beyondNumbers(x, true, func(text string, _ decimal.Mark, status decimal.Status) (decimal.Num, error) {
 			if n := decimal.ParseInfinity(text); !n.Missing() {
 				return n, nil
 			}
@@ -59,11 +59,11 @@ func (c *compiler) comparable(x *term) *term {
 }
 
 // beyondNumbers is the numbers in the text x, and what read makes of text that
-// is neither a number nor missing.
-func (c *compiler) beyondNumbers(x *term, read func(string, decimal.Mark, decimal.Status) (decimal.Num, error)) *term {
+// is neither a number nor missing. infinite says that it may make an infinity.
+func (c *compiler) beyondNumbers(x *term, infinite bool, read func(string, decimal.Mark, decimal.Status) (decimal.Num, error)) *term {
 	numbers := c.parsed(x)
 	t := c.derive(column.Number, &numbers, &x)
-	t.infinite = true
+	t.infinite = infinite
 	var own []decimal.Num
 	t.run = func(s *selection) {
 		if !numbers.unread {
