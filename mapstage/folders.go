@@ -22,7 +22,8 @@ func (k *keyer) addFolders(rows *expr.Rows) error {
 		spelled := column.Resize(k.folders[level], rows.Len)
 		for row := range spelled {
 			value := k.printed(v, row)
-			if spelled[row] = value; len(value) <= room && !hive.IsPlain(value) {
+			spelled[row] = value
+			if len(value) <= room && !hive.IsPlain(value) {
 				spelled[row] = k.arena.Keep(hive.AppendValue(k.arena.Tail(3*len(value)+len(hive.Missing)), value))
 			}
 			if len(spelled[row]) > room {

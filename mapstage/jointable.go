@@ -147,7 +147,8 @@ func (l *tableLoader) add(encoded []string) {
 	}
 	l.joinValues.add(encoded[:n])
 	groups := l.keys.Find(keys[:n])
-	if l.rows += n; l.keys.End()-1 == l.rows {
+	l.rows += n
+	if l.keys.End()-1 == l.rows {
 		return
 	}
 	for len(l.groups) < l.rows-n {

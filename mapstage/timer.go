@@ -64,7 +64,8 @@ func (t *timer) times(lines []byte, offset int64) ([]linetime.Time, error) {
 	}
 	t.found = column.Resize(t.found, count)
 	for i := range t.found {
-		if t.found[i] = linetime.None; t.scanner == nil {
+		t.found[i] = linetime.None
+		if t.scanner == nil {
 			t.found[i] = linetime.Unreadable
 		}
 	}

@@ -114,7 +114,8 @@ func (j *joiner) hold(row string) error {
 	}
 	const stringSize = 16
 	j.rights = append(j.rights, j.arena.Copy(row))
-	if j.size += len(row) + stringSize; j.size > int(j.Share.Longest) {
+	j.size += len(row) + stringSize
+	if j.size > int(j.Share.Longest) {
 		j.long = newSpool(j.Task)
 		for _, row := range j.rights {
 			j.long.writer.AppendPair(row, 0)
@@ -177,7 +178,8 @@ func (j *joiner) pairLoneRight(row string) error {
 
 func (j *joiner) pair(leftRow, rightRow string) error {
 	j.pairs[left], j.pairs[right] = append(j.pairs[left], leftRow), append(j.pairs[right], rightRow)
-	if j.pairSize += len(leftRow) + len(rightRow); j.pairSize < pairBytes && len(j.pairs[left]) < j.atOnce {
+	j.pairSize += len(leftRow) + len(rightRow)
+	if j.pairSize < pairBytes && len(j.pairs[left]) < j.atOnce {
 		return nil
 	}
 	return j.flush()

@@ -173,13 +173,13 @@ func (c Call) NewStreamer() Streamer {
 	case kindQuantile:
 		return &quantile{p: c.Param, numbers: results}
 	case kindDistinct:
-		return &distinct{keyer: newKeyer(c), numbers: results}
+		return &distinct{keyMapper: newKeyMapper(c), numbers: results}
 	case kindMode:
-		return &mode{keyer: newKeyer(c), valueType: c.Types[0]}
+		return &mode{keyMapper: newKeyMapper(c), valueType: c.Types[0]}
 	case kindList:
-		return &list{joiner: joiner{zone: c.Zone}, sorted: c.Sorted}
+		return &list{commaList: commaList{zone: c.Zone}, sorted: c.Sorted}
 	case kindSet:
-		return &set{keyer: newKeyer(c), joiner: joiner{zone: c.Zone}, valueType: c.Types[0]}
+		return &set{keyMapper: newKeyMapper(c), commaList: commaList{zone: c.Zone}, valueType: c.Types[0]}
 	}
 	return nil
 }

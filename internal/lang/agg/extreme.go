@@ -85,11 +85,13 @@ func (c candidate) appendState(dst []byte) []byte {
 }
 
 func cutCandidate(state string) (c candidate, rest string) {
-	if c.value, rest = decimal.Decode(state); !c.value.Missing() {
+	c.value, rest = decimal.Decode(state)
+	if !c.value.Missing() {
 		c.seen = seenNumber
 		return c, rest
 	}
-	if c.seen, rest = seen(rest[0]), rest[1:]; c.seen == seenDate {
+	c.seen, rest = seen(rest[0]), rest[1:]
+	if c.seen == seenDate {
 		c.value, rest = decimal.Decode(rest)
 		c.text, rest = cutSized(rest)
 	}

@@ -7,15 +7,15 @@ import (
 	"mrx/internal/value/sortkey"
 )
 
-// joiner joins each group's values with commas.
-type joiner struct {
+// commaList joins each group's values with commas.
+type commaList struct {
 	texts   texts
 	started bool
 	zone    *time.Location
 }
 
 // next returns the buffer, ready for one more value.
-func (j *joiner) next() []byte {
+func (j *commaList) next() []byte {
 	if j.started {
 		return append(j.texts.buffer, ',')
 	}
@@ -23,21 +23,21 @@ func (j *joiner) next() []byte {
 	return j.texts.buffer
 }
 
-func (j *joiner) end() {
+func (j *commaList) end() {
 	j.texts.end(j.started)
 	j.started = false
 }
 
-func (j *joiner) results() *column.Vector { return j.texts.take() }
+func (j *commaList) results() *column.Vector { return j.texts.take() }
 
-func (j *joiner) heap() int { return j.texts.heap() }
+func (j *commaList) heap() int { return j.texts.heap() }
 
-func (j *joiner) drain() string { return j.texts.cut() }
+func (j *commaList) drain() string { return j.texts.cut() }
 
 // list joins all values. Without an order its keys are empty, and the engine's
 // stable sort leaves the values in input order.
 type list struct {
-	joiner
+	commaList
 	sorted bool
 
 	keys, values []string
@@ -69,8 +69,8 @@ func (l *list) add(_, value string, _ bool) { l.texts.buffer = append(l.next(), 
 
 // set joins the values that its different keys stand for.
 type set struct {
-	keyer
-	joiner
+	keyMapper
+	commaList
 	valueType column.Type
 	decoder   sortkey.Decoder
 }

@@ -6,7 +6,7 @@ import (
 
 // quantile selects the two numbers that its result lies between.
 type quantile struct {
-	keyer
+	keyMapper
 	numbers
 	p decimal.Num
 }

@@ -10,20 +10,22 @@ import (
 // The sizes of a decimal.Num, and of a string with its tag.
 const numSize, textSize = 24, 17
 
-// keyer maps each value to its group key.
-type keyer struct {
+// keyMapper maps each value to its group key.
+type keyMapper struct {
 	encoder sortkey.Encoder
 	rows    []int32
 }
 
-func newKeyer(c Call) keyer { return keyer{encoder: sortkey.Encoder{Mark: c.Mark, Zone: c.Zone}} }
+func newKeyMapper(c Call) keyMapper {
+	return keyMapper{encoder: sortkey.Encoder{Mark: c.Mark, Zone: c.Zone}}
+}
 
-func (k *keyer) Map(args []*column.Vector) (keys, values []string, rows []int32) {
+func (k *keyMapper) Map(args []*column.Vector) (keys, values []string, rows []int32) {
 	return k.present(k.encoder.Group(args[0]), args[0])
 }
 
 // present drops, in place, the encodings of the rows of v that have no value.
-func (k *keyer) present(encoded []string, v *column.Vector) (keys, values []string, rows []int32) {
+func (k *keyMapper) present(encoded []string, v *column.Vector) (keys, values []string, rows []int32) {
 	k.rows = rowsWithValues(k.rows, v)
 	if len(k.rows) < len(encoded) {
 		for i, row := range k.rows {
@@ -67,7 +69,7 @@ func (n *numbers) heap() int { return n.size }
 
 // distinct counts the different values.
 type distinct struct {
-	keyer
+	keyMapper
 	numbers
 	count int
 
@@ -79,7 +81,7 @@ type distinct struct {
 func (d *distinct) Map(args []*column.Vector) (keys, values []string, rows []int32) {
 	v := args[0]
 	if v.Type.Numeric() {
-		return d.keyer.Map(args)
+		return d.keyMapper.Map(args)
 	}
 	d.texts = append(d.texts[:0], v.Text...)
 	if v.Type == column.Mixed {
@@ -106,7 +108,7 @@ func (d *distinct) takeAll(t *tally) { d.count += t.size() }
 
 // mode finds the least of the most frequent keys.
 type mode struct {
-	keyer
+	keyMapper
 	valueType column.Type
 
 	best      []byte

@@ -75,7 +75,8 @@ func (c *compiler) shifted(seconds *term) *term {
 	t.run = func(s *selection) {
 		out := t.nums()
 		for _, row := range s.rows {
-			if out[row] = seconds.Num[row]; !out[row].Missing() && !timestamp.InRange(out[row]) {
+			out[row] = seconds.Num[row]
+			if !out[row].Missing() && !timestamp.InRange(out[row]) {
 				out[row] = decimal.Num{}
 				t.frame.fault(row, errFarTime)
 			}

@@ -62,7 +62,8 @@ func (c *compiler) mayHold(n *Node) column.Filter {
 func (c *compiler) mayBeAmong(field *Node, values []*Node) column.Filter {
 	filters := make([]column.Filter, len(values))
 	for i, value := range values {
-		if filters[i] = c.mayCompare(equal, field, value); filters[i] == nil {
+		filters[i] = c.mayCompare(equal, field, value)
+		if filters[i] == nil {
 			return nil
 		}
 	}

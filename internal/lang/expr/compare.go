@@ -188,7 +188,8 @@ func (c *compiler) compareWithString(r relation, a, b *term) *term {
 func checkQuantities(r relation, a, b string, mark decimal.Mark) error {
 	var values [2]decimal.Num
 	for i, text := range [...]string{a, b} {
-		if values[i], _ = decimal.Parse(text, mark); values[i].Missing() {
+		values[i], _ = decimal.Parse(text, mark)
+		if values[i].Missing() {
 			values[i], _ = decimal.ParseQuantity(text, mark)
 		}
 		if values[i].Missing() {

@@ -158,7 +158,8 @@ func (c *compiler) input(n *Node, index int, typ column.Type) *term {
 		t.Type, t.mark = c.unmarked(typ)
 		t.run = func(*selection) {
 			v := &t.frame.state.batch.Columns[index]
-			if t.Dict, t.Codes = v.Dict, v.Codes; typ.Numeric() {
+			t.Dict, t.Codes = v.Dict, v.Codes
+			if typ.Numeric() {
 				t.Num = v.Num[:t.frame.len()]
 			} else {
 				t.Text, t.Tags = v.Text[:t.frame.len()], v.Tags[:min(len(v.Tags), t.frame.len())]

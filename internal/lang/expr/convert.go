@@ -184,7 +184,8 @@ func (c *compiler) text(x *term) *term {
 	}
 	return c.once("#text", []*term{x}, func() *term {
 		t := c.derive(column.Text, &x)
-		if t.mark = x.mark; x.mark == decimal.Comma {
+		t.mark = x.mark
+		if x.mark == decimal.Comma {
 			t.mark = twoMarks // the literals lose their tags
 		}
 		t.run = func(s *selection) {

@@ -24,8 +24,8 @@ type explosion struct {
 	sources []*term // what cut reads
 	cut     func(e *explosion, record int32)
 	flush   func(emit bool) // evaluates the frame of pieces
-	// harmless says that no output is computed, so that no piece can fault.
-	harmless bool
+	// cannotFault says that no output is computed, so that no piece can fault.
+	cannotFault bool
 	// step is the most pieces to evaluate at once. It is below mostPieces only
 	// while records come one at a time.
 	step int
@@ -38,10 +38,10 @@ type explosion struct {
 	n       int // pieces in the buffer
 	from    int // the first of those being evaluated
 
-	record int32 // being cut
-	first  int   // its first piece in the buffer
-	vetted bool  // it is known to be good
-	trial  bool  // some of its pieces went unemitted
+	record  int32 // being cut
+	first   int   // its first piece in the buffer
+	checked bool  // it is known to be good
+	dryRun  bool  // some of its pieces went unemitted
 }
 
 func (c *compiler) explode(k call, typ column.Type, source *term, cut func(*explosion, int32)) *term {
@@ -71,12 +71,12 @@ func (e *explosion) run(s *selection) {
 	}
 	state := e.term.frame.state
 	for _, record := range s.rows {
-		e.record, e.vetted, e.trial = record, e.harmless, e.step < mostPieces
+		e.record, e.checked, e.dryRun = record, e.cannotFault, e.step < mostPieces
 		e.cutRecord()
-		if e.trial {
+		if e.dryRun {
 			e.drain(e.n, false)
 			if state.faults[record] == nil && !state.stopped() {
-				e.emitVetted(state)
+				e.emitChecked(state)
 			}
 		}
 		if state.stopped() {
@@ -86,11 +86,11 @@ func (e *explosion) run(s *selection) {
 	e.drain(e.n, true)
 }
 
-// emitVetted cuts again a record whose pieces were good. They did fit, and must
+// emitChecked cuts again a record whose pieces were good. They did fit, and must
 // not fail halfway for what the record itself has computed since.
-func (e *explosion) emitVetted(state *state) {
+func (e *explosion) emitChecked(state *state) {
 	room := state.room
-	e.vetted, state.room = true, math.MaxInt/2
+	e.checked, state.room = true, math.MaxInt/2
 	e.cutRecord()
 	e.drain(e.n, true)
 	state.room = room
@@ -115,8 +115,8 @@ func (e *explosion) makeRoom(n int) {
 		e.drain(e.first, true)
 	}
 	if e.n+n > mostPieces {
-		e.trial = !e.vetted
-		e.drain(e.n, e.vetted)
+		e.dryRun = !e.checked
+		e.drain(e.n, e.checked)
 	}
 }
 
@@ -175,7 +175,8 @@ func (t *term) repeat(x *term, pieces []int32) {
 		spread(t.nums(), x.Num, records, pieces)
 	default:
 		spread(t.texts(), x.Text, records, pieces)
-		if t.Tags = t.Tags[:0]; len(x.Tags) > 0 {
+		t.Tags = t.Tags[:0]
+		if len(x.Tags) > 0 {
 			spread(t.tags(), x.Tags, records, pieces)
 		}
 	}

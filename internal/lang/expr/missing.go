@@ -9,9 +9,9 @@ import (
 	"mrx/internal/value/timestamp"
 )
 
-// namibia is the one usual marker that is also a usual value: a country, a
+// markerNA is the one usual marker that is also a usual value: a country, a
 // continent, an element. Among numbers it is missing, and among text it is not clear.
-const namibia = "NA"
+const markerNA = "NA"
 
 // isTyped reports whether s is a value of a column in which NA can only be
 // missing: a number or the like, a date, or a truth value.
@@ -45,7 +45,7 @@ func buildCoalesce(c *compiler, k call) *term {
 					continue
 				}
 				missing[row] = t.missing(row)
-				if t.Text[row] == namibia && c.Missing == nil {
+				if t.Text[row] == markerNA && c.Missing == nil {
 					passed = append(passed, row)
 				}
 			}
@@ -54,7 +54,7 @@ func buildCoalesce(c *compiler, k call) *term {
 		}
 		for _, row := range passed {
 			if !isTyped(t.Text[row]) {
-				t.Text[row], t.Tags[row] = namibia, column.String
+				t.Text[row], t.Tags[row] = markerNA, column.String
 			}
 		}
 	}

@@ -22,7 +22,7 @@ type Program struct {
 	most int // records to attempt at once
 	peak int // the most text that the attempt has held
 
-	window, sound, kept, uncut, emitted selection
+	window, valid, kept, uncut, emitted selection
 
 	emit   func(*Rows) error
 	rows   Rows
@@ -63,14 +63,15 @@ func Compile(spec Spec, scope Scope) (_ *Program, err error) {
 	if p.explosion != nil {
 		f = &p.pieces
 		p.explosion.flush = func(emit bool) { p.produce(f, &f.all, emit) }
-		p.explosion.harmless = true
+		p.explosion.cannotFault = true
 	}
 	for i := range p.outputs {
 		o := &p.outputs[i]
 		if e := p.explosion; e != nil && (o.term != e.term && !o.term.input || spec.Outputs[i].Use != AsIs) {
-			e.harmless = false
+			e.cannotFault = false
 		}
-		if o.term = c.in(f, o.term); spec.Outputs[i].Use == AsExtreme {
+		o.term = c.in(f, o.term)
+		if spec.Outputs[i].Use == AsExtreme {
 			o.term = c.extreme(o.term)
 		}
 		if o.survey != nil {
@@ -123,7 +124,8 @@ func (c *compiler) output(o Output) output {
 func (p *Program) Types() []column.Type {
 	types := make([]column.Type, len(p.outputs))
 	for i, o := range p.outputs {
-		if types[i] = o.term.Type; o.order != nil {
+		types[i] = o.term.Type
+		if o.order != nil {
 			types[i] = column.Bytes
 		}
 	}
@@ -158,7 +160,8 @@ func (p *Program) Width() (vectors, listed int) {
 // collect fills the output's vector with the selected rows.
 func (o *output) collect(s *selection) {
 	t := o.term
-	if o.vector = t.Vector; s != &t.frame.all {
+	o.vector = t.Vector
+	if s != &t.frame.all {
 		o.copied.Gather(&t.Vector, s.rows)
 		o.vector = o.copied
 	}

@@ -76,7 +76,8 @@ func (c *compiler) beyondNumbers(x *term, infinite bool, read func(string, decim
 		}
 		t.Num = own
 		for _, row := range s.rows {
-			if own[row] = numbers.Num[row]; !own[row].Missing() {
+			own[row] = numbers.Num[row]
+			if !own[row].Missing() {
 				continue
 			}
 			if _, status := x.parse(row); status != decimal.Missing {

@@ -70,17 +70,17 @@ func (p *Program) attempt(from, to int) (done int) {
 	f.start(p.batch.Len)
 	p.pieces.start(0)
 	p.lacking, p.peak = 0, 0
-	sound := f.good(f.narrowed(&f.all, f.all.rows[from:to], &p.window), &p.sound)
+	valid := f.good(f.narrowed(&f.all, f.all.rows[from:to], &p.window), &p.valid)
 	for _, path := range p.paths {
-		path.search(sound)
+		path.search(valid)
 	}
 	for _, counter := range p.counters {
-		counter.eval(sound)
+		counter.eval(valid)
 	}
-	kept := sound
+	kept := valid
 	if p.where != nil {
-		p.where.eval(sound)
-		kept = f.where(sound, p.where.holds, true, &p.kept)
+		p.where.eval(valid)
+		kept = f.where(valid, p.where.holds, true, &p.kept)
 	}
 	done = from
 	if e := p.explosion; e == nil {
@@ -96,13 +96,14 @@ func (p *Program) attempt(from, to int) (done int) {
 	if p.lacking == 0 {
 		done = to
 	}
-	p.count(sound, done)
+	p.count(valid, done)
 	return done
 }
 
 // takeFewer makes the next attempt smaller than one of n records, if it can be.
 func (p *Program) takeFewer(n int) bool {
-	if p.most = max(1, n/2); n == 1 && p.pieces.len() > 1 {
+	p.most = max(1, n/2)
+	if n == 1 && p.pieces.len() > 1 {
 		p.explosion.step = p.pieces.len() / 2
 		return true
 	}
@@ -137,7 +138,8 @@ func (p *Program) produce(f *frame, s *selection, emit bool) {
 	if keys > p.room*(1+word.OneIf(len(s.rows) == 1)) {
 		p.lacking += keys
 	}
-	if p.peak = max(p.peak, p.text(), keys); p.stopped() {
+	p.peak = max(p.peak, p.text(), keys)
+	if p.stopped() {
 		return
 	}
 	// Order keys are made from dense rows, and may show more records to be bad.
@@ -168,12 +170,12 @@ func (p *Program) produce(f *frame, s *selection, emit bool) {
 	p.err = p.emit(&p.rows)
 }
 
-// count adds to the counters the good records of sound that come before end.
-func (p *Program) count(sound *selection, end int) {
+// count adds to the counters the good records of valid that come before end.
+func (p *Program) count(valid *selection, end int) {
 	for i, counter := range p.counters {
-		n, _ := slices.BinarySearch(sound.rows, int32(end))
+		n, _ := slices.BinarySearch(valid.rows, int32(end))
 		count := 0
-		for _, record := range sound.rows[:n] {
+		for _, record := range valid.rows[:n] {
 			count += word.OneIf(counter.holds[record]) & word.OneIf(p.faults[record] == nil)
 		}
 		p.result.Counts[i] += int64(count)

@@ -159,7 +159,8 @@ func (m *timeMemo) get(period uint32) string {
 
 // put remembers a period's text, in a small part of room.
 func (m *timeMemo) put(period uint32, text string, room int) {
-	if m.misses++; period == 0 || m.misses < missesBeforeMemo || len(text) > math.MaxUint8 {
+	m.misses++
+	if period == 0 || m.misses < missesBeforeMemo || len(text) > math.MaxUint8 {
 		return
 	}
 	if m.slots == nil {

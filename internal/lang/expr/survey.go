@@ -210,7 +210,7 @@ func (s *survey) lookAtOrder(x *term, rows []int32, keys []string) {
 func (s *survey) lookAtCounted(x *term, rows []int32) {
 	for _, row := range rows {
 		switch text := x.Text[row]; {
-		case text == namibia:
+		case text == markerNA:
 			s.Seen |= seenMarker
 		case !s.Seen.has(seenText) && !x.missing(row) && !isTyped(text):
 			s.Seen |= seenText

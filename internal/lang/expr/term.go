@@ -66,9 +66,11 @@ func (t *term) eval(s *selection) {
 			return
 		}
 	}
+	t.repeats++
 	if t.doneFor < t.frame.all.id {
 		t.repeats = 0
-	} else if t.repeats++; t.repeats > plainRepeats && !t.forgets {
+	}
+	if t.repeats > plainRepeats && !t.forgets {
 		if t.history == nil {
 			t.history = new(history)
 		}

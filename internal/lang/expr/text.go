@@ -184,7 +184,8 @@ func buildConcat(c *compiler, k call) *term {
 			for _, part := range parts {
 				size += len(part.Text[row])
 			}
-			if out[row] = ""; f.fits(size) {
+			out[row] = ""
+			if f.fits(size) {
 				joined := f.arena.Tail(size)
 				for _, part := range parts {
 					joined = append(joined, part.Text[row]...)

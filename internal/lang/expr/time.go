@@ -81,7 +81,8 @@ func (c *compiler) parsedTimes(x *term, parse timeParser, plain bool) *term {
 					value, err = parse(last, cal)
 				}
 			}
-			if out[row] = value; err != nil {
+			out[row] = value
+			if err != nil {
 				t.frame.fault(row, err)
 			}
 		}

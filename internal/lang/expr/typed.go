@@ -101,7 +101,8 @@ func (c *compiler) perEntry(test, x *term) *term {
 		rows := fresh.rows[:0]
 		for _, row := range s.rows {
 			v := known[x.Codes[row]]
-			if out[row] = v == holds; v == unknown {
+			out[row] = v == holds
+			if v == unknown {
 				rows = append(rows, row)
 			}
 		}
@@ -111,7 +112,8 @@ func (c *compiler) perEntry(test, x *term) *term {
 		test.eval(f.narrowed(s, rows, &fresh))
 		for _, row := range rows {
 			// An entry that makes its record bad has to do so every time.
-			if out[row] = test.holds[row]; f.state.faults[row] == nil && f.state.lacking == 0 {
+			out[row] = test.holds[row]
+			if f.state.faults[row] == nil && f.state.lacking == 0 {
 				known[x.Codes[row]] = fails + verdict(word.OneIf(out[row]))
 			}
 		}

@@ -3,6 +3,7 @@ package decimal
 import (
 	"math/big"
 	"math/bits"
+
 	"mrx/internal/base/word"
 )
 
@@ -147,7 +148,8 @@ func (s *Sum) AppendEncoded(dst []byte) []byte {
 func (s *Sum) AddEncoded(encoded string, count uint64) (excess Num, rest string) {
 	if encoded[0] == tagInt128 {
 		value, scale, rest := decodeInt128(encoded)
-		if s.tally += count << scaleBits; s.add(value, scale) {
+		s.tally += count << scaleBits
+		if s.add(value, scale) {
 			return Num{}, rest
 		}
 		return value.num(scale), rest

@@ -62,7 +62,8 @@ func newFilter(m modifiers) *filter {
 		if m.fold {
 			c = upper(c)
 		}
-		if f[i].to = c; m.keeps(c) {
+		f[i].to = c
+		if m.keeps(c) {
 			f[i].kept = 1
 		}
 	}

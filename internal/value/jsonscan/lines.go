@@ -9,8 +9,8 @@ const (
 	// These bound a group of lines, so that it stays in the first cache.
 	mostInGroup = 128
 	groupBytes  = 16 << 10
-	// After a group in which few lines had the usual shape, groupRest are not matched.
-	groupRest = 32
+	// After a group in which few lines had the usual shape, backOffGroups are not matched.
+	backOffGroups = 32
 	// Of the lines that a group leaves, one in sampled is tried against all shapes, which shows those that are in use.
 	sampled = 16
 )
@@ -22,9 +22,9 @@ type group struct {
 	lines []string
 	rows  []int32 // the lines that match so far, in any order
 	// starts has for each step where it begins in each line.
-	starts []int32
-	picked [mostInGroup]bool
-	rest   int // groups left until the next is matched
+	starts  []int32
+	picked  [mostInGroup]bool
+	backOff int // groups left until the next is matched
 }
 
 // PickLines is Pick for each line, whose row is its index. It tells refuse of the bad ones, in order.
@@ -59,8 +59,8 @@ func (p *Picker) PickLines(lines []string, into []*column.Vector, arena *column.
 func (p *Picker) pickGroup(first int, into []*column.Vector, arena *column.Arena) (picked int) {
 	g := &p.group
 	clear(g.picked[:])
-	if g.rest > 0 || !hasWide || len(p.shapes) == 0 {
-		g.rest = max(0, g.rest-1)
+	if g.backOff > 0 || !hasWide || len(p.shapes) == 0 {
+		g.backOff = max(0, g.backOff-1)
 		return 0
 	}
 	for _, sh := range p.shapes {
@@ -72,7 +72,7 @@ func (p *Picker) pickGroup(first int, into []*column.Vector, arena *column.Arena
 		}
 	}
 	if 3*picked < len(g.lines) && p.walker != nil {
-		g.rest = groupRest
+		g.backOff = backOffGroups
 	}
 	return picked
 }

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// patience is how many lines are scanned for each shape that is learned,
+	// learnInterval is how many lines are scanned for each shape that is learned,
 	// which costs as much as scanning a few.
-	patience = 256
+	learnInterval = 256
 	// mostShapes is how many shapes can be tried in less time than a scan takes.
 	mostShapes = 6
 	// mostTries is how many lines in a row may have no known shape, before none is tried until the next is learned.
@@ -33,7 +33,7 @@ type Picker struct {
 
 	shapes []*shape // those in use lately, the most used first
 	misses int      // lines that had none of them
-	tries  int      // those among them since the latest hit or lesson
+	tries  int      // those among them since a line last matched, or a shape was learned
 	// walker takes those lines, once there have been enough to pay for it. It may stay nil.
 	walker *walker
 	group  group
@@ -73,7 +73,7 @@ func (p *Picker) Pick(line []byte, row int, into []*column.Vector, arena *column
 
 // pickUnshaped is Pick without a try of the known shapes.
 func (p *Picker) pickUnshaped(s string, row int, into []*column.Vector, arena *column.Arena) error {
-	if p.walker != nil && p.misses%patience != 0 && p.walker.walk(s) {
+	if p.walker != nil && p.misses%learnInterval != 0 && p.walker.walk(s) {
 		for i, v := range into[:len(p.places)] {
 			v.Text[row], v.Tags[row] = Decode(p.walker.value(s, i), arena)
 		}
@@ -114,10 +114,10 @@ func (p *Picker) pickScanned(s string, row int, into []*column.Vector, arena *co
 		}
 		into[i].Text[row], into[i].Tags[row] = Decode(value, arena)
 	}
-	if p.misses%patience == 0 && len(s) <= longestLearned {
+	if p.misses%learnInterval == 0 && len(s) <= longestLearned {
 		p.learn(s)
 	}
-	if p.misses == patience && p.scanner.closed == nil && simd.MarksJSON() {
+	if p.misses == learnInterval && p.scanner.closed == nil && simd.MarksJSON() {
 		p.walker = newWalker(&p.root, p.places)
 	}
 	p.misses++

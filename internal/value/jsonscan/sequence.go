@@ -76,7 +76,8 @@ func (q Sequence) Start(s string, rest Rest) (int, error) {
 // Read picks from the record at s[0], as Picker.Pick does from a line. An error
 // other than ErrShort is a SyntaxError after which no record can be found.
 func (q Sequence) Read(s string, rest Rest, row int, into []*column.Vector, arena *column.Arena) (r Record, err error) {
-	if r.End, r.Bad = q.Picker.pickFirst(s, row, into, arena); r.End < 0 {
+	r.End, r.Bad = q.Picker.pickFirst(s, row, into, arena)
+	if r.End < 0 {
 		if r.End, r.Bad, err = q.passOver(s, ^r.End, r.Bad, rest); err != nil {
 			return r, err
 		}

@@ -68,7 +68,8 @@ func newWalker(root *node, places [][]*node) *walker {
 	const golden, tries = 0x9e3779b97f4a7c15, 200
 	w.multiplier = 1
 	for range tries {
-		if w.multiplier *= golden; w.fill(ids) {
+		w.multiplier *= golden
+		if w.fill(ids) {
 			return w
 		}
 	}

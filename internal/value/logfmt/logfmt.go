@@ -39,7 +39,8 @@ func (p *Pair) Next(line *string) bool {
 		return true
 	}
 	s = s[i+1:]
-	if p.quoted = strings.HasPrefix(s, `"`); p.quoted {
+	p.quoted = strings.HasPrefix(s, `"`)
+	if p.quoted {
 		if end := word.ClosingQuote(s[1:]); end >= 0 {
 			p.Raw, *line = s[1:1+end], s[2+end:]
 		} else {

@@ -114,7 +114,8 @@ func (in *scanner) halfOfDay() (found, pm bool) {
 
 func (c *civil) setHalfOfDay(pm bool) (ok bool) {
 	ok = c.hour <= 12
-	if c.hour %= 12; pm {
+	c.hour %= 12
+	if pm {
 		c.hour += 12
 	}
 	return ok

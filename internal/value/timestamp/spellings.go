@@ -27,7 +27,8 @@ func (c *civil) readISO(s string) bool {
 	if len(s) < len("2024-03-01") || s[7] != '-' {
 		return false
 	}
-	if c.day = pair(s, 8); c.year|c.month|c.day < 0 {
+	c.day = pair(s, 8)
+	if c.year|c.month|c.day < 0 {
 		return false
 	}
 	s = s[len("2024-03-01"):]
@@ -70,7 +71,8 @@ func (c *civil) readISORare(s string) bool {
 		in.require(in.accept('T'))
 		c.hour, c.minute = in.number(2, 2), in.number(2, 2)
 		if word.IsDigit(in.peek()) {
-			if c.second = in.number(2, 2); in.acceptOneOf(".,") != 0 {
+			c.second = in.number(2, 2)
+			if in.acceptOneOf(".,") != 0 {
 				in.fraction(c)
 			}
 		}
