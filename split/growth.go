@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"mrx/internal/job"
+	"mrx/internal/storage/ahead"
 	"mrx/split/format"
 )
 
@@ -152,18 +153,21 @@ type Growth struct {
 	Count int
 }
 
-func (g *Growth) add(files List, sizeNow func(File) int64) {
-	for _, file := range files.All() {
-		if file.sinceChange() < finishedAfter && sizeNow(file) > file.Size {
+// add counts the files for which grew holds, of which it asks atOnce at a time.
+func (g *Growth) add(files List, atOnce int, grew func(File) bool) {
+	for file, grown := range ahead.Map(files.From(0), atOnce, grew) {
+		if grown {
 			g.First, g.Count = cmp.Or(g.First, file.Name), g.Count+1
 		}
 	}
 }
 
+func (f File) isRecent() bool { return f.sinceChange() < finishedAfter }
+
 // GrowthOf looks at local files.
 func GrowthOf(lists ...List) (g Growth) {
 	for _, files := range lists {
-		g.add(files, File.SizeOnDisk)
+		g.add(files, 1, func(file File) bool { return file.isRecent() && file.SizeOnDisk() > file.Size })
 	}
 	return g
 }
@@ -171,17 +175,21 @@ func GrowthOf(lists ...List) (g Growth) {
 // Growth looks at the input when the job is done. It fails if half a line has been
 // taken for a record.
 func (s *Source) Growth(ctx context.Context) (g Growth, _ error) {
+	atOnce := 1
+	if s.pinned {
+		atOnce = filesAtOnce // each is a round trip to its peer
+	}
 	s.mu.Lock()
 	unended := s.unended
 	s.mu.Unlock()
-	for _, file := range unended.All() {
-		if s.sizeNow(ctx, file) > file.Size && !s.endsLine(ctx, file) {
-			return g, &Error{File: file.Name, Err: errors.New("it grew after its unfinished last line had been read as a record; run the job again")}
-		}
+	var torn Growth
+	torn.add(unended, atOnce, func(file File) bool { return s.sizeNow(ctx, file) > file.Size && !s.endsLine(ctx, file) })
+	if torn.Count > 0 {
+		return g, &Error{File: torn.First, Err: errors.New("it grew after its unfinished last line had been read as a record; run the job again")}
 	}
 	for _, side := range s.sides {
 		if !side.Reading.EveryLine {
-			g.add(side.List, func(file File) int64 { return s.sizeNow(ctx, file) })
+			g.add(side.List, atOnce, func(file File) bool { return file.isRecent() && s.sizeNow(ctx, file) > file.Size })
 		}
 	}
 	return g, nil
