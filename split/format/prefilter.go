@@ -2,7 +2,6 @@ package format
 
 import (
 	"slices"
-	"strings"
 
 	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
@@ -50,14 +49,13 @@ func (p *prefilter) cut(text string, end lineEnd, rows int, batch *column.Batch)
 	if p.backOff > 0 || len(p.unseen) > 0 {
 		return 0
 	}
-	text = text[:end.whole(text)]
 	batch.Starts, batch.Ends = batch.Starts[:0], batch.Ends[:0]
 	for taken := 0; len(batch.Starts) < rows && p.backOff == 0; {
 		start := used + p.pattern.NextLine(text[used:], end.newline)
-		if start == len(text) {
-			return start
+		used = end.next(text, start, More)
+		if used < 0 {
+			return end.whole(text) // only now, when the search has brought its end into the cache
 		}
-		used = start + strings.IndexByte(text[start:], end.newline) + 1
 		batch.Starts, batch.Ends = append(batch.Starts, uint32(start)), append(batch.Ends, uint32(used))
 		if taken += used - start; taken > len(text)/sparseness {
 			p.backOff = backOffBatches

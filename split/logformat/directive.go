@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 const (
@@ -13,15 +14,20 @@ const (
 
 var (
 	// nginx joins the pieces after the format's name and options.
-	nginxDirective = regexp.MustCompile(`(?s)^log_format\s+\S+\s+(?:escape=\w+\s+)?(.*)$`)
-	nginxPiece     = regexp.MustCompile(singleQuoted + `|` + doubleQuoted + `|#.*|;|[^\s;]+`)
+	nginxDirective = lazily(`(?s)^log_format\s+\S+\s+(?:escape=\w+\s+)?(.*)$`)
+	nginxPiece     = lazily(singleQuoted + `|` + doubleQuoted + `|#.*|;|[^\s;]+`)
 	// Without the directive's name, only single quotes cannot be the log's own.
-	nginxPieces     = regexp.MustCompile(`^(?:` + singleQuoted + `\s*)+;?$`)
-	apacheDirective = regexp.MustCompile(`^(?:(?i:LogFormat)|(?i:CustomLog)\s+(?:` + doubleQuoted + `|\S+))\s+(` + doubleQuoted + `)`)
-	apacheArgument  = regexp.MustCompile(`^("%(?:[^"\\]|\\.)* (?:[^"\\]|\\.)*")(?:\s+\w+)?$`)
+	nginxPieces     = lazily(`^(?:` + singleQuoted + `\s*)+;?$`)
+	apacheDirective = lazily(`^(?:(?i:LogFormat)|(?i:CustomLog)\s+(?:` + doubleQuoted + `|\S+))\s+(` + doubleQuoted + `)`)
+	apacheArgument  = lazily(`^("%(?:[^"\\]|\\.)* (?:[^"\\]|\\.)*")(?:\s+\w+)?$`)
 
 	unescape = strings.NewReplacer(`\"`, `"`, `\'`, `'`, `\\`, `\`, `\t`, "\t", "\\\n", "")
 )
+
+// lazily spares the start of every job the compiling of a pattern that few need.
+func lazily(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
 
 // unwrap takes a format out of its directive, quotes and escapes.
 func unwrap(source string) (string, error) {
@@ -30,12 +36,12 @@ func unwrap(source string) (string, error) {
 		return "", errors.New("it is longer than 16 KB")
 	}
 	format, bare := source, strings.TrimSpace(strings.ReplaceAll(source, "\\\n", ""))
-	if m := nginxDirective.FindStringSubmatch(bare); m != nil {
+	if m := nginxDirective().FindStringSubmatch(bare); m != nil {
 		format = joinPieces(m[1])
-	} else if nginxPieces.MatchString(bare) {
+	} else if nginxPieces().MatchString(bare) {
 		format = joinPieces(bare)
 	}
-	for _, re := range []*regexp.Regexp{apacheDirective, apacheArgument} {
+	for _, re := range []*regexp.Regexp{apacheDirective(), apacheArgument()} {
 		if m := re.FindStringSubmatch(bare); m != nil {
 			format = m[1][1 : len(m[1])-1]
 		}
@@ -49,7 +55,7 @@ func unwrap(source string) (string, error) {
 
 func joinPieces(arguments string) string {
 	var format strings.Builder
-	for _, piece := range nginxPiece.FindAllString(arguments, -1) {
+	for _, piece := range nginxPiece().FindAllString(arguments, -1) {
 		switch first := piece[0]; {
 		case first == ';':
 			return format.String()

@@ -50,7 +50,7 @@ func Parse(source string) (*Template, error) {
 		return nil, err
 	}
 	t := new(Template)
-	if nginxVariable.MatchString(format) {
+	if nginxVariable().MatchString(format) {
 		t.parseNginx(format)
 	} else if err := t.parseApache(format); err != nil {
 		return nil, err

@@ -3,12 +3,11 @@ package logformat
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 )
 
 // The first branch is the usual way to spell a path with its query.
-var nginxVariable = regexp.MustCompile(`\$uri\$is_args\$(?:args|query_string)\b|\$(\w+)|\$\{(\w+)\}`)
+var nginxVariable = lazily(`\$uri\$is_args\$(?:args|query_string)\b|\$(\w+)|\$\{(\w+)\}`)
 
 // nginxVariables are those of which more is known than their names.
 var nginxVariables = map[string]Variable{
@@ -50,7 +49,7 @@ func nginxNamed(name string) Variable {
 
 func (t *Template) parseNginx(format string) {
 	at := 0
-	for _, m := range nginxVariable.FindAllStringSubmatchIndex(format, -1) {
+	for _, m := range nginxVariable().FindAllStringSubmatchIndex(format, -1) {
 		t.addText(format[at:m[0]])
 		if from, to := max(m[2], m[4]), max(m[3], m[5]); from >= 0 {
 			t.add(nginxNamed(strings.ToLower(format[from:to])))
@@ -63,7 +62,7 @@ func (t *Template) parseNginx(format string) {
 }
 
 // A directive may have conditions on the status, < or >, and an argument.
-var apacheVariable = regexp.MustCompile(`%U%q|%([!\d,<>]*)(?:\{([^}]*)\})?[<>]?(\^t[io]|.?)`)
+var apacheVariable = lazily(`%U%q|%([!\d,<>]*)(?:\{([^}]*)\})?[<>]?(\^t[io]|.?)`)
 
 var apacheVariables = map[string]Variable{
 	"h": {Name: "ip", kind: token},
@@ -102,13 +101,13 @@ var apachePrefixes = map[string]string{
 
 func (t *Template) parseApache(format string) error {
 	for {
-		at := apacheVariable.FindStringIndex(format)
+		at := apacheVariable().FindStringIndex(format)
 		if at == nil {
 			t.addText(format)
 			return nil
 		}
 		t.addText(format[:at[0]])
-		m := apacheVariable.FindStringSubmatch(format)
+		m := apacheVariable().FindStringSubmatch(format)
 		if !t.addApache(m[0], m[1], m[2], m[3]) {
 			return fmt.Errorf("%s is no directive of Apache's LogFormat", m[0])
 		}
