@@ -70,8 +70,7 @@ func (s *scheduler) produce(ctx context.Context, t *taskState, slot *slotRequest
 			continue
 		}
 		c := &speculation{scheduler: s, task: t, places: places, spec: t.spec(places), quiet: again || t.quiet, ends: make(chan exit, 2)}
-		c.spec.Hold = s.holdOf(t)
-		c.spec.Ahead, c.spec.AtHome = s.inputsAhead(t, w)
+		c.spec.Hold, c.spec.Ahead = s.holdOf(t), s.inputsAhead(t, w)
 		o, err := c.run(ctx, w, kind)
 		if ctx.Err() == nil && s.dropDamaged(t, places, o, err) {
 			slot, kind = s.request(t, anyWorker), progress.Retry

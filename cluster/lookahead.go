@@ -33,15 +33,14 @@ func (s *scheduler) lookAhead(tasks iter.Seq2[*taskState, error]) iter.Seq2[*tas
 }
 
 // inputsAhead notes that a task starts on a worker, and returns what that should fetch for the next ones.
-func (s *scheduler) inputsAhead(t *taskState, w int) (inputs [][]worker.Input, atHome bool) {
+func (s *scheduler) inputsAhead(t *taskState, w int) (inputs [][]worker.Input) {
 	if t.ahead == nil {
-		return nil, false
+		return nil
 	}
-	home := s.homeOf(t.Part)
-	for _, next := range t.ahead.start(t, w, home, int64(min(mostAhead, s.budget.Total/8))) {
+	for _, next := range t.ahead.start(t, w, s.homeOf(t.Part), int64(min(mostAhead, s.budget.Total/8))) {
 		inputs = append(inputs, slices.DeleteFunc(s.runsOf(next), func(in worker.Input) bool { return in.Worker == w }))
 	}
-	return inputs, w == home
+	return inputs
 }
 
 func (l *lookahead) start(t *taskState, w, home int, room int64) []*taskState {

@@ -89,7 +89,7 @@ func (c *speculation) run(ctx context.Context, first int, kind progress.AttemptK
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	c.start(ctx, first, kind)
-	c.spec.Ahead, c.spec.AtHome = nil, false // a backup's worker has other tasks to come
+	c.spec.Ahead = nil // a backup's worker has other tasks to come
 	checks := time.NewTicker(checkInterval)
 	defer checks.Stop()
 	var lost error

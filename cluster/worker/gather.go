@@ -1,19 +1,12 @@
 package worker
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"mrx/internal/base/memory"
 	"mrx/spill"
 )
-
-// mostHelpers is how many of the SpareFetches one task may have.
-const mostHelpers = 3
 
 // Fetcher copies inputs that one other worker holds into the local store. With
 // an error, it returns the copies of the first few.
@@ -40,15 +33,20 @@ func (g *gathered) release() {
 	}
 }
 
-// gather copies what other workers hold and has not been prefetched.
-func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size, g *gathered) error {
-	g.local = slices.Clone(inputs)
-	use := func(i int, copied Copy) {
-		g.local[i].Run = copied.Run
-		g.local[i].Run.Records = inputs[i].Run.Records
-		g.fetched += copied.Crossed
-		g.releases = append(g.releases, func() { l.Store.Release(copied.ID) })
+// use puts a copy in the place of input i.
+func (g *gathered) use(store *spill.Store, i int, copied Copy) {
+	copied.Records = g.local[i].Run.Records
+	g.local[i].Run = copied.Run
+	g.fetched += copied.Crossed
+	if copied.early {
+		g.prefetched += copied.Crossed
 	}
+	g.releases = append(g.releases, func() { store.Release(copied.ID) })
+}
+
+// gather copies what other workers hold, and starts on the inputs of later tasks.
+func (l *Local) gather(ctx context.Context, inputs []Input, later [][]Input, keep memory.Size, g *gathered) (err error) {
+	g.local = slices.Clone(inputs)
 	var missing, kept []int
 	for i, in := range inputs {
 		if in.Worker == Coordinator && g.fetchKept != nil {
@@ -59,64 +57,33 @@ func (l *Local) gather(ctx context.Context, inputs []Input, keep memory.Size, g 
 				return err
 			}
 			g.releases = append(g.releases, letGo)
-		} else if copied, found := l.prefetched.take(in); found {
-			use(i, copied)
-			if copied.early {
-				g.prefetched += copied.Crossed
-			}
 		} else {
 			missing = append(missing, i)
 		}
 	}
-	if err := l.fetchSome(ctx, g.fetchKept, inputs, kept, keep, use); err != nil {
-		return err
-	}
-	return l.fetchSome(ctx, l.Fetch, inputs, missing, keep, use)
-}
-
-// fetchSome hands the inputs at the wanted places to use, with one request to each of their holders.
-func (l *Local) fetchSome(ctx context.Context, fetch Fetcher, inputs []Input, wanted []int, keep memory.Size, use func(int, Copy)) error {
-	holders := byHolder(inputs, wanted)
-	var mu sync.Mutex
-	var first error
-	fetchRest := func() {
-		mu.Lock()
-		defer mu.Unlock()
-		for len(holders) > 0 && first == nil {
-			at := holders[0]
-			holders = holders[1:]
-			mu.Unlock()
-			copies, err := fetch(ctx, pick(inputs, at), keep)
-			mu.Lock()
-			for n, copied := range copies {
-				use(at[n], copied)
-			}
-			first = cmp.Or(first, err)
+	if len(kept) > 0 {
+		var copies []Copy
+		copies, err = g.fetchKept(ctx, pick(inputs, kept), keep)
+		for n, copied := range copies {
+			g.use(l.Store, kept[n], copied)
 		}
 	}
-	// One holder at a time would leave the links of some idle, while others serve several tasks.
-	var helpers sync.WaitGroup
-	for more := min(len(holders)-1, mostHelpers); more > 0 && l.SpareFetches.TryAcquire(1); more-- {
-		helpers.Go(func() {
-			defer l.SpareFetches.Release(1)
-			fetchRest()
-		})
+	for missing = l.takeCopies(g, missing); err == nil && len(missing)+len(later) > 0; missing = l.takeCopies(g, missing) {
+		err, later = l.fetch(newOrder(ctx), pick(inputs, missing), later, keep), nil
 	}
-	fetchRest()
-	helpers.Wait()
-	return first
+	return err
 }
 
-// byHolder groups the wanted places by the workers that hold those inputs.
-func byHolder(inputs []Input, wanted []int) [][]int {
-	places := map[int][]int{}
-	for _, i := range wanted {
-		places[inputs[i].Worker] = append(places[inputs[i].Worker], i)
+// takeCopies uses those that have arrived of the inputs at some places, and returns the other places.
+func (l *Local) takeCopies(g *gathered, places []int) (missing []int) {
+	for _, i := range places {
+		if copied, found := l.prefetched.take(g.local[i]); found {
+			g.use(l.Store, i, copied)
+		} else {
+			missing = append(missing, i)
+		}
 	}
-	// Tasks that started together would otherwise all queue at one worker.
-	holders := slices.Collect(maps.Values(places))
-	rand.Shuffle(len(holders), func(i, j int) { holders[i], holders[j] = holders[j], holders[i] })
-	return holders
+	return missing
 }
 
 func pick(inputs []Input, places []int) []Input {
@@ -143,7 +110,7 @@ func (l *Local) loadTables(ctx context.Context, t Task, counts *gathered) (rest 
 	}
 	return rest, l.LoadTables(&t.Spec, func(stage int) ([]spill.Run, func(), error) {
 		g := &gathered{fetchKept: counts.fetchKept}
-		if err := l.gather(ctx, byTable[stage], l.budget.Runs, g); err != nil {
+		if err := l.gather(ctx, byTable[stage], nil, l.budget.Runs, g); err != nil {
 			g.release()
 			return nil, nil, err
 		}

@@ -29,7 +29,7 @@ type Local struct {
 	memory     *semaphore.Weighted
 	gauge      *memory.Gauge
 	prefetched copies
-	ahead      *fetchQueue
+	fetching   *fetchQueue
 
 	mu sync.Mutex
 	// widened has the shares that long records have called for, by stage, so
@@ -48,13 +48,13 @@ func NewLocal(p *plan.Plan, budget memory.Budget, store *spill.Store) *Local {
 		Runner: task.NewRunner(p, store), budget: budget,
 		SpareFetches: semaphore.NewWeighted(0),
 		memory:       semaphore.NewWeighted(int64(budget.Tasks)), widened: map[int]memory.Share{},
-		prefetched: copies{kept: map[origin]Copy{}}, ahead: newFetchQueue(), gauge: memory.NewGauge(),
+		prefetched: copies{kept: map[origin]Copy{}}, fetching: newFetchQueue(), gauge: memory.NewGauge(),
 	}
 }
 
 // Close stops what is being fetched ahead, and frees what the tasks have shared.
 func (l *Local) Close() {
-	l.ahead.close()
+	l.fetching.close()
 	l.Runner.Close()
 }
 
@@ -70,14 +70,11 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 	if a.Kind == task.Reduce && stage.Last {
 		l.moveRoom.Do(func() { l.makeOutputRoom(a.Inputs, stage) })
 	}
-	if a.AtHome {
-		l.fetchAhead(ctx, a.Task, l.keep(a, stage))
-	}
 	inputs := &gathered{fetchKept: a.FetchKept}
 	defer inputs.release()
 	rows, err := l.loadTables(ctx, a.Task, inputs)
 	if err == nil {
-		err = l.gather(ctx, rows, l.keep(a, stage), inputs)
+		err = l.gather(ctx, rows, a.Ahead, l.keep(a, stage), inputs)
 	}
 	if err == nil {
 		result.Result, err = l.runWidening(ctx, a, stage, inputs.local)
@@ -89,7 +86,7 @@ func (l *Local) Run(ctx context.Context, a Attempt) (result Result, err error) {
 // Gather brings a Write's inputs into the local store, until release is called, and counts that in result.
 func (l *Local) Gather(ctx context.Context, a Attempt, result *Result) (runs []spill.Run, release func(), err error) {
 	g := &gathered{fetchKept: a.FetchKept}
-	err = l.gather(ctx, a.Inputs, l.budget.Runs, g)
+	err = l.gather(ctx, a.Inputs, nil, l.budget.Runs, g)
 	result.Fetched = g.fetched
 	return runsOf(g.local), g.release, err
 }

@@ -12,28 +12,21 @@ const copyOverhead = 512
 
 // Prefetch copies as many of the inputs as it can keep track of.
 func (l *Local) Prefetch(ctx context.Context, inputs []Input) error {
-	return l.fetchSome(ctx, l.Fetch, inputs, l.worthCopying(inputs), l.budget.Runs, func(i int, copied Copy) {
-		copied.early = true
-		l.keepCopy(inputs[i], copied)
-	})
+	o := newOrder(ctx)
+	o.early = true
+	return l.fetch(o, l.worthCopying(inputs), nil, l.budget.Runs)
 }
 
-// worthCopying returns the places of the inputs that may be fetched before a task needs them.
-func (l *Local) worthCopying(inputs []Input) (wanted []int) {
+// worthCopying returns those inputs that may be fetched before a task needs them.
+func (l *Local) worthCopying(inputs []Input) (wanted []Input) {
 	room := int(l.budget.Index/copyOverhead) - l.prefetched.count()
-	for i, in := range inputs {
+	for _, in := range inputs {
 		// A long record would need memory that the running tasks count on.
 		if in.Worker != l.Index && in.Worker != Coordinator && len(wanted) < room && in.Run.LongestBlock <= spill.OutputBlock && !l.prefetched.has(in) {
-			wanted = append(wanted, i)
+			wanted = append(wanted, in)
 		}
 	}
 	return wanted
-}
-
-func (l *Local) keepCopy(in Input, copied Copy) {
-	if !l.prefetched.put(in, copied) {
-		l.Store.Release(copied.ID)
-	}
 }
 
 // origin is what a copy was made from. A run that is made again has another

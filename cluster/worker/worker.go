@@ -47,11 +47,9 @@ type Setup struct {
 type Task struct {
 	task.Spec
 	Inputs []Input
-	// AtHome says that it is one of a series of tasks for this worker, and Ahead has the inputs of
-	// the next ones, to be fetched meanwhile.
-	AtHome bool
-	Ahead  [][]Input
-	Hold   Hold
+	// Ahead has the inputs of tasks that are likely to follow on this worker, to be fetched meanwhile.
+	Ahead [][]Input
+	Hold  Hold
 	// Write, if set, makes it a task that only writes its Inputs, which are finished output.
 	Write *Write
 }

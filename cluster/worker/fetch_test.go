@@ -50,10 +50,10 @@ func heldBy(first, second spill.RunID) []Input {
 	return []Input{{Worker: 1, Run: spill.Run{ID: first, Records: 1}}, {Worker: 2, Run: spill.Run{ID: second, Records: 1}}}
 }
 
-func compactAtHome(t *testing.T, l *Local, inputs []Input, ahead ...[]Input) {
+func compactBefore(t *testing.T, l *Local, inputs []Input, ahead ...[]Input) {
 	t.Helper()
 	spec := task.Spec{Kind: task.Compact, Limit: job.NoLimit}
-	result, err := l.Run(t.Context(), Attempt{Task: Task{Spec: spec, Inputs: inputs, AtHome: true, Ahead: ahead}, Done: new(atomic.Int64)})
+	result, err := l.Run(t.Context(), Attempt{Task: Task{Spec: spec, Inputs: inputs, Ahead: ahead}, Done: new(atomic.Int64)})
 	if err != nil || result.Failure != nil || result.Records != 2 || result.Fetched != 20 || result.Prefetched != 0 {
 		t.Errorf("%+v and %v", result, err)
 	}
@@ -71,10 +71,10 @@ func TestLaterTasksFindTheirInputsFetchedOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := new(holders)
 		l := newFetcher(t, h)
-		compactAtHome(t, l, heldBy(1, 2), heldBy(3, 4), heldBy(5, 6))
+		compactBefore(t, l, heldBy(1, 2), heldBy(3, 4), heldBy(5, 6))
 		h.expect(t, 1, 2, 3, 4, 5, 6)
-		compactAtHome(t, l, heldBy(3, 4), heldBy(5, 6))
-		compactAtHome(t, l, heldBy(5, 6))
+		compactBefore(t, l, heldBy(3, 4), heldBy(5, 6))
+		compactBefore(t, l, heldBy(5, 6))
 		h.expect(t, 1, 2, 3, 4, 5, 6)
 	})
 }
@@ -89,7 +89,7 @@ func TestAStalledHolderHoldsUpNoOther(t *testing.T) {
 		}}
 		l := newFetcher(t, h)
 		l.SpareFetches = semaphore.NewWeighted(16)
-		compactAtHome(t, l, heldBy(1, 2), heldBy(3, 4), heldBy(5, 6))
+		compactBefore(t, l, heldBy(1, 2), heldBy(3, 4), heldBy(5, 6))
 		h.expect(t, 1, 2, 4, 5, 6)
 	})
 }
@@ -104,9 +104,9 @@ func TestATaskFetchesWhatFailedToArrive(t *testing.T) {
 			return nil
 		}}
 		l := newFetcher(t, h)
-		compactAtHome(t, l, heldBy(1, 2), heldBy(3, 4))
+		compactBefore(t, l, heldBy(1, 2), heldBy(3, 4))
 		h.expect(t, 1, 2, 3)
-		compactAtHome(t, l, heldBy(3, 4))
+		compactBefore(t, l, heldBy(3, 4))
 		h.expect(t, 1, 2, 3, 4)
 	})
 }
