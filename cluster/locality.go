@@ -76,21 +76,12 @@ func (m *mapping) sendToBlocks(t *taskState) {
 	if len(t.holders) == 0 || len(t.holders) == len(m.Workers) {
 		return
 	}
-	load := func(w int) int64 { return (m.given[w] + t.size) / int64(m.Workers[w].Budget().Threads) }
-	for _, w := range t.holders {
-		if m.members[w].Err() == nil && (t.home == anyWorker || load(w) < load(t.home)) {
-			t.home = w
-		}
-	}
-	if t.home == anyWorker {
-		return
-	}
-	m.given[t.home] += t.size
-	t.localityWait = time.Duration(float64(t.size) / slowNetwork * float64(time.Second))
+	wait := time.Duration(float64(t.size) / slowNetwork * float64(time.Second))
 	// With few tasks started, the idle workers have none of their own to come.
 	if m.sizes.ahead >= ampleAhead*m.threads {
-		t.localityWait += homeWait
+		wait += homeWait
 	}
+	m.sendToLeastLoaded(t, t.holders, wait)
 }
 
 // countLocal notes an accepted attempt that has run where its input lies.

@@ -13,7 +13,7 @@ func (f *Framed) Adopt(i int, url string) (moved bool, err error) {
 		return false, err
 	}
 	err = d.afterFlush(false, func() error {
-		moved = store.output.Adopt(store.target.partName(i), url)
+		moved = store.output.Adopt(store.target.PartName(i), url)
 		return nil
 	})
 	if moved {

@@ -41,9 +41,9 @@ func (t Target) Memory() int64 {
 
 func (t Target) isDirectory() bool { return t.Parts > 0 || t.Folders }
 
-// partName is the name of part i, or of the mark of success after the last.
+// PartName is the name of part i, or of the mark of success after the last.
 // All parts' names are of one length, so that they sort in order.
-func (t Target) partName(i int) string {
+func (t Target) PartName(i int) string {
 	if i == t.Parts {
 		return successName
 	}

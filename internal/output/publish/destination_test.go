@@ -238,7 +238,7 @@ func TestPartsInTheWorkingDirectory(t *testing.T) {
 
 func TestPartNamesSortInOrder(t *testing.T) {
 	target := Target{Parts: 100_001}
-	if first, last := target.partName(0), target.partName(100_000); first != "part-000000" || last != "part-100000" {
+	if first, last := target.PartName(0), target.PartName(100_000); first != "part-000000" || last != "part-100000" {
 		t.Errorf("from %s to %s", first, last)
 	}
 }

@@ -128,7 +128,7 @@ func (s *stored) resume(_ Shelf, files []KeptFile) (bool, error) {
 
 func (s *stored) keep(front *Front, parts int) (func() error, error) {
 	for len(front.Files) < parts {
-		kept, err := s.output.Keep(s.target.partName(len(front.Files)), front.Shelf.besideName())
+		kept, err := s.output.Keep(s.target.PartName(len(front.Files)), front.Shelf.besideName())
 		if err != nil {
 			return nil, err
 		}
@@ -139,7 +139,7 @@ func (s *stored) keep(front *Front, parts int) (func() error, error) {
 
 func (s *stored) reclaim(files []KeptFile) error {
 	for i, file := range files {
-		if err := s.output.Reclaim(s.target.partName(i), file.Stored); err != nil {
+		if err := s.output.Reclaim(s.target.PartName(i), file.Stored); err != nil {
 			return err
 		}
 	}

@@ -105,7 +105,7 @@ func (p *partSet) checkVacant() error {
 	return nil
 }
 
-func (p *partSet) pathOf(i int) string { return p.aside.partsPath() + "/" + p.target.partName(i) }
+func (p *partSet) pathOf(i int) string { return p.aside.partsPath() + "/" + p.target.PartName(i) }
 
 func (p *partSet) open(i int) (io.Writer, error) { return p.create(p.pathOf(i)) }
 
@@ -219,7 +219,7 @@ func (p *partSet) madeNames() ([]string, error) {
 	defer func() { _ = dir.Close() }() // only read
 	names, err := dir.Readdirnames(0)
 	slices.Sort(names)
-	success := p.target.partName(p.target.Parts)
+	success := p.target.PartName(p.target.Parts)
 	return append(slices.DeleteFunc(names, func(name string) bool { return name == success }), success), err
 }
 

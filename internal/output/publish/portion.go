@@ -35,9 +35,6 @@ type Portion struct {
 // A Move gives the file of an accepted attempt its name.
 type Move struct{ Slot, Name string }
 
-// PartName is the name of part i.
-func (t Target) PartName(i int) string { return t.partName(i) }
-
 // NewPortion takes over dir, which must be empty but for what dead jobs have left.
 func NewPortion(dir *os.Root, job string, peer int) (*Portion, error) {
 	ours := portionPrefix + job + "-"

@@ -83,7 +83,7 @@ func (s *stored) nameOf(part int, folder string) string {
 	if folder != "" {
 		return s.target.folderFile(folder)
 	}
-	return s.target.partName(part)
+	return s.target.PartName(part)
 }
 
 func (s *stored) newSlot(part int, folder string) (Slot, error) {

@@ -25,7 +25,7 @@ func (s *stored) open(i int) (io.Writer, error) {
 	if !s.target.isDirectory() {
 		return s.output.Next("")
 	}
-	return s.output.Next(s.target.partName(i))
+	return s.output.Next(s.target.PartName(i))
 }
 
 func (s *stored) flush(bool) error { return s.output.Flush() }
