@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
-	"mrx/internal/base/word"
 	"mrx/internal/lang/expr"
 	"mrx/internal/plan"
 	"mrx/internal/storage"
@@ -70,8 +69,7 @@ func (e *Engine) checkLines(ctx context.Context, file storage.File) (*Disorder, 
 	if e.Job.Sort.GNU.Unique {
 		mostAllowed = -1
 	}
-	var previous gnusort.Line
-	var kept []byte // holds previous between batches
+	var previous keptLine
 	var number int64
 	for lines, err := range keyedLines(rules, file.Name, text, order, budget.Longest()) {
 		if err != nil {
@@ -80,13 +78,12 @@ func (e *Engine) checkLines(ctx context.Context, file storage.File) (*Disorder, 
 		for i := range lines.texts {
 			line := lines.line(i)
 			number++
-			if number > 1 && order.Compare(previous, line) > mostAllowed {
+			if number > 1 && order.Compare(previous.Line, line) > mostAllowed {
 				return &Disorder{file.Name, number, strings.Clone(line.Text)}, nil
 			}
-			previous = line
+			previous.Line = line
 		}
-		kept = append(append(kept[:0], previous.Key...), previous.Text...)
-		previous = gnusort.Line{Key: word.String(kept[:len(previous.Key)]), Text: word.String(kept[len(previous.Key):])}
+		previous.keep(previous.Line)
 	}
 	return nil, nil
 }

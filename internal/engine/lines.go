@@ -7,8 +7,8 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"runtime/debug"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"mrx/internal/base/memory"
@@ -28,6 +28,17 @@ func (b lineBatch) line(i int) gnusort.Line {
 		return gnusort.Line{Text: b.texts[i]}
 	}
 	return gnusort.Line{Key: b.keys[i], Text: b.texts[i]}
+}
+
+// keptLine is a copy of a line, which outlasts its batch.
+type keptLine struct {
+	gnusort.Line
+	buffer []byte
+}
+
+func (k *keptLine) keep(line gnusort.Line) {
+	k.buffer = append(append(slices.Grow(k.buffer[:0], len(line.Key)+len(line.Text)), line.Key...), line.Text...)
+	k.Key, k.Text = word.String(k.buffer[:len(line.Key)]), word.String(k.buffer[len(line.Key):])
 }
 
 // keyedLines yields the lines of a text a batch at a time. A batch is valid until the next.
@@ -92,13 +103,13 @@ type lineRun struct {
 	leader          gnusort.Line
 	started         bool
 	// lower is the latest line under -u, if that is less than its leader.
-	lower gnusort.Line
+	lower keptLine
 	// Room for reverse:
 	encoded  []byte
 	reversed [linesAtOnce]string
 
 	free    *atomic.Int64 // bytes, shared by the inputs of a merge
-	charged memory.Size
+	longest int           // line with its key, so far
 }
 
 // A span ends a record, and tells where in it the text to write lies.
@@ -142,12 +153,12 @@ func (r *lineRun) fill(ctx context.Context, batches iter.Seq2[lineBatch, error])
 			line := lines.line(i)
 			leads := !r.started || r.order.Compare(r.leader, line) <= 0
 			// A block that continues a record repeats its leader, so it must hold enough to be worth that.
-			if len(r.block) >= r.blockSize && (leads || len(r.block) >= r.blockSize+r.keySize*9/8+len(r.leader.Text)) {
+			if len(r.block) >= r.blockSize && (leads || len(r.block) >= r.blockSize+int(r.span.second)*9/8) {
 				if err := r.send(ctx); err != nil {
 					return err
 				}
 			}
-			if size := memory.Size(len(line.Key) + len(line.Text)); size > r.charged && !r.charge(size) {
+			if !r.makeRoom(line, leads) {
 				return &memory.ShortError{What: "beside those of the other inputs, a line", Need: memory.Size(max(len(line.Key), len(line.Text)))}
 			}
 			if !leads {
@@ -177,12 +188,48 @@ func (r *lineRun) send(ctx context.Context) error {
 	}
 }
 
-// charge accounts for the longest line so far with its key: as it is read, and in the block.
-// It reports whether the merge has room for that.
-func (r *lineRun) charge(size memory.Size) bool {
-	more := (size - r.charged) * 5 / 2
-	r.charged = size
-	return r.free.Add(-int64(more)) >= 0
+// makeRoom grows the block for a line, if the merge has the memory for both. append would
+// grow it too far, and leave the leader to keep the outgrown copy alive.
+func (r *lineRun) makeRoom(line gnusort.Line, leads bool) bool {
+	size := len(line.Key) + len(line.Text)
+	need := len(r.block) + len(line.Text) + shortLine
+	switch _, reversed := r.order.LastResort(); {
+	case leads && reversed:
+		need += size
+	case leads:
+		need += len(line.Key)
+	case len(r.block) == 0:
+		need += int(r.span.second)
+	}
+	if size <= r.longest && need <= cap(r.block) {
+		return true
+	}
+	// The reader holds the longest line and its key, in buffers with room to spare.
+	more := max(0, size-r.longest) * 3 / 2
+	r.longest = max(r.longest, size)
+	room := cap(r.block)
+	if need > room {
+		room = max(need+need/16, r.blockSize) + 2*shortLine
+	}
+	if r.free.Add(-int64(more+room-cap(r.block))) < 0 {
+		return false
+	}
+	if outgrown := cap(r.block); room > outgrown {
+		r.block = append(make([]byte, 0, room), r.block...)
+		if len(r.block) > 0 {
+			r.findLeader(r.record + spill.ShortHeader)
+		}
+		if outgrown > 2*largestLineBlock {
+			debug.FreeOSMemory() // no later block would fit in its place
+		}
+	}
+	return true
+}
+
+// findLeader points the leader at the latest record, whose key has moved to start.
+func (r *lineRun) findLeader(start int) {
+	moved, end := word.String(r.block[start:]), int(r.span.second)-1
+	r.leader = gnusort.Line{Key: moved[:len(r.leader.Key)], Text: moved[end-len(r.leader.Text) : end]}
 }
 
 // countSorted counts the lines from the given one on that are short, and are followed by a short one that is no less.
@@ -277,11 +324,11 @@ func (r *lineRun) follow(line gnusort.Line) {
 		r.span.start, r.span.endsLower = r.span.second, endedLower
 	}
 	if r.unique {
-		if endedLower && r.order.Compare(r.lower, line) == 0 {
+		if endedLower && r.order.Compare(r.lower.Line, line) == 0 {
 			return
 		}
 		r.span.endsLower = true
-		r.lower = gnusort.Line{Key: strings.Clone(line.Key), Text: strings.Clone(line.Text)}
+		r.lower.keep(line)
 	}
 	r.block = append(append(r.block, line.Text...), r.order.LineEnd())
 }
@@ -302,7 +349,5 @@ func (r *lineRun) endRecord() {
 	}
 	// A long header moves the record, and with it the leader.
 	r.block = slices.Replace(r.block, r.record, start, header[:size]...)
-	moved := word.String(r.block[r.record+size:])
-	end := int(r.span.second) - 1
-	r.leader = gnusort.Line{Key: moved[:len(r.leader.Key)], Text: moved[end-len(r.leader.Text) : end]}
+	r.findLeader(r.record + size)
 }

@@ -46,8 +46,9 @@ func (e *Engine) Merge(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
+	_, reversed := order.LastResort()
 	const perInput = 16
-	e.account.Reserve(memory.Reserved{Held: files.Memory() + perInput*memory.Size(files.Len()), CopiesTwice: order.HasKeys()})
+	e.account.Reserve(memory.Reserved{Held: files.Memory() + perInput*memory.Size(files.Len()), CopiesTwice: order.HasKeys() || reversed})
 	if err := e.account.Check(); err != nil {
 		return err
 	}
@@ -145,7 +146,8 @@ func (m *lineMerge) merge(w io.Writer, inputs []textOpener) error {
 	sources := make([]merge.Source, len(inputs))
 	blockSize := min(max(int(m.budget.Tasks)/64/m.atOnce, leastLineBlock), largestLineBlock)
 	var free atomic.Int64
-	free.Store(int64(m.budget.Tasks * 2 / 3))
+	// The merger's copy of a key, and that of -u, need a quarter. Under the least limit, the runtime's reserve holds them.
+	free.Store(int64(max(m.budget.Tasks*3/4, min(m.budget.Tasks, 14*memory.MiB))))
 	for i, open := range inputs {
 		order, err := gnusort.Compile(m.options)
 		if err != nil {

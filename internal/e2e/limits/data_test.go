@@ -119,9 +119,16 @@ var hardInputs = map[string]hardInput{
 	})),
 	"one.csv":      func(w *bufio.Writer, _ *rand.Rand, _ int) { _, _ = w.WriteString("hot,more\nk,1\n") },
 	"long200K.csv": longRows(200 << 10),
-	"long1M.csv":   longRows(1 << 20),
-	"long3M.csv":   longRows(3 << 20),
-	"long12M.csv":  longRows(12 << 20),
+	"long900K.csv": longRows(900_000),
+	"rising.txt": untilSize("", func(b []byte, _ *rand.Rand, i int) []byte {
+		return append(fmt.Appendf(b, "%09d", i), strings.Repeat("y", 1_890_000)...)
+	}),
+	"falling.txt": untilSize("", func(b []byte, _ *rand.Rand, i int) []byte {
+		return append(fmt.Appendf(b, "%09d", 999-i), strings.Repeat("y", 1_700_000)...)
+	}),
+	"long1M.csv":  longRows(1 << 20),
+	"long3M.csv":  longRows(3 << 20),
+	"long12M.csv": longRows(12 << 20),
 	"wordy.txt": func(w *bufio.Writer, random *rand.Rand, _ int) {
 		for range 5000 {
 			fmt.Fprintf(w, "w%d ", random.IntN(9999))
