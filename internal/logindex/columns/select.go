@@ -166,7 +166,7 @@ func (c *column) mayHoldHex(digits string) bool {
 	var buffer [32]byte
 	even, _ := pack(buffer[:0:16], digits, lowerHexKind)
 	odd, _ := pack(buffer[16:16], digits[1:], lowerHexKind)
-	return bytes.Contains(c.packed, even) || bytes.Contains(c.packed, odd)
+	return words.Contains(c.packed, even) || words.Contains(c.packed, odd)
 }
 
 func (c *column) findNumber(found bitset.Set, first int, text string) {

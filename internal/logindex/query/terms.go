@@ -87,7 +87,7 @@ func newTerms(list []Term) *Terms {
 			continue
 		}
 		for _, term := range terms {
-			t.finders = append(t.finders, loneTerm{term, words.NewNeedle(term.Text)})
+			t.finders = append(t.finders, term)
 		}
 	}
 	return t
@@ -113,19 +113,17 @@ func (t *Terms) Each(text []byte, visit func(start, end int) (next int)) {
 func startsWord(text []byte, at int) bool { return at == 0 || !words.IsPart(text[at-1]) }
 func endsWord(text []byte, at int) bool   { return at == len(text) || !words.IsPart(text[at]) }
 
-// loneTerm finds one term.
-type loneTerm struct {
-	*Term
-	needle words.Needle
-}
-
-func (t loneTerm) find(text []byte, from int) (start, end int) {
-	for start = t.needle.Index(text, from); start >= 0; start = t.needle.Index(text, start+1) {
-		if end := start + len(t.Text); (t.OpenStart || startsWord(text, start)) && (t.OpenEnd || endsWord(text, end)) {
-			return start, end
+func (t *Term) find(text []byte, from int) (start, end int) {
+	for ; ; from++ {
+		n := words.IndexFold(text[from:], t.Text)
+		if n < 0 {
+			return len(text), len(text)
+		}
+		from += n
+		if end := from + len(t.Text); (t.OpenStart || startsWord(text, from)) && (t.OpenEnd || endsWord(text, end)) {
+			return from, end
 		}
 	}
-	return len(text), len(text)
 }
 
 // table finds many terms at once. A filter of their first bytes turns most

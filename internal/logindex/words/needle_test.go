@@ -23,8 +23,11 @@ func TestNeedlesAreFoundAsByAPlainSearch(t *testing.T) {
 			needle = text[from:min(len(text), from+1+r.IntN(50))]
 		}
 		lower := Lower(nil, needle)
-		if got, want := NewNeedle(string(lower)).Index(text, 0), bytes.Index(Lower(nil, text), lower); got != want {
+		if got, want := IndexFold(text, string(lower)), bytes.Index(Lower(nil, text), lower); got != want {
 			t.Fatalf("%q in %q: at %d, not %d", lower, text, got, want)
+		}
+		if Contains(text, needle) != bytes.Contains(text, needle) {
+			t.Fatalf("Contains(%q, %q) is wrong", text, needle)
 		}
 	}
 }
