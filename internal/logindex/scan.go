@@ -60,7 +60,6 @@ type scan struct {
 	hits    []hit
 	loose   []hit
 	built   []byte
-	err     error // of Run
 }
 
 func newScan(r *request) *scan {
@@ -69,13 +68,10 @@ func newScan(r *request) *scan {
 	return sc
 }
 
-// Run implements ahead.Task.
-func (sc *scan) Run() { sc.err = sc.run() }
-
 // run fills hits. Only the rows that must be printed or tested are put together.
-func (sc *scan) run() error {
-	sc.hits = sc.hits[:0]
-	if err := sc.reader.open(sc.segment, sc.entry); err != nil {
+func (sc *scan) run(ref blockRef) error {
+	sc.blockRef, sc.hits = ref, sc.hits[:0]
+	if err := sc.reader.open(ref.segment, ref.entry); err != nil {
 		return err
 	}
 	if some, err := sc.hasChosenLog(); err != nil || !some {
@@ -101,7 +97,7 @@ func (sc *scan) run() error {
 	if exact && sc.text {
 		sc.build()
 	}
-	if sc.entry.isPlain() {
+	if ref.entry.isPlain() {
 		return nil
 	}
 	return sc.reader.blame(sc.reader.rows.Err())
