@@ -1,10 +1,11 @@
 package cluster
 
 import (
+	"time"
+
 	"mrx/internal/job"
 	"mrx/internal/plan"
 	"mrx/internal/task"
-	"time"
 )
 
 // shufflesAll reports whether a stage's runs are about as large as its input.

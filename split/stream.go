@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mrx/internal/base/memory"
+	"mrx/internal/base/pipe"
 	"mrx/internal/job"
 	"mrx/internal/storage/decoding"
 	"mrx/internal/storage/scratch"
@@ -37,8 +38,8 @@ func (s *Source) openStream(ctx context.Context, file File, rules Rules, room me
 	if err != nil {
 		return nil, err
 	}
-	if pipe, ok := opened.(*os.File); ok && file.Stream {
-		widenPipe(pipe)
+	if f, ok := opened.(*os.File); ok && file.Stream {
+		pipe.Widen(f, 1<<20)
 	}
 	head := &stream{file: file, opened: opened}
 	if err := s.readHead(head, rules, room); err != nil {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mrx/cluster/tunnel"
+	"mrx/internal/base/pipe"
 )
 
 const (
@@ -56,24 +57,43 @@ func Announce(w io.Writer, l net.Listener) error {
 
 // Attach is a launched peer's last step. It makes standard input and output a tunnel, and
 // returns a context that ends, with ErrDetached, when the peer must clean up and exit.
-func Attach(ctx context.Context) (context.Context, *tunnel.Tunnel, error) {
-	// A broken pipe at descriptor 1 would end the process before it has cleaned up.
-	descriptor, err := unix.FcntlInt(uintptr(unix.Stdout), unix.F_DUPFD_CLOEXEC, unix.Stderr+1)
+func Attach(ctx context.Context, window tunnel.Window) (context.Context, *tunnel.Tunnel, error) {
+	stdin, err := reopen(os.Stdin)
 	if err != nil {
 		return nil, nil, err
 	}
-	stdout := os.NewFile(uintptr(descriptor), "standard output")
+	stdout, err := reopen(os.Stdout)
+	if err != nil {
+		return nil, nil, err
+	}
 	if _, err := stdout.WriteString("\n" + tunnelMark); err != nil {
 		return nil, nil, err
 	}
 	attached, cancel := context.WithCancelCause(ctx)
 	detach := func() { cancel(ErrDetached) }
-	t, err := tunnel.Server(ownPipes{stdout, time.AfterFunc(longestSilence, detach), detach})
+	t, err := tunnel.Server(ownPipes{stdin, stdout, time.AfterFunc(longestSilence, detach), detach}, window)
 	return attached, t, err
+}
+
+// reopen returns one of a peer's pipes under another descriptor, since a broken pipe at descriptor 1
+// would end the process before it has cleaned up. A pipe is made not to block,
+// which spares a change of threads at each wait.
+func reopen(standard *os.File) (*os.File, error) {
+	pipe.Widen(standard, pipeSize)
+	descriptor, err := unix.FcntlInt(standard.Fd(), unix.F_DUPFD_CLOEXEC, unix.Stderr+1)
+	if err != nil {
+		return nil, err
+	}
+	// A socket may be the one from which remote.sh reads too.
+	if info, err := standard.Stat(); err == nil && info.Mode().Type() == os.ModeNamedPipe {
+		_ = unix.SetNonblock(descriptor, true) // or it is only slower
+	}
+	return os.NewFile(uintptr(descriptor), standard.Name()), nil
 }
 
 // ownPipes are a peer's standard input and output.
 type ownPipes struct {
+	stdin io.Reader
 	io.Writer
 	silence *time.Timer
 	detach  func()
@@ -81,7 +101,7 @@ type ownPipes struct {
 
 func (p ownPipes) Read(data []byte) (int, error) {
 	defer p.silence.Reset(longestSilence)
-	return os.Stdin.Read(data)
+	return p.stdin.Read(data)
 }
 
 func (p ownPipes) Close() error {

@@ -95,7 +95,7 @@ func Local(ctx context.Context, n int, secret string, args []string) (*Group, er
 		if peer.process, err = start(command, localGrace); err != nil {
 			return err
 		}
-		return peer.attach(ctx, secret, "127.0.0.1")
+		return peer.attach(ctx, secret, "127.0.0.1", tunnel.WindowFor(0))
 	})
 	if err != nil {
 		return nil, err
@@ -104,7 +104,7 @@ func Local(ctx context.Context, n int, secret string, args []string) (*Group, er
 }
 
 // attach hands a starting peer the secret and learns its port, to be dialled at host.
-func (p *Peer) attach(ctx context.Context, secret, host string) error {
+func (p *Peer) attach(ctx context.Context, secret, host string, window tunnel.Window) error {
 	address, err := p.process.ask(ctx, secret, announcement)
 	if err != nil {
 		return fmt.Errorf("the peer did not start: %w", err)
@@ -116,6 +116,6 @@ func (p *Peer) attach(ctx context.Context, secret, host string) error {
 		}
 		p.Address = net.JoinHostPort(host, port)
 	}
-	p.Tunnel, err = p.process.openTunnel()
+	p.Tunnel, err = p.process.openTunnel(window)
 	return err
 }

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"mrx/cluster/tunnel"
+
 	"github.com/spf13/pflag"
 )
 
@@ -65,7 +67,7 @@ func fakePeer(args []string) error {
 	if err := Announce(os.Stderr, l); err != nil {
 		return err
 	}
-	attached, _, err := Attach(context.Background())
+	attached, _, err := Attach(context.Background(), tunnel.WindowFor(0))
 	if err != nil {
 		return err
 	}

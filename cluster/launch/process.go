@@ -20,6 +20,13 @@ const patience = 20 * time.Second
 // outputDelay is how long a grandchild may hold the output of an ended child open.
 const outputDelay = 500 * time.Millisecond
 
+const (
+	// pipeSize is that of a tunnel's pipes. More would only lengthen the queue on a slow link.
+	pipeSize = 256 << 10
+	// mostWidened is the peers whose pipes take a quarter of what Linux allows a user for all.
+	mostWidened = 32
+)
+
 // A process is a child, the leader of a process group, that is spoken to in lines, and then through a tunnel.
 type process struct {
 	command *exec.Cmd
@@ -123,11 +130,11 @@ func (p *process) failure(outcome string) error {
 }
 
 // openTunnel ends the dialogue in lines.
-func (p *process) openTunnel() (*tunnel.Tunnel, error) {
+func (p *process) openTunnel(window tunnel.Window) (*tunnel.Tunnel, error) {
 	if err := p.stdin.SetWriteDeadline(time.Time{}); err != nil {
 		return nil, err
 	}
-	t, err := tunnel.Client(pipes{p})
+	t, err := tunnel.Client(pipes{p}, window)
 	if err == nil {
 		go t.Pulse(pulse)
 	}

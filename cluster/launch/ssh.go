@@ -7,6 +7,10 @@ import (
 	"net/netip"
 	"sync"
 	"sync/atomic"
+
+	"mrx/cluster/tunnel"
+	"mrx/internal/base/memory"
+	"mrx/internal/base/pipe"
 )
 
 const (
@@ -23,6 +27,8 @@ type Options struct {
 	Ports   Ports    // --peer-port
 	Secret  string   // one line
 	Args    []string // further arguments of mrx peer
+	// MemoryPerThread is what this process has for each thread of each peer.
+	MemoryPerThread memory.Size
 }
 
 // SSH starts a peer on each host, and waits until all listen. ctx bounds only the start.
@@ -56,7 +62,11 @@ func SSH(ctx context.Context, options Options) (*Group, error) {
 	err = group.each(ctx, func(i int, peer *Peer) error {
 		// If this write fails, so does attach, with the host's last words.
 		_, _ = fmt.Fprintln(peer.process, netip.AddrPortFrom(routes[i].listen, 0))
-		return peer.attach(ctx, options.Secret, routes[i].dial.String())
+		if i < mostWidened {
+			pipe.Widen(peer.process.stdin, pipeSize)
+			pipe.Widen(peer.process.stdout, pipeSize)
+		}
+		return peer.attach(ctx, options.Secret, routes[i].dial.String(), tunnel.WindowFor(options.MemoryPerThread))
 	})
 	if err != nil {
 		return nil, err

@@ -8,8 +8,6 @@ import (
 const (
 	// linkMemory is a connection with its TLS buffers, message types and goroutines.
 	linkMemory = 160 * memory.KiB
-	// tunnelMemory is what one thread's data may hold up in a tunnel: its own connection's, and a fetch's.
-	tunnelMemory = 2 * memory.Size(tunnel.StreamMemory)
 	// fetchMemory is a fetch's connections at both ends, and the writer of its copies.
 	fetchMemory = 2*linkMemory + 384*memory.KiB
 	// usualFetches keep a peer's link busy. It has one for each memoryPerFetch, at most.
@@ -20,6 +18,9 @@ const (
 	// roomPerResult is the coordinator's room for output that lets one more result arrive at once.
 	roomPerResult = 4 * memory.MiB
 )
+
+// tunnelMemory is what one thread's data may hold up in a tunnel: its own connection's, and a fetch's.
+func tunnelMemory(t *tunnel.Tunnel) memory.Size { return 2 * t.StreamMemory() }
 
 // CoordinatorMemory is what it takes to have two connections to each of so many peers.
 func CoordinatorMemory(peers int) memory.Size {
@@ -39,7 +40,7 @@ func spareFetches(b memory.Budget, peers int) int {
 func (t *Team) withinReach(b memory.Budget, tunnelled bool) memory.Budget {
 	perThread := linkMemory
 	if tunnelled {
-		perThread += tunnelMemory
+		perThread += tunnelMemory(t.Tunnels[0])
 	}
 	threads := max(1, min(b.Threads, int(t.room/perThread)/len(t.peers)))
 	b.Tasks, b.Threads = b.Tasks/memory.Size(b.Threads)*memory.Size(threads), threads

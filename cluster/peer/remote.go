@@ -64,7 +64,12 @@ func (t *Team) join(ctx context.Context, index int) (*remote, error) {
 	r := &remote{team: t, index: index, budget: welcome.Budget, machine: welcome.Machine, process: welcome.Process, hosts: welcome.Hosts, control: control}
 	r.claimed = make(chan struct{})
 	r.life, r.lose = context.WithCancelCause(context.Background())
-	context.AfterFunc(r.life, func() { control.Close() })
+	context.AfterFunc(r.life, func() {
+		control.Close()
+		if t.Tunnels != nil {
+			t.Tunnels[index].Close() // others would wait on what is relayed to it for as long as they hear the coordinator
+		}
+	})
 	control.progress = &r.resident
 	go func() { r.lose(t.inWords(control.beat(r.life, t.timeout/beatsInTimeout, func() int64 { return 0 }))) }()
 	go func() {

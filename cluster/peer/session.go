@@ -185,9 +185,9 @@ func (s *session) start(r starting) (budget memory.Budget, err error) {
 		return budget, err
 	}
 	links, spare := linksMemory(len(s.peers)), spareFetches(s.server.Budget, len(s.peers))
-	if r.Tunnelled {
+	if r.Tunnelled && s.server.Coordinator != nil {
 		// All its fetches may share one session.
-		links, spare = links+tunnelMemory*memory.Size(s.server.Budget.Threads), 0
+		links, spare = links+tunnelMemory(s.server.Coordinator)*memory.Size(s.server.Budget.Threads), 0
 	}
 	links += fetchMemory * memory.Size(spare)
 	if budget, err = s.server.BudgetFor(job.plan, links); err != nil {

@@ -39,13 +39,13 @@ func relay(caller net.Conn, peers []*Tunnel, reached func(peer int)) {
 		hangUp(caller)
 		return
 	}
-	go forward(called, caller)
+	go peers[peer].forward(called, caller)
 	var first [1]byte
 	if n, _ := called.Read(first[:]); n > 0 { // forward meets any error again
 		reached(int(peer))
 		_, _ = caller.Write(first[:])
 	}
-	forward(caller, called)
+	peers[peer].forward(caller, called)
 }
 
 func hangUp(caller net.Conn) {

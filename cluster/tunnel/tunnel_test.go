@@ -9,7 +9,12 @@ import (
 	"os"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"mrx/cluster/wire"
+
+	"mrx/internal/base/memory"
 )
 
 func must[T any](value T, err error) T {
@@ -22,7 +27,7 @@ func must[T any](value T, err error) T {
 func pair(t *testing.T) (coordinator, peer *Tunnel) {
 	near, far := net.Pipe()
 	t.Cleanup(func() { _ = near.Close() })
-	return must(Client(near)), must(Server(far))
+	return must(Client(near, WindowFor(0))), must(Server(far, WindowFor(memory.GiB)))
 }
 
 func TestAStalledConnectionHoldsUpNoOther(t *testing.T) {
@@ -30,7 +35,7 @@ func TestAStalledConnectionHoldsUpNoOther(t *testing.T) {
 	stalled := must(coordinator.Dial())
 	must(peer.Accept())
 	_ = stalled.SetWriteDeadline(time.Now().Add(200 * time.Millisecond))
-	if n, err := stalled.Write(make([]byte, 8<<20)); !errors.Is(err, os.ErrDeadlineExceeded) || n > StreamMemory {
+	if n, err := stalled.Write(make([]byte, 8<<20)); !errors.Is(err, os.ErrDeadlineExceeded) || memory.Size(n) > peer.StreamMemory() {
 		t.Fatalf("wrote %d bytes that nobody reads: %v", n, err)
 	}
 	beats := must(coordinator.Dial())
@@ -44,7 +49,7 @@ func TestAStalledConnectionHoldsUpNoOther(t *testing.T) {
 func TestCloseAndDeadlinesDoNotWaitForAFrozenEnd(t *testing.T) {
 	near, far := net.Pipe()
 	defer far.Close()
-	conn := must(must(Client(near)).Dial())
+	conn := must(must(Client(near, WindowFor(0))).Dial())
 	_ = conn.SetDeadline(time.Now().Add(10 * time.Millisecond))
 	if _, err := conn.Write([]byte("hello")); !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("got %v", err)
@@ -81,4 +86,28 @@ func TestRelay(t *testing.T) {
 	if _, err := toB.Dial(); !errors.Is(err, syscall.ECONNREFUSED) {
 		t.Errorf("dialling an ended tunnel: %v", err)
 	}
+}
+
+func TestAConnectionIsNotIdleWhileItsTunnelIsHeard(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		coordinator, peer := pair(t)
+		security := wire.Security{Secret: wire.NewSecret()}
+		go func() {
+			_ = wire.Serve(peer, security, func(*wire.Conn) {}, nil)
+		}()
+		conn := must(wire.Handshake(t.Context(), must(coordinator.Dial()), security))
+		defer conn.Close()
+		conn.SetIdleTimeout(time.Second)
+		began := time.Now()
+		go func() {
+			for range 20 {
+				time.Sleep(time.Second / 2)
+				_, _ = peer.session.Ping()
+			}
+		}()
+		_, _, err := conn.Receive(nil, 0)
+		if waited := time.Since(began); !errors.Is(err, os.ErrDeadlineExceeded) || waited < 11*time.Second || waited > 12*time.Second {
+			t.Errorf("after %v: %v", waited, err)
+		}
+	})
 }

@@ -20,6 +20,13 @@ type socket struct {
 	idle  time.Duration
 }
 
+// A Multiplexed connection shares one way with others, behind whose data its own may queue.
+// It is not idle while anything at all comes that way.
+type Multiplexed interface {
+	// Heard grows whenever something has come.
+	Heard() int64
+}
+
 // looksPerTimeout is how often in one timeout a blocked call looks up. A write
 // tells of its progress only by returning.
 const looksPerTimeout = 8
@@ -47,12 +54,17 @@ func (s *socket) arm(setDeadline func(net.Conn, time.Time) error) time.Duration 
 // clock, does not blame the other end for a time when this process was stopped.
 type wait struct {
 	idle  time.Duration
+	heard int64
 	looks int
 }
 
-func (w *wait) look(idle time.Duration) error {
-	if idle != w.idle {
-		*w = wait{idle: idle}
+func (s *socket) look(w *wait, setDeadline func(net.Conn, time.Time) error) error {
+	idle, heard := s.arm(setDeadline), int64(0)
+	if shared, ok := s.Conn.(Multiplexed); ok {
+		heard = shared.Heard()
+	}
+	if idle != w.idle || heard != w.heard {
+		*w = wait{idle: idle, heard: heard}
 	}
 	if w.looks++; idle > 0 && w.looks > looksPerTimeout {
 		return fmt.Errorf("no byte moved for %v: %w", idle, os.ErrDeadlineExceeded)
@@ -71,7 +83,7 @@ func (s *socket) Read(p []byte) (int, error) {
 	}
 	var w wait
 	for {
-		if err := w.look(s.arm(net.Conn.SetReadDeadline)); err != nil {
+		if err := s.look(&w, net.Conn.SetReadDeadline); err != nil {
 			return 0, err
 		}
 		if n, err := s.Conn.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
@@ -85,7 +97,7 @@ func (s *socket) Read(p []byte) (int, error) {
 func (s *socket) Write(p []byte) (written int, err error) {
 	var w wait
 	for {
-		if err := w.look(s.arm(net.Conn.SetWriteDeadline)); err != nil {
+		if err := s.look(&w, net.Conn.SetWriteDeadline); err != nil {
 			return written, err
 		}
 		n, err := s.Conn.Write(p[written:])

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mrx/internal/base/pipe"
 	"mrx/internal/storage"
 )
 
@@ -50,8 +51,8 @@ func start(c Call, dir string) (_ *process, err error) {
 			return nil, err
 		}
 	}
-	growPipe(writers[0])
-	growPipe(readers[1])
+	pipe.Widen(writers[0], 2*transferSize)
+	pipe.Widen(readers[1], 2*transferSize)
 	path, err := find(c.Args[0], dir, c.Env)
 	if err != nil {
 		return nil, err

@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"mrx/cluster/launch"
 	"mrx/cluster/peer"
 	"mrx/cluster/wire"
+	"mrx/internal/base/memory"
 )
 
 // Peers says on which other processes a job runs. At most one kind is given.
@@ -90,6 +92,8 @@ func (e *Engine) launch(ctx context.Context, security wire.Security) (_ []*launc
 	if e.Peers.Local > 0 {
 		group, err = launch.Local(ctx, e.Peers.Local, options.Secret, options.Args)
 	} else {
+		const usualThreads = 32 // the hosts tell theirs only through the tunnels
+		options.MemoryPerThread = e.own.Memory / memory.Size(len(options.Hosts)*cmp.Or(theirs.Threads, usualThreads))
 		group, err = launch.SSH(ctx, options)
 	}
 	if err != nil {

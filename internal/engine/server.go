@@ -11,6 +11,7 @@ import (
 	"mrx/bench"
 	"mrx/cluster/launch"
 	"mrx/cluster/peer"
+	"mrx/cluster/tunnel"
 	"mrx/cluster/wire"
 	"mrx/internal/base/memory"
 	"mrx/internal/plan"
@@ -72,7 +73,7 @@ func (s Server) Serve(ctx context.Context, process *Process, announce io.Writer)
 		return err
 	}
 	if s.Attached {
-		if ctx, server.Coordinator, err = launch.Attach(ctx); err != nil {
+		if ctx, server.Coordinator, err = launch.Attach(ctx, tunnel.WindowFor(own.Memory/memory.Size(own.Threads))); err != nil {
 			return err
 		}
 		listeners = append(listeners, server.Coordinator)

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package command
-
-import "os"
-
-func growPipe(*os.File) {}

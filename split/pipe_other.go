@@ -1,7 +1,0 @@
-//go:build !linux
-
-package split
-
-import "os"
-
-func widenPipe(*os.File) {}
