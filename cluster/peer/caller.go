@@ -49,8 +49,6 @@ type idleLink struct {
 
 // open authenticates the connection that connect makes.
 func (c *caller) open(ctx context.Context, connect func(context.Context) (net.Conn, error)) (*link, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, os.ErrDeadlineExceeded)
-	defer cancel()
 	raw, err := connect(ctx)
 	if err != nil {
 		return nil, &unreachedError{err}

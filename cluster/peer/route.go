@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -42,6 +43,9 @@ func (c *caller) dial(ctx context.Context, peer int) (*link, error) {
 }
 
 func (c *caller) dialPort(ctx context.Context, peer int, patience time.Duration) (*link, error) {
+	// A handshake through ssh may take longer, behind other data, and needs no bound to show a lost peer.
+	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, os.ErrDeadlineExceeded)
+	defer cancel()
 	return c.open(ctx, func(ctx context.Context) (net.Conn, error) {
 		if c.Dial != nil {
 			return c.Dial(ctx, c.peers[peer].Dial)
