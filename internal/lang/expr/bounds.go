@@ -82,6 +82,9 @@ func (c *compiler) mayCompare(r relation, field, limit *Node) column.Filter {
 	if err != nil || !b.constant || b.Type == truth || b.isString() && b.node.Value == "" {
 		return nil
 	}
+	if b.isString() && c.periods(r, b.node.Value) != nil {
+		return nil // a date beside it may be a fault
+	}
 	var admits func(column.Bounds) bool
 	switch {
 	case typ == column.Number || typ == column.Decimal && b.Type == column.Number:
@@ -112,7 +115,7 @@ func (c *compiler) admitsString(r relation, limit *Node) func(column.Bounds) boo
 	text := limit.Value
 	moment, isTime := c.quotedTime(limit, r)
 	// A null compares as the empty string, which bounds do not count.
-	byBytes := !isTime && r&less == 0 && !decimal.IsQuantity(text) && !isPeriod(text)
+	byBytes := !isTime && r&less == 0 && !decimal.IsQuantity(text)
 	return func(b column.Bounds) bool {
 		switch {
 		case b.Kind == column.ByDate && isTime && !moment.clock:

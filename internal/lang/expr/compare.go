@@ -34,8 +34,13 @@ func comparison(r relation) builder {
 		if a.constant {
 			a, b, r = b, a, r.mirrored()
 		}
-		if !b.isString() {
+		if b.isString() {
+			a = c.besidePeriods(a, r, b.node.Value)
+		} else {
 			a, b = c.unspelled(a), c.unspelled(b)
+		}
+		if a.Type == column.Time && b.Type == column.Number && b.constant {
+			c.refuseBareDate(b.node)
 		}
 		either := func(typ column.Type) bool { return a.Type == typ || b.Type == typ }
 		switch {
@@ -165,10 +170,7 @@ func (c *compiler) compareWithString(r relation, a, b *term) *term {
 	if limit, ok := c.quotedTime(b.node, r); ok {
 		return c.compareWithTime(r, a, limit)
 	}
-	if !r.orders() {
-		return c.compareBytes(r, c.outsidePeriods(a, b.node.Value), b)
-	}
-	if !decimal.IsQuantity(b.node.Value) && !decimal.IsCurrency(decimal.Unit(b.node.Value)) {
+	if !r.orders() || !decimal.IsQuantity(b.node.Value) && !decimal.IsCurrency(decimal.Unit(b.node.Value)) {
 		return c.compareBytes(r, a, b)
 	}
 	t := c.derive(truth, &a)

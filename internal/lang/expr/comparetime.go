@@ -2,13 +2,10 @@ package expr
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"mrx/internal/base/hint"
 	"mrx/internal/base/word"
-	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 	"mrx/internal/value/timestamp"
 )
@@ -39,57 +36,6 @@ func (c *compiler) quotedTime(n *Node, r relation) (quotedTime, bool) {
 		reject(n, "%w", err)
 	}
 	return quotedTime{n.Value, seconds, false}, ok
-}
-
-// isPeriod reports whether a quoted string is a month or a year, such as "2024-03" or "2024".
-func isPeriod(text string) bool {
-	if !strings.HasPrefix(text, "19") && !strings.HasPrefix(text, "20") {
-		return false
-	}
-	_, asMonth := time.Parse("2006-01", text)
-	_, asYear := time.Parse("2006", text)
-	return asMonth == nil || asYear == nil
-}
-
-// outsidePeriods is the text x where it is tested for equality with quoted strings. A date
-// that lies in a month or year among them is a fault: it equals none, but was surely meant to match.
-func (c *compiler) outsidePeriods(x *term, quoted ...string) *term {
-	periods := slices.DeleteFunc(slices.Clone(quoted), func(text string) bool { return !isPeriod(text) })
-	if len(periods) == 0 || x.Type == column.Bytes || x.Type == column.Natural {
-		return x
-	}
-	t := c.derive(x.Type, &x)
-	t.mark = x.mark
-	t.run = func(s *selection) {
-		t.share(&x.Vector)
-		for _, row := range s.rows {
-			if text := x.Text[row]; len(text) > len("2024-03") {
-				if err := checkOutside(text, periods, c.calendar(t.frame)); err != nil {
-					t.frame.fault(row, err)
-				}
-			}
-		}
-	}
-	return t
-}
-
-func checkOutside(text string, periods []string, cal timestamp.Calendar) error {
-	seconds, isDate := timestamp.ParseDate(text, cal)
-	if !isDate {
-		return nil
-	}
-	iso := string(timestamp.Append(nil, seconds, cal.Zone))
-	for _, period := range periods {
-		if !strings.HasPrefix(iso, period) {
-			continue
-		}
-		format := "%Y-%m"
-		if len(period) == len("2024") {
-			format = "%Y"
-		}
-		return fmt.Errorf("%s lies in %q, but is not equal to it; compare strftime(x, %q), or text(x) for the bytes", hint.Value(text), period, format)
-	}
-	return nil
 }
 
 // timesLike is the text x as times of the kind that limit is. Other text is

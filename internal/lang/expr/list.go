@@ -101,7 +101,7 @@ func (c *compiler) among(x *term, values []*Node, want bool) *term {
 	if numbers != nil {
 		return c.amongNumbers(c.comparable(x), numbers, want)
 	}
-	x = c.outsidePeriods(x, texts...)
+	x = c.besidePeriods(x, equal, texts...)
 	if dates == nil && clocks == nil {
 		return c.amongStrings(x, texts, want)
 	}
