@@ -45,6 +45,7 @@ func (s *Source) Firsts(ctx context.Context) ([]job.Layout, error) {
 				return nil, err
 			}
 		}
+		firsts[i].Sample = job.Sample{} // it concerns only that file's reader
 		side.First = &firsts[i]
 	}
 	return firsts, nil

@@ -151,12 +151,19 @@ type Layout struct {
 	HeaderAssumed bool
 	// Units is the row of units under the header, with its line end. It is no record.
 	Units string
-	// Sums is the last row, without its line end, if it was found to add up the others.
-	Sums string
+	// Sample, in a table with a header, tells a row of totals from data. An input's first layout lacks it.
+	Sample Sample
 	// Fields, for Reading.EveryLine, is how the lines would be cut, or nil if that is not clear.
 	Fields *Layout
 	// Head, for Reading.EveryLine, is the first lines, which show where a log puts its times.
 	Head string
+}
+
+// Sample is the first rows of a table, or all of a short one.
+type Sample struct {
+	Rows  string
+	Whole bool
+	Mark  decimal.Mark // that the user gave
 }
 
 // Irregular reports whether the rows, as they stand, are not what other programs

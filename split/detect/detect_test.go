@@ -175,6 +175,7 @@ func TestEveryFieldOfATable(t *testing.T) {
 		Format: job.CSV, Newline: '\n', LineEnd: "\r\n", Start: int64(len(above)), StartLines: 7,
 		Sep: ";", SpaceAfterSep: true, HeaderRepeats: true, Width: 2, Names: []string{"crop\nname", "kg"},
 		Titles: "sep=;\r\nHarvest;\r\n\r\n", Header: "\"crop\nname\"; kg\r\n", TitleRows: 1,
+		Sample: job.Sample{Rows: "#more\r\nrye; 4\r\n", Whole: true},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %#v, %v\nwant %#v", got, err, want)

@@ -144,8 +144,17 @@ func (t *table) layout(top int, v verdict) (job.Layout, error) {
 	if units, found := t.unitsBelow(top); found {
 		l.Units = strings.Clone(units.text)
 	}
-	l.Sums = t.finalSums(header, l.Units)
+	l.Sample = job.Sample{Rows: strings.Clone(in.rowsFrom(header.end())), Whole: in.whole, Mark: in.needs.Mark}
 	return l, nil
+}
+
+// rowsFrom is the rest of a short input, or enough of a long one to show the size of its numbers.
+func (in *input) rowsFrom(start int) string {
+	const enough = 16 << 10
+	if in.whole {
+		return in.text[start:]
+	}
+	return in.text[start:min(len(in.text), start+enough)]
 }
 
 // layoutFrom returns a layout in the table's dialect whose first row lies at start.

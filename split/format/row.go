@@ -24,8 +24,9 @@ type dialect struct {
 	extraCell     bool
 	width         int
 	// named is the width less the header's trailing cells without a name.
-	named int
-	sums  string // see job.Layout
+	named  int
+	sample job.Sample
+	sums   *sampleSums // nil until a row may be a total
 }
 
 func dialectOf(layout job.Layout, reading job.Reading) dialect {
@@ -39,7 +40,7 @@ func dialectOf(layout job.Layout, reading job.Reading) dialect {
 		extraCell:     layout.ExtraCell,
 		width:         layout.Width,
 		named:         layout.Width,
-		sums:          layout.Sums,
+		sample:        layout.Sample,
 	}
 	if layout.Format == job.TSV {
 		d.sep = "\t"

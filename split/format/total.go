@@ -6,16 +6,17 @@ import (
 	"mrx/internal/value/decimal"
 )
 
-// isTotal reports whether a row is one line with a label such as "Total",
-// further cells, and no other text than units, as in 100% or 12 items; or is the
-// row that was found to add up the others.
+// isTotal reports whether a row is one line that is called a total, or that adds up the others.
 func (d *dialect) isTotal(record string, r *row) bool {
-	if d.sums != "" && d.end.trim(record) == d.sums {
-		return true
-	}
 	if !d.parse(record, End, r) || r.overflow || r.unclosed != "" || r.trailing != "" || d.end.next(record, 0, End) < len(record) {
 		return false
 	}
+	return isCalledTotal(r) || d.addsUp(record, r)
+}
+
+// isCalledTotal reports whether a row has a label such as "Total", further
+// cells, and no other text than units, as in 100% or 12 items.
+func isCalledTotal(r *row) bool {
 	labels := 0
 	for _, c := range r.cells {
 		_, status := decimal.Parse(c.text, decimal.Unknown)
