@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/twmb/murmur3"
+
 	"mrx/internal/base/word"
 )
 
@@ -116,14 +118,15 @@ type Sample struct {
 }
 
 // samples picks evenly spaced marks. Runs start at different phases, or those
-// of like data would all offer the same few quantiles.
-func (x *index) samples(run RunID) []Sample {
+// of like data would all offer the same few quantiles. The phase follows from the keys,
+// so that a job that is run again is cut alike.
+func (x *index) samples() []Sample {
 	if len(x.marks) == 0 {
 		return nil
 	}
 	wanted := min(mostSamples, max(2, mostSampleSize*len(x.marks)/max(1, len(x.keys))))
 	step := (len(x.marks) + wanted - 1) / wanted
-	phase := int(uint64(uint32(run)*0x9e3779b9) * uint64(step) >> 32)
+	phase := int(uint64(murmur3.Sum32(x.keys)) * uint64(step) >> 32)
 	var samples []Sample
 	var before int64
 	for i := phase; i < len(x.marks); i += step {

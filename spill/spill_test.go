@@ -271,3 +271,15 @@ func TestWriteErrorSticks(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSamplesDependOnlyOnTheKeys(t *testing.T) {
+	s, _ := newStore(t, job.SpillNone, memory.MiB)
+	pairs := likePairs(40000, 100)
+	options := Options{BlockSize: RecordBlock, Sorted: true, Keep: 64 * memory.MiB}
+	first := writeRun(t, s, options, pairs)
+	for range 4 {
+		if again := writeRun(t, s, options, pairs); len(again.Samples) == 0 || !slices.Equal(again.Samples, first.Samples) {
+			t.Fatalf("%v, and then %v", first.Samples, again.Samples)
+		}
+	}
+}

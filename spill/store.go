@@ -109,7 +109,7 @@ func (s *Store) claimFile() (*sharedFile, error) {
 // finish adds a run that has been written, and describes it.
 func (s *Store) finish(run storedRun) Run {
 	described := run.Run
-	described.Samples = run.index.samples(run.ID)
+	described.Samples = run.index.samples()
 	run.index = run.index.every(1)
 	s.add(&run)
 	return described
