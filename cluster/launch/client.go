@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -25,6 +27,8 @@ type client struct {
 	words []string
 	// isSSH is set for a program called ssh. Any other gets just a host and a command, as from rsync.
 	isSSH bool
+	// usualCiphers returns those that it takes when nobody has chosen any.
+	usualCiphers func() string
 }
 
 func newClient(command string) (client, error) {
@@ -38,7 +42,10 @@ func newClient(command string) (client, error) {
 	if _, err := exec.LookPath(words[0]); err != nil {
 		return client{}, fmt.Errorf("%w: install OpenSSH's client, or name another with --ssh-command", err)
 	}
-	return client{words: words, isSSH: filepath.Base(words[0]) == "ssh"}, nil
+	usualCiphers := sync.OnceValue(func() string {
+		return settingsOf(context.Background(), []string{words[0], "-F", os.DevNull}, "host")["ciphers"]
+	})
+	return client{words, filepath.Base(words[0]) == "ssh", usualCiphers}, nil
 }
 
 func (c client) connect(host string, to destination) (*process, error) {
@@ -76,28 +83,30 @@ func (c client) destination(ctx context.Context, host string) destination {
 	if !c.isSSH {
 		return to
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	command := exec.CommandContext(ctx, c.words[0], slices.Concat(c.words[1:], []string{"-G", host})...)
-	command.WaitDelay = sshGrace
-	settings, _ := command.Output() // connecting will report a broken configuration
-	for line := range strings.Lines(string(settings)) {
-		switch name, value, _ := strings.Cut(strings.TrimSpace(line), " "); name {
-		case "hostname":
-			to.host = value
-		case "proxyjump", "proxycommand":
-			to.proxy = value
-		case "ciphers":
-			if processor.HasAES {
-				to.ciphers = gcmFirst(value)
-			}
-		case "connecttimeout":
-			if value != "none" {
-				to.connectSeconds = value
-			}
-		}
+	settings := settingsOf(ctx, c.words, host)
+	to.host, to.proxy = cmp.Or(settings["hostname"], to.host), cmp.Or(settings["proxyjump"], settings["proxycommand"])
+	if seconds := settings["connecttimeout"]; seconds != "" && seconds != "none" {
+		to.connectSeconds = seconds
+	}
+	if processor.HasAES && settings["ciphers"] == c.usualCiphers() {
+		to.ciphers = gcmFirst(settings["ciphers"])
 	}
 	return to
+}
+
+// settingsOf asks an ssh command what it would do for a host, which makes no connection.
+func settingsOf(ctx context.Context, words []string, host string) map[string]string {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	command := exec.CommandContext(ctx, words[0], slices.Concat(words[1:], []string{"-G", host})...)
+	command.WaitDelay = sshGrace
+	printed, _ := command.Output() // connecting will report a broken configuration
+	settings := map[string]string{}
+	for line := range strings.Lines(string(printed)) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		settings[name] = value
+	}
+	return settings
 }
 
 // gcmFirst moves AES-GCM ahead of OpenSSH's first choice, ChaCha20, which takes several times as long
