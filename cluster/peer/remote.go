@@ -63,7 +63,8 @@ func (t *Team) join(ctx context.Context, index int) (*remote, error) {
 	}
 	r := &remote{team: t, index: index, budget: welcome.Budget, machine: welcome.Machine, process: welcome.Process, hosts: welcome.Hosts, control: control}
 	r.claimed = make(chan struct{})
-	r.life, r.lose = context.WithCancelCause(context.Background())
+	life, end := context.WithCancelCause(context.Background())
+	r.life, r.lose = life, func(cause error) { end(t.whyLost(cause)) }
 	context.AfterFunc(r.life, func() {
 		control.Close()
 		if t.Tunnels != nil {
@@ -71,7 +72,12 @@ func (t *Team) join(ctx context.Context, index int) (*remote, error) {
 		}
 	})
 	control.progress = &r.resident
-	go func() { r.lose(t.inWords(control.beat(r.life, t.timeout/beatsInTimeout, func() int64 { return 0 }))) }()
+	t.pauses.look()
+	beat := func() int64 {
+		t.pauses.look()
+		return 0
+	}
+	go func() { r.lose(t.inWords(control.beat(r.life, t.timeout/beatsInTimeout, beat))) }()
 	go func() {
 		err := control.expect(kindClaim)
 		if err == nil {

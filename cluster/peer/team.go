@@ -36,6 +36,7 @@ type Team struct {
 	caller
 	relaying
 	remotes []*remote
+	pauses  pauses
 
 	// From Start on:
 	plan  *plan.Plan

@@ -107,7 +107,7 @@ func TestPeersOutliveTheirCoordinator(t *testing.T) {
 		})
 	}
 	s.expect(lose(syscall.SIGKILL, syscall.SIGKILL), "", "")
-	s.expect(lose(syscall.SIGSTOP, syscall.SIGCONT), "", "was lost") // the peers have dropped its job
+	s.expect(lose(syscall.SIGSTOP, syscall.SIGCONT), "", "mrx was stopped for") // the peers have dropped its job
 }
 
 func TestStandingPeersKeepToTheirFlags(t *testing.T) {
