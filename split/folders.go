@@ -120,7 +120,7 @@ func heldAsNumbers(first job.Layout, field column.Field) bool {
 		return false
 	}
 	t, err := parquet.Bind(first.Names, first.Schema, field)
-	return err == nil && t != column.Mixed
+	return err == nil && t != column.Mixed && t != column.Text
 }
 
 // addingFolders returns a visit that first fills the columns that the file's folders give.

@@ -9,6 +9,8 @@ type Kind uint8
 const (
 	// KindVaried differs from file to file, and is read as text.
 	KindVaried Kind = iota
+	// KindVariedJSON is JSON or nested in some file, so each value keeps its own type.
+	KindVariedJSON
 	// KindUnread is a type that mrx does not read.
 	KindUnread
 	// KindNumbers is numbers of several types, no one of which holds them all.

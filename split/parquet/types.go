@@ -31,6 +31,9 @@ func TypeOf(names []string, schema job.Schema, f column.Field) (job.ColumnType, 
 // Bind returns how batches hold a field of kind Name or Position.
 func Bind(names []string, schema job.Schema, f column.Field) (column.Type, error) {
 	t, err := TypeOf(names, schema, f)
+	if t.Kind == job.KindVaried {
+		return column.Text, err // or one file's 7 and another's "7" would be two keys
+	}
 	return heldAs(t), err
 }
 

@@ -12,7 +12,13 @@ import (
 // values of next too. With union, it gains the columns that only next has.
 func Unite(all *job.Layout, next job.Layout, union bool) {
 	if next.Format != job.Parquet {
-		clear(all.Schema.Columns)
+		other := job.ColumnType{Kind: job.KindVaried}
+		if next.Format == job.JSONL {
+			other.Kind = job.KindVariedJSON
+		}
+		for i := range all.Schema.Columns {
+			all.Schema.Columns[i] = other
+		}
 		all.Schema.Members, all.Schema.NoRows = nil, false
 		return
 	}
@@ -90,6 +96,8 @@ func wider(a, b job.ColumnType) job.ColumnType {
 		return job.ColumnType{Kind: a.Kind, Scale: max(a.Scale, b.Scale), Local: a.Local && b.Local}
 	case a.Kind == job.KindString && b.Kind <= job.KindUUID:
 		return a
+	case a.Kind == job.KindVariedJSON || b.Kind >= job.KindJSON:
+		return job.ColumnType{Kind: job.KindVariedJSON}
 	}
 	return job.ColumnType{Kind: job.KindVaried}
 }
@@ -97,7 +105,7 @@ func wider(a, b job.ColumnType) job.ColumnType {
 // widerNested widens field by field. A struct gains the fields that only b has.
 func widerNested(a, b job.ColumnType) job.ColumnType {
 	if a.Nesting != b.Nesting {
-		return job.ColumnType{Kind: job.KindVaried}
+		return job.ColumnType{Kind: job.KindVariedJSON}
 	}
 	a.Fields = slices.Clone(a.Fields)
 	for at, field := range b.Fields {
@@ -110,7 +118,7 @@ func widerNested(a, b job.ColumnType) job.ColumnType {
 		}
 		a.Fields[at].Type = wider(a.Fields[at].Type, field.Type)
 		if a.Fields[at].Type.Kind <= job.KindNumbers {
-			return job.ColumnType{Kind: job.KindVaried}
+			return job.ColumnType{Kind: job.KindVariedJSON}
 		}
 	}
 	return a
