@@ -40,7 +40,7 @@ func comparison(r relation) builder {
 			a, b = c.unspelled(a), c.unspelled(b)
 		}
 		if a.Type == column.Time && b.Type == column.Number && b.constant {
-			c.refuseBareDate(b.node)
+			c.checkSeconds(b.node)
 		}
 		either := func(typ column.Type) bool { return a.Type == typ || b.Type == typ }
 		switch {

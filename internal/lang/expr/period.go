@@ -101,8 +101,12 @@ func (p *period) place(date decimal.Num) int {
 	return word.OneIf(decimal.Cmp(date, p.end) >= 0) - word.OneIf(decimal.Cmp(date, p.start) < 0)
 }
 
-// refuseBareDate rejects a number such as 2024 or 20240301 beside a time.
-func (c *compiler) refuseBareDate(n *Node) {
+// checkSeconds rejects a number beside a time that cannot be meant as seconds since 1970.
+func (c *compiler) checkSeconds(n *Node) {
+	const year10000 = 253402300800
+	if whole, ok := n.Number.Int64(); ok && whole > year10000 {
+		reject(n, "beside a time, a number is seconds since 1970; time(%d) reads a finer unit", whole)
+	}
 	if day, ok := c.parseDay(n.Number.String(), "2006", "200601", "20060102"); ok {
 		reject(n, "beside a time, a number is seconds since 1970; a date goes in quotes, as in %q", day.Format(time.DateOnly))
 	}

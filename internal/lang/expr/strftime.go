@@ -17,6 +17,9 @@ import (
 
 func buildStrftime(c *compiler, k call) *term {
 	x, format := c.time(k.args[0], nil), k.quoted(1, "a time format")
+	if !strings.Contains(format, "%") {
+		reject(k.Args[1], `this format would give the same text for every time; write one such as "%%Y-%%m-%%d %%H:%%M:%%S"`)
+	}
 	t := c.derive(column.Text, &x)
 	t.mark = decimal.Point
 	zone, memo := cmp.Or(c.Calendar.Zone, time.UTC), timeMemo{unit: finestUnit(format), zone: c.Calendar.Zone}
