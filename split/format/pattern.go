@@ -5,9 +5,9 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
@@ -134,7 +134,7 @@ func unicodeChecks(reading job.Reading) []filler {
 
 func (unicodeCheck) fill(lines []string, batch *column.Batch, _ *column.Arena) {
 	for row, line := range lines {
-		if !utf8.ValidString(line) {
+		if !word.IsUTF8(line) {
 			addFault(batch, row, fmt.Errorf("%s is not UTF-8; name the input's encoding, as in --encoding windows-1252", hint.Value(line)))
 		}
 	}

@@ -17,6 +17,9 @@ func EqualBytes(w uint64, c byte) uint64 {
 	return ^(w&^Highs + 0x7f*Ones | w) & Highs
 }
 
+// MarkBits has a bit for each byte that is marked, the lowest for the first.
+func MarkBits(marks uint64) uint64 { return marks * 0x0002_0408_1020_4081 >> 56 }
+
 // AboveNine marks the first byte of w that is no digit's value, and maybe some after it.
 func AboveNine(w uint64) uint64 { return (w + (0x80-10)*Ones | w) & Highs }
 

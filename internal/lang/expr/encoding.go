@@ -32,7 +32,7 @@ func (c *compiler) unicode(x *term) *term {
 				return
 			}
 			for _, row := range s.rows {
-				if text := x.Text[row]; !word.IsASCII(text) && !utf8.ValidString(text) {
+				if text := x.Text[row]; !word.IsUTF8(text) {
 					t.frame.fault(row, notUnicode(text))
 				}
 			}

@@ -1,9 +1,7 @@
 package expr
 
 import (
-	endian "encoding/binary"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"mrx/internal/base/word"
@@ -40,76 +38,6 @@ func mapText(op func(f *frame, s string) string) builder {
 
 func trim(_ *frame, s string) string { return strings.TrimSpace(s) }
 
-// recasing builds lower or upper.
-func recasing(first byte, to int) builder {
-	return func(c *compiler, k call) *term { return c.textFunction(k, (&recaser{first: first, to: to}).run) }
-}
-
-// recaser changes short ASCII text a word at a time, and leaves the rest to recase.
-type recaser struct {
-	first byte
-	to    int
-	slots [][16]byte // by row
-}
-
-func (r *recaser) run(f *frame, out, in []string, rows []int32) {
-	r.slots = column.Resize(r.slots, len(out))
-	slots, first := r.slots, r.first
-	for _, row := range rows {
-		text, slot := in[row], &slots[row]
-		var low, high uint64
-		if len(text) <= 8 {
-			low = word.Load(text)
-		} else {
-			low, high = word.LoadPair(text)
-			endian.LittleEndian.PutUint64(slot[8:], flipCase(high, first))
-		}
-		if len(text) > len(slot) || (low|high)&word.Highs != 0 {
-			out[row] = recase(f, text, first, r.to)
-			continue
-		}
-		endian.LittleEndian.PutUint64(slot[:], flipCase(low, first))
-		out[row] = word.String(slot[:len(text)])
-	}
-}
-
-// flipCase changes the case of the 26 letters from first, among eight bytes of ASCII.
-func flipCase(w uint64, first byte) uint64 {
-	fromFirst := w + uint64(0x80-first)*word.Ones
-	return w ^ fromFirst&^(w+uint64(0x80-26-first)*word.Ones)&word.Highs>>2
-}
-
-// recase changes the case of letters, among them the 26 from first. Bytes that
-// are not UTF-8 stay as they are.
-func recase(f *frame, s string, first byte, to int) string {
-	same := 0
-	for same < len(s) && s[same] < utf8.RuneSelf && s[same]-first >= 26 {
-		same++
-	}
-	if same == len(s) {
-		return s
-	}
-	if !f.fits(len(s)) {
-		return ""
-	}
-	out := append(f.arena.Tail(len(s)), s[:same]...)
-	for i := same; i < len(s); {
-		if b := s[i]; b < utf8.RuneSelf {
-			out = append(out, b^byte(word.OneIf(b-first < 26))<<5)
-			i++
-			continue
-		}
-		r, size := utf8.DecodeRuneInString(s[i:])
-		if size == 1 {
-			out = append(out, s[i])
-		} else {
-			out = utf8.AppendRune(out, unicode.To(to, r))
-		}
-		i += size
-	}
-	return f.keep(out)
-}
-
 // skipCharacters returns the offset after the first n characters of s, or its
 // end, and how many there were. A byte that is not UTF-8 is one character.
 func skipCharacters(s string, n int64) (offset int, count int64) {
@@ -125,14 +53,27 @@ func skipCharacters(s string, n int64) (offset int, count int64) {
 	return offset, count
 }
 
+// countCharacters counts as skipCharacters does.
+func countCharacters(s string) int {
+	var all uint64
+	count := len(s)
+	for i := 0; i < len(s); i += 8 {
+		w := word.Load(s[i:])
+		all, count = all|w, count-int(w&^(w<<1)&word.Highs>>7*word.Ones>>56) // less the continuation bytes
+	}
+	if all&word.Highs == 0 || word.IsUTF8(s) {
+		return count
+	}
+	return utf8.RuneCountInString(s)
+}
+
 func buildLen(c *compiler, k call) *term {
 	x := c.text(k.args[0])
 	t := c.derive(column.Number, &x)
 	t.run = func(s *selection) {
 		out, in := t.nums(), x.Text
 		for _, row := range s.rows {
-			_, count := skipCharacters(in[row], mostCharacters)
-			out[row] = decimal.Int(count)
+			out[row] = decimal.Int(int64(countCharacters(in[row])))
 		}
 	}
 	return t

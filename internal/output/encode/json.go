@@ -23,7 +23,7 @@ func (s Style) LaidOut() bool { return s.Format == job.Table }
 
 // CheckUTF8 refuses text that JSON cannot hold.
 func CheckUTF8(text string) error {
-	if utf8.ValidString(text) {
+	if word.IsUTF8(text) {
 		return nil
 	}
 	bad := 0
