@@ -12,13 +12,15 @@ import (
 const (
 	wideColumn = iota // a byte beyond ASCII; its transition stays unknown, so that it is decoded
 	endColumn         // the end of the text
+	partColumn        // a byte that does not end its character, and leaves the state as it is
 	firstColumn
 )
 
 // An alphabet gives one column of the DFA's table to each set of characters that
 // a program cannot tell apart.
 type alphabet struct {
-	ofByte [256]uint8
+	ofByte  [256]uint8
+	decoder decoder
 	// The characters from starts[i] up to starts[i+1] have columns[i].
 	starts  []rune
 	columns []int32
@@ -63,6 +65,7 @@ func alphabetOf(prog *program) *alphabet {
 	for r := range rune(utf8.RuneSelf) {
 		a.ofByte[r] = uint8(a.column(r))
 	}
+	a.decoder = decoderOf(a)
 	return a
 }
 
@@ -74,5 +77,5 @@ func (a *alphabet) interval(r rune) int {
 func (a *alphabet) column(r rune) int32 { return a.columns[a.interval(r)] }
 
 func (a *alphabet) memory() int {
-	return int(unsafe.Sizeof(*a)) + bytesOf(a.starts) + bytesOf(a.columns)
+	return int(unsafe.Sizeof(*a)) + bytesOf(a.starts) + bytesOf(a.columns) + bytesOf(a.decoder)
 }

@@ -29,12 +29,16 @@ func (m *Matcher) backtrack(s string, at int) bool {
 	if p.anchored {
 		return m.matchAt(s, 0)
 	}
+	lead := p.steps.lead
 	for at <= len(s) && m.budget >= 0 {
-		if p.prefix != nil {
+		switch {
+		case p.prefix != nil:
 			if at = p.prefix.index(s, at); at < 0 {
 				return false
 			}
-		} else {
+		case lead != nil && lead.min > 0 && !lead.bytewise:
+			at, _ = lead.pass(s, at, unbounded, outside)
+		default:
 			for first := &p.steps.start.first; at < len(s) && !first.has(s[at]); {
 				at++
 			}
@@ -44,7 +48,7 @@ func (m *Matcher) backtrack(s string, at int) bool {
 		}
 		next := afterRune(s, at)
 		// A later start inside the leading run could only end it at the same places.
-		if lead := p.steps.lead; lead != nil {
+		if lead != nil && lead.max == unbounded {
 			_, end := lead.take(s, at)
 			next = max(next, end)
 		}
@@ -158,18 +162,39 @@ func (r *run) take(s string, at int) (least, end int) {
 		}
 		return at + r.min, end
 	}
-	least, end = unbounded, at
-	for count := 0; ; count++ {
-		if count == r.min {
-			least = end
+	// One character ends no earlier than one byte, and a retreat stops only between characters.
+	if r.min <= 1 {
+		end, _ = r.pass(s, at, r.max, inside)
+		return at + r.min, end
+	}
+	least, count := r.pass(s, at, r.min, inside)
+	if count < r.min {
+		return unbounded, least
+	}
+	end, _ = r.pass(s, least, r.max-r.min, inside)
+	return least, end
+}
+
+// pass goes over at most so many characters that have the verdict want, and returns their end and count.
+func (r *run) pass(s string, at, most int, want verdict) (end, count int) {
+	decoder, verdicts, other := r.decoder, r.verdicts, inside+outside-want
+	for {
+		entry, v := 0, undecoded
+		for ; at < len(s) && count < most; at++ {
+			decoded := int(decoder[s[at]:][entry&rowMask])
+			if v = verdicts[uint8(decoded)]; v == other || v == undecoded {
+				break
+			}
+			entry, count = decoded, count+word.OneIf(v == want)
 		}
-		if count == r.max || end == len(s) || !r.table[s[end]] {
-			return least, end
+		at = characterStart(s, at, entry)
+		if v == other || at == len(s) || count == most {
+			return at, count
 		}
-		c, size := utf8.DecodeRuneInString(s[end:])
-		if c >= utf8.RuneSelf && !r.wide.has(c) {
-			return least, end
+		c, size := utf8.DecodeRuneInString(s[at:])
+		if r.verdictOn(c) != want {
+			return at, count
 		}
-		end += size
+		at, count = at+size, count+1
 	}
 }

@@ -53,17 +53,25 @@ func (p *Pattern) dfaLimit() int { return min(4<<10+len(p.prog.insts)*512, 2<<20
 // dfaMemory allows for slices that have grown past their need.
 func (p *Pattern) dfaMemory() int { return p.dfaLimit() * 3 / 2 }
 
-// test reports whether a match starts at from or later.
-func (m *Matcher) test(s string, from int) bool {
-	d, columns := &m.dfa, &m.p.alphabet.ofByte
-	kind := m.p.kindOf(before(s, from))
+// start returns the state in which a search starts, after a character of some kind.
+func (m *Matcher) start(kind byte) int32 {
+	d := &m.dfa
 	if d.starts[kind] == unknown {
 		d.key = append(d.key[:0], kind)
 		d.starts[kind] = m.intern()
 	}
-	state := d.starts[kind]
+	return d.starts[kind]
+}
+
+// test reports whether a match starts at from or later.
+func (m *Matcher) test(s string, from int) bool {
+	d, columns := &m.dfa, &m.p.alphabet.ofByte
+	state := m.start(m.p.kindOf(before(s, from)))
 	for at := from; ; {
 		state, at = d.follow(columns, state, s, at)
+		if at < len(s) && s[at] >= utf8.RuneSelf {
+			state, at = d.followWide(m.p.alphabet.decoder, state, s, at)
+		}
 		r, column := noRune, int32(endColumn)
 		if at < len(s) {
 			var size int
@@ -96,6 +104,28 @@ func (d *dfa) follow(columns *[256]uint8, state int32, s string, at int) (int32,
 		row = next
 	}
 	return int32(row), at
+}
+
+// followWide is follow for text beyond ASCII. It stops at the start of a character.
+func (d *dfa) followWide(decoder decoder, state int32, s string, at int) (int32, int) {
+	table, row, entry := d.table, int(state), 0
+	for ; at < len(s); at++ {
+		decoded := int(decoder[s[at]:][entry&rowMask])
+		next := int(table[uint8(decoded):][row])
+		if next <= unknown {
+			break
+		}
+		row, entry = next, decoded
+	}
+	return int32(row), characterStart(s, at, entry)
+}
+
+// characterStart goes back from at to the start of a character, if the decoder's latest entry left one unfinished.
+func characterStart(s string, at, entry int) int {
+	for inside := entry&rowMask != 0; inside; inside = !utf8.RuneStart(s[at]) {
+		at--
+	}
+	return at
 }
 
 // transition works out where r leads from a state, and notes it in the table.
@@ -152,7 +182,7 @@ func (m *Matcher) intern() int32 {
 	}
 	state, key := int32(len(d.table)), string(d.key)
 	d.table, d.keys = append(d.table, make([]int32, width)...), append(d.keys, key)
-	d.states[key] = state
+	d.states[key], d.table[state+partColumn] = state, state
 	d.size += 4*width + len(key) + stateOverhead
 	return state
 }

@@ -8,10 +8,11 @@ import (
 
 // A Matcher searches for a Pattern on one goroutine.
 type Matcher struct {
-	p      *Pattern
-	bounds []int
-	dfa    dfa
-	nfa    nfa
+	p       *Pattern
+	bounds  []int
+	dfa     dfa
+	nfa     nfa
+	waiting []int32 // see testRows
 	// choices and budget are the backtracker's.
 	choices []choice
 	budget  int

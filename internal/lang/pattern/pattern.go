@@ -99,7 +99,7 @@ func compile(source string, groups int) (*Pattern, error) {
 	p.prog = programOf(simple, size, p.slots)
 	p.filters, p.alphabet = filtersOf(simple, p.anchored), alphabetOf(p.prog)
 	if groups != TestOnly {
-		p.steps = stepsOf(tree, p.slots, p.anchored)
+		p.steps = stepsOf(tree, p.slots, p.anchored, p.alphabet)
 	}
 	return p, nil
 }

@@ -68,7 +68,7 @@ func randomText(r *rand.Rand) string {
 	var text strings.Builder
 	for range r.IntN(3 + r.IntN(2)*14) {
 		text.WriteString(pick(r, "a", "a", "b", "ab", "abc", "A", "k", "K", "\u212a", "s", "ſ", "é", "É", "я", "ѩ", "世", " ", "1", "\n",
-			"\ufffd", "\xff", "\xc3", "\xa9", "\xe4\xb8", strings.Repeat("-", r.IntN(50))))
+			"😀", "\ufffd", "\xff", "\xc3", "\xa9", "\xe4\xb8", strings.Repeat("-", r.IntN(50))))
 	}
 	return text.String()
 }
@@ -98,7 +98,9 @@ func compare(t *testing.T, source string, texts []string) {
 		}
 	}
 	matches := slices.Repeat([]bool{true}, len(texts))
-	m.MatchRows(matches, adjoining, rows)
+	for range 2 { // the second time, the DFA has its states
+		m.MatchRows(matches, adjoining, rows)
+	}
 
 	found := make([][]int, len(texts))
 	for row, match := range m.FindRows(adjoining, rows) {

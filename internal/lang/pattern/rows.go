@@ -24,10 +24,14 @@ const (
 // of the rows. Texts that follow each other in memory, as the lines of a buffer
 // do, are passed over in one search.
 func (m *Matcher) MatchRows(out []bool, texts []string, rows []int32) {
-	if m.p.first == nil {
+	if m.p.whole != nil {
 		for _, row := range rows {
-			out[row] = m.Match(texts[row])
+			out[row] = m.p.whole.starts(texts[row])
 		}
+		return
+	}
+	if m.p.first == nil {
+		m.testRows(out, texts, rows)
 		return
 	}
 	if len(rows) == len(out) {

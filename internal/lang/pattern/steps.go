@@ -47,6 +47,9 @@ type run struct {
 	wide     class
 	table    [256]bool
 	bytewise bool
+	// Unless it is enough, verdicts has the class by the columns that decoder gives.
+	decoder  decoder
+	verdicts *[rowSize]verdict
 	stop     int // the only byte that is not in the table, else -1
 	// givesBack says that what follows could start inside the run.
 	givesBack bool
@@ -55,18 +58,28 @@ type run struct {
 	skipsTo *step
 }
 
+// A verdict is what a column means to a run.
+type verdict uint8
+
+const (
+	undecoded verdict = iota
+	unfinished
+	inside
+	outside
+)
+
 // steps are the backtracker's program.
 type steps struct {
 	all   []*step
 	start *step
-	lead  *run // an unbounded run that every match starts with, or nil
+	lead  *run // a run that every match starts with, or nil
 	slots int
 	unfit bool
 }
 
 // stepsOf returns nil for a pattern that is very large, or that repeats what may
 // be empty: only the NFA stops such a loop where regexp does.
-func stepsOf(tree *syntax.Regexp, slots int, anchored bool) *steps {
+func stepsOf(tree *syntax.Regexp, slots int, anchored bool, a *alphabet) *steps {
 	s := &steps{slots: slots}
 	s.start = s.compile(tree, s.add(step{op: opMatch}))
 	if s.unfit {
@@ -75,14 +88,14 @@ func stepsOf(tree *syntax.Regexp, slots int, anchored bool) *steps {
 	for _, st := range s.all {
 		st.analyse()
 		if st.run != nil {
-			st.run.prepare(st.next)
+			st.run.prepare(st.next, a)
 		}
 	}
 	lead := s.start
 	for lead.op == opSave {
 		lead = lead.next
 	}
-	if lead.op == opRun && lead.run.max == unbounded {
+	if lead.op == opRun {
 		s.lead = lead.run
 	}
 	for _, st := range s.all {
@@ -241,7 +254,7 @@ func (r *run) bytes() byteSet {
 }
 
 // prepare fills in what depends on the step that follows the run.
-func (r *run) prepare(next *step) {
+func (r *run) prepare(next *step, a *alphabet) {
 	if r.skipsTo != nil {
 		stops := r.skipsTo.analyse()
 		r.ascii[0], r.ascii[1] = r.ascii[0]&^stops[0], r.ascii[1]&^stops[1]
@@ -262,6 +275,21 @@ func (r *run) prepare(next *step) {
 	if r.bytewise && count == len(r.table)-1 {
 		r.stop = slices.Index(r.table[:], false)
 	}
+	if !r.bytewise {
+		r.decoder, r.verdicts = a.decoder, &[rowSize]verdict{partColumn: unfinished}
+		for i, column := range a.columns {
+			if column < rowSize && r.verdicts[column] == undecoded {
+				r.verdicts[column] = r.verdictOn(a.starts[i])
+			}
+		}
+	}
+}
+
+func (r *run) verdictOn(c rune) verdict {
+	if c < utf8.RuneSelf && r.table[c] || c >= utf8.RuneSelf && r.wide.has(c) {
+		return inside
+	}
+	return outside
 }
 
 func (s *steps) memory() (size int) {
@@ -271,7 +299,7 @@ func (s *steps) memory() (size int) {
 	for _, st := range s.all {
 		size += int(unsafe.Sizeof(*st)) + len(st.text)
 		if st.run != nil {
-			size += int(unsafe.Sizeof(*st.run))
+			size += int(unsafe.Sizeof(*st.run) + unsafe.Sizeof(*st.run.verdicts))
 		}
 	}
 	return size
