@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"mrx/internal/base/hint"
-	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/jsonscan"
 )
@@ -57,6 +56,9 @@ type jsonPath struct {
 	strict bool
 	hinted bool // the Finding has the hint of the first value that lacks the path
 
+	// rows are those that have a value to look in, lines those values, and found what they have at the path.
+	rows  []int32
+	lines []string
 	found column.Vector
 	arena column.Arena
 }
@@ -72,39 +74,47 @@ func (c *compiler) picked(n *Node, x *term, path string, strict bool) *term {
 	if x.input {
 		c.state.paths = append(c.state.paths, p)
 	}
-	into := []*column.Vector{&t.Vector}
 	t.run = func(s *selection) {
-		t.texts()
-		t.tags()
+		texts, tags := t.texts(), t.tags()
 		for _, row := range s.rows {
-			if err := p.pick(row, into, &t.frame.arena); err != nil {
-				t.frame.fault(row, err)
-			}
+			texts[row], tags[row] = "", column.Absent
+		}
+		p.pick(s.rows, &t.frame.arena, t.frame.fault)
+		for i, row := range p.rows {
+			texts[row], tags[row] = p.found.Text[i], p.found.Tags[i]
 		}
 	}
 	return t
 }
 
-func (p *jsonPath) pick(row int32, into []*column.Vector, arena *column.Arena) error {
-	v, text := into[0], p.from.Text[row]
-	v.Text[row], v.Tags[row] = "", column.Absent
-	if p.from.missing(row) {
-		return nil
-	}
-	if err := p.picker.Pick(word.Bytes(text), int(row), into, arena); err != nil {
-		if p.strict {
-			return fmt.Errorf("%s has no path %s, as it is not JSON; %s", hint.Value(text), hint.Value(p.path), guardHint)
+// pick looks for the path in some rows, and tells fault of those that are bad.
+func (p *jsonPath) pick(rows []int32, arena *column.Arena, fault func(row int32, err error)) {
+	p.rows, p.lines = p.rows[:0], p.lines[:0]
+	for _, row := range rows {
+		if !p.from.missing(row) {
+			p.rows, p.lines = append(p.rows, row), append(p.lines, p.from.Text[row])
 		}
-		return nil
 	}
-	if v.Tags[row] != column.Absent {
-		p.Seen |= seenPath
-	} else if !p.hinted {
-		p.hinted = true
-		p.Example = hint.DidYouMean(p.path, slices.Collect(pathsIn(text)))
+	found := &p.found
+	found.Text, found.Tags = column.Resize(found.Text, len(p.rows)), column.Resize(found.Tags, len(p.rows))
+	p.picker.PickLines(p.lines, []*column.Vector{found}, arena, func(i int, _ error) {
+		if p.strict {
+			fault(p.rows[i], fmt.Errorf("%s has no path %s, as it is not JSON; %s", hint.Value(p.lines[i]), hint.Value(p.path), guardHint))
+		}
+		found.Text[i], found.Tags[i], p.lines[i] = "", column.Absent, ""
+	})
+	for i, line := range p.lines {
+		switch {
+		case line == "":
+			continue
+		case found.Tags[i] != column.Absent:
+			p.Seen |= seenPath
+		case !p.hinted:
+			p.hinted = true
+			p.Example = hint.DidYouMean(p.path, slices.Collect(pathsIn(line)))
+		}
+		p.Seen |= seenRow
 	}
-	p.Seen |= seenRow
-	return nil
 }
 
 func pathsIn(text string) iter.Seq[string] {
@@ -117,19 +127,16 @@ func pathsIn(text string) iter.Seq[string] {
 	}
 }
 
-// search looks for the path in all the selected rows, until one has it. The job
+// search looks for the path in all the selected rows, unless one has had it. The job
 // may not ask for it there, but that shows that it is not mistyped.
 func (p *jsonPath) search(s *selection) {
 	if p.Seen.has(seenPath) {
 		return
 	}
 	p.from.eval(s)
-	n := p.from.frame.len()
-	p.found.Text, p.found.Tags = column.Resize(p.found.Text, n), column.Resize(p.found.Tags, n)
-	into := []*column.Vector{&p.found}
-	for i := 0; i < len(s.rows) && !p.Seen.has(seenPath); i++ {
-		p.arena.Reset()
-		_ = p.pick(s.rows[i], into, &p.arena) // a fault counts only where the job asks
+	p.arena.Reset()
+	p.pick(s.rows, &p.arena, func(int32, error) {}) // a fault counts only where the job asks
+	if len(s.rows) > 0 {
 		p.Seen |= seenRow
 	}
 }

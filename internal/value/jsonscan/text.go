@@ -1,6 +1,8 @@
 package jsonscan
 
 import (
+	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -14,6 +16,9 @@ const (
 	escapable     = "\"\\\n\t\r\b\f"
 	escapeLetters = `"\ntrbf`
 )
+
+// unescaped has the character for the letter of each short escape.
+var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'n': '\n', 't': '\t', 'r': '\r', 'b': '\b', 'f': '\f'}
 
 // IsPlainASCII reports whether s is ASCII that needs no escape.
 func IsPlainASCII(s string) bool {
@@ -79,27 +84,35 @@ func hasBackslash(s string) bool {
 
 // appendUnescaped appends the text of a valid string, given without its quotes.
 func appendUnescaped(dst []byte, s string) []byte {
-	for {
-		i := strings.IndexByte(s, '\\')
-		if i < 0 {
-			return append(dst, s...)
-		}
-		letter := s[i+1]
-		dst, s = append(dst, s[:i]...), s[i+2:]
-		switch letter {
-		case '/':
-			dst = append(dst, '/')
-		case 'u':
-			r := hex4(s, 0)
-			s = s[4:]
-			if utf16.IsSurrogate(r) && strings.HasPrefix(s, `\u`) {
-				if pair := utf16.DecodeRune(r, hex4(s, 2)); pair != utf8.RuneError {
-					r, s = pair, s[6:]
+	// No escape is shorter than its text, so what is left of s always has room.
+	n := len(dst)
+	dst = slices.Grow(dst, len(s))[:n+len(s)]
+	for i := 0; i < len(s); {
+		switch {
+		case s[i] != '\\' && i+8 <= len(s):
+			w := load(s, i)
+			binary.LittleEndian.PutUint64(dst[n:], w)
+			if marks := word.EqualBytes(w, '\\'); marks == 0 {
+				i, n = i+8, n+8
+			} else {
+				i, n = i+firstMark(marks), n+firstMark(marks)
+			}
+		case s[i] != '\\':
+			dst[n] = s[i]
+			i, n = i+1, n+1
+		case s[i+1] != 'u':
+			dst[n] = unescaped[s[i+1]]
+			i, n = i+2, n+1
+		default:
+			r := hex4(s[i+2 : i+6])
+			i += 6
+			if utf16.IsSurrogate(r) && strings.HasPrefix(s[i:], `\u`) {
+				if pair := utf16.DecodeRune(r, hex4(s[i+2:])); pair != utf8.RuneError {
+					r, i = pair, i+6
 				}
 			}
-			dst = utf8.AppendRune(dst, r) // a lone surrogate becomes U+FFFD
-		default:
-			dst = append(dst, escapable[strings.IndexByte(escapeLetters, letter)])
+			n += utf8.EncodeRune(dst[n:], r) // a lone surrogate becomes U+FFFD
 		}
 	}
+	return dst[:n]
 }

@@ -72,34 +72,32 @@ func skipString(s string, i int) int {
 		} else if c != '\\' {
 			return ^i
 		}
-		switch at(s, i+1) {
-		case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
-			i += 2
-		case 'u':
-			if hex4(s, i+2) < 0 {
+		// Escapes come in runs where they spell the words of another script.
+		for ; at(s, i) == '\\'; i += 2 {
+			switch letter := at(s, i+1); {
+			case letter == 'u' && i+6 <= len(s) && hex4(s[i+2:i+6]) >= 0:
+				i += 4
+			case unescaped[letter] == 0:
 				return ^i
 			}
-			i += 6
-		default:
-			return ^i
 		}
 	}
 }
 
-// hex4 is the value of four hexadecimal digits, or -1.
-func hex4(s string, i int) rune {
-	var r rune
-	for end := i + 4; i < end; i++ {
-		switch c := at(s, i); {
-		case word.IsDigit(c):
-			r = r<<4 | rune(c-'0')
-		case c|0x20-'a' < 6:
-			r = r<<4 | rune(c|0x20-'a'+10)
-		default:
-			return -1
-		}
+// hexValues has the value of each hexadecimal digit, and -1 for other bytes.
+var hexValues = func() (values [256]int8) {
+	for c := range values {
+		values[c] = -1
 	}
-	return r
+	for value, c := range []byte("0123456789abcdef") {
+		values[c], values["0123456789ABCDEF"[value]] = int8(value), int8(value)
+	}
+	return values
+}()
+
+// hex4 is the value of the four hexadecimal digits that s starts with, or negative if they are none.
+func hex4(s string) rune {
+	return rune(hexValues[s[3]]) | rune(hexValues[s[2]])<<4 | rune(hexValues[s[1]])<<8 | rune(hexValues[s[0]])<<12
 }
 
 // skipDigits reads one digit or more.
