@@ -2,6 +2,7 @@ package unpack
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"unicode/utf8"
@@ -32,7 +33,9 @@ func (o Options) encodingOf(head []byte) encoding.Encoding {
 		return nil
 	case startsWith(head, "\xff\xfe\x00\x00"), startsWith(head, "\x00\x00\xfe\xff"):
 		return utf32.UTF32(utf32.BigEndian, utf32.ExpectBOM)
-	case startsWith(head, "\xff\xfe"), startsWith(head, "\xfe\xff"):
+	case startsWith(head, "\xff\xfe"):
+		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
+	case startsWith(head, "\xfe\xff"):
 		return unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
 	case o.Encoding == "":
 		return nil
@@ -47,7 +50,10 @@ func (o Options) encodingOf(head []byte) encoding.Encoding {
 func (o Options) decode(r io.Reader, e encoding.Encoding) io.Reader {
 	var decoder transform.Transformer = e.NewDecoder()
 	if table, ok := e.(*charmap.Charmap); ok {
-		decoder = singleByte{Charmap: table}
+		decoder = newSingleByte(table)
+	}
+	if e == unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM) || e == unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM) {
+		decoder = littleUTF16{decoder}
 	}
 	if _, err := e.NewEncoder().String(replacement); err != nil {
 		decoder = strict{decoder, o.Encoding}
@@ -72,31 +78,38 @@ func (s strict) Transform(dst, src []byte, atEOF bool) (written, read int, err e
 	return written, read, err
 }
 
-// singleByte decodes a superset of ASCII eight bytes at a time where it can, so
-// that one thread keeps the others supplied.
+// singleByte decodes a superset of ASCII by a table, and ASCII eight bytes at a
+// time, so that one thread keeps the others supplied.
 type singleByte struct {
 	transform.NopResetter
-	*charmap.Charmap
+	spellings [256][utf8.UTFMax]byte // the last byte of each is its length
 }
 
-func (s singleByte) Transform(dst, src []byte, _ bool) (written, read int, err error) {
-	const highBits = 0x8080808080808080
-	for text := word.String(src); read < len(text); read++ {
-		plain, end := read, min(len(text), read+len(dst)-written)
-		for plain+8 <= end && word.Load(text[plain:plain+8])&highBits == 0 {
-			plain += 8
-		}
-		for plain < end && text[plain] < utf8.RuneSelf {
-			plain++
-		}
-		written += copy(dst[written:], text[read:plain])
-		if read = plain; read == len(text) {
-			break
-		}
-		if len(dst)-written < utf8.UTFMax {
+func newSingleByte(table *charmap.Charmap) *singleByte {
+	s := new(singleByte)
+	for c := range s.spellings {
+		spelling := &s.spellings[c]
+		spelling[utf8.UTFMax-1] = byte(utf8.EncodeRune(spelling[:], table.DecodeByte(byte(c))))
+	}
+	return s
+}
+
+func (s *singleByte) Transform(dst, src []byte, _ bool) (written, read int, err error) {
+	for read < len(src) {
+		if len(dst)-written < 8*utf8.UTFMax {
 			return written, read, transform.ErrShortDst
 		}
-		written += utf8.EncodeRune(dst[written:], s.DecodeByte(text[read]))
+		some := src[read:min(read+8, len(src))]
+		read += len(some)
+		if w := word.Load(word.String(some)); w&word.Highs == 0 {
+			binary.LittleEndian.PutUint64(dst[written:], w)
+			written += len(some)
+			continue
+		}
+		for _, c := range some {
+			*(*[utf8.UTFMax]byte)(dst[written:]) = s.spellings[c]
+			written += int(s.spellings[c][utf8.UTFMax-1])
+		}
 	}
 	return written, read, nil
 }
