@@ -24,7 +24,7 @@ func isHostName(s string) bool {
 // parseClient reads up to the time, and returns where that starts, or -1.
 func (e *accessEntry) parseClient(line string) int {
 	end := strings.IndexByte(line, ' ')
-	if end > 0 && hasAt(line, end, " - - [") && isHostName(line[:end]) {
+	if end > 0 && hasAt(line, end, " - - [") && (isHostName(line[:end]) || isIP(line[:end])) {
 		e.set(accessIP, 0, end)
 		e.set(accessUser, end+len(" - "), end+len(" - -"))
 		return end + len(" - - [")
