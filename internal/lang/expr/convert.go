@@ -112,6 +112,9 @@ func notANumber(text string, status decimal.Status) error {
 	if status == decimal.NotNumber && timestamp.LooksLikeDate(text) {
 		return fmt.Errorf("%s is a date, not a number; time(x) reads it", hint.Value(text))
 	}
+	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+		return fmt.Errorf("%s is not a number; sum(x == true) counts the true ones", hint.Value(text))
+	}
 	return decimal.Explain(text, status)
 }
 
