@@ -39,7 +39,7 @@ func (m *Matcher) backtrack(s string, at int) bool {
 		case lead != nil && lead.min > 0 && !lead.bytewise:
 			at, _ = lead.pass(s, at, unbounded, outside)
 		default:
-			for first := &p.steps.start.first; at < len(s) && !first.has(s[at]); {
+			for first := &p.steps.first; at < len(s) && !first[s[at]]; {
 				at++
 			}
 		}

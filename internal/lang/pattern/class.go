@@ -86,6 +86,14 @@ func (s *byteSet) addAll(t byteSet) {
 
 func (s *byteSet) overlaps(t byteSet) bool { return s[0]&t[0]|s[1]&t[1]|s[2]&t[2]|s[3]&t[3] != 0 }
 
+// table is the set in the form that is quickest to ask.
+func (s byteSet) table() (t [256]bool) {
+	for b := range s.all() {
+		t[b] = true
+	}
+	return t
+}
+
 func (s *byteSet) all() iter.Seq[byte] {
 	return func(yield func(byte) bool) {
 		for i, word := range s {

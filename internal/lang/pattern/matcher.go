@@ -13,6 +13,9 @@ type Matcher struct {
 	dfa     dfa
 	nfa     nfa
 	waiting []int32 // see testRows
+	// vainStops counts the prefilter's stops at no needle in the searched bytes of a batch.
+	vainStops, searched int
+	unfiltered          int // the rows that are yet to be tested without it
 	// choices and budget are the backtracker's.
 	choices []choice
 	budget  int
@@ -44,22 +47,30 @@ func (m *Matcher) Match(s string) bool {
 
 // confirm is Match for a text in which the first prefilter's first hit is known.
 func (m *Matcher) confirm(s string, hit int) bool {
-	p, from := m.p, 0
+	p := m.p
 	if p.exact {
 		return true
 	}
-	if p.first == p.prefix {
-		from = hit
-	}
+	from := p.earliest(p.first, s, 0, hit)
 	if p.second != nil {
 		if hit = p.second.index(s, from); hit < 0 {
 			return false
 		}
-		if p.second == p.prefix {
-			from = hit
-		}
+		from = p.earliest(p.second, s, from, hit)
 	}
 	return m.test(s, from)
+}
+
+// earliest returns a place before which no match starts, given the first hit of one of the
+// prefilters from from on. A match that started sooner would hold a byte that none can.
+func (p *Pattern) earliest(f *prefilter, s string, from, hit int) int {
+	if p.anchored {
+		return from
+	}
+	for f != p.prefix && hit > from && p.taken[s[hit-1]] {
+		hit--
+	}
+	return hit
 }
 
 // NextLine returns the start of the first line of text that may hold a match, or
@@ -107,8 +118,15 @@ func (m *Matcher) All(s string) iter.Seq[[]int] {
 // find sets m.bounds to the leftmost match that starts at from or later.
 func (m *Matcher) find(s string, from int) bool {
 	p := m.p
-	if p.anchored && from > 0 || !p.anchored && p.inner != nil && p.inner.index(s, from) < 0 {
+	if p.anchored && from > 0 {
 		return false
+	}
+	if !p.anchored && p.inner != nil {
+		hit := p.inner.index(s, from)
+		if hit < 0 {
+			return false
+		}
+		from = p.earliest(p.inner, s, from, hit)
 	}
 	if p.steps != nil {
 		if found := m.backtrack(s, from); found || m.budget >= 0 {

@@ -39,6 +39,7 @@ type Pattern struct {
 	slots    int  // two for the whole match, and for each group that is captured
 	anchored bool // a match can only start where the text does
 	filters
+	taken    [256]bool // the bytes that a match may hold
 	prog     *program
 	alphabet *alphabet
 	steps    *steps // nil if the backtracker cannot run it
@@ -98,6 +99,7 @@ func compile(source string, groups int) (*Pattern, error) {
 	p.anchored = sequenceOf(simple)[0].Op == syntax.OpBeginText
 	p.prog = programOf(simple, size, p.slots)
 	p.filters, p.alphabet = filtersOf(simple, p.anchored), alphabetOf(p.prog)
+	p.taken = p.prog.bytes().table()
 	if groups != TestOnly {
 		p.steps = stepsOf(tree, p.slots, p.anchored, p.alphabet)
 	}

@@ -130,6 +130,17 @@ func (b *programBuilder) compile(tree *syntax.Regexp, next uint32) uint32 {
 	return b.addClass(key, func() class { return c }, next)
 }
 
+// bytes returns at least those that a match may hold.
+func (p *program) bytes() (set byteSet) {
+	for _, c := range p.classes {
+		ascii, wide := c.split()
+		if set.addAll(ascii); wide != nil {
+			set.addAll(highBytes)
+		}
+	}
+	return set
+}
+
 func (p *program) memory() int {
 	size := bytesOf(p.insts) + bytesOf(p.classes)
 	for _, c := range p.classes {

@@ -82,7 +82,7 @@ func Group(match, groups []int) (from, to int) {
 func (m *Matcher) Replace(dst []byte, s string, t Template, room int) (_ []byte, size int) {
 	add := func(text string) {
 		size += len(text)
-		if size <= room {
+		if text != "" && size <= room {
 			dst = append(dst, text...)
 		}
 	}

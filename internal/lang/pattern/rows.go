@@ -18,6 +18,10 @@ const (
 	maxSpanRows = 256
 	// lookahead is the number of texts that a hit is compared with at once.
 	lookahead = 4
+	// stopCost is the bytes that the DFA tests in the time that a prefilter loses at a stop.
+	stopCost = 24
+	// backOffBatches is how many batches go without a prefilter that has lost more than it saved.
+	backOffBatches = 32
 )
 
 // MatchRows sets out[row] to whether the pattern matches in texts[row], for each
@@ -30,7 +34,8 @@ func (m *Matcher) MatchRows(out []bool, texts []string, rows []int32) {
 		}
 		return
 	}
-	if m.p.first == nil {
+	if m.p.first == nil || m.unfiltered > 0 {
+		m.unfiltered = max(0, m.unfiltered-len(rows))
 		m.testRows(out, texts, rows)
 		return
 	}
@@ -41,8 +46,12 @@ func (m *Matcher) MatchRows(out []bool, texts []string, rows []int32) {
 			out[row] = false
 		}
 	}
+	m.vainStops, m.searched = 0, 0
 	for row, hit := range m.hits(texts, rows) {
 		out[row] = m.p.exact || m.confirm(texts[row], hit)
+	}
+	if !m.p.exact && m.vainStops*stopCost > m.searched {
+		m.unfiltered = backOffBatches * len(rows)
 	}
 }
 
@@ -61,7 +70,7 @@ func (m *Matcher) FindRows(texts []string, rows []int32) iter.Seq2[int32, []int]
 		for row, hit := range m.hits(texts, rows) {
 			s := texts[row]
 			m.budget = budgetFor(s)
-			found := p.first == p.prefix && p.steps != nil && m.matchAt(s, hit) || m.find(s, 0)
+			found := p.first == p.prefix && p.steps != nil && m.matchAt(s, hit) || m.find(s, p.earliest(p.first, s, 0, hit))
 			if found && !yield(row, m.bounds) {
 				return
 			}
@@ -81,6 +90,7 @@ func (m *Matcher) hits(texts []string, rows []int32) iter.Seq2[int32, int] {
 		filter, search := m.p.first, new(rowSearch)
 		for len(rows) > 0 {
 			span, count := search.join(texts, rows)
+			m.searched += len(span)
 			for at, i, done := 0, 0, 0; at >= 0; {
 				var n int
 				n, at = filter.prober.Candidates(search.candidates[:], span, at)
@@ -96,6 +106,8 @@ func (m *Matcher) hits(texts []string, rows []int32) iter.Seq2[int32, int] {
 							return
 						}
 						done = search.ends[i]
+					} else {
+						m.vainStops++
 					}
 				}
 			}

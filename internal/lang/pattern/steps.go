@@ -72,7 +72,8 @@ const (
 type steps struct {
 	all   []*step
 	start *step
-	lead  *run // a run that every match starts with, or nil
+	lead  *run      // a run that every match starts with, or nil
+	first [256]bool // start.first
 	slots int
 	unfit bool
 }
@@ -104,6 +105,7 @@ func stepsOf(tree *syntax.Regexp, slots int, anchored bool, a *alphabet) *steps 
 	if anchored && s.start.context == syntax.EmptyBeginText {
 		s.start = s.start.next // the pattern is tried nowhere else
 	}
+	s.first = s.start.first.table()
 	return s
 }
 
@@ -266,14 +268,9 @@ func (r *run) prepare(next *step, a *alphabet) {
 		r.givesBack = r.max > r.min && follows.overlaps(r.bytes())
 	}
 	r.bytewise = r.wide == nil || r.wide[0] <= utf8.RuneSelf && r.wide[1] == unicode.MaxRune && r.min <= 1 && r.max == unbounded
-	set, count := r.bytes(), 0
-	for c := range set.all() {
-		r.table[c] = true
-		count++
-	}
-	r.stop = -1
-	if r.bytewise && count == len(r.table)-1 {
-		r.stop = slices.Index(r.table[:], false)
+	r.table, r.stop = r.bytes().table(), -1
+	if stop := slices.Index(r.table[:], false); r.bytewise && !slices.Contains(r.table[stop+1:], false) {
+		r.stop = stop
 	}
 	if !r.bytewise {
 		r.decoder, r.verdicts = a.decoder, &[rowSize]verdict{partColumn: unfinished}
@@ -296,6 +293,7 @@ func (s *steps) memory() (size int) {
 	if s == nil {
 		return 0
 	}
+	size = int(unsafe.Sizeof(*s))
 	for _, st := range s.all {
 		size += int(unsafe.Sizeof(*st)) + len(st.text)
 		if st.run != nil {
