@@ -32,6 +32,7 @@ type Picker struct {
 	places  [][]*node // for each path, where it may be, the best reading first
 
 	shapes []*shape // those in use lately, the most used first
+	starts []int    // where each step began in the latest line; it has room for those of any shape
 	misses int      // lines that had none of them
 	tries  int      // those among them since a line last matched, or a shape was learned
 	// walker takes those lines, once there have been enough to pay for it. It may stay nil.
@@ -60,15 +61,30 @@ func NewPicker(paths []string, complete bool) (*Picker, error) {
 // path. The texts are views of line or of arena. A bad line sets nothing.
 func (p *Picker) Pick(line []byte, row int, into []*column.Vector, arena *column.Arena) error {
 	s := word.String(line)
-	for i := 0; i < len(p.shapes) && p.tries < mostTries; i++ {
-		if sh := p.shapes[i]; sh.match(s) {
-			sh.pick(s, row, into, arena)
+	if p.tries < mostTries {
+		if sh, end := p.matchFront(s, hasWide && canOverread(s)); end == len(s) {
+			sh.pick(s, p.starts, row, into, arena)
 			p.tries = 0
 			return nil
 		}
 	}
 	p.tries++
 	return p.pickUnshaped(s, row, into, arena)
+}
+
+// matchFront returns a known shape that s starts with and its end, or a negative number.
+// Records often differ only late, so the steps that shapes share are matched once.
+func (p *Picker) matchFront(s string, wide bool) (_ *shape, end int) {
+	reached := 0
+	for _, sh := range p.shapes {
+		if sh.shared > reached {
+			continue
+		}
+		if end, reached = sh.match(s, p.starts, sh.shared, wide); end >= 0 {
+			return sh, end
+		}
+	}
+	return nil, -1
 }
 
 // pickUnshaped is Pick without a try of the known shapes.
@@ -91,11 +107,9 @@ func (p *Picker) pickUnshaped(s string, row int, into []*column.Vector, arena *c
 // that is ^position of the fault, and the error is nil if the syntax is to blame.
 func (p *Picker) pickFirst(s string, row int, into []*column.Vector, arena *column.Arena) (int, error) {
 	if len(s) > overread && isNested(s) {
-		for _, sh := range p.shapes {
-			if end := sh.matchFront(s); end > 0 {
-				sh.pick(s, row, into, arena)
-				return end, nil
-			}
+		if sh, end := p.matchFront(s[:len(s)-overread], hasWide); end > 0 {
+			sh.pick(s, p.starts, row, into, arena)
+			return end, nil
 		}
 	}
 	end, err := p.scanner.scanFirst(s, &p.root)
@@ -135,7 +149,13 @@ func (p *Picker) learn(line string) {
 		p.shapes = append(p.shapes, new(shape))
 	}
 	p.shapes, p.tries = p.shapes[:kept+1], 0
-	p.shapes[kept].learn(line, p.places)
+	p.starts = p.shapes[kept].learn(line, p.places, p.starts)
+	p.starts = p.starts[:cap(p.starts)]
+	before := new(shape)
+	for _, sh := range p.shapes {
+		sh.follow(before)
+		before = sh
+	}
 }
 
 func firstCurrent(places []*node) *node {

@@ -23,8 +23,8 @@ type shape struct {
 	model []byte // the line learned from
 	steps []step
 	spans []span // one for each path
-	// starts[i] is where steps[i] began in the latest line that matched.
-	starts []int
+	// shared is how many leading steps it has in common with the shape that is tried before it.
+	shared int
 	hits   int // lines that matched, lately
 }
 
@@ -42,10 +42,11 @@ type place struct{ step, offset int }
 type span struct{ start, end place }
 
 // learn takes the shape of a valid line that was just scanned for places.
-func (sh *shape) learn(line string, places [][]*node) {
+// It returns where each step began, in the memory of starts.
+func (sh *shape) learn(line string, places [][]*node, starts []int) []int {
 	sh.model = append(sh.model[:0], line...)
 	line = word.String(sh.model)
-	sh.steps, sh.spans, sh.starts = sh.steps[:0], sh.spans[:0], append(sh.starts[:0], 0)
+	sh.steps, sh.spans, starts = sh.steps[:0], sh.spans[:0], append(starts[:0], 0)
 	sh.hits = 0
 	start := 0
 	for i := 0; i < len(line); {
@@ -55,7 +56,7 @@ func (sh *shape) learn(line string, places [][]*node) {
 		}
 		end := skipScalar(line, i)
 		if isKey := at(line, skipSpace(line, end)) == ':'; !isKey {
-			sh.steps, sh.starts, start = append(sh.steps, newStep(line[start:i])), append(sh.starts, end), end
+			sh.steps, starts, start = append(sh.steps, newStep(line[start:i])), append(starts, end), end
 		}
 		i = end
 	}
@@ -63,10 +64,11 @@ func (sh *shape) learn(line string, places [][]*node) {
 	for _, candidates := range places {
 		var s span
 		if n := firstCurrent(candidates); n != nil {
-			s = span{sh.placeOf(n.start), sh.placeOf(n.end)}
+			s = span{placeOf(starts, n.start), placeOf(starts, n.end)}
 		}
 		sh.spans = append(sh.spans, s)
 	}
+	return starts
 }
 
 func newStep(text string) step {
@@ -75,54 +77,46 @@ func newStep(text string) step {
 	return s
 }
 
-func (sh *shape) placeOf(position int) place {
-	i, exact := slices.BinarySearch(sh.starts, position)
+func placeOf(starts []int, position int) place {
+	i, exact := slices.BinarySearch(starts, position)
 	if !exact {
 		i--
 	}
-	return place{i, position - sh.starts[i]}
+	return place{i, position - starts[i]}
 }
 
-// value is the source of a span in the line that matched.
-func (sh *shape) value(line string, s span) string {
-	return line[sh.starts[s.start.step]+s.start.offset : sh.starts[s.end.step]+s.end.offset]
-}
-
-// pick sets a row from the line that matched.
-func (sh *shape) pick(line string, row int, into []*column.Vector, arena *column.Arena) {
-	sh.hits++
-	for i, span := range sh.spans {
-		v := into[i]
-		v.Text[row], v.Tags[row] = Decode(sh.value(line, span), arena)
+// follow notes that the shape is tried after another.
+func (sh *shape) follow(before *shape) {
+	sh.shared = 0
+	for sh.shared < min(len(sh.steps), len(before.steps))-1 && sh.steps[sh.shared].text == before.steps[sh.shared].text {
+		sh.shared++
 	}
 }
 
-// match reports whether line has the shape.
-func (sh *shape) match(line string) bool {
-	return sh.matchSteps(line, hasWide && canOverread(line)) == len(line)
+// pick sets a row from a line that matched, in which each step began at starts.
+func (sh *shape) pick(line string, starts []int, row int, into []*column.Vector, arena *column.Arena) {
+	sh.hits++
+	for i, s := range sh.spans {
+		v := into[i]
+		v.Text[row], v.Tags[row] = Decode(line[starts[s.start.step]+s.start.offset:starts[s.end.step]+s.end.offset], arena)
+	}
 }
 
-// matchFront returns the length of the array or object with the shape that s
-// starts with, or a negative number. It does not look at the last overread bytes.
-func (sh *shape) matchFront(s string) int {
-	return sh.matchSteps(s[:len(s)-overread], hasWide)
-}
-
-// matchSteps returns where the shape ends in line, or a negative number. It leaves the plain
-// steps to matchWide if wide is set.
-func (sh *shape) matchSteps(line string, wide bool) int {
-	for n := 0; ; n++ {
+// match goes on from step n, and returns where the shape ends in line, or a negative number, and
+// the step that it came to. It leaves the plain steps to matchWide if wide is set.
+func (sh *shape) match(line string, starts []int, n int, wide bool) (end, reached int) {
+	for ; ; n++ {
 		if wide {
-			if n = matchWide(line, sh.steps, sh.starts, n); n == len(sh.steps) {
-				return len(line)
+			if n = matchWide(line, sh.steps, starts, n); n == len(sh.steps) {
+				return len(line), n
 			}
 		}
 		last := n == len(sh.steps)-1
-		end := sh.steps[n].pass(line, sh.starts[n], last)
+		end := sh.steps[n].pass(line, starts[n], last)
 		if last || end < 0 {
-			return end
+			return end, n
 		}
-		sh.starts[n+1] = end
+		starts[n+1] = end
 	}
 }
 

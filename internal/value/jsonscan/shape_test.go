@@ -13,7 +13,7 @@ func TestWideMatchAgreesWithPortable(t *testing.T) {
 	for range 1000 {
 		var sh shape
 		pattern := randomShape(r, 0)
-		sh.learn(filled(r, pattern), nil)
+		starts := sh.learn(filled(r, pattern), nil, nil)
 		for range 30 {
 			line := filled(r, pattern)
 			if r.IntN(2) == 0 {
@@ -24,9 +24,10 @@ func TestWideMatchAgreesWithPortable(t *testing.T) {
 				length = r.IntN(length + 1)
 			}
 			line = (line + oneOf(r, "1", ".5", "e1", `"`, "}"))[:length]
-			got, starts := sh.match(line), slices.Clone(sh.starts)
-			if want := sh.matchSteps(line, false) == len(line); got != want || want && !slices.Equal(starts, sh.starts) {
-				t.Fatalf("%q against %q: got %v at %v, want %v at %v", line, pattern, got, starts, want, sh.starts)
+			wide := slices.Clone(starts)
+			got, _ := sh.match(line, wide, 0, hasWide && canOverread(line))
+			if want, _ := sh.match(line, starts, 0, false); got != want || want >= 0 && !slices.Equal(wide, starts) {
+				t.Fatalf("%q against %q: got %v at %v, want %v at %v", line, pattern, got, wide, want, starts)
 			}
 		}
 	}
