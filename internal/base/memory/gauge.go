@@ -28,12 +28,17 @@ type Gauge struct {
 	taken   Size // since readAt
 }
 
+// thisSystem is looked for once, as that takes half a millisecond.
+var thisSystem = sync.OnceValue(func() system { return findSystem(os.DirFS("/")) })
+
 // NewGauge returns a gauge of this machine and of the process's cgroups.
-func NewGauge() *Gauge { return GaugeOf(os.DirFS("/")) }
+func NewGauge() *Gauge { return gaugeOf(thisSystem()) }
 
 // GaugeOf returns a gauge of the machine whose /proc and /sys lie in root.
-func GaugeOf(root fs.FS) *Gauge {
-	g := &Gauge{system: findSystem(root)}
+func GaugeOf(root fs.FS) *Gauge { return gaugeOf(findSystem(root)) }
+
+func gaugeOf(s system) *Gauge {
+	g := &Gauge{system: s}
 	g.Start = g.Available()
 	return g
 }
