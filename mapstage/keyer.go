@@ -27,6 +27,9 @@ type keyer struct {
 	integers *integerRuns
 	seen     *seenRecords
 
+	within []int32 // see dropBeyond
+	fewer  expr.Rows
+
 	pieces       [][]string // of each record, one after another
 	keyLens      []uint32
 	values       []*column.Vector
@@ -106,6 +109,9 @@ func (k *keyer) addRows(rows *expr.Rows) (err error) {
 }
 
 func (k *keyer) addKeyed(rows *expr.Rows) error {
+	if rows = k.dropBeyond(rows); rows.Len == 0 {
+		return nil
+	}
 	k.arena.Reset()
 	k.pieces = k.pieces[:0]
 	if k.Stage.Hashed() {
@@ -129,6 +135,25 @@ func (k *keyer) addKeyed(rows *expr.Rows) error {
 	k.values = pick(k.values[:0], rows, k.valueOutputs)
 	k.pieces = k.codes.Pieces(k.pieces, k.values, rows.Len)
 	return k.buffer.add(rows.Len, k.pieces, inKey)
+}
+
+// dropBeyond leaves out the rows that their order rules out of a limited result, which spares encoding their values.
+func (k *keyer) dropBeyond(rows *expr.Rows) *expr.Rows {
+	if !k.buffer.hasThreshold || len(k.side.Order) == 0 || len(k.side.Key) > 0 || k.order != nil ||
+		k.Stage.Raw != plan.NotRaw || k.Stage.Hashed() || k.Stage.Folders != nil {
+		return rows
+	}
+	fronts := rows.Columns[k.side.Order[0]].Text[:rows.Len]
+	k.keyLens, k.within = sumLengths(k.keyLens, rows.Len, [][]string{fronts}), k.within[:0]
+	for row := 0; row < rows.Len; row++ {
+		if row += k.buffer.countBeyond(k.keyLens[row:], fronts[row:]); row < rows.Len {
+			k.within = append(k.within, int32(row))
+		}
+	}
+	if len(k.within) > rows.Len/2 {
+		return rows
+	}
+	return gatherRows(&k.fewer, rows, k.within, nil)
 }
 
 func (k *keyer) finish(failed bool) ([]spill.Run, error) {

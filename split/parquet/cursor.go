@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"mrx/internal/base/hint"
+	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -255,9 +256,7 @@ func (c *cursor) readLevels(n int) (present int, err error) {
 	c.defs = column.Resize(c.defs, n)
 	err = c.defLevels.read(c.defs)
 	for _, def := range c.defs {
-		if def == c.leaf.def {
-			present++
-		}
+		present += word.OneIf(def == c.leaf.def)
 	}
 	return present, err
 }
@@ -277,14 +276,13 @@ func (c *cursor) spreadValues(v *column.Vector) {
 // spread moves values to the places whose level is def, and puts null in the others.
 func spread[T any](values []T, defs []uint32, def uint32, null T) []T {
 	next := len(values)
-	values = slices.Grow(values, len(defs)-next)[:len(defs)]
+	// Null waits behind the values, so that no branch depends on a level.
+	values = slices.Grow(values, len(defs)+1-next)[:len(defs)+1]
+	values[len(defs)] = null
 	for i := len(defs) - 1; i >= next; i-- {
-		if defs[i] == def {
-			next--
-			values[i] = values[next]
-		} else {
-			values[i] = null
-		}
+		present := word.OneIf(defs[i] == def)
+		next -= present
+		values[i] = values[len(defs)+(next-len(defs))&-present]
 	}
-	return values
+	return values[:len(defs)]
 }

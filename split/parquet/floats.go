@@ -19,9 +19,16 @@ type floats struct {
 const sureFloat = 1e6
 
 func (f *floats) decode(out []decimal.Num, data []byte, bits int) {
+	misses := 0
 	for i := 0; i < len(out); i++ {
 		switch bits {
 		case 64:
+			// Measurements and results of arithmetic have all their digits.
+			misses++
+			if misses > 4+i/16 {
+				decimal.FromLongDoubles(out[i:], data[8*i:])
+				return
+			}
 			i += decimal.FromDoubles(out[i:], data[8*i:], f.scale)
 			if i < len(out) {
 				out[i] = f.shortest(math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:])), 64)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +39,7 @@ type values struct {
 
 	floats floats
 	bytes  []string
+	words  []byte
 }
 
 // numeric reports whether the values come out in Vector.Num.
@@ -55,6 +57,8 @@ func (d *values) decode(v *column.Vector, data []byte, n int, arena *column.Aren
 			}
 			return rest, err
 		}
+	}
+	if d.leaf.width == 0 || d.leaf.width > 8 && d.leaf.physical == format.FixedLenByteArray {
 		d.bytes = column.Resize(d.bytes, n)
 		rest, err = cutBytes(d.bytes, data, d.leaf.width)
 	} else if size := n * d.leaf.width; size <= len(data) {
@@ -145,7 +149,7 @@ func (d *values) calendarText(out []string, data []byte, arena *column.Arena) {
 	}
 }
 
-// numbers decodes data, or for a leaf of byte arrays, d.bytes.
+// numbers decodes data, or for a leaf of long byte arrays, d.bytes.
 func (d *values) numbers(out []decimal.Num, data []byte) error {
 	switch t, physical := d.leaf.typ, d.leaf.physical; {
 	case t.Kind == job.KindFloat:
@@ -163,6 +167,10 @@ func (d *values) numbers(out []decimal.Num, data []byte) error {
 			nanos, day := int64(binary.LittleEndian.Uint64(data[12*i:])), int32(binary.LittleEndian.Uint32(data[12*i+8:]))
 			out[i] = decimal.Add(decimal.Int((int64(day)-julianEpoch)*secondsPerDay), decimal.New(nanos, 9))
 		}
+	case 0 < d.leaf.width && d.leaf.width <= 8:
+		d.words = column.Resize(d.words, 8*len(out))
+		widenBigEndian(d.words, data, d.leaf.width)
+		decimal.FromInt64s(out, d.words, t.Scale)
 	default:
 		for i, raw := range d.bytes {
 			if len(raw) > widestDecimal {
@@ -196,6 +204,14 @@ func unsigned(n uint64) decimal.Num {
 		return decimal.Int(int64(n))
 	}
 	return decimal.FromDigits(strconv.AppendUint(nil, n, 10), 0)
+}
+
+// widenBigEndian fills words with the integers of up to eight bytes in data, little-endian.
+func widenBigEndian(words, data []byte, width int) {
+	text := word.String(data)
+	for ; len(words) >= 8; words, text = words[8:], text[width:] {
+		binary.LittleEndian.PutUint64(words, uint64(int64(bits.ReverseBytes64(word.Load(text)))>>((64-8*width)&63)))
+	}
 }
 
 // twosComplement reads a big-endian integer of any length.

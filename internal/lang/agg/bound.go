@@ -1,6 +1,8 @@
 package agg
 
 import (
+	"math"
+
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
 )
@@ -17,7 +19,7 @@ type bound struct {
 const (
 	empty = 0
 	boxed = -1
-	dated = -2 // boxed, and a date whose whole seconds are in coef too
+	dated = -2 // boxed, and a date whose microseconds are in coef too
 )
 
 // A coefficient within limit can be multiplied by factor.
@@ -30,9 +32,13 @@ var rescale = [16]struct{ factor, limit int64 }{
 func raiseRun(bounds []bound, groups []uint32, values []decimal.Num, sign int64) int {
 	values = values[:len(groups)]
 	for i := raiseAtOneScale(bounds, groups, values, sign); i < len(groups); i++ {
-		if coef, scale, ok := values[i].Small(); !ok || !bounds[groups[i]].raise(coef*sign, scale) {
-			return i
+		b := &bounds[groups[i]]
+		coef, scale, ok := values[i].Small()
+		// Numbers as long as a float64's seldom fit at one scale.
+		if ok && (scale > 8 && b.surelyAbove(coef*sign, scale) || b.raise(coef*sign, scale)) || values[i].Missing() {
+			continue
 		}
+		return i
 	}
 	return len(groups)
 }
@@ -64,11 +70,20 @@ func worseDates(bounds []bound, groups []uint32, values []decimal.Num, tags []co
 	values, tags = values[:len(groups)], tags[:len(groups)]
 	for i, group := range groups {
 		b := &bounds[group]
-		if seconds, scale, ok := values[i].Small(); !ok || scale != 0 || tags[i] != column.String || b.form != dated || seconds*sign > b.coef {
+		if tags[i] != column.String || b.form != dated {
+			return i
+		}
+		if at, ok := microseconds(values[i]); !ok || at*sign > b.coef {
 			return i
 		}
 	}
 	return len(groups)
+}
+
+// microseconds returns the time of a date, unless it is finer. The years up to 9999 fit.
+func microseconds(seconds decimal.Num) (_ int64, ok bool) {
+	coef, scale, ok := seconds.Small()
+	return coef * rescale[(6-scale)&15].factor, ok && scale <= 6
 }
 
 // raise takes a number that can be brought to b's scale, and reports whether it could.
@@ -83,3 +98,20 @@ func (b *bound) raise(coef int64, scale int) bool {
 	b.coef = max(b.coef, coef*rescale[places].factor)
 	return true
 }
+
+// surelyAbove reports whether b is so far above a number that floats can tell.
+func (b *bound) surelyAbove(coef int64, scale int) bool {
+	own := uint(b.form - 1)
+	if (own | uint(scale)) >= uint(len(tenths)) {
+		return false
+	}
+	best := float64(b.coef) * tenths[own]
+	return float64(coef)*tenths[scale] < best-math.Abs(best)*1e-12
+}
+
+var tenths = func() (powers [32]float64) {
+	for i := range powers {
+		powers[i] = math.Pow10(-i)
+	}
+	return powers
+}()

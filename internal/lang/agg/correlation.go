@@ -15,7 +15,7 @@ type correlation struct {
 	joiner   column.Concatenator
 }
 
-// pairs returns the arguments of x, y and products.
+// pairs returns the arguments of x and y, and room for that of products.
 func (c *correlation) pairs(args []*column.Vector, n int) [3][]*column.Vector {
 	for i := range c.args {
 		c.args[i].Num = column.Resize(c.args[i].Num, n)
@@ -25,7 +25,7 @@ func (c *correlation) pairs(args []*column.Vector, n int) [3][]*column.Vector {
 		if x.Missing() || y.Missing() {
 			x, y = decimal.Num{}, decimal.Num{}
 		}
-		c.args[0].Num[row], c.args[1].Num[row], c.args[2].Num[row] = x, y, decimal.Mul(x, y)
+		c.args[0].Num[row], c.args[1].Num[row] = x, y
 	}
 	return [3][]*column.Vector{{&c.args[0]}, {&c.args[1]}, {&c.args[2]}}
 }
@@ -34,9 +34,9 @@ func (c *correlation) parts() [3]Combiner { return [3]Combiner{&c.x, &c.y, &c.pr
 
 func (c *correlation) Add(groups []uint32, args []*column.Vector) {
 	pairs := c.pairs(args, len(groups))
-	for i, part := range c.parts() {
-		part.Add(groups, pairs[i])
-	}
+	c.x.Add(groups, pairs[0])
+	c.y.Add(groups, pairs[1])
+	c.products.addProducts(groups, c.args[0].Num, c.args[1].Num)
 }
 
 func (c *correlation) States(groups []uint32) []string {
@@ -45,6 +45,9 @@ func (c *correlation) States(groups []uint32) []string {
 
 func (c *correlation) Singles(args []*column.Vector, n int) []string {
 	pairs := c.pairs(args, n)
+	for row := range n {
+		c.args[2].Num[row] = decimal.Mul(c.args[0].Num[row], c.args[1].Num[row])
+	}
 	return c.joiner.Join([][]string{c.x.Singles(pairs[0], n), c.y.Singles(pairs[1], n), c.products.Singles(pairs[2], n)}, n)
 }
 

@@ -123,6 +123,12 @@ func (e *extreme) offer(b *bound, c candidate) {
 	if c.seen == 0 {
 		return
 	}
+	if at, ok := microseconds(c.value); ok && c.seen == seenDate && b.form == dated {
+		if at*e.sign > b.coef {
+			e.keep(b, c)
+		}
+		return
+	}
 	best := e.load(b)
 	switch {
 	case best.seen|c.seen == seenBoth:
@@ -164,8 +170,8 @@ func (e *extreme) keep(b *bound, c candidate) {
 	}
 	b.form, e.state = boxed, c.appendState(e.state[:0])
 	e.store.set(&e.boxes[b.box-1], word.String(e.state))
-	if seconds, scale, ok := c.value.Small(); ok && scale == 0 && c.seen == seenDate {
-		b.coef, b.form = seconds*e.sign, dated
+	if at, ok := microseconds(c.value); ok && c.seen == seenDate {
+		b.coef, b.form = at*e.sign, dated
 	}
 }
 

@@ -22,9 +22,7 @@ func newSpread(r *memory.Region, capacity int, root bool) spread {
 
 func (s *spread) Add(groups []uint32, args []*column.Vector) {
 	s.values.add(groups, args[0].Num)
-	decimal.AddSquares(s.squares.sums, groups, args[0].Num, func(group uint32, n decimal.Num) {
-		s.squares.widen(group, n, (*decimal.WideSum).AddSquare)
-	})
+	s.squares.addProducts(groups, args[0].Num, args[0].Num)
 }
 
 func (s *spread) States(groups []uint32) []string {
@@ -39,7 +37,7 @@ func (s *spread) Singles(args []*column.Vector, n int) []string {
 		value := args[0].Num[row].Settle()
 		dst = value.AppendEncoded(appendOneCount(dst, value))
 		var square decimal.Sum
-		if !value.Missing() && square.AddSquare(value) {
+		if !value.Missing() && square.AddProduct(value, value) {
 			return square.AppendEncoded(dst)
 		}
 		return decimal.Mul(value, value).AppendEncoded(dst)

@@ -13,7 +13,7 @@ const sumSize = 24
 // totals is an exact sum for each group.
 type totals struct {
 	sums   []decimal.Sum
-	excess map[uint32]*decimal.WideSum // what does not fit in sums
+	excess []*decimal.WideSum // what does not fit in sums, up to the last group that has any
 	heap   int
 }
 
@@ -21,24 +21,49 @@ func newTotals(r *memory.Region, capacity int) totals {
 	return totals{sums: memory.Slice[decimal.Sum](r, capacity)}
 }
 
-// widen applies add to the group's excess.
-func (t *totals) widen(group uint32, n decimal.Num, add func(*decimal.WideSum, decimal.Num)) {
-	const mapEntry = 40
-	wide := t.excess[group]
-	if wide == nil {
-		if t.excess == nil {
-			t.excess = make(map[uint32]*decimal.WideSum)
-		}
-		wide = new(decimal.WideSum)
-		t.excess[group] = wide
-		t.heap += mapEntry + wide.Heap()
+// wide returns the group's excess, if it has any.
+func (t *totals) wide(group uint32) *decimal.WideSum {
+	if int(group) < len(t.excess) {
+		return t.excess[group]
 	}
+	return nil
+}
+
+// keepProduct adds a * b to the group's excess.
+func (t *totals) keepProduct(group uint32, a, b decimal.Num) {
+	wide := t.widen(group)
 	t.heap -= wide.Heap()
-	add(wide, n)
+	wide.AddProduct(a, b)
 	t.heap += wide.Heap()
 }
 
-func (t *totals) keepExcess(group uint32, n decimal.Num) { t.widen(group, n, (*decimal.WideSum).Add) }
+func (t *totals) keepExcess(group uint32, n decimal.Num) { t.keepProduct(group, n, decimal.Int(1)) }
+
+func (t *totals) widen(group uint32) *decimal.WideSum {
+	if t.wide(group) == nil {
+		t.heap -= 8 * cap(t.excess)
+		t.excess = append(t.excess, make([]*decimal.WideSum, max(0, int(group)+1-len(t.excess)))...)
+		t.excess[group] = new(decimal.WideSum)
+		t.heap += 8*cap(t.excess) + t.excess[group].Heap()
+	}
+	return t.excess[group]
+}
+
+// addProducts adds the product of each pair of values, unless one is missing.
+func (t *totals) addProducts(groups []uint32, a, b []decimal.Num) {
+	for i := 0; i < len(groups); i++ {
+		if t.excess == nil {
+			i += decimal.AddProductRun(t.sums, groups[i:], a[i:], b[i:])
+		}
+		if i == len(groups) || a[i].Missing() || b[i].Missing() {
+			continue
+		}
+		// Once a group has an excess, few of its products would fit.
+		if group := groups[i]; t.wide(group) != nil || !t.sums[group].AddProduct(a[i], b[i]) {
+			t.keepProduct(group, a[i], b[i])
+		}
+	}
+}
 
 func (t *totals) add(groups []uint32, values []decimal.Num) {
 	decimal.AddEach(t.sums, groups, values, t.keepExcess)
@@ -54,14 +79,14 @@ func (t *totals) merge(group uint32, encoded string, count uint64) (rest string)
 }
 
 func (t *totals) total(group uint32) decimal.Num {
-	if t.excess != nil && t.excess[group] != nil {
+	if t.wide(group) != nil {
 		return decimal.Add(t.sums[group].Total(), t.excess[group].Total())
 	}
 	return t.sums[group].Total()
 }
 
 func (t *totals) appendTotal(dst []byte, group uint32) []byte {
-	if t.excess != nil && t.excess[group] != nil {
+	if t.wide(group) != nil {
 		return t.total(group).AppendEncoded(dst)
 	}
 	return t.sums[group].AppendEncoded(dst)

@@ -93,7 +93,12 @@ func floorTo(width decimal.Num, origin int64) func(decimal.Num) decimal.Num {
 	const safe = 1 << 61
 	step, whole := width.Int64()
 	whole = whole && step < safe
+	units := [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
 	return func(n decimal.Num) decimal.Num {
+		if x, scale, small := n.Small(); whole && small && scale < len(units) && step < 1e9 && -safe < x && x < safe {
+			x, unit := x-origin*units[scale], step*units[scale]
+			return decimal.Int((x/unit+x%unit>>63)*step + origin)
+		}
 		if whole {
 			if x, ok := n.Floor().Int64(); ok && -safe < x && x < safe {
 				past := (x - origin) % step

@@ -96,7 +96,10 @@ type coefRange struct {
 
 func newCoefRange(r relation, limit decimal.Num) coefRange {
 	floor, known := limit.Floor().Int64()
-	known = known && math.MinInt64 < floor && floor < math.MaxInt64
+	if !known { // the limit lies beyond every coefficient
+		return coefRange{span: math.MaxUint64, outside: !r.admits(-limit.Sign()), known: true}
+	}
+	known = math.MinInt64 < floor && floor < math.MaxInt64
 	lastLess := floor - int64(word.OneIf(decimal.Cmp(limit.Floor(), limit) == 0))
 	outside := r&less != 0
 	if outside {
@@ -117,7 +120,7 @@ func newCoefRange(r relation, limit decimal.Num) coefRange {
 
 func (c *compiler) compareWithNumber(r relation, a *term, limit decimal.Num) *term {
 	// The limit is brought to each usual scale once, not on every row.
-	var ranges [8]coefRange
+	var ranges [24]coefRange
 	for scale := 0; scale < len(ranges) && !limit.Missing() && !limit.Infinite(); scale++ {
 		ranges[scale] = newCoefRange(r, decimal.Mul(limit, decimal.New(1, -scale)))
 	}
@@ -137,7 +140,7 @@ func (c *compiler) compareWithNumber(r relation, a *term, limit decimal.Num) *te
 // withinRanges judges rows until it meets one for which no range is known, and returns how many.
 //
 //go:noinline
-func withinRanges(out []bool, in []decimal.Num, rows []int32, ranges *[8]coefRange) int {
+func withinRanges(out []bool, in []decimal.Num, rows []int32, ranges *[24]coefRange) int {
 	in = in[:len(out)]
 	for i, row := range rows {
 		x, scale, small := in[row].Small()

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"mrx/internal/base/word"
@@ -10,13 +11,15 @@ import (
 	"mrx/internal/value/decimal"
 )
 
-// A column that was read as integers or short decimals needs no survey. So its values
+// A column that was read as integers, short decimals or doubles needs no survey. So its values
 // go into the buffer as they will be stored, and are not converted when it is flushed.
 
 // takesWords reports whether addWords suits values that were read with the given type.
 func takesWords(read job.ColumnType, v *column.Vector) bool {
-	return StoresAsWord(read) && (v.Type == column.Number || v.Type == column.Mixed)
+	return StoresAsWord(read) && (v.Type == column.Number || v.Type == column.Mixed) || isDouble(read) && v.Type == column.Number
 }
+
+func isDouble(t job.ColumnType) bool { return t.Kind == job.KindFloat && t.Bits == 64 }
 
 // StoresAsWord reports whether a column that was read with the type may come as numbers or as their text alike.
 func StoresAsWord(read job.ColumnType) bool {
@@ -31,20 +34,28 @@ func (e *Encoder) addWords(b *buffer, leaf *node, v *column.Vector) error {
 			return err
 		}
 	}
-	width, want := storageOf(leaf.typ).Width, leaf.typ.Scale
+	width, want, double := storageOf(leaf.typ).Width, leaf.typ.Scale, isDouble(leaf.typ)
 	b.form, b.entries.width = words, width
 	e.words = column.Resize(e.words, len(nums)*width+8)
 	data, end := e.words, 0
 	for i := range nums {
 		coef, scale, fits := nums[i].Small()
-		if !fits || scale != want {
+		if !fits || scale != want || double {
 			if nums[i].Missing() {
 				e.takeWords(b, data[:end])
 				b.addNull()
 				end = 0
 				continue
 			}
-			coef, fits = scaled(nums[i].Settle(), want)
+			if double {
+				f, sure := nums[i].Float64()
+				if !sure {
+					f = toFloat(nums[i], 64)
+				}
+				coef, fits = int64(math.Float64bits(f)), true
+			} else {
+				coef, fits = scaled(nums[i].Settle(), want)
+			}
 		}
 		if !fits || width == 4 && coef != int64(int32(coef)) {
 			return misfit(leaf, nums[i].String())

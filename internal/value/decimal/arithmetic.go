@@ -18,6 +18,9 @@ func Add(a, b Num) Num {
 	if a.Missing() || b.Missing() {
 		return Num{}
 	}
+	if x, y, scale, ok := align128(a, b); ok {
+		return x.add(y).num(scale)
+	}
 	x, y, divisor, scale := alignWide(a, b)
 	return fromBig(new(big.Int).Add(x, y), divisor, scale)
 }
@@ -35,6 +38,14 @@ func Mul(a, b Num) Num {
 			return Num{coef: withSign(uint64(coef), b.coef), scale: a.scale + b.scale, form: max(a.form, b.form)}
 		}
 	}
+	if a.form == formSmall {
+		a, b = b, a
+	}
+	if x, ok := a.coef128(); ok && b.form == formSmall {
+		if coef, fits := x.mul(magnitude(b.coef)); fits {
+			return coef.withSign(b.coef).num(int(a.scale + b.scale))
+		}
+	}
 	x, xDivisor := a.parts()
 	y, yDivisor := b.parts()
 	return fromBig(times(x, y), times(xDivisor, yDivisor), int(a.scale+b.scale))
@@ -48,6 +59,12 @@ func Quo(a, b Num) Num {
 	if a.form == formSmall && b.form == formSmall && magnitude(b.coef) <= maxDivisor {
 		if coef, ok := scaleUp(a.coef, int(max(b.scale-a.scale, 0))); ok {
 			return ratio(withSign(uint64(coef), b.coef), magnitude(b.coef), max(a.scale-b.scale, 0))
+		}
+	}
+	top, topOK := a.coef128()
+	if bottom, ok := b.coef128(); ok && topOK {
+		if top, ok = top.scaleUp(int(b.scale - a.scale)); ok {
+			return Num{scale: max(a.scale-b.scale, 0), form: formWide, wide: &wide{top: top.withSign(bottom.hi), bottom: bottom.abs()}}
 		}
 	}
 	if b.Sign() < 0 {
@@ -97,6 +114,9 @@ func cmpUnlike(a, b Num) int {
 	if a.Missing() || b.Missing() {
 		return cmp.Compare(b.form, a.form)
 	}
+	if x, y, _, ok := align128(a, b); ok {
+		return x.add(y.neg()).sign()
+	}
 	x, y, _, _ := alignWide(a, b)
 	return x.Cmp(y)
 }
@@ -110,6 +130,15 @@ func align(a, b Num) (x, y int64, scale int32, ok bool) {
 	x, xFits := scaleUp(a.coef, int(scale-a.scale))
 	y, yFits := scaleUp(b.coef, int(scale-b.scale))
 	return x, y, scale, xFits && yFits
+}
+
+// align128 is align for decimals of up to 128 bits. The results are roomy.
+func align128(a, b Num) (x, y int128, scale int, ok bool) {
+	x, xHeld := a.coef128()
+	y, yHeld := b.coef128()
+	x, xFits := x.scaleUp(int(b.scale - a.scale))
+	y, yFits := y.scaleUp(int(a.scale - b.scale))
+	return x, y, int(max(a.scale, b.scale)), xHeld && yHeld && xFits && yFits
 }
 
 // alignWide brings any two numbers to one scale and one divisor.
@@ -162,6 +191,14 @@ func (n Num) round(digits int, mode rounding) Num {
 			whole++
 		}
 		return New(withSign(whole, n.coef), digits)
+	}
+	if coef, ok := n.coef128(); ok && digits >= 0 && int(n.scale)-digits < len(pow10) {
+		bottom := pow10[int(n.scale)-digits]
+		whole, left := coef.abs().divide(bottom)
+		if left != 0 && mode.away(coef.hi < 0, left >= bottom-left) {
+			whole = whole.add(widen(1))
+		}
+		return whole.withSign(coef.hi).num(digits)
 	}
 	top, bottom := n.fraction(digits)
 	whole, left := new(big.Int).QuoRem(top, bottom, new(big.Int))

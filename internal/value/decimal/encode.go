@@ -48,8 +48,11 @@ func (n Num) AppendEncoded(dst []byte) []byte {
 	case n.Infinite():
 		return append(dst, tagMinusInf)
 	case n.form == formWide:
-		dst = binary.AppendVarint(append(dst, tagWide), int64(n.scale))
-		return appendBig(appendBig(dst, n.wide.coef), n.wide.divisor)
+		if coef, ok := n.coef128(); ok {
+			return appendInt128(dst, coef, int(n.scale))
+		}
+		coef, divisor := n.parts()
+		return appendBig(appendBig(binary.AppendVarint(append(dst, tagWide), int64(n.scale)), coef), divisor)
 	}
 	dst = binary.AppendUvarint(append(dst, tagNarrow), uint64(n.form))
 	return binary.AppendVarint(binary.AppendUvarint(dst, uint64(n.scale)), n.coef)

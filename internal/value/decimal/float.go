@@ -25,12 +25,12 @@ func (n Num) settle() Num {
 	if !n.isQuotient() {
 		return n
 	}
-	if top, bottom, ok := n.narrowFraction(0); ok {
-		// A decimal of up to 15 digits is the shortest for its float64.
-		if divisor, _ := n.narrow(); top < 1e15 && top%divisor == 0 {
-			return small(withSign(top/divisor, n.coef), n.scale)
-		}
-		return fromFloat(math.Copysign(nearestFloat(top, bottom), float64(n.coef)))
+	// A decimal of up to 15 digits is the shortest for its float64.
+	if m := magnitude(n.coef); n.form >= formRatio && n.scale <= exactPowers && m < 1e15 && m%uint64(n.form-formWide) == 0 {
+		return small(withSign(m/uint64(n.form-formWide), n.coef), n.scale)
+	}
+	if f, sure := n.Float64(); sure {
+		return fromFloat(f)
 	}
 	top, bottom := n.fraction(0)
 	shift := max(0, 64-top.BitLen()+bottom.BitLen())
@@ -43,16 +43,52 @@ func (n Num) settle() Num {
 	return settled
 }
 
-// nearestFloat returns top / bottom, rounded once. top is below 2^63.
-func nearestFloat(top, bottom uint64) float64 {
-	if top|bottom < 1<<floatBits {
-		return float64(top) / float64(bottom)
+// Float64 returns the float64 nearest to n, which is not missing. It is sure of nearly all numbers of up to 37 digits.
+func (n Num) Float64() (f float64, sure bool) {
+	top, bottom, ok := n.terms()
+	if bottom == (int128{}) {
+		bottom.lo = 1
 	}
-	// The quotient gets 63 or 64 bits, the last of which says whether more follow.
-	topShift, bottomShift := bits.LeadingZeros64(top)-1, bits.LeadingZeros64(bottom)
-	quotient, left := bits.Div64(top<<topShift, 0, bottom<<bottomShift)
-	return math.Ldexp(float64(quotient|min(left, 1)), bottomShift-topShift-64)
+	if m := magnitude(n.coef); n.form != formWide && m < 1<<floatBits && n.scale <= exactPowers {
+		if divisor := float64(int64(bottom.lo)) * floatPow10[n.scale]; divisor < 1<<floatBits {
+			return float64(n.coef) / divisor, true
+		}
+	}
+	f, sure = nearestFloat(top.abs(), bottom, int(n.scale))
+	return math.Copysign(f, float64(top.hi)), sure && ok
 }
+
+// exactPowers is the greatest power of ten that a float64 holds exactly.
+const exactPowers = 22
+
+// nearestFloat returns top / bottom / 10^scale, rounded once, for terms that are not negative. It
+// computes in pairs of floats, to about 100 bits, and so is not sure of what lies very near a tie.
+func nearestFloat(top, bottom int128, scale int) (f float64, sure bool) {
+	if scale > 4*exactPowers || scale < -4*exactPowers {
+		return 0, false
+	}
+	a, aLow := top.floats()
+	b, bLow := bottom.floats()
+	a, aLow = scaleFloats(a, aLow, -scale)
+	b, bLow = scaleFloats(b, bLow, scale)
+	f = a / b
+	rest := (math.FMA(-f, b, a) + aLow - f*bLow) / b
+	doubt := f * 0x1p-90
+	return f + rest, f+(rest-doubt) == f+(rest+doubt)
+}
+
+// scaleFloats multiplies the sum of a pair by 10^places, if places is positive.
+func scaleFloats(high, low float64, places int) (_, _ float64) {
+	for ; places > 0; places -= exactPowers {
+		power := floatPow10[min(places, exactPowers)]
+		product := float64(high * power) // the conversion forbids fusing it with a later sum
+		high, low = product, math.FMA(high, power, -product)+low*power
+	}
+	return high, low
+}
+
+// floatPow10 is padded to whole vectors.
+var floatPow10 = [exactPowers + 2]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22}
 
 // Sqrt returns the shortest decimal of the float64 nearest to the root of n. It
 // is missing if n is negative.
@@ -94,15 +130,18 @@ func FromFloat(f float64, bitSize int) Num {
 		return Num{}
 	case math.IsInf(f, 0):
 		return Infinity(f < 0)
+	case f == 0:
+		return Int(0)
 	}
 	n, ok := shortestUsual(math.Abs(f))
 	if !ok || bitSize != 64 {
 		var buffer [32]byte
 		n = fromScientific(strconv.AppendFloat(buffer[:0], math.Abs(f), 'e', -1, bitSize))
 	}
-	if f < 0 {
+	if n.form == formWide && f < 0 {
 		return n.Neg()
 	}
+	n.coef = withSign(uint64(n.coef), int64(math.Float64bits(f)))
 	return n
 }
 

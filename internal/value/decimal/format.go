@@ -55,15 +55,26 @@ func (n Num) AppendFixed(dst []byte, digits int) []byte {
 
 // appendScaled appends a decimal with as many digits after the point as its scale.
 func (n Num) appendScaled(dst []byte) []byte {
-	if n.Sign() < 0 {
-		dst = append(dst, '-')
-	}
+	dst = append(dst, '-')
+	dst = dst[:len(dst)-word.OneIf(n.Sign() >= 0)]
 	start, scale := len(dst), int(n.scale)
 	switch m := magnitude(n.coef); {
-	case n.form == formWide:
+	case n.form == formWide && n.wide.coef != nil:
 		dst = append(dst, new(big.Int).Abs(n.wide.coef).Text(10)...)
+	case n.form == formWide:
+		high, low := n.wide.top.abs().divide(1e19)
+		var slot [longSlot]byte
+		spellDigits(&slot, low)
+		if high.lo != 0 {
+			dst = strconv.AppendUint(dst, high.lo, 10)
+		}
+		dst = append(dst, slot[longDigits-19:longDigits]...)
 	case m < 1e8 && scale < 8 && cap(dst)-len(dst) >= 16:
 		return appendShort(dst, m, scale)
+	case scale < longDigits:
+		var slot [longSlot]byte
+		first, _ := spellLong(&slot, m, scale)
+		return append(dst, slot[first:longDigits+min(scale, 1)]...)
 	default:
 		dst = strconv.AppendUint(dst, m, 10)
 	}
@@ -98,6 +109,39 @@ func appendShort(dst []byte, m uint64, scale int) []byte {
 	return dst[:len(dst)+whole+1+scale]
 }
 
+// A slot has longDigits digits, with zeros in front, and room for a point and for writes past its end.
+const longDigits, longSlot = 32, 72
+
+// spellDigits fills the digits of a slot, and returns how many zeros lead and trail.
+func spellDigits(slot *[longSlot]byte, m uint64) (leading, trailing int) {
+	top, high, low := spread(m/1e16), spread(m/1e8%1e8), spread(m%1e8)
+	binary.LittleEndian.PutUint64(slot[:], word.Zeros)
+	binary.LittleEndian.PutUint64(slot[8:], top|word.Zeros)
+	binary.LittleEndian.PutUint64(slot[16:], high|word.Zeros)
+	binary.LittleEndian.PutUint64(slot[24:], low|word.Zeros)
+	// A word of zeros counts as eight, and only then does the next one count.
+	leading, trailing = bits.TrailingZeros64(top)/8, bits.LeadingZeros64(low)/8
+	leading += leading / 8 * (bits.TrailingZeros64(high) / 8)
+	leading += leading / 16 * (bits.TrailingZeros64(low) / 8)
+	if trailing == 8 {
+		trailing += bits.LeadingZeros64(high) / 8
+		trailing += trailing / 16 * (bits.LeadingZeros64(top) / 8)
+	}
+	return 8 + leading, trailing
+}
+
+// spellLong writes m / 10^scale, for a scale below longDigits, and returns where it lies without needless zeros.
+func spellLong(slot *[longSlot]byte, m uint64, scale int) (start, end int) {
+	leading, trailing := spellDigits(slot, m)
+	point := longDigits - scale
+	fraction := [longDigits]byte(slot[point:])
+	slot[point], *(*[longDigits]byte)(slot[point+1:]) = '.', fraction
+	if end = longDigits + 1 - trailing; trailing >= scale || m == 0 {
+		end = point
+	}
+	return min(leading, point-1), end
+}
+
 // spread gives each of the eight digits of m a byte, the first lowest.
 func spread(m uint64) uint64 {
 	high := m * 109951163 >> 40 // m / 1e4
@@ -108,22 +152,27 @@ func spread(m uint64) uint64 {
 	return tens | (twos-10*tens)<<8
 }
 
-// SpellRun sets the leading cells to what Append gives for their numbers, as far as
-// those have up to sixteen digits, eight of them after the point. The cells are views of
-// text, which it extends.
+// SpellRun sets the leading cells to what Append gives for their numbers, as far as those are
+// small, with up to 30 digits after the point. The cells are views of text, which it extends.
 func SpellRun(cells []string, numbers []Num, text []byte) (done int, _ []byte) {
-	// A slot has a place for the sign, the digits and the point. Writes may go eight bytes further.
+	// A short number has a place for the sign, sixteen digits and the point.
 	const slotSize = 1 + 16 + 1
 	at := len(text)
-	text = slices.Grow(text, slotSize*len(cells)+8)
+	text = slices.Grow(text, (longDigits+1)*len(cells)+longSlot)
 	text, numbers = text[:cap(text)], numbers[:len(cells)]
 	first := spellWholes(cells, numbers, text[at:])
 	at += 16 * first
 	for row := first; row < len(numbers); row++ {
-		n, slot := &numbers[row], (*[slotSize + 8]byte)(text[at:])
+		n, slot := &numbers[row], (*[longSlot]byte)(text[at:])
 		m, scale := magnitude(n.coef), int(n.scale)
 		if n.form != formSmall || m >= 1e16 || uint(scale) > 8 {
-			return row, text[:at]
+			if n.form != formSmall || scale >= longDigits-1 {
+				return row, text[:at]
+			}
+			start, end := spellLong(slot, m, scale)
+			slot[start-1] = '-'
+			cells[row], at = word.String(slot[start+int(n.coef>>63):end]), at+longDigits+1
+			continue
 		}
 		if uint64(n.coef) < 1e8 && scale == 0 {
 			digits := spread(m)

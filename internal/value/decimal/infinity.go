@@ -23,7 +23,7 @@ func Infinity(negative bool) Num {
 
 // Infinite reports whether n is Inf or -Inf.
 func (n Num) Infinite() bool {
-	return n.form == formWide && n.wide.divisor == nil && n.wide.coef.BitLen() == infiniteBits
+	return n.form == formWide && n.wide.coef != nil && n.wide.divisor == nil && n.wide.coef.BitLen() == infiniteBits
 }
 
 // ParseInfinity reads Inf, Infinity or ∞, with any sign and letter case. It

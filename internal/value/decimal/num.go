@@ -36,9 +36,12 @@ const (
 	maxDivisor = math.MaxUint32 - formWide
 )
 
+// wide has its terms in math/big, or if coef is nil, in top and bottom. Those are roomy, and
+// serve for what is computed from the 17 digits of a float64.
 type wide struct {
-	coef    *big.Int
-	divisor *big.Int // positive; nil unless the number is a quotient
+	coef        *big.Int
+	divisor     *big.Int // positive; nil unless the number is a quotient
+	top, bottom int128   // bottom is positive, or zero unless the number is a quotient
 }
 
 var pow10 = [20]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
@@ -104,8 +107,9 @@ func (n Num) Int64() (int64, bool) {
 		return 0, false
 	case whole.form == formSmall:
 		return whole.coef, true
-	case whole.wide.coef.IsInt64():
-		return whole.wide.coef.Int64(), true
+	}
+	if coef, _ := whole.parts(); coef.IsInt64() {
+		return coef.Int64(), true
 	}
 	return 0, false
 }
@@ -119,15 +123,29 @@ func (n Num) WrittenWhole() bool { return n.scale == 0 }
 // Sign is -1, 0 or 1. It is 0 for a missing number.
 func (n Num) Sign() int {
 	if n.form == formWide {
-		return n.wide.coef.Sign()
+		return n.wide.sign()
 	}
 	return int(n.coef>>63) | int(uint64(-n.coef)>>63)
+}
+
+func (w *wide) sign() int {
+	if w.coef == nil {
+		return w.top.sign()
+	}
+	return w.coef.Sign()
+}
+
+func (w *wide) neg() *wide {
+	if w.coef == nil {
+		return &wide{top: w.top.neg(), bottom: w.bottom}
+	}
+	return &wide{coef: new(big.Int).Neg(w.coef), divisor: w.divisor}
 }
 
 // Neg returns -n.
 func (n Num) Neg() Num {
 	if n.form == formWide {
-		n.wide = &wide{new(big.Int).Neg(n.wide.coef), n.wide.divisor}
+		n.wide = n.wide.neg()
 	}
 	n.coef = -n.coef
 	return n
@@ -143,10 +161,12 @@ func (n Num) Abs() Num {
 
 // Heap is about how many bytes n refers to.
 func (n Num) Heap() int {
-	const overhead = 96
+	const overhead = 128
 	switch {
 	case n.form != formWide:
 		return 0
+	case n.wide.coef == nil:
+		return overhead
 	case n.wide.divisor == nil:
 		return overhead + n.wide.coef.BitLen()/8
 	}
@@ -156,7 +176,7 @@ func (n Num) Heap() int {
 // TooLarge reports whether a computed number has digits further from the point,
 // on either side, than any that Parse accepts.
 func (n Num) TooLarge() bool {
-	return (n.form == formWide || n.scale > maxPlaces) && n.pastLimits()
+	return (n.form == formWide && n.wide.coef != nil || n.scale > maxPlaces) && n.pastLimits()
 }
 
 func (n Num) pastLimits() bool {
@@ -174,7 +194,7 @@ func (n Num) pastLimits() bool {
 }
 
 func (n Num) isQuotient() bool {
-	return n.form >= formRatio || n.form == formWide && n.wide.divisor != nil
+	return n.form >= formRatio || n.form == formWide && (n.wide.divisor != nil || n.wide.bottom != int128{})
 }
 
 // narrow returns the divisor of a number that is held without math/big.
@@ -187,13 +207,28 @@ func (n Num) narrow() (divisor uint64, ok bool) {
 
 // parts returns n's terms, which must not be changed. Only a quotient has a divisor.
 func (n Num) parts() (coef, divisor *big.Int) {
-	switch n.form {
-	case formWide:
+	top, bottom, ok := n.terms()
+	switch {
+	case !ok:
 		return n.wide.coef, n.wide.divisor
-	case formSmall:
-		return big.NewInt(n.coef), nil
+	case bottom == int128{}:
+		return top.big(), nil
 	}
-	return big.NewInt(n.coef), big.NewInt(int64(n.form - formWide))
+	return top.big(), bottom.big()
+}
+
+// terms is parts, unless they are held in math/big. The bottom of a decimal is zero.
+func (n Num) terms() (top, bottom int128, ok bool) {
+	if n.form == formWide {
+		return n.wide.top, n.wide.bottom, n.wide.coef == nil
+	}
+	return widen(n.coef), int128{lo: uint64(max(n.form, formWide) - formWide)}, true
+}
+
+// coef128 returns the coefficient of a decimal that is held without math/big.
+func (n Num) coef128() (_ int128, ok bool) {
+	top, bottom, ok := n.terms()
+	return top, ok && bottom == int128{} && !n.Missing()
 }
 
 // fraction returns the terms of n * 10^shift, which must not be changed.
@@ -218,7 +253,7 @@ func fromBig(coef, divisor *big.Int, scale int) Num {
 			return ratio(coef.Int64(), divisor.Uint64(), int32(scale))
 		}
 	}
-	return Num{scale: int32(scale), form: formWide, wide: &wide{coef, divisor}}
+	return Num{scale: int32(scale), form: formWide, wide: &wide{coef: coef, divisor: divisor}}
 }
 
 func ratio(coef int64, divisor uint64, scale int32) Num {

@@ -151,8 +151,8 @@ func TestSumsAreExact(t *testing.T) {
 				n = New(3, 250+random.IntN(10))
 			}
 			values[i], want, wantSquares = n, Add(want, n), Add(wantSquares, Mul(n, n))
-			if !squares.AddSquare(n) {
-				excessSquares.AddSquare(n)
+			if !squares.AddProduct(n, n) {
+				excessSquares.AddProduct(n, n)
 			}
 		}
 		groups, sums := make([]uint32, len(values)), make([]Sum, 3)

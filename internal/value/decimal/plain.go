@@ -65,3 +65,17 @@ func (n *Num) setSmall(coef int64, scale int32) {
 		n.wide = nil
 	}
 }
+
+// FromLongDoubles fills out with what FromFloat gives for the little-endian doubles in data.
+func FromLongDoubles(out []Num, data []byte) {
+	clear(out)
+	i := 0
+	if eights := len(out) &^ 7; processor.HasCompress && eights > 0 && shortestEights(out[:eights], data[:8*eights]) {
+		i = eights
+	}
+	for ; i < len(out); i++ {
+		if out[i].Missing() {
+			out[i] = fromFloat(math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:])))
+		}
+	}
+}

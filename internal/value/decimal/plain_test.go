@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"testing"
 )
 
@@ -59,6 +60,30 @@ func TestDoublesAreTakenWhileTheyAreSure(t *testing.T) {
 		for i, x := range doubles[:want] {
 			if Cmp(out[i], FromFloat(x, 64)) != 0 {
 				t.Fatalf("%v became %v", x, out[i])
+			}
+		}
+	}
+}
+
+func TestLongDoublesBecomeTheirShortestDecimals(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	for n := range 20000 {
+		doubles, data := make([]float64, n%70), []byte(nil)
+		for i := range doubles {
+			doubles[i] = [...]float64{
+				math.Ldexp(r.Float64()-0.5, r.IntN(90)-30),
+				math.Ldexp(float64(r.Int64()>>r.IntN(63)), -r.IntN(80)), // few bits give ties and powers of two
+				float64(r.Int64()>>r.IntN(63)) / math.Pow10(r.IntN(23)),
+				math.Nextafter(math.Pow10(r.IntN(25)-8), float64(r.IntN(2))*1e30),
+				math.Float64frombits(r.Uint64()),
+			}[r.IntN(1+n%5)]
+			data = binary.LittleEndian.AppendUint64(data, math.Float64bits(doubles[i]))
+		}
+		out := used(r, len(doubles))
+		FromLongDoubles(out, data)
+		for i, x := range doubles {
+			if want := strconv.FormatFloat(x, 'f', -1, 64); out[i].String() != want && !math.IsNaN(x) {
+				t.Fatalf("%s became %v", want, out[i])
 			}
 		}
 	}

@@ -8,8 +8,8 @@ import (
 // split returns a float64 and a power of two whose product is nearest to n, which
 // may lie far outside the range of a float64.
 func (n Num) split() (mantissa float64, exponent int) {
-	if top, bottom, ok := n.narrowFraction(0); ok {
-		return math.Copysign(nearestFloat(top, bottom), float64(n.coef)), 0
+	if f, sure := n.Float64(); sure {
+		return f, 0
 	}
 	x := new(big.Float).SetPrec(floatBits).SetRat(new(big.Rat).SetFrac(n.fraction(0)))
 	if f, _ := x.Float64(); math.Abs(f) > 0x1p-1000 && !math.IsInf(f, 0) {

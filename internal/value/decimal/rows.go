@@ -57,18 +57,24 @@ func QuoRows(out, left, right []Num, rows []int32) int {
 	left, right = left[:len(out)], right[:len(out)]
 	for i, row := range rows {
 		a, b := &left[row], &right[row]
-		up, down := uint(max(b.scale-a.scale, 0)), uint(max(a.scale-b.scale, 0))
-		x, y := magnitude(a.coef), magnitude(b.coef)
-		// Both terms stay below 1e15, which a float64 holds exactly.
-		if a.form != formSmall || b.form != formSmall || y-1 >= maxDivisor || up|down > 7 || x >= pow10[15-up] || y >= pow10[15-down] {
+		if a.form != formSmall || b.form != formSmall || b.coef == 0 {
 			return i
 		}
-		x *= pow10[up]
-		whole := uint64(float64(int64(x)) / float64(int64(y)))
-		n, ok := small(int64(whole), int32(down)), true
-		if whole*y != x {
-			n, ok = shortestUsual(float64(int64(x)) / float64(int64(y*pow10[down])))
+		up, down := uint(max(b.scale-a.scale, 0)), uint(max(a.scale-b.scale, 0))
+		x, y := magnitude(a.coef), magnitude(b.coef)
+		var f float64
+		// A float64 holds terms below 1e15 exactly.
+		if up|down <= 7 && x < pow10[15-up] && y < pow10[15-down] {
+			x *= pow10[up]
+			if whole := uint64(float64(int64(x)) / float64(int64(y))); whole*y == x {
+				out[row] = small(withSign(whole, a.coef^b.coef), int32(down))
+				continue
+			}
+			f = float64(int64(x)) / float64(int64(y*pow10[down]))
+		} else if nearest, sure := nearestFloat(int128{lo: x}, int128{lo: y}, int(a.scale-b.scale)); sure {
+			f = nearest
 		}
+		n, ok := shortestUsual(f)
 		if !ok {
 			return i
 		}

@@ -94,7 +94,7 @@ func TestQuoRowsAgreesWithQuo(t *testing.T) {
 			continue
 		}
 		taken++
-		if want := Quo(a, b).Settle(); out[0] != want {
+		if want := Quo(a, b).Settle(); Cmp(out[0], want) != 0 {
 			t.Fatalf("%v / %v is %#v, want %#v", a, b, out[0], want)
 		}
 	}

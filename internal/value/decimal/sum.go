@@ -1,8 +1,6 @@
 package decimal
 
 import (
-	"math/big"
-	"math/bits"
 
 	"mrx/internal/base/word"
 )
@@ -40,17 +38,16 @@ func (s *Sum) Add(n Num, count uint64) (excess Num) {
 		return Num{}
 	}
 	s.tally += count << scaleBits
-	if n.form == formSmall && s.add(widen(n.coef), int(n.scale)) {
+	if coef, ok := n.coef128(); ok && s.add(coef, int(n.scale)) {
 		return Num{}
 	}
 	return n
 }
 
-// AddSquare adds n * n, and reports whether it fitted. n must not be missing.
-func (s *Sum) AddSquare(n Num) bool {
+// AddProduct adds a * b, and reports whether it fitted. Neither may be missing.
+func (s *Sum) AddProduct(a, b Num) bool {
 	s.tally += countOne
-	hi, lo := bits.Mul64(magnitude(n.coef), magnitude(n.coef))
-	return n.form == formSmall && s.add(int128{lo, int64(hi)}, 2*int(n.scale))
+	return a.form == formSmall && b.form == formSmall && s.add(product128(a.coef, b.coef), int(a.scale+b.scale))
 }
 
 // add reports whether value / 10^scale fitted. If not, the total is unchanged.
@@ -105,33 +102,20 @@ func addRunPortable(sums []Sum, groups []uint32, values []Num) int {
 	return len(groups)
 }
 
-// AddSquares adds the square of each value to the sum of its group, and hands
-// overflow the values whose squares do not fit.
-func AddSquares(sums []Sum, groups []uint32, values []Num, overflow func(group uint32, value Num)) {
-	for i := 0; ; i++ {
-		if i += addSquareRun(sums, groups[i:], values[i:]); i == len(groups) {
-			return
-		}
-		if !values[i].Missing() && !sums[groups[i]].AddSquare(values[i]) {
-			overflow(groups[i], values[i])
-		}
-	}
-}
-
-// addSquareRun is addRun for squares.
-func addSquareRun(sums []Sum, groups []uint32, values []Num) int {
-	values = values[:len(groups)]
+// AddProductRun is addRun for the products of pairs.
+func AddProductRun(sums []Sum, groups []uint32, left, right []Num) int {
+	left, right = left[:len(groups)], right[:len(groups)]
 	for i, group := range groups {
-		s, n := &sums[group], &values[i]
-		places := s.tally&scaleMask - 2*uint64(n.scale)
-		if n.form != formSmall || places > 18 || magnitude(n.coef) > scalable[places] {
+		s, a, b := &sums[group], &left[i], &right[i]
+		places := s.tally&scaleMask - uint64(a.scale+b.scale)
+		if a.form != formSmall || b.form != formSmall || places > 18 || magnitude(a.coef) > scalable[places] {
 			return i
 		}
-		hi, lo := bits.Mul64(magnitude(n.coef), magnitude(n.coef)*pow10[places])
-		if (hi|uint64(s.value.hi))>>60 != 0 {
+		product := product128(a.coef*int64(pow10[places]), b.coef)
+		if (magnitude(product.hi)|magnitude(s.value.hi))>>59 != 0 {
 			return i
 		}
-		s.value, s.tally = s.value.add(int128{lo, int64(hi)}), s.tally+countOne
+		s.value, s.tally = s.value.add(product), s.tally+countOne
 	}
 	return len(groups)
 }
@@ -192,49 +176,4 @@ func AddEncodedRun(sums []Sum, groups []uint32, encoded []string) int {
 		s.value, s.tally, encoded[i] = s.value.add(widen(coef)), tally+countOne, text[size:]
 	}
 	return len(groups)
-}
-
-// WideSum adds up numbers of any size in place. Its zero value is zero.
-type WideSum struct {
-	total, term, factor big.Int
-	scale               int
-}
-
-// Add adds n, settled. It must not be missing.
-func (s *WideSum) Add(n Num) { s.add(s.load(n)) }
-
-// AddSquare adds the square of n, settled. It must not be missing.
-func (s *WideSum) AddSquare(n Num) {
-	scale := s.load(n)
-	s.term.Mul(s.factor.Set(&s.term), &s.factor)
-	s.add(2 * scale)
-}
-
-func (s *WideSum) load(n Num) (scale int) {
-	if n = n.Settle(); n.form == formWide {
-		s.term.Set(n.wide.coef)
-	} else {
-		s.term.SetInt64(n.coef)
-	}
-	return int(n.scale)
-}
-
-// add adds term / 10^scale.
-func (s *WideSum) add(scale int) {
-	coarser := &s.term
-	if scale > s.scale {
-		coarser, scale, s.scale = &s.total, s.scale, scale
-	}
-	for places := s.scale - scale; places > 0; places -= 19 {
-		coarser.Mul(coarser, s.factor.SetUint64(pow10[min(places, 19)]))
-	}
-	s.total.Add(&s.total, &s.term)
-}
-
-// Total is the sum.
-func (s *WideSum) Total() Num { return fromBig(new(big.Int).Set(&s.total), nil, s.scale) }
-
-// Heap is about how many bytes s takes.
-func (s *WideSum) Heap() int {
-	return 112 + bits.UintSize/8*(cap(s.total.Bits())+cap(s.term.Bits())+cap(s.factor.Bits()))
 }

@@ -90,6 +90,7 @@ func appendNumbers(dst []byte, keys []string, numbers []decimal.Num, negated boo
 	for len(keys) > 0 {
 		var usual int
 		dst, usual = appendUsualNumbers(dst, keys, numbers, flip)
+		dst, usual = appendSmallNumbers(dst, keys, numbers, usual, flip)
 		end := min(len(keys), usual+untried)
 		for i, n := range numbers[usual:end] {
 			start := len(dst)

@@ -1,6 +1,7 @@
 package sortkey
 
 import (
+	"slices"
 	"sync"
 
 	"mrx/internal/base/processor"
@@ -30,6 +31,18 @@ func appendUsualNumbers(dst []byte, keys []string, numbers []decimal.Num, flip u
 	}
 	n = numberKeysVector(dst[len(dst):cap(dst)], keys[:n], numbers[:n], flip)
 	return keepAlive(dst, n*slot, keys[:n]), n
+}
+
+// appendSmallNumbers goes on from a row, with zeros, missing numbers and all that have 64 bits. It returns the row at which it stops.
+func appendSmallNumbers(dst []byte, keys []string, numbers []decimal.Num, from int, flip uint64) ([]byte, int) {
+	const slot = 16
+	n := (len(keys) - from) &^ 7
+	if n == 0 || !processor.HasCompress {
+		return dst, from
+	}
+	dst = slices.Grow(dst, n*slot)
+	n = smallKeysVector(dst[len(dst):cap(dst)], keys[from:from+n], numbers[from:from+n], flip)
+	return keepAlive(dst, n*slot, keys[from:from+n]), from + n
 }
 
 // startsWord reports whether appendWords is worth a try at s.
