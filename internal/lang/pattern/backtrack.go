@@ -30,7 +30,13 @@ func (m *Matcher) backtrack(s string, at int) bool {
 		return m.matchAt(s, 0)
 	}
 	lead := p.steps.lead
-	for at <= len(s) && m.budget >= 0 {
+	for inner := -1; at <= len(s) && m.budget >= 0; {
+		if p.inner != nil && at > inner {
+			if inner = p.inner.index(s, at); inner < 0 {
+				return false
+			}
+			at = p.reaching(s, at, inner)
+		}
 		switch {
 		case p.prefix != nil:
 			if at = p.prefix.index(s, at); at < 0 {

@@ -61,16 +61,24 @@ func (m *Matcher) confirm(s string, hit int) bool {
 	return m.test(s, from)
 }
 
-// earliest returns a place before which no match starts, given the first hit of one of the
-// prefilters from from on. A match that started sooner would hold a byte that none can.
+// earliest returns a place before which no match starts, given the first hit of one of the prefilters from from on.
 func (p *Pattern) earliest(f *prefilter, s string, from, hit int) int {
-	if p.anchored {
+	if f == p.prefix {
+		return hit
+	}
+	return p.reaching(s, from, hit)
+}
+
+// reaching returns a place, from from on, before which no match starts that gets as far as s[at].
+// One that did would hold a byte that none can.
+func (p *Pattern) reaching(s string, from, at int) int {
+	if p.taken == nil {
 		return from
 	}
-	for f != p.prefix && hit > from && p.taken[s[hit-1]] {
-		hit--
+	for at > from && p.taken[s[at-1]] {
+		at--
 	}
-	return hit
+	return at
 }
 
 // NextLine returns the start of the first line of text that may hold a match, or
@@ -121,19 +129,15 @@ func (m *Matcher) find(s string, from int) bool {
 	if p.anchored && from > 0 {
 		return false
 	}
-	if !p.anchored && p.inner != nil {
-		hit := p.inner.index(s, from)
-		if hit < 0 {
-			return false
-		}
-		from = p.earliest(p.inner, s, from, hit)
+	if p.endsText {
+		from = p.reaching(s, from, len(s))
 	}
 	if p.steps != nil {
 		if found := m.backtrack(s, from); found || m.budget >= 0 {
 			return found
 		}
 	}
-	return m.test(s, from) && m.nfa.find(s, from, p.anchored, m.bounds)
+	return (p.inner == nil || p.inner.index(s, from) >= 0) && m.test(s, from) && m.nfa.find(s, from, p.anchored, m.bounds)
 }
 
 // afterRune returns the end of the character at s[at], or len(s)+1 at the end of s.

@@ -140,7 +140,7 @@ func (s *innerSearch) best(sequence []*syntax.Regexp, best *prefilter) *prefilte
 			break
 		}
 		// Needles run on through a part of fixed length, so there is no new start in it.
-		if !slices.ContainsFunc(prefixes(tree), func(n needle) bool { return n.cut }) {
+		if tree.Op != syntax.OpQuest && !slices.ContainsFunc(prefixes(tree), func(n needle) bool { return n.cut }) {
 			continue
 		}
 		s.tries++

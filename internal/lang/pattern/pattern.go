@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"regexp/syntax"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -38,8 +39,10 @@ type Pattern struct {
 	names    []string
 	slots    int  // two for the whole match, and for each group that is captured
 	anchored bool // a match can only start where the text does
+	endsText bool // a match can only end where the text does
 	filters
-	taken    [256]bool // the bytes that a match may hold
+	// taken has the bytes that a match may hold. It is nil if the pattern is anchored, or may take whole sentences.
+	taken    *[256]bool
 	prog     *program
 	alphabet *alphabet
 	steps    *steps // nil if the backtracker cannot run it
@@ -96,10 +99,13 @@ func compile(source string, groups int) (*Pattern, error) {
 	}
 	p := &Pattern{names: tree.CapNames(), slots: 2 + 2*min(groups, tree.MaxCap())}
 	simple := tree.Simplify()
-	p.anchored = sequenceOf(simple)[0].Op == syntax.OpBeginText
+	sequence := sequenceOf(simple)
+	p.anchored, p.endsText = sequence[0].Op == syntax.OpBeginText, sequence[len(sequence)-1].Op == syntax.OpEndText
 	p.prog = programOf(simple, size, p.slots)
 	p.filters, p.alphabet = filtersOf(simple, p.anchored), alphabetOf(p.prog)
-	p.taken = p.prog.bytes().table()
+	if !p.anchored && !slices.ContainsFunc(p.prog.classes, func(c class) bool { return c.has(' ') && c.has('e') }) {
+		p.taken = new(p.prog.bytes().table())
+	}
 	if groups != TestOnly {
 		p.steps = stepsOf(tree, p.slots, p.anchored, p.alphabet)
 	}
