@@ -2,6 +2,8 @@ package format
 
 import (
 	"strings"
+
+	"mrx/internal/base/word"
 )
 
 // inHostName marks the bytes of a host's name or an IPv4 address.
@@ -101,24 +103,35 @@ func isClient(w, ident, user string, atFront bool) bool {
 	return isName || colon > 0 && countEnd(w, colon+1) == len(w) && isIP(w[:colon])
 }
 
+// What a byte says of an address that holds it.
+const (
+	onlyIPv6 = 1 << iota
+	foreign
+)
+
+// inAddress spares isIP a branch on each byte, which hexadecimal digits would mispredict.
+var inAddress = func() (kinds [256]uint8) {
+	for c := range kinds {
+		if strings.IndexByte(":abcdefABCDEF", byte(c)) >= 0 {
+			kinds[c] = onlyIPv6
+		} else if c != '.' && !word.IsDigit(byte(c)) {
+			kinds[c] = foreign
+		}
+	}
+	return kinds
+}()
+
 // isIP reports whether s has the shape of an IPv4 or IPv6 address. It is asked of
 // many words that are none, for each of which netip would allocate an error.
 func isIP(s string) bool {
 	if len(s) > 2 && s[0] == '[' && s[len(s)-1] == ']' {
 		s = s[1 : len(s)-1]
 	}
-	var dots, colons, letters int
-	for i := 0; i < len(s) && s[i] != '%'; i++ {
-		switch c := s[i]; {
-		case c == '.':
-			dots++
-		case c == ':':
-			colons++
-		case c|0x20 >= 'a' && c|0x20 <= 'f':
-			letters++
-		case c < '0' || c > '9':
-			return false
-		}
+	address, _ := cutByte(s, '%')
+	var kinds, colons int
+	for i := range len(address) {
+		kinds |= int(inAddress[address[i]])
+		colons += word.OneIf(address[i] == ':')
 	}
-	return dots == 3 && colons+letters == 0 || colons == 7 || strings.Contains(s, "::")
+	return kinds&foreign == 0 && (kinds&onlyIPv6 == 0 && strings.Count(address, ".") == 3 || colons == 7 || strings.Contains(s, "::"))
 }

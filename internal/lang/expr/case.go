@@ -81,10 +81,10 @@ func recase(f *frame, s string, first byte, to int) string {
 	if !f.fits(len(s)) {
 		return ""
 	}
-	out, i := append(f.arena.Tail(len(s)+8), s[:same]...), same
-	for ; i < len(s); i += 8 {
-		w := word.Load(s[i:])
-		out = endian.LittleEndian.AppendUint64(out, w^(flipCase(w&^word.Highs, first)^w)&^(w>>2)&(word.Highs>>2))
+	out := f.arena.Tail(len(s) + 8)[:len(s)+8]
+	copy(out, s[:same])
+	if flipASCII(out[same:], s[same:], first) {
+		return f.arena.Keep(out[:len(s)])
 	}
 	if out = out[:len(s)]; !recaseWide(out[same:], to) {
 		out = out[:same]
@@ -101,17 +101,30 @@ func recase(f *frame, s string, first byte, to int) string {
 	return f.keep(out)
 }
 
+// flipASCII copies s with the case of the 26 letters from first changed, and reports whether it is all ASCII.
+// It may write eight bytes more.
+func flipASCII(dst []byte, s string, first byte) bool {
+	var all uint64
+	flip := func(at int, w uint64) {
+		all |= w
+		endian.LittleEndian.PutUint64(dst[at:at+8], w^(flipCase(w&^word.Highs, first)^w)&^(w>>2)&(word.Highs>>2))
+	}
+	at := 0
+	for text := word.Bytes(s); at+8 <= len(text); at += 8 {
+		flip(at, endian.LittleEndian.Uint64(text[at:at+8]))
+	}
+	flip(at, word.Load(s[at:]))
+	return all&word.Highs == 0
+}
+
 // recaseWide changes the case of the letters beyond ASCII where they stand. It gives up at one whose length would change.
 func recaseWide(text []byte, to int) bool {
-	var shifts *[1 << 16]uint16
+	shifts := caseShifts[to]()
 	for block := 0; block < len(text); block += 64 {
 		var leads uint64 // a bit for each byte that starts a character of several
 		for i := block; i < min(block+64, len(text)); i += 8 {
 			w := word.Load(word.String(text[i:]))
 			leads |= word.MarkBits(w&(w<<1)&word.Highs) << (i & 63)
-		}
-		if leads != 0 && shifts == nil {
-			shifts = caseShifts[to]()
 		}
 		for ; leads != 0; leads &= leads - 1 {
 			c := text[block+bits.TrailingZeros64(leads):]

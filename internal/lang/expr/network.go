@@ -3,6 +3,7 @@ package expr
 import (
 	"encoding/hex"
 	"fmt"
+	"math/bits"
 	"net/netip"
 	"strings"
 
@@ -23,14 +24,15 @@ func urldecode(f *frame, s string) string {
 // unescape decodes each %XX, and from s[query:] on, each +. Logs are full of
 // URLs that net/url refuses, so a % without two hexadecimal digits stays.
 func unescape(f *frame, s string, query int) string {
-	if !strings.ContainsAny(s, "%+") {
+	plain := nextEscape(s, 0)
+	if plain == len(s) {
 		return s
 	}
 	if !f.fits(len(s)) {
 		return ""
 	}
-	out := f.arena.Tail(len(s))
-	for i := 0; i < len(s); i++ {
+	out := append(f.arena.Tail(len(s)), s[:plain]...)
+	for i := plain; i < len(s); i = plain {
 		c := s[i]
 		if c == '+' && i >= query {
 			c = ' '
@@ -40,9 +42,21 @@ func unescape(f *frame, s string, query int) string {
 				c, i = decoded[0], i+2
 			}
 		}
-		out = append(out, c)
+		plain = nextEscape(s, i+1)
+		out = append(append(out, c), s[i+1:plain]...)
 	}
 	return f.keep(out)
+}
+
+// nextEscape returns the first % or + from at on, or the end of s.
+func nextEscape(s string, at int) int {
+	for ; at < len(s); at += 8 {
+		w := word.Load(s[at:])
+		if marks := word.EqualBytes(w, '%') | word.EqualBytes(w, '+'); marks != 0 {
+			return at + bits.TrailingZeros64(marks)/8
+		}
+	}
+	return len(s)
 }
 
 func buildParam(c *compiler, k call) *term {
