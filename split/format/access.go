@@ -2,10 +2,10 @@ package format
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"mrx/internal/base/hint"
-	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 )
@@ -183,17 +183,20 @@ func (a *accessFields) fill(lines []string, batch *column.Batch, _ *column.Arena
 	}
 }
 
+// allLines has a bit for each line of a group.
+func allLines(lines []string) uint64 { return 1<<len(lines) - 1 }
+
 // parseAll parses lines, of which the first is the batch's row first.
 func (a *accessFields) parseAll(entries []accessEntry, lines []string, first int, batch *column.Batch) {
-	for i := 0; i < len(lines); i++ {
+	left := allLines(lines)
+	if !a.joined {
+		left = parseUsualAccess(entries, lines)
+	}
+	for ; left != 0; left &= left - 1 {
+		i := bits.TrailingZeros64(left)
 		line := lines[i]
 		if a.joined {
 			line = a.end.firstLine(line)
-		} else if processor.HasVectors {
-			if i += parseUsualAccess(entries[i:], lines[i:]); i == len(lines) {
-				return
-			}
-			line = lines[i]
 		}
 		if !entries[i].parse(line) {
 			entries[i] = accessEntry{}

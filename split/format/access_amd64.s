@@ -45,38 +45,68 @@
 	CMOVLEQ   BX, AX           \
 	RUN(field)
 
-// TOQUOTE goes to the next quote, before which there may be no backslash.
+// STOPS marks in mask the quotes and backslashes among the 32 bytes from at.
+#define STOPS(at, mask) \
+	VMOVDQU   (SI)(at*1), Y0 \
+	VPCMPEQB  Y0, Y1, Y7     \
+	VPCMPEQB  Y0, Y2, Y0     \
+	VPOR      Y7, Y0, Y0     \
+	VPMOVMSKB Y0, mask
+
+// TOQUOTE goes to the next quote, before which there may be no backslash. It takes 64 bytes
+// at a time, so that most values end in the first round and the branch is predicted.
 #define TOQUOTE(again) \
-again:                         \
-	VMOVDQU   (SI)(DI*1), Y0   \
-	VPCMPEQB  Y0, Y1, Y7       \
-	VPCMPEQB  Y0, Y2, Y0       \
-	VPOR      Y7, Y0, Y0       \
-	VPMOVMSKB Y0, AX           \
-	TZCNTL    AX, AX           \
-	ADDQ      AX, DI           \
-	CMPQ      DI, DX           \
-	JGE       done             \
-	CMPL      AX, $32          \
-	JEQ       again
+again:                  \
+	LEAQ    32(DI), R12 \
+	CMPQ    R12, DX     \
+	CMOVQGT DX, R12     \
+	STOPS(DI, AX)       \
+	STOPS(R12, BX)      \
+	SHLQ    $32, BX     \
+	ORQ     BX, AX      \
+	TZCNTQ  AX, AX      \
+	ADDQ    AX, DI      \
+	CMPQ    DI, DX      \
+	JGE     done        \
+	CMPL    AX, $64     \
+	JEQ     again
 
-// func parseUsualAccess(entries []accessEntry, lines []string) int
-TEXT ·parseUsualAccess(SB), NOSPLIT, $0-56
-	MOVQ entries_base+0(FP), R8
-	MOVQ lines_base+24(FP), R9
-	XORL CX, CX
-	SPREAD(0x22, X1, Y1) // a quote
-	SPREAD(0x5c, X2, Y2) // a backslash
-	SPREAD(0x20, X3, Y3) // a space
-	SPREAD(0x46, X4, Y4) // puts the digits at the top of the signed bytes
-	SPREAD(0x76, X5, Y5) // the digit 0, so moved
-	SPREAD(0x2e, X6, Y6) // a dot
+// EACH_LINE and END_LINES make a loop over the lines whose bits are not set in R13.
+// Its body ends at next, or at done, which sets the bit.
+#define EACH_LINE \
+	MOVQ entries_base+0(FP), R8 \
+	MOVQ lines_base+24(FP), R9  \
+	MOVQ before+48(FP), R13     \
+	XORL CX, CX                 \
+	SPREAD(0x22, X1, Y1)        \ // a quote
+	SPREAD(0x5c, X2, Y2)        \ // a backslash
+	SPREAD(0x20, X3, Y3)        \ // a space
+	SPREAD(0x46, X4, Y4)        \ // puts the digits at the top of the signed bytes
+	SPREAD(0x76, X5, Y5)        \ // the digit 0, so moved
+	SPREAD(0x2e, X6, Y6)        \ // a dot
+line:                           \
+	BTQ  CX, R13                \
+	JCS  next                   \
+	MOVQ (R9), SI               \
+	MOVQ 8(R9), DX
 
-line:
-	CMPQ  CX, lines_len+32(FP)
-	JGE   done
-	MOVQ  (R9), SI
-	MOVQ  8(R9), DX
+#define END_LINES \
+next:                               \
+	ADDQ $(8*const_accessWidth), R8 \
+	ADDQ $16, R9                    \
+	INCQ CX                         \
+	CMPQ CX, lines_len+32(FP)       \
+	JLT  line                       \
+	VZEROUPPER                      \
+	MOVQ R13, unusual+56(FP)        \
+	RET                             \
+done:                               \
+	BTSQ CX, R13                    \
+	JMP  next
+
+// func parseAccessRequests(entries []accessEntry, lines []string, before uint64) (unusual uint64)
+TEXT ·parseAccessRequests(SB), NOSPLIT, $0-64
+	EACH_LINE
 	TESTQ DX, DX
 	JEQ   done
 	LEAL  31(SI)(DX*1), AX
@@ -121,38 +151,43 @@ line:
 	INCL      R11
 	MOVL      R11, FROM(const_accessProtocol)
 	MOVL      DI, TO(const_accessProtocol)
-	EXPECT(2, 0x2022)                      // `" `
+	END_LINES
 
+// func parseAccessCounts(entries []accessEntry, lines []string, before uint64) (unusual uint64)
+TEXT ·parseAccessCounts(SB), NOSPLIT, $0-64
+	EACH_LINE
+	MOVL TO(const_accessProtocol), DI
+	EXPECT(2, 0x2022)                 // `" `
 	COUNT(const_accessStatus)
 	EXPECT(1, 0x20)
 	COUNT(const_accessBytes)
-	CMPQ DI, DX
-	JEQ  common
+	END_LINES
 
+// func parseAccessReferers(entries []accessEntry, lines []string, before uint64) (unusual uint64)
+TEXT ·parseAccessReferers(SB), NOSPLIT, $0-64
+	EACH_LINE
+	MOVQ $0, FROM(const_accessReferer)
+	MOVQ $0, FROM(const_accessAgent)
+	MOVL TO(const_accessBytes), DI
+	CMPQ DI, DX
+	JEQ  next
 	EXPECT(2, 0x2220)                  // ` "`
 	MOVL DI, FROM(const_accessReferer)
 	TOQUOTE(referer)
 	MOVL DI, TO(const_accessReferer)
-	EXPECT(3, 0x222022)                // `" "`
-	MOVL DI, FROM(const_accessAgent)
+	END_LINES
+
+// func parseAccessAgents(entries []accessEntry, lines []string, before uint64) (unusual uint64)
+TEXT ·parseAccessAgents(SB), NOSPLIT, $0-64
+	EACH_LINE
+	MOVL  TO(const_accessReferer), DI
+	TESTL DI, DI
+	JEQ   next
+	EXPECT(3, 0x222022)               // `" "`
+	MOVL  DI, FROM(const_accessAgent)
 	TOQUOTE(agent)
-	MOVL DI, TO(const_accessAgent)
+	MOVL  DI, TO(const_accessAgent)
 	EXPECT(1, 0x22)
-	JEQ  next
+	JEQ   next
 	EXPECT(1, 0x20)
-
-next:
-	ADDQ $(8*const_accessWidth), R8
-	ADDQ $16, R9
-	INCQ CX
-	JMP  line
-
-common:
-	MOVQ $0, FROM(const_accessReferer)
-	MOVQ $0, FROM(const_accessAgent)
-	JMP  next
-
-done:
-	VZEROUPPER
-	MOVQ CX, ret+48(FP)
-	RET
+	END_LINES

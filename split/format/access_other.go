@@ -2,4 +2,4 @@
 
 package format
 
-func parseUsualAccess([]accessEntry, []string) int { return 0 }
+func parseUsualAccess(_ []accessEntry, lines []string) (unusual uint64) { return allLines(lines) }

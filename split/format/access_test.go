@@ -2,9 +2,11 @@ package format
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"mrx/internal/base/processor"
+	"mrx/internal/base/word"
 )
 
 func TestUsualAccessAgreesWithParse(t *testing.T) {
@@ -29,7 +31,7 @@ func TestUsualAccessAgreesWithParse(t *testing.T) {
 			line = line[:r.IntN(len(line))]
 		}
 		var got [1]accessEntry
-		if parseUsualAccess(got[:], []string{line}) == 0 {
+		if parseUsualAccess(got[:], []string{line}) != 0 {
 			continue
 		}
 		taken++
@@ -39,5 +41,26 @@ func TestUsualAccessAgreesWithParse(t *testing.T) {
 	}
 	if taken < 50_000 {
 		t.Errorf("only %d lines were usual", taken)
+	}
+}
+
+func TestUsualAccessMarksEachOddLine(t *testing.T) {
+	if !processor.HasVectors {
+		t.Skip("no vector code")
+	}
+	const usual = `192.0.2.1 - - [01/Jan/2026:00:00:00 +0000] "GET / HTTP/1.1" 200 5 "-" "curl"`
+	text, lines, want := make([]byte, 0, 2*4096), make([]string, accessGroup), uint64(0)
+	for i := range lines {
+		line := usual
+		if i%3 == 0 { // a fault for each pass in turn
+			line, want = strings.Replace(usual, []string{"GET", "200", `"-"`, "curl"}[i%4], `\`, 1), want|1<<i
+		}
+		text = append(text, line...)
+		if lines[i] = word.String(text[len(text)-len(line):]); !word.CanOverread(lines[i], 32) {
+			want |= 1 << i
+		}
+	}
+	if got := parseUsualAccess(make([]accessEntry, len(lines)), lines); got != want {
+		t.Errorf("got %b, want %b", got, want)
 	}
 }
