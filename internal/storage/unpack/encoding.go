@@ -78,18 +78,33 @@ func (s strict) Transform(dst, src []byte, atEOF bool) (written, read int, err e
 	return written, read, err
 }
 
+// A spelling is a character of up to three bytes in UTF-8, below their count. A table of
+// them spares a branch that text in another script would mispredict at every word.
+type spelling uint32
+
+func spellingOf(r rune) spelling {
+	var text [utf8.UTFMax]byte
+	size := utf8.EncodeRune(text[:], r)
+	return spelling(binary.LittleEndian.Uint32(text[:])) | spelling(size)<<24
+}
+
+// put writes four bytes at dst[at], and returns the end of the character.
+func (s spelling) put(dst []byte, at int) int {
+	binary.LittleEndian.PutUint32(dst[at:at+4], uint32(s))
+	return at + int(s>>24)
+}
+
 // singleByte decodes a superset of ASCII by a table, and ASCII eight bytes at a
 // time, so that one thread keeps the others supplied.
 type singleByte struct {
 	transform.NopResetter
-	spellings [256][utf8.UTFMax]byte // the last byte of each is its length
+	spellings [256]spelling
 }
 
 func newSingleByte(table *charmap.Charmap) *singleByte {
 	s := new(singleByte)
 	for c := range s.spellings {
-		spelling := &s.spellings[c]
-		spelling[utf8.UTFMax-1] = byte(utf8.EncodeRune(spelling[:], table.DecodeByte(byte(c))))
+		s.spellings[c] = spellingOf(table.DecodeByte(byte(c)))
 	}
 	return s
 }
@@ -107,8 +122,7 @@ func (s *singleByte) Transform(dst, src []byte, _ bool) (written, read int, err 
 			continue
 		}
 		for _, c := range some {
-			*(*[utf8.UTFMax]byte)(dst[written:]) = s.spellings[c]
-			written += int(s.spellings[c][utf8.UTFMax-1])
+			written = s.spellings[c].put(dst, written)
 		}
 	}
 	return written, read, nil

@@ -2,11 +2,10 @@ package unpack
 
 import (
 	"encoding/binary"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/transform"
-
-	"mrx/internal/base/word"
 )
 
 // littleUTF16 decodes the UTF-16 that Windows writes, fast enough for one thread to keep the
@@ -27,9 +26,18 @@ func (u littleUTF16) Transform(dst, src []byte, atEOF bool) (written, read int, 
 	return written, read, err
 }
 
+var unitSpellings = sync.OnceValue(func() *[1 << 16]spelling {
+	spellings := new([1 << 16]spelling)
+	for unit := range spellings {
+		spellings[unit] = spellingOf(rune(unit))
+	}
+	return spellings
+})
+
 // decodePlainUnits decodes four units at a time, as long as each is below the surrogates.
 func decodePlainUnits(dst, src []byte) (written, read int) {
 	const eachUnit = 0x0001_0001_0001_0001
+	spellings := unitSpellings()
 	for ; read+8 <= len(src) && written+4*utf8.UTFMax <= len(dst); read += 8 {
 		units := binary.LittleEndian.Uint64(src[read:])
 		if units&(0xff80*eachUnit) == 0 {
@@ -41,14 +49,10 @@ func decodePlainUnits(dst, src []byte) (written, read int) {
 		if units&(units&(0x7fff*eachUnit)+(0x1_0000-0xd800)*eachUnit)&(0x8000*eachUnit) != 0 {
 			break
 		}
-		for range 4 {
-			// All three spellings are made, as a branch would be mispredicted at every word.
-			c := uint32(uint16(units))
-			extra := word.OneIf(c >= 0x80) + word.OneIf(c >= 0x800)
-			spellings := [4]uint32{c, 0x80c0 | c>>6 | c&0x3f<<8, 0x8080e0 | c>>12 | c&0xfc0<<2 | c&0x3f<<16}
-			binary.LittleEndian.PutUint32(dst[written:], spellings[extra&3])
-			written, units = written+1+extra, units>>16
-		}
+		written = spellings[uint16(units)].put(dst, written)
+		written = spellings[uint16(units>>16)].put(dst, written)
+		written = spellings[uint16(units>>32)].put(dst, written)
+		written = spellings[units>>48].put(dst, written)
 	}
 	return written, read
 }
