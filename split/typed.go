@@ -83,6 +83,7 @@ func (r *Reader) readParquet(piece Piece, content io.ReaderAt, size int64, visit
 	if err != nil {
 		return piece.blame(err)
 	}
+	defer file.Close()
 	defer func() {
 		r.extent.Bytes += file.Fetched
 		if !r.decoding {

@@ -27,12 +27,14 @@ type cursor struct {
 	defs, reps []uint32
 
 	dictionary dictionary
-	left       int // entries in the page
-	defLevels  hybrid
-	repLevels  hybrid
-	coded      bool // the page's values are in codes, and not in plain
-	codes      hybrid
-	plain      []byte
+	// passed is where the dictionary lies, if seek has passed it by. The later pages of a large chunk seldom need it.
+	passed    int64
+	left      int // entries in the page
+	defLevels hybrid
+	repLevels hybrid
+	coded     bool // the page's values are in codes, and not in plain
+	codes     hybrid
+	plain     []byte
 
 	page, transcoded, oldLevels []byte
 	arena                       column.Arena
@@ -47,7 +49,7 @@ func (c *cursor) seek(row int64) (before int64, err error) {
 	if err := c.startChunk(); err != nil {
 		return 0, err
 	}
-	if c.left, c.dictionary.id = 0, nil; c.chunk.MetaData.Type != c.leaf.physical {
+	if c.left, c.passed, c.dictionary.id = 0, 0, nil; c.chunk.MetaData.Type != c.leaf.physical {
 		return 0, damaged("a column chunk is not of the schema's type")
 	}
 	if c.leaf.physical == format.Boolean {
@@ -61,9 +63,8 @@ func (c *cursor) seek(row int64) (before int64, err error) {
 		entries := int64(c.entries())
 		switch {
 		case c.header.Type == format.DictionaryPage:
-			if err := c.loadDictionary(); err != nil {
-				return 0, err
-			}
+			c.passed = start
+			c.skipBody()
 		case c.hasOffsetIndex():
 			var first int64
 			c.at = start
@@ -131,6 +132,9 @@ func (c *cursor) loadPage() error {
 		if len(data) > 0 {
 			width, data = int(data[0]), data[1:]
 		}
+		if err := c.loadPassedDictionary(); err != nil {
+			return err
+		}
 		if c.dictionary.id == nil || width > 32 {
 			return damaged("a page has codes for which there is no dictionary")
 		}
@@ -141,6 +145,20 @@ func (c *cursor) loadPage() error {
 		err = c.transcoder.toPlain(&c.transcoded, data, encoding, c.leaf, c.left)
 		c.coded, c.plain = false, c.transcoded
 	}
+	return err
+}
+
+func (c *cursor) loadPassedDictionary() error {
+	if c.passed == 0 {
+		return nil
+	}
+	next := c.at
+	c.at, c.passed = c.passed, 0
+	err := c.nextHeader()
+	if err == nil {
+		err = c.loadDictionary()
+	}
+	c.at = next
 	return err
 }
 

@@ -74,7 +74,7 @@ type rowGroup struct {
 // Open reads a file's footer. It and the pages that are later read take at most
 // limit bytes, or there is a *memory.ShortError.
 func Open(source io.ReaderAt, size int64, limit memory.Size) (*File, error) {
-	f := &File{source: source, size: size, room: room{limit: int(limit)}}
+	f := &File{source: source, size: size, room: newRoom(int(limit))}
 	footer, err := f.readFooter()
 	if err != nil {
 		return nil, err

@@ -32,13 +32,12 @@ var rescale = [16]struct{ factor, limit int64 }{
 func raiseRun(bounds []bound, groups []uint32, values []decimal.Num, sign int64) int {
 	values = values[:len(groups)]
 	for i := raiseAtOneScale(bounds, groups, values, sign); i < len(groups); i++ {
-		b := &bounds[groups[i]]
-		coef, scale, ok := values[i].Small()
-		// Numbers as long as a float64's seldom fit at one scale.
-		if ok && (scale > 8 && b.surelyAbove(coef*sign, scale) || b.raise(coef*sign, scale)) || values[i].Missing() {
-			continue
+		if i += surelyWorse(bounds, groups[i:], values[i:], sign); i == len(groups) {
+			break
 		}
-		return i
+		if coef, scale, ok := values[i].Small(); !ok || !bounds[groups[i]].raise(coef*sign, scale) {
+			return i
+		}
 	}
 	return len(groups)
 }
@@ -99,14 +98,27 @@ func (b *bound) raise(coef int64, scale int) bool {
 	return true
 }
 
-// surelyAbove reports whether b is so far above a number that floats can tell.
-func (b *bound) surelyAbove(coef int64, scale int) bool {
-	own := uint(b.form - 1)
-	if (own | uint(scale)) >= uint(len(tenths)) {
-		return false
+// surelyWorse counts the leading values that are missing, or so far below their bounds that floats can tell.
+// It serves for any mix of scales, as doubles have.
+//
+//go:noinline
+func surelyWorse(bounds []bound, groups []uint32, values []decimal.Num, sign int64) int {
+	values = values[:len(groups)]
+	for i, group := range groups {
+		b := &bounds[group]
+		coef, scale, ok := values[i].Small()
+		if own := uint(b.form - 1); ok && own|uint(scale) < uint(len(tenths)) {
+			best := float64(b.coef) * tenths[own%32]
+			// A tie is no better either.
+			if float64(coef*sign)*tenths[scale%32] < best-math.Abs(best)*1e-12 || coef*sign == b.coef && own == uint(scale) {
+				continue
+			}
+		}
+		if !values[i].Missing() {
+			return i
+		}
 	}
-	best := float64(b.coef) * tenths[own]
-	return float64(coef)*tenths[scale] < best-math.Abs(best)*1e-12
+	return len(groups)
 }
 
 var tenths = func() (powers [32]float64) {

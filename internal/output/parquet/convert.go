@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -117,7 +116,7 @@ func checkUTF8(l *list) error {
 		return nil
 	}
 	for i := range l.len() {
-		if s := l.at(i); !utf8.ValidString(s) {
+		if s := l.at(i); !word.IsUTF8(s) {
 			return fmt.Errorf("%s is not UTF-8, so it cannot be written as a Parquet string; name the input's encoding, as in --encoding windows-1252", hint.Value(s))
 		}
 	}
@@ -307,11 +306,12 @@ func (l *list) addWide(x decimal.Num, scale int) bool {
 
 // toFloat returns the nearest float of 32 or 64 bits, or an infinity.
 func toFloat(x decimal.Num, bitSize int) float64 {
-	// A quotient of two exact floats is rounded once.
-	switch coef, scale, small := x.Small(); {
-	case small && bitSize == 64 && max(coef, -coef) < 1<<53 && scale <= 22:
-		return float64(coef) / math.Pow10(scale)
-	case small && max(coef, -coef) < 1<<24 && scale <= 10:
+	if bitSize == 64 {
+		if f, sure := x.Float64(); sure {
+			return f
+		}
+	} else if coef, scale, small := x.Small(); small && max(coef, -coef) < 1<<24 && scale <= 10 {
+		// A quotient of two exact floats is rounded once.
 		return float64(float32(coef) / float32(math.Pow10(scale)))
 	}
 	var text [48]byte

@@ -48,11 +48,7 @@ func (e *Encoder) addWords(b *buffer, leaf *node, v *column.Vector) error {
 				continue
 			}
 			if double {
-				f, sure := nums[i].Float64()
-				if !sure {
-					f = toFloat(nums[i], 64)
-				}
-				coef, fits = int64(math.Float64bits(f)), true
+				coef, fits = int64(math.Float64bits(toFloat(nums[i], 64))), true
 			} else {
 				coef, fits = scaled(nums[i].Settle(), want)
 			}

@@ -253,6 +253,7 @@ TEXT ·addRun(SB), NOSPLIT, $0-80
 	LEAQ ·pow10(SB), R11
 	MOVQ $(const_formSmall<<32), R12
 	LEAQ -32(R10), R13
+	XORL R15, R15 // 1 once a product has been wide: among doubles, which are is as good as random
 	XORL DI, DI
 
 next:
@@ -278,6 +279,8 @@ add:
 	SUBQ    DX, CX
 	CMPQ    CX, $18
 	JHI     unusual
+	TESTL   R15, R15
+	JNZ     wide
 	MOVQ    Num_coef(SI), AX
 	IMULQ   (R11)(CX*8), AX
 	JOS     wide
@@ -301,6 +304,7 @@ unusual:
 
 	// The product has fewer than 124 bits, and the sum must stay roomy.
 wide:
+	MOVL  $1, R15
 	MOVQ  Num_coef(SI), AX
 	IMULQ (R11)(CX*8)
 	ADDQ  (Sum_value+int128_lo)(BX), AX

@@ -122,6 +122,9 @@ func Append(dst []byte, t decimal.Num, zone *time.Location) []byte {
 	if t = t.Settle(); t.Missing() || !InRange(t) {
 		return t.Append(dst)
 	}
+	if coef, scale, small := t.Small(); small && zone == nil && coef >= 0 && scale <= 9 {
+		return appendPlain(dst, uint64(coef), scale)
+	}
 	floor := t.Floor()
 	at := Time(floor)
 	if zone != nil {
