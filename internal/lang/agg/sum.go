@@ -37,7 +37,12 @@ func (t *totals) keepProduct(group uint32, a, b decimal.Num) {
 	t.heap += wide.Heap()
 }
 
-func (t *totals) keepExcess(group uint32, n decimal.Num) { t.keepProduct(group, n, decimal.Int(1)) }
+func (t *totals) keepExcess(group uint32, n decimal.Num) {
+	wide := t.widen(group)
+	t.heap -= wide.Heap()
+	wide.Add(n)
+	t.heap += wide.Heap()
+}
 
 func (t *totals) widen(group uint32) *decimal.WideSum {
 	if t.wide(group) == nil {
@@ -54,6 +59,8 @@ func (t *totals) addProducts(groups []uint32, a, b []decimal.Num) {
 	for i := 0; i < len(groups); i++ {
 		if t.excess == nil {
 			i += decimal.AddProductRun(t.sums, groups[i:], a[i:], b[i:])
+		} else {
+			i += decimal.AddWideProductRun(t.excess, groups[i:], a[i:], b[i:])
 		}
 		if i == len(groups) || a[i].Missing() || b[i].Missing() {
 			continue

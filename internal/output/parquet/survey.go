@@ -257,7 +257,7 @@ func (s *surveyor) addText(text string) {
 	}
 	if x := parseNumber(text, s.mark); !x.Missing() && !saysMoreThanItsValue(text, s.mark) {
 		s.addNumber(x)
-		if !x.Infinite() && strings.ContainsAny(text, "eE") {
+		if !x.Infinite() && s.Not&notInteger == 0 && strings.ContainsAny(text, "eE") {
 			s.Not |= notInteger
 		}
 		_, scale, small := x.Small()
@@ -291,12 +291,20 @@ func (s *surveyor) addTimeText(text string) (isTime bool) {
 
 // namesZone reports whether anything but digits and AM or PM follows a time's hour.
 func namesZone(text string) bool {
-	_, rest, _ := strings.Cut(text, ":")
-	return strings.ContainsAny(rest, "Zz+-Tt")
+	for i := strings.IndexByte(text, ':') + 1; 0 < i && i < len(text); i++ {
+		if c := text[i]; c == '+' || c == '-' || c|0x20 == 'z' || c|0x20 == 't' {
+			return true
+		}
+	}
+	return false
 }
 
 // parseTime reads a date that starts with its year, or a date and a time of day in any spelling that has one meaning.
 func parseTime(text string, calendar timestamp.Calendar) (x decimal.Num, hasClock, ok bool) {
+	var plain [1]decimal.Num
+	if calendar.Zone == nil && timestamp.ParsePlain(plain[:], []string{text}, []int32{0}) == 1 {
+		return plain[0], len(text) > len("2024-03-01"), true
+	}
 	text = strings.TrimSpace(text)
 	if strings.IndexByte(text, ':') >= 0 {
 		x, ok = timestamp.ParseDate(text, calendar)
@@ -328,11 +336,11 @@ func parseBoolean(text string) (value, ok bool) {
 func saysMoreThanItsValue(text string, mark decimal.Mark) bool {
 	const shortestTelephone = len("+6834002")
 	text = strings.TrimSpace(text)
-	point := byte('.')
+	point := '.'
 	if mark == decimal.Comma {
 		point = ','
 	}
-	digits := text[max(0, strings.IndexAny(text, "0123456789"+string(point))):]
+	digits := text[max(0, strings.IndexFunc(text, func(r rune) bool { return '0' <= r && r <= '9' || r == point })):]
 	switch {
 	case len(digits) > 1 && digits[0] == '0' && digits[1]-'0' < 10:
 		return true

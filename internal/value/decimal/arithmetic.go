@@ -169,6 +169,16 @@ func (r rounding) away(negative, halfOrMore bool) bool {
 	return negative == (r == down)
 }
 
+// divide returns top / bottom, rounded, with the sign of like. top is below 2^63. No branch depends on the digits.
+func (r rounding) divide(top, bottom uint64, like int64) int64 {
+	bias := bottom / 2
+	if r != halfAway {
+		bias = (bottom - 1) & uint64(like>>63^-int64(r))
+	}
+	_, away := bits.Add64(top%bottom, bias-bottom, 0)
+	return withSign(top/bottom+away, like)
+}
+
 // Floor returns the greatest whole number that is not above n.
 func (n Num) Floor() Num { return n.round(0, down) }
 
@@ -185,12 +195,11 @@ func (n Num) round(digits int, mode rounding) Num {
 	if n.Missing() || !n.isQuotient() && int(n.scale) <= digits {
 		return n
 	}
+	if places := int(n.scale) - digits; n.form == formSmall && digits >= 0 && places < len(pow10) {
+		return small(mode.divide(magnitude(n.coef), pow10[places], n.coef), int32(digits))
+	}
 	if top, bottom, ok := n.narrowFraction(digits); ok {
-		whole, left := top/bottom, top%bottom
-		if left != 0 && mode.away(n.coef < 0, left >= bottom-left) {
-			whole++
-		}
-		return New(withSign(whole, n.coef), digits)
+		return New(mode.divide(top, bottom, n.coef), digits)
 	}
 	if coef, ok := n.coef128(); ok && digits >= 0 && int(n.scale)-digits < len(pow10) {
 		bottom := pow10[int(n.scale)-digits]

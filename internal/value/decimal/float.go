@@ -45,37 +45,46 @@ func (n Num) settle() Num {
 
 // Float64 returns the float64 nearest to n, which is not missing. It is sure of nearly all numbers of up to 37 digits.
 func (n Num) Float64() (f float64, sure bool) {
+	if n.form == formSmall && magnitude(n.coef) < 1<<floatBits && n.scale <= exactPowers {
+		return float64(n.coef) / floatPow10[n.scale], true
+	}
+	return nearest(n.floats())
+}
+
+// floats returns two whose sum is n to about 100 bits, or NaN.
+func (n Num) floats() (high, low float64) {
 	top, bottom, ok := n.terms()
-	if bottom == (int128{}) {
-		bottom.lo = 1
+	if !ok || n.scale > 4*exactPowers {
+		return math.NaN(), 0
 	}
-	if m := magnitude(n.coef); n.form != formWide && m < 1<<floatBits && n.scale <= exactPowers {
-		if divisor := float64(int64(bottom.lo)) * floatPow10[n.scale]; divisor < 1<<floatBits {
-			return float64(n.coef) / divisor, true
-		}
+	a, aLow := top.floats()
+	b, bLow := 1.0, 0.0
+	if bottom != (int128{}) {
+		b, bLow = bottom.floats()
 	}
-	f, sure = nearestFloat(top.abs(), bottom, int(n.scale))
-	return math.Copysign(f, float64(top.hi)), sure && ok
+	b, bLow = scaleFloats(b, bLow, int(n.scale))
+	return divideFloats(a, aLow, b, bLow)
+}
+
+// nearest rounds the sum of such a pair. It is not sure of what lies very near a tie.
+func nearest(high, low float64) (f float64, sure bool) {
+	doubt := high * 0x1p-90
+	return high + low, high+(low-doubt) == high+(low+doubt)
+}
+
+func divideFloats(a, aLow, b, bLow float64) (high, low float64) {
+	high = a / b
+	return high, (math.FMA(-high, b, a) + aLow - high*bLow) / b
+}
+
+// splitFloats returns two whose sum is exactly i.
+func splitFloats(i int64) (high, low float64) {
+	const half = 1<<32 - 1
+	return addExactly(float64(i&^half), float64(i&half))
 }
 
 // exactPowers is the greatest power of ten that a float64 holds exactly.
 const exactPowers = 22
-
-// nearestFloat returns top / bottom / 10^scale, rounded once, for terms that are not negative. It
-// computes in pairs of floats, to about 100 bits, and so is not sure of what lies very near a tie.
-func nearestFloat(top, bottom int128, scale int) (f float64, sure bool) {
-	if scale > 4*exactPowers || scale < -4*exactPowers {
-		return 0, false
-	}
-	a, aLow := top.floats()
-	b, bLow := bottom.floats()
-	a, aLow = scaleFloats(a, aLow, -scale)
-	b, bLow = scaleFloats(b, bLow, scale)
-	f = a / b
-	rest := (math.FMA(-f, b, a) + aLow - f*bLow) / b
-	doubt := f * 0x1p-90
-	return f + rest, f+(rest-doubt) == f+(rest+doubt)
-}
 
 // scaleFloats multiplies the sum of a pair by 10^places, if places is positive.
 func scaleFloats(high, low float64, places int) (_, _ float64) {
@@ -100,6 +109,11 @@ func Sqrt(n Num) Num {
 		return Int(0)
 	case n.form == formSmall && n.scale == 0 && n.coef < 1<<floatBits:
 		return fromFloat(math.Sqrt(float64(n.coef)))
+	}
+	high, low := n.floats()
+	near := math.Sqrt(high)
+	if f, sure := nearest(near, (math.FMA(-near, near, high)+low)/(2*near)); sure {
+		return fromFloat(f)
 	}
 	top, bottom := n.fraction(0)
 	shift := max(0, 64-(top.BitLen()-bottom.BitLen())/2)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 )
 
@@ -153,7 +154,7 @@ func spread(m uint64) uint64 {
 }
 
 // SpellRun sets the leading cells to what Append gives for their numbers, as far as those are
-// small, with up to 30 digits after the point. The cells are views of text, which it extends.
+// small, with up to 29 digits after the point. The cells are views of text, which it extends.
 func SpellRun(cells []string, numbers []Num, text []byte) (done int, _ []byte) {
 	// A short number has a place for the sign, sixteen digits and the point.
 	const slotSize = 1 + 16 + 1
@@ -162,11 +163,15 @@ func SpellRun(cells []string, numbers []Num, text []byte) (done int, _ []byte) {
 	text, numbers = text[:cap(text)], numbers[:len(cells)]
 	first := spellWholes(cells, numbers, text[at:])
 	at += 16 * first
+	if processor.HasCompress {
+		done, size := spellSmalls(cells[first:], numbers[first:], text[at:])
+		return first + done, text[:at+size]
+	}
 	for row := first; row < len(numbers); row++ {
 		n, slot := &numbers[row], (*[longSlot]byte)(text[at:])
 		m, scale := magnitude(n.coef), int(n.scale)
 		if n.form != formSmall || m >= 1e16 || uint(scale) > 8 {
-			if n.form != formSmall || scale >= longDigits-1 {
+			if n.form != formSmall || scale >= longDigits-2 {
 				return row, text[:at]
 			}
 			start, end := spellLong(slot, m, scale)

@@ -67,17 +67,17 @@ func (a int128) divide(b uint64) (_ int128, left uint64) {
 	return int128{lo, int64(uint64(a.hi) / b)}, left
 }
 
-// floats returns two that add up to a, which is not negative, to over 100 bits.
+// floats returns two that add up to a, to over 100 bits.
 func (a int128) floats() (high, low float64) {
-	const half = 1<<32 - 1
-	high, low = addExactly(float64(int64(a.lo>>32))*0x1p32, float64(int64(a.lo&half)))
-	if a.hi != 0 {
-		var lost, lostToo float64
-		high, lost = addExactly(float64(a.hi&half)*0x1p64, high)
-		high, lostToo = addExactly(float64(a.hi>>32)*0x1p96, high)
-		low += lost + lostToo
+	if a.narrow() {
+		return splitFloats(int64(a.lo))
 	}
-	return high, low
+	const half = 1<<32 - 1
+	m, sign := a.abs(), float64(a.hi>>63|1)
+	high, low = addExactly(float64(int64(m.lo>>32))*0x1p32, float64(int64(m.lo&half)))
+	high, lost := addExactly(float64(m.hi&half)*0x1p64, high)
+	high, lostToo := addExactly(float64(m.hi>>32)*0x1p96, high)
+	return sign * high, sign * (low + lost + lostToo)
 }
 
 // addExactly returns a + b, and what rounding took from it. a is zero or the larger.

@@ -45,6 +45,13 @@ func TestLongNumbersComputeExactly(t *testing.T) {
 			if done, _ := SpellRun(cells, []Num{a}, nil); a.String() != text || done == 1 && cells[0] != text || Cmp(a, b) != x.Cmp(y) {
 				t.Fatalf("%s prints as %v and %q, and compares with %v as %d", text, a, cells, b, Cmp(a, b))
 			}
+			root, _ := new(big.Float).SetPrec(600).Sqrt(new(big.Float).SetPrec(600).SetRat(exactly(a.Abs()))).Float64()
+			if got := Sqrt(a.Abs()).String(); got != strconv.FormatFloat(root, 'f', -1, 64) {
+				t.Fatalf("the root of %v is %s, want %v", a.Abs(), got, root)
+			}
+			if product := []Num{{}}; MulRows(product, []Num{a}, []Num{b}, []int32{0}) == 1 {
+				check("the product of rows", product[0], exactly(results[2]))
+			}
 			if b.Sign() != 0 {
 				quotient, settled := Quo(a, b), []Num{{}}
 				check("the quotient", quotient, new(big.Rat).Quo(x, y))

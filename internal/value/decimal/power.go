@@ -39,13 +39,15 @@ func Pow(x, y Num) Num {
 	if x.Missing() || y.Missing() {
 		return Num{}
 	}
-	if power, whole := y.Int64(); whole && magnitude(power) <= uint64(mostPowerDigits/x.digits()) {
+	if power, whole := y.Int64(); whole && x.hasExactPower(magnitude(power)) {
 		result := Int(1)
 		for left := magnitude(power); left > 0; left >>= 1 {
 			if left&1 == 1 {
 				result = Mul(result, x)
 			}
-			x = Mul(x, x)
+			if left > 1 {
+				x = Mul(x, x)
+			}
 		}
 		if power < 0 {
 			return Quo(Int(1), result)
@@ -60,6 +62,11 @@ func Pow(x, y Num) Num {
 	default:
 		return fromFloat(f)
 	}
+}
+
+func (n Num) hasExactPower(power uint64) bool {
+	// Most numbers need not be printed to know that they are short enough.
+	return n.form == formSmall && power <= mostPowerDigits/uint64(20+n.scale) || power <= uint64(mostPowerDigits/n.digits())
 }
 
 // digits is the number of digits with which n is written, which does not depend on how it is held.

@@ -48,3 +48,8 @@ func spellWholes(cells []string, numbers []Num, text []byte) int {
 
 //go:noescape
 func spellFours(cells []string, numbers []Num, text []byte) int
+
+// spellSmalls is SpellRun with AVX-512. It takes up to longDigits bytes of text for each number, and stores cells as spellWholes does.
+//
+//go:noescape
+func spellSmalls(cells []string, numbers []Num, text []byte) (done, size int)

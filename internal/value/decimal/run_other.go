@@ -9,3 +9,5 @@ func addRun(sums []Sum, groups []uint32, values []Num) int {
 }
 
 func spellWholes([]string, []Num, []byte) int { return 0 }
+
+func spellSmalls([]string, []Num, []byte) (done, size int) { return 0, 0 }

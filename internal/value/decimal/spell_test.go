@@ -11,6 +11,9 @@ func TestSpellRunAgreesWithAppend(t *testing.T) {
 	for i := range numbers {
 		coef := r.Int64N(int64(pow10[r.IntN(10)])) * int64(pow10[r.IntN(9)])
 		numbers[i] = New([]int64{coef, -coef, coef + 1, coef - 1}[r.IntN(4)], r.IntN(2)*r.IntN(10))
+		if i%7 == 0 {
+			numbers[i] = New(int64(r.Uint64())>>r.IntN(64), r.IntN(32))
+		}
 		if i%200 < 100 && r.IntN(30) > 0 {
 			numbers[i] = Int(max(0, coef-r.Int64N(2)) % []int64{1e8, 1e14}[i/200%2])
 		}

@@ -40,6 +40,26 @@ func (s *WideSum) AddProduct(a, b Num) {
 	}
 }
 
+// AddWideProductRun adds each product to the sum of its group, until one has none or needs
+// AddProduct, and returns how many it has passed. A pair with a missing number is left out.
+func AddWideProductRun(sums []*WideSum, groups []uint32, left, right []Num) int {
+	left, right = left[:len(groups)], right[:len(groups)]
+	for i, group := range groups {
+		a, b := &left[i], &right[i]
+		if a.form != formSmall || b.form != formSmall {
+			if a.Missing() || b.Missing() {
+				continue
+			}
+			return i
+		}
+		scale := a.scale + b.scale
+		if int(group) >= len(sums) || sums[group] == nil || scale > sums[group].nearScale || !sums[group].addNear(product128(a.coef, b.coef), int(scale)) {
+			return i
+		}
+	}
+	return len(groups)
+}
+
 func product128(a, b int64) int128 {
 	hi, lo := bits.Mul64(uint64(a), uint64(b))
 	return int128{lo, int64(hi) - a>>63&b - b>>63&a}
