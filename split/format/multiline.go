@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"strings"
 
+	"mrx/internal/base/simd"
 	"mrx/internal/base/word"
 	"mrx/internal/job"
 	"mrx/internal/lang/pattern"
 	"mrx/internal/value/column"
 )
+
+// linesAtOnce is how many line ends one search finds.
+const linesAtOnce = 128
 
 // multiline cuts records of several lines: each runs up to the next line that
 // --record-start matches.
@@ -30,27 +34,16 @@ func (j *multiline) startsRecord(line string) bool {
 	return !j.comment.starts(line) && j.start.Match(j.end.trim(line))
 }
 
-// nextStart returns the bounds of the first line from at on that starts a
-// record. If there is none, both are len(text), or -1 when more may follow.
-func (j *multiline) nextStart(text string, at int, edge Edge) (start, end int) {
-	for {
-		if end = j.end.next(text, at, edge); end < 0 {
-			return -1, -1
-		}
-		if at == len(text) || j.startsRecord(text[at:end]) {
-			return at, end
+func (j *multiline) Guess(data []byte, _ int64) int {
+	text := word.String(data)
+	for at := j.end.next(text, 0, More); at >= 0; {
+		end := j.end.next(text, at, More)
+		if end >= 0 && j.startsRecord(text[at:end]) {
+			return at
 		}
 		at = end
 	}
-}
-
-func (j *multiline) Guess(data []byte, _ int64) int {
-	text := word.String(data)
-	at := j.end.next(text, 0, More)
-	if at >= 0 {
-		at, _ = j.nextStart(text, at, More)
-	}
-	return at
+	return -1
 }
 
 func (j *multiline) Whole(data []byte) int {
@@ -69,16 +62,35 @@ func (j *multiline) Whole(data []byte) int {
 // end of the last. A comment that no record precedes stands alone.
 func (j *multiline) cut(text string, stop, rows int, edge Edge, batch *column.Batch) (used int) {
 	batch.Starts, batch.Ends = batch.Starts[:0], batch.Ends[:0]
-	lineEnd := j.end.next(text, 0, edge)
-	for used < stop && lineEnd >= 0 && len(batch.Starts) < rows {
-		end := lineEnd
-		if j.comment.starts(text[used:end]) {
-			lineEnd = j.end.next(text, end, edge)
-		} else if end, lineEnd = j.nextStart(text, end, edge); end < 0 {
-			break
-		}
+	add := func(end int) (goOn bool) {
 		batch.Starts, batch.Ends = append(batch.Starts, uint32(used)), append(batch.Ends, uint32(end))
 		used = end
+		return used < stop && len(batch.Starts) < rows
+	}
+	var ends [linesAtOnce + simd.Slack]uint32
+	for at := 0; used < stop; {
+		n := simd.LineEnds(ends[:], word.Bytes(text[at:max(at, stop)]), j.end.newline)
+		if n == 0 {
+			end := j.end.next(text, at, edge)
+			if end == at {
+				add(end) // the input has ended
+			}
+			if end <= at {
+				break
+			}
+			ends[0], n = uint32(end-at), 1
+		}
+		from := at
+		for _, end := range ends[:n] {
+			line := text[at : from+int(end)]
+			if at > used && j.startsRecord(line) && !add(at) {
+				return used
+			}
+			if at == used && j.comment.starts(line) && !add(at+len(line)) {
+				return used
+			}
+			at += len(line)
+		}
 	}
 	return used
 }
