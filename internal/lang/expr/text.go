@@ -7,7 +7,6 @@ import (
 	"mrx/internal/base/word"
 	"mrx/internal/value/column"
 	"mrx/internal/value/decimal"
-	"mrx/internal/value/jsonscan"
 )
 
 func retyping(typ column.Type) builder {
@@ -69,36 +68,20 @@ func countCharacters(s string) int {
 }
 
 func buildLen(c *compiler, k call) *term {
-	source := c.spelled(k.args[0])
-	x := c.text(source)
-	t := c.derive(column.Number, &x, &source)
+	x := c.text(k.args[0])
+	t := c.derive(column.Number, &x)
 	t.run = func(s *selection) {
-		out, in, isJSON := t.nums(), x.Text, source.Type == column.Mixed
+		out, in := t.nums(), x.Text
 		for _, row := range s.rows {
-			var n int
-			if isJSON && source.Tag(int(row)) == column.Literal && strings.HasPrefix(in[row], "[") {
-				n = countElements(in[row], &t.frame.arena)
-			} else {
-				n = countCharacters(in[row])
-			}
-			out[row] = decimal.Int(int64(n))
+			out[row] = decimal.Int(int64(countCharacters(in[row])))
 		}
 	}
 	return t
 }
 
-func countElements(array string, arena *column.Arena) (n int) {
-	for range jsonscan.Elements(array, arena) {
-		n++
-	}
-	return n
-}
-
 func buildSubstr(c *compiler, k call) *term {
 	x := c.text(k.args[0])
 	from, count := c.whole(k, 1, 1, mostCharacters), c.whole(k, 2, 2*mostCharacters, mostCharacters)
-	// Only a constant counts from the end. A computed place, such as len(s) - 5 in a short text, lies before the start.
-	fromEnd := from.constant && from.node.Number.Sign() < 0
 	t := c.derive(column.Text, &x, &from, &count)
 	t.mark = x.mark
 	t.run = func(s *selection) {
@@ -111,10 +94,7 @@ func buildSubstr(c *compiler, k call) *term {
 				first, hasFirst = from.Num[row].Int64()
 				n, hasCount = count.Num[row].Int64()
 			}
-			text, first := in[row], first
-			if fromEnd {
-				first += int64(countCharacters(text)) + 1
-			}
+			text := in[row]
 			low, high := word.LoadPair(text)
 			switch {
 			case !hasFirst || !hasCount:

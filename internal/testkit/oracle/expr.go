@@ -123,13 +123,7 @@ func fixed(x expr, digits int) expr {
 }
 
 func length(x expr) expr {
-	return computed(call("len", x), func(r *row) value {
-		v := x.eval(r)
-		if v.kind == literalKind && strings.HasPrefix(v.text, "[") {
-			return integer(len(elements(v)))
-		}
-		return integer(utf8.RuneCountInString(v.asText().text))
-	})
+	return computed(call("len", x), func(r *row) value { return integer(utf8.RuneCountInString(x.eval(r).asText().text)) })
 }
 
 // ofText is a function that leaves an absent value absent.
