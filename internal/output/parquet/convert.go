@@ -115,6 +115,14 @@ func checkUTF8(l *list) error {
 	if word.IsASCII(word.String(l.data)) {
 		return nil
 	}
+	// A length below 128 is ASCII, so no character can reach across it.
+	longest, start := uint32(0), uint32(0)
+	for _, end := range l.ends {
+		longest, start = max(longest, end-start-4), end
+	}
+	if longest < 128 && word.IsUTF8(word.String(l.data)) {
+		return nil
+	}
 	for i := range l.len() {
 		if s := l.at(i); !word.IsUTF8(s) {
 			return fmt.Errorf("%s is not UTF-8, so it cannot be written as a Parquet string; name the input's encoding, as in --encoding windows-1252", hint.Value(s))

@@ -33,8 +33,8 @@ type group struct {
 type draftChunk struct {
 	Values chunk  `thrift:"1"`
 	Survey survey `thrift:"2"`
-	// Text, if set, is the same column as strings. If not, those are what the
-	// Values print as: see converter.survey. Comma is the decimal mark of the Text.
+	// Text, if set, is the same column as strings, uncompressed since it is seldom needed. If not, those
+	// are what the Values print as: see converter.survey. Comma is the decimal mark of the Text.
 	Text   *chunk `thrift:"3"`
 	Padded bool   `thrift:"4"`
 	Comma  bool   `thrift:"5"`

@@ -205,13 +205,13 @@ func (e *Encoder) draft(d *draftChunk, leaf *node, b *buffer) (err error) {
 		return err
 	}
 	e.order.check(values)
-	if d.Values, err = e.pages.writeChunk(leaf, values); err != nil || !respelled || typ.Kind == job.KindString {
+	if d.Values, err = e.pages.writeChunk(leaf, values, untried); err != nil || !respelled || typ.Kind == job.KindString {
 		return err
 	}
 	if values, err = c.convert(b, leaf, stringType); err != nil {
 		return err
 	}
-	text, err := e.pages.writeChunk(leaf, values)
+	text, err := e.pages.writeChunk(leaf, values, storing)
 	d.Text = &text
 	return err
 }

@@ -29,6 +29,7 @@ const (
 	untried method = iota
 	searching
 	striding
+	storing // not at all, for a draft that can only be read back
 
 	trialValues = 2 << 10
 )
@@ -70,11 +71,14 @@ func countNulls(codes []int32) (n int) {
 	return n
 }
 
-func (p *pageWriter) writeChunk(leaf *node, v values) (c chunk, err error) {
+// writeChunk starts with the method untried or storing.
+func (p *pageWriter) writeChunk(leaf *node, v values, how method) (c chunk, err error) {
 	c = chunk{Storage: v.storage, Offset: p.written, Count: len(v.codes), Nulls: countNulls(v.codes)}
-	c.Min, c.Max, c.Bounded = v.storage.bounds(v.entries)
+	if how != storing {
+		c.Min, c.Max, c.Bounded = v.storage.bounds(v.entries)
+	}
 	encoding := format.Plain
-	p.method = untried
+	p.method = how
 	if v.usesDictionary(c.Count - c.Nulls) {
 		header := format.DictionaryPageHeader{NumValues: int32(v.entries.len()), Encoding: format.Plain}
 		err = p.writePage(&c, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, v.entries.data, 0, v.entries.len())
@@ -201,6 +205,10 @@ func appendBits(dst []byte, entries *list, codes []int32) []byte {
 // compress fills p.compressed. The page ends with so many PLAIN values, from start on. If they may have one
 // width, the first page of the chunk tries on some of them whether a search for matches gains anything.
 func (p *pageWriter) compress(page []byte, start, count int) (err error) {
+	if p.method == storing {
+		p.compressed = append(p.compressed[:0], page...)
+		return nil
+	}
 	if p.zstd == nil {
 		p.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
 			zstd.WithWindowSize(pageBytes), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithLowerEncoderMem(true))

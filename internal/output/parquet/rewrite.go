@@ -111,16 +111,17 @@ func (r *rewriter) rewrite(groups []drafted, index int, typ job.ColumnType) (chu
 		}
 	}
 	r.order.check(v)
-	return r.pages.writeChunk(leaf, v)
+	return r.pages.writeChunk(leaf, v, untried)
 }
 
 // restore returns the values of a drafted chunk in the given type.
 func (r *rewriter) restore(d draftChunk, start int64, leaf *node, typ job.ColumnType) (values, error) {
 	c, b, wanted := d.Values, &r.stored, storageOf(typ)
-	if c.Storage != wanted && d.Text != nil {
+	asText := c.Storage != wanted && d.Text != nil
+	if asText {
 		c = *d.Text
 	}
-	if err := r.readChunk(c, start, leaf); err != nil || c.Storage == wanted {
+	if err := r.readChunk(c, start, leaf, !asText); err != nil || c.Storage == wanted {
 		return values{storage: wanted, entries: &b.entries, codes: b.codes, defs: b.defs, reps: b.reps}, err
 	}
 	b.mark = decimal.Point
@@ -167,7 +168,7 @@ func (s storage) appendText(dst []byte, value string, padded bool, zone *time.Lo
 }
 
 // readChunk decodes into r.stored what writeChunk wrote.
-func (r *rewriter) readChunk(c chunk, start int64, leaf *node) error {
+func (r *rewriter) readChunk(c chunk, start int64, leaf *node, compressed bool) error {
 	b := &r.stored
 	b.reset()
 	b.entries.reset(c.Storage.Width)
@@ -186,7 +187,9 @@ func (r *rewriter) readChunk(c chunk, start int64, leaf *node) error {
 		}
 		unpacked := int(header.UncompressedPageSize)
 		r.page = slices.Grow(r.page[:0], unpacked+zstd.Slack)[:unpacked]
-		if _, err := zstd.Decode(r.page, rest[:size]); err != nil {
+		if !compressed {
+			copy(r.page, rest[:size])
+		} else if _, err := zstd.Decode(r.page, rest[:size]); err != nil {
 			return err
 		}
 		rest = rest[size:]
