@@ -32,10 +32,13 @@ var rescale = [16]struct{ factor, limit int64 }{
 func raiseRun(bounds []bound, groups []uint32, values []decimal.Num, sign int64) int {
 	values = values[:len(groups)]
 	for i := raiseAtOneScale(bounds, groups, values, sign); i < len(groups); i++ {
-		if i += surelyWorse(bounds, groups[i:], values[i:], sign); i == len(groups) {
-			break
+		coef, scale, ok := values[i].Small()
+		if ok && scale <= 8 && bounds[groups[i]].raise(coef*sign, scale) {
+			continue
 		}
-		if coef, scale, ok := values[i].Small(); !ok || !bounds[groups[i]].raise(coef*sign, scale) {
+		if n := raiseLong(bounds, groups[i:], values[i:], sign); n > 0 {
+			i += n - 1
+		} else if !ok || !bounds[groups[i]].raise(coef*sign, scale) {
 			return i
 		}
 	}
@@ -98,19 +101,22 @@ func (b *bound) raise(coef int64, scale int) bool {
 	return true
 }
 
-// surelyWorse counts the leading values that are missing, or so far below their bounds that floats can tell.
-// It serves for any mix of scales, as doubles have.
+// raiseLong is raiseRun for as long as values are missing, have the scale of their bounds, or lie
+// so far below them that floats can tell. Doubles mix scales, and seldom fit at one.
 //
 //go:noinline
-func surelyWorse(bounds []bound, groups []uint32, values []decimal.Num, sign int64) int {
+func raiseLong(bounds []bound, groups []uint32, values []decimal.Num, sign int64) int {
 	values = values[:len(groups)]
 	for i, group := range groups {
 		b := &bounds[group]
 		coef, scale, ok := values[i].Small()
 		if own := uint(b.form - 1); ok && own|uint(scale) < uint(len(tenths)) {
 			best := float64(b.coef) * tenths[own%32]
-			// A tie is no better either.
-			if float64(coef*sign)*tenths[scale%32] < best-math.Abs(best)*1e-12 || coef*sign == b.coef && own == uint(scale) {
+			if float64(coef*sign)*tenths[scale%32] < best-math.Abs(best)*1e-12 {
+				continue
+			}
+			if own == uint(scale) {
+				b.coef = max(b.coef, coef*sign)
 				continue
 			}
 		}

@@ -39,3 +39,13 @@ func ParseInfinity(s string) Num {
 	}
 	return Num{}
 }
+
+// AnyInfinite reports whether some number is.
+func AnyInfinite(nums []Num) bool {
+	for i := range nums {
+		if nums[i].form == formWide && nums[i].Infinite() {
+			return true
+		}
+	}
+	return false
+}

@@ -253,7 +253,6 @@ TEXT ·addRun(SB), NOSPLIT, $0-80
 	LEAQ ·pow10(SB), R11
 	MOVQ $(const_formSmall<<32), R12
 	LEAQ -32(R10), R13
-	XORL R15, R15 // 1 once a product has been wide: among doubles, which are is as good as random
 	XORL DI, DI
 
 next:
@@ -278,33 +277,53 @@ add:
 	MOVBLZX R14, CX
 	SUBQ    DX, CX
 	CMPQ    CX, $18
-	JHI     unusual
-	TESTL   R15, R15
-	JNZ     wide
+	JHI     mixed
 	MOVQ    Num_coef(SI), AX
 	IMULQ   (R11)(CX*8), AX
-	JOS     wide
+	JOS     mixed
 	CQO
 	ADDQ AX, (Sum_value+int128_lo)(BX)
 	ADCQ DX, (Sum_value+int128_hi)(BX)
-
-count:
 	ADDQ $const_countOne, R14
 	MOVQ R14, Sum_tally(BX)
-
-step:
 	ADDQ $Num__size, SI
 	INCQ DI
 	JMP  next
 
-unusual:
-	CMPL Num_form(SI), $const_formMissing
-	JEQ  step
+last:
+	CMPQ DI, R10
+	JLT  add
 	JMP  done
 
+	// Which values are missing, and which doubles need a wide product, is as good as
+	// random. So after the first of either, a loop goes on that has no branch on that.
+mixedNext:
+	CMPQ DI, R13
+	JGE  mixed
+	MOVL 128(R9)(DI*4), AX
+	LEAQ (AX)(AX*2), AX
+	PREFETCHT0 (R8)(AX*8)
+	PREFETCHT0 16(R8)(AX*8)
+
+mixed:
+	MOVL    Num_form(SI), R12
+	CMPL    R12, $const_formSmall
+	JHI     done
+	NEGQ    R12 // all ones, unless the value is missing
+	MOVL    (R9)(DI*4), BX
+	LEAQ    (BX)(BX*2), BX
+	LEAQ    (R8)(BX*8), BX
+	MOVL    Num_scale(SI), DX
+	MOVQ    Sum_tally(BX), R14
+	TESTQ   R14, R14
+	CMOVQEQ DX, R14
+	MOVBLZX R14, CX
+	SUBQ    DX, CX
+	ANDQ    R12, CX
+	CMPQ    CX, $18
+	JHI     done
+
 	// The product has fewer than 124 bits, and the sum must stay roomy.
-wide:
-	MOVL  $1, R15
 	MOVQ  Num_coef(SI), AX
 	IMULQ (R11)(CX*8)
 	ADDQ  (Sum_value+int128_lo)(BX), AX
@@ -315,11 +334,13 @@ wide:
 	JNE   done
 	MOVQ  AX, (Sum_value+int128_lo)(BX)
 	MOVQ  DX, (Sum_value+int128_hi)(BX)
-	JMP   count
-
-last:
-	CMPQ DI, R10
-	JLT  add
+	ANDL  $const_countOne, R12
+	ADDQ  R12, R14
+	MOVQ  R14, Sum_tally(BX)
+	ADDQ  $Num__size, SI
+	INCQ  DI
+	CMPQ  DI, R10
+	JLT   mixedNext
 
 done:
 	MOVQ DI, ret+72(FP)
