@@ -17,6 +17,9 @@ func buildQuantity(c *compiler, k call) *term {
 		if status == decimal.NotNumber {
 			n, status = decimal.ParseQuantity(text, mark)
 		}
+		if status == decimal.OK {
+			return n, nil
+		}
 		if unit := decimal.Unit(text); status == decimal.NotNumber && unit != "" {
 			return n, fmt.Errorf(`quantity knows percentages, durations and sizes, but not the unit of %s; replace(x, %s, "") takes it off`,
 				hint.Value(text), hint.Value(unit))

@@ -15,12 +15,9 @@ var durations = map[string]Num{
 	"w": Int(604800), "week": Int(604800), "weeks": Int(604800),
 }
 
-// unitValue is what a unit multiplies by, or missing if it is not known. As with
-// numfmt --from=auto, K is 1000 and Ki is 1024.
+// unitValue is what a unit other than time's multiplies by, or missing if it is not known.
+// As with numfmt --from=auto, K is 1000 and Ki is 1024.
 func unitValue(unit string) Num {
-	if seconds, ok := durations[unit]; ok {
-		return seconds
-	}
 	switch unit {
 	case "%":
 		return New(1, 2)
@@ -93,16 +90,20 @@ func parseWithUnit(s string, mark Mark) (Num, Status) {
 // may have such parts before it, as 1h30m has.
 func parseParts(s string, mark Mark, smaller Num) (Num, Status) {
 	digits, unit := cutUnit(s)
-	value, before := unitValue(unit), ""
-	_, isDuration := durations[unit]
-	if _, status := Parse(digits, mark); isDuration && status == NotNumber {
+	value, isDuration := durations[unit]
+	if !isDuration {
+		value = unitValue(unit)
+	}
+	before := ""
+	n, status := Parse(digits, mark)
+	if isDuration && status == NotNumber {
 		before = strings.TrimRightFunc(digits, func(r rune) bool { return !inUnit(r) })
 		digits = trimBlanks(digits[len(before):])
+		n, status = Parse(digits, mark)
 	}
 	if body, _ := stripSigns(digits); body != digits || value.Missing() || Cmp(value, smaller) <= 0 || !isDuration && smaller.Sign() > 0 {
 		return Num{}, NotNumber
 	}
-	n, status := Parse(digits, mark)
 	if status != OK {
 		return Num{}, max(status, NotNumber)
 	}
