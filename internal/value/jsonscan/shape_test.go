@@ -69,3 +69,26 @@ func TestPickLinesAgreesWithPick(t *testing.T) {
 		}
 	}
 }
+
+func TestShapesWithACommonFrontAgreeWithTheScanner(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 10))
+	for range 6 {
+		fronts, backs := []string{randomShape(r, 0), randomShape(r, 0)}, []string{randomShape(r, 0), randomShape(r, 0), randomShape(r, 0)}
+		next := func() string {
+			return filled(r, "["+fronts[0]+","+oneOf(r, fronts...)+","+oneOf(r, backs...)+"]")
+		}
+		paths := []string{"[0]", "[1]", "[2]"}
+		learning, scanning := newHarness(t, false, paths...), newHarness(t, false, paths...)
+		for range 8 * learnInterval {
+			line := next()
+			if r.IntN(10) == 0 {
+				line = damaged(r, line)
+			}
+			scanning.tries = mostTries
+			want, wantErr := scanning.pick(line)
+			if got, err := learning.pick(line); (err == nil) != (wantErr == nil) || !slices.Equal(got, want) {
+				t.Fatalf("%q: got %v and %v, want %v and %v", line, got, err, want, wantErr)
+			}
+		}
+	}
+}
