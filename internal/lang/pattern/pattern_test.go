@@ -18,7 +18,7 @@ var logPatterns = []string{
 	`(\d+)\.(\d+)\.(\d+)\.(\d+)`, `\b(?:\d{1,3}\.){3}\d{1,3}\b`, `(\d+) ms`, `(\w+)=(\w+)`, `[0-9a-f]{16}`, `\[(.*?)\]`, `.*took (\d+)`,
 	`^(.*) (.*) (.*)$`, `"((?:[^"\\]|\\.)*)"`, `[\w.]+@[\w.]+\.\w+`, `query.*rows|\d+ pages`, `(?i)ошибка`, `\pL+ \pL+$`,
 	`^(\S+) \S+ (\S+) \[([^]]+)\] "(\w+) (\S+)(?: (\S+))?" (\d{3}) (\d+|-)`, `\d+`,
-	`\w+ished`, `\S+$`, `\b\d{1,3}(\.\d{1,3}){3}\b`, `\b[a-z]{7} [a-z]{3}\b`,
+	`[ab]{1,3}ERROR`, `\w+ished`, `\S+$`, `\b\d{1,3}(\.\d{1,3}){3}\b`, `\b[a-z]{7} [a-z]{3}\b`,
 	`panic|fatal|denied|refused|timeout|killed|corrupt|overflow|abort|unreachable|invalid|failed|missing|expired|reset|broken`,
 }
 

@@ -39,7 +39,10 @@ func filtersOf(tree *syntax.Regexp, anchored bool) (f filters) {
 		return filters{whole: &needles[0]}
 	}
 	f.exact = f.prefix != nil && !slices.ContainsFunc(f.prefix.needles, func(n needle) bool { return n.loose })
-	f.inner = new(innerSearch).best(sequence, nil)
+	// The hits of first are taken for matches then, so it must be the prefix.
+	if !f.exact {
+		f.inner = new(innerSearch).best(sequence, nil)
+	}
 	// One that is much weaker than the prefix would turn little more away.
 	if f.prefix != nil && f.inner != nil && (f.inner.cost > max(f.prefix.cost, maxRate/1000) || slices.EqualFunc(f.inner.needles, f.prefix.needles, sameSets)) {
 		f.inner = nil
