@@ -104,7 +104,7 @@ func (c *compiler) withoutInfinities(x *term, faults bool) *term {
 	t := c.derive(column.Number, &x)
 	var own []decimal.Num
 	t.run = func(s *selection) {
-		if n := t.frame.len(); len(s.rows) == n && !anyInfinite(x.Num[:n]) {
+		if n := t.frame.len(); len(s.rows) == n && !decimal.AnyInfinite(x.Num[:n]) {
 			t.Num = x.Num[:n]
 			t.setComplete()
 			return
@@ -124,13 +124,4 @@ func (c *compiler) withoutInfinities(x *term, faults bool) *term {
 		}
 	}
 	return t
-}
-
-func anyInfinite(nums []decimal.Num) bool {
-	for i := range nums {
-		if _, _, small := nums[i].Small(); !small && nums[i].Infinite() {
-			return true
-		}
-	}
-	return false
 }
