@@ -28,6 +28,7 @@ INPUTS: dict[str, Input] = {
     "gaps.csv": table("gaps.csv", derived("gaps.csv", "select id4, if(v1 = 1, null, v2) v2, if(v2 < 5, null, v3) v3 from 'groups.csv'"), "groups.csv"),
     "people.csv": table("people.csv", derived("people.csv", """select md5(account)::uuid id, 'Zoë ' || symbol || ', jr.' as name, lower(symbol) || '.' || volume % 1000 || '@example.com' email,
         date::timestamp + to_seconds(volume) seen, price::double / 7 score, volume from 'trades.csv' where volume % 5 < 2""".replace("\n", " ")), "trades.csv"),
+    "people.parquet": Input(derived("people.parquet", "select * replace (id::text as id) from 'people.csv'", "format parquet"), "file('people.parquet')", "'people.parquet'", "pl.scan_parquet('people.parquet')", "people.csv"),
     "paths.txt": lines("paths.txt", "cut -d' ' -f7 access.log >paths.txt", "access.log"),
 }
 
@@ -66,6 +67,11 @@ JOBS: dict[str, Job] = {
     "one-distinct": shape("people.csv", "--reduce 'distinct(id)'", "select count(distinct id) from {0}", ".select(c('id').n_unique())"),
     "long-keys": by("people.csv", "email", "sum(volume)", "sum(volume)", "c('volume').sum()"),
     "floats": by("people.csv", "name", "mean(score), max(score)", "avg(score), max(score)", "c('score').mean(), c('score').max().alias('m')"),
+    "parquet-floats": by("people.parquet", "name", "mean(score), max(score)", "avg(score), max(score)", "c('score').mean(), c('score').max().alias('m')"),
+    "float-spread": by("people.csv", "name", "stddev(score)", "stddev(score)", "c('score').std()", "stddevSamp(score)"),
+    "float-ratio": by("people.csv", "name", "mean(score / (volume + 1))", "avg(score / (volume + 1))", "(c('score') / (c('volume') + 1)).mean()"),
+    "parquet-filter": shape("people.parquet", "--where 'volume % 100 == 0' --map 'email, name, id'", "select email, name, id from {0} where volume % 100 = 0",
+        ".filter(c('volume') % 100 == 0).select('email', 'name', 'id')"),
     "latest": by("trades.csv", "symbol", "max(date)", "max(date)", "c('date').max()"),
     "argmax": by("trades.csv", "date", "argmax(date, price)", "arg_max(date, price)", "c('date').get(c('price').arg_max()).alias('d')", "argMax(date, price)"),
     "by-hour": shape("people.csv", """--key 'strftime(time(seen), "%H")' --reduce count""", "select strftime(seen, '%H'), count(*) from {0} group by 1 order by 1",
