@@ -1,7 +1,6 @@
 package decimal
 
 import (
-
 	"mrx/internal/base/word"
 )
 
