@@ -22,14 +22,14 @@ type lookahead struct {
 }
 
 // lookAhead returns the same tasks, which it has sorted by their homes.
-func (s *scheduler) lookAhead(tasks iter.Seq2[*taskState, error]) iter.Seq2[*taskState, error] {
+func (s *scheduler) lookAhead(tasks iter.Seq[*taskState]) iter.Seq[*taskState] {
 	ahead := &lookahead{untold: map[int][]*taskState{}, told: map[int][]*taskState{}}
 	var all []*taskState
 	for t := range tasks {
 		home := s.homeOf(t.Part)
 		t.ahead, all, ahead.untold[home] = ahead, append(all, t), append(ahead.untold[home], t)
 	}
-	return each(all)
+	return slices.Values(all)
 }
 
 // inputsAhead notes that a task starts on a worker, and returns what that should fetch for the next ones.

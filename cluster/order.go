@@ -131,9 +131,10 @@ func (s *scheduler) redo(ctx context.Context, t *taskState, o *outcome) (*outcom
 	return s.produce(ctx, t, s.request(t, anyWorker), true)
 }
 
-func each(tasks []*taskState) iter.Seq2[*taskState, error] {
+// each is a phase's tasks, where making them cannot fail.
+func each(tasks iter.Seq[*taskState]) iter.Seq2[*taskState, error] {
 	return func(yield func(*taskState, error) bool) {
-		for _, t := range tasks {
+		for t := range tasks {
 			if !yield(t, nil) {
 				return
 			}

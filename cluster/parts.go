@@ -181,7 +181,7 @@ func (s *scheduler) survey(ctx context.Context, writes []*taskState) error {
 		accepted, folders, columns = accepted+1, folders+len(o.Contents.Folders), columns.Add(o.Contents.Columns)
 		return publish.CheckFolders(folders)
 	}
-	if err := s.runPhase(ctx, phase{tasks: each(surveys), ahead: s.mostHeldTasks(), accept: accept, quiet: true}); err != nil {
+	if err := s.runPhase(ctx, phase{tasks: each(slices.Values(surveys)), ahead: s.mostHeldTasks(), accept: accept, quiet: true}); err != nil {
 		return err
 	}
 	s.delegated.Settle(columns)

@@ -74,7 +74,7 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskSt
 	if stage.Last && s.delegatesParts() && !stage.Hashed() {
 		tasks = s.lookAhead(tasks)
 	}
-	err := s.runPhase(ctx, phase{tasks: tasks, ahead: ahead, prepare: prepare, accept: r.accept})
+	err := s.runPhase(ctx, phase{tasks: each(tasks), ahead: ahead, prepare: prepare, accept: r.accept})
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +90,8 @@ func (s *scheduler) reduceStage(ctx context.Context, index int, mapped []*taskSt
 
 // rangeTasks divides the task that would reduce all. There may be very many, so
 // each is made when it is due.
-func rangeTasks(all *taskState, ranges iter.Seq[task.Range]) iter.Seq2[*taskState, error] {
-	return func(yield func(*taskState, error) bool) {
+func rangeTasks(all *taskState, ranges iter.Seq[task.Range]) iter.Seq[*taskState] {
+	return func(yield func(*taskState) bool) {
 		made := 0
 		var before *taskState
 		for keys := range ranges {
@@ -103,14 +103,14 @@ func rangeTasks(all *taskState, ranges iter.Seq[task.Range]) iter.Seq2[*taskStat
 				t.units = int64(float64(all.units) * float64(keys.Bytes) / float64(all.size+1))
 			}
 			if before != nil {
-				if before.nextPart = t.Part; !yield(before, nil) {
+				if before.nextPart = t.Part; !yield(before) {
 					return
 				}
 			}
 			before = t
 		}
 		if before != nil {
-			yield(before, nil)
+			yield(before)
 		}
 	}
 }

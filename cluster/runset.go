@@ -102,7 +102,7 @@ func (r *runSet) shrink(ctx context.Context, target int, quiet bool) error {
 			}
 			return nil
 		}
-		if err := r.runPhase(ctx, phase{tasks: each(merges), ahead: 2 * r.threads, accept: accept, quiet: quiet}); err != nil {
+		if err := r.runPhase(ctx, phase{tasks: each(slices.Values(merges)), ahead: 2 * r.threads, accept: accept, quiet: quiet}); err != nil {
 			return err
 		}
 		for i, t := range r.tasks {
