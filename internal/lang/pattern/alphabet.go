@@ -20,7 +20,7 @@ const (
 // a program cannot tell apart.
 type alphabet struct {
 	ofByte  [256]uint8
-	decoder decoder
+	decoder decoder // nil if the pattern needs no automaton
 	// The characters from starts[i] up to starts[i+1] have columns[i].
 	starts  []rune
 	columns []int32
@@ -65,7 +65,6 @@ func alphabetOf(prog *program) *alphabet {
 	for r := range rune(utf8.RuneSelf) {
 		a.ofByte[r] = uint8(a.column(r))
 	}
-	a.decoder = decoderOf(a)
 	return a
 }
 

@@ -14,7 +14,7 @@ func TestDecoderGivesEachCharacterItsColumn(t *testing.T) {
 		fmt.Fprintf(&crowded, "%c", r)
 	}
 	for source, complete := range map[string]bool{`a`: true, `\p{Lu}\p{Ll}|\pN`: true, `[\x{800}-\x{83f}\x{e000}]`: true, crowded.String(): false} {
-		p, _ := compile(source, TestOnly)
+		p, _ := compile(source, 0)
 		walk := func(s string) (entry uint16) {
 			for _, c := range []byte(s) {
 				if entry = p.alphabet.decoder[entry&rowMask|uint16(c)]; uint8(entry) != partColumn {

@@ -103,6 +103,10 @@ func compile(source string, groups int) (*Pattern, error) {
 	p.anchored, p.endsText = sequence[0].Op == syntax.OpBeginText, sequence[len(sequence)-1].Op == syntax.OpEndText
 	p.prog = programOf(simple, size, p.slots)
 	p.filters, p.alphabet = filtersOf(simple, p.anchored), alphabetOf(p.prog)
+	if p.exact && p.slots == 0 {
+		return p, nil // its prefilter is all that runs
+	}
+	p.alphabet.decoder = decoderOf(p.alphabet)
 	if !p.anchored && !slices.ContainsFunc(p.prog.classes, func(c class) bool { return c.has(' ') && c.has('e') }) {
 		p.taken = new(p.prog.bytes().table())
 	}
