@@ -29,8 +29,10 @@ const (
 
 	// A task that writes output is small, so that its result waits in memory.
 	largestOutputSplit = int64(4 * memory.MiB)
-	// A search for a text passes over that in little more time than its task takes to start.
-	largestSievedSplit = int64(16 * memory.MiB)
+	// A search for a text passes over that in little more time than its task takes to start. And on
+	// over fewThreads, starting a task and placing its output, which take turns, would bound the job.
+	largestQuickSplit = int64(16 * memory.MiB)
+	fewThreads        = 8
 	// A command takes time to start.
 	largestCommandSplit = int64(64 * memory.MiB)
 	largestRange        = int64(16 * memory.MiB)
@@ -67,8 +69,8 @@ func (s *scheduler) sizeMaps(stage *plan.Stage, total int64) mapSizes {
 	case stage.Shape == plan.Map:
 		sizes.ahead = 2*s.threads + 1
 		most := largestOutputSplit
-		if side := stage.Sides[0].Source(); expr.LinePattern(side.Spec, side.Input) != nil {
-			most = largestSievedSplit
+		if side := stage.Sides[0].Source(); expr.LinePattern(side.Spec, side.Input) != nil || s.local() && s.threads > fewThreads {
+			most = largestQuickSplit
 		}
 		size := clamp(min(total/shares, int64(s.Room)/int64(2*sizes.ahead)), leastSplit, most)
 		if stage.MapsByCommand() {
