@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/sys/unix"
-
 	"mrx/internal/base/processor"
 	"mrx/internal/base/word"
 	"mrx/internal/testkit/keytest"
@@ -170,11 +168,7 @@ func BenchmarkSort(b *testing.B) {
 // A key may end, or be empty, where the memory does.
 func TestKeysAtTheEndOfAMapping(t *testing.T) {
 	page := os.Getpagesize()
-	data, err := unix.Mmap(-1, 0, 2*page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	if err != nil || unix.Mprotect(data[page:], unix.PROT_NONE) != nil {
-		t.Skip("no guard page")
-	}
-	defer func() { _ = unix.Munmap(data) }()
+	data := keytest.Guarded(t, page)
 	copy(data[page-80:page], strings.Repeat("a", 80))
 	var entries []Entry
 	for n := 80; n >= 0; n-- {

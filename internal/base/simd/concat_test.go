@@ -5,22 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/sys/unix"
-
 	"mrx/internal/base/word"
+	"mrx/internal/testkit/keytest"
 )
 
 // Pieces end at a page that cannot be read, so that a read too far is a crash.
 func TestConcatIsJoin(t *testing.T) {
 	const size = 1 << 16
-	text, err := unix.Mmap(-1, 0, 2*size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = unix.Munmap(text) }()
-	if err := unix.Mprotect(text[size:], unix.PROT_NONE); err != nil {
-		t.Fatal(err)
-	}
+	text := keytest.Guarded(t, size)
 	r := rand.New(rand.NewPCG(1, 2))
 	for i := range size {
 		text[i] = byte(r.Uint32())

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/sys/unix"
-
 	"mrx/internal/base/word"
+	"mrx/internal/testkit/keytest"
 )
 
 // eachWay runs a test with the assembly, where it can run, and without.
@@ -103,23 +102,8 @@ func TestTableIndex(t *testing.T) {
 	})
 }
 
-// guardedPage returns a page between two that cannot be read.
-func guardedPage(t *testing.T) []byte {
-	size := os.Getpagesize()
-	pages, err := unix.Mmap(-1, 0, 3*size, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = unix.Munmap(pages) })
-	page := pages[size : 2*size]
-	if err := unix.Mprotect(page, unix.PROT_READ|unix.PROT_WRITE); err != nil {
-		t.Fatal(err)
-	}
-	return page
-}
-
 func TestFieldAtTheEdgesOfMemory(t *testing.T) {
-	page := guardedPage(t)
+	page := keytest.Guarded(t, os.Getpagesize())
 	eachWay(t, func(t *testing.T, r *rand.Rand) {
 		for range 5000 {
 			text := randomText(r, 24, " ", " ", "\t", "\n", "\r", "\x00", "\xa0", "word", strings.Repeat("x", 64), strings.Repeat(" ", 61))

@@ -6,21 +6,13 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"golang.org/x/sys/unix"
+	"mrx/internal/testkit/keytest"
 )
 
 // The texts lie at both edges of a page, as the lines of a mapped file may.
 func TestIsUTF8ReadsOnlyItsPage(t *testing.T) {
 	size := os.Getpagesize()
-	pages, err := unix.Mmap(-1, 0, 3*size, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = unix.Munmap(pages) })
-	page := pages[size : 2*size]
-	if err := unix.Mprotect(page, unix.PROT_READ|unix.PROT_WRITE); err != nil {
-		t.Fatal(err)
-	}
+	page := keytest.Guarded(t, size)
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 100_000 {
 		var text []byte

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/sys/unix"
-
 	"mrx/internal/base/word"
+	"mrx/internal/testkit/keytest"
 )
 
 func reading(s string, mark Mark) string {
@@ -149,14 +148,7 @@ func TestParseAllReplacesEveryValue(t *testing.T) {
 
 func TestRunsStayInsideTheirPage(t *testing.T) {
 	size := os.Getpagesize()
-	pages, err := unix.Mmap(-1, 0, 2*size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = unix.Munmap(pages) }()
-	if err := unix.Mprotect(pages[size:], unix.PROT_NONE); err != nil {
-		t.Fatal(err)
-	}
+	pages := keytest.Guarded(t, size)
 	for gap := range 20 {
 		end := size - gap
 		copy(pages[end-4:], "-1.5")
