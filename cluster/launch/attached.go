@@ -16,6 +16,7 @@ import (
 
 	"mrx/cluster/tunnel"
 	"mrx/internal/base/pipe"
+	"mrx/internal/storage"
 )
 
 const (
@@ -80,15 +81,12 @@ func Attach(ctx context.Context, window tunnel.Window) (context.Context, *tunnel
 // which spares a change of threads at each wait.
 func reopen(standard *os.File) (*os.File, error) {
 	pipe.Widen(standard, pipeSize)
-	descriptor, err := unix.FcntlInt(standard.Fd(), unix.F_DUPFD_CLOEXEC, unix.Stderr+1)
-	if err != nil {
-		return nil, err
-	}
+	descriptor := standard.Fd()
 	// A socket may be the one from which remote.sh reads too.
 	if info, err := standard.Stat(); err == nil && info.Mode().Type() == os.ModeNamedPipe {
-		_ = unix.SetNonblock(descriptor, true) // or it is only slower
+		_ = unix.SetNonblock(int(descriptor), true) // or it is only slower
 	}
-	return os.NewFile(uintptr(descriptor), standard.Name()), nil
+	return storage.Duplicate(descriptor, standard.Name())
 }
 
 // ownPipes are a peer's standard input and output.

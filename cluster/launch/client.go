@@ -109,7 +109,7 @@ func settingsOf(ctx context.Context, words []string, host string) map[string]str
 	return settings
 }
 
-// gcmFirst moves AES-GCM ahead of OpenSSH's first choice, ChaCha20, which takes several times as long
+// gcmFirst moves AES-GCM ahead of OpenSSH's first choice, ChaCha20, which is slower
 // on a processor with AES. It returns "" for a list that starts otherwise, or has no AES-GCM.
 func gcmFirst(list string) string {
 	ciphers := strings.Split(list, ",")
